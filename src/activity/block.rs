@@ -1,0 +1,76 @@
+//! The active block as a game sees it.
+
+use crate::content::defs::{Meta, Point, YieldsToNeeds};
+use crate::content::{ActivityKind, Content, Id, Schedule};
+use crate::schedule::{Occurrence, Stretch};
+use crate::time::Time;
+
+/// One day's occurrence of a block. Times are game seconds.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ActiveBlock {
+    /// Unique within its schedule.
+    pub id: Id,
+    /// The schedule it belongs to.
+    pub schedule_id: Id,
+    /// A built-in activity, or a word of the content's own.
+    pub activity: Id,
+    /// The built-in activity that it behaves as.
+    pub base_activity: ActivityKind,
+    /// With `@home` and the like resolved.
+    pub location_id: Id,
+    /// The tag of the object to use.
+    pub interaction_tag: Option<Id>,
+    /// The authored start.
+    pub start_time: Time,
+    /// The authored end. For an open end, when the block is over for good.
+    pub end_time: Time,
+    /// When this unbroken stint began.
+    pub active_from: Time,
+    /// When this stint gives way.
+    pub active_until: Time,
+    /// A spot inside the location.
+    pub position: Option<Point>,
+    /// Room to roam around `position`.
+    pub radius: f64,
+    /// NPCs to meet.
+    pub with_npc_ids: Vec<Id>,
+    /// Which needs may take the NPC away.
+    pub yields_to_needs: YieldsToNeeds,
+    /// The designer's own strings.
+    pub meta: Meta,
+}
+
+impl ActiveBlock {
+    pub(crate) fn of(
+        occurrence: Occurrence,
+        stretch: &Stretch,
+        schedule: &Schedule,
+        location_id: Id,
+        content: &Content,
+    ) -> Self {
+        let block = occurrence.block;
+        Self {
+            id: block.id.clone(),
+            schedule_id: schedule.id.clone(),
+            activity: content.activities.names[block.activity].clone(),
+            base_activity: content.activities[block.activity].kind,
+            location_id,
+            interaction_tag: block.interaction_tag.clone(),
+            start_time: occurrence.start,
+            end_time: occurrence.end,
+            active_from: stretch.from,
+            active_until: stretch.until,
+            position: block.position,
+            radius: block.radius,
+            with_npc_ids: block.with.clone(),
+            yields_to_needs: block.yields_to_needs,
+            meta: block.meta.clone(),
+        }
+    }
+
+    /// The same for every poll within one stint.
+    pub(crate) fn command_id(&self, npc: &str) -> String {
+        format!("{npc}/{}/{}/{}", self.schedule_id, self.id, self.active_from)
+    }
+}

@@ -1,0 +1,9 @@
+//! The arrival gate, and the steps behind it.
+
+mod block;
+mod gate;
+mod steps;
+
+pub use block::ActiveBlock;
+pub use gate::{Gate, Status};
+pub use steps::{Step, steps};

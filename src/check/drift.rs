@@ -1,0 +1,78 @@
+//! The content schema and the Rust types must name the same keys and words.
+
+use std::collections::BTreeSet;
+
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
+use super::contract::schema;
+use super::*;
+use crate::content::ActivityKind;
+use crate::content::defs::*;
+
+/// Serde lists what a type accepts when it is given something else.
+fn accepted<T: DeserializeOwned>(stranger: Value) -> BTreeSet<String> {
+    let message = serde_json::from_value::<T>(stranger).err().unwrap().to_string();
+    message.split_once("expected").unwrap().1.split('`').skip(1).step_by(2).map(str::to_owned).collect()
+}
+
+fn content_schema() -> &'static Value {
+    schema("content.schema.json").unwrap()
+}
+
+#[test]
+fn every_object_has_the_same_keys_in_rust_and_in_the_schema() {
+    macro_rules! keys_of {
+        ($($name:literal => $type:ty,)*) => { [$(($name, accepted::<$type>(json!({"?": 1})))),*] };
+    }
+    let types = keys_of! {
+        "" => Definitions, "calendar" => CalendarDef, "season" => SeasonDef, "fact" => FactDef, "when" => WhenDef,
+        "every" => Every, "fact_test" => BoundsDef, "hours" => HoursDef, "location" => LocationDef, "zone" => ZoneDef,
+        "route" => RouteDef, "mark_group" => MarkGroupDef, "mark" => MarkDef, "link" => LinkDef, "item" => ItemDef,
+        "owner" => OwnerDef, "seat" => SeatDef, "point_of_interest" => PointOfInterestDef, "schedule" => ScheduleDef,
+        "block" => BlockDef, "npc" => NpcDef, "activity" => ActivityDef, "step" => StepDef, "chain" => ChainDef,
+        "action" => Action, "item_filter" => ItemFilter, "endpoint" => Endpoint, "output" => Output, "target" => Target,
+    };
+    let definitions = content_schema()["$defs"].as_object().unwrap();
+    for (name, in_rust) in &types {
+        let object = definitions.get(*name).unwrap_or(content_schema());
+        let in_schema: BTreeSet<String> = object["properties"].as_object().unwrap().keys().cloned().collect();
+        assert_eq!(*in_rust, in_schema, "{name}");
+    }
+    assert_eq!(definitions.values().filter(|it| it.get("properties").is_some()).count() + 1, types.len());
+}
+
+#[test]
+fn every_fixed_word_is_the_same_in_rust_and_in_the_schema() {
+    for (pointer, in_rust) in [
+        ("action/properties/action", accepted::<ActionKind>(json!("?"))),
+        ("action/properties/look", accepted::<Look>(json!("?"))),
+        ("action/properties/mount", accepted::<MountMode>(json!("?"))),
+        ("action/properties/physics", accepted::<Physics>(json!("?"))),
+        ("item_filter/properties/ownership", accepted::<Ownership>(json!("?"))),
+        ("block/properties/yields_to_needs", accepted::<YieldsToNeeds>(json!("?"))),
+    ] {
+        let words = content_schema().pointer(&format!("/$defs/{pointer}/enum")).unwrap();
+        assert_eq!(in_rust, serde_json::from_value(words.clone()).unwrap(), "{pointer}");
+    }
+}
+
+#[test]
+fn every_key_has_a_description_for_an_editor_to_show() {
+    let definitions = content_schema()["$defs"].as_object().unwrap();
+    for object in definitions.values().chain([content_schema()]) {
+        for (key, property) in object["properties"].as_object().into_iter().flatten() {
+            let referred = property["$ref"].as_str().and_then(|name| content_schema().pointer(&name[1..]));
+            assert!([Some(property), referred].iter().flatten().any(|it| it["description"].is_string()), "{key}");
+        }
+    }
+}
+
+#[test]
+fn the_activity_table_is_valid_content_with_one_row_for_each_kind() {
+    let table: Value = serde_json::from_str(include_str!("../../contracts/activities.json")).unwrap();
+    assert_eq!(Draft::read(table).finish().problems, []);
+    let kinds: Vec<ActivityKind> = ACTIVITY_TABLE.iter().map(|row| row.id.parse().unwrap()).collect();
+    use ActivityKind::*;
+    assert_eq!(kinds, [Work, Eat, Sleep, Social, Idle, Travel, Custom]);
+}

@@ -1,0 +1,82 @@
+//! The one pipeline for files, seeds and inline schedules: contract, references, meaning.
+//!
+//! It reports every problem and still yields a value. Problems carry pointers; `source` turns those into lines.
+
+mod chains;
+mod contract;
+#[cfg(test)]
+mod drift;
+mod duplicates;
+mod explain;
+mod lints;
+mod reach;
+mod salvage;
+
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+pub use contract::Contract;
+pub use salvage::Refusals;
+
+use crate::content::defs::{ActivityDef, Definitions, ScheduleDef};
+use crate::content::{Atlas, Content, Schedule, compile};
+use crate::problem::{At, Problem};
+
+static ACTIVITY_TABLE: LazyLock<Vec<ActivityDef>> = LazyLock::new(|| {
+    let table = serde_json::from_str::<Definitions>(include_str!("../../contracts/activities.json"));
+    #[expect(clippy::expect_used, reason = "the table is compiled in, and every test reads it")]
+    table.expect("contracts/activities.json is content").activities
+});
+
+/// Definitions, and what is wrong with them that needs no other file to tell.
+pub struct Draft {
+    pub defs: Definitions,
+    pub problems: Vec<Problem>,
+    pub refusals: Refusals,
+}
+
+/// Whole content. It is fit to use if no problem is an error.
+pub struct Checked {
+    pub defs: Definitions,
+    pub content: Content,
+    pub problems: Vec<Problem>,
+}
+
+impl Draft {
+    pub fn read(document: Value) -> Self {
+        let (defs, mut problems, refusals) = salvage::read::<Definitions>(document, Contract::Content);
+        duplicates::in_content(&defs, &mut problems);
+        Self { defs, problems, refusals }
+    }
+
+    /// Checks it as all the content there is.
+    pub fn finish(self) -> Checked {
+        let Self { defs, mut problems, refusals } = self;
+        let mut found = Vec::new();
+        let content = compile::content(&defs, &ACTIVITY_TABLE, &mut found);
+        chains::cycles(&content, &mut found);
+        // A faulty link would make its far side look cut off as well.
+        let is_about_the_map = |problem: &Problem| problem.pointer.starts_with("/links");
+        if !problems.iter().chain(&found).any(is_about_the_map) {
+            reach::in_content(&content, &mut found);
+        }
+        for (index, schedule) in defs.schedules.iter().enumerate() {
+            lints::in_schedule(schedule, At::Text("/schedules").index(index), &mut found);
+        }
+        problems.extend(found.into_iter().filter(|problem| !refusals.explain(problem)));
+        Checked { defs, content, problems }
+    }
+}
+
+/// One `schedules` entry against finished content.
+pub fn schedule<'c>(document: Value, content: &'c Content, atlas: &mut Atlas<'c>) -> (Schedule, Vec<Problem>) {
+    let (def, mut problems, refusals) = salvage::read::<ScheduleDef>(document, Contract::Schedule);
+    duplicates::in_schedule(&def, At::ROOT, &mut problems);
+    let mut found = Vec::new();
+    let schedule = compile::schedule(&def, content, atlas, &mut found);
+    reach::in_schedule(&schedule, content, atlas, &mut found);
+    lints::in_schedule(&def, At::ROOT, &mut found);
+    problems.extend(found.into_iter().filter(|problem| !refusals.explain(problem)));
+    (schedule, problems)
+}

@@ -1,0 +1,87 @@
+//! The command line, with one file for each subcommand.
+
+mod check;
+mod load;
+mod migrate;
+mod output;
+mod resolve;
+mod serve;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::problem::Problem;
+use crate::store::StoreError;
+
+/// Daily schedules for a game's NPCs.
+#[derive(Parser)]
+#[command(name = "townclock", version, after_help = "Exit codes: 0 fine, 1 a problem in the content, 2 anything else.")]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Answer game servers over gRPC
+    Serve(serve::Arguments),
+    /// Apply a seed folder's new seeds to a database, all or nothing
+    Migrate(migrate::Arguments),
+    /// Report every problem in content
+    Check(check::Arguments),
+    /// Show what an NPC does at one moment, and why
+    Resolve(resolve::Arguments),
+}
+
+enum Failure {
+    /// Problems in the content that are still to be shown.
+    Content(Vec<Problem>),
+    /// Problems in the content that the command's own output has shown.
+    Shown,
+    Other(String),
+}
+
+impl From<StoreError> for Failure {
+    fn from(error: StoreError) -> Self {
+        match error {
+            StoreError::Content(invalid) => Self::Content(invalid.problems),
+            other => Self::Other(other.to_string()),
+        }
+    }
+}
+
+/// Runs the `townclock` command with this process's arguments.
+pub fn run() -> ExitCode {
+    let command = Arguments::parse().command;
+    let result = match tokio::runtime::Runtime::new() {
+        Ok(runtime) => {
+            let result = runtime.block_on(dispatch(command));
+            // Work that outlived the server's grace period must not hold up the exit.
+            runtime.shutdown_background();
+            result
+        }
+        Err(error) => Err(Failure::Other(format!("cannot start threads: {error}"))),
+    };
+    match result {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Failure::Shown) => ExitCode::from(1),
+        Err(Failure::Content(problems)) => {
+            output::to_stderr(&format!("{}{}\n", output::render(&problems), output::tally(&problems)));
+            ExitCode::from(1)
+        }
+        Err(Failure::Other(message)) => {
+            output::to_stderr(&format!("error: {message}\n"));
+            ExitCode::from(2)
+        }
+    }
+}
+
+async fn dispatch(command: Command) -> Result<(), Failure> {
+    match command {
+        Command::Serve(arguments) => serve::run(arguments).await,
+        Command::Migrate(arguments) => migrate::run(arguments).await,
+        Command::Check(arguments) => check::run(arguments).await,
+        Command::Resolve(arguments) => resolve::run(arguments).await,
+    }
+}

@@ -1,0 +1,69 @@
+//! Printing, and problems as a terminal shows them.
+
+use std::io::{ErrorKind, Write};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use clap::ValueEnum;
+
+use super::Failure;
+use crate::problem::{Problem, counted};
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+}
+
+/// A reader that has gone, as `head` does, is no failure.
+pub fn to_stdout(text: &str) -> Result<(), Failure> {
+    let mut stdout = anstream::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::Other(format!("cannot print: {error}"))),
+        _ => Ok(()),
+    }
+}
+
+pub fn to_stderr(text: &str) {
+    // There is nowhere left to report a failure to.
+    let _ = anstream::stderr().write_all(text.as_bytes());
+}
+
+pub fn json_to_stdout(value: &impl serde::Serialize) -> Result<(), Failure> {
+    let json = serde_json::to_string_pretty(value).map_err(|error| Failure::Other(error.to_string()))?;
+    to_stdout(&(json + "\n"))
+}
+
+/// Each problem with its file, line, snippet and hint.
+pub fn render(problems: &[Problem]) -> String {
+    let mut text = String::new();
+    for problem in problems {
+        // The place is drawn apart from the snippet, which may be cut from a long line. That leaves an empty heading.
+        let is_empty_heading = |line: &str| anstream::adapter::strip_str(line).to_string().trim() == ":::";
+        let drawn = Renderer::styled().render(&[group(problem)]);
+        text.extend(drawn.lines().filter(|line| !is_empty_heading(line)).flat_map(|line| [line, "\n"]));
+        text.push('\n');
+    }
+    text
+}
+
+fn group(problem: &Problem) -> Group<'_> {
+    let level = if problem.is_error() { Level::ERROR } else { Level::WARNING };
+    let mut group = Group::with_title(level.primary_title(&problem.message).id(problem.code.as_str()));
+    match &problem.snippet {
+        Some(snippet) => {
+            let place = Origin::path(&problem.file).line(problem.line as usize).char_column(problem.column as usize);
+            let source = Snippet::source(&snippet.text).line_start(problem.line as usize);
+            group = group.element(place).element(source.annotation(AnnotationKind::Primary.span(snippet.span.clone())));
+        }
+        None if problem.file.is_empty() => {}
+        None if problem.pointer.is_empty() => group = group.element(Origin::path(&problem.file)),
+        None => group = group.element(Origin::path(format!("{} at {}", problem.file, problem.pointer))),
+    }
+    group.element(Level::HELP.with_name("hint").message(&problem.hint))
+}
+
+/// `2 errors, 1 warning`.
+pub fn tally(problems: &[Problem]) -> String {
+    let errors = problems.iter().filter(|problem| problem.is_error()).count();
+    format!("{}, {}", counted(errors, "error"), counted(problems.len() - errors, "warning"))
+}

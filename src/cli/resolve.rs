@@ -1,0 +1,150 @@
+//! `townclock resolve`.
+
+use std::path::PathBuf;
+
+use clap::ArgGroup;
+
+use super::output::{self, Format};
+use super::{Failure, load};
+use crate::activity::{ActiveBlock, Status, Step};
+use crate::problem::Problem;
+use crate::schedule::Verdict;
+use crate::server::resolution_to_wire;
+use crate::source::Source;
+use crate::store::{Seeds, StoreError};
+use crate::time::{Calendar, Clock, describe_duration};
+use crate::town::{Query, Resolution, Subject};
+
+#[derive(clap::Args)]
+#[command(group(ArgGroup::new("content").required(true)), group(ArgGroup::new("subject").required(true)))]
+pub struct Arguments {
+    /// A content file, seed folder or database
+    #[arg(group = "content")]
+    path: Option<PathBuf>,
+    /// Use the built-in sample town
+    #[arg(long, group = "content")]
+    demo: bool,
+    /// The NPC to ask about
+    #[arg(long, group = "subject", value_name = "ID")]
+    npc: Option<String>,
+    /// A stored schedule to ask about
+    #[arg(long, group = "subject", value_name = "ID")]
+    schedule: Option<String>,
+    /// A file with one `schedules` entry to ask about
+    #[arg(long, group = "subject", value_name = "FILE")]
+    schedule_file: Option<PathBuf>,
+    /// Such as 14:30, "day 3 14:30", "fri 2:30pm", "spring 5 09:00", 2001-03-05, or game seconds
+    #[arg(long, allow_negative_numbers = true)]
+    time: String,
+    /// Where the NPC is now
+    #[arg(long, value_name = "ID")]
+    location: Option<String>,
+    /// A fact's value; may be repeated
+    #[arg(long = "fact", value_name = "ID=VALUE", value_parser = pair)]
+    facts: Vec<(String, String)>,
+    /// What @NAME means; may be repeated
+    #[arg(long = "place", value_name = "NAME=LOCATION", value_parser = pair)]
+    places: Vec<(String, String)>,
+    /// Units for each real second, over the NPC's own
+    #[arg(long)]
+    speed: Option<f64>,
+    /// Include the command that a ready NPC gets
+    #[arg(long)]
+    issue_command: bool,
+    /// Say why each block won or lost
+    #[arg(long)]
+    explain: bool,
+    /// JSON is the reply of ResolveActivity
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+}
+
+fn pair(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned())).ok_or("write it like weather=rain")
+}
+
+pub async fn run(arguments: Arguments) -> Result<(), Failure> {
+    let revision = match &arguments.path {
+        Some(path) => load::content_at(path).await?,
+        None => load::in_memory(&Seeds::sample_town()?).await?,
+    };
+    let calendar = &revision.town.content.calendar;
+    let schedule_file = arguments.schedule_file.as_ref().map(|path| path.display().to_string()).unwrap_or_default();
+    let subject = match (arguments.npc, arguments.schedule, arguments.schedule_file) {
+        (Some(npc), ..) => Subject::Npc(npc),
+        (_, _, Some(path)) => {
+            Subject::ScheduleJson(Source::decode(&schedule_file, &load::read(&path)?).map_err(StoreError::from)?.text)
+        }
+        (_, schedule, _) => Subject::Schedule(schedule.unwrap_or_default()),
+    };
+    let query = Query {
+        subject,
+        time: calendar.parse_time(&arguments.time).map_err(Failure::Other)?,
+        current_location_id: arguments.location,
+        facts: arguments.facts.into_iter().collect(),
+        places: arguments.places.into_iter().collect(),
+        speed: arguments.speed,
+        issue_command: arguments.issue_command,
+        explain: arguments.explain,
+    };
+    let mut answer = revision.town.resolve(&query).map_err(|error| Failure::Other(error.to_string()))?;
+    for Problem { file, .. } in answer.issues.iter_mut().filter(|problem| !problem.file.is_empty()) {
+        file.clone_from(&schedule_file);
+    }
+    let is_invalid = answer.status == Status::Invalid;
+    match arguments.format {
+        Format::Json => output::json_to_stdout(&resolution_to_wire(answer, revision.number))?,
+        Format::Text => output::to_stdout(&(output::render(&answer.issues) + &describe(&answer, &query, calendar)))?,
+    }
+    if is_invalid { Err(Failure::Shown) } else { Ok(()) }
+}
+
+fn describe(answer: &Resolution, query: &Query, calendar: &Calendar) -> String {
+    let mut text = String::new();
+    let mut section = |label: &str, lines: &mut dyn Iterator<Item = String>| {
+        for (index, line) in lines.enumerate() {
+            text += &format!("{:9}{line}\n", if index == 0 { label } else { "" });
+        }
+    };
+    let note = match (answer.status, &query.current_location_id) {
+        (Status::Navigating, None) => " (give --location for a route, or for the steps on arrival)",
+        _ => "",
+    };
+    section("time", &mut [calendar.describe(query.time)].into_iter());
+    section("status", &mut [format!("{}{note}", <&str>::from(answer.status))].into_iter());
+    section("block", &mut answer.block.iter().map(describe_block));
+    let route = answer.route.iter().map(|route| {
+        let stops: Vec<&str> = route.location_ids.iter().map(|id| id.as_str()).collect();
+        format!("{} ({})", stops.join(" > "), describe_duration(route.travel_seconds))
+    });
+    section("route", &mut { route });
+    section("steps", &mut answer.steps.iter().map(describe_step));
+    section("command", &mut answer.command.iter().map(|command| command.id.clone()));
+    if answer.status != Status::Invalid {
+        section("until", &mut [calendar.describe(answer.next_change_time)].into_iter());
+    }
+    if let Some(evidence) = &answer.evidence {
+        let width = evidence.blocks.iter().map(|block| block.block_id.chars().count()).max().unwrap_or(0).min(40);
+        let blocks = evidence.blocks.iter().map(|block| {
+            let mark = if block.verdict == Verdict::Active { "won: " } else { "lost:" };
+            format!("{:width$}  {mark} {}", block.block_id, block.reason)
+        });
+        section("why", &mut evidence.no_route_reason.iter().chain(&evidence.waiting_reason).cloned().chain(blocks));
+    }
+    text
+}
+
+fn describe_block(block: &ActiveBlock) -> String {
+    let span = |from, until| format!("{}-{}", Clock::of(from), Clock::of(until));
+    let (authored, stint) = (span(block.start_time, block.end_time), span(block.active_from, block.active_until));
+    let stint = if stint == authored { String::new() } else { format!(" (this stint {stint})") };
+    format!("{}/{}: {} at {}, {authored}{stint}", block.schedule_id, block.id, block.activity, block.location_id)
+}
+
+fn describe_step(step: &Step) -> String {
+    let actions: Vec<&str> = step.actions.iter().map(|action| action.action.into()).collect();
+    let object = step.interaction_tag.as_ref().map(|tag| format!(" on {tag}")).unwrap_or_default();
+    let length =
+        if step.blocking { String::new() } else { format!(" for {}", describe_duration(step.duration_seconds)) };
+    format!("{}{object}{length}: {}", step.action_type, actions.join(", "))
+}

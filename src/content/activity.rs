@@ -1,0 +1,76 @@
+//! Activities and chains, compiled.
+
+use strum::{EnumString, IntoStaticStr};
+
+use super::defs::{Action, Meta};
+use super::{ActivityId, Id, Table};
+
+/// The built-in activities, which every other word behaves as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, EnumString, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
+pub enum ActivityKind {
+    /// Work at a station.
+    Work,
+    /// Sit down and eat.
+    Eat,
+    /// Sleep in a bed.
+    Sleep,
+    /// Keep company. Also spelt `visit`.
+    #[strum(to_string = "social", serialize = "visit")]
+    Social,
+    /// Stay at the location.
+    Idle,
+    /// Go to the location's entrance.
+    Travel,
+    /// Perform at a tagged object.
+    Custom,
+}
+
+/// The built-in activities as the content changed them, then the content's own words.
+pub type Vocabulary = Table<ActivityId, Activity>;
+
+impl Vocabulary {
+    /// The one spelling of an activity word.
+    pub fn spelling(word: &str) -> &str {
+        word.parse::<ActivityKind>().map_or(word, |kind| kind.into())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Activity {
+    pub kind: ActivityKind,
+    /// For blocks that give none.
+    pub interaction_tag: Option<Id>,
+    pub requires_reservation: bool,
+    pub steps: Vec<StepTemplate>,
+}
+
+/// A step, before a block gives it a tag and a duration.
+#[derive(Clone, Debug)]
+pub struct StepTemplate {
+    pub action_type: Id,
+    pub animation_tag: Option<String>,
+    pub actions: Vec<Action>,
+}
+
+/// Actions that run in order.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Chain {
+    /// Its name.
+    pub id: Id,
+    /// With their defaults filled in.
+    pub actions: Vec<Action>,
+    /// The chain to try when an action fails.
+    pub otherwise: Option<Id>,
+    /// The designer's own strings.
+    pub meta: Meta,
+}
+
+impl Chain {
+    /// The chains that this one can hand over to.
+    pub(crate) fn leads_to(&self) -> impl Iterator<Item = &Id> {
+        self.actions.iter().flat_map(Action::branches).chain(&self.otherwise)
+    }
+}

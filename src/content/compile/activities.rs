@@ -1,0 +1,58 @@
+//! The activity table, with the content's changes and own words laid over it.
+
+use super::Compiler;
+use crate::content::defs::ActivityDef;
+use crate::content::{Activity, ActivityKind, StepTemplate, Vocabulary};
+use crate::problem::{At, Code, Problem, quoted};
+
+impl Compiler<'_, '_> {
+    pub(super) fn activities(&mut self, built_in: &[ActivityDef], own: &[ActivityDef]) -> Vocabulary {
+        let mut vocabulary = Vocabulary::default();
+        for def in built_in {
+            let kind = def.id.parse().unwrap_or(ActivityKind::Custom);
+            let blank = Activity { kind, interaction_tag: None, requires_reservation: false, steps: Vec::new() };
+            vocabulary.names.push(def.id.clone());
+            vocabulary.rows.push(self.changed(blank, def, At::ROOT));
+        }
+
+        // Changes to built-in activities come first, so that new words inherit them wherever they are listed.
+        let mut own: Vec<(usize, &ActivityDef)> = own.iter().enumerate().collect();
+        own.sort_by_key(|(_, def)| def.id.parse::<ActivityKind>().is_err());
+        for (index, def) in own {
+            let at = At::Text("/activities").index(index);
+            let is_built_in = def.id.parse::<ActivityKind>().is_ok();
+            if is_built_in && def.like.is_some() {
+                let message = format!("{} is built in, so it cannot be `like` another activity", quoted(&def.id));
+                self.problems.push(Problem::new(Code::Contract, at.key("like"), message, "give it a new id"));
+            }
+            let model = if is_built_in { &def.id } else { def.like.as_deref().unwrap_or("custom") };
+            let Some(model) = vocabulary.names.find(Vocabulary::spelling(model)) else { continue };
+            let activity = self.changed(vocabulary[model].clone(), def, at);
+            if is_built_in {
+                vocabulary.rows[model.0 as usize] = activity;
+            } else {
+                vocabulary.names.push(def.id.clone());
+                vocabulary.rows.push(activity);
+            }
+        }
+        vocabulary
+    }
+
+    fn changed(&mut self, mut activity: Activity, def: &ActivityDef, at: At) -> Activity {
+        if let Some(steps) = &def.steps {
+            let at = at.key("steps");
+            let steps = steps.iter().enumerate().map(|(index, step)| StepTemplate {
+                action_type: step.action_type.clone(),
+                animation_tag: step.animation_tag.clone(),
+                actions: self.actions(&step.actions, at.index(index)),
+            });
+            activity.steps = steps.collect();
+        }
+        if let (Some(animation), Some(last)) = (&def.animation_tag, activity.steps.last_mut()) {
+            last.animation_tag = Some(animation.clone());
+        }
+        activity.interaction_tag = def.interaction_tag.clone().or(activity.interaction_tag);
+        activity.requires_reservation = def.requires_reservation.unwrap_or(activity.requires_reservation);
+        activity
+    }
+}

@@ -1,0 +1,68 @@
+//! Locations, the links between them and the items in them.
+
+use std::collections::HashMap;
+
+use super::Compiler;
+use crate::content::defs::{ItemDef, LinkDef, LocationDef, directions};
+use crate::content::{Gate, Leg, Length, Links, Location, LocationId};
+use crate::problem::{At, Code, Problem, quoted};
+use crate::time::whole_seconds;
+
+impl Compiler<'_, '_> {
+    pub(super) fn location(&mut self, def: &LocationDef, at: At) -> Location {
+        Location { position: def.position, hours: self.hours(&def.hours, at) }
+    }
+
+    pub(super) fn links(&mut self, defs: &[LinkDef], locations: &[Location]) -> Links {
+        let mut legs = Vec::new();
+        let mut gates = Vec::new();
+        let mut gates_by_spelling = HashMap::new();
+        self.each("links", defs, |compiler, def, at| {
+            let gate = (def.when.is_some() || def.hours.is_some()).then(|| {
+                let gate =
+                    Gate { when: compiler.condition(def.when.as_ref(), at), hours: compiler.hours(&def.hours, at) };
+                *gates_by_spelling.entry(format!("{gate:?}")).or_insert_with(|| {
+                    gates.push(gate);
+                    gates.len() as u32 - 1
+                })
+            });
+            let Some((from, to)) = compiler.link_ends(def, at) else { return };
+            let position = |location: LocationId| locations.get(location.0 as usize)?.position;
+            let length = match def.minutes {
+                Some(minutes) => Length::Seconds(whole_seconds(minutes * 60.0)),
+                None => Length::between(position(from), position(to)),
+            };
+            let ways = directions(from, to, def.one_way == Some(true));
+            legs.extend(ways.map(|(from, to)| Leg { from, to, length, gate }));
+        });
+        Links::new(legs, gates)
+    }
+
+    fn link_ends(&mut self, def: &LinkDef, at: At) -> Option<(LocationId, LocationId)> {
+        let (from, to) = (self.find_location(&def.from, at.key("from")), self.find_location(&def.to, at.key("to")));
+        if from? == to? {
+            let message = format!("this link leads from {} to itself", quoted(&def.from));
+            self.problems.push(Problem::new(
+                Code::Contract,
+                at.key("to"),
+                message,
+                "name the location at its other end",
+            ));
+        }
+        from.zip(to)
+    }
+
+    pub(super) fn item(&mut self, def: &ItemDef, at: At) {
+        self.find_location(&def.location, at.key("location"));
+        let Some(owner) = &def.owner else { return };
+        let at = at.key("owner");
+        if let Some(npc) = &owner.npc {
+            self.find(&self.content.npcs.names, npc, at.key("npc"));
+        }
+        for (key, location) in [("home", &owner.home), ("work", &owner.work)] {
+            if let Some(location) = location {
+                self.find_location(location, at.key(key));
+            }
+        }
+    }
+}

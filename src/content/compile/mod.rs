@@ -1,0 +1,100 @@
+//! Definitions become `Content`. Every reference is looked up, and every fault is reported and stepped over.
+
+mod actions;
+mod activities;
+mod conditions;
+mod map;
+mod npcs;
+mod schedules;
+mod settings;
+
+use std::fmt::Display;
+
+use super::defs::{ActivityDef, Definitions, ScheduleDef};
+use super::names::Key;
+use super::{Atlas, Content, Id, Location, LocationId, Names, Schedule};
+use crate::problem::{At, Problem};
+
+/// Looks names up in content that may be only partly built.
+struct Compiler<'a, 'c> {
+    content: &'c Content,
+    atlas: &'a mut Atlas<'c>,
+    problems: &'a mut Vec<Problem>,
+}
+
+/// The result is fit to use only if no error was added to `problems`.
+pub fn content(defs: &Definitions, built_in: &[ActivityDef], problems: &mut Vec<Problem>) -> Content {
+    let mut content = declare(defs, problems);
+    content.activities =
+        Compiler { content: &content, atlas: &mut content.atlas(), problems }.activities(built_in, &defs.activities);
+
+    let mut atlas = content.atlas();
+    let mut compiler = Compiler { content: &content, atlas: &mut atlas, problems };
+    let mut locations = compiler.each("locations", &defs.locations, Compiler::location);
+    let links = compiler.links(&defs.links, &locations);
+    compiler.each("items", &defs.items, Compiler::item);
+    let chains = compiler.each("chains", &defs.chains, Compiler::chain);
+    let schedules = compiler.each("schedules", &defs.schedules, Compiler::schedule);
+    let npcs = compiler.each("npcs", &defs.npcs, |compiler, npc, at| compiler.npc(npc, &schedules, at));
+
+    for name in atlas.into_added() {
+        content.locations.names.push(name);
+        locations.push(Location::default());
+    }
+    content.locations.rows = locations;
+    content.links = links;
+    content.chains.rows = chains;
+    content.schedules.rows = schedules;
+    content.npcs.rows = npcs;
+    content
+}
+
+/// One schedule against finished content. Its problems point into the schedule itself.
+pub fn schedule<'c>(
+    def: &ScheduleDef,
+    content: &'c Content,
+    atlas: &mut Atlas<'c>,
+    problems: &mut Vec<Problem>,
+) -> Schedule {
+    Compiler { content, atlas, problems }.schedule(def, At::ROOT)
+}
+
+/// Everything that the other sections refer to.
+fn declare(defs: &Definitions, problems: &mut Vec<Problem>) -> Content {
+    let mut content = Content {
+        calendar: defs.calendar.as_ref().map(|calendar| settings::calendar(calendar, problems)).unwrap_or_default(),
+        time_scale: defs.calendar.as_ref().and_then(|calendar| calendar.time_scale).unwrap_or(1.0),
+        units_per_metre: defs.units_per_metre.unwrap_or(1.0),
+        declares_locations: !defs.locations.is_empty(),
+        item_names: defs.items.iter().map(|item| &item.id).collect(),
+        ..Content::default()
+    };
+    content.facts.names = defs.facts.iter().map(|fact| &fact.id).collect();
+    content.facts.rows = settings::facts(&defs.facts, problems);
+    content.locations.names = defs.locations.iter().map(|location| &location.id).collect();
+    content.chains.names = defs.chains.iter().map(|chain| &chain.id).collect();
+    content.schedules.names = defs.schedules.iter().map(|schedule| &schedule.id).collect();
+    content.npcs.names = defs.npcs.iter().map(|npc| &npc.id).collect();
+    content
+}
+
+impl Compiler<'_, '_> {
+    fn each<D, T>(&mut self, section: &str, defs: &[D], mut compile: impl FnMut(&mut Self, &D, At) -> T) -> Vec<T> {
+        let section = At::ROOT.key(section);
+        defs.iter().enumerate().map(|(index, def)| compile(self, def, section.index(index))).collect()
+    }
+
+    fn accept<T>(&mut self, result: Result<T, Box<Problem>>) -> Option<T> {
+        result.map_err(|problem| self.problems.push(*problem)).ok()
+    }
+
+    /// An empty name stands for a value that the contract has already refused.
+    fn find<K: Key>(&mut self, names: &Names<K>, name: &str, at: impl Display) -> Option<K> {
+        if name.is_empty() { None } else { self.accept(names.require(name, at)) }
+    }
+
+    fn find_location(&mut self, name: &Id, at: impl Display) -> Option<LocationId> {
+        let found = (!name.is_empty()).then(|| self.atlas.require(name, at))?;
+        self.accept(found)
+    }
+}

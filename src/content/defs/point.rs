@@ -1,0 +1,39 @@
+use serde::{Deserialize, Serialize};
+
+/// A position on the ground plane, with a height that is passed on and never measured.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(try_from = "Vec<f64>", into = "Vec<f64>")]
+#[non_exhaustive]
+pub struct Point {
+    /// On the ground plane.
+    pub x: f64,
+    /// On the ground plane.
+    pub y: f64,
+    /// The height.
+    pub z: f64,
+}
+
+impl Point {
+    pub(crate) fn distance(self, other: Self) -> f64 {
+        let (dx, dy) = (self.x - other.x, self.y - other.y);
+        (dx * dx + dy * dy).sqrt()
+    }
+}
+
+impl TryFrom<Vec<f64>> for Point {
+    type Error = &'static str;
+
+    fn try_from(numbers: Vec<f64>) -> Result<Self, Self::Error> {
+        match numbers[..] {
+            [x, y] => Ok(Self { x, y, z: 0.0 }),
+            [x, y, z] => Ok(Self { x, y, z }),
+            _ => Err("a position has two or three numbers"),
+        }
+    }
+}
+
+impl From<Point> for Vec<f64> {
+    fn from(Point { x, y, z }: Point) -> Self {
+        if z == 0.0 { vec![x, y] } else { vec![x, y, z] }
+    }
+}

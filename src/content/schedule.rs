@@ -1,0 +1,147 @@
+//! Schedules, compiled once and shared by every NPC that follows them.
+
+use std::cmp::Reverse;
+use std::fmt;
+
+use super::defs::{Meta, Point, YieldsToNeeds};
+use super::{ActivityId, ChainId, Condition, Id, LocationId};
+use crate::time::{DAY, DailySpan, Time};
+
+#[derive(Debug, Default)]
+pub struct Schedule {
+    pub id: Id,
+    /// As listed.
+    pub blocks: Vec<Block>,
+    /// Indexes of the priority-0 blocks, by time of day: the ones that can finish an open-ended block.
+    pub by_start: Vec<usize>,
+    /// Indexes of all blocks, the strongest first.
+    pub by_strength: Vec<usize>,
+    /// For each place that the schedule uses, the index of the first block there.
+    pub first_at_each_place: Vec<usize>,
+    pub has_arrive_by: bool,
+}
+
+impl Schedule {
+    pub fn new(id: Id, blocks: Vec<Block>) -> Self {
+        let mut by_start: Vec<usize> = (0..blocks.len()).filter(|&index| blocks[index].priority == 0).collect();
+        by_start.sort_by_key(|&index| blocks[index].time_of_day());
+        let mut by_strength: Vec<usize> = (0..blocks.len()).collect();
+        by_strength.sort_by_key(|&index| Reverse(blocks[index].strength()));
+        let mut seen = std::collections::HashSet::new();
+        let first_at_each_place = (0..blocks.len()).filter(|&index| seen.insert(&blocks[index].place)).collect();
+        let has_arrive_by = blocks.iter().any(|block| block.arrive_by);
+        Self { id, blocks, by_start, by_strength, first_at_each_place, has_arrive_by }
+    }
+
+    /// One block for each place that the schedule uses.
+    pub fn stops(&self) -> impl Iterator<Item = &Block> {
+        self.first_at_each_place.iter().map(|&index| &self.blocks[index])
+    }
+}
+
+#[derive(Debug)]
+pub struct Block {
+    pub id: Id,
+    /// Its index among the authored blocks.
+    pub listed: usize,
+    /// 24 hours if the end is open.
+    pub span: DailySpan,
+    pub has_open_end: bool,
+    pub priority: i32,
+    pub when: Condition,
+    pub arrive_by: bool,
+    pub place: Place,
+    pub activity: ActivityId,
+    pub interaction_tag: Option<Id>,
+    pub animation_tag: Option<String>,
+    pub chain: Option<ChainId>,
+    pub with: Vec<Id>,
+    pub yields_to_needs: YieldsToNeeds,
+    pub position: Option<Point>,
+    pub radius: f64,
+    pub meta: Meta,
+}
+
+impl Block {
+    /// The part of the ranking that is the same on every day: priority, then shortness.
+    pub fn strength(&self) -> (i32, Reverse<Time>) {
+        (self.priority, Reverse(self.span.length))
+    }
+
+    pub fn time_of_day(&self) -> Time {
+        self.span.start % DAY
+    }
+}
+
+/// Where a block happens.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Place {
+    At(LocationId),
+    Home,
+    Work,
+    Named(Id),
+}
+
+impl Place {
+    /// The place `@name`.
+    pub fn named(name: &str) -> Self {
+        let name = Id::from(name);
+        match name.as_str() {
+            "home" => Self::Home,
+            "work" => Self::Work,
+            _ => Self::Named(name),
+        }
+    }
+
+    /// Without the `@`; empty for a fixed location.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::At(_) => "",
+            Self::Home => "home",
+            Self::Work => "work",
+            Self::Named(name) => name,
+        }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "@{}", self.name())
+    }
+}
+
+/// What one NPC's `@` names mean.
+#[derive(Clone, Debug, Default)]
+pub struct Places {
+    pub home: Option<LocationId>,
+    pub work: Option<LocationId>,
+    named: Vec<(Id, LocationId)>,
+}
+
+impl Places {
+    pub fn get(&self, place: &Place) -> Option<LocationId> {
+        match place {
+            Place::At(location) => Some(*location),
+            Place::Home => self.home,
+            Place::Work => self.work,
+            Place::Named(name) => self.named.iter().find(|(known, _)| known == name).map(|(_, location)| *location),
+        }
+    }
+
+    pub fn bind(&mut self, place: Place, location: LocationId) {
+        match place {
+            Place::At(_) => {}
+            Place::Home => self.home = Some(location),
+            Place::Work => self.work = Some(location),
+            Place::Named(name) => {
+                self.named.retain(|(known, _)| *known != name);
+                self.named.push((name, location));
+            }
+        }
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        let fixed = [self.home.map(|_| "home"), self.work.map(|_| "work")];
+        fixed.into_iter().flatten().chain(self.named.iter().map(|(name, _)| name.as_str()))
+    }
+}

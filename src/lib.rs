@@ -1,0 +1,62 @@
+//! Daily schedules for a game's NPCs.
+//!
+//! Load content into a [`Town`], then ask it what an NPC should do:
+//!
+//! ```
+//! use townclock::{Query, Status, Subject, Town};
+//!
+//! let town = Town::from_json("town.json", r#"{
+//!     "schedules": [{"id": "smith", "blocks": [{"start": "08:00", "end": "18:00", "activity": "work",
+//!                                               "location": "forge", "interaction_tag": "Anvil"}]}],
+//!     "npcs": [{"id": "brann", "schedule": "smith"}]
+//! }"#)?;
+//!
+//! let mut query = Query::new(Subject::Npc("brann".into()), 9 * 3600);
+//! query.current_location_id = Some("forge".into());
+//! let answer = town.resolve(&query)?;
+//! assert_eq!(answer.status, Status::Ready);
+//! assert_eq!(answer.steps[1].action_type, "WorkAtStation");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! With default features off there is no database, server or command line, and no I/O.
+
+// Parts of the core exist only for the service to call.
+#![cfg_attr(not(feature = "service"), allow(dead_code, unused_imports))]
+
+mod activity;
+mod check;
+#[cfg(feature = "service")]
+mod cli;
+mod content;
+mod problem;
+mod route;
+mod schedule;
+#[cfg(feature = "service")]
+mod server;
+mod source;
+#[cfg(feature = "service")]
+mod store;
+mod time;
+mod town;
+
+pub use activity::{ActiveBlock, Status, Step};
+#[cfg(feature = "service")]
+#[doc(hidden)]
+pub use cli::run as run_command_line;
+pub use content::defs::YieldsToNeeds;
+pub use content::{ActivityKind, Id};
+pub use problem::{Code, InvalidContent, Problem, Severity};
+pub use schedule::{BlockEvidence, Verdict};
+pub use town::{
+    Command, Evidence, Journey, Query, QueryError, Reason, Resolution, Route, Stint, Subject, Timeline, Town,
+};
+
+/// The actions underneath a [`Step`].
+pub mod action {
+    pub use crate::content::Chain;
+    pub use crate::content::defs::{
+        Action, ActionKind, Endpoint, ItemFilter, Look, MountMode, Output, Ownership, Physics, Point, Selector, Target,
+        Waypoint,
+    };
+}

@@ -1,0 +1,119 @@
+//! Putting users' names into sentences, and guessing which one they meant.
+
+const LONGEST_QUOTE: usize = 80;
+const LONGEST_LIST: usize = 12;
+/// Keeps one wrong id cheap in a town of a million.
+const MOST_NAMES_SCANNED: usize = 100_000;
+const MOST_NAMES_MEASURED: usize = 128;
+
+/// The text in backticks, shortened, and with nothing that a terminal would act on.
+pub fn quoted(text: &str) -> String {
+    let mut shown = String::from('`');
+    for (count, letter) in text.chars().enumerate() {
+        if count == LONGEST_QUOTE {
+            shown.push_str("...");
+            break;
+        }
+        if letter.is_control() {
+            shown.extend(letter.escape_default());
+        } else {
+            shown.push(letter);
+        }
+    }
+    shown + "`"
+}
+
+/// The names quoted and joined with commas.
+pub fn listed<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
+    names.into_iter().map(quoted).collect::<Vec<_>>().join(", ")
+}
+
+/// `1 error`, `2 errors`.
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The known name that `name` is probably a slip for.
+pub fn nearest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    closest(name, known).filter(|&(_, is_slip)| is_slip).map(|(best, _)| best)
+}
+
+/// A hint for a name that is not among `known`; none if nothing is known.
+pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let mut known = known.into_iter();
+    let first: Vec<&str> = known.by_ref().take(LONGEST_LIST + 1).collect();
+    Some(match closest(name, first.iter().copied().chain(known))? {
+        (best, true) => format!("did you mean {}?", quoted(best)),
+        _ if first.len() <= LONGEST_LIST => format!("use one of {}", listed(first)),
+        (best, false) => format!("the nearest is {}", quoted(best)),
+    })
+}
+
+/// The most similar name, and whether it is similar enough to be the one that was meant.
+fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<(&'a str, bool)> {
+    // Counting letters is cheap, and leaves few names for a full comparison.
+    let letters = letter_counts(name);
+    let apart = |other| letter_counts(other).iter().zip(letters).map(|(a, b)| u32::from(a.abs_diff(b))).sum::<u32>();
+    let scanned = known.into_iter().take(MOST_NAMES_SCANNED).enumerate();
+    let mut likely: Vec<_> = scanned.map(|(index, other)| (apart(other), index, other)).collect();
+    if likely.len() > MOST_NAMES_MEASURED {
+        likely.select_nth_unstable(MOST_NAMES_MEASURED);
+        likely.truncate(MOST_NAMES_MEASURED);
+    }
+    let name = folded(name);
+    let measured = likely.into_iter().map(|(_, index, other)| {
+        let edits = strsim::osa_distance(&name, &folded(other));
+        (!is_slip(&name, &folded(other), edits), edits, index, other)
+    });
+    measured.min().map(|(is_far, .., best)| (best, !is_far))
+}
+
+fn is_slip(one: &str, other: &str, edits: usize) -> bool {
+    let (short, long) = if one.len() < other.len() { (one, other) } else { (other, one) };
+    let is_abbreviation = short.chars().count() >= 3 && (long.starts_with(short) || long.ends_with(short));
+    is_abbreviation || edits <= (long.chars().count() / 3).max(1)
+}
+
+fn folded(name: &str) -> String {
+    name.chars().take(LONGEST_QUOTE).flat_map(char::to_lowercase).collect()
+}
+
+fn letter_counts(name: &str) -> [u8; 64] {
+    let mut counts = [0; 64];
+    for letter in name.chars().take(LONGEST_QUOTE).flat_map(char::to_lowercase) {
+        counts[letter as usize % 64] += 1;
+    }
+    counts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slips_get_the_name_that_was_meant() {
+        let known = ["home", "shop", "inn", "mon", "interaction_tag"];
+        for (slip, meant) in [("shpo", "shop"), ("HOME", "home"), ("monday", "mon"), ("tag", "interaction_tag")] {
+            assert_eq!(nearest(slip, known), Some(meant));
+        }
+        assert_eq!(nearest("castle", known), None);
+    }
+
+    #[test]
+    fn a_name_like_no_other_gets_the_choices() {
+        assert_eq!(suggest("castle", ["home", "inn"]).unwrap(), "use one of `home`, `inn`");
+        assert_eq!(suggest("castle", []), None);
+    }
+
+    #[test]
+    fn the_nearest_is_found_deep_in_a_crowd() {
+        let crowd: Vec<String> = (1..=20_000).map(|number| format!("villager-{number}")).collect();
+        assert_eq!(nearest("vilager-19876", crowd.iter().map(String::as_str)), Some("villager-19876"));
+    }
+
+    #[test]
+    fn quotes_are_short_and_inert() {
+        assert_eq!(quoted("a\u{1b}[2J\n"), "`a\\u{1b}[2J\\n`");
+        assert_eq!(quoted(&"é".repeat(500)), format!("`{}...`", "é".repeat(80)));
+    }
+}

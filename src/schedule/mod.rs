@@ -1,0 +1,81 @@
+//! Which block is active, and why.
+
+mod arrive_by;
+mod evidence;
+mod ranking;
+
+pub use evidence::{BlockEvidence, Verdict};
+
+use crate::content::{Block, LocationId, Places, Schedule};
+use crate::route::Traveller;
+use crate::time::{DAY, Time};
+
+/// How far before its start a block can take over.
+const LONGEST_LEAD: Time = DAY;
+/// How far a gap is followed each way: far enough to see a day ahead, leads included.
+const GAP_HORIZON: Time = DAY + LONGEST_LEAD;
+
+/// One NPC's schedule under the facts as they are now.
+#[derive(Clone, Copy)]
+pub struct Agenda<'a> {
+    pub schedule: &'a Schedule,
+    pub places: &'a Places,
+    pub traveller: Traveller<'a>,
+}
+
+/// A block on one day, with its authored times.
+#[derive(Clone, Copy, Debug)]
+pub struct Occurrence<'a> {
+    pub block: &'a Block,
+    pub start: Time,
+    pub end: Time,
+}
+
+/// An unbroken stretch in which one occurrence is active, or none is.
+///
+/// A gap has no natural bounds: its own are exact within a day of the time asked for, and cut off beyond.
+#[derive(Clone, Copy, Debug)]
+pub struct Stretch<'a> {
+    pub occurrence: Option<Occurrence<'a>>,
+    pub from: Time,
+    pub until: Time,
+}
+
+impl<'a> Agenda<'a> {
+    pub fn stretch_at(&self, time: Time) -> Stretch<'a> {
+        let unshifted = self.unshifted_at(time);
+        if self.schedule.has_arrive_by { self.with_leads(unshifted, time) } else { unshifted }
+    }
+
+    /// Every stretch that overlaps `from..until`, with each gap in one piece.
+    pub fn stretches(&self, from: Time, until: Time) -> impl Iterator<Item = Stretch<'a>> {
+        let mut time = from;
+        std::iter::from_fn(move || {
+            let mut stretch = (time < until).then(|| self.stretch_at(time))?;
+            while stretch.occurrence.is_none() && stretch.until > time + DAY && time + DAY < until {
+                time += DAY;
+                stretch.until = self.stretch_at(time).until;
+            }
+            time = stretch.until;
+            Some(stretch)
+        })
+    }
+
+    /// Where the schedule left the NPC before `time`: at the last block's location, else at home.
+    pub fn location_before(&self, time: Time) -> Option<LocationId> {
+        const DAYS_SEARCHED: i64 = 366;
+        let mut moment = time - 1;
+        while moment > time - DAYS_SEARCHED * DAY {
+            let stretch = self.stretch_at(moment);
+            match stretch.occurrence {
+                Some(occurrence) => return self.location(occurrence),
+                None => moment = stretch.from - 1,
+            }
+        }
+        self.places.home
+    }
+
+    pub fn location(&self, occurrence: Occurrence) -> Option<LocationId> {
+        self.places.get(&occurrence.block.place)
+    }
+}

@@ -1,0 +1,30 @@
+//! Errors as gRPC statuses, each with an `ErrorInfo` whose reason is stable.
+
+use std::collections::HashMap;
+
+use tonic::{Code, Status};
+use tonic_types::{ErrorDetails, StatusExt};
+
+use crate::problem::segments;
+use crate::town::{QueryError, Reason};
+
+const DOMAIN: &str = "townclock";
+
+pub fn status(code: Code, reason: &str, message: impl Into<String>) -> Status {
+    Status::with_error_details(code, message, ErrorDetails::with_error_info(reason, DOMAIN, HashMap::new()))
+}
+
+impl From<QueryError> for Status {
+    fn from(error: QueryError) -> Self {
+        let code = match error.reason {
+            Reason::NpcNotFound | Reason::ScheduleNotFound => Code::NotFound,
+            _ => Code::InvalidArgument,
+        };
+        let mut details = ErrorDetails::with_error_info(<&str>::from(error.reason), DOMAIN, HashMap::new());
+        // Only the field's name: a map key may be longer than a header can carry.
+        if let Some(field) = segments(&error.problem.pointer).into_iter().next() {
+            details.add_bad_request_violation(field, &error.problem.message);
+        }
+        Self::with_error_details(code, error.to_string(), details)
+    }
+}

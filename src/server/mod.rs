@@ -1,0 +1,83 @@
+//! gRPC. This is the only module that knows wire types.
+
+mod convert;
+mod errors;
+mod schedule_service;
+mod verify;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::net::TcpListener;
+use tonic::transport::Server;
+use tonic::transport::server::TcpIncoming;
+use tonic_health::ServingStatus;
+
+pub use convert::resolution as resolution_to_wire;
+use schedule_service::Schedules;
+use wire::schedule_service_server::{SERVICE_NAME, ScheduleServiceServer};
+
+use crate::store::Revision;
+
+#[allow(clippy::all, reason = "generated")]
+mod wire {
+    include!(concat!(env!("OUT_DIR"), "/townclock.v1.rs"));
+    include!(concat!(env!("OUT_DIR"), "/townclock.v1.serde.rs"));
+
+    pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
+}
+
+/// How long calls in flight get to finish. A health watch or reflection stream would otherwise stay for ever.
+const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
+/// Finds clients that vanished. The long timeout lets a game sit in a debugger.
+const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(60);
+const KEEPALIVE_TIMEOUT: Duration = Duration::from_secs(600);
+
+#[derive(Debug, thiserror::Error)]
+pub enum ServerError {
+    #[error("the server failed: {0}")]
+    Transport(#[from] tonic::transport::Error),
+    #[error("reflection cannot start: {0}")]
+    Reflection(#[from] tonic_reflection::server::Error),
+}
+
+/// Serves until `stop` completes.
+pub async fn serve(
+    listener: TcpListener,
+    revision: Revision,
+    verifies_contracts: bool,
+    stop: impl Future<Output = ()>,
+) -> Result<(), ServerError> {
+    let (health, health_service) = tonic_health::server::health_reporter();
+    health.set_service_status(SERVICE_NAME, ServingStatus::Serving).await;
+    let reflection = || {
+        let descriptors =
+            [wire::DESCRIPTORS, tonic_health::pb::FILE_DESCRIPTOR_SET, tonic_types::pb::FILE_DESCRIPTOR_SET];
+        let builder = tonic_reflection::server::Builder::configure();
+        descriptors.into_iter().fold(builder, |builder, set| builder.register_encoded_file_descriptor_set(set))
+    };
+    let (stopping, stopped) = tokio::sync::oneshot::channel();
+    let server = Server::builder()
+        .http2_keepalive_interval(Some(KEEPALIVE_INTERVAL))
+        .http2_keepalive_timeout(Some(KEEPALIVE_TIMEOUT))
+        .add_service(ScheduleServiceServer::new(Schedules { revision: Arc::new(revision), verifies_contracts }))
+        .add_service(health_service)
+        .add_service(reflection().build_v1()?)
+        .add_service(reflection().build_v1alpha()?)
+        // The builder's own `tcp_nodelay` does not reach a listener that is passed in.
+        .serve_with_incoming_shutdown(TcpIncoming::from(listener).with_nodelay(Some(true)), async {
+            let _ = stopped.await;
+        });
+    let deadline = async {
+        stop.await;
+        for service in ["", SERVICE_NAME] {
+            health.set_service_status(service, ServingStatus::NotServing).await;
+        }
+        let _ = stopping.send(());
+        tokio::time::sleep(SHUTDOWN_GRACE).await;
+    };
+    tokio::select! {
+        result = server => Ok(result?),
+        () = deadline => Ok(()),
+    }
+}

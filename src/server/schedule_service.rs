@@ -1,0 +1,166 @@
+//! `townclock.v1.ScheduleService`.
+
+use std::sync::Arc;
+
+use prost::Message;
+use tonic::{Code, Request, Response, Status};
+
+use super::errors::status;
+use super::verify::verify;
+use super::wire::resolve_activity_request::Subject;
+use super::wire::schedule_service_server::ScheduleService;
+use super::{convert, wire};
+use crate::activity::Status as ActivityStatus;
+use crate::check::Contract;
+use crate::problem::quoted;
+use crate::store::Revision;
+use crate::time::DAY;
+use crate::town::{QueryError, Resolution, require_range};
+
+const LARGEST_BATCH: usize = 10_000;
+const LARGEST_PAGE: usize = 1000;
+/// Clients refuse more than 4 MiB by default. The rest is room for what surrounds the entries.
+const LARGEST_REPLY: usize = 4 * 1024 * 1024 - 1024;
+/// An entry's tag and length.
+const ENTRY_OVERHEAD: usize = 5;
+
+#[derive(Clone)]
+pub struct Schedules {
+    pub revision: Arc<Revision>,
+    pub verifies_contracts: bool,
+}
+
+#[tonic::async_trait]
+impl ScheduleService for Schedules {
+    async fn resolve_activity(
+        &self,
+        request: Request<wire::ResolveActivityRequest>,
+    ) -> Result<Response<wire::ResolveActivityResponse>, Status> {
+        let request = request.into_inner();
+        if matches!(request.subject, Some(Subject::ScheduleJson(_))) {
+            self.off_the_executor(move |service| service.single(request)).await
+        } else {
+            // A stored schedule takes less time than handing it to another thread would.
+            self.single(request).map(Response::new)
+        }
+    }
+
+    async fn batch_resolve_activity(
+        &self,
+        request: Request<wire::BatchResolveActivityRequest>,
+    ) -> Result<Response<wire::BatchResolveActivityResponse>, Status> {
+        self.off_the_executor(move |service| service.batch(request.into_inner().requests)).await
+    }
+
+    async fn get_timeline(
+        &self,
+        request: Request<wire::GetTimelineRequest>,
+    ) -> Result<Response<wire::GetTimelineResponse>, Status> {
+        self.off_the_executor(move |service| service.timeline(request.into_inner())).await
+    }
+}
+
+impl Schedules {
+    async fn off_the_executor<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Self) -> Result<T, Status> + Send + 'static,
+    ) -> Result<Response<T>, Status> {
+        let service = self.clone();
+        match tokio::task::spawn_blocking(move || work(&service)).await {
+            Ok(result) => result.map(Response::new),
+            Err(error) => Err(status(Code::Internal, "INTERNAL", error.to_string())),
+        }
+    }
+
+    fn resolve(&self, request: wire::ResolveActivityRequest) -> Result<Resolution, QueryError> {
+        self.revision.town.resolve(&convert::resolve_query(request)?)
+    }
+
+    fn reply(&self, resolution: Resolution) -> Result<wire::ResolveActivityResponse, Status> {
+        self.verified(convert::resolution(resolution, self.revision.number), Contract::Result)
+    }
+
+    fn verified<T: serde::Serialize>(&self, reply: T, contract: Contract) -> Result<T, Status> {
+        if self.verifies_contracts {
+            verify(&reply, contract)?;
+        }
+        Ok(reply)
+    }
+
+    fn single(&self, request: wire::ResolveActivityRequest) -> Result<wire::ResolveActivityResponse, Status> {
+        let reply = self.reply(self.resolve(request)?)?;
+        if reply.encoded_len() > LARGEST_REPLY {
+            return Err(too_large("leave out `explain` or `issue_command`, or shorten the block's `meta`"));
+        }
+        Ok(reply)
+    }
+
+    fn batch(&self, requests: Vec<wire::ResolveActivityRequest>) -> Result<wire::BatchResolveActivityResponse, Status> {
+        if requests.len() > LARGEST_BATCH {
+            let message = format!("a batch may have {LARGEST_BATCH} requests, not {}; split it", requests.len());
+            return Err(status(Code::InvalidArgument, "BATCH_TOO_LARGE", message));
+        }
+        let mut responses = Vec::with_capacity(requests.len());
+        let mut bytes = 0;
+        for request in requests {
+            let tomorrow = request.time.saturating_add(DAY);
+            let response = self.reply(self.resolve(request).unwrap_or_else(|error| Resolution {
+                issues: vec![*error.problem],
+                ..Resolution::bare(ActivityStatus::Invalid, tomorrow)
+            }))?;
+            bytes += response.encoded_len() + ENTRY_OVERHEAD;
+            if bytes > LARGEST_REPLY {
+                return Err(too_large(&format!("the first {} answers fit, so send smaller batches", responses.len())));
+            }
+            responses.push(response);
+        }
+        Ok(wire::BatchResolveActivityResponse { responses })
+    }
+
+    fn timeline(&self, request: wire::GetTimelineRequest) -> Result<wire::GetTimelineResponse, Status> {
+        let end_time = request.end_time;
+        let (page_start, page_size) = page(&request)?;
+        let timeline =
+            self.revision.town.timeline(&convert::timeline_query(request, page_start)?, end_time, page_size)?;
+        let issues = timeline.issues.into_iter().map(convert::issue).collect();
+        let mut reply =
+            wire::GetTimelineResponse { issues, content_revision: self.revision.number, ..Default::default() };
+        let mut bytes = reply.encoded_len();
+        for stint in timeline.stints.into_iter().map(convert::stint) {
+            bytes += stint.encoded_len() + ENTRY_OVERHEAD;
+            if bytes > LARGEST_REPLY && reply.stints.is_empty() {
+                return Err(too_large("shorten the block's `meta`"));
+            } else if bytes > LARGEST_REPLY {
+                break;
+            }
+            reply.next_page_token =
+                if stint.end_time < end_time { format!("t{}", stint.end_time) } else { String::new() };
+            reply.stints.push(stint);
+        }
+        self.verified(reply, Contract::Timeline)
+    }
+}
+
+/// The time at which the page starts, and the most stints on it.
+fn page(request: &wire::GetTimelineRequest) -> Result<(i64, usize), QueryError> {
+    require_range(request.start_time, request.end_time)?;
+    let size = match usize::try_from(request.page_size) {
+        Ok(0) => LARGEST_PAGE,
+        Ok(size) => size.min(LARGEST_PAGE),
+        Err(_) => return Err(QueryError::field("/page_size", "the page size is negative", "give 0 for the default")),
+    };
+    if request.page_token.is_empty() {
+        return Ok((request.start_time, size));
+    }
+    let start = request.page_token.strip_prefix('t').and_then(|time| time.parse().ok());
+    start.filter(|start| (request.start_time..request.end_time).contains(start)).map(|start| (start, size)).ok_or_else(
+        || {
+            let message = format!("{} is not a page token of this request", quoted(&request.page_token));
+            QueryError::field("/page_token", message, "repeat the request with the `next_page_token` of its last reply")
+        },
+    )
+}
+
+fn too_large(cure: &str) -> Status {
+    status(Code::ResourceExhausted, "REPLY_TOO_LARGE", format!("the reply would pass the limit of 4 MiB; {cure}"))
+}

@@ -1,0 +1,13 @@
+//! Seed files: finding them, running the SQL ones, and tracing problems back into them.
+
+mod folder;
+pub mod history;
+mod origins;
+mod report;
+mod sandbox;
+mod sql;
+
+pub use folder::{Language, Seed, Seeds};
+pub use origins::{Origin, Origins};
+pub use report::Report;
+pub(super) use sql::{SqlOutcome, run_sql};

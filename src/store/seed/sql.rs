@@ -1,0 +1,190 @@
+//! Runs an SQL seed, and says what SQLite's errors mean for a designer.
+
+use std::ops::Range;
+
+use sqlx::SqliteConnection;
+
+use super::sandbox::{Failure, Sandbox};
+use super::{Origin, Origins, Seed};
+use crate::problem::{Code, Problem, quoted, suggest};
+use crate::source::{first_word, statements};
+use crate::store::Fault;
+use crate::store::tables::{TABLES, Table};
+
+/// Of SQLite's virtual machine, for one seed. It ends a recursion that has no end.
+const MOST_STEPS: u64 = 200_000_000;
+
+/// The authorizer is the guard. These get their message first, since SQLite may trip over them before asking it.
+const FORBIDDEN_WORDS: [&str; 16] = [
+    "ALTER",
+    "ANALYZE",
+    "ATTACH",
+    "BEGIN",
+    "COMMIT",
+    "CREATE",
+    "DETACH",
+    "DROP",
+    "END",
+    "EXPLAIN",
+    "PRAGMA",
+    "REINDEX",
+    "RELEASE",
+    "ROLLBACK",
+    "SAVEPOINT",
+    "VACUUM",
+];
+const WHAT_A_SEED_MAY_DO: &str =
+    "a seed may only INSERT, UPDATE and DELETE in the content tables; it already runs in a transaction";
+
+pub struct SqlOutcome {
+    pub problems: Vec<Problem>,
+    pub written: Origins,
+    pub ended_the_transaction: bool,
+}
+
+pub(in crate::store) async fn run_sql(connection: &mut SqliteConnection, seed: &Seed) -> Result<SqlOutcome, Fault> {
+    run_in(Sandbox::new(connection, MOST_STEPS).await?, seed)
+}
+
+fn run_in(mut sandbox: Sandbox, seed: &Seed) -> Result<SqlOutcome, Fault> {
+    let mut problems = Vec::new();
+    let mut written = Origins::default();
+    for span in statements(&seed.source.text) {
+        let sql = &seed.source.text[span.clone()];
+        let is_forbidden = FORBIDDEN_WORDS.iter().any(|word| word.eq_ignore_ascii_case(first_word(sql)));
+        match if is_forbidden { Err(Failure::ForbiddenStatement) } else { sandbox.run(sql) } {
+            Ok(rows) => {
+                let origin = Origin { seed: seed.number, list: None, position: span.start as i64 };
+                rows.into_iter().for_each(|row| written.push(row, origin.clone()));
+            }
+            Err(failure) => {
+                let is_out_of_steps = matches!(failure, Failure::Endless);
+                problems.push(explain(failure, sql, span)?);
+                if is_out_of_steps || !sandbox.is_in_transaction() {
+                    break;
+                }
+            }
+        }
+    }
+    Ok(SqlOutcome {
+        problems: seed.source.place(problems),
+        written,
+        ended_the_transaction: !sandbox.is_in_transaction(),
+    })
+}
+
+fn explain(failure: Failure, sql: &str, mut span: Range<usize>) -> Result<(Problem, Range<usize>), Fault> {
+    let contract = |message: String, hint: &str| Problem::new(Code::Contract, "", message, hint);
+    let problem = match failure {
+        Failure::Database(cause) => return Err(Fault::Unusable(cause)),
+        Failure::ForbiddenStatement => {
+            contract(format!("{} is not allowed in a seed", first_word(sql).to_uppercase()), WHAT_A_SEED_MAY_DO)
+        }
+        Failure::ForbiddenTable(table) => {
+            contract(format!("{} is not a content table", quoted(&table)), WHAT_A_SEED_MAY_DO)
+        }
+        Failure::ForbiddenFunction(function) => contract(
+            format!("the function {} is not allowed in a seed", quoted(&function)),
+            "write the value out: a seed must give the same town on every machine",
+        ),
+        Failure::Endless => contract(
+            format!("this seed takes more than {MOST_STEPS} SQLite steps"),
+            "look for a recursion with no end, or spread the work over several seeds",
+        ),
+        Failure::Parameter(name) => {
+            Problem::new(Code::Syntax, "", format!("{} is not in quotes", quoted(&name)), "put text in single quotes")
+        }
+        Failure::Duplicate { message, rows_written } => {
+            let table = message.rsplit(' ').next().and_then(|column| column.split('.').next()).unwrap_or_default();
+            let message = format!("row {} of this statement repeats an id in {}", rows_written + 1, quoted(table));
+            Problem::new(Code::DuplicateId, "", message, "use another id, or UPDATE the row that is there")
+        }
+        Failure::Sql { message, offset } => {
+            if let Some(rest) = offset.and_then(|offset| sql.get(offset..)) {
+                span.start = span.end - rest.len();
+                span.end = span.start + first_word(rest).len().max(1);
+            }
+            explain_sqlite(&message)
+        }
+    };
+    Ok((problem, span))
+}
+
+fn explain_sqlite(message: &str) -> Problem {
+    let unknown = |kind: &str, name: &str, hint: Option<String>| {
+        Problem::new(Code::Contract, "", format!("there is no {kind} {}", quoted(name)), hint.unwrap_or_default())
+    };
+    if let Some(table) = message.strip_prefix("no such table: ") {
+        return unknown("table", table, suggest(table, TABLES.iter().map(|table| table.name)));
+    }
+    if let Some((table, column)) =
+        message.strip_prefix("table ").and_then(|rest| rest.split_once(" has no column named "))
+    {
+        return unknown(
+            "column",
+            column,
+            Table::named(&table.to_lowercase()).and_then(|table| table.suggest_column(column)),
+        );
+    }
+    if let Some(column) = message.strip_prefix("no such column: ") {
+        let nearest = suggest(column, TABLES.iter().flat_map(|table| table.column_names()));
+        return unknown(
+            "column",
+            column,
+            nearest.map(|hint| format!("if it is text, put it in single quotes; else {hint}")),
+        );
+    }
+    let is_syntax =
+        ["syntax error", "unrecognized token", "incomplete input"].iter().any(|sign| message.contains(sign));
+    if is_syntax {
+        let hint =
+            "look for a missing `;`, comma, quote or `*/` here or just before; a quote inside text is written twice";
+        Problem::new(Code::Syntax, "", format!("this is not valid SQL: {}", quoted(message)), hint)
+    } else {
+        Problem::new(Code::Contract, "", format!("SQLite refused this statement: {}", quoted(message)), "correct it")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::store::database::migrate_schema;
+    use crate::store::{Database, Seeds};
+
+    async fn in_a_transaction() -> SqliteConnection {
+        let mut connection = Database::Memory.open_to_write().await.unwrap();
+        migrate_schema(&mut connection).await.unwrap();
+        sqlx::raw_sql("BEGIN").execute(&mut connection).await.unwrap();
+        connection
+    }
+
+    #[tokio::test]
+    async fn an_endless_statement_is_cut_off() {
+        let sql =
+            "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) INSERT INTO npcs (id) SELECT i FROM n";
+        let seeds = Seeds::lone_script("endless.sql", sql.as_bytes()).unwrap();
+        let mut connection = in_a_transaction().await;
+        let outcome = run_in(Sandbox::new(&mut connection, 50_000).await.unwrap(), &seeds.seeds[0]).unwrap();
+        assert!(outcome.problems[0].message.contains("SQLite steps"));
+        assert!(outcome.ended_the_transaction);
+    }
+
+    #[tokio::test]
+    async fn the_authorizer_needs_no_help_from_the_word_list() {
+        let mut connection = in_a_transaction().await;
+        let mut sandbox = Sandbox::new(&mut connection, MOST_STEPS).await.unwrap();
+        for sql in [
+            "DROP TABLE npcs",
+            "CREATE TEMP TABLE t (a)",
+            "COMMIT",
+            "PRAGMA user_version = 2",
+            "ATTACH ':memory:' AS m",
+        ] {
+            let refused = sandbox.run(sql);
+            assert!(
+                matches!(refused, Err(Failure::ForbiddenStatement | Failure::ForbiddenTable(_))),
+                "{sql}: {refused:?}"
+            );
+        }
+    }
+}

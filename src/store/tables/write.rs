@@ -1,0 +1,150 @@
+//! Writes a JSON seed's entities over those with the same ids.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use serde_json::{Map, Value, json};
+use sqlx::{AssertSqlSafe, QueryBuilder, SqliteConnection};
+
+use super::{BLOCKS, Column, Form, LINKS, ROWS_PER_STATEMENT, RowId, SCHEDULES, SECTIONS, SETTINGS, Table, rows};
+use crate::content::Id;
+use crate::content::defs::{BlockDef, directions};
+use crate::store::Fault;
+use crate::store::seed::{Origin, Origins};
+
+/// An id, or one direction of a link.
+type Identity = (Id, Id);
+
+struct NewRow {
+    seq: i64,
+    entity: Value,
+    origin: Origin,
+}
+
+pub(in crate::store) async fn write(
+    connection: &mut SqliteConnection,
+    mut document: Value,
+    seed: i64,
+) -> Result<Origins, Fault> {
+    let mut writer = Writer { connection, written: Origins::default() };
+    let listed = |list: String, entities: Value| {
+        let entities = if let Value::Array(entities) = entities { entities } else { Vec::new() };
+        entities
+            .into_iter()
+            .zip(0..)
+            .map(move |(entity, position)| (entity, Origin { seed, list: Some(list.clone()), position }))
+    };
+
+    let settings = ["calendar", "units_per_metre"].into_iter().filter_map(|name| {
+        Some((
+            json!({"id": name, "value": document.get(name)?}),
+            Origin { seed, list: Some(String::new()), position: 0 },
+        ))
+    });
+    let rows = writer.make_room(&SETTINGS, settings.collect()).await?;
+    writer.insert(&SETTINGS, &rows).await?;
+
+    for table in SECTIONS {
+        let mut rows =
+            writer.make_room(table, listed(format!("/{}", table.name), document[table.name].take()).collect()).await?;
+        writer.insert(table, &rows).await?;
+        if *table == SCHEDULES {
+            let mut blocks = Vec::new();
+            for NewRow { entity, origin, .. } in &mut rows {
+                for (mut block, origin) in
+                    listed(format!("/schedules/{}/blocks", origin.position), entity["blocks"].take())
+                {
+                    // Stored with the id it goes by, so that later SQL can name it.
+                    block["id"] = serde_json::from_value::<BlockDef>(block.clone())?.effective_id().as_str().into();
+                    block["schedule"] = entity["id"].clone();
+                    blocks.push((block, origin));
+                }
+            }
+            let blocks = writer.make_room(&BLOCKS, blocks).await?;
+            writer.insert(&BLOCKS, &blocks).await?;
+        }
+    }
+    Ok(writer.written)
+}
+
+struct Writer<'a> {
+    connection: &'a mut SqliteConnection,
+    written: Origins,
+}
+
+impl Writer<'_> {
+    /// Deletes the rows that the entities replace. Each entity takes the place in the order of the one it replaces.
+    async fn make_room(&mut self, table: &'static Table, entities: Vec<(Value, Origin)>) -> Result<Vec<NewRow>, Fault> {
+        if entities.is_empty() {
+            return Ok(Vec::new());
+        }
+        let mut existing: HashMap<Identity, i64> = HashMap::new();
+        let mut last_seq = 0;
+        let naming_columns = &table.columns[..table.columns.len().min(3)];
+        rows::read(self.connection, table, naming_columns, |entity| {
+            existing.extend(identities(table, &entity.keys).into_iter().map(|identity| (identity, entity.row.seq)));
+            last_seq = entity.row.seq;
+        })
+        .await?;
+
+        let mut seen = HashSet::new();
+        let mut replaced = BTreeSet::new();
+        let mut rows = Vec::new();
+        for (entity, origin) in entities {
+            let identities = entity.as_object().map(|keys| identities(table, keys)).unwrap_or_default();
+            // A repeat within the file has been reported already.
+            if identities.iter().any(|identity| seen.contains(identity)) {
+                continue;
+            }
+            let freed =
+                identities.iter().filter_map(|identity| existing.get(identity)).filter(|&&seq| replaced.insert(seq));
+            let seq = freed.min().copied().unwrap_or_else(|| {
+                last_seq = last_seq.saturating_add(1);
+                last_seq
+            });
+            seen.extend(identities);
+            rows.push(NewRow { seq, entity, origin });
+        }
+        let delete = format!("DELETE FROM {} WHERE seq IN (SELECT value FROM json_each(?))", table.name);
+        sqlx::query(AssertSqlSafe(delete)).bind(json!(replaced).to_string()).execute(&mut *self.connection).await?;
+        Ok(rows)
+    }
+
+    async fn insert(&mut self, table: &'static Table, rows: &[NewRow]) -> Result<(), Fault> {
+        let names = table.column_names().collect::<Vec<_>>().join(", ");
+        for rows in rows.chunks(ROWS_PER_STATEMENT) {
+            let mut insert = QueryBuilder::new(format!("INSERT INTO {} (seq, {names}) ", table.name));
+            insert.push_values(rows, |mut values, row| {
+                values.push_bind(row.seq);
+                for column in table.columns {
+                    match cell(column, &row.entity) {
+                        Value::Number(number) => values.push_bind(number.as_f64()),
+                        Value::Bool(flag) => values.push_bind(flag),
+                        Value::String(text) => values.push_bind(text),
+                        _ => values.push_bind(None::<String>),
+                    };
+                }
+            });
+            insert.build().execute(&mut *self.connection).await?;
+        }
+        rows.iter().for_each(|row| self.written.push(RowId { table, seq: row.seq }, row.origin.clone()));
+        Ok(())
+    }
+}
+
+fn identities(table: &Table, keys: &Map<String, Value>) -> Vec<Identity> {
+    let id = |key| Id::from(keys.get(key).and_then(Value::as_str).unwrap_or_default());
+    if *table == LINKS {
+        directions(id("from"), id("to"), keys.get("one_way") == Some(&Value::Bool(true))).collect()
+    } else {
+        vec![(id("id"), if *table == BLOCKS { id("schedule") } else { Id::default() })]
+    }
+}
+
+fn cell(column: &Column, entity: &Value) -> Value {
+    match (&entity[column.key], column.form) {
+        (Value::Null, _) => Value::Null,
+        (position, Form::Axis(axis)) => position[axis].clone(),
+        (value, Form::Json | Form::JsonOrText) => value.to_string().into(),
+        (value, Form::Plain | Form::Flag) => value.clone(),
+    }
+}

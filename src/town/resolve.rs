@@ -1,0 +1,127 @@
+//! What an NPC should do at one moment.
+
+use super::query::{Bound, require_time};
+use super::{Query, QueryError, Town};
+use crate::activity::{self, ActiveBlock, Gate, Status, Step};
+use crate::content::{Atlas, Id, LocationId};
+use crate::problem::{Problem, quoted};
+use crate::route::Path;
+use crate::schedule::{Agenda, BlockEvidence};
+use crate::time::{Clock, DAY, Time};
+
+/// The answer to a [`Query`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Resolution {
+    /// Where the NPC stands with its schedule.
+    pub status: Status,
+    /// The active block, if there is one.
+    pub block: Option<ActiveBlock>,
+    /// The way there, when navigating from a known location.
+    pub route: Option<Route>,
+    /// Empty unless the status is ready.
+    pub steps: Vec<Step>,
+    /// Only if ready, and the query asked for it.
+    pub command: Option<Command>,
+    /// Only if the query asked for it.
+    pub evidence: Option<Evidence>,
+    /// What is wrong with the schedule.
+    pub issues: Vec<Problem>,
+    /// The answer holds until this time, unless a fact or the location changes. At most 24 hours ahead.
+    pub next_change_time: Time,
+}
+
+/// A way through the town.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Route {
+    /// From here to there, both included.
+    pub location_ids: Vec<Id>,
+    /// In game time.
+    pub travel_seconds: Time,
+}
+
+/// An order to carry out the answer's block and steps.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Command {
+    /// `<npc>/<schedule>/<block>/<active_from>`: the same for every query within one stint.
+    pub id: String,
+}
+
+/// Why the answer is what it is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Evidence {
+    /// Every block of the schedule, as listed.
+    pub blocks: Vec<BlockEvidence>,
+    /// Which link is shut, or that there is none.
+    pub no_route_reason: Option<String>,
+    /// Whether the NPC is early or the location closed.
+    pub waiting_reason: Option<String>,
+}
+
+impl Town {
+    /// The active block, the arrival gate and the steps. A faulty inline schedule is an answer, not an error.
+    pub fn resolve(&self, query: &Query) -> Result<Resolution, QueryError> {
+        require_time(query.time, "/time")?;
+        let bound = Bound::new(query, &self.content)?;
+        let resolution = match bound.agenda() {
+            Some(agenda) => follow(&agenda, &bound, query),
+            None => Resolution::bare(Status::Invalid, query.time + DAY),
+        };
+        Ok(Resolution { issues: bound.issues, ..resolution })
+    }
+}
+
+impl Resolution {
+    pub(crate) fn bare(status: Status, next_change_time: Time) -> Self {
+        let (steps, issues) = Default::default();
+        Self { status, block: None, route: None, steps, command: None, evidence: None, issues, next_change_time }
+    }
+}
+
+impl Route {
+    pub(super) fn of(from: LocationId, path: &Path, atlas: &Atlas) -> Self {
+        let locations = std::iter::once(from).chain(path.legs.iter().map(|leg| leg.to));
+        Self { location_ids: locations.map(|location| atlas[location].clone()).collect(), travel_seconds: path.seconds }
+    }
+}
+
+fn follow(agenda: &Agenda, bound: &Bound, query: &Query) -> Resolution {
+    let (time, content) = (query.time, bound.content);
+    let stretch = agenda.stretch_at(time);
+    let mut answer = Resolution::bare(Status::NoActiveBlock, stretch.until.min(time + DAY));
+    answer.evidence = query.explain.then(|| Evidence {
+        blocks: agenda.evidence(time, stretch.occurrence),
+        no_route_reason: None,
+        waiting_reason: None,
+    });
+    let Some((occurrence, there)) = stretch.occurrence.and_then(|it| Some((it, agenda.location(it)?))) else {
+        return answer;
+    };
+
+    let gate = agenda.gate(occurrence, bound.here, there, time);
+    answer.status = gate.status();
+    answer.next_change_time = agenda.next_gate_change(&gate, occurrence, time, answer.next_change_time);
+    let block = ActiveBlock::of(occurrence, &stretch, agenda.schedule, bound.atlas[there].clone(), content);
+    match (gate, &mut answer.evidence) {
+        (Gate::Open, _) => {
+            answer.steps = activity::steps(occurrence.block, &block, content);
+            let npc = bound.npc.map_or("", |npc| &content.npcs.names[npc]);
+            answer.command = query.issue_command.then(|| Command { id: block.command_id(npc) });
+        }
+        (Gate::Away(path), _) => answer.route = bound.here.map(|here| Route::of(here, &path, &bound.atlas)),
+        (Gate::NoRoute { from }, Some(evidence)) => {
+            evidence.no_route_reason = Some(agenda.traveller.explain_no_path(from, there, time, &bound.atlas));
+        }
+        (Gate::Early, Some(evidence)) => {
+            evidence.waiting_reason = Some(format!("the block starts at {}", Clock::of(occurrence.start)));
+        }
+        (Gate::Closed, Some(evidence)) => {
+            evidence.waiting_reason = Some(format!("{} is closed at {}", quoted(&block.location_id), Clock::of(time)));
+        }
+        _ => {}
+    }
+    Resolution { block: Some(block), ..answer }
+}

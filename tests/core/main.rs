@@ -1,0 +1,13 @@
+//! The library, through its public interface. These tests also run with default features off.
+
+#![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
+
+mod blocks;
+mod gate;
+mod layering;
+mod mistakes;
+mod oracle;
+mod robustness;
+mod steps;
+mod support;
+mod timeline;

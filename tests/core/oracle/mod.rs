@@ -1,0 +1,85 @@
+//! The compiled resolver against a plain reading of the rules.
+
+mod reading;
+mod towns;
+
+use proptest::prelude::*;
+use townclock::{ActiveBlock, Query, Resolution, Town};
+
+use crate::support::*;
+use reading::Reading;
+use towns::{LOCATIONS, MINUTES_A_DAY};
+
+const COMPARED: std::ops::Range<i64> = -MINUTES_A_DAY..2 * MINUTES_A_DAY;
+
+fn asking(town: &towns::Town, here: usize, time: i64) -> Query {
+    let mut query = query(time, &here.to_string(), &[("rain", &town.is_raining.to_string())]);
+    query.explain = false;
+    query
+}
+
+fn assert_block(reading: &Reading, minute: i64, found: Option<&ActiveBlock>) {
+    let expected = reading.active(minute).map(|it| {
+        let stint = reading.stint(minute);
+        (it.block.to_string(), [it.start, it.end, stint.start, stint.end].map(|minute| minute * MINUTE))
+    });
+    let found = found.map(|it| (it.id.to_string(), [it.start_time, it.end_time, it.active_from, it.active_until]));
+    assert_eq!(found, expected, "at minute {minute}");
+}
+
+/// Asks only when told to, as a game may, and holds each answer against every minute until the next.
+fn follow_next_change_time(model: &towns::Town, town: &Town, reading: &Reading, here: usize) {
+    let mut time = COMPARED.start * MINUTE;
+    while time < COMPARED.end * MINUTE {
+        let answer = town.resolve(&asking(model, here, time)).unwrap();
+        let (next, first_minute) = (answer.next_change_time, time / MINUTE);
+        assert!(time < next && next <= time + DAY && next % MINUTE == 0);
+        assert_block(reading, first_minute, answer.block.as_ref());
+        let gate = (answer.status, answer.route.as_ref().map(|route| route.travel_seconds / MINUTE));
+        for minute in first_minute..next / MINUTE {
+            assert_eq!(reading.active(minute), reading.active(first_minute), "at minute {minute}");
+            assert_eq!(reading.gate(minute, here), gate, "at minute {minute}");
+        }
+        for later in [time + 1, (time + next) / 2, next - 1] {
+            let mut again: Resolution = town.resolve(&asking(model, here, later)).unwrap();
+            again.next_change_time = next;
+            assert_eq!(again, answer, "at second {later}");
+        }
+        if next < time + DAY {
+            assert_ne!(
+                reading.triggers(next / MINUTE, here),
+                reading.triggers(first_minute, here),
+                "woken for nothing at {next}"
+            );
+        }
+        time = next;
+    }
+}
+
+fn compare_timeline(model: &towns::Town, town: &Town, reading: &Reading) {
+    let timeline =
+        town.timeline(&asking(model, 0, COMPARED.start * MINUTE), COMPARED.end * MINUTE, usize::MAX).unwrap();
+    let mut minute = COMPARED.start;
+    for stint in timeline.stints {
+        let end = reading.stint(minute).end.min(COMPARED.end);
+        assert_eq!((stint.start_time, stint.end_time), (minute * MINUTE, end * MINUTE));
+        assert_block(reading, minute, stint.block.as_ref());
+        minute = end;
+    }
+    assert_eq!(minute, COMPARED.end);
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn the_resolver_agrees_with_the_rules_and_nothing_changes_before_next_change_time(
+        model in towns::town().prop_map(towns::Town::writable),
+        here in 0..LOCATIONS,
+    ) {
+        let town = Town::from_json("random.json", model.json().to_string()).unwrap();
+        let reading = Reading::of(&model);
+        follow_next_change_time(&model, &town, &reading, here);
+        compare_timeline(&model, &town, &reading);
+    }
+}

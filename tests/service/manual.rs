@@ -1,0 +1,46 @@
+//! The examples in the README and docs/ do what they show.
+
+use crate::support::*;
+
+/// Each fenced block: the text before it, its language and its body.
+fn fenced(page: &str) -> Vec<(&str, &str, &str)> {
+    let pieces: Vec<&str> = page.split("```").collect();
+    let blocks = pieces.chunks_exact(2).map(|pair| (pair[0], pair[1].split_once('\n').unwrap()));
+    blocks.map(|(before, (language, body))| (before, language, body)).collect()
+}
+
+/// Saves the page's files and runs its console sessions. Gives the number of commands.
+fn follow(page: &str) -> usize {
+    let (project, page) = (Project::new(&[]), page.replace("\r\n", "\n"));
+    let mut commands = 0;
+    for (before, language, body) in fenced(&page) {
+        if let Some((_, name)) = before.split_once("Save this as `") {
+            project.write(name.split('`').next().unwrap(), body);
+        }
+        for (command, shown) in
+            body.split("$ ").skip(1).filter(|_| language == "console").filter_map(|it| it.split_once('\n'))
+        {
+            let arguments = command.trim_start_matches("cargo run -q -- ").trim_start_matches("townclock ");
+            assert_eq!(project.run(arguments).expect(0, "").stdout, shown, "{command}");
+            commands += 1;
+        }
+    }
+    commands
+}
+
+#[test]
+fn the_readme_and_the_tutorial_print_what_they_show() {
+    assert_eq!(follow(include_str!("../../README.md")), 1);
+    assert_eq!(follow(include_str!("../../docs/getting-started.md")), 3);
+}
+
+#[test]
+fn the_reference_examples_load() {
+    let page =
+        [include_str!("../../docs/activities.md"), include_str!("../../docs/seeds.md")].concat().replace("\r\n", "\n");
+    let project = Project::new(&[("0_smith.json", SMITH)]);
+    for (index, (_, language, body)) in fenced(&page).into_iter().enumerate() {
+        project.seed(&format!("{}_example.{language}", index + 1), body);
+    }
+    project.migrate().expect(0, "applied 3_example.sql");
+}

@@ -1,0 +1,127 @@
+//! A real server in another process, and a gRPC client that knows only the descriptors.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, ChildStdout, Command, Stdio};
+use std::sync::LazyLock;
+
+use prost::Message;
+use prost_reflect::{DescriptorPool, DynamicMessage, MessageDescriptor, SerializeOptions};
+use serde_json::Value;
+use tokio::runtime::Runtime;
+use tonic::codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
+use tonic::transport::Channel;
+use tonic::{Request, Status};
+
+use super::breaches;
+
+pub fn descriptors() -> &'static DescriptorPool {
+    static POOL: LazyLock<DescriptorPool> = LazyLock::new(|| {
+        DescriptorPool::decode(&include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"))[..]).unwrap()
+    });
+    &POOL
+}
+
+pub struct Server {
+    pub address: String,
+    pub stdout: BufReader<ChildStdout>,
+    pub channel: Channel,
+    pub runtime: Runtime,
+    process: Process,
+}
+
+struct Process(Child);
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+impl Server {
+    pub fn start(mut command: Command) -> Self {
+        command.env("TOWNCLOCK_LISTEN", "127.0.0.1:0").env("TOWNCLOCK_LOG", "error").stdout(Stdio::piped());
+        let mut process = Process(command.spawn().unwrap());
+        let mut stdout = BufReader::new(process.0.stdout.take().unwrap());
+        let mut line = String::new();
+        stdout.read_line(&mut line).unwrap();
+        let address = line.strip_prefix("listening on ").unwrap().trim().to_owned();
+        let runtime = Runtime::new().unwrap();
+        let channel = runtime.block_on(Channel::from_shared(format!("http://{address}")).unwrap().connect()).unwrap();
+        Self { address, stdout, channel, runtime, process }
+    }
+
+    /// Sends SIGTERM, and gives the exit code.
+    #[cfg(unix)]
+    pub fn terminate(&mut self) -> Option<i32> {
+        Command::new("sh").args(["-c", &format!("kill -TERM {}", self.process.0.id())]).status().unwrap();
+        self.process.0.wait().unwrap().code()
+    }
+
+    pub fn resolve(&self, request: Value) -> Value {
+        assert_eq!(breaches("request", &request), [""; 0]);
+        self.call("ResolveActivity", request).unwrap()
+    }
+
+    /// Every reply is held to its contract, both with its default fields left out and with them written.
+    pub fn call(&self, method: &str, request: Value) -> Result<Value, Status> {
+        let service = descriptors().get_service_by_name("townclock.v1.ScheduleService").unwrap();
+        let rpc = service.methods().find(|rpc| rpc.name() == method).unwrap();
+        let request = Request::new(DynamicMessage::deserialize(rpc.input(), request).unwrap());
+        let path = format!("/{}/{method}", service.full_name()).parse().unwrap();
+        let reply = self.runtime.block_on(async {
+            let mut grpc = tonic::client::Grpc::new(self.channel.clone());
+            grpc.ready().await.unwrap();
+            grpc.unary(request, path, Dynamic(rpc.output())).await
+        })?;
+        let [terse, full] = [true, false].map(|skips| {
+            let options = SerializeOptions::new().skip_default_fields(skips);
+            reply.get_ref().serialize_with_options(serde_json::value::Serializer, &options).unwrap()
+        });
+        for json in [&terse, &full] {
+            let found = match method {
+                "ResolveActivity" => breaches("result", json),
+                "GetTimeline" => breaches("timeline", json),
+                _ => json["responses"].as_array().into_iter().flatten().flat_map(|it| breaches("result", it)).collect(),
+            };
+            assert_eq!(found, [""; 0]);
+        }
+        Ok(terse)
+    }
+}
+
+#[derive(Clone)]
+struct Dynamic(MessageDescriptor);
+
+impl Codec for Dynamic {
+    type Encode = DynamicMessage;
+    type Decode = DynamicMessage;
+    type Encoder = Self;
+    type Decoder = Self;
+
+    fn encoder(&mut self) -> Self {
+        self.clone()
+    }
+
+    fn decoder(&mut self) -> Self {
+        self.clone()
+    }
+}
+
+impl Encoder for Dynamic {
+    type Item = DynamicMessage;
+    type Error = Status;
+
+    fn encode(&mut self, message: DynamicMessage, buffer: &mut EncodeBuf) -> Result<(), Status> {
+        message.encode(buffer).map_err(|error| Status::internal(error.to_string()))
+    }
+}
+
+impl Decoder for Dynamic {
+    type Item = DynamicMessage;
+    type Error = Status;
+
+    fn decode(&mut self, buffer: &mut DecodeBuf) -> Result<Option<DynamicMessage>, Status> {
+        Ok(Some(DynamicMessage::decode(self.0.clone(), buffer).unwrap()))
+    }
+}

@@ -1,0 +1,18 @@
+mod client;
+mod contracts;
+mod project;
+
+pub use client::{Server, descriptors};
+pub use contracts::{breaches, schema};
+pub use project::{Project, Run};
+
+pub const HOUR: i64 = 3600;
+pub const DAY: i64 = 86_400;
+pub const SMITH: &str = include_str!("../../fixtures/smith.json");
+pub const MILL: &str = include_str!("../../fixtures/mill.sql");
+pub const EVERY_KEY: &str = include_str!("../../fixtures/every_key.json");
+
+/// One key of each entry of a list, as text.
+pub fn column(list: &serde_json::Value, key: &str) -> Vec<String> {
+    list.as_array().into_iter().flatten().map(|entry| entry[key].as_str().unwrap_or_default().to_owned()).collect()
+}
