@@ -137,6 +137,18 @@ CREATE TRIGGER schedule_renamed AFTER UPDATE OF id ON schedules WHEN new.id <> o
     UPDATE blocks SET schedule_id = new.id WHERE schedule_id = old.id;
 END;
 
+-- A block is stored under the id that it goes by, so that later SQL can name it.
+CREATE TRIGGER block_named AFTER INSERT ON blocks WHEN new.id IS NULL AND new.start_time GLOB '*[0-9]:[0-9][0-9]' BEGIN
+    UPDATE blocks SET id = CASE
+        WHEN trim(new.activity) IN (SELECT id FROM activities WHERE id <> 'visit') THEN trim(new.activity)
+        WHEN lower(trim(new.activity)) = 'visit' THEN 'social'
+        WHEN lower(trim(new.activity)) IN ('work', 'eat', 'sleep', 'social', 'idle', 'travel', 'custom')
+            THEN lower(trim(new.activity))
+        ELSE trim(new.activity)
+    END || '-' || substr('0' || replace(new.start_time, ':', ''), -4)
+    WHERE seq = new.seq;
+END;
+
 -- The service's own tables. Seeds cannot touch them.
 
 CREATE TABLE applied_seeds (

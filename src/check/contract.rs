@@ -12,10 +12,9 @@ macro_rules! schemas {
 
 const BASE: &str = "townclock:///";
 
-static SCHEMAS: LazyLock<[(&str, Value); 6]> = LazyLock::new(|| {
+static SCHEMAS: LazyLock<[(&str, Value); 5]> = LazyLock::new(|| {
     let texts = schemas![
         "content.schema.json",
-        "request.schema.json",
         "step.schema.json",
         "command.schema.json",
         "result.schema.json",

@@ -138,6 +138,7 @@ impl Broken<'_> {
         let example = self.schema["examples"].get(0).map(|example| format!("write it like {example}"));
         match value {
             Value::Null => "give it a value, or leave it out".to_owned(),
+            Value::Array(_) if wants("object") => "write it in curly brackets, with its keys".to_owned(),
             Value::Array(entries) if entries.is_empty() => "fill it in, or leave it out".to_owned(),
             _ if is_quoted_literal && (wants("number") || wants("integer") || wants("boolean")) => {
                 "remove the quotes".to_owned()

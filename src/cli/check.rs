@@ -46,7 +46,8 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
         }
         issues.extend(problems);
     }
-    if arguments.format == Format::Json {
+    // An empty list would say that all is well.
+    if arguments.format == Format::Json && (unreadable.is_empty() || !issues.is_empty()) {
         output::json_to_stdout(&json!({"issues": issues}))?;
     }
     if !unreadable.is_empty() {

@@ -129,7 +129,9 @@ fn describe(answer: &Resolution, query: &Query, calendar: &Calendar) -> String {
             let mark = if block.verdict == Verdict::Active { "won: " } else { "lost:" };
             format!("{:width$}  {mark} {}", block.block_id, block.reason)
         });
-        section("why", &mut evidence.no_route_reason.iter().chain(&evidence.waiting_reason).cloned().chain(blocks));
+        let nothing = evidence.blocks.is_empty().then(|| "there is no schedule, or it has no blocks".to_owned());
+        let reasons = [&nothing, &evidence.no_route_reason, &evidence.waiting_reason];
+        section("why", &mut reasons.into_iter().flatten().cloned().chain(blocks));
     }
     text
 }

@@ -61,6 +61,9 @@ impl Fact {
             | (Some(FactValue::Number(_)), FactValue::Number(_))
             | (Some(FactValue::Flag(_)), FactValue::Flag(_)) => return Ok(()),
             (Some(FactValue::Text(_)), _) => ("text", "put the value in quotes"),
+            (Some(FactValue::Number(_)), FactValue::Flag(_)) => {
+                ("a number", "write a number, or make its default false (in SQL, 'false' in quotes)")
+            }
             (Some(FactValue::Number(_)), _) => ("a number", "write a number such as 3 or 0.5"),
             (Some(FactValue::Flag(_)), _) => ("true or false", "write true or false"),
         };

@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::fmt::Display;
 use std::ops::Index;
+use std::sync::OnceLock;
 
 use super::{Id, normalised};
-use crate::problem::Problem;
+use crate::problem::{Lexicon, Problem};
 
 pub trait Key: Copy {
     /// What a message calls such a thing.
@@ -48,11 +49,13 @@ keys! {
 pub struct Names<K> {
     ids: Vec<Id>,
     keys: HashMap<Id, K>,
+    /// Built at the first wrong name.
+    lexicon: OnceLock<Lexicon>,
 }
 
 impl<K> Default for Names<K> {
     fn default() -> Self {
-        Self { ids: Vec::new(), keys: HashMap::new() }
+        Self { ids: Vec::new(), keys: HashMap::new(), lexicon: OnceLock::new() }
     }
 }
 
@@ -62,6 +65,7 @@ impl<K: Key> Names<K> {
         let key = K::at(self.ids.len());
         self.keys.entry(id.clone()).or_insert(key);
         self.ids.push(id);
+        self.lexicon.take();
         key
     }
 
@@ -70,7 +74,15 @@ impl<K: Key> Names<K> {
     }
 
     pub fn require(&self, name: &str, at: impl Display) -> Result<K, Box<Problem>> {
-        self.find(name).ok_or_else(|| Problem::unknown(at, K::KIND, name, self.ids.iter().map(Id::as_str)).into())
+        self.find(name).ok_or_else(|| {
+            const FEW: usize = 100;
+            let all = self.ids.iter().map(Id::as_str);
+            if self.ids.len() <= FEW {
+                return Problem::unknown(at, K::KIND, name, all).into();
+            }
+            let likely = self.lexicon.get_or_init(|| Lexicon::new(all)).around(name);
+            Problem::unknown(at, K::KIND, name, likely.iter().map(|&index| self.ids[index as usize].as_str())).into()
+        })
     }
 
     pub fn ids(&self) -> &[Id] {

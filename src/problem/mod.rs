@@ -1,5 +1,6 @@
 //! What is wrong with content or a request, where, and what to do about it.
 
+mod lexicon;
 mod pointer;
 mod wording;
 
@@ -9,6 +10,7 @@ use std::ops::Range;
 use serde::Serialize;
 use strum::IntoStaticStr;
 
+pub use lexicon::Lexicon;
 pub use pointer::{At, segments};
 pub use wording::{counted, listed, nearest, quoted, suggest};
 
@@ -42,6 +44,10 @@ pub enum Code {
     SeedHistory,
     /// A block wraps midnight and lasts nearly all day, which is usually a mistyped hour.
     LongWrap,
+    /// Two names are so alike that one is probably a slip.
+    SimilarIds,
+    /// An SQL `UPDATE` matches no row.
+    NoEffect,
 }
 
 impl Code {
@@ -52,7 +58,7 @@ impl Code {
 
     fn severity(self) -> Severity {
         match self {
-            Self::LongWrap => Severity::Warning,
+            Self::LongWrap | Self::SimilarIds | Self::NoEffect => Severity::Warning,
             _ => Severity::Error,
         }
     }
@@ -103,6 +109,8 @@ pub enum Focus {
     Key,
     /// A key that the object lacks.
     Missing(String),
+    /// A value that is this unknown name.
+    Unknown(String),
 }
 
 /// The source line of a problem, and the bytes of it to underline.
@@ -136,7 +144,8 @@ impl Problem {
         known: impl IntoIterator<Item = &'a str>,
     ) -> Self {
         let hint = suggest(name, known).unwrap_or_else(|| format!("no {kind} is declared; declare it first"));
-        Self::new(Code::UnknownReference, at, format!("there is no {kind} {}", quoted(name)), hint)
+        let problem = Self::new(Code::UnknownReference, at, format!("there is no {kind} {}", quoted(name)), hint);
+        Self { focus: Focus::Unknown(name.to_owned()), ..problem }
     }
 
     pub(crate) fn on_key(self) -> Self {
@@ -155,7 +164,7 @@ impl Problem {
     pub(crate) fn subject(&self) -> String {
         match &self.focus {
             Focus::Missing(key) => At::Text(&self.pointer).key(key).to_string(),
-            Focus::Value | Focus::Key => self.pointer.clone(),
+            Focus::Value | Focus::Key | Focus::Unknown(_) => self.pointer.clone(),
         }
     }
 

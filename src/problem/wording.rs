@@ -2,9 +2,6 @@
 
 const LONGEST_QUOTE: usize = 80;
 const LONGEST_LIST: usize = 12;
-/// Keeps one wrong id cheap in a town of a million.
-const MOST_NAMES_SCANNED: usize = 100_000;
-const MOST_NAMES_MEASURED: usize = 128;
 
 /// The text in backticks, shortened, and with nothing that a terminal would act on.
 pub fn quoted(text: &str) -> String {
@@ -51,17 +48,8 @@ pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
 
 /// The most similar name, and whether it is similar enough to be the one that was meant.
 fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<(&'a str, bool)> {
-    // Counting letters is cheap, and leaves few names for a full comparison.
-    let letters = letter_counts(name);
-    let apart = |other| letter_counts(other).iter().zip(letters).map(|(a, b)| u32::from(a.abs_diff(b))).sum::<u32>();
-    let scanned = known.into_iter().take(MOST_NAMES_SCANNED).enumerate();
-    let mut likely: Vec<_> = scanned.map(|(index, other)| (apart(other), index, other)).collect();
-    if likely.len() > MOST_NAMES_MEASURED {
-        likely.select_nth_unstable(MOST_NAMES_MEASURED);
-        likely.truncate(MOST_NAMES_MEASURED);
-    }
     let name = folded(name);
-    let measured = likely.into_iter().map(|(_, index, other)| {
+    let measured = known.into_iter().enumerate().map(|(index, other)| {
         let edits = strsim::osa_distance(&name, &folded(other));
         (!is_slip(&name, &folded(other), edits), edits, index, other)
     });
@@ -76,14 +64,6 @@ fn is_slip(one: &str, other: &str, edits: usize) -> bool {
 
 fn folded(name: &str) -> String {
     name.chars().take(LONGEST_QUOTE).flat_map(char::to_lowercase).collect()
-}
-
-fn letter_counts(name: &str) -> [u8; 64] {
-    let mut counts = [0; 64];
-    for letter in name.chars().take(LONGEST_QUOTE).flat_map(char::to_lowercase) {
-        counts[letter as usize % 64] += 1;
-    }
-    counts
 }
 
 #[cfg(test)]
@@ -103,12 +83,6 @@ mod tests {
     fn a_name_like_no_other_gets_the_choices() {
         assert_eq!(suggest("castle", ["home", "inn"]).unwrap(), "use one of `home`, `inn`");
         assert_eq!(suggest("castle", []), None);
-    }
-
-    #[test]
-    fn the_nearest_is_found_deep_in_a_crowd() {
-        let crowd: Vec<String> = (1..=20_000).map(|number| format!("villager-{number}")).collect();
-        assert_eq!(nearest("vilager-19876", crowd.iter().map(String::as_str)), Some("villager-19876"));
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use prost::Message;
+use sha2::{Digest, Sha256};
 use tonic::{Code, Request, Response, Status};
 
 use super::errors::status;
@@ -119,7 +120,8 @@ impl Schedules {
 
     fn timeline(&self, request: wire::GetTimelineRequest) -> Result<wire::GetTimelineResponse, Status> {
         let end_time = request.end_time;
-        let (page_start, page_size) = page(&request)?;
+        let mark = mark_of(&request);
+        let (page_start, page_size) = page(&request, &mark)?;
         let timeline =
             self.revision.town.timeline(&convert::timeline_query(request, page_start)?, end_time, page_size)?;
         let issues = timeline.issues.into_iter().map(convert::issue).collect();
@@ -134,15 +136,21 @@ impl Schedules {
                 break;
             }
             reply.next_page_token =
-                if stint.end_time < end_time { format!("t{}", stint.end_time) } else { String::new() };
+                if stint.end_time < end_time { format!("{mark}{}", stint.end_time) } else { String::new() };
             reply.stints.push(stint);
         }
         self.verified(reply, Contract::Timeline)
     }
 }
 
+/// Starts each page token, and ties it to its request.
+fn mark_of(request: &wire::GetTimelineRequest) -> String {
+    let unpaged = wire::GetTimelineRequest { page_size: 0, page_token: String::new(), ..request.clone() };
+    Sha256::digest(unpaged.encode_to_vec())[..4].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 /// The time at which the page starts, and the most stints on it.
-fn page(request: &wire::GetTimelineRequest) -> Result<(i64, usize), QueryError> {
+fn page(request: &wire::GetTimelineRequest, mark: &str) -> Result<(i64, usize), QueryError> {
     require_range(request.start_time, request.end_time)?;
     let size = match usize::try_from(request.page_size) {
         Ok(0) => LARGEST_PAGE,
@@ -152,7 +160,7 @@ fn page(request: &wire::GetTimelineRequest) -> Result<(i64, usize), QueryError> 
     if request.page_token.is_empty() {
         return Ok((request.start_time, size));
     }
-    let start = request.page_token.strip_prefix('t').and_then(|time| time.parse().ok());
+    let start = request.page_token.strip_prefix(mark).and_then(|time| time.parse().ok());
     start.filter(|start| (request.start_time..request.end_time).contains(start)).map(|start| (start, size)).ok_or_else(
         || {
             let message = format!("{} is not a page token of this request", quoted(&request.page_token));

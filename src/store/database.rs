@@ -55,7 +55,7 @@ impl Database {
         if tables > 0 {
             require_ours(&mut connection).await?;
         }
-        sqlx::raw_sql("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL").execute(&mut connection).await?;
+        sqlx::raw_sql("PRAGMA synchronous = FULL").execute(&mut connection).await?;
         Ok(connection)
     }
 

@@ -44,6 +44,8 @@ async fn migrate_in_transaction(database: &Database, seeds: &Seeds, replay: Repl
         let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
         let migrated = apply(&mut transaction, seeds, replay).await?;
         transaction.commit().await?;
+        // This writes to the file, so it waits for a success. If another process is in the way, the next run does it.
+        let _ = sqlx::raw_sql("PRAGMA journal_mode = WAL").execute(&mut connection).await;
         Ok(migrated)
     }
     .await;
@@ -60,13 +62,14 @@ async fn apply(connection: &mut SqliteConnection, seeds: &Seeds, replay: Replay)
         }
     }
     let pending = history::pending(connection, seeds).await?;
-    let mut report = Report::new(seeds);
+    let mut report = Report::new(seeds, pending.first().map(|seed| seed.number));
     for seed in &pending {
         match seed.language {
             Language::Json => apply_json(connection, seed, &mut report).await?,
             Language::Sql => {
-                let SqlOutcome { problems, written, ended_the_transaction } = run_sql(connection, seed).await?;
-                report.add_unapplied(seed, problems);
+                let SqlOutcome { problems, written, unapplied, ended_the_transaction } =
+                    run_sql(connection, seed).await?;
+                report.add_unapplied(seed, problems, &unapplied);
                 if ended_the_transaction {
                     return Err(Fault::Content(report.into_problems()));
                 }
@@ -91,7 +94,7 @@ async fn apply(connection: &mut SqliteConnection, seeds: &Seeds, replay: Replay)
 async fn apply_json(connection: &mut SqliteConnection, seed: &Seed, report: &mut Report<'_>) -> Result<(), Fault> {
     let (document, problems) = seed.source.parse_json();
     let Some(document) = document else {
-        report.add_unapplied(seed, problems);
+        report.add_unapplied(seed, problems, &seed.source.text);
         return Ok(());
     };
     let draft = Draft::read(document);

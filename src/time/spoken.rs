@@ -12,7 +12,8 @@ impl Calendar {
         let spelt = text.to_lowercase().replace(',', " ");
         let mut words: Vec<&str> = spelt.split_whitespace().collect();
         if let [only] = words[..] {
-            if let Ok(seconds) = only.parse() {
+            // `0900` is more likely a time of day than 900 seconds.
+            if let Some(seconds) = only.parse().ok().filter(|_| only == "0" || !only.starts_with('0')) {
                 return within_limit(text, Some(seconds));
             }
             if let Some((date, clock)) = only.split_once('t').filter(|(date, _)| iso_date(date).is_some()) {
@@ -97,6 +98,7 @@ fn parse_clock(word: &str) -> Option<Time> {
         (HOUR..13 * HOUR).contains(&seconds).then_some(seconds % (12 * HOUR) + offset)
     };
     match (word, word.strip_suffix("am"), word.strip_suffix("pm")) {
+        ("midnight", ..) => Some(0),
         ("noon", ..) => Some(12 * HOUR),
         (_, Some(digits), _) => twelve_hour(digits, 0),
         (_, _, Some(digits)) => twelve_hour(digits, 12 * HOUR),
@@ -117,6 +119,7 @@ mod tests {
             ("14:30", HALF_PAST_TWO),
             ("2:30 PM", HALF_PAST_TWO),
             ("12am", 0),
+            ("day 1 midnight", DAY),
             ("noon", 12 * HOUR),
             ("25:00", DAY + HOUR),
             ("Day 3, 14:30", 3 * DAY + HALF_PAST_TWO),
@@ -146,7 +149,8 @@ mod tests {
     #[test]
     fn nonsense_and_overflow_are_refused() {
         let far = ["day 9223372036854775807", "-9223372036854775808", "year 9223372036854775807 jan 1"];
-        for text in ["", "200:00", "13pm", "day", "day x", "2001-02-30", "pm", "14:30 14:30"].iter().chain(&far) {
+        for text in ["", "0900", "200:00", "13pm", "day", "day x", "2001-02-30", "pm", "14:30 14:30"].iter().chain(&far)
+        {
             assert!(Calendar::default().parse_time(text).is_err(), "{text}");
         }
     }

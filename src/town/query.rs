@@ -217,6 +217,24 @@ impl<'a> Bound<'a> {
         Ok(())
     }
 
+    /// A game may send places that this schedule never uses, so only a near miss of one it does use is remarked on.
+    fn warn_of_slip(&mut self, place: &Place, query: &Query) {
+        let used = || self.schedule.stops().map(|block| block.place.name()).filter(|name| !name.is_empty());
+        if !matches!(place, Place::Named(_))
+            || self.places.get(place).is_some()
+            || used().any(|name| name == place.name())
+        {
+            return;
+        }
+        let unsent = used().filter(|name| !query.places.contains_key(*name));
+        let Some(meant) = nearest(place.name(), unsent).filter(|_| self.issues.len() < MOST_INLINE_PROBLEMS) else {
+            return;
+        };
+        let message = format!("the schedule does not use the place {}", quoted(place.name()));
+        let hint = format!("did you mean {}?", quoted(meant));
+        self.issues.push(Problem::new(Code::SimilarIds, At::Text("/places").key(place.name()), message, hint));
+    }
+
     fn bind_circumstances(&mut self, query: &Query) -> Result<(), QueryError> {
         let unknown_location = |problem| Reason::UnknownLocation.with(problem);
         if let Some(name) = query.current_location_id.as_deref().filter(|name| !name.trim().is_empty()) {
@@ -225,7 +243,9 @@ impl<'a> Bound<'a> {
         // An empty value is how proto3 says "not set".
         for (name, location) in query.places.iter().filter(|(_, location)| !location.trim().is_empty()) {
             let location = self.atlas.require(location, At::Text("/places").key(name)).map_err(unknown_location)?;
-            self.places.bind(Place::named(normalised(name).trim_start_matches('@')), location);
+            let place = Place::named(normalised(name).trim_start_matches('@'));
+            self.warn_of_slip(&place, query);
+            self.places.bind(place, location);
         }
         for (name, text) in &query.facts {
             let at = At::Text("/facts").key(name);
@@ -248,7 +268,7 @@ fn unbound_place(place: &Place, block: &str, places: &Places) -> Problem {
     let message = format!("block {} happens at {}, which is not bound", quoted(block), quoted(&place.to_string()));
     let hint = match nearest(place.name(), places.names()) {
         Some(near) => format!("`places` has {}; did you mean {}?", quoted(near), quoted(place.name())),
-        None => format!("give {} a location under `places`", quoted(place.name())),
+        None => format!("bind the place {} to a location in the request", quoted(place.name())),
     };
     Problem::new(Code::UnknownReference, At::Text("/places").key(place.name()), message, hint)
 }

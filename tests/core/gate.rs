@@ -139,3 +139,11 @@ fn values_that_cannot_be_are_refused() {
         assert_eq!(town.resolve(&query).unwrap_err().problem.pointer, "/speed");
     }
 }
+
+#[test]
+fn a_misspelt_place_in_a_request_is_a_warning_and_an_unused_one_is_not() {
+    let mut query = query(0, "home", &[]);
+    query.places = [("Home".into(), "farm".into()), ("haunt".into(), "inn".into())].into();
+    let answer = bound_for("@home", json!({})).resolve(&query).unwrap();
+    assert_eq!((answer.status, answer.issues.len(), answer.issues[0].code), (Status::Ready, 1, Code::SimilarIds));
+}

@@ -184,7 +184,8 @@ fn a_timeline_gives_stints_and_journeys_and_pages_without_seams() {
     let stints: Vec<Value> = pages.flat_map(|page| page["stints"].as_array().unwrap().clone()).collect();
     assert_eq!(json!(stints), whole["stints"]);
 
-    for refused in [page(-1, &json!("")), page(1, &json!("t999999")), page(1, &json!("x"))] {
+    let odas = server.call("GetTimeline", json!({"npcId": "oda", "endTime": DAY, "pageSize": 1})).unwrap();
+    for refused in [page(-1, &json!("")), page(1, &odas["nextPageToken"]), page(1, &json!("x"))] {
         assert_eq!(refused.unwrap_err().code(), Code::InvalidArgument);
     }
     for (start, end) in [(5, 5), (0, 4000 * DAY), (i64::MIN, i64::MAX)] {

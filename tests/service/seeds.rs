@@ -87,6 +87,9 @@ fn all_pending_seeds_stand_or_fall_together() {
     project.migrate().expect(1, "did you mean `miller`?");
     assert_eq!(project.read("town.db"), before);
     project.run("migrate --db new.db --seeds seeds").expect(1, "1 error");
+    project.write("town.db", "");
+    project.migrate().expect(1, "1 error");
+    assert_eq!(project.read("town.db"), b"");
     assert_eq!(project.path("").read_dir().unwrap().count(), 2, "no new database is left behind");
 }
 
@@ -170,7 +173,7 @@ fn a_problem_is_traced_to_the_seed_that_last_wrote_its_row_even_one_applied_long
         "3_burn.sql",
         "DELETE FROM locations WHERE id = 'forge';\n\nUPDATE items SET x = 1, y = 1 WHERE id = 'anvil';",
     );
-    let run = project.migrate().expect(1, "5 errors");
+    let run = project.migrate().expect(1, "5 errors").expect(1, "look for the cause in the new seeds");
     let expected = ["1_smith.json:17", "1_smith.json:17", "1_smith.json:35", "2_mill.sql:2", "3_burn.sql:3"];
     let found: Vec<&str> = run
         .stderr

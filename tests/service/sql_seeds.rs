@@ -26,6 +26,10 @@ fn sql_that_reaches_past_the_content_tables_changes_nothing() {
         ("UPDATE npcs SET speed = (SELECT count(*) FROM content_revisions)", "not a content table"),
         ("UPDATE npcs SET name = (SELECT name FROM pragma_table_list)", "error[contract]"),
         ("UPDATE npcs SET speed = abs(random() % 3) + 1", "`random` is not allowed"),
+        ("UPDATE npcs SET name = datetime('now')", "`datetime` is not allowed"),
+        ("UPDATE npcs SET name = strftime('%H:%M', 'now')", "is not allowed"),
+        ("UPDATE npcs SET name = strftime( '%H:%M' )", "is not allowed"),
+        (r#"DELETE FROM blocks WHERE "activty" <> 'work'"#, "did you mean `activity`?"),
         ("INSERT OR ROLLBACK INTO npcs (id) VALUES ('brann')", "repeats an id"),
     ] {
         project.seed(
@@ -47,6 +51,8 @@ fn a_mistake_names_its_statement_row_and_column() {
         ("INSERT INTO npc (id) VALUES ('a')".to_owned(), "contract", "did you mean `npcs`?"),
         ("INSERT INTO npcs (id, home) VALUES ('a', 'forge')".to_owned(), "contract", "did you mean `home_id`?"),
         ("UPDATE npcs SET home_id = forge".to_owned(), "contract", "single quotes"),
+        ("UPDATE npcs SET name = ‘Bo’".to_owned(), "contract", "curly"),
+        ("UPDATE npcs SET name = 'Bo' WHERE id = 'bran'".to_owned(), "no_effect", "matches no row"),
         ("UPDATE blocks SET location_id = @home".to_owned(), "syntax", "`@home` is not in quotes"),
         ("INSERT INTO npcs (id) VALEUS ('a')".to_owned(), "syntax", "VALEUS"),
         ("UPDATE npcs SET name = 'O'Dell'".to_owned(), "syntax", "written twice"),
@@ -121,4 +127,34 @@ fn blocks_follow_their_schedule_and_sql_can_generate_rows() {
     ));
     project.migrate().expect(0, "6004 NPCs, 1 schedule,");
     assert_eq!(project.active("town.db", "oda", "12:30"), "lunch");
+}
+
+#[test]
+fn a_failed_statement_hides_only_the_references_to_what_it_would_declare() {
+    let sql = "INSERT INTO locations (id) VALUES ('mill'), ('forge');\nINSERT INTO npcs (id, home_id, work_id) VALUES ('bo', 'cotage', 'mill');";
+    let issues = after_the_smith(sql).issues("seeds");
+    assert_eq!(column(&issues.into(), "hint")[1..], ["did you mean `cottage`?"]);
+}
+
+#[test]
+fn a_block_can_be_named_by_its_default_id_and_shifted() {
+    let project = after_the_smith(
+        "INSERT INTO blocks (schedule_id, start_time, end_time, activity, location_id, interaction_tag)
+         VALUES ('smith', '9:00', '10:00', 'Visit', 'forge', 'Seat');
+         UPDATE blocks SET end_time = strftime('%H:%M', end_time, '+30 minutes') WHERE id = 'social-0900';
+         -- allow: no_effect
+         UPDATE blocks SET priority = 1 WHERE id = 'gone';",
+    );
+    project.run("check seeds --deny-warnings").expect(0, "no problems");
+    assert_eq!(project.active("seeds", "brann", "10:15"), "social-0900");
+}
+
+#[test]
+fn a_json_schedule_replaces_blocks_that_came_before_it_and_any_spelling_of_its_id() {
+    let early = "INSERT INTO blocks (schedule_id, start_time, end_time, activity, location_id) VALUES ('smith', '09:00', '09:30', 'idle', 'forge');
+                 INSERT INTO npcs (id) VALUES (' brann');";
+    assert_eq!(
+        Project::new(&[("1_early.sql", early), ("2_smith.json", SMITH)]).active("seeds", "brann", "09:10"),
+        "work"
+    );
 }

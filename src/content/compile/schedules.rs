@@ -23,6 +23,18 @@ impl Compiler<'_, '_> {
         };
         let place = match def.location.strip_prefix('@') {
             Some(name) => Some(Place::named(name)),
+            None if content.declares_locations
+                && ["home", "work"].contains(&&*def.location)
+                && content.locations.names.find(&def.location).is_none() =>
+            {
+                let unknown = Problem::unknown(
+                    at.key("location"),
+                    "location",
+                    &def.location,
+                    [format!("@{}", def.location).as_str()],
+                );
+                self.accept(Err(unknown.into()))
+            }
             None => self.find_location(&def.location, at.key("location")).map(Place::At),
         };
         let when = self.condition(def.when.as_ref(), at);

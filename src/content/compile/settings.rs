@@ -38,7 +38,7 @@ pub fn facts(defs: &[FactDef], problems: &mut Vec<Problem>) -> Vec<Fact> {
                 Code::Contract,
                 at.key("values"),
                 format!("fact {} has `values`, but its default {default} is not text", quoted(&def.id)),
-                "remove `values`, or put the default in quotes",
+                "remove `values`, or put the default in double quotes",
             )),
             _ => {}
         }

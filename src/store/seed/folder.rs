@@ -40,6 +40,11 @@ impl Seeds {
             let path = path.to_owned();
             move |source| StoreError::File { path, source }
         };
+        if folder.is_file() {
+            return Err(unreadable(folder)(std::io::Error::other(
+                "it is a file; name the folder that holds the seeds",
+            )));
+        }
         let mut files = Vec::new();
         for entry in folder.read_dir().map_err(unreadable(folder))? {
             let path = entry.map_err(unreadable(folder))?.path();
@@ -54,7 +59,7 @@ impl Seeds {
     pub fn sample_town() -> Result<Self, StoreError> {
         let files = SAMPLE_TOWN.files().map(|file| (file.path().display().to_string(), file.contents().to_vec()));
         Ok(Self::from_files(
-            Path::new("migrations/seeds"),
+            Path::new("(the sample town of --demo)"),
             files.filter(|(name, _)| is_meant_as_a_seed(name)).collect(),
         )?)
     }

@@ -5,16 +5,21 @@ use std::ops::Range;
 
 use super::{Origin, Origins, Seed, Seeds};
 use crate::check::Refusals;
-use crate::problem::{Code, Problem};
+use crate::problem::{Code, Focus, Problem, segments};
 use crate::store::tables::RowProblem;
+
+const ALREADY_APPLIED: &str =
+    "this seed was sound when it was applied, so look for the cause in the new seeds, or in an edit made by hand";
 
 pub struct Report<'a> {
     seeds: &'a Seeds,
     by_seed: BTreeMap<i64, InSeed>,
     /// About rows that were edited by hand.
     without_a_seed: Vec<Problem>,
-    /// Whether a seed, statement or cell could not be read, so that what it declares is missing.
-    is_incomplete: bool,
+    /// The seeds and statements that could not run. What they would declare is missing.
+    unapplied: String,
+    /// The number of the first seed that the database had not applied before.
+    first_pending: Option<i64>,
 }
 
 #[derive(Default)]
@@ -28,13 +33,13 @@ struct InSeed {
 }
 
 impl<'a> Report<'a> {
-    pub fn new(seeds: &'a Seeds) -> Self {
-        Self { seeds, by_seed: BTreeMap::new(), without_a_seed: Vec::new(), is_incomplete: false }
+    pub fn new(seeds: &'a Seeds, first_pending: Option<i64>) -> Self {
+        Self { seeds, by_seed: BTreeMap::new(), without_a_seed: Vec::new(), unapplied: String::new(), first_pending }
     }
 
-    /// Problems that kept all or part of a seed from running.
-    pub fn add_unapplied(&mut self, seed: &Seed, placed: Vec<Problem>) {
-        self.is_incomplete |= !placed.is_empty();
+    /// Problems of running a seed, and the text of it that could not run.
+    pub fn add_unapplied(&mut self, seed: &Seed, placed: Vec<Problem>, text: &str) {
+        self.unapplied += text;
         self.by_seed.entry(seed.number).or_default().placed.extend(placed);
     }
 
@@ -45,9 +50,7 @@ impl<'a> Report<'a> {
 
     /// The problems of reading the tables, and those of checking what was read.
     pub fn add_in_rows(&mut self, in_reading: Vec<RowProblem>, mut in_checking: Vec<RowProblem>, origins: &Origins) {
-        if self.is_incomplete {
-            in_checking.retain(|it| !matches!(it.problem.code, Code::UnknownReference | Code::NoRoute));
-        }
+        in_checking.retain(|it| !self.may_be_unapplied(&it.problem));
         // A cell that could not be read is missing from what was checked.
         let unread: HashSet<_> = in_reading.iter().map(|it| (it.row, it.problem.subject())).collect();
         in_checking.retain(|it| !unread.contains(&(it.row, it.problem.subject())));
@@ -56,6 +59,18 @@ impl<'a> Report<'a> {
                 Some((seed, origin)) => self.add_at(seed, &origin, found),
                 None => self.without_a_seed.push(found.in_sql_terms()),
             }
+        }
+    }
+
+    fn may_be_unapplied(&self, problem: &Problem) -> bool {
+        let is_declared =
+            |name: &str| ["'", "\""].iter().any(|quote| self.unapplied.contains(&format!("{quote}{name}{quote}")));
+        match &problem.focus {
+            Focus::Unknown(name) => is_declared(name),
+            Focus::Key if problem.code == Code::UnknownReference => {
+                segments(&problem.pointer).last().is_some_and(|key| is_declared(key))
+            }
+            _ => problem.code == Code::NoRoute && self.unapplied.contains("links"),
         }
     }
 
@@ -85,6 +100,11 @@ impl<'a> Report<'a> {
                 placed.extend(seed.source.locate(by_pointer).into_iter().chain(seed.source.place(by_span)));
             }
             placed.sort_by_key(|problem| (problem.line, problem.column));
+            if self.first_pending.is_none_or(|first| number < first) {
+                for error in placed.iter_mut().filter(|problem| problem.is_error()) {
+                    error.hint = format!("{ALREADY_APPLIED}. Otherwise: {}", error.hint);
+                }
+            }
             all.extend(placed);
         }
         all.extend(self.without_a_seed);

@@ -15,8 +15,11 @@ use crate::store::tables::{RowId, Table};
 
 const STEPS_BETWEEN_CHECKS: c_int = 10_000;
 /// One folder must give the same town on every machine, and reach nothing outside the database.
-const FORBIDDEN_FUNCTIONS: [&str; 7] =
-    ["random", "randomblob", "current_date", "current_time", "current_timestamp", "load_extension", "fts3_tokenizer"];
+#[rustfmt::skip]
+const FORBIDDEN_FUNCTIONS: [&str; 13] = [
+    "random", "randomblob", "current_date", "current_time", "current_timestamp", "date", "datetime", "julianday",
+    "time", "timediff", "unixepoch", "load_extension", "fts3_tokenizer",
+];
 
 #[derive(Debug)]
 pub enum Failure {
@@ -69,6 +72,8 @@ impl<'a> Sandbox<'a> {
         let context = Rc::as_ptr(&watch).cast_mut().cast::<c_void>();
         // SAFETY: the lock gives sole use of `db`, and `drop` removes the callbacks before `watch` is freed.
         unsafe {
+            // Otherwise a misspelt "column" is read as text, and a WHERE on it matches every row.
+            ffi::sqlite3_db_config(db.as_ptr(), ffi::SQLITE_DBCONFIG_DQS_DML, 0, ptr::null_mut::<c_int>());
             ffi::sqlite3_set_authorizer(db.as_ptr(), Some(authorize), context);
             ffi::sqlite3_update_hook(db.as_ptr(), Some(note_write), context);
             ffi::sqlite3_progress_handler(db.as_ptr(), STEPS_BETWEEN_CHECKS, Some(spend), context);
@@ -194,7 +199,11 @@ unsafe extern "C" fn note_write(
     // SAFETY: `context` is the sandbox's live `Watch`, and `table` is a C string that lasts for this call.
     let (watch, table) = unsafe { (&*context.cast::<Watch>(), text(table)) };
     if let Some(table) = table.and_then(Table::named).filter(|_| action != ffi::SQLITE_DELETE) {
-        watch.written.borrow_mut().push(RowId { table, seq });
+        // A trigger may write the same row again.
+        let (row, mut written) = (RowId { table, seq }, watch.written.borrow_mut());
+        if written.last() != Some(&row) {
+            written.push(row);
+        }
     }
 }
 

@@ -36,9 +36,13 @@ const FORBIDDEN_WORDS: [&str; 16] = [
 const WHAT_A_SEED_MAY_DO: &str =
     "a seed may only INSERT, UPDATE and DELETE in the content tables; it already runs in a transaction";
 
+const ALLOW_NO_EFFECT: &str = "allow: no_effect";
+
 pub struct SqlOutcome {
     pub problems: Vec<Problem>,
     pub written: Origins,
+    /// The text of the statements that failed.
+    pub unapplied: String,
     pub ended_the_transaction: bool,
 }
 
@@ -49,16 +53,27 @@ pub(in crate::store) async fn run_sql(connection: &mut SqliteConnection, seed: &
 fn run_in(mut sandbox: Sandbox, seed: &Seed) -> Result<SqlOutcome, Fault> {
     let mut problems = Vec::new();
     let mut written = Origins::default();
+    let mut unapplied = String::new();
+    let mut last_end = 0;
     for span in statements(&seed.source.text) {
         let sql = &seed.source.text[span.clone()];
-        let is_forbidden = FORBIDDEN_WORDS.iter().any(|word| word.eq_ignore_ascii_case(first_word(sql)));
-        match if is_forbidden { Err(Failure::ForbiddenStatement) } else { sandbox.run(sql) } {
+        let comments = &seed.source.text[std::mem::replace(&mut last_end, span.end)..span.start];
+        match forbidden_at_sight(sql).map_or_else(|| sandbox.run(sql), Err) {
+            Ok(rows)
+                if rows.is_empty()
+                    && first_word(sql).eq_ignore_ascii_case("update")
+                    && !comments.contains(ALLOW_NO_EFFECT) =>
+            {
+                let hint = format!("look for a misspelt id, or put `-- {ALLOW_NO_EFFECT}` above it if this is meant");
+                problems.push((Problem::new(Code::NoEffect, "", "this UPDATE matches no row", hint), span));
+            }
             Ok(rows) => {
                 let origin = Origin { seed: seed.number, list: None, position: span.start as i64 };
                 rows.into_iter().for_each(|row| written.push(row, origin.clone()));
             }
             Err(failure) => {
                 let is_out_of_steps = matches!(failure, Failure::Endless);
+                unapplied += sql;
                 problems.push(explain(failure, sql, span)?);
                 if is_out_of_steps || !sandbox.is_in_transaction() {
                     break;
@@ -69,8 +84,22 @@ fn run_in(mut sandbox: Sandbox, seed: &Seed) -> Result<SqlOutcome, Fault> {
     Ok(SqlOutcome {
         problems: seed.source.place(problems),
         written,
+        unapplied,
         ended_the_transaction: !sandbox.is_in_transaction(),
     })
+}
+
+fn forbidden_at_sight(sql: &str) -> Option<Failure> {
+    if FORBIDDEN_WORDS.iter().any(|word| word.eq_ignore_ascii_case(first_word(sql))) {
+        return Some(Failure::ForbiddenStatement);
+    }
+    // `strftime` is how a seed shifts times, so only its ways of reading the machine's clock and zone are refused.
+    let sql = sql.to_lowercase().replace(char::is_whitespace, "");
+    let has_no_time = |call: &str| call.split_once('\'').is_some_and(|(_, rest)| rest.starts_with(')'));
+    let reads_the_clock = sql.split("strftime('").skip(1).any(has_no_time)
+        || (sql.contains("strftime(")
+            && ["'now'", "'localtime'", "'utc'", "'subsec"].iter().any(|word| sql.contains(word)));
+    reads_the_clock.then(|| Failure::ForbiddenFunction("strftime('now')".to_owned()))
 }
 
 fn explain(failure: Failure, sql: &str, mut span: Range<usize>) -> Result<(Problem, Range<usize>), Fault> {
@@ -127,6 +156,10 @@ fn explain_sqlite(message: &str) -> Problem {
         );
     }
     if let Some(column) = message.strip_prefix("no such column: ") {
+        let column = column.split(" - should this be").next().unwrap_or(column).trim_matches('"');
+        if column.starts_with(['‘', '’', '“', '”', '„']) {
+            return unknown("column", column, Some("replace the curly quotes with straight single ones".to_owned()));
+        }
         let nearest = suggest(column, TABLES.iter().flat_map(|table| table.column_names()));
         return unknown(
             "column",

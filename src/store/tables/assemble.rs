@@ -1,7 +1,5 @@
 //! Puts the tables together as one content document.
 
-use std::collections::HashMap;
-
 use serde_json::{Map, Value};
 use sqlx::SqliteConnection;
 
@@ -9,7 +7,7 @@ use super::forgive::Spellings;
 use super::rows::{self, Entity};
 use super::trace::{RowIndex, Traced};
 use super::{BLOCKS, RowProblem, SCHEDULES, SECTIONS, SETTINGS, Table};
-use crate::content::Id;
+use crate::content::{Id, Names, ScheduleId};
 use crate::problem::{Code, Problem};
 use crate::store::Fault;
 use crate::store::seed::Origins;
@@ -70,29 +68,33 @@ impl Reader<'_> {
             self.problems.extend(problems.into_iter().map(|problem| traced.with("", problem)));
             entities.push((traced, keys));
         };
-        rows::read(self.connection, table, table.columns, take).await?;
+        rows::read(self.connection, table, None, take).await?;
         Ok(entities)
     }
 
     async fn read_blocks_into(&mut self, schedules: &mut [Map<String, Value>]) -> Result<Vec<Vec<Traced>>, Fault> {
         let ids: Vec<Id> =
             schedules.iter().map(|it| it.get("id").and_then(Value::as_str).unwrap_or("").into()).collect();
-        let indexes: HashMap<&Id, usize> = ids.iter().zip(0..).collect();
+        let names: Names<ScheduleId> = ids.iter().collect();
         let mut lists: Vec<(Vec<Traced>, Vec<Value>)> = ids.iter().map(|_| Default::default()).collect();
         for (row, mut block) in self.read(&BLOCKS).await? {
-            let schedule = block.shift_remove("schedule").and_then(|id| id.as_str().map(Id::from));
-            if let Some(&index) = schedule.as_ref().and_then(|id| indexes.get(id)) {
-                lists[index].0.push(row);
-                lists[index].1.push(block.into());
-                continue;
-            }
-            let problem = match schedule {
-                Some(id) => Problem::unknown("/schedule", "schedule", &id, ids.iter().map(Id::as_str)),
-                None => {
-                    Problem::new(Code::Contract, "/schedule", "this block has no schedule", "give it a `schedule_id`")
-                }
+            let found = match block.shift_remove("schedule") {
+                Some(Value::String(id)) => names.require(&id, "/schedule").map_err(|problem| *problem),
+                _ => Err(Problem::new(
+                    Code::Contract,
+                    "/schedule",
+                    "this block has no schedule",
+                    "give it a `schedule_id`",
+                )),
             };
-            self.problems.push(row.with("", problem));
+            match found {
+                Ok(ScheduleId(index)) => {
+                    let (rows, blocks) = &mut lists[index as usize];
+                    rows.push(row);
+                    blocks.push(block.into());
+                }
+                Err(problem) => self.problems.push(row.with("", problem)),
+            }
         }
         let traced = schedules.iter_mut().zip(lists).map(|(schedule, (rows, blocks))| {
             schedule.insert("blocks".to_owned(), blocks.into());

@@ -18,22 +18,26 @@ pub(super) struct Entity {
     pub problems: Vec<Problem>,
 }
 
-/// Passes on every row, in the order of insertion.
+/// Passes on rows in the order of insertion: all of them, or at least those whose first column is one of `ids`.
 pub(super) async fn read(
     connection: &mut SqliteConnection,
     table: &'static Table,
-    columns: &[Column],
+    ids: Option<&[&str]>,
     mut take: impl FnMut(Entity),
 ) -> Result<(), Fault> {
-    let names: Vec<&str> = columns.iter().map(|column| column.name).collect();
+    let (columns, names) = (table.columns, table.column_names().collect::<Vec<_>>().join(", "));
+    // An id that is not plain ASCII may be another spelling of a wanted one.
+    let wanted =
+        format!("{0} IN (SELECT value FROM json_each(?2)) OR {0} <> trim({0}) OR {0} GLOB '*[^ -~]*'", columns[0].name);
     let sql = format!(
-        "SELECT {}, seq FROM {} WHERE seq >= ? ORDER BY seq LIMIT {ROWS_PER_PAGE}",
-        names.join(", "),
+        "SELECT {names}, seq FROM {} WHERE seq >= ?1 AND (?2 IS NULL OR {wanted}) ORDER BY seq LIMIT {ROWS_PER_PAGE}",
         table.name
     );
+    let ids = ids.map(serde_json::to_string).transpose()?;
     let mut next_seq = Some(i64::MIN);
     while let Some(first_seq) = next_seq.take() {
-        for row in sqlx::query(AssertSqlSafe(sql.as_str())).bind(first_seq).fetch_all(&mut *connection).await? {
+        let page = sqlx::query(AssertSqlSafe(sql.as_str())).bind(first_seq).bind(&ids);
+        for row in page.fetch_all(&mut *connection).await? {
             let seq: i64 = row.try_get(columns.len())?;
             let mut entity = Entity { row: RowId { table, seq }, keys: Map::new(), problems: Vec::new() };
             for (index, column) in columns.iter().enumerate() {

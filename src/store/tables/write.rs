@@ -48,6 +48,12 @@ pub(in crate::store) async fn write(
             writer.make_room(table, listed(format!("/{}", table.name), document[table.name].take()).collect()).await?;
         writer.insert(table, &rows).await?;
         if *table == SCHEDULES {
+            // A trigger removed the blocks of replaced schedules, but SQL may have written some before their schedule.
+            let ids = json!(rows.iter().map(|row| &row.entity["id"]).collect::<Vec<_>>()).to_string();
+            let delete = sqlx::query("DELETE FROM blocks WHERE trim(schedule_id) IN (SELECT value FROM json_each(?))");
+            if !rows.is_empty() {
+                delete.bind(ids).execute(&mut *writer.connection).await?;
+            }
             let mut blocks = Vec::new();
             for NewRow { entity, origin, .. } in &mut rows {
                 for (mut block, origin) in
@@ -78,13 +84,16 @@ impl Writer<'_> {
             return Ok(Vec::new());
         }
         let mut existing: HashMap<Identity, i64> = HashMap::new();
-        let mut last_seq = 0;
-        let naming_columns = &table.columns[..table.columns.len().min(3)];
-        rows::read(self.connection, table, naming_columns, |entity| {
-            existing.extend(identities(table, &entity.keys).into_iter().map(|identity| (identity, entity.row.seq)));
-            last_seq = entity.row.seq;
-        })
-        .await?;
+        let ids: Vec<&str> =
+            entities.iter().flat_map(|(it, _)| ["id", "from", "to"].map(|key| it[key].as_str())).flatten().collect();
+        if *table != BLOCKS {
+            rows::read(self.connection, table, Some(&ids), |entity| {
+                existing.extend(identities(table, &entity.keys).into_iter().map(|identity| (identity, entity.row.seq)));
+            })
+            .await?;
+        }
+        let last = AssertSqlSafe(format!("SELECT ifnull(max(seq), 0) FROM {}", table.name));
+        let mut last_seq: i64 = sqlx::query_scalar(last).fetch_one(&mut *self.connection).await?;
 
         let mut seen = HashSet::new();
         let mut replaced = BTreeSet::new();
