@@ -31,6 +31,7 @@ mod cli;
 mod content;
 mod problem;
 mod route;
+mod scenario;
 mod schedule;
 #[cfg(feature = "service")]
 mod server;
@@ -39,6 +40,7 @@ mod source;
 mod store;
 mod time;
 mod town;
+mod world;
 
 pub use activity::{ActiveBlock, Status, Step};
 #[cfg(feature = "service")]
@@ -47,10 +49,11 @@ pub use cli::run as run_command_line;
 pub use content::defs::YieldsToNeeds;
 pub use content::{ActivityKind, Id};
 pub use problem::{Code, InvalidContent, Problem, Severity};
+pub use route::Route;
 pub use schedule::{BlockEvidence, Verdict};
-pub use town::{
-    Command, Evidence, Journey, Query, QueryError, Reason, Resolution, Route, Stint, Subject, Timeline, Town,
-};
+#[doc(hidden)]
+pub use town::BenchWorld;
+pub use town::{Command, Evidence, Journey, Query, QueryError, Reason, Resolution, Stint, Subject, Timeline, Town};
 
 /// The actions underneath a [`Step`].
 pub mod action {

@@ -12,9 +12,10 @@ macro_rules! schemas {
 
 const BASE: &str = "townclock:///";
 
-static SCHEMAS: LazyLock<[(&str, Value); 5]> = LazyLock::new(|| {
+static SCHEMAS: LazyLock<[(&str, Value); 6]> = LazyLock::new(|| {
     let texts = schemas![
         "content.schema.json",
+        "scenario.schema.json",
         "step.schema.json",
         "command.schema.json",
         "result.schema.json",
@@ -29,6 +30,9 @@ pub enum Contract {
     Content,
     /// One entry of content's `schedules`.
     Schedule,
+    /// One entry of content's `items`.
+    Item,
+    Scenario,
     Result,
     Timeline,
 }
@@ -38,13 +42,15 @@ impl Contract {
         match self {
             Self::Content => "content.schema.json",
             Self::Schedule => "content.schema.json#/$defs/schedule",
+            Self::Item => "content.schema.json#/$defs/item",
+            Self::Scenario => "scenario.schema.json",
             Self::Result => "result.schema.json",
             Self::Timeline => "timeline.schema.json",
         }
     }
 
     pub fn validator(self) -> &'static Validator {
-        static VALIDATORS: [OnceLock<Validator>; 4] = [const { OnceLock::new() }; 4];
+        static VALIDATORS: [OnceLock<Validator>; 6] = [const { OnceLock::new() }; 6];
         VALIDATORS[self as usize].get_or_init(|| {
             let options = jsonschema::draft202012::options()
                 .with_retriever(CompiledIn)

@@ -20,7 +20,7 @@ pub use contract::Contract;
 pub use salvage::Refusals;
 
 use crate::content::defs::{ActivityDef, Definitions, ScheduleDef};
-use crate::content::{Atlas, Content, Schedule, compile};
+use crate::content::{Atlas, Content, Item, Schedule, compile};
 use crate::problem::{At, Problem};
 
 static ACTIVITY_TABLE: LazyLock<Vec<ActivityDef>> = LazyLock::new(|| {
@@ -38,7 +38,6 @@ pub struct Draft {
 
 /// Whole content. It is fit to use if no problem is an error.
 pub struct Checked {
-    pub defs: Definitions,
     pub content: Content,
     pub problems: Vec<Problem>,
 }
@@ -54,18 +53,18 @@ impl Draft {
     pub fn finish(self) -> Checked {
         let Self { defs, mut problems, refusals } = self;
         let mut found = Vec::new();
-        let content = compile::content(&defs, &ACTIVITY_TABLE, &mut found);
+        let content = compile::content(defs, &ACTIVITY_TABLE, &mut found);
         chains::cycles(&content, &mut found);
         // A faulty link would make its far side look cut off as well.
         let is_about_the_map = |problem: &Problem| problem.pointer.starts_with("/links");
         if !problems.iter().chain(&found).any(is_about_the_map) {
             reach::in_content(&content, &mut found);
         }
-        for (index, schedule) in defs.schedules.iter().enumerate() {
+        for (index, schedule) in content.defs.schedules.iter().enumerate() {
             lints::in_schedule(schedule, At::Text("/schedules").index(index), &mut found);
         }
         problems.extend(found.into_iter().filter(|problem| !refusals.explain(problem)));
-        Checked { defs, content, problems }
+        Checked { content, problems }
     }
 }
 
@@ -79,4 +78,16 @@ pub fn schedule<'c>(document: Value, content: &'c Content, atlas: &mut Atlas<'c>
     lints::in_schedule(&def, At::ROOT, &mut found);
     problems.extend(found.into_iter().filter(|problem| !refusals.explain(problem)));
     (schedule, problems)
+}
+
+/// One `items` entry against finished content.
+pub fn item<'c>(document: Value, content: &'c Content, atlas: &mut Atlas<'c>) -> Result<Item, Vec<Problem>> {
+    let (def, mut problems, _) = salvage::read(document, Contract::Item);
+    let item = compile::item(def, content, atlas, &mut problems);
+    item.filter(|_| problems.is_empty()).ok_or(problems)
+}
+
+/// Only the problems of shape.
+pub fn against(contract: Contract, document: Value) -> Vec<Problem> {
+    salvage::read::<Value>(document, contract).1
 }

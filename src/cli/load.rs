@@ -30,7 +30,14 @@ pub async fn content_at(path: &Path) -> Result<Revision, StoreError> {
     }
 }
 
-pub async fn in_memory(seeds: &Seeds) -> Result<Revision, StoreError> {
+pub async fn content_or_sample(path: Option<&Path>) -> Result<Revision, StoreError> {
+    match path {
+        Some(path) => content_at(path).await,
+        None => in_memory(&Seeds::sample_town()?).await,
+    }
+}
+
+async fn in_memory(seeds: &Seeds) -> Result<Revision, StoreError> {
     Ok(store::migrate(&Database::Memory, seeds, Replay::Pending).await?.revision)
 }
 

@@ -6,6 +6,8 @@ mod migrate;
 mod output;
 mod resolve;
 mod serve;
+mod simulate;
+mod test;
 
 use std::process::ExitCode;
 
@@ -32,6 +34,10 @@ enum Command {
     Check(check::Arguments),
     /// Show what an NPC does at one moment, and why
     Resolve(resolve::Arguments),
+    /// Run scenarios against content
+    Test(test::Arguments),
+    /// Let a town live for some days, and sum up lateness, waits and failures
+    Simulate(simulate::Arguments),
 }
 
 enum Failure {
@@ -83,5 +89,11 @@ async fn dispatch(command: Command) -> Result<(), Failure> {
         Command::Migrate(arguments) => migrate::run(arguments).await,
         Command::Check(arguments) => check::run(arguments).await,
         Command::Resolve(arguments) => resolve::run(arguments).await,
+        Command::Test(arguments) => test::run(arguments).await,
+        Command::Simulate(arguments) => simulate::run(arguments).await,
     }
+}
+
+fn key_and_value(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned())).ok_or("write it like weather=rain")
 }

@@ -11,7 +11,7 @@ use crate::problem::Problem;
 use crate::schedule::Verdict;
 use crate::server::resolution_to_wire;
 use crate::source::Source;
-use crate::store::{Seeds, StoreError};
+use crate::store::StoreError;
 use crate::time::{Calendar, Clock, describe_duration};
 use crate::town::{Query, Resolution, Subject};
 
@@ -40,10 +40,10 @@ pub struct Arguments {
     #[arg(long, value_name = "ID")]
     location: Option<String>,
     /// A fact's value; may be repeated
-    #[arg(long = "fact", value_name = "ID=VALUE", value_parser = pair)]
+    #[arg(long = "fact", value_name = "ID=VALUE", value_parser = super::key_and_value)]
     facts: Vec<(String, String)>,
     /// What @NAME means; may be repeated
-    #[arg(long = "place", value_name = "NAME=LOCATION", value_parser = pair)]
+    #[arg(long = "place", value_name = "NAME=LOCATION", value_parser = super::key_and_value)]
     places: Vec<(String, String)>,
     /// Units for each real second, over the NPC's own
     #[arg(long)]
@@ -59,15 +59,8 @@ pub struct Arguments {
     format: Format,
 }
 
-fn pair(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(key, value)| (key.to_owned(), value.to_owned())).ok_or("write it like weather=rain")
-}
-
 pub async fn run(arguments: Arguments) -> Result<(), Failure> {
-    let revision = match &arguments.path {
-        Some(path) => load::content_at(path).await?,
-        None => load::in_memory(&Seeds::sample_town()?).await?,
-    };
+    let revision = load::content_or_sample(arguments.path.as_deref()).await?;
     let calendar = &revision.town.content.calendar;
     let schedule_file = arguments.schedule_file.as_ref().map(|path| path.display().to_string()).unwrap_or_default();
     let subject = match (arguments.npc, arguments.schedule, arguments.schedule_file) {

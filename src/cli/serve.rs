@@ -9,8 +9,8 @@ use tokio::net::TcpListener;
 use tracing_subscriber::EnvFilter;
 
 use super::{Failure, load, output};
-use crate::server;
-use crate::store::{self, Database, Replay, Revision, Seeds};
+use crate::server::{self, Revisions};
+use crate::store::{self, Database, Replay, Revision, RevisionReader, Seeds};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -53,10 +53,14 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
         tracing::warn!(code = warning.code.as_str(), "{warning}");
     }
     tracing::info!("serving revision {}: {}", revision.number, load::summary(&revision.town));
+    let reader = match arguments.db.clone().map(Database::from) {
+        Some(file @ Database::File(_)) => Some(RevisionReader::open(&file).await?),
+        _ => None,
+    };
     let stop = stop_signal().map_err(|error| Failure::Other(format!("cannot watch for signals: {error}")))?;
     let invitation = if arguments.demo { invitation(address) } else { String::new() };
     output::to_stdout(&format!("listening on {address}\n{invitation}"))?;
-    server::serve(listener, revision, arguments.verify_contracts, stop)
+    server::serve(listener, Revisions::new(revision, reader), arguments.verify_contracts, stop)
         .await
         .map_err(|error| Failure::Other(error.to_string()))?;
     tracing::info!("stopped");

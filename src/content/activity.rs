@@ -37,7 +37,7 @@ impl Vocabulary {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Activity {
     pub kind: ActivityKind,
     /// For blocks that give none.
@@ -47,7 +47,7 @@ pub struct Activity {
 }
 
 /// A step, before a block gives it a tag and a duration.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct StepTemplate {
     pub action_type: Id,
     pub animation_tag: Option<String>,

@@ -9,14 +9,17 @@ use crate::time::{DailySpan, Time};
 #[derive(Clone, Copy)]
 pub struct Situation<'a> {
     pub content: &'a Content,
+    /// The NPC's own values, which hide the world's. Both lists are sorted by fact.
+    pub own_facts: &'a [(FactId, FactValue)],
     /// The facts that are not at their defaults.
     pub facts: &'a [(FactId, FactValue)],
 }
 
 impl<'a> Situation<'a> {
-    fn fact(self, fact: FactId) -> Option<&'a FactValue> {
-        let set = self.facts.iter().find(|(id, _)| *id == fact).map(|(_, value)| value);
-        set.or(self.content.facts[fact].default.as_ref())
+    pub fn fact(self, fact: FactId) -> Option<&'a FactValue> {
+        let among =
+            |set: &'a [(FactId, FactValue)]| set.binary_search_by_key(&fact, |(id, _)| *id).ok().map(|at| &set[at].1);
+        among(self.own_facts).or_else(|| among(self.facts)).or(self.content.facts[fact].default.as_ref())
     }
 }
 

@@ -15,6 +15,13 @@ pub enum FactValue {
     Text(Id),
 }
 
+impl FactValue {
+    /// As a request would spell it.
+    pub fn as_request_text(&self) -> String {
+        if let Self::Text(text) = self { text.to_string() } else { self.to_string() }
+    }
+}
+
 impl Display for FactValue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

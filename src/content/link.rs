@@ -1,15 +1,15 @@
 //! The graph of links.
 
 use super::defs::Point;
-use super::{Condition, Hours, LocationId, Situation, strong_components};
+use super::{Condition, Groups, Hours, LocationId, Situation, strong_components};
 use crate::time::{DAY, Time, day_of};
 
 /// Every leg, grouped by where it starts.
 #[derive(Debug, Default)]
 pub struct Links {
-    legs: Vec<Leg>,
-    /// For each location, the index of its first leg; then the number of legs.
-    first_legs: Vec<u32>,
+    legs: Groups<Leg>,
+    /// For each location on a dead-end branch, the next one toward the rest of the map.
+    inward: Vec<Option<LocationId>>,
     /// For each location, its group of locations that can all reach each other when every link is open.
     regions: Vec<u32>,
     /// Each distinct restriction once, however many links share it.
@@ -42,35 +42,65 @@ impl Length {
 impl Links {
     pub fn new(mut legs: Vec<Leg>, gates: Vec<Gate>) -> Self {
         legs.sort_by_key(|leg| (leg.from, leg.to));
-        let locations = legs.last().map_or(0, |leg| leg.from.0 + 1);
-        let first_legs = (0..=locations).map(|from| legs.partition_point(|leg| leg.from.0 < from) as u32).collect();
         let groups = strong_components(legs.iter().map(|leg| (leg.from.0, leg.to.0)));
         let mut regions = vec![0; groups.iter().map(Vec::len).sum()];
         for members in groups {
             members.iter().for_each(|&member| regions[member as usize] = members[0]);
         }
-        Self { legs, first_legs, regions, gates }
+        let inward = dead_ends(&legs, regions.len());
+        Self { legs: legs.into_iter().map(|leg| (leg.from.0, leg)).collect(), inward, regions, gates }
     }
 
     /// The same for two locations exactly if links lead from each to the other.
     pub fn region(&self, location: LocationId) -> u32 {
-        if self.legs.is_empty() { 0 } else { self.regions.get(location.0 as usize).copied().unwrap_or(location.0) }
+        if self.all().is_empty() { 0 } else { self.regions.get(location.0 as usize).copied().unwrap_or(location.0) }
     }
 
     pub fn all(&self) -> &[Leg] {
-        &self.legs
+        self.legs.all()
     }
 
     pub fn leaving(&self, location: LocationId) -> &[Leg] {
-        match self.first_legs.get(location.0 as usize..location.0 as usize + 2) {
-            Some(&[first, end]) => &self.legs[first as usize..end as usize],
-            _ => &[],
-        }
+        self.legs.get(location.0)
+    }
+
+    pub fn leg(&self, from: LocationId, to: LocationId) -> Option<&Leg> {
+        let legs = self.leaving(from);
+        legs.binary_search_by_key(&to, |leg| leg.to).ok().map(|index| &legs[index])
+    }
+
+    pub fn inward(&self, location: LocationId) -> Option<LocationId> {
+        *self.inward.get(location.0 as usize)?
     }
 
     pub fn gate(&self, leg: &Leg) -> Option<&Gate> {
         leg.gate.map(|gate| &self.gates[gate as usize])
     }
+}
+
+/// Peels off locations with one neighbour, again and again. Most of a town is houses on such branches.
+fn dead_ends(legs: &[Leg], locations: usize) -> Vec<Option<LocationId>> {
+    let mut pairs: Vec<(u32, u32)> =
+        legs.iter().flat_map(|leg| [(leg.from.0, leg.to.0), (leg.to.0, leg.from.0)]).collect();
+    pairs.sort_unstable();
+    pairs.dedup();
+    // With one neighbour left, the exclusive or of a location's neighbours is that neighbour.
+    let mut neighbours = vec![(0_u32, 0_u32); locations];
+    for (location, neighbour) in pairs {
+        let (count, mixed) = &mut neighbours[location as usize];
+        (*count, *mixed) = (*count + 1, *mixed ^ neighbour);
+    }
+    let mut inward = vec![None; locations];
+    for mut location in 0..locations {
+        while let (1, next) = neighbours[location] {
+            inward[location] = Some(LocationId(next));
+            neighbours[location].0 = 0;
+            let (count, mixed) = &mut neighbours[next as usize];
+            (*count, *mixed) = (*count - 1, *mixed ^ location as u32);
+            location = next as usize;
+        }
+    }
+    inward
 }
 
 /// When a link can be taken.

@@ -6,7 +6,10 @@ mod condition;
 pub mod defs;
 mod fact;
 mod graph;
+mod groups;
 mod id;
+mod indexes;
+mod item;
 mod link;
 mod names;
 mod schedule;
@@ -15,10 +18,15 @@ pub use activity::{Activity, ActivityKind, Chain, StepTemplate, Vocabulary};
 pub use condition::{Condition, Failure, Hours, Situation};
 pub use fact::{Fact, FactTest, FactValue};
 pub use graph::strong_components;
+pub use groups::Groups;
 pub use id::{Id, normalised};
+pub use indexes::Indexes;
+pub use item::{Item, Owner};
 pub use link::{Gate, Leg, Length, Links};
 pub use names::{ActivityId, Atlas, ChainId, FactId, ItemId, LocationId, Names, NpcId, ScheduleId, Table};
 pub use schedule::{Block, Place, Places, Schedule};
+
+use std::sync::OnceLock;
 
 use crate::time::Calendar;
 
@@ -34,14 +42,26 @@ pub struct Content {
     /// False where the content lists no locations, so that ids are taken as they come.
     pub declares_locations: bool,
     pub links: Links,
-    pub item_names: Names<ItemId>,
+    pub items: Table<ItemId, Item>,
     pub activities: Vocabulary,
     pub chains: Table<ChainId, Chain>,
     pub schedules: Table<ScheduleId, Schedule>,
     pub npcs: Table<NpcId, Npc>,
+    /// What it was compiled from. Each section is in the order of its table.
+    pub defs: defs::Definitions,
+    indexes: OnceLock<Indexes>,
 }
 
 impl Content {
+    pub fn indexes(&self) -> &Indexes {
+        self.indexes.get_or_init(|| Indexes::of(self))
+    }
+
+    /// What is inside a location, if the content declares it.
+    pub fn interior(&self, location: LocationId) -> Option<&defs::LocationDef> {
+        self.defs.locations.get(location.0 as usize)
+    }
+
     pub fn default_speed(&self) -> f64 {
         1.5 * self.units_per_metre
     }
@@ -54,6 +74,7 @@ impl Content {
 #[derive(Debug, Default)]
 pub struct Location {
     pub position: Option<defs::Point>,
+    pub entrance: Option<defs::Point>,
     pub hours: Hours,
 }
 

@@ -42,6 +42,8 @@ pub enum Code {
     SeedName,
     /// A seed folder disagrees with what its database has applied.
     SeedHistory,
+    /// A scenario expected something else.
+    ExpectationFailed,
     /// A block wraps midnight and lasts nearly all day, which is usually a mistyped hour.
     LongWrap,
     /// Two names are so alike that one is probably a slip.

@@ -28,3 +28,10 @@ impl From<QueryError> for Status {
         Self::with_error_details(code, error.to_string(), details)
     }
 }
+
+/// Runs work that may take a while on another thread. A panic there is one call's error.
+pub async fn off_the_executor<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Status> + Send + 'static,
+) -> Result<T, Status> {
+    tokio::task::spawn_blocking(work).await.map_err(|error| status(Code::Internal, "INTERNAL", error.to_string()))?
+}

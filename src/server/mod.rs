@@ -2,8 +2,11 @@
 
 mod convert;
 mod errors;
+mod paging;
+mod revisions;
 mod schedule_service;
 mod verify;
+mod worlds;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,11 +16,12 @@ use tonic::transport::Server;
 use tonic::transport::server::TcpIncoming;
 use tonic_health::ServingStatus;
 
-pub use convert::resolution as resolution_to_wire;
-use schedule_service::Schedules;
-use wire::schedule_service_server::{SERVICE_NAME, ScheduleServiceServer};
-
-use crate::store::Revision;
+pub use convert::{command as command_to_wire, resolution as resolution_to_wire};
+pub use revisions::Revisions;
+use schedule_service::ScheduleHandler;
+use wire::schedule_service_server::{self, ScheduleServiceServer};
+use wire::world_service_server::{self, WorldServiceServer};
+use worlds::Worlds;
 
 #[allow(clippy::all, reason = "generated")]
 mod wire {
@@ -44,12 +48,18 @@ pub enum ServerError {
 /// Serves until `stop` completes.
 pub async fn serve(
     listener: TcpListener,
-    revision: Revision,
+    revisions: Revisions,
     verifies_contracts: bool,
     stop: impl Future<Output = ()>,
 ) -> Result<(), ServerError> {
     let (health, health_service) = tonic_health::server::health_reporter();
-    health.set_service_status(SERVICE_NAME, ServingStatus::Serving).await;
+    let report = async |status| {
+        for service in ["", schedule_service_server::SERVICE_NAME, world_service_server::SERVICE_NAME] {
+            health.set_service_status(service, status).await;
+        }
+    };
+    report(ServingStatus::Serving).await;
+    let revisions = Arc::new(revisions);
     let reflection = || {
         let descriptors =
             [wire::DESCRIPTORS, tonic_health::pb::FILE_DESCRIPTOR_SET, tonic_types::pb::FILE_DESCRIPTOR_SET];
@@ -60,7 +70,8 @@ pub async fn serve(
     let server = Server::builder()
         .http2_keepalive_interval(Some(KEEPALIVE_INTERVAL))
         .http2_keepalive_timeout(Some(KEEPALIVE_TIMEOUT))
-        .add_service(ScheduleServiceServer::new(Schedules { revision: Arc::new(revision), verifies_contracts }))
+        .add_service(ScheduleServiceServer::new(ScheduleHandler { revisions: revisions.clone(), verifies_contracts }))
+        .add_service(WorldServiceServer::new(Worlds::new(revisions.clone())))
         .add_service(health_service)
         .add_service(reflection().build_v1()?)
         .add_service(reflection().build_v1alpha()?)
@@ -70,14 +81,15 @@ pub async fn serve(
         });
     let deadline = async {
         stop.await;
-        for service in ["", SERVICE_NAME] {
-            health.set_service_status(service, ServingStatus::NotServing).await;
-        }
+        report(ServingStatus::NotServing).await;
         let _ = stopping.send(());
         tokio::time::sleep(SHUTDOWN_GRACE).await;
     };
-    tokio::select! {
-        result = server => Ok(result?),
+    let result = tokio::select! {
+        result = server => result,
         () = deadline => Ok(()),
-    }
+        () = revisions.follow() => Ok(()),
+    };
+    revisions.close().await;
+    Ok(result?)
 }

@@ -6,33 +6,34 @@ use prost::Message;
 use sha2::{Digest, Sha256};
 use tonic::{Code, Request, Response, Status};
 
-use super::errors::status;
+use super::errors::{off_the_executor, status};
+use super::paging::{LARGEST_REPLY, bad_page_token, page_size, size_in_a_list};
+use super::revisions::Revisions;
 use super::verify::verify;
 use super::wire::resolve_activity_request::Subject;
 use super::wire::schedule_service_server::ScheduleService;
 use super::{convert, wire};
 use crate::activity::Status as ActivityStatus;
 use crate::check::Contract;
-use crate::problem::quoted;
 use crate::store::Revision;
 use crate::time::DAY;
 use crate::town::{QueryError, Resolution, require_range};
 
 const LARGEST_BATCH: usize = 10_000;
-const LARGEST_PAGE: usize = 1000;
-/// Clients refuse more than 4 MiB by default. The rest is room for what surrounds the entries.
-const LARGEST_REPLY: usize = 4 * 1024 * 1024 - 1024;
-/// An entry's tag and length.
-const ENTRY_OVERHEAD: usize = 5;
 
-#[derive(Clone)]
-pub struct Schedules {
-    pub revision: Arc<Revision>,
+pub struct ScheduleHandler {
+    pub revisions: Arc<Revisions>,
     pub verifies_contracts: bool,
 }
 
+/// Answers one call from one revision.
+struct Schedules {
+    revision: Arc<Revision>,
+    verifies_contracts: bool,
+}
+
 #[tonic::async_trait]
-impl ScheduleService for Schedules {
+impl ScheduleService for ScheduleHandler {
     async fn resolve_activity(
         &self,
         request: Request<wire::ResolveActivityRequest>,
@@ -42,7 +43,7 @@ impl ScheduleService for Schedules {
             self.off_the_executor(move |service| service.single(request)).await
         } else {
             // A stored schedule takes less time than handing it to another thread would.
-            self.single(request).map(Response::new)
+            self.now().single(request).map(Response::new)
         }
     }
 
@@ -61,18 +62,21 @@ impl ScheduleService for Schedules {
     }
 }
 
-impl Schedules {
-    async fn off_the_executor<T: Send + 'static>(
-        &self,
-        work: impl FnOnce(&Self) -> Result<T, Status> + Send + 'static,
-    ) -> Result<Response<T>, Status> {
-        let service = self.clone();
-        match tokio::task::spawn_blocking(move || work(&service)).await {
-            Ok(result) => result.map(Response::new),
-            Err(error) => Err(status(Code::Internal, "INTERNAL", error.to_string())),
-        }
+impl ScheduleHandler {
+    fn now(&self) -> Schedules {
+        Schedules { revision: self.revisions.newest(), verifies_contracts: self.verifies_contracts }
     }
 
+    async fn off_the_executor<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Schedules) -> Result<T, Status> + Send + 'static,
+    ) -> Result<Response<T>, Status> {
+        let service = self.now();
+        off_the_executor(move || work(&service)).await.map(Response::new)
+    }
+}
+
+impl Schedules {
     fn resolve(&self, request: wire::ResolveActivityRequest) -> Result<Resolution, QueryError> {
         self.revision.town.resolve(&convert::resolve_query(request)?)
     }
@@ -109,7 +113,7 @@ impl Schedules {
                 issues: vec![*error.problem],
                 ..Resolution::bare(ActivityStatus::Invalid, tomorrow)
             }))?;
-            bytes += response.encoded_len() + ENTRY_OVERHEAD;
+            bytes += size_in_a_list(&response);
             if bytes > LARGEST_REPLY {
                 return Err(too_large(&format!("the first {} answers fit, so send smaller batches", responses.len())));
             }
@@ -129,7 +133,7 @@ impl Schedules {
             wire::GetTimelineResponse { issues, content_revision: self.revision.number, ..Default::default() };
         let mut bytes = reply.encoded_len();
         for stint in timeline.stints.into_iter().map(convert::stint) {
-            bytes += stint.encoded_len() + ENTRY_OVERHEAD;
+            bytes += size_in_a_list(&stint);
             if bytes > LARGEST_REPLY && reply.stints.is_empty() {
                 return Err(too_large("shorten the block's `meta`"));
             } else if bytes > LARGEST_REPLY {
@@ -152,21 +156,13 @@ fn mark_of(request: &wire::GetTimelineRequest) -> String {
 /// The time at which the page starts, and the most stints on it.
 fn page(request: &wire::GetTimelineRequest, mark: &str) -> Result<(i64, usize), QueryError> {
     require_range(request.start_time, request.end_time)?;
-    let size = match usize::try_from(request.page_size) {
-        Ok(0) => LARGEST_PAGE,
-        Ok(size) => size.min(LARGEST_PAGE),
-        Err(_) => return Err(QueryError::field("/page_size", "the page size is negative", "give 0 for the default")),
-    };
+    let size = page_size(request.page_size)?;
     if request.page_token.is_empty() {
         return Ok((request.start_time, size));
     }
     let start = request.page_token.strip_prefix(mark).and_then(|time| time.parse().ok());
-    start.filter(|start| (request.start_time..request.end_time).contains(start)).map(|start| (start, size)).ok_or_else(
-        || {
-            let message = format!("{} is not a page token of this request", quoted(&request.page_token));
-            QueryError::field("/page_token", message, "repeat the request with the `next_page_token` of its last reply")
-        },
-    )
+    let start = start.filter(|start| (request.start_time..request.end_time).contains(start));
+    Ok((start.ok_or_else(|| bad_page_token(&request.page_token))?, size))
 }
 
 fn too_large(cure: &str) -> Status {

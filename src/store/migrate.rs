@@ -86,7 +86,7 @@ async fn apply(connection: &mut SqliteConnection, seeds: &Seeds, replay: Replay)
     report.add_in_rows(assembly.problems, in_rows.collect(), &origins);
     let town = Town::unless_faulty(checked.content, report.into_problems())?;
 
-    let (number, is_new_revision) = revisions::store(connection, &checked.defs).await?;
+    let (number, is_new_revision) = revisions::store(connection, &town.content.defs).await?;
     let applied = pending.iter().map(|seed| seed.file_name.clone()).collect();
     Ok(Migrated { applied, revision: Revision { number, town }, is_new_revision })
 }

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 pub use database::{Database, is_database_file};
 pub use migrate::{Replay, migrate};
-pub use revisions::{Revision, newest_revision};
+pub use revisions::{Revision, RevisionReader, newest_revision};
 pub use seed::Seeds;
 
 use crate::problem::{InvalidContent, Problem};

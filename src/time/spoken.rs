@@ -3,7 +3,7 @@
 use chrono::{Datelike, NaiveDate};
 
 use super::calendar::Date;
-use super::{Calendar, Clock, DAY, HOUR, TIME_LIMIT, Time};
+use super::{Calendar, Clock, DAY, HOUR, MINUTE, TIME_LIMIT, Time};
 use crate::problem::{listed, quoted};
 
 impl Calendar {
@@ -27,6 +27,27 @@ impl Calendar {
             }
             _ => Err(self.forms_that_work(text)),
         }
+    }
+
+    /// As `parse_time`, but a time of day or a weekday is the next one from `now` on, and `+10m` counts from it.
+    pub fn parse_time_after(&self, text: &str, now: Time) -> Result<Time, String> {
+        if let Some(span) = text.trim().strip_prefix('+') {
+            let units = [('s', 1), ('m', MINUTE), ('h', HOUR), ('d', DAY)];
+            let parsed = units
+                .iter()
+                .find_map(|(unit, seconds)| Some((span.strip_suffix(*unit)?.trim().parse::<u32>().ok()?, seconds)));
+            let (count, seconds) = parsed
+                .ok_or_else(|| format!("{} is no span of time; write `+30s`, `+10m`, `+2h` or `+3d`", quoted(text)))?;
+            return within_limit(text, Some(now + i64::from(count) * seconds));
+        }
+        let (time, spelt) = (self.parse_time(text)?, text.to_lowercase().replace(',', " "));
+        let mut words: Vec<&str> = spelt.split_whitespace().collect();
+        let period = match take_clock(&mut words) {
+            Some(_) if words.is_empty() => DAY,
+            _ if self.find_name(self.weekdays(), &words).is_some() => self.weekdays().len() as Time * DAY,
+            _ => return Ok(time),
+        };
+        within_limit(text, Some(now + (time - now).rem_euclid(period)))
     }
 
     fn parse_day(&self, words: &[&str]) -> Option<i64> {

@@ -1,24 +1,32 @@
 //! The library's front door: load a town, then ask it questions.
 
+mod bench;
 mod query;
 mod resolve;
 mod timeline;
 
+pub use bench::BenchWorld;
+#[cfg(feature = "service")]
+pub(crate) use query::require_time;
 pub use query::{Query, QueryError, Reason, Subject};
-pub use resolve::{Command, Evidence, Resolution, Route};
+pub use resolve::{Command, Evidence, Resolution};
 #[cfg(feature = "service")]
 pub(crate) use timeline::require_range;
 pub use timeline::{Journey, Stint, Timeline};
 
-use crate::check::Draft;
-use crate::content::Content;
+use std::sync::Arc;
+
+use crate::check::{self, Draft};
+use crate::content::{Atlas, Content, Item};
 use crate::problem::{InvalidContent, Problem};
 use crate::source::Source;
+use crate::time::Time;
+use crate::world::{Settings, World};
 
 /// Checked and compiled content. It never changes, and every answer is a pure function of it and the query.
 #[derive(Debug)]
 pub struct Town {
-    pub(crate) content: Content,
+    pub(crate) content: Arc<Content>,
     warnings: Vec<Problem>,
 }
 
@@ -38,8 +46,12 @@ impl Town {
         if problems.iter().any(Problem::is_error) {
             Err(InvalidContent { problems })
         } else {
-            Ok(Self { content, warnings: problems })
+            Ok(Self { content: Arc::new(content), warnings: problems })
         }
+    }
+
+    pub(crate) fn start_world(&self, settings: Settings, time: Time) -> World {
+        World::new(self.content.clone(), settings, time, read_item)
     }
 
     /// What works in the content, but probably not as meant.
@@ -50,5 +62,15 @@ impl Town {
     /// The id of every NPC, as listed.
     pub fn npc_ids(&self) -> impl Iterator<Item = &str> {
         self.content.npcs.names.ids().iter().map(|id| id.as_str())
+    }
+}
+
+fn read_item<'c>(json: &str, content: &'c Content, atlas: &mut Atlas<'c>) -> Result<Item, Vec<Problem>> {
+    let source = Source::new("item_json", json);
+    match source.parse_json() {
+        (Some(document), problems) if problems.is_empty() => {
+            check::item(document, content, atlas).map_err(|it| source.locate(it))
+        }
+        (_, problems) => Err(problems),
     }
 }

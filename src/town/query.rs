@@ -83,7 +83,7 @@ pub struct QueryError {
 }
 
 impl Reason {
-    fn with(self, problem: Box<Problem>) -> QueryError {
+    pub(crate) fn with(self, problem: Box<Problem>) -> QueryError {
         QueryError { reason: self, problem }
     }
 }
@@ -173,8 +173,11 @@ impl<'a> Bound<'a> {
 
     /// None if the schedule cannot be used.
     pub fn agenda(&self) -> Option<Agenda<'_>> {
-        let traveller =
-            Traveller { situation: Situation { content: self.content, facts: &self.facts }, speed: self.speed };
+        let traveller = Traveller {
+            situation: Situation { content: self.content, own_facts: &[], facts: &self.facts },
+            speed: self.speed,
+            cache: None,
+        };
         let is_sound = !self.issues.iter().any(Problem::is_error);
         is_sound.then_some(Agenda { schedule: &self.schedule, places: &self.places, traveller })
     }
@@ -253,6 +256,7 @@ impl<'a> Bound<'a> {
             let value = self.content.facts[fact].read(text, at).map_err(|it| Reason::InvalidFactValue.with(it))?;
             self.facts.push((fact, value));
         }
+        self.facts.sort_by_key(|(fact, _)| *fact);
         if let Some(speed) = query.speed {
             if !(speed.is_finite() && speed > 0.0) {
                 let hint = "give a number above 0, or leave it out";

@@ -3,9 +3,8 @@
 use super::query::{Bound, require_time};
 use super::{Query, QueryError, Town};
 use crate::activity::{self, ActiveBlock, Gate, Status, Step};
-use crate::content::{Atlas, Id, LocationId};
 use crate::problem::{Problem, quoted};
-use crate::route::Path;
+use crate::route::Route;
 use crate::schedule::{Agenda, BlockEvidence};
 use crate::time::{Clock, DAY, Time};
 
@@ -29,16 +28,6 @@ pub struct Resolution {
     pub issues: Vec<Problem>,
     /// The answer holds until this time, unless a fact or the location changes. At most 24 hours ahead.
     pub next_change_time: Time,
-}
-
-/// A way through the town.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Route {
-    /// From here to there, both included.
-    pub location_ids: Vec<Id>,
-    /// In game time.
-    pub travel_seconds: Time,
 }
 
 /// An order to carry out the answer's block and steps.
@@ -81,13 +70,6 @@ impl Resolution {
     }
 }
 
-impl Route {
-    pub(super) fn of(from: LocationId, path: &Path, atlas: &Atlas) -> Self {
-        let locations = std::iter::once(from).chain(path.legs.iter().map(|leg| leg.to));
-        Self { location_ids: locations.map(|location| atlas[location].clone()).collect(), travel_seconds: path.seconds }
-    }
-}
-
 fn follow(agenda: &Agenda, bound: &Bound, query: &Query) -> Resolution {
     let (time, content) = (query.time, bound.content);
     let stretch = agenda.stretch_at(time);
@@ -113,7 +95,7 @@ fn follow(agenda: &Agenda, bound: &Bound, query: &Query) -> Resolution {
         }
         (Gate::Away(path), _) => answer.route = bound.here.map(|here| Route::of(here, &path, &bound.atlas)),
         (Gate::NoRoute { from }, Some(evidence)) => {
-            evidence.no_route_reason = Some(agenda.traveller.explain_no_path(from, there, time, &bound.atlas));
+            evidence.no_route_reason = Some(agenda.traveller.explain_no_path(from, there, time, |it| &bound.atlas[it]));
         }
         (Gate::Early, Some(evidence)) => {
             evidence.waiting_reason = Some(format!("the block starts at {}", Clock::of(occurrence.start)));

@@ -1,10 +1,11 @@
 //! An NPC's stints and journeys between two times.
 
 use super::query::{Bound, require_time};
-use super::{Query, QueryError, Route, Town};
+use super::{Query, QueryError, Town};
 use crate::activity::ActiveBlock;
 use crate::content::{Atlas, Id, LocationId};
 use crate::problem::Problem;
+use crate::route::Route;
 use crate::schedule::{Agenda, Stretch};
 use crate::time::{DAY, Time};
 

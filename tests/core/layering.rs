@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-const CORE: [&str; 9] = ["problem", "time", "content", "route", "schedule", "activity", "check", "source", "town"];
+const CORE: [&str; 11] =
+    ["problem", "time", "content", "route", "schedule", "activity", "world", "check", "source", "town", "scenario"];
 const EDGE: [&str; 3] = ["store", "server", "cli"];
 const NOT_IN_THE_CORE: [&str; 12] = [
     "tokio",
@@ -25,6 +26,8 @@ fn source() -> PathBuf {
 
 fn files(path: &Path) -> Vec<(PathBuf, String)> {
     match path.read_dir() {
+        // A module's own tests may load content through the front door.
+        Ok(_) if path.ends_with("tests") => Vec::new(),
         Ok(entries) => entries.flat_map(|entry| files(&entry.unwrap().path())).collect(),
         Err(_) => vec![(path.to_owned(), std::fs::read_to_string(path).unwrap())],
     }

@@ -94,7 +94,7 @@ fn our_protos_avoid_what_engine_generators_lack() {
 
 #[test]
 fn every_schema_is_a_2020_12_schema() {
-    for name in ["content", "request", "step", "command", "result", "timeline"] {
+    for name in ["content", "scenario", "request", "step", "command", "result", "timeline"] {
         jsonschema::draft202012::meta::validate(&schema(name)).unwrap();
     }
     assert_eq!(breaches("content", &serde_json::from_str(EVERY_KEY).unwrap()), [""; 0]);

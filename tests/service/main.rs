@@ -9,6 +9,8 @@ mod lifecycle;
 mod manual;
 mod resolving;
 mod sample_town;
+mod scenarios;
 mod seeds;
 mod sql_seeds;
 mod support;
+mod worlds;

@@ -20,8 +20,11 @@ fn follow(page: &str) -> usize {
         for (command, shown) in
             body.split("$ ").skip(1).filter(|_| language == "console").filter_map(|it| it.split_once('\n'))
         {
-            let arguments = command.trim_start_matches("cargo run -q -- ").trim_start_matches("townclock ");
-            assert_eq!(project.run(arguments).expect(0, "").stdout, shown, "{command}");
+            let arguments = command.trim_start_matches("cargo run -q -- ").trim_start_matches("townclock ").split(' ');
+            let sample_town = concat!(env!("CARGO_MANIFEST_DIR"), "/migrations/seeds");
+            let arguments: Vec<&str> =
+                arguments.map(|it| if it == "migrations/seeds" { sample_town } else { it }).collect();
+            assert_eq!(project.run_with(&arguments).expect(0, "").stdout, shown, "{command}");
             commands += 1;
         }
     }
@@ -31,6 +34,7 @@ fn follow(page: &str) -> usize {
 #[test]
 fn the_readme_and_the_tutorial_print_what_they_show() {
     assert_eq!(follow(include_str!("../../README.md")), 1);
+    assert_eq!(follow(include_str!("../../docs/scenarios.md")), 2);
     assert_eq!(follow(include_str!("../../docs/getting-started.md")), 3);
 }
 

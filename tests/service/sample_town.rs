@@ -30,7 +30,6 @@ fn everyone_always_has_a_block_gets_there_in_time_and_finds_it_open() {
     let npcs = project.sql("SELECT id FROM npcs");
     assert!(npcs.len() >= 12);
     let mut activities = BTreeSet::new();
-    let seconds = |value: &Value| value.as_str().map_or(0, |text| text.parse::<i64>().unwrap());
     for (npc, weather) in npcs.iter().flat_map(|npc| [(npc, "sun"), (npc, "rain")]) {
         // The week that ends autumn, and the first days of winter.
         let request = json!({"npcId": npc, "startTime": 79 * DAY, "endTime": 86 * DAY, "facts": {"weather": weather}});
@@ -38,10 +37,10 @@ fn everyone_always_has_a_block_gets_there_in_time_and_finds_it_open() {
         let arrivals = week["stints"].as_array().unwrap().iter().map(|stint| {
             let block = &stint["block"];
             let time = [&stint["journey"]["arriveTime"], &block["startTime"], &block["activeFrom"]]
-                .map(seconds)
+                .map(number)
                 .into_iter()
                 .max();
-            assert!(time < Some(seconds(&block["activeUntil"])), "{npc}: {stint}");
+            assert!(time < Some(number(&block["activeUntil"])), "{npc}: {stint}");
             activities.insert(block["baseActivity"].to_string());
             json!({"npcId": npc, "time": time, "currentLocationId": block["locationId"], "facts": {"weather": weather}})
         });

@@ -34,7 +34,7 @@ impl Compiler<'_, '_> {
             }
         }
         if let Some(Target { item: Some(item), .. }) = &def.target {
-            self.find(&content.item_names, item, at.key("target").key("item"));
+            self.find(&content.items.names, item, at.key("target").key("item"));
         }
         if let Some(Target { npc: Some(npc), .. }) = &def.target {
             self.find(&content.npcs.names, npc, at.key("target").key("npc"));

@@ -1,16 +1,17 @@
 //! Locations, the links between them and the items in them.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use super::Compiler;
-use crate::content::defs::{ItemDef, LinkDef, LocationDef, directions};
-use crate::content::{Gate, Leg, Length, Links, Location, LocationId};
+use crate::content::defs::{ItemDef, LinkDef, LocationDef, OwnerDef, directions};
+use crate::content::{Gate, Id, Item, Leg, Length, Links, Location, LocationId, Owner};
 use crate::problem::{At, Code, Problem, quoted};
 use crate::time::whole_seconds;
 
 impl Compiler<'_, '_> {
     pub(super) fn location(&mut self, def: &LocationDef, at: At) -> Location {
-        Location { position: def.position, hours: self.hours(&def.hours, at) }
+        Location { position: def.position, entrance: def.entrance, hours: self.hours(&def.hours, at) }
     }
 
     pub(super) fn links(&mut self, defs: &[LinkDef], locations: &[Location]) -> Links {
@@ -52,17 +53,20 @@ impl Compiler<'_, '_> {
         from.zip(to)
     }
 
-    pub(super) fn item(&mut self, def: &ItemDef, at: At) {
-        self.find_location(&def.location, at.key("location"));
-        let Some(owner) = &def.owner else { return };
+    pub(super) fn item(&mut self, def: &Arc<ItemDef>, tag_lists: &mut HashSet<Arc<[Id]>>, at: At) -> Option<Item> {
+        let location = self.find_location(&def.location, at.key("location"));
         let at = at.key("owner");
-        if let Some(npc) = &owner.npc {
-            self.find(&self.content.npcs.names, npc, at.key("npc"));
-        }
-        for (key, location) in [("home", &owner.home), ("work", &owner.work)] {
-            if let Some(location) = location {
-                self.find_location(location, at.key(key));
+        let owner = match &def.owner {
+            Some(OwnerDef { npc: Some(npc), .. }) => {
+                self.find(&self.content.npcs.names, npc, at.key("npc")).map(Owner::Npc)
             }
-        }
+            Some(OwnerDef { home: Some(home), .. }) => self.find_location(home, at.key("home")).map(Owner::Home),
+            Some(OwnerDef { work: Some(work), .. }) => self.find_location(work, at.key("work")).map(Owner::Work),
+            _ => None,
+        };
+        let tags = def.tags.as_deref().unwrap_or_default();
+        let shared = tag_lists.get(tags).cloned().unwrap_or_else(|| tags.into());
+        tag_lists.insert(shared.clone());
+        Some(Item::new(def.clone(), location?, owner, shared))
     }
 }

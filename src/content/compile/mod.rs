@@ -8,11 +8,13 @@ mod npcs;
 mod schedules;
 mod settings;
 
+use std::collections::HashSet;
 use std::fmt::Display;
+use std::sync::Arc;
 
-use super::defs::{ActivityDef, Definitions, ScheduleDef};
+use super::defs::{ActivityDef, Definitions, ItemDef, ScheduleDef};
 use super::names::Key;
-use super::{Atlas, Content, Id, Location, LocationId, Names, Schedule};
+use super::{Atlas, Content, Id, Item, Location, LocationId, Names, Schedule};
 use crate::problem::{At, Problem};
 
 /// Looks names up in content that may be only partly built.
@@ -23,8 +25,8 @@ struct Compiler<'a, 'c> {
 }
 
 /// The result is fit to use only if no error was added to `problems`.
-pub fn content(defs: &Definitions, built_in: &[ActivityDef], problems: &mut Vec<Problem>) -> Content {
-    let mut content = declare(defs, problems);
+pub fn content(defs: Definitions, built_in: &[ActivityDef], problems: &mut Vec<Problem>) -> Content {
+    let mut content = declare(&defs, problems);
     content.activities =
         Compiler { content: &content, atlas: &mut content.atlas(), problems }.activities(built_in, &defs.activities);
 
@@ -32,7 +34,8 @@ pub fn content(defs: &Definitions, built_in: &[ActivityDef], problems: &mut Vec<
     let mut compiler = Compiler { content: &content, atlas: &mut atlas, problems };
     let mut locations = compiler.each("locations", &defs.locations, Compiler::location);
     let links = compiler.links(&defs.links, &locations);
-    compiler.each("items", &defs.items, Compiler::item);
+    let mut tag_lists = HashSet::new();
+    let items = compiler.each("items", &defs.items, |compiler, item, at| compiler.item(item, &mut tag_lists, at));
     let chains = compiler.each("chains", &defs.chains, Compiler::chain);
     let schedules = compiler.each("schedules", &defs.schedules, Compiler::schedule);
     let npcs = compiler.each("npcs", &defs.npcs, |compiler, npc, at| compiler.npc(npc, &schedules, at));
@@ -43,9 +46,11 @@ pub fn content(defs: &Definitions, built_in: &[ActivityDef], problems: &mut Vec<
     }
     content.locations.rows = locations;
     content.links = links;
+    content.items.rows = items.into_iter().flatten().collect();
     content.chains.rows = chains;
     content.schedules.rows = schedules;
     content.npcs.rows = npcs;
+    content.defs = defs;
     content
 }
 
@@ -59,6 +64,16 @@ pub fn schedule<'c>(
     Compiler { content, atlas, problems }.schedule(def, At::ROOT)
 }
 
+/// One item against finished content. Its problems point into the item itself.
+pub fn item<'c>(
+    def: ItemDef,
+    content: &'c Content,
+    atlas: &mut Atlas<'c>,
+    problems: &mut Vec<Problem>,
+) -> Option<Item> {
+    Compiler { content, atlas, problems }.item(&Arc::new(def), &mut HashSet::new(), At::ROOT)
+}
+
 /// Everything that the other sections refer to.
 fn declare(defs: &Definitions, problems: &mut Vec<Problem>) -> Content {
     let mut content = Content {
@@ -66,12 +81,12 @@ fn declare(defs: &Definitions, problems: &mut Vec<Problem>) -> Content {
         time_scale: defs.calendar.as_ref().and_then(|calendar| calendar.time_scale).unwrap_or(1.0),
         units_per_metre: defs.units_per_metre.unwrap_or(1.0),
         declares_locations: !defs.locations.is_empty(),
-        item_names: defs.items.iter().map(|item| &item.id).collect(),
         ..Content::default()
     };
     content.facts.names = defs.facts.iter().map(|fact| &fact.id).collect();
     content.facts.rows = settings::facts(&defs.facts, problems);
     content.locations.names = defs.locations.iter().map(|location| &location.id).collect();
+    content.items.names = defs.items.iter().map(|item| &item.id).collect();
     content.chains.names = defs.chains.iter().map(|chain| &chain.id).collect();
     content.schedules.names = defs.schedules.iter().map(|schedule| &schedule.id).collect();
     content.npcs.names = defs.npcs.iter().map(|npc| &npc.id).collect();

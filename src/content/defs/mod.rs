@@ -12,6 +12,7 @@ mod when;
 mod words;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
@@ -30,7 +31,7 @@ use super::{FactValue, Id};
 pub type Meta = BTreeMap<String, String>;
 
 #[skip_serializing_none]
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Definitions {
     #[serde(rename = "$schema", skip_serializing)]
@@ -41,7 +42,7 @@ pub struct Definitions {
     pub facts: Vec<FactDef>,
     pub locations: Vec<LocationDef>,
     pub links: Vec<LinkDef>,
-    pub items: Vec<ItemDef>,
+    pub items: Vec<Arc<ItemDef>>,
     pub activities: Vec<ActivityDef>,
     pub chains: Vec<ChainDef>,
     pub schedules: Vec<ScheduleDef>,
@@ -49,7 +50,7 @@ pub struct Definitions {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct CalendarDef {
     pub weekdays: Option<Vec<Id>>,
@@ -60,7 +61,7 @@ pub struct CalendarDef {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SeasonDef {
     pub id: Id,
@@ -69,7 +70,7 @@ pub struct SeasonDef {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct FactDef {
     pub id: Id,
@@ -79,7 +80,7 @@ pub struct FactDef {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct NpcDef {
     pub id: Id,

@@ -14,6 +14,12 @@ pub struct Point {
 }
 
 impl Point {
+    /// The point this share of the way to `other`.
+    pub(crate) fn toward(self, other: Self, share: f64) -> Self {
+        let between = |from: f64, to: f64| from + (to - from) * share;
+        Self { x: between(self.x, other.x), y: between(self.y, other.y), z: between(self.z, other.z) }
+    }
+
     pub(crate) fn distance(self, other: Self) -> f64 {
         let (dx, dy) = (self.x - other.x, self.y - other.y);
         (dx * dx + dy * dy).sqrt()

@@ -7,7 +7,7 @@ use crate::content::{Id, Vocabulary};
 use crate::time::Clock;
 
 #[skip_serializing_none]
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ScheduleDef {
     pub id: Id,
@@ -17,7 +17,7 @@ pub struct ScheduleDef {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct BlockDef {
     pub id: Option<Id>,
@@ -65,7 +65,7 @@ pub enum YieldsToNeeds {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ActivityDef {
     pub id: Id,
@@ -78,7 +78,7 @@ pub struct ActivityDef {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct StepDef {
     pub action_type: Id,
@@ -87,7 +87,7 @@ pub struct StepDef {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Default, Deserialize, Serialize)]
+#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ChainDef {
     pub id: Id,

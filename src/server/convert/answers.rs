@@ -2,9 +2,10 @@ use super::actions::{action, chain, point};
 use super::{each, text, text_or_empty, word};
 use crate::activity::{ActiveBlock, Status, Step};
 use crate::problem::{Problem, Severity};
+use crate::route::Route;
 use crate::schedule::{BlockEvidence, Verdict};
 use crate::server::wire;
-use crate::town::{Command, Evidence, Journey, Resolution, Route, Stint};
+use crate::town::{Command, Evidence, Journey, Resolution, Stint};
 
 pub fn resolution(resolution: Resolution, content_revision: i64) -> wire::ResolveActivityResponse {
     let Resolution { status, block: active, route: way, steps, command, evidence: why, issues, next_change_time } =
@@ -58,7 +59,7 @@ fn activity_status(status: Status) -> wire::ActivityStatus {
     }
 }
 
-fn block(block: ActiveBlock) -> wire::Block {
+pub fn block(block: ActiveBlock) -> wire::Block {
     #[rustfmt::skip]
     let ActiveBlock {
         id, schedule_id, activity, base_activity, location_id, interaction_tag, start_time, end_time, active_from,
@@ -83,7 +84,7 @@ fn block(block: ActiveBlock) -> wire::Block {
     }
 }
 
-fn step(step: Step) -> wire::Step {
+pub fn step(step: Step) -> wire::Step {
     #[rustfmt::skip]
     let Step {
         id, action_type, interaction_tag, animation_tag, duration_seconds, requires_reservation, blocking, actions,
@@ -121,7 +122,7 @@ fn evidence(Evidence { blocks, no_route_reason, waiting_reason }: Evidence) -> w
     }
 }
 
-fn block_evidence(BlockEvidence { block_id, verdict, reason }: BlockEvidence) -> wire::BlockEvidence {
+pub fn block_evidence(BlockEvidence { block_id, verdict, reason }: BlockEvidence) -> wire::BlockEvidence {
     let (verdict, fact, winner) = match verdict {
         Verdict::Active => (wire::Verdict::Active, None, None),
         Verdict::NotNow => (wire::Verdict::NotNow, None, None),

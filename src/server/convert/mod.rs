@@ -2,10 +2,14 @@
 
 mod actions;
 mod answers;
+mod inputs;
 mod requests;
+mod world;
 
-pub use answers::{issue, resolution, stint};
+pub use answers::{block_evidence, issue, resolution, stint};
+pub use inputs::input;
 pub use requests::{resolve_query, timeline_query};
+pub use world::{claim, command, input_result, npc};
 
 use crate::content::Id;
 

@@ -9,6 +9,7 @@ use prost_reflect::{DescriptorPool, DynamicMessage, MessageDescriptor, Serialize
 use serde_json::Value;
 use tokio::runtime::Runtime;
 use tonic::codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
+use tonic::codegen::http::uri::PathAndQuery;
 use tonic::transport::Channel;
 use tonic::{Request, Status};
 
@@ -63,16 +64,25 @@ impl Server {
         self.call("ResolveActivity", request).unwrap()
     }
 
-    /// Every reply is held to its contract, both with its default fields left out and with them written.
-    pub fn call(&self, method: &str, request: Value) -> Result<Value, Status> {
-        let service = descriptors().get_service_by_name("townclock.v1.ScheduleService").unwrap();
-        let rpc = service.methods().find(|rpc| rpc.name() == method).unwrap();
-        let request = Request::new(DynamicMessage::deserialize(rpc.input(), request).unwrap());
-        let path = format!("/{}/{method}", service.full_name()).parse().unwrap();
+    /// Gives a function that waits for the stream's next message.
+    pub fn stream(&self, method: &str, request: Value) -> Result<impl FnMut() -> Result<Value, Status>, Status> {
+        let (request, path, codec) = prepared(method, request);
         let reply = self.runtime.block_on(async {
             let mut grpc = tonic::client::Grpc::new(self.channel.clone());
             grpc.ready().await.unwrap();
-            grpc.unary(request, path, Dynamic(rpc.output())).await
+            grpc.server_streaming(request, path, codec).await
+        });
+        let mut stream = reply?.into_inner();
+        Ok(move || Ok(serde_json::to_value(self.runtime.block_on(stream.message())?.unwrap()).unwrap()))
+    }
+
+    /// Every reply is held to its contract, both with its default fields left out and with them written.
+    pub fn call(&self, method: &str, request: Value) -> Result<Value, Status> {
+        let (request, path, codec) = prepared(method, request);
+        let reply = self.runtime.block_on(async {
+            let mut grpc = tonic::client::Grpc::new(self.channel.clone());
+            grpc.ready().await.unwrap();
+            grpc.unary(request, path, codec).await
         })?;
         let [terse, full] = [true, false].map(|skips| {
             let options = SerializeOptions::new().skip_default_fields(skips);
@@ -82,12 +92,25 @@ impl Server {
             let found = match method {
                 "ResolveActivity" => breaches("result", json),
                 "GetTimeline" => breaches("timeline", json),
-                _ => json["responses"].as_array().into_iter().flatten().flat_map(|it| breaches("result", it)).collect(),
+                "BatchResolveActivity" => {
+                    json["responses"].as_array().into_iter().flatten().flat_map(|it| breaches("result", it)).collect()
+                }
+                _ => {
+                    let begun =
+                        json["commands"].as_array().into_iter().flatten().filter_map(|it| it.get("beginActivity"));
+                    begun.flat_map(|it| breaches("command", it)).collect()
+                }
             };
             assert_eq!(found, [""; 0]);
         }
         Ok(terse)
     }
+}
+
+fn prepared(method: &str, request: Value) -> (Request<DynamicMessage>, PathAndQuery, Dynamic) {
+    let rpc = descriptors().services().find_map(|service| service.methods().find(|rpc| rpc.name() == method)).unwrap();
+    let path = format!("/{}/{method}", rpc.parent_service().full_name()).parse().unwrap();
+    (Request::new(DynamicMessage::deserialize(rpc.input(), request).unwrap()), path, Dynamic(rpc.output()))
 }
 
 #[derive(Clone)]

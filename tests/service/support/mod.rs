@@ -12,6 +12,11 @@ pub const SMITH: &str = include_str!("../../fixtures/smith.json");
 pub const MILL: &str = include_str!("../../fixtures/mill.sql");
 pub const EVERY_KEY: &str = include_str!("../../fixtures/every_key.json");
 
+/// Proto3 JSON writes a 64-bit number as text, and leaves out 0.
+pub fn number(value: &serde_json::Value) -> i64 {
+    value.as_str().map_or(0, |text| text.parse().unwrap())
+}
+
 /// One key of each entry of a list, as text.
 pub fn column(list: &serde_json::Value, key: &str) -> Vec<String> {
     list.as_array().into_iter().flatten().map(|entry| entry[key].as_str().unwrap_or_default().to_owned()).collect()

@@ -1,0 +1,116 @@
+//! `townclock simulate`.
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use clap::{ArgGroup, ValueEnum};
+use indicatif::{ProgressBar, ProgressStyle};
+use serde_json::json;
+
+use super::{Failure, load, output};
+use crate::content::Id;
+use crate::scenario::{Summary, describe};
+use crate::server::command_to_wire;
+use crate::time::{Clock, DAY, HOUR, TIME_LIMIT, day_of};
+use crate::world::{Advance, Input, InputKind, Outcome, Settings, kinds};
+
+#[derive(clap::Args)]
+#[command(group(ArgGroup::new("content").required(true)))]
+pub struct Arguments {
+    /// A content file, seed folder or database
+    #[arg(group = "content")]
+    path: Option<PathBuf>,
+    /// Use the built-in sample town
+    #[arg(long, group = "content")]
+    demo: bool,
+    /// How many game days to run
+    #[arg(long, default_value = "1", value_parser = clap::value_parser!(u32).range(1..=36_600))]
+    days: u32,
+    /// When to start, written as for `resolve --time`
+    #[arg(long, default_value = "0", allow_negative_numbers = true)]
+    start: String,
+    /// The world's seed
+    #[arg(long, default_value = "0")]
+    seed: u64,
+    /// A fact's value; may be repeated
+    #[arg(long = "fact", value_name = "ID=VALUE", value_parser = super::key_and_value)]
+    facts: Vec<(String, String)>,
+    /// Log only this NPC; may be repeated. The summary still covers everyone
+    #[arg(long = "npc", value_name = "ID")]
+    npcs: Vec<String>,
+    /// Print only the summary
+    #[arg(long)]
+    quiet: bool,
+    /// JSON Lines has one WorldCommand a line, and then the summary
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Text,
+    Jsonl,
+}
+
+pub async fn run(arguments: Arguments) -> Result<(), Failure> {
+    let town = load::content_or_sample(arguments.path.as_deref()).await?.town;
+    let calendar = &town.content.calendar;
+    let start = calendar.parse_time(&arguments.start).map_err(Failure::Other)?;
+    let end = (start + i64::from(arguments.days) * DAY).min(TIME_LIMIT);
+    let logged =
+        arguments.npcs.iter().map(|npc| town.content.npcs.names.require(npc, "").map(|_| Id::from(npc.as_str())));
+    let logged: Vec<Id> = logged.collect::<Result<_, _>>().map_err(|problem| Failure::Other(problem.to_string()))?;
+
+    let mut world = town.start_world(Settings { seed: arguments.seed, ..Settings::default() }, start);
+    let facts = arguments
+        .facts
+        .into_iter()
+        .map(|(fact_id, value)| InputKind::SetFact(kinds::SetFact { fact_id, value, ..Default::default() }));
+    for outcome in world.advance(Advance { inputs: facts.map(Input::from).collect(), ..Advance::to(start) }).outcomes {
+        if let Outcome::Rejected(why) = outcome {
+            return Err(Failure::Other(why));
+        }
+    }
+    // Everyone is placed again, as the facts now have them.
+    world.watch_everyone();
+    world.jump(start);
+
+    // A log that scrolls by is its own sign of progress.
+    let shows_progress = arguments.quiet || !std::io::stdout().is_terminal();
+    let progress = if shows_progress { ProgressBar::new(((end - start) / HOUR) as u64) } else { ProgressBar::hidden() };
+    if let Ok(style) = ProgressStyle::with_template("{wide_bar} {pos}/{len} game hours, {eta} to go") {
+        progress.set_style(style);
+    }
+    let width = town.npc_ids().map(|npc| npc.chars().count()).max().unwrap_or(0).min(24);
+    let (mut summary, mut last_day) = (Summary::default(), None);
+    loop {
+        let mut text = String::new();
+        for command in world.take_commands() {
+            summary.add(&command);
+            if arguments.quiet || !(logged.is_empty() || logged.contains(&command.npc_id)) {
+                continue;
+            }
+            if arguments.format == Format::Jsonl {
+                text += &format!("{}\n", json!(command_to_wire(command)));
+            } else if let Some(line) = describe(&command) {
+                let day = day_of(command.time);
+                if last_day.replace(day) != Some(day) {
+                    text += &format!("{}\n", calendar.describe_day(day));
+                }
+                text += &format!("  {:8}  {:width$}  {line}\n", Clock::of(command.time).to_string(), command.npc_id);
+            }
+        }
+        output::to_stdout(&text)?;
+        progress.set_position(((world.now() - start) / HOUR) as u64);
+        if world.now() >= end - 1 {
+            break;
+        }
+        world.advance(Advance::to((world.now() + HOUR).min(end - 1)));
+    }
+    progress.finish_and_clear();
+    summary.finish(end);
+    output::to_stdout(&match arguments.format {
+        Format::Jsonl => format!("{}\n", json!({"summary": summary.rows()})),
+        Format::Text => format!("{}{}", if arguments.quiet { "" } else { "\n" }, summary.as_text()),
+    })
+}

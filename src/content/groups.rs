@@ -1,0 +1,39 @@
+//! One-to-many indexes.
+
+/// Values grouped under small integer keys, in two flat lists.
+#[derive(Debug)]
+pub struct Groups<T> {
+    values: Vec<T>,
+    /// For each key, the index of its first value; then the number of values.
+    starts: Vec<u32>,
+}
+
+impl<T> Default for Groups<T> {
+    fn default() -> Self {
+        Self { values: Vec::new(), starts: Vec::new() }
+    }
+}
+
+impl<T> FromIterator<(u32, T)> for Groups<T> {
+    /// Values keep their order within a key.
+    fn from_iter<I: IntoIterator<Item = (u32, T)>>(pairs: I) -> Self {
+        let mut pairs: Vec<(u32, T)> = pairs.into_iter().collect();
+        pairs.sort_by_key(|(key, _)| *key);
+        let keys = pairs.last().map_or(0, |(key, _)| key + 1);
+        let starts = (0..=keys).map(|key| pairs.partition_point(|(other, _)| *other < key) as u32).collect();
+        Self { values: pairs.into_iter().map(|(_, value)| value).collect(), starts }
+    }
+}
+
+impl<T> Groups<T> {
+    pub fn get(&self, key: u32) -> &[T] {
+        match self.starts.get(key as usize..key as usize + 2) {
+            Some(&[first, end]) => &self.values[first as usize..end as usize],
+            _ => &[],
+        }
+    }
+
+    pub fn all(&self) -> &[T] {
+        &self.values
+    }
+}

@@ -1,0 +1,66 @@
+//! What a living world looks up in its content, built once however many worlds share it.
+
+use std::collections::BTreeSet;
+
+use super::{Condition, Content, FactId, Groups, Hours, ItemId, NpcId, Schedule, ScheduleId};
+
+#[derive(Debug)]
+pub struct Indexes {
+    /// By location.
+    pub items: Groups<ItemId>,
+    /// For each item, the number of slots before it; then the number of all slots.
+    pub first_slots: Vec<u32>,
+    /// By schedule.
+    pub followers: Groups<NpcId>,
+    /// By fact: the schedules whose active block can depend on it.
+    pub schedules_reading: Groups<ScheduleId>,
+    /// By fact: the NPCs who go somewhere whose opening hours depend on it.
+    pub visitors_reading: Groups<NpcId>,
+    pub read_by_links: BTreeSet<FactId>,
+    pub read_by_hours: BTreeSet<FactId>,
+}
+
+fn facts_in(condition: &Condition) -> impl Iterator<Item = FactId> {
+    condition.facts.iter().map(|(fact, _)| *fact)
+}
+
+fn facts_in_hours(hours: &Hours) -> impl Iterator<Item = FactId> {
+    hours.0.iter().flat_map(|(_, when)| facts_in(when))
+}
+
+impl Indexes {
+    pub(super) fn of(content: &Content) -> Self {
+        let gates = content.links.gates.iter();
+        let read_by_links: BTreeSet<FactId> =
+            gates.flat_map(|gate| facts_in(&gate.when).chain(facts_in_hours(&gate.hours))).collect();
+        let read_by_hours: BTreeSet<FactId> =
+            content.locations.rows.iter().flat_map(|it| facts_in_hours(&it.hours)).collect();
+        let read_by = |schedule: &Schedule| {
+            let by_leads = read_by_links.iter().copied().filter(|_| schedule.has_arrive_by);
+            schedule.blocks.iter().flat_map(|block| facts_in(&block.when)).chain(by_leads).collect::<BTreeSet<_>>()
+        };
+        let visits = content.npcs.iter().filter(|_| !read_by_hours.is_empty()).flat_map(|(id, npc)| {
+            let stops = npc.schedule.into_iter().flat_map(|schedule| content.schedules[schedule].stops());
+            let locations = stops.filter_map(|block| content.locations.get(npc.places.get(&block.place)?));
+            let facts: BTreeSet<FactId> = locations.flat_map(|location| facts_in_hours(&location.hours)).collect();
+            facts.into_iter().map(move |fact| (fact.0, id))
+        });
+        let slots = content.items.rows.iter().scan(0, |before, item| {
+            *before += u32::from(item.slots);
+            Some(*before)
+        });
+        Self {
+            items: content.items.iter().map(|(id, item)| (item.location.0, id)).collect(),
+            first_slots: std::iter::once(0).chain(slots).collect(),
+            followers: content.npcs.iter().filter_map(|(id, npc)| Some((npc.schedule?.0, id))).collect(),
+            schedules_reading: content
+                .schedules
+                .iter()
+                .flat_map(|(id, it)| read_by(it).into_iter().map(move |fact| (fact.0, id)))
+                .collect(),
+            visitors_reading: visits.collect(),
+            read_by_links,
+            read_by_hours,
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Items, compiled: what a search looks at is here, and the rest stays in the definition.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::defs::{ItemDef, Point, PointOfInterestDef, SeatDef, SeatsDef, entries};
+use super::{Id, LocationId, NpcId};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Item {
+    pub location: LocationId,
+    pub position: Option<Point>,
+    pub owner: Option<Owner>,
+    /// Shared by all the items that have the same ones.
+    pub tags: Arc<[Id]>,
+    /// How many can use it at once: its seats, if it has any.
+    pub slots: u16,
+    pub has_seats: bool,
+    /// Whether it lists its seats or points of interest.
+    has_detail: bool,
+    pub def: Arc<ItemDef>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Owner {
+    Npc(NpcId),
+    Home(LocationId),
+    Work(LocationId),
+}
+
+impl Item {
+    pub fn new(def: Arc<ItemDef>, location: LocationId, owner: Option<Owner>, tags: Arc<[Id]>) -> Self {
+        let slots = match &def.seats {
+            Some(SeatsDef::Count(count)) => *count,
+            Some(SeatsDef::Listed(seats)) => seats.len().try_into().unwrap_or(u16::MAX),
+            None => def.slots.unwrap_or(1),
+        };
+        let has_detail = matches!(def.seats, Some(SeatsDef::Listed(_))) || def.points_of_interest.is_some();
+        Self { location, position: def.position, owner, tags, slots, has_seats: def.seats.is_some(), has_detail, def }
+    }
+
+    /// Tags match by whole leading segments.
+    pub fn has_tag(&self, wanted: &str) -> bool {
+        let matches = |tag: &Id| tag.strip_prefix(wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+        self.tags.iter().any(matches)
+    }
+
+    /// None where the seats are only counted.
+    pub fn seat(&self, index: u16) -> Option<&SeatDef> {
+        match self.has_detail.then(|| self.def.seats.as_ref())?? {
+            SeatsDef::Listed(seats) => seats.get(usize::from(index)),
+            SeatsDef::Count(_) => None,
+        }
+    }
+
+    pub fn point_of_interest(&self, action: &Id) -> Option<&PointOfInterestDef> {
+        let points = self.has_detail.then(|| &self.def.points_of_interest)?;
+        entries(points).map(|(_, point)| point).find(|point| point.action == *action)
+    }
+}

@@ -1,0 +1,64 @@
+//! Holds an NPC to what a scenario expects of it.
+
+use serde_json::{Value, json};
+
+use crate::world::{CommandKind, NpcView, Part};
+
+/// How near a position must be. Walks are timed in whole seconds, so one in mid-walk is never exact.
+const POSITION_TOLERANCE: f64 = 0.1;
+
+/// How a scenario spells an embodied NPC's command. None for a subscriber's.
+pub fn spelt(command: &CommandKind) -> Option<String> {
+    match command {
+        CommandKind::Perform(perform) => {
+            let part = if perform.part == Part::Endpoint { ":endpoint" } else { "" };
+            Some(format!("{}{part}", <&str>::from(perform.action.action)))
+        }
+        CommandKind::Place(_)
+        | CommandKind::Navigate { .. }
+        | CommandKind::BeginActivity { .. }
+        | CommandKind::Cancel { .. } => Some(<&str>::from(command).to_owned()),
+        _ => None,
+    }
+}
+
+/// What is true instead, if the expectation under this key does not hold.
+pub fn mismatch(key: &str, expected: &Value, npc: &NpcView, commands: &[String]) -> Option<Value> {
+    let (doing, placement) = (&npc.doing, &npc.placement);
+    let found = match key {
+        "state" => json!(doing.phase),
+        "location" => json!(doing.location_id.as_ref().filter(|_| placement.road.is_none())),
+        "destination" => json!(npc.trip.as_ref().and_then(|trip| trip.0.last()).map(|(location, _)| location)),
+        "block" => json!(doing.block.as_ref().map(|block| &block.id)),
+        "activity" => json!(doing.block.as_ref().map(|block| &block.activity)),
+        "step" => json!(npc.step_id.as_ref().and_then(|id| id.rsplit('/').next())),
+        "chain" => json!(npc.chain_id),
+        "action" => json!(npc.action.as_ref().map(|action| action.action)),
+        "target" => json!(npc.target_item_id),
+        "interrupt" => json!(doing.interrupt_id),
+        "posture" => json!(if placement.is_seated { "seated" } else { "standing" }),
+        "seat" => json!(placement.seat.as_ref().map(|seat| format!("{}/{}", seat.item_id, seat.number))),
+        "position" => json!(placement.position),
+        "claims" => json!(npc.claims.iter().map(|claim| &claim.item_id).collect::<Vec<_>>()),
+        "carrying" => json!(placement.carried_item_ids),
+        "failure" => json!(npc.last_failure.as_ref().map(|failure| failure.cause)),
+        "why" => json!(doing.why),
+        "commands" => json!(commands),
+        _ => return None,
+    };
+    let sorted = |list: &[Value]| list.iter().map(Value::to_string).collect::<std::collections::BTreeSet<_>>();
+    let holds = match (key, expected, &found) {
+        ("why", Value::String(words), Value::String(why)) => why.contains(words),
+        ("seat", Value::String(item), Value::String(seat)) => seat == item || seat.split('/').next() == Some(item),
+        ("claims" | "carrying", Value::Array(expected), Value::Array(found)) => sorted(expected) == sorted(found),
+        ("position", Value::Array(expected), Value::Array(found)) => {
+            let is_near = |(a, b): (&Value, &Value)| {
+                a.as_f64().zip(b.as_f64()).is_some_and(|(a, b)| (a - b).abs() <= POSITION_TOLERANCE)
+            };
+            expected.iter().zip(found).take(2).all(is_near)
+        }
+        (_, Value::String(expected), Value::String(found)) => crate::content::normalised(expected) == *found,
+        _ => *expected == found,
+    };
+    (!holds).then_some(found)
+}

@@ -1,0 +1,28 @@
+//! A subscriber's commands as lines for people.
+
+use crate::time::describe_duration;
+use crate::world::{Command, CommandKind, Phase};
+
+/// What happened, without the time or the NPC. None for an order, or for what another line already says.
+pub fn describe(command: &Command) -> Option<String> {
+    Some(match &command.kind {
+        CommandKind::Departed(trip) => {
+            let (destination, due) = trip.0.last()?;
+            format!("sets out from {} for {destination} ({})", trip.0.first()?.0, describe_duration(due - command.time))
+        }
+        CommandKind::Arrived { location_id, late_seconds: 0 } => format!("arrives at {location_id}"),
+        CommandKind::Arrived { location_id, late_seconds } => {
+            format!("arrives at {location_id}, {} late", describe_duration(*late_seconds))
+        }
+        CommandKind::ActionFailed(failure) => format!("{} fails: {}", failure.action, failure.detail),
+        CommandKind::ActivityChanged(doing) => match (doing.phase, &doing.block) {
+            (Phase::Travelling | Phase::Retrying, _) => return None,
+            (Phase::Active, Some(block)) => {
+                let item = doing.item_id.as_ref().map(|item| format!(", using {item}")).unwrap_or_default();
+                format!("begins {} ({}) at {}{item}", block.id, block.activity, block.location_id)
+            }
+            (phase, _) => format!("{}: {}", <&str>::from(phase).replace('_', " "), doing.why),
+        },
+        _ => return None,
+    })
+}

@@ -1,0 +1,152 @@
+use super::actions::{action, point};
+use super::answers::{block, step};
+use super::{each, text, text_or_empty};
+use crate::server::wire::{self, world_command::Kind};
+use crate::world::{
+    Cause, Claim, Command, CommandKind, Doing, Failure, NpcView, Outcome, Part, Perform, Phase, Placement, Road,
+    SlotName, Trip,
+};
+
+/// Keeps 10,000 results within one reply.
+const LONGEST_REASON: usize = 300;
+
+pub fn command(Command { sequence, time, npc_id, kind }: Command) -> wire::WorldCommand {
+    let kind = match kind {
+        CommandKind::Place(place) => Kind::Place(placement(place)),
+        CommandKind::Navigate { trip: way, deadline } => {
+            let location_id = text_or_empty(way.0.last().map(|(location, _)| location.clone()));
+            Kind::Navigate(wire::Navigate { location_id, trip: Some(trip(way)), deadline })
+        }
+        CommandKind::BeginActivity { id, block: active, steps } => {
+            Kind::BeginActivity(wire::Command { id, block: Some(block(*active)), steps: each(steps, step) })
+        }
+        CommandKind::Perform(order) => Kind::Perform(perform(*order)),
+        CommandKind::Cancel { sequence, reason } => Kind::Cancel(wire::Cancel { sequence, reason: reason.to_owned() }),
+        CommandKind::Departed(way) => Kind::Departed(trip(way)),
+        CommandKind::Arrived { location_id, late_seconds } => {
+            Kind::Arrived(wire::Arrived { location_id: text(location_id), late_seconds })
+        }
+        CommandKind::ActivityChanged(state) => Kind::ActivityChanged(doing(*state)),
+        CommandKind::ActionFailed(failed) => Kind::ActionFailed(failure(failed)),
+    };
+    wire::WorldCommand { sequence, time, npc_id: text(npc_id), kind: Some(kind) }
+}
+
+pub fn npc(view: NpcView) -> wire::Npc {
+    wire::Npc {
+        id: text(view.id),
+        name: view.name.unwrap_or_default(),
+        meta: view.meta,
+        schedule_id: text_or_empty(view.schedule_id),
+        embodied: view.is_embodied,
+        doing: Some(doing(view.doing)),
+        placement: Some(placement(view.placement)),
+        trip: view.trip.map(trip),
+        step_id: view.step_id.unwrap_or_default(),
+        chain_id: text_or_empty(view.chain_id),
+        action: view.action.map(action),
+        target_item_id: text_or_empty(view.target_item_id),
+        claims: each(view.claims, slot),
+        facts: view.facts.into_iter().map(|(fact, value)| (text(fact), value)).collect(),
+        open_order: view.open_order.unwrap_or_default(),
+        last_failure: view.last_failure.map(failure),
+    }
+}
+
+pub fn claim(Claim { slot: held, location_id, holder_id, is_player }: Claim) -> wire::Claim {
+    let (npc_id, player_id) =
+        if is_player { (String::new(), text(holder_id)) } else { (text(holder_id), String::new()) };
+    wire::Claim { slot: Some(slot(held)), location_id: text_or_empty(location_id), npc_id, player_id }
+}
+
+pub fn input_result(outcome: Outcome) -> wire::InputResult {
+    let (outcome, mut reason) = match outcome {
+        Outcome::Applied => (wire::InputOutcome::Applied, String::new()),
+        Outcome::Ignored(reason) => (wire::InputOutcome::Ignored, reason),
+        Outcome::Rejected(reason) => (wire::InputOutcome::Rejected, reason),
+        Outcome::NotReached => (wire::InputOutcome::NotReached, String::new()),
+    };
+    reason.truncate(reason.floor_char_boundary(LONGEST_REASON));
+    wire::InputResult { outcome: outcome.into(), reason }
+}
+
+fn perform(order: Perform) -> wire::Perform {
+    let part = match order.part {
+        Part::Approach => wire::PerformPart::Approach,
+        Part::Endpoint => wire::PerformPart::Endpoint,
+    };
+    wire::Perform {
+        action: Some(action(order.action)),
+        part: part.into(),
+        step_id: order.step_id.unwrap_or_default(),
+        item_id: text_or_empty(order.item_id),
+        slot: order.slot,
+        points: each(order.points, point),
+        sits: order.sits,
+        seat_position: order.seat_position.map(point),
+        animation_tag: order.animation_tag.unwrap_or_default(),
+        look_at: order.look_at.map(point),
+        facing: order.facing_degrees.map(|degrees| wire::Facing { degrees }),
+        holds: order.expected_seconds.is_none(),
+        expected_seconds: order.expected_seconds.unwrap_or_default(),
+        deadline: order.deadline,
+        carried_item_ids: each(order.carried_item_ids, text),
+    }
+}
+
+fn doing(Doing { phase, block: active, interrupt_id, location_id, item_id, why }: Doing) -> wire::Doing {
+    let state = match phase {
+        Phase::Undecided => wire::NpcState::Unspecified,
+        Phase::Idle => wire::NpcState::Idle,
+        Phase::NoRoute => wire::NpcState::NoRoute,
+        Phase::Travelling => wire::NpcState::Travelling,
+        Phase::Waiting => wire::NpcState::Waiting,
+        Phase::Queued => wire::NpcState::Queued,
+        Phase::Active => wire::NpcState::Active,
+        Phase::Retrying => wire::NpcState::Retrying,
+        Phase::GaveUp => wire::NpcState::GaveUp,
+        Phase::Suspended => wire::NpcState::Suspended,
+        Phase::Despawned => wire::NpcState::Despawned,
+    };
+    let [interrupt_id, location_id, item_id] = [interrupt_id, location_id, item_id].map(text_or_empty);
+    wire::Doing { state: state.into(), block: active.map(block), interrupt_id, location_id, item_id, why }
+}
+
+fn placement(
+    Placement { location_id, position, road, is_seated, seat, carried_item_ids }: Placement,
+) -> wire::Placement {
+    wire::Placement {
+        location_id: text_or_empty(location_id),
+        position: position.map(point),
+        road: road.map(|Road { to_location_id, progress, map_position }| wire::Road {
+            to_location_id: text(to_location_id),
+            progress,
+            map_position: map_position.map(point),
+        }),
+        seated: is_seated,
+        seat: seat.map(slot),
+        carried_item_ids: each(carried_item_ids, text),
+    }
+}
+
+fn trip(Trip(stops): Trip) -> wire::Trip {
+    wire::Trip { stops: each(stops, |(location, time)| wire::Stop { location_id: text(location), time }) }
+}
+
+fn slot(SlotName { item_id, number }: SlotName) -> wire::Slot {
+    wire::Slot { item_id: text(item_id), number }
+}
+
+fn failure(Failure { cause, action, detail, time }: Failure) -> wire::Failure {
+    let cause = match cause {
+        Cause::NoMatch => wire::FailureCause::NoMatch,
+        Cause::WrongZone => wire::FailureCause::WrongZone,
+        Cause::Ownership => wire::FailureCause::Ownership,
+        Cause::NoFreeSlot => wire::FailureCause::NoFreeSlot,
+        Cause::Unreachable => wire::FailureCause::Unreachable,
+        Cause::TimedOut => wire::FailureCause::TimedOut,
+        Cause::Reported => wire::FailureCause::Reported,
+        Cause::Unsupported => wire::FailureCause::Unsupported,
+    };
+    wire::Failure { cause: cause.into(), action, detail, time }
+}

@@ -1,0 +1,68 @@
+//! The calls that only look at a world.
+
+use tonic::Status;
+
+use super::hosted::Hosted;
+use crate::content::LocationId;
+use crate::server::paging::{LARGEST_REPLY, bad_page_token, fill, page_size};
+use crate::server::{convert, wire};
+use crate::town::{QueryError, Reason};
+
+/// Matches nothing: a name that content without `locations` has not met yet.
+const NOWHERE: LocationId = LocationId(u32::MAX);
+
+impl Hosted {
+    pub fn get_world(&self) -> wire::GetWorldResponse {
+        wire::GetWorldResponse {
+            world: Some(self.describe()),
+            state_hash: format!("{:016x}", self.world.state_hash()),
+            facts: self.world.facts().into_iter().map(|(fact, value)| (fact.to_string(), value)).collect(),
+        }
+    }
+
+    pub fn get_npc(&self, request: &wire::GetNpcRequest) -> Result<wire::GetNpcResponse, Status> {
+        let id = self.world.require_npc(&request.npc_id).map_err(|problem| Reason::NpcNotFound.with(problem))?;
+        let evidence = if request.explain { self.world.evidence(id) } else { Vec::new() };
+        Ok(wire::GetNpcResponse {
+            npc: Some(convert::npc(self.world.view(id))),
+            evidence: evidence.into_iter().map(convert::block_evidence).collect(),
+            time: self.world.now(),
+        })
+    }
+
+    pub fn list_npcs(&self, request: &wire::ListNpcsRequest) -> Result<wire::ListNpcsResponse, Status> {
+        let (location, first) = (self.location_filter(&request.location_id)?, self.page_start(&request.page_token)?);
+        let ids = self
+            .world
+            .npc_ids()
+            .skip(first as usize)
+            .filter(|id| location.is_none() || self.world.location_of(*id) == location);
+        let npcs = ids.map(|id| (u64::from(id.0), convert::npc(self.world.view(id))));
+        let (npcs, next) = fill(npcs, page_size(request.page_size)?, LARGEST_REPLY);
+        Ok(wire::ListNpcsResponse { npcs, next_page_token: self.page_token(next), time: self.world.now() })
+    }
+
+    pub fn list_claims(&self, request: &wire::ListClaimsRequest) -> Result<wire::ListClaimsResponse, Status> {
+        let (location, first) = (self.location_filter(&request.location_id)?, self.page_start(&request.page_token)?);
+        let claims = self.world.claims(((first >> 16) as u32, first as u16), location);
+        let claims =
+            claims.map(|((item, slot), claim)| (u64::from(item) << 16 | u64::from(slot), convert::claim(claim)));
+        let (claims, next) = fill(claims, page_size(request.page_size)?, LARGEST_REPLY);
+        Ok(wire::ListClaimsResponse { claims, next_page_token: self.page_token(next) })
+    }
+
+    fn location_filter(&self, name: &str) -> Result<Option<LocationId>, QueryError> {
+        let found = (!name.is_empty()).then(|| self.world.find_location(name)).transpose();
+        Ok(found.map_err(|problem| Reason::UnknownLocation.with(problem))?.map(|location| location.unwrap_or(NOWHERE)))
+    }
+
+    /// A token is an index, which means nothing under another revision.
+    fn page_token(&self, next: Option<u64>) -> String {
+        next.map(|index| format!("{}-{index}", self.revision)).unwrap_or_default()
+    }
+
+    fn page_start(&self, token: &str) -> Result<u64, QueryError> {
+        let index = || token.strip_prefix(&format!("{}-", self.revision))?.parse().ok();
+        if token.is_empty() { Ok(0) } else { index().ok_or_else(|| bad_page_token(token)) }
+    }
+}

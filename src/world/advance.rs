@@ -1,0 +1,195 @@
+//! The event loop.
+
+use super::state::{Expiry, Holder, NEVER, Phase, Stage};
+use super::timers::Timers;
+use super::{Input, Outcome, World};
+use crate::content::NpcId;
+use crate::time::Time;
+
+/// Stopping here lets the game read its commands before the log drops any.
+const MOST_COMMANDS_AN_ADVANCE: usize = 50_000;
+
+pub struct Advance {
+    pub to_time: Time,
+    pub inputs: Vec<Input>,
+    /// Whether embodied NPCs are simulated for the interval, and then placed.
+    pub skip: bool,
+    /// Past this many events it stops at the end of the second.
+    pub most_events: u64,
+}
+
+pub struct Advanced {
+    pub reached_time: Time,
+    /// One for each input, in their order.
+    pub outcomes: Vec<Outcome>,
+}
+
+impl Advance {
+    pub fn to(to_time: Time) -> Self {
+        Self { to_time, inputs: Vec::new(), skip: false, most_events: u64::MAX }
+    }
+}
+
+impl World {
+    pub fn advance(&mut self, advance: Advance) -> Advanced {
+        let to_time = advance.to_time.max(self.now());
+        let last_event = self.counters.events.saturating_add(advance.most_events);
+        let mut outcomes = vec![Outcome::NotReached; advance.inputs.len()];
+        let timed = advance
+            .inputs
+            .into_iter()
+            .enumerate()
+            .map(|(index, input)| (input.at.unwrap_or(to_time).max(self.now()), index, input.kind));
+        let mut inputs: Vec<_> = timed.filter(|(time, ..)| *time <= to_time).collect();
+        inputs.sort_by_key(|(time, ..)| *time);
+
+        let mut inputs = inputs.into_iter().peekable();
+        loop {
+            let stop = inputs.peek().map_or(to_time, |(time, ..)| *time);
+            let is_reached = if advance.skip && stop > self.now() {
+                self.with_everyone_simulated(|world| world.run_until(stop, last_event))
+            } else {
+                self.run_until(stop, last_event)
+            };
+            // All the inputs of one second apply before anyone acts on them, so that claims still go in NPC order.
+            while let Some((_, index, input)) = inputs.next_if(|(time, ..)| is_reached && *time == stop) {
+                outcomes[index] = self.apply(input);
+            }
+            self.settle();
+            if !is_reached || stop == to_time {
+                return Advanced { reached_time: self.now(), outcomes };
+            }
+        }
+    }
+
+    /// Sets the clock without living through the time. Interrupts and claims end; facts and items stay.
+    pub fn jump(&mut self, time: Time) {
+        let interrupts: Vec<_> = self.state.interrupts.keys().cloned().collect();
+        for id in &interrupts {
+            self.end_interrupt(id);
+        }
+        for npc in self.npc_ids() {
+            self.drop_everything(npc, "the clock jumped");
+        }
+        for slot in std::mem::take(&mut self.state.stock.players).into_keys() {
+            self.set_holder(slot, Holder::NOBODY);
+        }
+        self.state.now = time;
+        self.expire_due();
+        self.timers = Timers::default();
+        for npc in self.npc_ids() {
+            if !self.npc(npc).is_absent() {
+                self.place_by_schedule(npc);
+            }
+            self.present_afresh(npc);
+        }
+        self.settle();
+    }
+
+    /// Nothing happens before this time unless an input comes.
+    pub fn next_event_time(&self) -> Time {
+        self.timers.next().min(self.state.expiries.first().map_or(NEVER, |(time, _)| *time))
+    }
+
+    /// Whether it got there within the budget. It always gets through at least one second that has events.
+    fn run_until(&mut self, time: Time, last_event: u64) -> bool {
+        loop {
+            let next = self.next_event_time();
+            if next > time {
+                self.state.now = time;
+                return true;
+            }
+            let (before, events_before) = (self.now(), self.counters.events);
+            self.state.now = next.max(before);
+            self.settle();
+            let is_spent = self.counters.events >= last_event || self.outbox.len() >= MOST_COMMANDS_AN_ADVANCE;
+            if is_spent && self.counters.events > events_before && self.now() < time {
+                return false;
+            }
+        }
+    }
+
+    /// Runs all that is due now: first what ends and releases, then the queues, then new claims in NPC order.
+    pub(super) fn settle(&mut self) {
+        self.expire_due();
+        loop {
+            if let Some(due) = self.timers.take_due(self.now()) {
+                due.into_iter().for_each(|npc| self.wake(npc));
+            } else if let Some(item) = self.freed.pop_first() {
+                self.serve_queue(item);
+            } else if let Some(npc) = self.timers.next_claimant() {
+                if matches!(self.npc(npc).stage(), Some(Stage::Claim | Stage::Begin)) {
+                    self.act(npc);
+                    self.after_event();
+                }
+            } else {
+                break;
+            }
+        }
+        self.sync_bodies();
+    }
+
+    fn wake(&mut self, id: NpcId) {
+        let now = self.now();
+        let mut is_event = false;
+        // A journey that ends as its block does has still arrived.
+        let npc = self.npc(id);
+        if npc.ends_at <= now && npc.is_moving_between_locations() && !npc.is_embodied {
+            self.reach_journeys_end(id);
+            is_event = true;
+        }
+        if self.npc(id).review_at <= now {
+            self.review(id);
+            is_event = true;
+        } else if is_event {
+            self.go_on_after_journey(id);
+        }
+        let npc = self.npc(id);
+        if npc.is_embodied && self.is_order_overdue(id) {
+            self.order_timed_out(id);
+            is_event = true;
+        } else if npc.ends_at <= now && !(npc.is_embodied && self.is_finished_by_the_game(id)) {
+            self.finish_stage(id);
+            is_event = true;
+        }
+        if is_event {
+            self.counters.events += 1;
+            self.after_event();
+        }
+    }
+
+    fn expire_due(&mut self) {
+        while self.state.expiries.first().is_some_and(|(time, _)| *time <= self.now()) {
+            match self.state.expiries.pop_first() {
+                Some((_, Expiry::Fact(npc, fact))) => self.edit_fact(npc, fact, |layers| layers.expire()),
+                Some((_, Expiry::Assignment(npc))) => self.edit_assignment(npc, |layers| layers.expire()),
+                Some((_, Expiry::Interrupt(id))) => self.end_interrupt(&id),
+                None => {}
+            }
+            self.counters.events += 1;
+        }
+    }
+
+    /// Has the NPC look at its schedule again in this second, once all of the second's inputs are in.
+    pub(super) fn review_soon(&mut self, id: NpcId) {
+        if self.npc(id).phase != Phase::Despawned {
+            self.set_review(id, self.now());
+        }
+    }
+
+    pub(super) fn set_review(&mut self, id: NpcId, time: Time) {
+        if std::mem::replace(&mut self.npc_mut(id).review_at, time) != time {
+            self.timers.set(time, id);
+        }
+    }
+
+    pub(super) fn set_end(&mut self, id: NpcId, time: Time) {
+        self.npc_mut(id).ends_at = time;
+        self.timers.set(time, id);
+    }
+
+    fn after_event(&self) {
+        #[cfg(test)]
+        self.audit.inspect(|audit| audit(self));
+    }
+}

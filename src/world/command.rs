@@ -1,0 +1,95 @@
+//! What a world says to the game. Everything is named by id, so a command outlives its content revision.
+
+use super::Doing;
+use super::state::Failure;
+use crate::activity::{ActiveBlock, Step};
+use crate::content::Id;
+use crate::content::defs::{Action, Point};
+use crate::time::Time;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Command {
+    /// From 1, with no holes.
+    pub sequence: u64,
+    pub time: Time,
+    pub npc_id: Id,
+    pub kind: CommandKind,
+}
+
+#[derive(Clone, Debug, PartialEq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum CommandKind {
+    // For embodied NPCs. `Navigate` and `Perform` are the orders, which the game reports on.
+    Place(Placement),
+    Navigate { trip: Trip, deadline: Time },
+    BeginActivity { id: String, block: Box<ActiveBlock>, steps: Vec<Step> },
+    Perform(Box<Perform>),
+    Cancel { sequence: u64, reason: &'static str },
+    // For subscribers.
+    Departed(Trip),
+    Arrived { location_id: Id, late_seconds: Time },
+    ActivityChanged(Box<Doing>),
+    ActionFailed(Failure),
+}
+
+/// Where and how an NPC is.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Placement {
+    /// On a road, the last location that it passed.
+    pub location_id: Option<Id>,
+    /// Inside the location. None on a road, or where the content has no positions.
+    pub position: Option<Point>,
+    pub road: Option<Road>,
+    pub is_seated: bool,
+    /// None on a seat that only the game knows.
+    pub seat: Option<SlotName>,
+    /// The last is the one in hand.
+    pub carried_item_ids: Vec<Id>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Road {
+    pub to_location_id: Id,
+    /// From 0 to 1.
+    pub progress: f64,
+    pub map_position: Option<Point>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SlotName {
+    pub item_id: Id,
+    /// From 1.
+    pub number: u32,
+}
+
+/// The rest of a journey: each location from the last one passed, with the time it is due.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Trip(pub Vec<(Id, Time)>);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    /// Walk the points, then sit, pick up or put down as the action says.
+    Approach,
+    /// Stay and play the animation.
+    Endpoint,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Perform {
+    pub action: Action,
+    pub part: Part,
+    pub step_id: Option<String>,
+    pub item_id: Option<Id>,
+    /// From 1; 0 if it holds none.
+    pub slot: u32,
+    pub points: Vec<Point>,
+    pub sits: bool,
+    pub seat_position: Option<Point>,
+    pub animation_tag: Option<String>,
+    pub look_at: Option<Point>,
+    pub facing_degrees: Option<f64>,
+    /// None for an endpoint that lasts until it is cancelled, and needs no report.
+    pub expected_seconds: Option<Time>,
+    pub deadline: Time,
+    pub carried_item_ids: Vec<Id>,
+}

@@ -1,0 +1,184 @@
+//! A living town. The world sleeps until its next event; time and inputs go in, and commands come out.
+//!
+//! `state/` is the data. The other files are the rules, each as an `impl World` for one concern.
+
+mod actions;
+mod adopt;
+mod advance;
+mod briefing;
+mod claims;
+mod coast;
+mod command;
+mod duty;
+mod geometry;
+mod input;
+mod interrupts;
+mod items;
+mod notices;
+mod orders;
+mod queues;
+mod random;
+mod search;
+mod setbacks;
+mod state;
+mod task;
+#[cfg(test)]
+mod tests;
+mod timers;
+mod translate;
+mod travel;
+mod view;
+mod walking;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+pub use advance::Advance;
+pub use command::*;
+pub use input::{Input, InputKind, Outcome, kinds};
+pub use state::{Cause, Policy, Settings};
+pub use view::*;
+
+use crate::content::{Atlas, Content, FactValue, Id, Item, ItemId, LocationId, NpcId, ScheduleId, Situation};
+use crate::problem::Problem;
+use crate::route::{RouteCache, Traveller};
+use crate::schedule::Agenda;
+use crate::time::Time;
+use notices::Subscriptions;
+use orders::Body;
+use state::{Npc, State};
+use timers::Timers;
+
+/// Reads and checks the text of one `items` entry. The checks come after this module, so they are handed in.
+pub type ReadItem = for<'c> fn(&str, &'c Content, &mut Atlas<'c>) -> Result<Item, Vec<Problem>>;
+
+/// Content, plus a clock, facts, claims and each NPC's place in its day.
+pub struct World {
+    content: Arc<Content>,
+    state: State,
+    read_item: ReadItem,
+
+    // The link to the game, which is no part of the game's state.
+    bodies: BTreeMap<NpcId, Body>,
+    /// Embodied NPCs whose state has changed since they were last sent anything.
+    unsynced: BTreeSet<NpcId>,
+    subscriptions: Subscriptions,
+    outbox: Vec<Command>,
+    last_sequence: u64,
+
+    // Derived from the state.
+    timers: Timers,
+    routes: RouteCache,
+    /// Items with a slot that came free in this second.
+    freed: BTreeSet<ItemId>,
+    counters: Counters,
+    /// Run after every event.
+    #[cfg(test)]
+    audit: Option<fn(&World)>,
+}
+
+/// What a world has done so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counters {
+    /// Times that an NPC was woken.
+    pub events: u64,
+    /// Times that an NPC reached the last action of a block's steps.
+    pub activities_reached: u64,
+}
+
+impl World {
+    /// Everyone starts placed by their schedule.
+    pub fn new(content: Arc<Content>, settings: Settings, time: Time, read_item: ReadItem) -> Self {
+        let mut world = Self {
+            state: State::new(&content, settings, time),
+            content,
+            read_item,
+            bodies: BTreeMap::new(),
+            unsynced: BTreeSet::new(),
+            subscriptions: Subscriptions::default(),
+            outbox: Vec::new(),
+            last_sequence: 0,
+            timers: Timers::default(),
+            routes: RouteCache::default(),
+            freed: BTreeSet::new(),
+            counters: Counters::default(),
+            #[cfg(test)]
+            audit: None,
+        };
+        world.npc_ids().for_each(|npc| world.place_by_schedule(npc));
+        world.settle();
+        world
+    }
+
+    pub fn now(&self) -> Time {
+        self.state.now
+    }
+
+    pub fn content(&self) -> &Arc<Content> {
+        &self.content
+    }
+
+    /// Subscribes to every NPC. A jump to the present then reports where each one starts.
+    pub fn watch_everyone(&mut self) {
+        self.subscriptions.everyone = true;
+    }
+
+    pub fn counters(&self) -> Counters {
+        self.counters
+    }
+
+    pub fn settings(&self) -> Settings {
+        self.state.settings
+    }
+
+    /// The commands since the last call.
+    pub fn take_commands(&mut self) -> Vec<Command> {
+        std::mem::take(&mut self.outbox)
+    }
+
+    pub fn npc_ids(&self) -> impl Iterator<Item = NpcId> + use<> {
+        (0..self.state.npcs.len() as u32).map(NpcId)
+    }
+
+    fn npc(&self, id: NpcId) -> &Npc {
+        &self.state.npcs[id.0 as usize]
+    }
+
+    fn npc_mut(&mut self, id: NpcId) -> &mut Npc {
+        &mut self.state.npcs[id.0 as usize]
+    }
+
+    fn npc_name(&self, id: NpcId) -> &Id {
+        &self.content.npcs.names[id]
+    }
+
+    fn location_name(&self, location: LocationId) -> &Id {
+        let known = self.content.locations.names.ids();
+        known.get(location.0 as usize).unwrap_or_else(|| &self.state.met_locations[location.0 as usize - known.len()])
+    }
+
+    fn schedule_of(&self, id: NpcId) -> Option<ScheduleId> {
+        self.npc(id).rare().assignment.current().copied().or(self.content.npcs[id].schedule)
+    }
+
+    fn traveller(&self, id: NpcId) -> Traveller<'_> {
+        let own_facts: &[(_, FactValue)] = self.npc(id).rare().facts.current();
+        let situation = Situation { content: &self.content, own_facts, facts: self.state.facts.current() };
+        Traveller { situation, speed: self.content.npcs[id].speed, cache: Some(&self.routes) }
+    }
+
+    fn agenda_for(&self, id: NpcId, schedule: ScheduleId) -> Agenda<'_> {
+        Agenda {
+            schedule: &self.content.schedules[schedule],
+            places: &self.content.npcs[id].places,
+            traveller: self.traveller(id),
+        }
+    }
+
+    fn send(&mut self, npc: NpcId, kind: CommandKind) -> u64 {
+        self.last_sequence += 1;
+        let npc_id = self.npc_name(npc).clone();
+        self.outbox.push(Command { sequence: self.last_sequence, time: self.now(), npc_id, kind });
+        self.last_sequence
+    }
+}

@@ -1,0 +1,57 @@
+//! Telling subscribers what NPCs do, embodied or not.
+
+use std::collections::BTreeSet;
+
+use super::state::Failure;
+use super::{CommandKind, World};
+use crate::content::{Id, NpcId};
+
+#[derive(Debug, Default)]
+pub struct Subscriptions {
+    pub everyone: bool,
+    pub npcs: BTreeSet<NpcId>,
+    pub locations: BTreeSet<Id>,
+}
+
+impl World {
+    /// A location's subscribers also hear of those who are bound for it or passing through.
+    fn is_watched(&self, id: NpcId) -> bool {
+        let Subscriptions { everyone, npcs, locations } = &self.subscriptions;
+        let npc = self.npc(id);
+        let stops = npc.journey.iter().flat_map(|journey| &journey.stops).map(|(location, _)| *location);
+        *everyone
+            || npcs.contains(&id)
+            || (!locations.is_empty() && stops.chain(npc.location).any(|it| locations.contains(self.location_name(it))))
+    }
+
+    fn notify(&mut self, id: NpcId, notice: impl FnOnce(&Self) -> Option<CommandKind>) {
+        if let Some(notice) = self.is_watched(id).then(|| notice(self)).flatten() {
+            self.send(id, notice);
+        }
+    }
+
+    pub(super) fn notify_activity(&mut self, id: NpcId) {
+        self.notify(id, |world| Some(CommandKind::ActivityChanged(Box::new(world.doing(id)))));
+    }
+
+    pub(super) fn notify_failure(&mut self, id: NpcId, failure: &Failure) {
+        self.notify(id, |_| Some(CommandKind::ActionFailed(failure.clone())));
+    }
+
+    pub(super) fn notify_departure(&mut self, id: NpcId) {
+        self.notify(id, |world| world.trip(world.npc(id)).map(CommandKind::Departed));
+    }
+
+    /// Only an `arrive_by` block can be late for: any other begins with the walk.
+    pub(super) fn notify_arrival(&mut self, id: NpcId) {
+        self.notify(id, |world| {
+            let npc = world.npc(id);
+            let due = npc
+                .duty
+                .filter(|duty| npc.is_at(duty.location) && npc.stage().is_none() && world.block_of(*duty).arrive_by);
+            let is_first_stint = world.active_block(id).is_some_and(|block| block.active_from <= block.start_time);
+            let late_seconds = due.filter(|_| is_first_stint).map_or(0, |duty| (world.now() - duty.start).max(0));
+            Some(CommandKind::Arrived { location_id: world.location_name(npc.location?).clone(), late_seconds })
+        });
+    }
+}

@@ -1,0 +1,199 @@
+//! Finding the item that a step or action wants, or the reason that there is none.
+
+use super::state::{Cause, Holder, Npc, Slot, Stage, Whereabouts};
+use super::{World, geometry};
+use crate::content::defs::{ItemFilter, Ownership, Point, ZoneDef};
+use crate::content::{ActivityKind, Id, Item, ItemId, LocationId, NpcId, Owner};
+use crate::problem::quoted;
+
+#[derive(Clone, Copy)]
+pub struct Search<'a> {
+    pub world: &'a World,
+    pub id: NpcId,
+    pub from: Option<Point>,
+    pub location: LocationId,
+    pub tag: Option<&'a Id>,
+    pub filter: Option<&'a ItemFilter>,
+    pub zone: Option<&'a ZoneDef>,
+    pub needs: Needs,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Needs {
+    Anything,
+    Seats,
+    Portable,
+    Exactly(ItemId),
+}
+
+impl<'a> Search<'a> {
+    /// For the block's tag. None if its activity holds no object.
+    pub fn for_step(world: &'a World, id: NpcId) -> Option<Self> {
+        let npc = world.npc(id);
+        let duty = npc.duty?;
+        let block = world.block_of(duty);
+        let tag = block.interaction_tag.as_ref();
+        let search = Self {
+            world,
+            id,
+            from: npc.position,
+            location: duty.location,
+            tag,
+            filter: None,
+            zone: None,
+            needs: Needs::Anything,
+        };
+        world.content.activities[block.activity].requires_reservation.then_some(search)
+    }
+
+    /// The NPC's own things first, then a slot it already holds, then a control point, then the nearest.
+    pub fn best(&self) -> Result<Slot, Cause> {
+        let mut nearest_miss = Cause::NoMatch;
+        let found = self
+            .world
+            .items_at(self.location)
+            .filter_map(|item| self.try_item(item).map_err(|cause| nearest_miss = nearest_miss.max(cause)).ok());
+        let ranked =
+            found.map(|slot| (self.world.item(slot.item).owner != Some(Owner::Npc(self.id)), self.rank(slot), slot));
+        ranked.min().map(|(.., slot)| slot).ok_or(nearest_miss)
+    }
+
+    pub fn all(&self) -> Vec<Slot> {
+        self.world.items_at(self.location).filter_map(|item| self.try_item(item).ok()).collect()
+    }
+
+    /// The best slot of this item. One that the NPC holds itself counts as free.
+    pub fn try_item(&self, id: ItemId) -> Result<Slot, Cause> {
+        let item = self.world.item(id);
+        if !self.is_the_kind(item) || matches!(self.needs, Needs::Exactly(wanted) if wanted != id) {
+            return Err(Cause::NoMatch);
+        }
+        let is_inside = |zone| self.world.point_of(id, None).is_some_and(|point| geometry::contains(zone, point));
+        if !self.zone.is_none_or(is_inside) {
+            return Err(Cause::WrongZone);
+        }
+        if !self.may_have(item) {
+            return Err(Cause::Ownership);
+        }
+        let holders = self.world.holders(id);
+        let mut free = holders.iter().zip(0..).filter(|(holder, _)| [Holder::NOBODY, self.id.into()].contains(holder));
+        let slot = if item.seat(0).is_some() {
+            free.map(|(_, index)| Slot { item: id, index }).min_by_key(|slot| self.rank(*slot))
+        } else {
+            let own = holders.iter().position(|holder| *holder == self.id.into()).map(|index| index as u16);
+            own.or_else(|| free.next().map(|(_, index)| index)).map(|index| Slot { item: id, index })
+        };
+        slot.filter(|_| self.is_in_the_right_state(id, holders)).ok_or(Cause::NoFreeSlot)
+    }
+
+    /// A match in the NPC's hands or pack, the one in hand first.
+    pub fn carried(&self, npc: &Npc) -> Option<ItemId> {
+        npc.rare().carried.iter().rev().copied().find(|&item| self.is_the_kind(self.world.item(item)))
+    }
+
+    pub fn is_the_kind(&self, item: &Item) -> bool {
+        let is_able = match self.needs {
+            Needs::Anything | Needs::Exactly(_) => true,
+            Needs::Seats => item.has_seats,
+            Needs::Portable => item.def.portable == Some(true),
+        };
+        let is_named = |filter: &ItemFilter| {
+            filter.name.as_ref().is_none_or(|name| item.def.name.as_ref() == Some(name))
+                && filter.r#type.as_ref().is_none_or(|kind| item.def.r#type.as_ref() == Some(kind))
+                && filter.point_of_interest.as_ref().is_none_or(|action| item.point_of_interest(action).is_some())
+        };
+        is_able && self.tag.is_none_or(|tag| item.has_tag(tag)) && self.filter.is_none_or(is_named)
+    }
+
+    /// An owned item is only for its owners. A filter narrows that down to one kind of owning.
+    pub fn may_have(&self, item: &Item) -> bool {
+        let wanted = self.filter.map_or(Ownership::All, |filter| filter.ownership);
+        if item.owner.is_none() && wanted == Ownership::All {
+            return true;
+        }
+        let places = &self.world.content.npcs[self.id].places;
+        let is_home = |location| places.home == Some(location);
+        let is_work = |location| [places.work, self.world.workplace(self.id)].contains(&Some(location));
+        match (item.owner, wanted) {
+            (Some(Owner::Npc(owner)), Ownership::All | Ownership::Personal) => owner == self.id,
+            (Some(Owner::Home(home)), Ownership::All | Ownership::Home) => is_home(home),
+            (Some(Owner::Work(work)), Ownership::All | Ownership::Work) => is_work(work),
+            (None, Ownership::Home) => is_home(self.location),
+            (None, Ownership::Work) => is_work(self.location),
+            _ => false,
+        }
+    }
+
+    fn is_in_the_right_state(&self, item: ItemId, holders: &[Holder]) -> bool {
+        let Some(filter) = self.filter else { return true };
+        let others = || holders.iter().filter(|holder| ![Holder::NOBODY, self.id.into()].contains(holder));
+        let is_using = |npc: &Npc| {
+            npc.seat().is_some_and(|seat| seat.item == item)
+                || (npc.task.aim.item() == Some(item) && matches!(npc.stage(), Some(Stage::Dwell | Stage::Hold)))
+        };
+        filter.reserved.is_none_or(|wanted| wanted == others().next().is_some())
+            && filter.in_use.is_none_or(|wanted| {
+                wanted == others().any(|it| it.npc().is_none_or(|npc| is_using(self.world.npc(npc))))
+            })
+    }
+
+    /// Whether one slot is worth turning away from another for, held or not.
+    pub fn is_better(&self, one: Slot, other: Slot) -> bool {
+        let worth = |slot: Slot| {
+            let (_, is_ordinary, distance) = self.rank(slot);
+            (self.world.item(slot.item).owner != Some(Owner::Npc(self.id)), is_ordinary, distance)
+        };
+        worth(one) < worth(other)
+    }
+
+    /// Lower is better. Distances are never negative, so their bits sort as they do.
+    fn rank(&self, slot: Slot) -> (bool, bool, u64) {
+        let is_held = self.world.holders(slot.item)[usize::from(slot.index)] == self.id.into();
+        let is_control =
+            self.world.item(slot.item).seat(slot.index).is_some_and(|seat| seat.control_point == Some(true));
+        let distance = self.from.zip(self.world.mount_position(slot)).map_or(0.0, |(from, to)| from.distance(to));
+        (!is_held, !is_control, distance.to_bits())
+    }
+
+    /// The failure as a sentence.
+    pub fn describe(&self, cause: Cause) -> String {
+        let filter = self.filter;
+        let parts = [
+            ("tag", self.tag),
+            ("name", filter.and_then(|it| it.name.as_ref())),
+            ("type", filter.and_then(|it| it.r#type.as_ref())),
+            ("point of interest", filter.and_then(|it| it.point_of_interest.as_ref())),
+        ];
+        let parts: Vec<String> =
+            parts.iter().filter_map(|(key, value)| Some(format!(" with {key} {}", quoted((*value)?)))).collect();
+        let kind = match self.needs {
+            Needs::Anything | Needs::Exactly(_) => "item",
+            Needs::Seats => "seat",
+            Needs::Portable => "portable item",
+        };
+        let what = format!("{kind}{} at {}", parts.join(" and"), quoted(self.world.location_name(self.location)));
+        match cause {
+            Cause::WrongZone => format!("every {what} is outside the zone"),
+            Cause::Ownership => format!("every {what} is somebody else's"),
+            Cause::NoFreeSlot => format!("every {what} is taken"),
+            _ => format!("there is no {what}"),
+        }
+    }
+}
+
+impl World {
+    /// In a work block, that block's location; else the NPC's `work`.
+    pub(super) fn workplace(&self, id: NpcId) -> Option<LocationId> {
+        let at_work = self
+            .npc(id)
+            .duty
+            .filter(|duty| self.content.activities[self.block_of(*duty).activity].kind == ActivityKind::Work);
+        at_work.map(|duty| duty.location).or(self.content.npcs[id].places.work)
+    }
+
+    /// Whether the item would do for the steps of the NPC's block.
+    pub(super) fn suits_step(&self, id: NpcId, item: ItemId) -> bool {
+        let is_there = |search: &Search| matches!(self.whereabouts(item), Whereabouts::At(location, _) if location == search.location);
+        Search::for_step(self, id).filter(is_there).is_some_and(|search| search.try_item(item).is_ok())
+    }
+}

@@ -1,0 +1,75 @@
+//! Where items are and who holds their slots. An item that nobody has moved costs only its slots.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::Slot;
+use crate::content::defs::Point;
+use crate::content::{Content, Id, Item, ItemId, LocationId, NpcId};
+
+#[derive(Serialize)]
+pub struct Stock {
+    /// The slots of the content's items, end to end.
+    pub holders: Vec<Holder>,
+    pub players: BTreeMap<Slot, Id>,
+    /// Items that are not where the content has them, and all added ones.
+    pub moved: BTreeMap<ItemId, Whereabouts>,
+    /// The moved items that lie at each location.
+    pub lying: BTreeSet<(LocationId, ItemId)>,
+    /// Their ids follow the content's, and are never used again.
+    pub added: BTreeMap<ItemId, Added>,
+    pub added_by_name: BTreeMap<Id, ItemId>,
+    pub next_id: u32,
+    /// How many outputs of each name exist, by the location that made them.
+    pub outputs: BTreeMap<(LocationId, Id), u32>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Added {
+    pub item: Item,
+    pub holders: Vec<Holder>,
+    pub is_output: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub enum Whereabouts {
+    At(LocationId, Option<Point>),
+    Carried(NpcId),
+    Removed,
+}
+
+/// An NPC's index, or one of two values that no NPC has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Holder(u32);
+
+impl Holder {
+    pub const NOBODY: Self = Self(u32::MAX);
+    pub const PLAYER: Self = Self(u32::MAX - 1);
+
+    pub fn npc(self) -> Option<NpcId> {
+        (self.0 < Self::PLAYER.0).then_some(NpcId(self.0))
+    }
+}
+
+impl From<NpcId> for Holder {
+    fn from(npc: NpcId) -> Self {
+        Self(npc.0)
+    }
+}
+
+impl Stock {
+    pub fn new(content: &Content) -> Self {
+        let slots = content.indexes().first_slots.last().copied().unwrap_or(0);
+        Self {
+            holders: vec![Holder::NOBODY; slots as usize],
+            players: BTreeMap::new(),
+            moved: BTreeMap::new(),
+            lying: BTreeSet::new(),
+            added: BTreeMap::new(),
+            added_by_name: BTreeMap::new(),
+            next_id: content.items.rows.len() as u32,
+            outputs: BTreeMap::new(),
+        }
+    }
+}

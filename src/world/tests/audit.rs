@@ -1,0 +1,67 @@
+//! What must hold of any world.
+
+use std::collections::BTreeMap;
+
+use crate::content::ItemId;
+use crate::world::World;
+use crate::world::search::Search;
+use crate::world::state::{Cause, Holder, NEVER, Phase, Slot, Stage, Whereabouts};
+
+/// The gate, and one holder a slot.
+pub fn after_every_event(world: &World) {
+    let mut claimed = BTreeMap::new();
+    for id in world.npc_ids() {
+        let npc = world.npc(id);
+        for slot in npc.claims() {
+            assert_eq!(*claimed.entry(slot).or_insert(id), id, "two NPCs hold {slot:?}");
+            assert!(
+                matches!(world.whereabouts(slot.item), Whereabouts::At(..)),
+                "{id:?} holds a slot of an item that is gone"
+            );
+        }
+        assert!(npc.claims().next().is_none() || !npc.is_absent(), "{npc:?}");
+        assert!(
+            npc.seat()
+                .is_none_or(|seat| matches!(world.whereabouts(seat.item), Whereabouts::At(at, _) if npc.is_at(at))),
+            "{npc:?}"
+        );
+        let is_in_a_step = npc.task.cursor.chain.is_none()
+            && matches!(npc.stage(), Some(Stage::Approach | Stage::Dwell | Stage::Hold));
+        if let Some(duty) =
+            npc.duty.filter(|_| is_in_a_step || npc.phase == Phase::Queued || npc.stage() == Some(Stage::Claim))
+        {
+            assert!(npc.is_at(duty.location) && duty.start <= world.now(), "past the gate: {npc:?}");
+        }
+    }
+    for item in (0..world.state.stock.next_id).map(ItemId) {
+        for (holder, index) in world.holders(item).iter().zip(0..) {
+            let slot = Slot { item, index };
+            assert_eq!(holder.npc(), claimed.get(&slot).copied(), "{slot:?}");
+            assert_eq!(*holder == Holder::PLAYER, world.state.stock.players.contains_key(&slot));
+        }
+    }
+}
+
+/// Nobody is between states, behind their schedule, or waiting for nothing.
+pub fn at_rest(world: &World) {
+    after_every_event(world);
+    for id in world.npc_ids().filter(|id| !world.npc(*id).is_absent()) {
+        let npc = &*world.caught_up(id);
+        assert!(npc.phase != Phase::Undecided && !matches!(npc.stage(), Some(Stage::Claim | Stage::Begin)), "{npc:?}");
+        match world.interrupt_of(npc) {
+            Some(interrupt) => assert!(interrupt.deadline > world.now()),
+            None => assert!(
+                npc.duty == world.look_up(id).unwrap().1 && (world.now() + 1..NEVER).contains(&npc.review_at),
+                "{npc:?}"
+            ),
+        }
+        if npc.phase == Phase::Queued {
+            assert_eq!(Search::for_step(world, id).unwrap().best(), Err(Cause::NoFreeSlot), "{npc:?}");
+        }
+        let is_timed = matches!(npc.phase, Phase::Travelling | Phase::Retrying)
+            || matches!(npc.stage(), Some(Stage::Travel | Stage::Approach | Stage::Dwell | Stage::Pause));
+        let has_deadline = (world.now() + 1..NEVER).contains(&npc.ends_at) || world.open_order(id).is_some();
+        assert!(!is_timed || has_deadline, "stuck: {npc:?}");
+        assert!(!world.view(id).doing.why.is_empty());
+    }
+}

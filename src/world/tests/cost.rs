@@ -1,0 +1,75 @@
+//! Cost follows events. These count events; they never measure time.
+
+use serde_json::{Value, json};
+
+use crate::content::NpcId;
+use crate::time::{DAY, HOUR};
+use crate::town::Town;
+use crate::world::{Advance, InputKind, Phase, Settings, World};
+
+/// 50 smiths who share one anvil, 50 guards on a wall, and one dancer who minds the rain.
+fn world() -> World {
+    let all_day = |id: &str, keys: Value| {
+        let mut block = json!({"start": "00:00", "end": "24:00", "activity": "idle", "location": "yard"});
+        block.as_object_mut().unwrap().extend(keys.as_object().unwrap().clone());
+        json!({"id": id, "blocks": [block]})
+    };
+    let crowd = |schedule: &'static str| {
+        (0..50).map(move |index| json!({"id": format!("{schedule}{index}"), "schedule": schedule}))
+    };
+    let content = json!({
+        "facts": [{"id": "rain", "default": false}, {"id": "unread", "default": 0}],
+        "locations": [{"id": "yard", "entrance": [0, 0], "routes": [{"points": [[0, 0], [15, 0]]}]}],
+        "items": [{"id": "anvil", "location": "yard", "tags": ["Anvil"]}],
+        "chains": [{"id": "rounds", "actions": [{"action": "follow_route"}, {"action": "follow_route_reverse", "endpoint": {"duration_seconds": 5}}]}],
+        "schedules": [
+            all_day("smith", json!({"activity": "work", "interaction_tag": "Anvil"})),
+            all_day("guard", json!({"chain": "rounds"})),
+            all_day("dancer", json!({"when": {"facts": {"rain": false}}})),
+        ],
+        "npcs": crowd("smith").chain(crowd("guard")).chain([json!({"id": "dancer", "schedule": "dancer"})]).collect::<Vec<_>>(),
+    });
+    Town::from_json("cost.json", content.to_string()).unwrap().start_world(Settings::default(), 0)
+}
+
+fn events_of(world: &mut World, input: Value) -> u64 {
+    let (before, input) = (world.counters().events, serde_json::from_value::<InputKind>(input).unwrap());
+    world.advance(Advance { inputs: vec![input.into()], ..Advance::to(world.now()) });
+    world.counters().events - before
+}
+
+#[test]
+fn waiting_working_and_walking_a_loop_cost_nothing_however_often_the_game_calls() {
+    let mut world = world();
+    let before = world.counters().events;
+    (1..DAY).step_by(7).for_each(|time| _ = world.advance(Advance::to(time)));
+    assert_eq!(world.counters().events, before);
+}
+
+#[test]
+fn a_loop_that_is_not_stepped_still_has_a_position() {
+    let mut world = world();
+    // A lap is 10 seconds out, 10 back and 5 at rest.
+    for (second, x) in [(4, 6.0), (12, 12.0), (23, 0.0)] {
+        world.advance(Advance::to(10 * HOUR + second));
+        assert_eq!(world.view(NpcId(60)).placement.position.unwrap().x, x);
+    }
+}
+
+#[test]
+fn a_fact_change_wakes_only_those_who_read_it() {
+    let mut world = world();
+    assert_eq!(events_of(&mut world, json!({"set_fact": {"fact_id": "unread", "value": "1"}})), 0);
+    assert_eq!(events_of(&mut world, json!({"set_fact": {"fact_id": "rain", "value": "true"}})), 1);
+    assert_eq!(events_of(&mut world, json!({"set_fact": {"fact_id": "rain", "value": "true"}})), 0);
+    assert_eq!(world.view(NpcId(100)).doing.phase, Phase::Idle);
+}
+
+#[test]
+fn a_freed_slot_wakes_one_waiter() {
+    let mut world = world();
+    world.watch_everyone();
+    events_of(&mut world, json!({"despawn": {"npc_id": "smith0"}}));
+    let heard_of: Vec<String> = world.take_commands().iter().map(|command| command.npc_id.to_string()).collect();
+    assert_eq!(heard_of, ["smith0", "smith1"]);
+}

@@ -1,0 +1,41 @@
+//! Seeded property tests of the world's promises, and tests of its cost. Behaviour has its tests in `tests/scenarios/`.
+
+mod audit;
+mod cost;
+mod fake_game;
+mod promises;
+mod towns;
+
+use super::random::share;
+
+/// A seeded source of choices.
+pub struct Dice {
+    seed: u64,
+    throws: u64,
+}
+
+impl Dice {
+    pub fn new(seed: u64) -> Self {
+        Self { seed, throws: 0 }
+    }
+
+    pub fn below(&mut self, limit: i64) -> i64 {
+        self.throws += 1;
+        (share(self.seed, "", [self.throws, 0, 0]) * limit as f64) as i64
+    }
+
+    pub fn chance(&mut self, percent: i64) -> bool {
+        self.below(100) < percent
+    }
+
+    pub fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
+        choices[self.below(choices.len() as i64) as usize].clone()
+    }
+}
+
+/// Runs a test for each seed, and names the seed that fails. `PROPTEST_CASES` asks for more.
+pub fn for_each_seed(cases: u64, test: impl Fn(u64) + std::panic::RefUnwindSafe) {
+    for seed in 0..std::env::var("PROPTEST_CASES").map_or(cases, |more| more.parse().unwrap()) {
+        assert!(std::panic::catch_unwind(|| test(seed)).is_ok(), "with seed {seed}");
+    }
+}

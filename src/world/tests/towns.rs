@@ -1,0 +1,166 @@
+//! Small, crowded, random towns, and random inputs for them.
+
+use serde_json::{Value, json};
+
+use super::Dice;
+use crate::time::{HOUR, Time};
+use crate::town::Town;
+use crate::world::InputKind;
+
+const LOCATIONS: [&str; 5] = ["a", "b", "c", "d", "games"];
+const TAGS: [&str; 3] = ["Seat", "Bed", "Anvil"];
+pub const NPCS: [&str; 7] = ["n0", "n1", "n2", "n3", "n4", "n5", "n6"];
+const ITEMS: i64 = 14;
+
+fn without_nulls(mut value: Value) -> Value {
+    value.as_object_mut().unwrap().retain(|_, value| !value.is_null());
+    value
+}
+
+fn point(dice: &mut Dice) -> Value {
+    json!([dice.below(12), dice.below(12)])
+}
+
+fn maybe(dice: &mut Dice, percent: i64, make: impl FnOnce(&mut Dice) -> Value) -> Value {
+    if dice.chance(percent) { make(dice) } else { Value::Null }
+}
+
+fn when(dice: &mut Dice) -> Value {
+    dice.pick(&[json!({"facts": {"rain": true}}), json!({"facts": {"rain": false}}), json!({"every": {"days": 2}})])
+}
+
+fn hours(dice: &mut Dice) -> Value {
+    json!([without_nulls(
+        json!({"start": format!("{}:00", dice.below(9)), "end": format!("{}:00", 12 + dice.below(12)), "when": maybe(dice, 30, when)})
+    )])
+}
+
+fn item(dice: &mut Dice, id: String) -> Value {
+    let seats = dice.pick(&[
+        Value::Null,
+        json!(1),
+        json!(2),
+        json!([{"mount_point": [1, 1]}, {"control_point": true, "dismount_point": [2, 2]}]),
+    ]);
+    without_nulls(json!({
+        "id": id, "location": dice.pick(&LOCATIONS[..4]), "name": dice.pick(&["x", "y"]), "tags": [dice.pick(&TAGS)],
+        "position": maybe(dice, 85, point), "portable": dice.chance(30), "seats": seats,
+        "owner": maybe(dice, 15, |dice| dice.pick(&[json!({"npc": "n0"}), json!({"home": "a"}), json!({"work": "b"})])),
+        "points_of_interest": maybe(dice, 20, |dice| json!([{"action": "use", "position": point(dice), "performed_standing": dice.chance(50)}])),
+    }))
+}
+
+fn action(dice: &mut Dice, kinds: &[&str]) -> Value {
+    let kind = dice.pick(kinds);
+    without_nulls(json!({
+        "action": kind,
+        "zone": kind.ends_with("zone").then(|| 1 + dice.below(10) / 9),
+        "ownership": (kind == "location_entrance").then(|| dice.pick(&["all", "all", "home", "work"])),
+        "item": maybe(dice, 60, |dice| dice.pick(&[json!({"name": "x"}), json!({"tag": "Seat"}), json!({}), json!({"name": "made"}), json!({"in_use": false})])),
+        "mount": dice.pick(&["auto", "auto", "auto", "keep", "unmounted"]),
+        "update_each_loop": dice.chance(15),
+        "endpoint": maybe(dice, 40, |dice| json!({"action": "use", "duration_seconds": 300 * dice.below(5)})),
+        "output": maybe(dice, 6, |_| json!({"name": "made", "cap": 2})),
+    }))
+}
+
+fn chain(dice: &mut Dice, index: i64) -> Value {
+    #[rustfmt::skip]
+    let all = [
+        "idle", "locate", "locate", "locate_random", "locate_in_zone", "random_location_in_zone", "pick_up", "drop_off", "mount",
+        "mount", "dismount", "await_mount_filled", "follow_route", "follow_route_reverse", "location_entrance", "go_to_interrupt_target",
+    ];
+    let kinds =
+        if index == 0 { &["follow_route", "idle", "follow_route_reverse", "location_entrance"][..] } else { &all };
+    let actions: Vec<Value> = (0..=dice.below(4)).map(|_| action(dice, kinds)).collect();
+    let otherwise = (index > 0 && dice.chance(50)).then(|| format!("c{}", dice.below(index)));
+    without_nulls(json!({"id": format!("c{index}"), "actions": actions, "otherwise": otherwise}))
+}
+
+fn block(dice: &mut Dice, index: i64) -> Value {
+    let start = index * 4 + dice.below(2);
+    without_nulls(json!({
+        "id": format!("b{index}"), "start": format!("{start}:00"), "end": format!("{}:{}0", start + dice.below(7), 1 + dice.below(2) * 2),
+        "activity": dice.pick(&["work", "eat", "sleep", "social", "idle", "travel", "custom"]), "interaction_tag": dice.pick(&TAGS),
+        "location": dice.pick(&["a", "a", "b", "c", "d", "games", "@home", "@work"]), "arrive_by": dice.chance(30),
+        "chain": maybe(dice, 35, |dice| format!("c{}", dice.below(5)).into()), "when": maybe(dice, 20, when),
+    }))
+}
+
+/// `edit` changes about one entity in eight, and may leave out an NPC or an item.
+pub fn town(seed: u64, edit: u64) -> Town {
+    let mut editor = Dice::new(seed ^ edit << 32);
+    let mut entities = 0;
+    let mut dice = || {
+        entities += 1;
+        Dice::new(seed * 1000 + entities + if edit > 0 && editor.chance(12) { edit << 40 } else { 0 })
+    };
+    let location = |mut dice: Dice, id: &str| {
+        let dice = &mut dice;
+        let inside = |value: Value| if id == "games" { Value::Null } else { value };
+        without_nulls(json!({
+            "id": id, "position": [dice.below(90), dice.below(90)], "entrance": maybe(dice, 80, point), "hours": maybe(dice, 20, hours),
+            "zones": inside(json!([{"rectangle": [[0, 0], [8, 8]]}])), "routes": inside(json!([{"points": [point(dice), point(dice), [20, 20]]}])),
+            "mark_groups": [{"id": "m", "marks": [{"position": point(dice)}, {"position": point(dice)}]}],
+        }))
+    };
+    let link = |mut dice: Dice, (from, to): (&str, &str)| {
+        let dice = &mut dice;
+        let minutes = maybe(dice, 50, |dice| dice.pick(&[0, 5, 20]).into());
+        without_nulls(
+            json!({"from": from, "to": to, "minutes": minutes, "when": maybe(dice, 15, when), "hours": maybe(dice, 15, hours)}),
+        )
+    };
+    let npc = |mut dice: Dice, id: &str| json!({"id": id, "schedule": format!("s{}", dice.below(3)), "home": dice.pick(&LOCATIONS), "work": dice.pick(&LOCATIONS), "speed": 1 + dice.below(2)});
+    let schedule = |dice: &mut dyn FnMut() -> Dice, index| json!({"id": format!("s{index}"), "blocks": (0..6).map(|it| block(&mut dice(), it)).collect::<Vec<_>>()});
+    let mut content = json!({
+        "calendar": {"time_scale": 20},
+        "facts": [{"id": "rain", "default": false}],
+        "locations": LOCATIONS.map(|id| location(dice(), id)),
+        "links": ([("a", "b"), ("b", "c"), ("c", "a"), ("c", "d"), ("d", "games")].map(|ends| link(dice(), ends))),
+        "items": (0..ITEMS).map(|index| item(&mut dice(), format!("i{index}"))).collect::<Vec<_>>(),
+        "chains": (0..5).map(|index| chain(&mut dice(), index)).collect::<Vec<_>>(),
+        "schedules": (0..3).map(|index| schedule(&mut dice, index)).collect::<Vec<_>>(),
+        "npcs": NPCS.map(|id| npc(dice(), id)),
+    });
+    for (section, spared) in
+        [("npcs", 1), ("items", 0), ("locations", 5), ("chains", 5), ("schedules", 3)].into_iter().filter(|_| edit > 0)
+    {
+        let list = content[section].as_array_mut().unwrap();
+        if spared < list.len() && editor.chance(50) {
+            list.remove(spared + editor.below((list.len() - spared) as i64) as usize);
+        }
+        list.rotate_left(editor.below(3) as usize);
+    }
+    Town::from_json("random.json", content.to_string()).unwrap()
+}
+
+/// Any input that does not concern bodies.
+pub fn input(dice: &mut Dice, now: Time) -> InputKind {
+    let (npc, item_id, location) = (dice.pick(&NPCS), format!("i{}", dice.below(ITEMS + 2)), dice.pick(&LOCATIONS));
+    let (until, interrupt) = (dice.chance(60).then(|| now + 1 + dice.below(5 * HOUR)), format!("x{}", dice.below(3)));
+    let (mark_location, group, target_item) =
+        dice.pick(&[("", "", ""), (location, "m", ""), ("", "", item_id.as_str())]);
+    let input = match dice.below(18) {
+        0 | 1 => {
+            json!({"set_fact": {"fact_id": "rain", "value": dice.chance(50).to_string(), "npc_id": dice.pick(&["", "", npc]), "until": until}})
+        }
+        2 => json!({"assign_schedule": {"npc_id": npc, "schedule_id": dice.pick(&["", "s0", "s1"]), "until": until}}),
+        3 => json!({"despawn": {"npc_id": npc}}),
+        4 | 5 => json!({"spawn": {"npc_id": npc, "location_id": dice.pick(&["", location])}}),
+        6 => json!({"suspend": {"npc_id": npc}}),
+        7 | 8 => json!({"resume": {"npc_id": npc}}),
+        9 => json!({"add_item": {"item_json": item(dice, item_id.clone()).to_string()}}),
+        10 => json!({"remove_item": {"item_id": item_id}}),
+        11 => json!({"claim_slot": {"player_id": "p", "item_id": item_id, "slot": dice.below(3)}}),
+        12 => json!({"free_slot": {"player_id": "p"}}),
+        13 | 14 => json!({"interrupt": {
+            "interrupt_id": interrupt, "npc_ids": [npc, dice.pick(&NPCS), dice.pick(&NPCS)], "priority": dice.below(2), "deadline": until,
+            "chain_id": dice.pick(&["", "", "c0", "c3", "c4"]), "location_id": mark_location, "mark_group_id": group, "item_id": target_item,
+        }}),
+        15 => json!({"end_interrupt": {"interrupt_id": interrupt}}),
+        16 => json!({"moved": {"npc_id": npc, "location_id": dice.pick(&["", location]), "position": point(dice)}}),
+        _ => json!({"moved": {"item_id": item_id, "location_id": dice.pick(&["", location]), "position": point(dice)}}),
+    };
+    serde_json::from_value(input).unwrap()
+}
