@@ -124,6 +124,9 @@ impl Broken<'_> {
             (Kind::MinItems { limit }, _) => format!("a list of at least {limit}"),
             (Kind::MaxItems { limit }, _) => format!("a list of at most {limit}"),
             (Kind::MinLength { .. }, _) => "some text".to_owned(),
+            (Kind::MinProperties { limit: limit @ 2.. }, _) => {
+                format!("an object with at least {limit} of {}", listed(self.keys()))
+            }
             (Kind::MinProperties { .. }, _) => format!("an object with one of {}", listed(self.keys())),
             (Kind::MaxProperties { .. }, _) => format!("an object with only one of {}", listed(self.keys())),
             _ => format!("as the contract's `{}` says", self.error.kind().keyword()),

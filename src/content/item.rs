@@ -42,7 +42,8 @@ impl Item {
 
     /// Tags match by whole leading segments.
     pub fn has_tag(&self, wanted: &str) -> bool {
-        let matches = |tag: &Id| tag.strip_prefix(wanted).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+        let matches =
+            |tag: &Id| matches!(tag.as_bytes().get(wanted.len()), None | Some(b'.')) && tag.starts_with(wanted);
         self.tags.iter().any(matches)
     }
 

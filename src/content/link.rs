@@ -8,12 +8,20 @@ use crate::time::{DAY, Time, day_of};
 #[derive(Debug, Default)]
 pub struct Links {
     legs: Groups<Leg>,
-    /// For each location on a dead-end branch, the next one toward the rest of the map.
-    inward: Vec<Option<LocationId>>,
+    branches: Vec<Option<Branch>>,
     /// For each location, its group of locations that can all reach each other when every link is open.
     regions: Vec<u32>,
     /// Each distinct restriction once, however many links share it.
     pub gates: Vec<Gate>,
+}
+
+/// How a location on a dead end hangs from the rest of the map.
+#[derive(Clone, Copy, Debug)]
+pub struct Branch {
+    /// The next location toward the rest.
+    pub inward: LocationId,
+    pub leg_in: Option<Leg>,
+    pub leg_out: Option<Leg>,
 }
 
 /// One direction of a link.
@@ -48,7 +56,21 @@ impl Links {
             members.iter().for_each(|&member| regions[member as usize] = members[0]);
         }
         let inward = dead_ends(&legs, regions.len());
-        Self { legs: legs.into_iter().map(|leg| (leg.from.0, leg)).collect(), inward, regions, gates }
+        let mut links = Self {
+            legs: legs.into_iter().map(|leg| (leg.from.0, leg)).collect(),
+            branches: Vec::new(),
+            regions,
+            gates,
+        };
+        let branch = |(inward, outer): (Option<LocationId>, LocationId)| {
+            inward.map(|inward| Branch {
+                inward,
+                leg_in: links.leg(outer, inward).copied(),
+                leg_out: links.leg(inward, outer).copied(),
+            })
+        };
+        links.branches = inward.into_iter().zip((0..).map(LocationId)).map(branch).collect();
+        links
     }
 
     /// The same for two locations exactly if links lead from each to the other.
@@ -69,8 +91,8 @@ impl Links {
         legs.binary_search_by_key(&to, |leg| leg.to).ok().map(|index| &legs[index])
     }
 
-    pub fn inward(&self, location: LocationId) -> Option<LocationId> {
-        *self.inward.get(location.0 as usize)?
+    pub fn branch(&self, location: LocationId) -> Option<&Branch> {
+        self.branches.get(location.0 as usize)?.as_ref()
     }
 
     pub fn gate(&self, leg: &Leg) -> Option<&Gate> {

@@ -3,6 +3,8 @@
 mod cache;
 mod search;
 
+use smallvec::{SmallVec, smallvec};
+
 pub use cache::RouteCache;
 
 use crate::content::{Atlas, Gate, Id, Leg, Length, LocationId, Situation};
@@ -12,7 +14,7 @@ use crate::time::{Clock, TIME_LIMIT, Time, day_of, whole_seconds};
 /// A way from one location to another.
 #[derive(Clone, Debug, Default)]
 pub struct Path {
-    pub legs: Vec<Leg>,
+    pub legs: SmallVec<[Leg; 4]>,
     pub seconds: Time,
 }
 
@@ -90,22 +92,22 @@ impl Traveller<'_> {
         if content.links.all().is_empty() {
             let position = |location| content.locations.get(location)?.position;
             let leg = Leg { from, to, length: Length::between(position(from), position(to)), gate: None };
-            return Some(Path { seconds: self.seconds(&leg), legs: vec![leg] });
+            return Some(Path { seconds: self.seconds(&leg), legs: smallvec![leg] });
         }
         // There is only one way along a dead-end branch, so the search is left with the map's core.
         let links = &content.links;
-        let depth = |end| std::iter::successors(links.inward(end), |&location| links.inward(location)).count();
+        let depth = |end| std::iter::successors(links.branch(end), |branch| links.branch(branch.inward)).count();
         let (mut near, mut far) = ((from, depth(from)), (to, depth(to)));
-        let (mut legs, mut last_legs) = (Vec::new(), Vec::new());
+        let [mut legs, mut last_legs]: [SmallVec<[Leg; 4]>; 2] = Default::default();
         while near.0 != far.0 && near.1 + far.1 > 0 {
             if near.1 >= far.1 {
-                let next = links.inward(near.0)?;
-                legs.push(*links.leg(near.0, next)?);
-                near = (next, near.1 - 1);
+                let branch = links.branch(near.0)?;
+                legs.push(branch.leg_in?);
+                near = (branch.inward, near.1 - 1);
             } else {
-                let next = links.inward(far.0)?;
-                last_legs.push(*links.leg(next, far.0)?);
-                far = (next, far.1 - 1);
+                let branch = links.branch(far.0)?;
+                last_legs.push(branch.leg_out?);
+                far = (branch.inward, far.1 - 1);
             }
         }
         if near.0 != far.0 {

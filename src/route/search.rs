@@ -29,7 +29,7 @@ pub fn quickest(
         if cost > best[&here].0 {
             continue;
         }
-        for leg in links.leaving(here).iter().filter(|leg| links.inward(leg.to).is_none()) {
+        for leg in links.leaving(here).iter().filter(|leg| links.branch(leg.to).is_none()) {
             let Some(seconds) = seconds(leg) else { continue };
             let onward = ((cost.0 + seconds).min(TIME_LIMIT), cost.1 + 1);
             if best.get(&leg.to).is_none_or(|(known, _)| onward < *known) {

@@ -8,7 +8,9 @@ pub fn describe(command: &Command) -> Option<String> {
     Some(match &command.kind {
         CommandKind::Departed(trip) => {
             let (destination, due) = trip.0.last()?;
-            format!("sets out from {} for {destination} ({})", trip.0.first()?.0, describe_duration(due - command.time))
+            let origin =
+                trip.0.first().filter(|(_, left_at)| *left_at == command.time).map_or("the road", |(origin, _)| origin);
+            format!("sets out from {origin} for {destination} ({})", describe_duration(due - command.time))
         }
         CommandKind::Arrived { location_id, late_seconds: 0 } => format!("arrives at {location_id}"),
         CommandKind::Arrived { location_id, late_seconds } => {

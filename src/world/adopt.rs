@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::World;
 use super::state::{InterruptTarget, NEVER, Phase, Stage, Target, Whereabouts};
-use super::translate::Translation;
+use super::translate::{ItemEdit, Translation};
 use crate::content::{ChainId, Content, ItemId, LocationId, NpcId};
 use crate::time::Time;
 
@@ -24,7 +24,7 @@ impl World {
         });
         for id in self.npc_ids() {
             if translation.npc(id).is_none() {
-                self.despawn(id);
+                self.despawn(id, "it was removed from the content");
             } else if !self.is_untouched(id, &translation) {
                 self.stop_for_edit(id, &translation);
             }
@@ -59,8 +59,13 @@ impl World {
                 continue;
             } else if translation.item(item).is_none() || (has_lost_its_place && !is_authored) {
                 self.remove_item(item);
-            } else if has_lost_its_place || !translation.is_same_item(item) {
+            } else if has_lost_its_place || translation.item_edit(item) == ItemEdit::Evicting {
                 self.clear_item(item, None, EDITED);
+            } else if translation.item_edit(item) == ItemEdit::Rearranged {
+                for npc in self.holders(item).iter().filter_map(|holder| holder.npc()).collect::<Vec<_>>() {
+                    self.stop_task(npc, EDITED);
+                    self.stand_up(npc);
+                }
             }
         }
     }

@@ -34,7 +34,11 @@ impl World {
     pub fn advance(&mut self, advance: Advance) -> Advanced {
         let to_time = advance.to_time.max(self.now());
         let last_event = self.counters.events.saturating_add(advance.most_events);
-        let mut outcomes = vec![Outcome::NotReached; advance.inputs.len()];
+        let until_applied = |input: &Input| match input.at {
+            Some(at) if at > to_time => Outcome::Rejected(format!("its time {at} is after the end of this advance")),
+            _ => Outcome::NotReached,
+        };
+        let mut outcomes: Vec<Outcome> = advance.inputs.iter().map(until_applied).collect();
         let timed = advance
             .inputs
             .into_iter()
@@ -78,6 +82,7 @@ impl World {
         self.expire_due();
         self.timers = Timers::default();
         for npc in self.npc_ids() {
+            self.npc_mut(npc).review_at = NEVER;
             if !self.npc(npc).is_absent() {
                 self.place_by_schedule(npc);
             }

@@ -119,7 +119,7 @@ impl World {
 
     pub(super) fn release_those_awaiting(&mut self, item: ItemId) {
         let is_awaiting = |npc: &NpcId| self.npc(*npc).stage() == Some(Stage::Await);
-        if self.holders(item).len() > 1 && self.is_mount_filled(item) {
+        if self.holders(item).len() > 1 && !self.holders(item).contains(&Holder::NOBODY) && self.is_mount_filled(item) {
             let awaiting: Vec<NpcId> =
                 self.holders(item).iter().filter_map(|holder| holder.npc()).filter(is_awaiting).collect();
             awaiting.into_iter().for_each(|npc| self.set_end(npc, self.now()));

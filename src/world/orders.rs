@@ -131,9 +131,15 @@ impl World {
             .is_some_and(|body| body.order.is_some_and(|order| order.deadline <= self.now() && is_current(body, order)))
     }
 
-    pub(super) fn order_timed_out(&mut self, id: NpcId) {
+    pub(super) fn cancel_open_order(&mut self, id: NpcId, reason: &'static str) {
         if let Some(order) = self.bodies.get_mut(&id).and_then(|body| body.order.take()) {
-            self.send(id, CommandKind::Cancel { sequence: order.sequence, reason: "it timed out" });
+            self.send(id, CommandKind::Cancel { sequence: order.sequence, reason });
+        }
+    }
+
+    pub(super) fn order_timed_out(&mut self, id: NpcId) {
+        if let Some(order) = self.bodies.get(&id).and_then(|body| body.order) {
+            self.cancel_open_order(id, "it timed out");
             self.close_order(id, order, Some(Miss::new(Cause::TimedOut, "the game did not report by the deadline")));
         }
     }
@@ -219,6 +225,9 @@ impl World {
         let is_placed = std::mem::take(&mut body.needs_placing);
         if is_placed {
             (body.order, body.owed_dismount, body.is_activity_announced) = (None, None, false);
+            // The game now knows that it has come this far, so no failure may set it back.
+            let now = self.now();
+            self.npc_mut(id).drop_stops_passed(now);
             self.send(id, CommandKind::Place(self.placement(self.npc(id))));
         } else if let Some(reason) = reason
             && let Some(order) = body.order.take_if(|order| order.kind != OrderKind::Dismount || is_absent)
@@ -281,7 +290,7 @@ impl World {
             .into_iter()
             .filter_map(|(id, body)| Some((translate(id)?, body)))
             .collect();
-        self.unsynced = self.bodies.keys().copied().collect();
+        self.unsynced = std::mem::take(&mut self.unsynced).into_iter().filter_map(&translate).collect();
         for (id, body) in &self.bodies {
             self.timers.set(body.order.map_or(NEVER, |order| order.deadline), *id);
         }

@@ -22,6 +22,10 @@ impl World {
         self.state.queues.range((location, 0)..=(location, u64::MAX)).map(|(_, npc)| *npc)
     }
 
+    fn waiters(&self, location: LocationId, are_queued: bool) -> impl Iterator<Item = NpcId> {
+        self.queue_at(location).filter(move |npc| (self.npc(*npc).phase == Phase::Queued) == are_queued)
+    }
+
     pub(super) fn note_freed(&mut self, item: ItemId) {
         if !(self.state.queues.is_empty() && self.state.trackers.is_empty()) {
             self.freed.insert(item);
@@ -31,8 +35,13 @@ impl World {
     pub(super) fn serve_queue(&mut self, item: ItemId) {
         let Whereabouts::At(location, _) = self.whereabouts(item) else { return };
         let free_slots = self.holders(item).iter().filter(|holder| **holder == Holder::NOBODY).count();
-        let takers: Vec<NpcId> =
-            self.queue_at(location).filter(|npc| self.would_take(*npc, item)).take(free_slots).collect();
+        // A step takes its slot now, while a chain only starts over and may never come for it. So steps go first.
+        let takers: Vec<NpcId> = self
+            .waiters(location, true)
+            .chain(self.waiters(location, false))
+            .filter(|npc| self.would_take(*npc, item))
+            .take(free_slots)
+            .collect();
         for id in takers {
             let since = self.npc(id).rare().wait.map(|wait| wait.since);
             self.leave_queue(id);

@@ -6,6 +6,9 @@ use crate::content::defs::{ItemFilter, Ownership, Point, ZoneDef};
 use crate::content::{ActivityKind, Id, Item, ItemId, LocationId, NpcId, Owner};
 use crate::problem::quoted;
 
+/// Whether a slot is not yet held, whether it is no control point, and its distance. Lower is better.
+type Rank = (bool, bool, u64);
+
 #[derive(Clone, Copy)]
 pub struct Search<'a> {
     pub world: &'a World,
@@ -48,14 +51,26 @@ impl<'a> Search<'a> {
 
     /// The NPC's own things first, then a slot it already holds, then a control point, then the nearest.
     pub fn best(&self) -> Result<Slot, Cause> {
-        let mut nearest_miss = Cause::NoMatch;
-        let found = self
-            .world
-            .items_at(self.location)
-            .filter_map(|item| self.try_item(item).map_err(|cause| nearest_miss = nearest_miss.max(cause)).ok());
-        let ranked =
-            found.map(|slot| (self.world.item(slot.item).owner != Some(Owner::Npc(self.id)), self.rank(slot), slot));
-        ranked.min().map(|(.., slot)| slot).ok_or(nearest_miss)
+        let mut best: Option<((bool, Rank), Slot)> = None;
+        for id in self.world.items_at(self.location) {
+            // Taken items, and plain ones that lie farther off than the best so far, need no closer look.
+            let (item, holders) = (self.world.item(id), self.world.holders(id));
+            if !holders.contains(&self.id.into()) {
+                let is_plain = item.owner.is_none() && item.seat(0).is_none();
+                let is_farther = |((_, (_, _, distance)), _): ((bool, Rank), Slot)| {
+                    self.distance_to(self.world.point_of(id, None)) >= distance
+                };
+                if !holders.contains(&Holder::NOBODY) || (is_plain && best.is_some_and(is_farther)) {
+                    continue;
+                }
+            }
+            let found =
+                self.try_item(id).ok().map(|slot| ((item.owner != Some(Owner::Npc(self.id)), self.rank(slot)), slot));
+            best = best.into_iter().chain(found).min_by_key(|(rank, _)| *rank);
+        }
+        let best = best.map(|(_, slot)| slot);
+        let nearest_miss = || self.world.items_at(self.location).filter_map(|item| self.try_item(item).err()).max();
+        best.ok_or_else(|| nearest_miss().unwrap_or(Cause::NoMatch))
     }
 
     pub fn all(&self) -> Vec<Slot> {
@@ -146,13 +161,16 @@ impl<'a> Search<'a> {
         worth(one) < worth(other)
     }
 
-    /// Lower is better. Distances are never negative, so their bits sort as they do.
-    fn rank(&self, slot: Slot) -> (bool, bool, u64) {
+    fn rank(&self, slot: Slot) -> Rank {
         let is_held = self.world.holders(slot.item)[usize::from(slot.index)] == self.id.into();
         let is_control =
             self.world.item(slot.item).seat(slot.index).is_some_and(|seat| seat.control_point == Some(true));
-        let distance = self.from.zip(self.world.mount_position(slot)).map_or(0.0, |(from, to)| from.distance(to));
-        (!is_held, !is_control, distance.to_bits())
+        (!is_held, !is_control, self.distance_to(self.world.mount_position(slot)))
+    }
+
+    /// Distances are never negative, so their bits sort as they do.
+    fn distance_to(&self, point: Option<Point>) -> u64 {
+        self.from.zip(point).map_or(0.0, |(from, to)| from.distance(to)).to_bits()
     }
 
     /// The failure as a sentence.
@@ -176,7 +194,16 @@ impl<'a> Search<'a> {
             Cause::WrongZone => format!("every {what} is outside the zone"),
             Cause::Ownership => format!("every {what} is somebody else's"),
             Cause::NoFreeSlot => format!("every {what} is taken"),
-            _ => format!("there is no {what}"),
+            _ => {
+                let authored = self.world.content.indexes().items.get(self.location.0).iter();
+                let carrier = authored.filter(|item| self.is_the_kind(self.world.item(**item))).find_map(|item| {
+                    match self.world.whereabouts(*item) {
+                        Whereabouts::Carried(npc) => Some(format!(": {} carries it", quoted(self.world.npc_name(npc)))),
+                        _ => None,
+                    }
+                });
+                format!("there is no {what}{}", carrier.unwrap_or_default())
+            }
         }
     }
 }

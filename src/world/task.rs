@@ -115,7 +115,8 @@ impl World {
 
     /// True if the next action can begin at once.
     fn begin_action(&mut self, id: NpcId) -> bool {
-        if self.current_scene(id).is_some_and(|scene| scene.action.mount == MountMode::Unmounted) {
+        let is_seated = self.npc(id).posture != Posture::Standing;
+        if is_seated && self.current_scene(id).is_some_and(|scene| scene.action.mount == MountMode::Unmounted) {
             self.stand_up(id);
         }
         let Some(scene) = self.current_scene(id) else { return false };

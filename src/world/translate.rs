@@ -12,6 +12,15 @@ use super::timers::Timers;
 use crate::content::{ChainId, Content, Id, Item, ItemId, LocationId, NpcId, Owner, ScheduleId};
 use crate::route::RouteCache;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ItemEdit {
+    /// Nothing that its holders would notice, such as a new name or more seats.
+    Harmless,
+    /// Its holders keep their claims, but must go to it again.
+    Rearranged,
+    Evicting,
+}
+
 /// Each method gives none for what the new content lacks.
 pub struct Translation<'a> {
     old: &'a Content,
@@ -110,11 +119,24 @@ impl<'a> Translation<'a> {
         self.chain(chain).is_some_and(|after| self.old.chains[chain] == self.new.chains[after])
     }
 
-    pub fn is_same_item(&self, item: ItemId) -> bool {
-        self.old
-            .items
-            .get(item)
-            .is_none_or(|before| self.item(item).is_some_and(|after| before.def == self.new.items[after].def))
+    pub fn item_edit(&self, item: ItemId) -> ItemEdit {
+        let (Some(before), Some(after)) =
+            (self.old.items.get(item), self.item(item).and_then(|it| self.new.items.get(it)))
+        else {
+            return ItemEdit::Harmless;
+        };
+        let (old, new) = (&before.def, &after.def);
+        if after.slots < before.slots
+            || (&old.location, &old.owner, &old.tags, old.portable)
+                != (&new.location, &new.owner, &new.tags, new.portable)
+        {
+            return ItemEdit::Evicting;
+        }
+        let has_same_seats =
+            before.has_seats == after.has_seats && (0..before.slots).all(|seat| before.seat(seat) == after.seat(seat));
+        let is_same =
+            has_same_seats && (old.position, &old.points_of_interest) == (new.position, &new.points_of_interest);
+        if is_same { ItemEdit::Harmless } else { ItemEdit::Rearranged }
     }
 
     pub fn has_same_interior(&self, location: LocationId) -> bool {

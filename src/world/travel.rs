@@ -1,7 +1,9 @@
 //! Journeys between locations. A journey is a timetable, so it costs one event however many legs it has.
 
+use smallvec::smallvec;
+
 use super::World;
-use super::state::{Journey, NEVER, Phase, Stage};
+use super::state::{Journey, NEVER, Npc, Phase, Stage, Stops};
 use crate::content::defs::Point;
 use crate::content::{LocationId, NpcId};
 use crate::route::Path;
@@ -29,6 +31,16 @@ impl Journey {
     }
 }
 
+impl Npc {
+    /// Forgets the part of its journey that lies behind it.
+    pub fn drop_stops_passed(&mut self, now: Time) {
+        if let Some(journey) = &mut self.journey {
+            journey.stops = journey.stops[journey.leg(now)..].into();
+            self.location = Some(journey.stops[0].0);
+        }
+    }
+}
+
 impl World {
     pub(super) fn destination(&self, id: NpcId) -> Option<LocationId> {
         self.npc(id).journey.as_ref().map(|journey| journey.arrival().0)
@@ -50,7 +62,7 @@ impl World {
     pub(super) fn set_out(&mut self, id: NpcId, there: LocationId) -> bool {
         self.halt(id, self.now());
         let Some(stops) = self.timetable(id, there) else { return false };
-        self.depart(id, Journey { stops: stops.into(), halted_at: NEVER });
+        self.depart(id, Journey { stops, halted_at: NEVER });
         if self.npc(id).ends_at <= self.now() && !self.npc(id).is_embodied {
             self.reach_journeys_end(id);
         }
@@ -75,9 +87,9 @@ impl World {
         self.notify_departure(id);
     }
 
-    fn timetable(&self, id: NpcId, there: LocationId) -> Option<Vec<(LocationId, Time)>> {
+    fn timetable(&self, id: NpcId, there: LocationId) -> Option<Stops> {
         let (npc, traveller, now) = (self.npc(id), self.traveller(id), self.now());
-        let onward = |mut stops: Vec<(LocationId, Time)>| {
+        let onward = |mut stops: Stops| {
             let (from, mut time) = *stops.last()?;
             let Path { legs, .. } = traveller.path(from, there, now)?;
             stops.extend(legs.iter().map(|leg| {
@@ -87,9 +99,7 @@ impl World {
             Some(stops)
         };
         let Some(road) = &npc.journey else {
-            let mut stops = Vec::with_capacity(3);
-            stops.push((npc.location?, now));
-            return onward(stops).filter(|stops| stops.len() > 1);
+            return onward(smallvec![(npc.location?, now)]).filter(|stops| stops.len() > 1);
         };
         // From the middle of a road it goes on or turns back, whichever gets it there sooner.
         let ((behind, left_at), (ahead, due_at)) = (road.stops[0], road.arrival());
@@ -98,7 +108,7 @@ impl World {
         let along = |from, to, gone: Time, seconds: Time| {
             let seconds = seconds.max(2);
             let gone = ((i128::from(gone) * i128::from(seconds) / i128::from(whole)) as Time).clamp(1, seconds - 1);
-            onward(vec![(from, now - gone), (to, now - gone + seconds)])
+            onward(smallvec![(from, now - gone), (to, now - gone + seconds)])
         };
         let (there_seconds, back_seconds) =
             (traveller.seconds_between(behind, ahead), traveller.seconds_between(ahead, behind));

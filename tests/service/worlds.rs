@@ -110,8 +110,8 @@ fn each_input_gets_its_own_result_at_its_own_time() {
         {"addItem": {"itemJson": "{\"id\": \"x\", \"location\": \"froge\"}"}},
     ]);
     let results = advance(&server, 13 * HOUR, inputs)["results"].take();
-    let outcomes = ["APPLIED", "IGNORED", "REJECTED", "NOT_REACHED", "REJECTED", "REJECTED"]
-        .map(|it| format!("INPUT_OUTCOME_{it}"));
+    let outcomes =
+        ["APPLIED", "IGNORED", "REJECTED", "REJECTED", "REJECTED", "REJECTED"].map(|it| format!("INPUT_OUTCOME_{it}"));
     assert_eq!(column(&results, "outcome"), outcomes);
     assert!(column(&results, "reason")[2].contains("`brann`") && column(&results, "reason")[5].contains("`forge`"));
     let road = npc(&server, "brann")["placement"]["road"].take();
@@ -128,6 +128,10 @@ fn the_budget_stops_an_advance_short_and_the_end_state_is_the_same() {
     let server = demo();
     server.call("CreateWorld", json!({"worldId": "slow", "time": 9 * HOUR})).unwrap();
     advance(&server, 3 * DAY, json!([{"subscribe": {"everyone": true}}]));
+    let cut_short = server
+        .call("Advance", json!({"worldId": "slow", "toTime": DAY, "maxEvents": 1, "inputs": [{"resync": {}}]}))
+        .unwrap();
+    assert_eq!(column(&cut_short["results"], "outcome"), ["INPUT_OUTCOME_NOT_REACHED"]);
     let step = || {
         number(
             &server.call("Advance", json!({"worldId": "slow", "toTime": 3 * DAY, "maxEvents": 50})).unwrap()["reachedTime"],
@@ -180,7 +184,7 @@ fn commands_that_overflow_a_reply_are_read_on_and_a_stream_gives_the_same() {
     let server = demo();
     let mut next_message = server.stream("WatchCommands", json!({"worldId": "w"})).unwrap();
     advance(&server, 0, json!([{"subscribe": {"everyone": true}}]));
-    let mut page = advance(&server, 150 * DAY, json!([]));
+    let mut page = advance(&server, 260 * DAY, json!([]));
     assert_eq!(page["hasMore"], true);
     let mut commands = list(&page["commands"]);
     while page["hasMore"] == true {

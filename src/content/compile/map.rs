@@ -50,7 +50,7 @@ impl Compiler<'_, '_> {
                 "name the location at its other end",
             ));
         }
-        from.zip(to)
+        from.zip(to).filter(|(from, to)| from != to)
     }
 
     pub(super) fn item(&mut self, def: &Arc<ItemDef>, tag_lists: &mut HashSet<Arc<[Id]>>, at: At) -> Option<Item> {

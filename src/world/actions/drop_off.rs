@@ -20,6 +20,9 @@ impl Behaviour for DropOff {
     fn arrive(&self, world: &mut World, npc: NpcId, aim: Aim) {
         if let Some(item) = aim.item() {
             world.put_down(npc, item);
+            // It is anybody's now, and may be gone before the endpoint is over.
+            let npc = world.npc_mut(npc);
+            (npc.task.aim.target, npc.beside) = (None, None);
         }
     }
 

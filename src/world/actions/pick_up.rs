@@ -3,7 +3,6 @@
 use super::{Behaviour, Miss, Plan, Scene};
 use crate::content::NpcId;
 use crate::world::World;
-use crate::world::search::Search;
 use crate::world::state::{Aim, Cause, Target, Whereabouts};
 
 pub struct PickUp;
@@ -14,7 +13,7 @@ impl Behaviour for PickUp {
     fn plan(&self, scene: &Scene) -> Result<Plan, Miss> {
         let (world, npc) = (scene.world, scene.npc);
         let handle = |item, slot| Aim { target: Some(Target::Item(item)), slot, ..Aim::default() };
-        let search = Search { location: npc.location.map_or_else(|| scene.site(), Ok)?, ..scene.search()? };
+        let search = scene.search()?;
         if let Some(item) = search.carried(npc) {
             let is_in_hand = npc.rare().carried.last() == Some(&item);
             return Ok(if is_in_hand { Plan::Here(handle(item, None)) } else { Plan::Handle(handle(item, None)) });

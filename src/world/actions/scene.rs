@@ -8,6 +8,9 @@ use crate::world::search::{Needs, Search};
 use crate::world::state::{Aim, Cause, Cursor, InterruptTarget, Npc, Posture, Slot, Target};
 use crate::world::{World, random};
 
+/// Where a zone or route is, and it with its index.
+type Part<'a, T> = (LocationId, Option<(usize, &'a T)>);
+
 pub struct Scene<'a> {
     pub world: &'a World,
     pub id: NpcId,
@@ -47,7 +50,7 @@ impl<'a> Scene<'a> {
         selector: Option<&Selector>,
         list: impl Fn(&'a LocationDef) -> &'a Option<Vec<T>>,
         id_of: impl Fn(&T) -> &Option<Id>,
-    ) -> Result<(LocationId, Option<(usize, &'a T)>), Miss> {
+    ) -> Result<Part<'a, T>, Miss> {
         let site = self.site()?;
         let parts =
             |location| self.world.content.interior(location).and_then(|it| list(it).as_deref()).unwrap_or_default();
@@ -79,7 +82,11 @@ impl<'a> Scene<'a> {
 
     /// For the action's own filter. Those that go to an item ask for the block's tag if they have none.
     pub fn search(&self) -> Result<Search<'a>, Miss> {
-        let (location, zone) = if self.action.zone.is_some() { self.zone()? } else { (self.site()?, None) };
+        let (location, zone) = match self.npc.location {
+            Some(here) if self.action.action == ActionKind::PickUp => (here, None),
+            _ if self.action.zone.is_some() => self.zone()?,
+            _ => (self.site()?, None),
+        };
         let filter = self.action.item.as_ref();
         let target = self.world.interrupt_of(self.npc).and_then(|interrupt| interrupt.target.as_ref());
         let needs = match self.action.action {

@@ -4,7 +4,7 @@ use super::{Applied, given, ignored, kinds, rejected, require_finite};
 use crate::content::{Id, Item, LocationId, Owner};
 use crate::problem::{Problem, quoted};
 use crate::world::World;
-use crate::world::state::{Holder, Slot, Whereabouts};
+use crate::world::state::{Holder, Slot, Target, Whereabouts};
 
 impl World {
     pub(super) fn on_add_item(&mut self, input: &kinds::AddItem) -> Applied {
@@ -31,7 +31,7 @@ impl World {
         Ok(())
     }
 
-    /// Within its location an item keeps its holders, and those who sit on it move along.
+    /// Within its location an item keeps its holders, those who sit on it move along, and those who stand at it follow.
     pub(super) fn on_item_moved(&mut self, input: &kinds::Moved) -> Applied {
         let item = self.require_item(&input.item_id)?;
         require_finite(input.position)?;
@@ -44,10 +44,13 @@ impl World {
         if from != Some(to) {
             self.clear_item(item, None, "the item was moved");
         }
+        let has_shifted = position != self.point_of(item, None);
         self.relocate(item, Whereabouts::At(to, position));
         for npc in self.holders(item).iter().filter_map(|holder| holder.npc()).collect::<Vec<_>>() {
             if let Some(seat) = self.npc(npc).seat().filter(|seat| seat.item == item) {
                 self.npc_mut(npc).position = self.seat_position(seat);
+            } else if has_shifted && self.npc(npc).beside == Some(Target::Item(item)) {
+                self.choose_again(npc, "the item was moved");
             }
         }
         Ok(())

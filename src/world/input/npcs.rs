@@ -1,6 +1,6 @@
 //! Inputs about one NPC's presence and body.
 
-use super::{Applied, Outcome, given, ignored, kinds, require_finite};
+use super::{Applied, Outcome, given, ignored, kinds, rejected, require_finite};
 use crate::content::{LocationId, NpcId};
 use crate::problem::quoted;
 use crate::world::World;
@@ -33,6 +33,9 @@ impl World {
 
     pub(super) fn on_report(&mut self, input: kinds::Report) -> Applied {
         let id = self.require_npc(&input.npc_id)?;
+        if !(1..=self.last_sequence).contains(&input.sequence) {
+            return rejected(format!("no command has the sequence {}", input.sequence));
+        }
         let detail = given(&input.reason)
             .map_or("the game said so".to_owned(), |reason| format!("the game said {}", quoted(reason)));
         let is_taken = self.take_report(id, input.sequence, input.failed.then(|| Miss::new(Cause::Reported, detail)));
@@ -48,6 +51,9 @@ impl World {
         match elsewhere {
             None if npc.journey.is_some() => return ignored("the NPC is on a road; name a location"),
             Some(location) if npc.is_embodied && self.note_progress(id, location) => {}
+            None if self.npc(id).is_embodied && self.npc(id).posture != Posture::Standing => {
+                return ignored("the NPC is seated; `suspend` it to take it off its seat");
+            }
             // The game says where an embodied NPC is all the time, and that must not disturb it.
             None if self.npc(id).is_embodied => self.follow_body(id, input),
             _ => {
@@ -85,8 +91,7 @@ impl World {
     fn follow_body(&mut self, id: NpcId, input: &kinds::Moved) {
         let npc = self.npc(id);
         // The rest of a route cannot be told from one position, so that walk keeps its timetable.
-        let is_fixed =
-            npc.posture != Posture::Standing || (npc.stage() == Some(Stage::Approach) && npc.task.aim.via.is_some());
+        let is_fixed = npc.stage() == Some(Stage::Approach) && npc.task.aim.via.is_some();
         if is_fixed || input.position.is_none() {
             return;
         }
@@ -119,13 +124,14 @@ impl World {
 
     pub(super) fn on_despawn(&mut self, input: &kinds::Npc) -> Applied {
         let id = self.living(&input.npc_id)?;
-        self.despawn(id);
+        self.despawn(id, "it was despawned");
         Ok(())
     }
 
     /// What it carried falls where it stood.
-    pub(in crate::world) fn despawn(&mut self, id: NpcId) {
-        self.withdraw(id, Phase::Despawned, "it was despawned");
+    pub(in crate::world) fn despawn(&mut self, id: NpcId, reason: &'static str) {
+        self.cancel_open_order(id, reason);
+        self.withdraw(id, Phase::Despawned, reason);
         for name in self.npc(id).rare().interrupts.clone() {
             self.leave_interrupt(id, &name);
         }

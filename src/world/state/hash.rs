@@ -21,6 +21,12 @@ fn add(hash: u64, value: &impl Serialize) -> u64 {
 impl World {
     /// Who is embodied, what is subscribed to and which commands were sent play no part.
     pub fn state_hash(&self) -> u64 {
-        self.npc_ids().fold(add(0xcbf2_9ce4_8422_2325, &self.state), |hash, id| add(hash, &*self.caught_up(id)))
+        self.npc_ids().fold(add(0xcbf2_9ce4_8422_2325, &self.state), |hash, id| {
+            let mut npc = self.caught_up(id);
+            if npc.journey.is_some() {
+                npc.to_mut().drop_stops_passed(self.now());
+            }
+            add(hash, &*npc)
+        })
     }
 }

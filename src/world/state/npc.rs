@@ -1,6 +1,7 @@
 //! One NPC's state.
 
 use serde::{Deserialize, Serialize, Serializer};
+use smallvec::SmallVec;
 use strum::IntoStaticStr;
 
 use super::{FactBook, Layered, NEVER};
@@ -131,10 +132,13 @@ pub enum Target {
     GamesOwn,
 }
 
+/// Most journeys are from a house, over a square, to another.
+pub type Stops = SmallVec<[(LocationId, Time); 3]>;
+
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Journey {
     /// At least two, each with the time it is reached.
-    pub stops: Box<[(LocationId, Time)]>,
+    pub stops: Stops,
     /// The moment of the timetable at which it stands still, or `NEVER`.
     pub halted_at: Time,
 }

@@ -25,6 +25,7 @@ pub fn after_every_event(world: &World) {
                 .is_none_or(|seat| matches!(world.whereabouts(seat.item), Whereabouts::At(at, _) if npc.is_at(at))),
             "{npc:?}"
         );
+        assert!(npc.task.aim.item().is_none_or(|item| world.whereabouts(item) != Whereabouts::Removed), "{npc:?}");
         let is_in_a_step = npc.task.cursor.chain.is_none()
             && matches!(npc.stage(), Some(Stage::Approach | Stage::Dwell | Stage::Hold));
         if let Some(duty) =

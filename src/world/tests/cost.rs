@@ -69,7 +69,9 @@ fn a_fact_change_wakes_only_those_who_read_it() {
 fn a_freed_slot_wakes_one_waiter() {
     let mut world = world();
     world.watch_everyone();
+    let tickets = world.state.queues.clone();
     events_of(&mut world, json!({"despawn": {"npc_id": "smith0"}}));
+    assert!(world.state.queues.iter().eq(tickets.iter().skip(1)), "the other 48 have not stirred");
     let heard_of: Vec<String> = world.take_commands().iter().map(|command| command.npc_id.to_string()).collect();
     assert_eq!(heard_of, ["smith0", "smith1"]);
 }

@@ -50,7 +50,7 @@ fn hear(world: &mut World, game: &mut FakeGame, dice: &mut Dice) -> Vec<Command>
 fn play_badly(seed: u64, world: &mut World, game: &mut FakeGame, dice: &mut Dice) -> Vec<Command> {
     let mut commands = Vec::new();
     for turns in 1.. {
-        let more = (0..2).filter_map(|_| dice.chance(4).then(|| towns::input(dice, world.now()))).collect();
+        let more = (0..dice.below(40) - 37).map(|_| towns::input(dice, world.now())).collect();
         commands.extend(turn(world, game, dice, more));
         match dice.below(400) {
             0 => world.jump(world.now() + dice.below(12 * HOUR) - 4 * HOUR),
@@ -79,7 +79,7 @@ fn the_gate_and_slots_hold_under_an_unreliable_game_and_everyone_recovers() {
         let mended_at = world.now() + 14 * HOUR;
         while world.now() < mended_at + DAY {
             turn(&mut world, &mut game, &mut dice, std::mem::take(&mut mending));
-            for npc in world.npc_ids().filter(|_| world.now() > mended_at).map(|id| world.view(id)) {
+            for (id, npc) in world.npc_ids().filter(|_| world.now() > mended_at).map(|id| (id, world.view(id))) {
                 let is_the_games_fault = |cause| matches!(cause, Cause::TimedOut | Cause::Reported);
                 assert!(
                     npc.last_failure.as_ref().is_none_or(|it| it.time < mended_at || !is_the_games_fault(it.cause)),
@@ -90,16 +90,21 @@ fn the_gate_and_slots_hold_under_an_unreliable_game_and_everyone_recovers() {
                         && npc.doing.interrupt_id.is_none(),
                     "{npc:?}"
                 );
-                let Some(block) =
-                    npc.doing.block.as_ref().filter(|_| npc.chain_id.is_none() && npc.doing.phase != Phase::Retrying)
-                else {
+                let wanted =
+                    world.look_up(id).and_then(|(_, duty)| duty).map(|duty| world.location_name(duty.location));
+                assert_eq!(npc.doing.block.as_ref().map(|block| &block.location_id), wanted);
+                // Only a chain may lead it elsewhere, and only a shut link may keep it away.
+                let Some(duty) = world.npc(id).duty.filter(|duty| world.block_of(*duty).chain.is_none()) else {
                     continue;
                 };
-                let heading =
-                    npc.trip.as_ref().map(|trip| &trip.0.last().unwrap().0).or(npc.doing.location_id.as_ref());
-                let is_shut_out =
-                    npc.doing.phase == Phase::NoRoute || npc.trip.as_ref().is_some_and(|trip| trip.0.len() == 2);
-                assert!(heading == Some(&block.location_id) || is_shut_out, "{npc:?}");
+                let heading = world.destination(id).or(world.npc(id).location).unwrap();
+                let set_out_at = if npc.trip.is_some() { world.npc(id).task.since } else { world.now() };
+                let is_shut_out = || {
+                    [set_out_at, duty.start]
+                        .iter()
+                        .any(|time| world.traveller(id).path(heading, duty.location, *time).is_none())
+                };
+                assert!(heading == duty.location || is_shut_out(), "{npc:?}");
                 settled.fetch_add(usize::from(npc.doing.phase == Phase::Active), Ordering::Relaxed);
             }
         }
@@ -177,7 +182,7 @@ fn adopting_the_same_content_changes_nothing_and_sends_nothing() {
                 let before: Vec<_> = world.npc_ids().map(|npc| world.view(npc)).collect();
                 world.adopt(towns::town(seed, 0).content);
                 assert_eq!(world.take_commands(), []);
-                assert_eq!(world.npc_ids().map(|npc| world.view(npc)).collect::<Vec<_>>(), before);
+                world.npc_ids().zip(before).for_each(|(npc, before)| assert_eq!(world.view(npc), before));
             }
         }
     });
