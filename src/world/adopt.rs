@@ -43,8 +43,12 @@ impl World {
         }
         newcomers.into_iter().for_each(|npc| self.place_by_schedule(npc));
         let waited_at: BTreeSet<LocationId> = self.state.queues.keys().map(|(location, _)| *location).collect();
-        waited_at.iter().for_each(|location| self.dismiss_hopeless_waiters(*location));
-        self.freed = waited_at.into_iter().flat_map(|location| self.items_at(location)).collect();
+        for location in waited_at {
+            self.dismiss_hopeless_waiters(location);
+            for item in self.items_at(location).collect::<Vec<_>>() {
+                self.serve_queue(location, item);
+            }
+        }
         self.settle();
     }
 

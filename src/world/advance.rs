@@ -121,7 +121,7 @@ impl World {
             if let Some(due) = self.timers.take_due(self.now()) {
                 due.into_iter().for_each(|npc| self.wake(npc));
             } else if let Some(item) = self.freed.pop_first() {
-                self.serve_queue(item);
+                self.offer_freed(item);
             } else if let Some(npc) = self.timers.next_claimant() {
                 if matches!(self.npc(npc).stage(), Some(Stage::Claim | Stage::Begin)) {
                     self.act(npc);

@@ -32,8 +32,14 @@ impl World {
         }
     }
 
-    pub(super) fn serve_queue(&mut self, item: ItemId) {
-        let Whereabouts::At(location, _) = self.whereabouts(item) else { return };
+    pub(super) fn offer_freed(&mut self, item: ItemId) {
+        if let Whereabouts::At(location, _) = self.whereabouts(item) {
+            self.serve_queue(location, item);
+            self.alert_trackers(location);
+        }
+    }
+
+    pub(super) fn serve_queue(&mut self, location: LocationId, item: ItemId) {
         let free_slots = self.holders(item).iter().filter(|holder| **holder == Holder::NOBODY).count();
         // A step takes its slot now, while a chain only starts over and may never come for it. So steps go first.
         let takers: Vec<NpcId> = self
@@ -57,7 +63,6 @@ impl World {
                 self.set_end(id, self.now() + i64::from(since == Some(self.now())));
             }
         }
-        self.alert_trackers(location);
     }
 
     /// Those who queue for something that is no longer there choose again.

@@ -230,6 +230,7 @@ impl World {
         let blank = State::new(&content, self.state.settings, self.now());
         let old = std::mem::replace(&mut self.state, blank);
         (self.content, self.timers, self.routes) = (content, Timers::default(), RouteCache::default());
+        self.freed.clear();
         let state = &mut self.state;
         (state.last_serial, state.met_locations) = (old.last_serial, translation.met_locations.clone());
         (state.facts, state.stock) = (translation.facts(&old.facts), translation.stock(old.stock));
