@@ -28,7 +28,7 @@ impl World {
     }
 
     pub(super) fn is_held_by_another(&self, item: ItemId, id: NpcId) -> bool {
-        self.holders(item).iter().any(|holder| ![Holder::NOBODY, id.into()].contains(holder))
+        self.holders(item).iter().any(|holder| !holder.is_free_to(id))
     }
 
     pub(super) fn take_step_claim(&mut self, id: NpcId, slot: Slot) {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::World;
-use super::state::{Expiry, Interrupt, InterruptTarget, Npc, Phase, Whereabouts};
+use super::state::{Expiry, Interrupt, InterruptTarget, Npc, Phase};
 use crate::content::defs::{MarkDef, entries};
 use crate::content::{Id, LocationId, NpcId};
 
@@ -15,10 +15,7 @@ impl World {
     pub(super) fn interrupt_site(&self, npc: &Npc) -> Option<LocationId> {
         match *self.interrupt_of(npc)?.target.as_ref()? {
             InterruptTarget::Marks(location, _) => Some(location),
-            InterruptTarget::Item(item) => match self.whereabouts(item) {
-                Whereabouts::At(location, _) => Some(location),
-                _ => None,
-            },
+            InterruptTarget::Item(item) => self.lies_at(item),
         }
     }
 

@@ -31,6 +31,11 @@ impl World {
         self.state.stock.moved.get(&item).copied().unwrap_or_else(authored)
     }
 
+    /// None while it is carried, or once it is gone.
+    pub(super) fn lies_at(&self, item: ItemId) -> Option<LocationId> {
+        if let Whereabouts::At(location, _) = self.whereabouts(item) { Some(location) } else { None }
+    }
+
     pub(super) fn items_at(&self, location: LocationId) -> impl Iterator<Item = ItemId> {
         let stock = &self.state.stock;
         let unmoved =

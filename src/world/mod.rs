@@ -39,7 +39,7 @@ pub use input::{Input, InputKind, Outcome, kinds};
 pub use state::{Cause, Policy, Settings};
 pub use view::*;
 
-use crate::content::{Atlas, Content, FactValue, Id, Item, ItemId, LocationId, NpcId, ScheduleId, Situation};
+use crate::content::{Atlas, Content, FactId, FactValue, Id, Item, ItemId, LocationId, NpcId, ScheduleId, Situation};
 use crate::problem::Problem;
 use crate::route::{RouteCache, Traveller};
 use crate::schedule::Agenda;
@@ -159,6 +159,10 @@ impl World {
 
     fn schedule_of(&self, id: NpcId) -> Option<ScheduleId> {
         self.npc(id).rare().assignment.current().copied().or(self.content.npcs[id].schedule)
+    }
+
+    fn world_fact(&self, fact: FactId) -> Option<&FactValue> {
+        Situation { content: &self.content, own_facts: &[], facts: self.state.facts.current() }.fact(fact)
     }
 
     fn traveller(&self, id: NpcId) -> Traveller<'_> {

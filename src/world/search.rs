@@ -91,7 +91,7 @@ impl<'a> Search<'a> {
             return Err(Cause::Ownership);
         }
         let holders = self.world.holders(id);
-        let mut free = holders.iter().zip(0..).filter(|(holder, _)| [Holder::NOBODY, self.id.into()].contains(holder));
+        let mut free = holders.iter().zip(0..).filter(|(holder, _)| holder.is_free_to(self.id));
         let slot = if item.seat(0).is_some() {
             free.map(|(_, index)| Slot { item: id, index }).min_by_key(|slot| self.rank(*slot))
         } else {
@@ -141,7 +141,7 @@ impl<'a> Search<'a> {
 
     fn is_in_the_right_state(&self, item: ItemId, holders: &[Holder]) -> bool {
         let Some(filter) = self.filter else { return true };
-        let others = || holders.iter().filter(|holder| ![Holder::NOBODY, self.id.into()].contains(holder));
+        let others = || holders.iter().filter(|holder| !holder.is_free_to(self.id));
         let is_using = |npc: &Npc| {
             npc.seat().is_some_and(|seat| seat.item == item)
                 || (npc.task.aim.item() == Some(item) && matches!(npc.stage(), Some(Stage::Dwell | Stage::Hold)))
@@ -220,7 +220,7 @@ impl World {
 
     /// Whether the item would do for the steps of the NPC's block.
     pub(super) fn suits_step(&self, id: NpcId, item: ItemId) -> bool {
-        let is_there = |search: &Search| matches!(self.whereabouts(item), Whereabouts::At(location, _) if location == search.location);
+        let is_there = |search: &Search| self.lies_at(item) == Some(search.location);
         Search::for_step(self, id).filter(is_there).is_some_and(|search| search.try_item(item).is_ok())
     }
 }

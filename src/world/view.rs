@@ -1,7 +1,7 @@
 //! What an NPC is doing and why. Looking changes nothing.
 
 use super::search::Search;
-use super::state::{Cause, Holder, Npc, Posture, Slot, Stage, Whereabouts};
+use super::state::{Cause, Holder, Npc, Posture, Slot, Stage};
 pub use super::state::{Failure, Phase};
 use super::{Placement, Road, SlotName, Trip, World};
 use crate::activity::ActiveBlock;
@@ -85,9 +85,7 @@ impl World {
 
     /// Every fact, with the world's value.
     pub fn facts(&self) -> Vec<(Id, String)> {
-        let situation =
-            crate::content::Situation { content: &self.content, own_facts: &[], facts: self.state.facts.current() };
-        self.spelt(self.content.facts.iter().filter_map(|(fact, _)| Some((fact, situation.fact(fact)?))))
+        self.spelt(self.content.facts.iter().filter_map(|(fact, _)| Some((fact, self.world_fact(fact)?))))
     }
 
     fn spelt<'a>(&self, facts: impl Iterator<Item = (FactId, &'a FactValue)>) -> Vec<(Id, String)> {
@@ -105,9 +103,8 @@ impl World {
     pub fn claims(&self, first: (u32, u16), location: Option<LocationId>) -> impl Iterator<Item = ((u32, u16), Claim)> {
         let added = self.state.stock.added.range(ItemId(first.0)..).map(|(item, _)| *item);
         let items = (first.0..self.content.items.rows.len() as u32).map(ItemId).chain(added);
-        let lies_at =
-            |item| if let Whereabouts::At(location, _) = self.whereabouts(item) { Some(location) } else { None };
-        items.filter(move |item| location.is_none() || lies_at(*item) == location).flat_map(move |item| {
+
+        items.filter(move |item| location.is_none() || self.lies_at(*item) == location).flat_map(move |item| {
             let held = self
                 .holders(item)
                 .iter()
@@ -117,7 +114,7 @@ impl World {
                 let slot = Slot { item, index };
                 let holder_id =
                     holder.npc().map_or_else(|| &self.state.stock.players[&slot], |npc| self.npc_name(npc)).clone();
-                let location_id = lies_at(item).map(|location| self.location_name(location).clone());
+                let location_id = self.lies_at(item).map(|location| self.location_name(location).clone());
                 (
                     (item.0, index),
                     Claim { slot: self.slot_name(slot), location_id, holder_id, is_player: holder.npc().is_none() },

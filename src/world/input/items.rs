@@ -35,7 +35,7 @@ impl World {
     pub(super) fn on_item_moved(&mut self, input: &kinds::Moved) -> Applied {
         let item = self.require_item(&input.item_id)?;
         require_finite(input.position)?;
-        let from = if let Whereabouts::At(location, _) = self.whereabouts(item) { Some(location) } else { None };
+        let from = self.lies_at(item);
         let Some(to) = given(&input.location_id).map(|name| self.meet_location(name)).transpose()?.or(from) else {
             return rejected("the item is being carried; name the location that it was put in");
         };

@@ -1,7 +1,7 @@
 //! Inputs that set facts, schedules and subscriptions.
 
 use super::{Applied, given, kinds, rejected};
-use crate::content::{FactId, FactValue, NpcId, Place, ScheduleId, Situation};
+use crate::content::{FactId, FactValue, NpcId, Place, ScheduleId};
 use crate::problem::quoted;
 use crate::time::Time;
 use crate::world::World;
@@ -23,12 +23,7 @@ impl World {
         fact: FactId,
         edit: impl FnOnce(&mut Layered<FactValue>),
     ) {
-        let value = |world: &Self| {
-            Situation { content: &world.content, own_facts: &[], facts: world.state.facts.current() }
-                .fact(fact)
-                .cloned()
-        };
-        let before = value(self);
+        let before = self.world_fact(fact).cloned();
         let book = match npc {
             Some(npc) => &mut self.npc_mut(npc).rare_mut().facts,
             None => &mut self.state.facts,
@@ -39,7 +34,7 @@ impl World {
         self.move_expiry(Expiry::Fact(npc, fact), old_until, new_until);
         match npc {
             Some(npc) => self.review_soon(npc),
-            None if value(self) != before => self.wake_readers(fact),
+            None if self.world_fact(fact) != before.as_ref() => self.wake_readers(fact),
             None => {}
         }
     }

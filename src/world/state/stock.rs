@@ -47,6 +47,11 @@ impl Holder {
     pub const NOBODY: Self = Self(u32::MAX);
     pub const PLAYER: Self = Self(u32::MAX - 1);
 
+    /// An NPC's own claim counts as free to it.
+    pub fn is_free_to(self, npc: NpcId) -> bool {
+        self == Self::NOBODY || self == npc.into()
+    }
+
     pub fn npc(self) -> Option<NpcId> {
         (self.0 < Self::PLAYER.0).then_some(NpcId(self.0))
     }
