@@ -29,6 +29,7 @@ mod check;
 #[cfg(feature = "service")]
 mod cli;
 mod content;
+mod motion;
 mod problem;
 mod route;
 mod scenario;

@@ -84,6 +84,17 @@ CREATE TABLE chains (
     seq          INTEGER PRIMARY KEY
 );
 
+CREATE TABLE needs (
+    id             TEXT UNIQUE,
+    drain_per_hour REAL,
+    threshold      REAL,
+    critical       REAL,
+    satisfied      REAL,
+    met_by         TEXT,
+    meta           TEXT,
+    seq            INTEGER PRIMARY KEY
+);
+
 CREATE TABLE schedules (
     id    TEXT UNIQUE,
     allow TEXT,
@@ -124,6 +135,7 @@ CREATE TABLE npcs (
     work_id     TEXT,
     places      TEXT,
     speed       REAL,
+    needs       TEXT,
     meta        TEXT,
     seq         INTEGER PRIMARY KEY
 );

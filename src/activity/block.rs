@@ -63,7 +63,7 @@ impl ActiveBlock {
             active_until: stretch.until,
             position: block.position,
             radius: block.radius,
-            with_npc_ids: block.with.clone(),
+            with_npc_ids: block.with.iter().map(|npc| content.npcs.names[*npc].clone()).collect(),
             yields_to_needs: block.yields_to_needs,
             meta: block.meta.clone(),
         }

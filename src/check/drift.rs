@@ -32,6 +32,7 @@ fn every_object_has_the_same_keys_in_rust_and_in_the_schema() {
         "owner" => OwnerDef, "seat" => SeatDef, "point_of_interest" => PointOfInterestDef, "schedule" => ScheduleDef,
         "block" => BlockDef, "npc" => NpcDef, "activity" => ActivityDef, "step" => StepDef, "chain" => ChainDef,
         "action" => Action, "item_filter" => ItemFilter, "endpoint" => Endpoint, "output" => Output, "target" => Target,
+        "need" => NeedDef, "way" => WayDef,
     };
     let definitions = content_schema()["$defs"].as_object().unwrap();
     for (name, in_rust) in &types {

@@ -23,6 +23,7 @@ pub fn in_content(defs: &Definitions, problems: &mut Vec<Problem>) {
     unique("items", At::Text("/items"), &mut defs.items.iter().map(|it| &*it.id));
     unique("activities", At::Text("/activities"), &mut defs.activities.iter().map(|it| Vocabulary::spelling(&it.id)));
     unique("chains", At::Text("/chains"), &mut defs.chains.iter().map(|it| &*it.id));
+    unique("needs", At::Text("/needs"), &mut defs.needs.iter().map(|it| &*it.id));
     unique("schedules", At::Text("/schedules"), &mut defs.schedules.iter().map(|it| &*it.id));
     unique("NPCs", At::Text("/npcs"), &mut defs.npcs.iter().map(|it| &*it.id));
     for (index, location) in defs.locations.iter().enumerate() {

@@ -8,9 +8,11 @@ mod contract;
 mod drift;
 mod duplicates;
 mod explain;
+mod landmarks;
 mod lints;
 mod reach;
 mod salvage;
+mod variables;
 
 use std::sync::LazyLock;
 
@@ -55,6 +57,8 @@ impl Draft {
         let mut found = Vec::new();
         let content = compile::content(defs, &ACTIVITY_TABLE, &mut found);
         chains::cycles(&content, &mut found);
+        variables::in_content(&content, &mut found);
+        landmarks::in_content(&content, &mut found);
         // A faulty link would make its far side look cut off as well.
         let is_about_the_map = |problem: &Problem| problem.pointer.starts_with("/links");
         if !problems.iter().chain(&found).any(is_about_the_map) {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{Condition, Content, FactId, Groups, Hours, ItemId, NpcId, Schedule, ScheduleId};
+use super::{Condition, Content, FactId, Groups, Hours, Id, ItemId, NpcId, Schedule, ScheduleId};
 
 #[derive(Debug)]
 pub struct Indexes {
@@ -18,6 +18,11 @@ pub struct Indexes {
     pub visitors_reading: Groups<NpcId>,
     pub read_by_links: BTreeSet<FactId>,
     pub read_by_hours: BTreeSet<FactId>,
+    /// The NPCs and game objects that some action has as its target.
+    pub sought_npcs: BTreeSet<NpcId>,
+    pub sought_objects: BTreeSet<Id>,
+    /// Whether anybody has needs, a target or company.
+    pub has_watchers: bool,
 }
 
 fn facts_in(condition: &Condition) -> impl Iterator<Item = FactId> {
@@ -49,7 +54,14 @@ impl Indexes {
             *before += u32::from(item.slots);
             Some(*before)
         });
+        let steps = content.activities.rows.iter().flat_map(|it| &it.steps).map(|step| &step.actions);
+        let actions = content.chains.rows.iter().map(|chain| &chain.actions).chain(steps).flatten();
+        let targets = actions.filter_map(|action| action.target.as_ref());
+        let mut blocks = content.schedules.rows.iter().flat_map(|schedule| &schedule.blocks);
         Self {
+            sought_npcs: targets.clone().filter_map(|it| content.npcs.names.find(it.npc.as_ref()?)).collect(),
+            sought_objects: targets.clone().filter_map(|it| it.object.clone()).collect(),
+            has_watchers: targets.count() + content.needs.rows.len() > 0 || blocks.any(|block| !block.with.is_empty()),
             items: content.items.iter().map(|(id, item)| (item.location.0, id)).collect(),
             first_slots: std::iter::once(0).chain(slots).collect(),
             followers: content.npcs.iter().filter_map(|(id, npc)| Some((npc.schedule?.0, id))).collect(),

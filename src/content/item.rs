@@ -7,6 +7,10 @@ use serde::Serialize;
 use super::defs::{ItemDef, Point, PointOfInterestDef, SeatDef, SeatsDef, entries};
 use super::{Id, LocationId, NpcId};
 
+/// The tags by which shoppers know their tables, where an action names none.
+pub const DISPLAY_TABLE: &str = "Table.Display";
+pub const TRADING_TABLE: &str = "Table.Trade";
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Item {
     pub location: LocationId,

@@ -12,6 +12,7 @@ mod indexes;
 mod item;
 mod link;
 mod names;
+mod need;
 mod schedule;
 
 pub use activity::{Activity, ActivityKind, Chain, StepTemplate, Vocabulary};
@@ -21,11 +22,13 @@ pub use graph::strong_components;
 pub use groups::Groups;
 pub use id::{Id, normalised};
 pub use indexes::Indexes;
-pub use item::{Item, Owner};
+pub use item::{DISPLAY_TABLE, Item, Owner, TRADING_TABLE};
 pub use link::{Gate, Leg, Length, Links};
-pub use names::{ActivityId, Atlas, ChainId, FactId, ItemId, LocationId, Names, NpcId, ScheduleId, Table};
+pub use names::{ActivityId, Atlas, ChainId, FactId, ItemId, LocationId, Names, NeedId, NpcId, ScheduleId, Table};
+pub use need::{Level, Need};
 pub use schedule::{Block, Place, Places, Schedule};
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use crate::time::Calendar;
@@ -45,6 +48,7 @@ pub struct Content {
     pub items: Table<ItemId, Item>,
     pub activities: Vocabulary,
     pub chains: Table<ChainId, Chain>,
+    pub needs: Table<NeedId, Need>,
     pub schedules: Table<ScheduleId, Schedule>,
     pub npcs: Table<NpcId, Npc>,
     /// What it was compiled from. Each section is in the order of its table.
@@ -60,6 +64,11 @@ impl Content {
     /// What is inside a location, if the content declares it.
     pub fn interior(&self, location: LocationId) -> Option<&defs::LocationDef> {
         self.defs.locations.get(location.0 as usize)
+    }
+
+    pub fn waypoints(&self, location: LocationId) -> &BTreeMap<Id, defs::Point> {
+        static NONE: BTreeMap<Id, defs::Point> = BTreeMap::new();
+        self.interior(location).and_then(|it| it.waypoints.as_ref()).unwrap_or(&NONE)
     }
 
     pub fn default_speed(&self) -> f64 {
@@ -83,4 +92,12 @@ pub struct Npc {
     pub schedule: Option<ScheduleId>,
     pub places: Places,
     pub speed: f64,
+    /// None for all that the content has.
+    pub needs: Option<Box<[NeedId]>>,
+}
+
+impl Npc {
+    pub fn has_need(&self, need: NeedId) -> bool {
+        self.needs.as_ref().is_none_or(|needs| needs.contains(&need))
+    }
 }

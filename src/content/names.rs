@@ -40,6 +40,7 @@ keys! {
     FactId: "fact",
     ItemId: "item",
     LocationId: "location",
+    NeedId: "need",
     NpcId: "NPC",
     ScheduleId: "schedule",
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::fmt;
 
 use super::defs::{Meta, Point, YieldsToNeeds};
-use super::{ActivityId, ChainId, Condition, Id, LocationId};
+use super::{ActivityId, ChainId, Condition, Id, LocationId, NpcId};
 use crate::time::{DAY, DailySpan, Time};
 
 #[derive(Debug, Default)]
@@ -55,7 +55,7 @@ pub struct Block {
     pub interaction_tag: Option<Id>,
     pub animation_tag: Option<String>,
     pub chain: Option<ChainId>,
-    pub with: Vec<Id>,
+    pub with: Vec<NpcId>,
     pub yields_to_needs: YieldsToNeeds,
     pub position: Option<Point>,
     pub radius: f64,

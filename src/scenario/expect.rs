@@ -1,7 +1,10 @@
 //! Holds an NPC to what a scenario expects of it.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde_json::{Value, json};
 
+use crate::content::normalised;
 use crate::world::{CommandKind, NpcView, Part};
 
 /// How near a position must be. Walks are timed in whole seconds, so one in mid-walk is never exact.
@@ -17,6 +20,8 @@ pub fn spelt(command: &CommandKind) -> Option<String> {
         CommandKind::Place(_)
         | CommandKind::Navigate { .. }
         | CommandKind::BeginActivity { .. }
+        | CommandKind::Face(_)
+        | CommandKind::Traded { .. }
         | CommandKind::Cancel { .. } => Some(<&str>::from(command).to_owned()),
         _ => None,
     }
@@ -42,22 +47,34 @@ pub fn mismatch(key: &str, expected: &Value, npc: &NpcView, commands: &[String])
         "claims" => json!(npc.claims.iter().map(|claim| &claim.item_id).collect::<Vec<_>>()),
         "carrying" => json!(placement.carried_item_ids),
         "failure" => json!(npc.last_failure.as_ref().map(|failure| failure.cause)),
+        "need" => json!(doing.need_id),
+        "needs" => json!(npc.needs.iter().cloned().collect::<BTreeMap<_, _>>()),
+        "partners" => json!(npc.company.partner_ids),
+        "faces" => json!(npc.company.faces_id),
+        "gait" => json!(npc.gait.map(<&str>::from)),
+        "waypoint" => json!(npc.waypoint),
         "why" => json!(doing.why),
         "commands" => json!(commands),
         _ => return None,
     };
-    let sorted = |list: &[Value]| list.iter().map(Value::to_string).collect::<std::collections::BTreeSet<_>>();
+    let sorted = |list: &[Value]| list.iter().map(Value::to_string).collect::<BTreeSet<_>>();
     let holds = match (key, expected, &found) {
         ("why", Value::String(words), Value::String(why)) => why.contains(words),
         ("seat", Value::String(item), Value::String(seat)) => seat == item || seat.split('/').next() == Some(item),
-        ("claims" | "carrying", Value::Array(expected), Value::Array(found)) => sorted(expected) == sorted(found),
+        ("needs", Value::Object(expected), Value::Object(found)) => expected.iter().all(|(need, bounds)| {
+            let range = bounds["min"].as_f64().unwrap_or(f64::MIN)..=bounds["max"].as_f64().unwrap_or(f64::MAX);
+            found.get(normalised(need).as_ref()).and_then(Value::as_f64).is_some_and(|level| range.contains(&level))
+        }),
+        ("claims" | "carrying" | "partners", Value::Array(expected), Value::Array(found)) => {
+            sorted(expected) == sorted(found)
+        }
         ("position", Value::Array(expected), Value::Array(found)) => {
             let is_near = |(a, b): (&Value, &Value)| {
                 a.as_f64().zip(b.as_f64()).is_some_and(|(a, b)| (a - b).abs() <= POSITION_TOLERANCE)
             };
             expected.iter().zip(found).take(2).all(is_near)
         }
-        (_, Value::String(expected), Value::String(found)) => crate::content::normalised(expected) == *found,
+        (_, Value::String(expected), Value::String(found)) => normalised(expected) == *found,
         _ => *expected == found,
     };
     (!holds).then_some(found)

@@ -16,12 +16,17 @@ pub fn describe(command: &Command) -> Option<String> {
         CommandKind::Arrived { location_id, late_seconds } => {
             format!("arrives at {location_id}, {} late", describe_duration(*late_seconds))
         }
+        CommandKind::Traded { item_id, table_id } => format!("trades {item_id} at {table_id}"),
         CommandKind::ActionFailed(failure) => format!("{} fails: {}", failure.action, failure.detail),
         CommandKind::ActivityChanged(doing) => match (doing.phase, &doing.block) {
             (Phase::Travelling | Phase::Retrying, _) => return None,
             (Phase::Active, Some(block)) => {
                 let item = doing.item_id.as_ref().map(|item| format!(", using {item}")).unwrap_or_default();
-                format!("begins {} ({}) at {}{item}", block.id, block.activity, block.location_id)
+                let what = doing
+                    .need_id
+                    .as_ref()
+                    .map_or_else(|| format!("begins {}", block.id), |need| format!("sees to {need}"));
+                format!("{what} ({}) at {}{item}", block.activity, block.location_id)
             }
             (phase, _) => format!("{}: {}", <&str>::from(phase).replace('_', " "), doing.why),
         },

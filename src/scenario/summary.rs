@@ -58,11 +58,9 @@ impl Summary {
             }
             CommandKind::ActivityChanged(doing) => {
                 let Some((before, since)) = self.states.insert(npc.clone(), (doing.clone(), time)) else { return };
-                if let Some(block) = before
-                    .block
-                    .as_ref()
-                    .filter(|_| before.phase == Phase::Travelling && block_of(&before) != block_of(doing))
-                {
+                if let Some(block) = before.block.as_ref().filter(|_| {
+                    before.phase == Phase::Travelling && block_of(&before) != block_of(doing) && doing.need_id.is_none()
+                }) {
                     self.note(
                         (Trouble::Missed, block_of(&before), format!("never reached {}", block.location_id)),
                         npc,
@@ -70,7 +68,10 @@ impl Summary {
                         0,
                     );
                 }
-                self.close_wait(npc, &before, since, time);
+                // Waiting for somebody who then comes is no trouble.
+                if before.awaited_ids.is_empty() || block_of(&before) != block_of(doing) {
+                    self.close_wait(npc, &before, since, time);
+                }
             }
             _ => {}
         }
@@ -81,6 +82,9 @@ impl Summary {
         let detail = match doing.phase {
             Phase::Queued => format!("queued at {}", block.location_id),
             Phase::NoRoute => format!("no route to {}", block.location_id),
+            Phase::Waiting if !doing.awaited_ids.is_empty() => {
+                format!("{} did not come", doing.awaited_ids.iter().map(Id::as_str).collect::<Vec<_>>().join(" and "))
+            }
             // Arriving early is no trouble.
             Phase::Waiting if until > block.start_time.max(since) => format!("{} is closed", block.location_id),
             _ => return,
@@ -94,7 +98,9 @@ impl Summary {
     /// Counts the waits that are still going on.
     pub fn finish(&mut self, end: Time) {
         for (npc, (doing, since)) in std::mem::take(&mut self.states).into_iter().collect::<BTreeMap<_, _>>() {
-            self.close_wait(&npc, &doing, since, end);
+            if doing.awaited_ids.is_empty() {
+                self.close_wait(&npc, &doing, since, end);
+            }
         }
     }
 

@@ -60,6 +60,15 @@ impl ScheduleService for ScheduleHandler {
     ) -> Result<Response<wire::GetTimelineResponse>, Status> {
         self.off_the_executor(move |service| service.timeline(request.into_inner())).await
     }
+
+    async fn steer(&self, request: Request<wire::SteerRequest>) -> Result<Response<wire::SteerResponse>, Status> {
+        let frames = request.into_inner().frames;
+        require_batch(frames.len(), "frames")?;
+        let metre = self.revisions.newest().town.content.units_per_metre;
+        let steer =
+            |frame| convert::motion(convert::frame(frame, metre).map(|(steering, frame)| steering.steer(frame)));
+        Ok(Response::new(wire::SteerResponse { results: frames.into_iter().map(steer).collect() }))
+    }
 }
 
 impl ScheduleHandler {
@@ -101,10 +110,7 @@ impl Schedules {
     }
 
     fn batch(&self, requests: Vec<wire::ResolveActivityRequest>) -> Result<wire::BatchResolveActivityResponse, Status> {
-        if requests.len() > LARGEST_BATCH {
-            let message = format!("a batch may have {LARGEST_BATCH} requests, not {}; split it", requests.len());
-            return Err(status(Code::InvalidArgument, "BATCH_TOO_LARGE", message));
-        }
+        require_batch(requests.len(), "requests")?;
         let mut responses = Vec::with_capacity(requests.len());
         let mut bytes = 0;
         for request in requests {
@@ -145,6 +151,14 @@ impl Schedules {
         }
         self.verified(reply, Contract::Timeline)
     }
+}
+
+fn require_batch(size: usize, entries: &str) -> Result<(), Status> {
+    if size <= LARGEST_BATCH {
+        return Ok(());
+    }
+    let message = format!("a batch may have {LARGEST_BATCH} {entries}, not {size}; split it");
+    Err(status(Code::InvalidArgument, "BATCH_TOO_LARGE", message))
 }
 
 /// Starts each page token, and ties it to its request.

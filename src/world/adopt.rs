@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::World;
-use super::state::{InterruptTarget, NEVER, Phase, Stage, Target, Whereabouts};
+use super::state::{InterruptTarget, Leg, NEVER, Phase, Stage, Target, Whereabouts};
 use super::translate::{ItemEdit, Translation};
 use crate::content::{ChainId, Content, ItemId, LocationId, NpcId};
 use crate::time::Time;
@@ -78,11 +78,20 @@ impl World {
     fn is_untouched(&self, id: NpcId, translation: &Translation) -> bool {
         let npc = self.npc(id);
         let is_same_chain = |chain: ChainId| translation.is_same_chain(chain);
-        let cursors = npc.stage().map(|_| npc.task.cursor).into_iter().chain(npc.rare().lacking);
+        let cursors = npc
+            .stage()
+            .map(|_| npc.task.cursor)
+            .into_iter()
+            .chain(npc.rare().lacking)
+            .chain(npc.rare().checks.iter().map(|check| check.cursor));
         let chains: Vec<ChainId> = cursors.filter_map(|cursor| cursor.chain).chain(self.main_chain(npc)).collect();
-        let uses_interior = !chains.is_empty() || npc.task.aim.via.is_some();
+        let uses_interior = !chains.is_empty()
+            || npc.task.aim.via.is_some()
+            || npc.task.aim.leg != Leg::Only
+            || npc.stage() == Some(Stage::Stopped);
         let stops = npc.journey.iter().flat_map(|journey| &journey.stops).map(|(location, _)| *location);
         npc.duty.is_none_or(|duty| translation.duty(duty).is_some())
+            && npc.need().is_none_or(|need| translation.keeps_need(id, need))
             && chains.into_iter().all(is_same_chain)
             && npc.location.is_none_or(|location| !uses_interior || translation.has_same_interior(location))
             && stops
@@ -108,6 +117,7 @@ impl World {
     fn resume_under_new_content(&mut self, id: NpcId) {
         self.timers.set(self.npc(id).ends_at, id);
         self.npc_mut(id).review_at = NEVER;
+        self.refresh_subjects(id);
         if self.npc(id).is_absent() {
             return;
         }
@@ -119,7 +129,9 @@ impl World {
         let holds_unwanted_claim =
             npc.duty.is_some() && npc.step_claim.is_some_and(|claim| !self.suits_step(id, claim.item));
         if holds_unwanted_claim
-            || (npc.phase == Phase::Undecided && self.look_up(id).is_none_or(|(_, duty)| duty.is_none()))
+            || (npc.phase == Phase::Undecided
+                && npc.need().is_none()
+                && self.look_up(id).is_none_or(|(_, duty)| duty.is_none()))
         {
             self.drop_everything(id, EDITED);
         } else if npc.stage() == Some(Stage::Hold) && npc.step_claim.is_none() && self.has_items_to_claim(id) {

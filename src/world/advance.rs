@@ -78,6 +78,7 @@ impl World {
         for slot in std::mem::take(&mut self.state.stock.players).into_keys() {
             self.set_holder(slot, Holder::NOBODY);
         }
+        self.carry_levels_to(time);
         self.state.now = time;
         self.expire_due();
         self.timers = Timers::default();
@@ -114,7 +115,8 @@ impl World {
         }
     }
 
-    /// Runs all that is due now: first what ends and releases, then the queues, then new claims in NPC order.
+    /// Runs all that is due now: first what ends and releases, then the queues, then new claims in NPC order,
+    /// and last whatever depends on the outcome.
     pub(super) fn settle(&mut self) {
         self.expire_due();
         loop {
@@ -123,11 +125,11 @@ impl World {
             } else if let Some(item) = self.freed.pop_first() {
                 self.offer_freed(item);
             } else if let Some(npc) = self.timers.next_claimant() {
-                if matches!(self.npc(npc).stage(), Some(Stage::Claim | Stage::Begin)) {
+                if matches!(self.npc(npc).stage(), Some(Stage::Claim | Stage::Begin)) && !self.npc(npc).is_coasting {
                     self.act(npc);
                     self.after_event();
                 }
-            } else {
+            } else if !self.attend_to_the_stirred() {
                 break;
             }
         }
@@ -137,6 +139,7 @@ impl World {
     fn wake(&mut self, id: NpcId) {
         let now = self.now();
         let mut is_event = false;
+        self.stir(id);
         // A journey that ends as its block does has still arrived.
         let npc = self.npc(id);
         if npc.ends_at <= now && npc.is_moving_between_locations() && !npc.is_embodied {

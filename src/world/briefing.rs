@@ -1,10 +1,13 @@
 //! An NPC's stage as the command that tells the game to carry it out.
 
-use super::state::{Phase, Slot, Stage};
+use super::actions::Scene;
+use super::state::{Leg, Phase, Slot, Stage};
 use super::{CommandKind, Part, Perform, World};
 use crate::activity;
 use crate::content::NpcId;
-use crate::content::defs::{Action, ActionKind, ItemFilter, Look};
+use crate::content::defs::{Action, ActionKind, ItemFilter, Look, Point};
+use crate::motion::{Seek, Steering};
+use crate::time::Time;
 
 impl World {
     /// The block and its steps as `ResolveActivity` gives them, once the NPC has passed the gate.
@@ -32,7 +35,9 @@ impl World {
             Stage::Approach => (Part::Approach, Some(seconds_left)),
             Stage::Dwell => (Part::Endpoint, Some(seconds_left)),
             Stage::Hold | Stage::Await => (Part::Endpoint, None),
-            Stage::Claim | Stage::Begin | Stage::Travel | Stage::Pause => return None,
+            Stage::Follow => (Part::Approach, None),
+            Stage::Meet => return self.waiting_order(id),
+            Stage::Claim | Stage::Begin | Stage::Travel | Stage::Pause | Stage::Stopped => return None,
         };
         let scene = self.current_scene(id)?;
         let (aim, is_approach) = (npc.task.aim, part == Part::Approach);
@@ -40,11 +45,15 @@ impl World {
         if let Some(tag) = scene.search().ok().and_then(|search| search.tag).filter(|_| aim.target.is_some()) {
             action.item.get_or_insert_with(|| ItemFilter { tag: Some(tag.clone()), ..ItemFilter::default() });
         }
-        let passed = self.progress(npc).map_or(0, |(_, passed)| if npc.position.is_some() { passed } else { 0 });
+        let passed =
+            self.progress(npc, self.now()).map_or(0, |(_, passed)| if npc.position.is_some() { passed } else { 0 });
         let points: Vec<_> = self.walk_of(npc).collect();
         let seat = aim.claim().filter(|_| aim.sits);
-        let gives_way_at =
-            self.interrupt_of(npc).map(|it| it.deadline).or_else(|| Some(self.active_block(id)?.active_until));
+        let steering = match aim.leg {
+            Leg::Chase => Some(Steering::Seek(Seek::of(&action, npc.rare().last_seen))),
+            Leg::Waypoint { .. } => Some(Steering::Patrol(scene.patrol())),
+            _ => None,
+        };
         let faces_mark = action.look == Look::FaceInterruptTarget;
         let looks_at_item = action.look == Look::AtTarget || faces_mark;
         Some(CommandKind::Perform(Box::new(Perform {
@@ -64,12 +73,38 @@ impl World {
                 Part::Approach => seat.and_then(|seat| self.item(seat.item).seat(seat.index)?.mount_animation.clone()),
                 Part::Endpoint => self.endpoint_animation(id, &action),
             },
-            look_at: aim.item().and_then(|item| self.point_of(item, None)).filter(|_| looks_at_item),
+            look_at: self.point_of_attention(&scene).filter(|_| looks_at_item || action.action == ActionKind::LookAt),
             facing_degrees: self.mark_of(id).and_then(|mark| mark.facing).filter(|_| faces_mark),
             expected_seconds,
-            deadline: expected_seconds.map(|seconds| self.deadline_after(seconds)).or(gives_way_at)?,
+            deadline: expected_seconds.map(|seconds| self.deadline_after(seconds)).or_else(|| self.gives_way_at(id))?,
             carried_item_ids: self.placement(npc).carried_item_ids,
+            steering: steering.filter(|_| is_approach),
+            strides: self.pace_of(id).strides().filter(|_| is_approach && aim.goal.is_some()).collect(),
+            variables: npc.rare().purchase.as_ref().map(|purchase| purchase.variables()).unwrap_or_default(),
             action,
+        })))
+    }
+
+    fn gives_way_at(&self, id: NpcId) -> Option<Time> {
+        self.interrupt_of(self.npc(id)).map(|it| it.deadline).or_else(|| Some(self.active_block(id)?.active_until))
+    }
+
+    /// The action's item or target, else the goods that it is shopping for.
+    fn point_of_attention(&self, scene: &Scene) -> Option<Point> {
+        let goods = || self.find_item(&scene.npc.rare().purchase.as_ref()?.item);
+        match scene.action.target {
+            Some(_) => scene.sight().ok()?.position,
+            None => self.point_of(scene.npc.task.aim.item().or_else(goods)?, None),
+        }
+    }
+
+    /// One who waits for company idles where it is, seated or not.
+    fn waiting_order(&self, id: NpcId) -> Option<CommandKind> {
+        Some(CommandKind::Perform(Box::new(Perform {
+            part: Part::Endpoint,
+            deadline: self.gives_way_at(id)?,
+            carried_item_ids: self.placement(self.npc(id)).carried_item_ids,
+            ..Perform::default()
         })))
     }
 
@@ -91,19 +126,14 @@ impl World {
     pub(super) fn dismount_order(&self, id: NpcId, seat: Option<Slot>) -> Perform {
         Perform {
             action: Action { action: ActionKind::Dismount, ..Action::default() },
-            part: Part::Approach,
-            step_id: None,
             item_id: seat.map(|seat| self.item_name(seat.item)),
             slot: seat.map_or(0, |seat| u32::from(seat.index) + 1),
             points: seat.and_then(|seat| self.dismount_position(seat)).into_iter().collect(),
-            sits: false,
             seat_position: seat.and_then(|seat| self.seat_position(seat)),
             animation_tag: seat.and_then(|seat| self.item(seat.item).seat(seat.index)?.dismount_animation.clone()),
-            look_at: None,
-            facing_degrees: None,
             expected_seconds: Some(0),
-            deadline: 0,
             carried_item_ids: self.placement(self.npc(id)).carried_item_ids,
+            ..Perform::default()
         }
     }
 }

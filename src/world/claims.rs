@@ -58,6 +58,11 @@ impl World {
         released.into_iter().for_each(|slot| self.free_unless_named(id, Some(slot)));
     }
 
+    pub(super) fn release_chain_claim(&mut self, id: NpcId, slot: Slot) {
+        self.npc_mut(id).edit_rare(|rare| rare.chain_claims.retain(|claim| *claim != slot));
+        self.free_unless_named(id, Some(slot));
+    }
+
     pub(super) fn release_everything(&mut self, id: NpcId) {
         self.stand_up(id);
         self.release_step_claim(id);

@@ -5,6 +5,7 @@ use super::state::Failure;
 use crate::activity::{ActiveBlock, Step};
 use crate::content::Id;
 use crate::content::defs::{Action, Point};
+use crate::motion::{Steering, Stride};
 use crate::time::Time;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -25,11 +26,23 @@ pub enum CommandKind {
     BeginActivity { id: String, block: Box<ActiveBlock>, steps: Vec<Step> },
     Perform(Box<Perform>),
     Cancel { sequence: u64, reason: &'static str },
+    Face(Company),
+    // For embodied NPCs and subscribers alike.
+    Traded { item_id: Id, table_id: Id },
     // For subscribers.
     Departed(Trip),
     Arrived { location_id: Id, late_seconds: Time },
     ActivityChanged(Box<Doing>),
     ActionFailed(Failure),
+}
+
+/// Whom an NPC is with. Empty if it is alone.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Company {
+    pub partner_ids: Vec<Id>,
+    pub faces_id: Option<Id>,
+    /// Where that one is.
+    pub look_at: Option<Point>,
 }
 
 /// Where and how an NPC is.
@@ -66,15 +79,16 @@ pub struct SlotName {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Trip(pub Vec<(Id, Time)>);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Part {
     /// Walk the points, then sit, pick up or put down as the action says.
+    #[default]
     Approach,
     /// Stay and play the animation.
     Endpoint,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Perform {
     pub action: Action,
     pub part: Part,
@@ -88,8 +102,13 @@ pub struct Perform {
     pub animation_tag: Option<String>,
     pub look_at: Option<Point>,
     pub facing_degrees: Option<f64>,
-    /// None for an endpoint that lasts until it is cancelled, and needs no report.
+    /// None for an order that lasts until it is cancelled, and needs no report.
     pub expected_seconds: Option<Time>,
     pub deadline: Time,
     pub carried_item_ids: Vec<Id>,
+    /// For the walk of a `seek` or `patrol`.
+    pub steering: Option<Steering>,
+    /// For any other walk.
+    pub strides: Vec<Stride>,
+    pub variables: Vec<(&'static str, Id)>,
 }

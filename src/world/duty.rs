@@ -1,23 +1,24 @@
 //! Following the schedule: noticing that the block has changed, getting there, and passing the gate.
 
 use super::World;
-use super::state::{Duty, NEVER, Phase, Posture, Stage, Target, Task};
+use super::state::{Duty, NEVER, Phase, Posture, Source, Stage, Target, Task};
 use crate::activity::Gate;
 use crate::content::{Block, LocationId, NpcId};
 use crate::schedule::{Occurrence, Stretch};
+use crate::time::{DAY, Time};
 
 impl World {
     pub(super) fn block_of(&self, duty: Duty) -> &Block {
-        &self.content.schedules[duty.schedule].blocks[duty.block as usize]
+        &self.blocks_from(duty.source).blocks[duty.block as usize]
     }
 
     /// What the schedule says now.
     pub(super) fn look_up(&self, id: NpcId) -> Option<(Stretch<'_>, Option<Duty>)> {
-        let schedule = self.schedule_of(id)?;
-        let agenda = self.agenda_for(id, schedule);
+        let source = Source::Schedule(self.schedule_of(id)?);
+        let agenda = self.agenda_for(id, source);
         let stretch = agenda.stretch_at(self.now());
         let duty = stretch.occurrence.and_then(|it| {
-            Some(Duty { schedule, block: it.block.listed as u32, start: it.start, location: agenda.location(it)? })
+            Some(Duty { source, block: it.block.listed as u32, start: it.start, location: agenda.location(it)? })
         });
         Some((stretch, duty))
     }
@@ -28,14 +29,13 @@ impl World {
         if self.npc(id).is_absent() || self.follow_top_interrupt(id) {
             return;
         }
-        let (duty, next_review) = match self.look_up(id) {
-            Some((Stretch { occurrence: Some(occurrence), until, .. }, Some(duty))) => (
-                Some(duty),
-                self.agenda_for(id, duty.schedule).next_gate_change(&Gate::Open, occurrence, self.now(), until),
-            ),
-            Some((gap, _)) => (None, gap.until),
-            None => (None, NEVER),
-        };
+        let (scheduled, until) = self.look_up(id).map_or((None, NEVER), |(stretch, duty)| (duty, stretch.until));
+        let urge = if self.content.needs.rows.is_empty() { None } else { self.choose_need(id, scheduled, until) };
+        // A need outlasts the block, and has its own end.
+        let (duty, until) = if urge.is_some() { (urge, self.now() + DAY) } else { (scheduled, until) };
+        let next_review = duty.map_or(until, |duty| {
+            self.agenda_for(id, duty.source).next_gate_change(&Gate::Open, self.occurrence_of(duty), self.now(), until)
+        });
         self.set_review(id, next_review);
 
         let npc = self.npc(id);
@@ -45,7 +45,7 @@ impl World {
         }
         match npc.phase {
             Phase::Undecided | Phase::Idle | Phase::NoRoute | Phase::Waiting => self.pursue(id),
-            Phase::Active | Phase::Queued if duty.is_some_and(|duty| !self.is_gate_open(id, duty)) => {
+            Phase::Active | Phase::Queued if duty.is_some_and(|duty| !self.is_gate_open_at(id, duty, self.now())) => {
                 self.drop_everything(id, "the location closed");
                 self.pursue(id);
             }
@@ -62,6 +62,10 @@ impl World {
             self.stop_task(id, "the block changed");
         }
         let npc = self.npc_mut(id);
+        // A patrol with an end starts over in the next block. A need or an interrupt only breaks into it.
+        if [npc.duty, duty].iter().flatten().all(|it| matches!(it.source, Source::Schedule(_))) && npc.duty.is_some() {
+            npc.edit_rare(|rare| rare.bookmarks.retain(|bookmark| bookmark.loops));
+        }
         (npc.duty, npc.phase, npc.setbacks, npc.failed_orders) = (duty, Phase::Undecided, 0, 0);
         if npc.posture == Posture::Seated(None) {
             self.stand_up(id);
@@ -93,7 +97,9 @@ impl World {
                 self.set_phase(id, Phase::Travelling);
             }
             None => self.set_phase(id, Phase::Idle),
-            Some(duty) if npc.is_at(duty.location) && self.is_gate_open(id, duty) => return self.start_activity(id),
+            Some(duty) if npc.is_at(duty.location) && self.is_gate_open_at(id, duty, self.now()) => {
+                return self.start_activity(id);
+            }
             Some(duty) if npc.is_at(duty.location) => self.set_phase(id, Phase::Waiting),
             Some(duty) => self.head_for(id, duty.location),
         }
@@ -127,31 +133,35 @@ impl World {
     fn start_activity(&mut self, id: NpcId) {
         let now = self.now();
         let cursor = self.first_cursor(id, 0);
-        self.npc_mut(id).task = Task { cursor, stage: Stage::Claim, since: now, lap_since: now, ..Task::default() };
+        let npc = self.npc_mut(id);
+        npc.task = Task { cursor, stage: Stage::Claim, since: now, lap_since: now, ..Task::default() };
+        npc.edit_rare(|rare| rare.checks.clear());
         self.set_phase(id, Phase::Active);
         self.timers.add_claimant(id);
     }
 
     /// For an NPC who is at the block's location.
-    pub(super) fn is_gate_open(&self, id: NpcId, duty: Duty) -> bool {
-        let occurrence = Occurrence { block: self.block_of(duty), start: duty.start, end: NEVER };
-        matches!(
-            self.agenda_for(id, duty.schedule).gate(occurrence, Some(duty.location), duty.location, self.now()),
-            Gate::Open
-        )
+    pub(super) fn is_gate_open_at(&self, id: NpcId, duty: Duty, time: Time) -> bool {
+        let agenda = self.agenda_for(id, duty.source);
+        matches!(agenda.gate(self.occurrence_of(duty), Some(duty.location), duty.location, time), Gate::Open)
+    }
+
+    pub(super) fn occurrence_of(&self, duty: Duty) -> Occurrence<'_> {
+        Occurrence { block: self.block_of(duty), start: duty.start, end: NEVER }
     }
 
     /// Puts it where its schedule has it: at the active block, else where the last one was.
     pub(super) fn place_by_schedule(&mut self, id: NpcId) {
         let location = match self.look_up(id) {
             Some((_, Some(duty))) => Some(duty.location),
-            _ => self.schedule_of(id).and_then(|it| self.agenda_for(id, it).location_before(self.now())),
+            _ => self.agenda(id).and_then(|agenda| agenda.location_before(self.now())),
         };
         if let Some(location) = location.or(self.content.npcs[id].places.home).or(self.npc(id).location) {
             self.put_at(id, location);
         }
         let npc = self.npc_mut(id);
         (npc.phase, npc.duty, npc.review_at, npc.is_being_placed) = (Phase::Undecided, None, NEVER, true);
+        npc.edit_rare(|rare| rare.bookmarks.clear());
         self.review_soon(id);
     }
 

@@ -48,6 +48,22 @@ pub fn point_inside(zone: &ZoneDef, up: f64, across: f64) -> Option<Point> {
     Some(first)
 }
 
+/// The point of a disc that these shares, from 0 to 1, stand for. Even shares fall evenly on it.
+pub fn point_around(centre: Point, radius: f64, out: f64, round: f64) -> Point {
+    let (distance, angle) = (radius * out.sqrt(), round * std::f64::consts::TAU);
+    Point { x: centre.x + distance * libm::cos(angle), y: centre.y + distance * libm::sin(angle), ..centre }
+}
+
+pub fn nearest_on_outlines(zones: &[ZoneDef], point: Point) -> Option<Point> {
+    let nearest_on = |(a, b): (Point, Point)| {
+        let (x, y) = (b.x - a.x, b.y - a.y);
+        let share = ((point.x - a.x) * x + (point.y - a.y) * y) / (x * x + y * y).max(f64::MIN_POSITIVE);
+        Point { z: point.z, ..a.toward(b, share.clamp(0.0, 1.0)) }
+    };
+    let candidates = zones.iter().flat_map(|zone| edges(&corners(zone)).map(nearest_on).collect::<Vec<_>>());
+    candidates.min_by_key(|candidate| candidate.distance(point).to_bits())
+}
+
 pub fn length(path: impl Iterator<Item = Point> + Clone) -> f64 {
     path.clone().zip(path.skip(1)).map(|(from, to)| from.distance(to)).sum()
 }
@@ -57,7 +73,7 @@ pub fn along(path: impl Iterator<Item = Point> + Clone, share: f64) -> Option<(P
     let mut rest = length(path.clone()) * share;
     for (passed, (from, to)) in path.clone().zip(path.clone().skip(1)).enumerate() {
         let step = from.distance(to);
-        if rest < step {
+        if rest < step && share < 1.0 {
             return Some((from.toward(to, rest / step), passed + 1));
         }
         rest -= step;

@@ -3,9 +3,12 @@
 use std::sync::Arc;
 
 use super::World;
+use super::attention::Subject;
 use super::state::{Added, Holder, InterruptTarget, Slot, Whereabouts};
 use crate::content::defs::{ItemDef, Output, Point};
 use crate::content::{Id, Item, ItemId, LocationId, NpcId, normalised};
+
+const ARMS_REACH_IN_METRES: f64 = 1.5;
 
 impl World {
     pub(super) fn item(&self, item: ItemId) -> &Item {
@@ -59,7 +62,17 @@ impl World {
         }
     }
 
+    pub(super) fn arms_reach(&self) -> f64 {
+        ARMS_REACH_IN_METRES * self.content.units_per_metre
+    }
+
+    /// 0 where either position is missing.
+    pub(super) fn distance_to_item(&self, from: Option<Point>, item: ItemId) -> f64 {
+        from.zip(self.point_of(item, None)).map_or(0.0, |(from, to)| from.distance(to))
+    }
+
     pub(super) fn relocate(&mut self, item: ItemId, to: Whereabouts) {
+        self.stir_watchers_of(Subject::Item(self.item_name(item)));
         let from = self.whereabouts(item);
         match from {
             Whereabouts::At(location, _) => _ = self.state.stock.lying.remove(&(location, item)),

@@ -5,21 +5,31 @@
 mod actions;
 mod adopt;
 mod advance;
+mod attention;
+mod branches;
 mod briefing;
+mod chase;
 mod claims;
 mod coast;
 mod command;
+mod company;
 mod duty;
 mod geometry;
 mod input;
 mod interrupts;
 mod items;
+mod laps;
+mod levels;
+mod meetings;
+mod needs;
 mod notices;
 mod orders;
 mod queues;
 mod random;
 mod search;
 mod setbacks;
+mod shopping;
+mod sight;
 mod state;
 mod task;
 #[cfg(test)]
@@ -29,6 +39,7 @@ mod translate;
 mod travel;
 mod view;
 mod walking;
+mod why;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -39,14 +50,17 @@ pub use input::{Input, InputKind, Outcome, kinds};
 pub use state::{Cause, Policy, Settings};
 pub use view::*;
 
-use crate::content::{Atlas, Content, FactId, FactValue, Id, Item, ItemId, LocationId, NpcId, ScheduleId, Situation};
+use crate::content::{
+    Atlas, Content, FactId, FactValue, Id, Item, ItemId, LocationId, NpcId, Schedule, ScheduleId, Situation,
+};
 use crate::problem::Problem;
 use crate::route::{RouteCache, Traveller};
 use crate::schedule::Agenda;
 use crate::time::Time;
+use attention::Attention;
 use notices::Subscriptions;
 use orders::Body;
-use state::{Npc, State};
+use state::{Npc, Source, State};
 use timers::Timers;
 
 /// Reads and checks the text of one `items` entry. The checks come after this module, so they are handed in.
@@ -69,6 +83,7 @@ pub struct World {
     // Derived from the state.
     timers: Timers,
     routes: RouteCache,
+    attention: Attention,
     /// Items with a slot that came free in this second.
     freed: BTreeSet<ItemId>,
     counters: Counters,
@@ -91,6 +106,7 @@ impl World {
     pub fn new(content: Arc<Content>, settings: Settings, time: Time, read_item: ReadItem) -> Self {
         let mut world = Self {
             state: State::new(&content, settings, time),
+            attention: Attention::new(&content),
             content,
             read_item,
             bodies: BTreeMap::new(),
@@ -145,6 +161,7 @@ impl World {
     }
 
     fn npc_mut(&mut self, id: NpcId) -> &mut Npc {
+        self.stir(id);
         &mut self.state.npcs[id.0 as usize]
     }
 
@@ -171,9 +188,20 @@ impl World {
         Traveller { situation, speed: self.content.npcs[id].speed, cache: Some(&self.routes) }
     }
 
-    fn agenda_for(&self, id: NpcId, schedule: ScheduleId) -> Agenda<'_> {
+    fn blocks_from(&self, source: Source) -> &Schedule {
+        match source {
+            Source::Schedule(schedule) => &self.content.schedules[schedule],
+            Source::Need(need) => &self.content.needs[need].ways,
+        }
+    }
+
+    fn agenda(&self, id: NpcId) -> Option<Agenda<'_>> {
+        Some(self.agenda_for(id, Source::Schedule(self.schedule_of(id)?)))
+    }
+
+    fn agenda_for(&self, id: NpcId, source: Source) -> Agenda<'_> {
         Agenda {
-            schedule: &self.content.schedules[schedule],
+            schedule: self.blocks_from(source),
             places: &self.content.npcs[id].places,
             traveller: self.traveller(id),
         }

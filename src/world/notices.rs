@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::state::Failure;
 use super::{CommandKind, World};
-use crate::content::{Id, NpcId};
+use crate::content::{Id, ItemId, NpcId};
 
 #[derive(Debug, Default)]
 pub struct Subscriptions {
@@ -36,6 +36,13 @@ impl World {
 
     pub(super) fn notify_failure(&mut self, id: NpcId, failure: &Failure) {
         self.notify(id, |_| Some(CommandKind::ActionFailed(failure.clone())));
+    }
+
+    /// The game hears of an embodied NPC's trade without subscribing.
+    pub(super) fn notify_trade(&mut self, id: NpcId, item: ItemId, table: ItemId) {
+        if self.npc(id).is_embodied || self.is_watched(id) {
+            self.send(id, CommandKind::Traded { item_id: self.item_name(item), table_id: self.item_name(table) });
+        }
     }
 
     pub(super) fn notify_departure(&mut self, id: NpcId) {

@@ -1,6 +1,6 @@
 //! Finding the item that a step or action wants, or the reason that there is none.
 
-use super::state::{Cause, Holder, Npc, Slot, Stage, Whereabouts};
+use super::state::{Cause, Duty, Holder, Npc, Slot, Stage, Whereabouts};
 use super::{World, geometry};
 use crate::content::defs::{ItemFilter, Ownership, Point, ZoneDef};
 use crate::content::{ActivityKind, Id, Item, ItemId, LocationId, NpcId, Owner};
@@ -19,6 +19,8 @@ pub struct Search<'a> {
     pub filter: Option<&'a ItemFilter>,
     pub zone: Option<&'a ZoneDef>,
     pub needs: Needs,
+    /// How many of an item's slots must be free.
+    pub room: usize,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,19 +34,22 @@ pub enum Needs {
 impl<'a> Search<'a> {
     /// For the block's tag. None if its activity holds no object.
     pub fn for_step(world: &'a World, id: NpcId) -> Option<Self> {
-        let npc = world.npc(id);
-        let duty = npc.duty?;
+        Self::for_duty(world, id, world.npc(id).duty?)
+    }
+
+    pub fn for_duty(world: &'a World, id: NpcId, duty: Duty) -> Option<Self> {
         let block = world.block_of(duty);
         let tag = block.interaction_tag.as_ref();
         let search = Self {
             world,
             id,
-            from: npc.position,
+            from: block.position.or(world.npc(id).position),
             location: duty.location,
             tag,
             filter: None,
             zone: None,
             needs: Needs::Anything,
+            room: 1,
         };
         world.content.activities[block.activity].requires_reservation.then_some(search)
     }
@@ -92,6 +97,9 @@ impl<'a> Search<'a> {
         }
         let holders = self.world.holders(id);
         let mut free = holders.iter().zip(0..).filter(|(holder, _)| holder.is_free_to(self.id));
+        if self.room > 1 && free.clone().count() < self.room {
+            return Err(Cause::NoFreeSlot);
+        }
         let slot = if item.seat(0).is_some() {
             free.map(|(_, index)| Slot { item: id, index }).min_by_key(|slot| self.rank(*slot))
         } else {

@@ -22,15 +22,18 @@ impl World {
         let failure = self.failure_of(id, miss);
         self.cancel_action(id, "it failed");
         self.npc_mut(id).rare_mut().last_failure = Some(failure.clone());
+        self.undo_purchase(id);
         self.release_chain_claims(id, None);
 
-        let chains = &self.content.chains;
-        let fallback = cursor
-            .chain
-            .filter(|_| is_in_action)
-            .and_then(|chain| chains.names.find(chains[chain].otherwise.as_ref()?));
-        if let Some(chain) = fallback {
-            self.npc_mut(id).task.cursor = Cursor { chain: Some(chain), action: 0, ..cursor };
+        // A branch with no `otherwise` fails its `distance_check`.
+        let (chains, checks) = (&self.content.chains, &self.npc(id).rare().checks);
+        let failing = checks.iter().map(|check| check.cursor).chain([cursor]).zip(0..=checks.len());
+        let fallbacks =
+            failing.filter_map(|(it, depth)| Some((chains.names.find(chains[it.chain?].otherwise.as_ref()?)?, depth)));
+        if let Some((chain, depth)) = fallbacks.last().filter(|_| is_in_action) {
+            let npc = self.npc_mut(id);
+            npc.edit_rare(|rare| rare.checks.truncate(depth));
+            npc.task.cursor = Cursor { chain: Some(chain), action: 0, ..cursor };
             self.notify_failure(id, &failure);
             return self.begin_soon(id);
         }
@@ -45,7 +48,10 @@ impl World {
     }
 
     pub(super) fn record_failure(&mut self, id: NpcId, miss: Miss) {
-        let failure = self.failure_of(id, miss);
+        self.note_failure(id, self.failure_of(id, miss));
+    }
+
+    pub(super) fn note_failure(&mut self, id: NpcId, failure: Failure) {
         self.notify_failure(id, &failure);
         self.npc_mut(id).rare_mut().last_failure = Some(failure);
     }
@@ -76,9 +82,7 @@ impl World {
     }
 
     pub(super) fn forget_lack(&mut self, id: NpcId) {
-        if let Some(rare) = &mut self.npc_mut(id).rare {
-            rare.lacking = None;
-        }
+        self.npc_mut(id).edit_rare(|rare| rare.lacking = None);
     }
 
     /// Stops the journey or the action under way, by that action's own cancel path.
@@ -86,8 +90,10 @@ impl World {
         self.stop_coasting(id);
         self.touch(id, reason);
         self.stop_tracking(id);
+        self.note_change_of_company(id);
         let npc = self.npc(id);
-        let is_under_way = matches!(npc.stage(), Some(Stage::Approach | Stage::Dwell | Stage::Hold | Stage::Await));
+        let is_under_way =
+            matches!(npc.stage(), Some(Stage::Approach | Stage::Dwell | Stage::Hold | Stage::Await | Stage::Follow));
         if let Some(kind) = is_under_way.then(|| self.current_scene(id)).flatten().map(|scene| scene.action.action) {
             behaviour(kind).cancel(self, id, npc.task.aim);
         }
@@ -102,11 +108,19 @@ impl World {
             return;
         }
         self.cancel_action(id, reason);
+        self.abandon_chain(id);
+        let npc = self.npc_mut(id);
+        npc.task = Task::default();
+        npc.edit_rare(|rare| rare.checks.clear());
+        self.set_phase(id, Phase::Undecided);
+    }
+
+    /// Undoes all that a lap which is cut short has taken.
+    pub(super) fn abandon_chain(&mut self, id: NpcId) {
         self.leave_queue(id);
         self.forget_lack(id);
+        self.undo_purchase(id);
         self.release_chain_claims(id, None);
-        self.npc_mut(id).task = Task::default();
-        self.set_phase(id, Phase::Undecided);
     }
 
     pub(super) fn stop_tracking(&mut self, id: NpcId) {

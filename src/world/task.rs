@@ -1,57 +1,19 @@
-//! Runs an activity: the step's claim, then each action through its stages, lap after lap.
-
-use std::sync::LazyLock;
+//! Runs an activity: the step's claim, then each action through its stages.
 
 use super::World;
 use super::actions::{Miss, Plan, Scene, behaviour};
 use super::search::Search;
-use super::state::{Aim, Cause, Cursor, NEVER, Npc, Phase, Posture, Stage};
-use crate::content::defs::{Action, ActionKind, Look, MountMode};
-use crate::content::{ChainId, NpcId};
+use super::state::{Aim, Cause, Check, Leg, NEVER, Phase, Posture, Stage};
+use crate::content::NpcId;
+use crate::content::defs::{ActionKind, MountMode};
 use crate::time::{MINUTE, Time};
 
 /// For an endpoint, or an `idle` that something follows, with no duration of its own.
 const DEFAULT_DWELL: Time = 5 * MINUTE;
-
-/// What an interrupt without a chain does. Without a target it skips the first.
-static ATTEND: LazyLock<[Action; 2]> = LazyLock::new(|| {
-    [ActionKind::GoToInterruptTarget, ActionKind::Idle].map(|action| Action {
-        action,
-        look: Look::FaceInterruptTarget,
-        ..Action::default()
-    })
-});
+/// For a `look_at` with no endpoint.
+const GLANCE: Time = MINUTE;
 
 impl World {
-    pub(super) fn actions_at(&self, npc: &Npc, cursor: Cursor) -> &[Action] {
-        match (cursor.chain, npc.duty) {
-            (Some(chain), _) => &self.content.chains[chain].actions,
-            (None, Some(duty)) => {
-                &self.content.activities[self.block_of(duty).activity].steps[cursor.step as usize].actions
-            }
-            (None, None) => &ATTEND[usize::from(self.interrupt_of(npc).is_none_or(|it| it.target.is_none()))..],
-        }
-    }
-
-    pub(super) fn current_scene(&self, id: NpcId) -> Option<Scene<'_>> {
-        self.scene(id, self.npc(id), self.npc(id).task.cursor)
-    }
-
-    fn is_last_step(&self, npc: &Npc, step: u32) -> bool {
-        npc.duty
-            .is_none_or(|duty| step as usize + 1 == self.content.activities[self.block_of(duty).activity].steps.len())
-    }
-
-    /// The chain of the block or interrupt, as against those that it falls back on.
-    pub(super) fn main_chain(&self, npc: &Npc) -> Option<ChainId> {
-        npc.duty.map_or_else(|| self.interrupt_of(npc)?.chain, |duty| self.block_of(duty).chain)
-    }
-
-    pub(super) fn first_cursor(&self, id: NpcId, step: u32) -> Cursor {
-        let npc = self.npc(id);
-        Cursor { step, chain: self.main_chain(npc).filter(|_| self.is_last_step(npc, step)), action: 0 }
-    }
-
     pub(super) fn begin_soon(&mut self, id: NpcId) {
         self.set_stage(id, Stage::Begin, NEVER);
         self.timers.add_claimant(id);
@@ -63,19 +25,23 @@ impl World {
         (task.stage, task.since) = (stage, now);
         self.set_end(id, ends_at);
         self.touch(id, "the action is over");
+        self.note_change_of_company(id);
     }
 
     /// Goes as far as it can in this second.
     pub(super) fn act(&mut self, id: NpcId) {
         if self.npc(id).task.stage == Stage::Claim && self.claim_for_step(id) {
             self.notify_activity(id);
-            self.set_stage(id, Stage::Begin, NEVER);
+            self.enter_step(id, 0);
         }
         while self.npc(id).stage() == Some(Stage::Begin) && !self.start_coasting(id) && self.begin_action(id) {}
         self.npc_mut(id).is_being_placed = false;
     }
 
     fn claim_for_step(&mut self, id: NpcId) -> bool {
+        if self.content.indexes().has_watchers && self.venue(id).is_some() {
+            self.claim_with_company(id);
+        }
         let Some(search) = Search::for_step(self, id).filter(|_| self.npc(id).step_claim.is_none()) else {
             return true;
         };
@@ -107,7 +73,8 @@ impl World {
             Plan::Travel(_) | Plan::Walk(Aim { sits: true, .. }) => {
                 Err(Miss::new(Cause::Unreachable, "it would have to stand up, and `mount` is `keep`"))
             }
-            Plan::Walk(aim) => Ok(Plan::Here(Aim { goal: None, via: None, ..aim })),
+            Plan::Walk(aim) => Ok(Plan::Here(Aim { goal: None, via: None, leg: Leg::Only, ..aim })),
+            Plan::Follow(_) => Ok(Plan::Stop),
             Plan::StandUp => Ok(Plan::Here(Aim::default())),
             other => Ok(other),
         }
@@ -120,14 +87,20 @@ impl World {
             self.stand_up(id);
         }
         let Some(scene) = self.current_scene(id) else { return false };
-        let (plan, is_tracking) = (self.plan(&scene), scene.action.update_each_loop);
+        let (kind, is_tracking) = (scene.action.action, scene.action.update_each_loop);
+        if kind == ActionKind::Wander && scene.npc.rare().purchase.is_some() {
+            self.undo_purchase(id);
+            return true;
+        }
+        let plan = self.plan(&scene);
         self.npc_mut(id).task.aim = match plan {
-            Ok(Plan::Here(aim) | Plan::Walk(aim) | Plan::Handle(aim)) => aim,
+            Ok(Plan::Here(aim) | Plan::Walk(aim) | Plan::Handle(aim) | Plan::Follow(aim)) => aim,
             _ => Aim::default(),
         };
         if let Some(slot) = self.npc(id).task.aim.claim() {
             self.take_chain_claim(id, slot);
         }
+        behaviour(kind).begin(self, id, self.npc(id).task.aim);
         match plan {
             Ok(Plan::Here(_)) => return self.reach_endpoint(id),
             Ok(Plan::Walk(_)) => {
@@ -141,6 +114,17 @@ impl World {
                 return self.reach_endpoint(id);
             }
             Ok(Plan::AwaitFullMount) => self.set_stage(id, Stage::Await, NEVER),
+            Ok(Plan::Stop) => self.set_stage(id, Stage::Stopped, NEVER),
+            Ok(Plan::Follow(_)) => {
+                self.stand_up(id);
+                self.npc_mut(id).beside = None;
+                self.set_stage(id, Stage::Follow, NEVER);
+                self.take_aim(id);
+            }
+            Ok(Plan::Branch { is_near }) => {
+                self.enter_branch(id, Check { cursor: self.npc(id).task.cursor, is_near, switched_at: None });
+                return true;
+            }
             Ok(Plan::Travel(location)) => {
                 self.stand_up(id);
                 self.set_stage(id, Stage::Travel, NEVER);
@@ -187,6 +171,7 @@ impl World {
             (Phase::Active, Stage::Approach) => self.reach_target(id),
             (Phase::Active, Stage::Await) => self.reach_endpoint(id),
             (Phase::Active, Stage::Dwell) => self.finish_action(id),
+            (Phase::Active, Stage::Follow) => return self.catch_up_with_target(id),
             (Phase::Active, Stage::Pause) => {
                 self.start_lap(id);
                 false
@@ -216,15 +201,15 @@ impl World {
     pub(super) fn dwell_seconds(&self, scene: &Scene) -> Time {
         let Scene { npc, cursor, action, .. } = *scene;
         let is_idle = action.action == ActionKind::Idle;
-        let is_last =
-            cursor.action as usize + 1 == self.actions_at(npc, cursor).len() && self.is_last_step(npc, cursor.step);
-        let holds = is_last && (cursor.chain.is_none() || (is_idle && cursor.chain == self.main_chain(npc)));
+        let is_last = scene.is_last_action() && !npc.task.aim.leg.is_followed();
+        let holds = is_last && (cursor.chain.is_none() || (is_idle && cursor.chain == self.repeating_chain(npc)));
         match action.endpoint.as_ref().map(|endpoint| endpoint.duration_seconds) {
             _ if holds && cursor.chain.is_none() => NEVER,
             Some(Some(seconds)) => seconds.into(),
             _ if holds => NEVER,
             Some(None) => DEFAULT_DWELL,
             None if is_idle => DEFAULT_DWELL,
+            None if action.action == ActionKind::LookAt => GLANCE,
             None => 0,
         }
     }
@@ -244,53 +229,9 @@ impl World {
         false
     }
 
-    fn make_output(&mut self, id: NpcId) {
+    pub(super) fn make_output(&mut self, id: NpcId) {
         if let Some(output) = self.current_scene(id).and_then(|scene| scene.action.output.clone()) {
             self.produce(id, &output);
         }
-    }
-
-    fn finish_action(&mut self, id: NpcId) -> bool {
-        self.make_output(id);
-        let (npc, now) = (self.npc(id), self.now());
-        let cursor = npc.task.cursor;
-        if cursor.action as usize + 1 < self.actions_at(npc, cursor).len() {
-            self.npc_mut(id).task.cursor.action += 1;
-        } else if !self.is_last_step(npc, cursor.step) {
-            let cursor = self.first_cursor(id, cursor.step + 1);
-            let task = &mut self.npc_mut(id).task;
-            (task.cursor, task.lap_since) = (cursor, now);
-        } else {
-            self.finish_lap(id);
-            return false;
-        }
-        self.npc_mut(id).task.aim = Aim::default();
-        self.set_stage(id, Stage::Begin, NEVER);
-        true
-    }
-
-    /// The next lap waits for its turn, so that what this one released goes to the queue first.
-    fn finish_lap(&mut self, id: NpcId) {
-        self.release_chain_claims(id, None);
-        self.npc_mut(id).task.aim = Aim::default();
-        let npc = self.npc(id);
-        if npc.task.lap_since == self.now() {
-            let retry_at = self.back_off(id);
-            return self.set_stage(id, Stage::Pause, retry_at);
-        }
-        if npc.task.cursor.chain == self.main_chain(npc) {
-            let npc = self.npc_mut(id);
-            (npc.setbacks, npc.failed_orders) = (0, 0);
-        }
-        self.start_lap(id);
-    }
-
-    fn start_lap(&mut self, id: NpcId) {
-        self.leave_queue(id);
-        self.forget_lack(id);
-        let (cursor, now) = (self.first_cursor(id, self.npc(id).task.cursor.step), self.now());
-        let task = &mut self.npc_mut(id).task;
-        (task.cursor, task.lap_since) = (cursor, now);
-        self.begin_soon(id);
     }
 }

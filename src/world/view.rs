@@ -1,21 +1,24 @@
 //! What an NPC is doing and why. Looking changes nothing.
 
-use super::search::Search;
-use super::state::{Cause, Holder, Npc, Posture, Slot, Stage};
+use super::actions::Scene;
 pub use super::state::{Failure, Phase};
-use super::{Placement, Road, SlotName, Trip, World};
+use super::state::{Holder, Npc, Posture, Slot, Stage};
+use super::{Company, Placement, Road, SlotName, Trip, World};
 use crate::activity::ActiveBlock;
 use crate::content::defs::{Action, Meta};
 use crate::content::{FactId, FactValue, Id, ItemId, LocationId, NpcId};
-use crate::problem::quoted;
-use crate::schedule::BlockEvidence;
-use crate::time::{Clock, Time};
+use crate::motion::Gait;
+use crate::schedule::{BlockEvidence, Occurrence, Stretch};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Doing {
     pub phase: Phase,
     pub block: Option<ActiveBlock>,
     pub interrupt_id: Option<Id>,
+    /// If set, `block` is the way in which that need is being met.
+    pub need_id: Option<Id>,
+    /// Those whom it waits to meet.
+    pub awaited_ids: Vec<Id>,
     pub location_id: Option<Id>,
     /// The item of the step's claim.
     pub item_id: Option<Id>,
@@ -40,6 +43,13 @@ pub struct NpcView {
     pub facts: Vec<(Id, String)>,
     pub open_order: Option<u64>,
     pub last_failure: Option<Failure>,
+    /// Each from 0 to 100.
+    pub needs: Vec<(Id, f64)>,
+    pub company: Company,
+    pub gait: Option<Gait>,
+    pub variables: Vec<(&'static str, Id)>,
+    /// In a patrol, the waypoint ahead, from 1.
+    pub waypoint: Option<u32>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -53,7 +63,9 @@ pub struct Claim {
 impl World {
     pub fn view(&self, id: NpcId) -> NpcView {
         let (npc, def) = (&*self.caught_up(id), &self.content.defs.npcs[id.0 as usize]);
-        let is_acting = npc.stage().is_some_and(|stage| stage != Stage::Pause);
+        let is_acting = npc.stage().is_some_and(|stage| !matches!(stage, Stage::Pause | Stage::Meet));
+        let scene = is_acting.then(|| self.scene(id, npc, npc.task.cursor)).flatten();
+        let patrol = scene.as_ref().map(Scene::patrol).filter(|patrol| !patrol.waypoints.is_empty());
         let mut claims: Vec<Slot> = npc.claims().collect();
         claims.sort_unstable();
         claims.dedup();
@@ -68,19 +80,28 @@ impl World {
             trip: self.trip(npc).filter(|_| npc.is_moving_between_locations()),
             step_id: self.step_id(npc),
             chain_id: npc.stage().and(npc.task.cursor.chain).map(|chain| self.content.chains.names[chain].clone()),
-            action: is_acting.then(|| self.scene(id, npc, npc.task.cursor)).flatten().map(|scene| scene.action.clone()),
+            action: scene.map(|scene| scene.action.clone()),
             target_item_id: npc.task.aim.item().map(|item| self.item_name(item)),
             claims: claims.into_iter().map(|slot| self.slot_name(slot)).collect(),
             facts: self.spelt(npc.rare().facts.current().iter().map(|(fact, value)| (*fact, value))),
             open_order: self.open_order(id),
             last_failure: npc.rare().last_failure.clone(),
+            needs: self
+                .needs_of(id)
+                .map(|need| (self.content.needs.names[need].clone(), self.level(id, need).points()))
+                .collect(),
+            company: self.company(id),
+            gait: self.gait(npc),
+            variables: npc.rare().purchase.as_ref().map(|purchase| purchase.variables()).unwrap_or_default(),
+            waypoint: patrol.map(|patrol| patrol.index as u32 + 1),
         }
     }
 
     /// Why each block of the NPC's schedule won or lost.
     pub fn evidence(&self, id: NpcId) -> Vec<BlockEvidence> {
-        let agenda = self.schedule_of(id).map(|schedule| self.agenda_for(id, schedule));
-        agenda.map(|agenda| agenda.evidence(self.now(), agenda.stretch_at(self.now()).occurrence)).unwrap_or_default()
+        self.agenda(id)
+            .map(|agenda| agenda.evidence(self.now(), agenda.stretch_at(self.now()).occurrence))
+            .unwrap_or_default()
     }
 
     /// Every fact, with the world's value.
@@ -125,21 +146,29 @@ impl World {
 
     pub(super) fn active_block(&self, id: NpcId) -> Option<ActiveBlock> {
         let duty = self.npc(id).duty?;
-        let (stretch, _) = self.look_up(id).filter(|(_, active)| *active == Some(duty))?;
+        let stretch = match self.npc(id).need() {
+            Some(need) => {
+                let end = self.satisfied_at(id, need).max(self.now() + 1);
+                Stretch {
+                    occurrence: Some(Occurrence { end, ..self.occurrence_of(duty) }),
+                    from: duty.start,
+                    until: end,
+                }
+            }
+            None => self.look_up(id).filter(|(_, active)| *active == Some(duty))?.0,
+        };
         let location = self.location_name(duty.location).clone();
-        Some(ActiveBlock::of(
-            stretch.occurrence?,
-            &stretch,
-            &self.content.schedules[duty.schedule],
-            location,
-            &self.content,
-        ))
+        Some(ActiveBlock::of(stretch.occurrence?, &stretch, self.blocks_from(duty.source), location, &self.content))
     }
 
     pub(super) fn doing(&self, id: NpcId) -> Doing {
         let npc = self.npc(id);
+        let is_meeting = npc.stage() == Some(Stage::Meet);
+        let awaited = if is_meeting { self.awaited(id) } else { Vec::new() };
         Doing {
-            phase: npc.phase,
+            phase: if is_meeting { Phase::Waiting } else { npc.phase },
+            need_id: npc.need().map(|need| self.content.needs.names[need].clone()),
+            awaited_ids: awaited.into_iter().map(|npc| self.npc_name(npc).clone()).collect(),
             block: self.active_block(id),
             interrupt_id: npc.rare().interrupt.clone(),
             location_id: self.location_of(id).map(|location| self.location_name(location).clone()),
@@ -179,63 +208,10 @@ impl World {
         let duty = npc.duty.filter(|_| matches!(npc.phase, Phase::Active | Phase::Queued))?;
         let block = self.block_of(duty);
         let step = &self.content.activities[block.activity].steps[npc.task.cursor.step as usize];
-        Some(format!("{}/{}/{}", self.content.schedules.names[duty.schedule], block.id, step.action_type))
+        Some(format!("{}/{}/{}", self.blocks_from(duty.source).id, block.id, step.action_type))
     }
 
     fn slot_name(&self, slot: Slot) -> SlotName {
         SlotName { item_id: self.item_name(slot.item), number: u32::from(slot.index) + 1 }
-    }
-
-    fn why(&self, id: NpcId) -> String {
-        let npc = self.npc(id);
-        let name = |location| quoted(self.location_name(location));
-        let clock = |time: Time| Clock::of(time);
-        let cause = match (&npc.rare().interrupt, npc.duty) {
-            (Some(interrupt), _) => format!("interrupt {}", quoted(interrupt)),
-            (None, Some(duty)) => format!("block {}", quoted(&self.block_of(duty).id)),
-            (None, None) => "the last block".to_owned(),
-        };
-        let failure = npc
-            .rare()
-            .last_failure
-            .as_ref()
-            .map(|it| format!("{} failed: {}", it.action, it.detail))
-            .unwrap_or_default();
-        match (npc.phase, npc.duty) {
-            (Phase::Despawned, _) => "despawned, until it is spawned".to_owned(),
-            (Phase::Suspended, _) => "suspended, until it is resumed".to_owned(),
-            (Phase::Travelling, _) => {
-                format!("on the way to {} for {cause}", self.destination(id).map(name).unwrap_or_default())
-            }
-            (Phase::NoRoute, Some(duty)) => {
-                let from = npc.location.unwrap_or(duty.location);
-                self.traveller(id).explain_no_path(from, duty.location, self.now(), |it| self.location_name(it))
-            }
-            (Phase::Waiting, Some(duty)) if self.now() < duty.start => {
-                format!("early for {cause}, which starts at {}", clock(duty.start))
-            }
-            (Phase::Waiting, Some(duty)) => format!("{} is closed", name(duty.location)),
-            (Phase::Queued, Some(duty)) => {
-                let place = self
-                    .queue_at(duty.location)
-                    .filter(|it| self.npc(*it).phase == Phase::Queued)
-                    .take_while(|it| *it != id)
-                    .count();
-                let taken =
-                    Search::for_step(self, id).map(|search| search.describe(Cause::NoFreeSlot)).unwrap_or_default();
-                format!("{taken}; number {} in the queue there", place + 1)
-            }
-            (Phase::Retrying, _) => format!("{failure}; trying again by {}", clock(npc.ends_at)),
-            (Phase::GaveUp, _) => format!("{failure}; gave up on {cause}"),
-            (Phase::Active, _) if npc.task.stage == Stage::Pause => {
-                format!("a lap of {cause} took no time; trying again by {}", clock(npc.ends_at))
-            }
-            (Phase::Active, _) if npc.task.cursor.chain.is_some_and(|chain| Some(chain) != self.main_chain(npc)) => {
-                format!("{failure}; falling back on another chain for {cause}")
-            }
-            (Phase::Active, _) => format!("{cause} is active"),
-            _ if self.schedule_of(id).is_none() => "it has no schedule".to_owned(),
-            _ => "no block is active".to_owned(),
-        }
     }
 }

@@ -2,10 +2,11 @@
 
 use super::actions::Plan;
 use super::search::Search;
-use super::state::{Npc, Stage};
+use super::state::{Leg, NEVER, Npc, Stage};
 use super::{World, geometry};
 use crate::content::NpcId;
 use crate::content::defs::{ActionKind, Point};
+use crate::motion::{Gait, Pace, Patrol, Seek};
 use crate::time::{Time, whole_seconds};
 
 impl World {
@@ -22,18 +23,58 @@ impl World {
         npc.position.into_iter().chain(in_order)
     }
 
-    pub(super) fn walk_seconds(&self, id: NpcId, npc: &Npc) -> Time {
-        whole_seconds(geometry::length(self.walk_of(npc)) / self.content.npcs[id].speed * self.content.time_scale)
+    pub(super) fn pace_of(&self, id: NpcId) -> Pace {
+        self.pace(self.npc(id), self.content.npcs[id].speed)
     }
 
-    /// How far along its walk the NPC is, and how many of the walk's points it has passed.
-    pub(super) fn progress(&self, npc: &Npc) -> Option<(Point, usize)> {
-        let (gone, whole) = (self.now() - npc.task.since, npc.ends_at.saturating_sub(npc.task.since));
-        geometry::along(self.walk_of(npc), if whole > 0 { (gone as f64 / whole as f64).min(1.0) } else { 0.0 })
+    pub(super) fn pace(&self, npc: &Npc, own_speed: f64) -> Pace {
+        let (cursor, metre) = (npc.task.cursor, self.content.units_per_metre);
+        let action = || &self.actions_at(npc, cursor)[cursor.action as usize];
+        match npc.task.aim.leg {
+            Leg::Only | Leg::Roam => Pace::Steady { gait: Gait::Normal, own_speed },
+            Leg::ToHub | Leg::FromHub => Pace::Steady { gait: Gait::Sprint, own_speed },
+            Leg::ToStore => Pace::Slowing { own_speed, metre },
+            Leg::Chase => Pace::Braking(Seek::of(action(), None).curve(metre)),
+            Leg::Waypoint { .. } => Pace::Braking(Patrol::of(action(), Vec::new(), 0).curve(metre)),
+        }
+    }
+
+    /// One leg of many takes a second at least, or an action could go round for ever within one.
+    pub(super) fn walk_seconds(&self, id: NpcId, npc: &Npc) -> Time {
+        let seconds = self.pace(npc, self.content.npcs[id].speed).seconds(geometry::length(self.walk_of(npc)));
+        whole_seconds(seconds * self.content.time_scale)
+            .max((!matches!(npc.task.aim.leg, Leg::Only | Leg::Chase)).into())
+    }
+
+    pub(super) fn is_walking(&self, npc: &Npc) -> bool {
+        matches!(npc.stage(), Some(Stage::Approach | Stage::Follow)) && (self.now() + 1..NEVER).contains(&npc.ends_at)
+    }
+
+    /// How far along its walk the NPC is at that time, and how many of the walk's points it has passed.
+    pub(super) fn progress(&self, npc: &Npc, time: Time) -> Option<(Point, usize)> {
+        let (gone, whole) = (time - npc.task.since, npc.ends_at.saturating_sub(npc.task.since));
+        let share = match whole {
+            ..=0 => 0.0,
+            _ if gone >= whole => 1.0,
+            // The shape of a walk does not depend on the NPC's speed.
+            _ => self.pace(npc, 1.0).share_covered(geometry::length(self.walk_of(npc)), gone as f64 / whole as f64),
+        };
+        geometry::along(self.walk_of(npc), share)
+    }
+
+    pub(super) fn position_at(&self, npc: &Npc, time: Time) -> Option<Point> {
+        let is_under_way = matches!(npc.stage(), Some(Stage::Approach | Stage::Follow));
+        if is_under_way { self.progress(npc, time).map(|(point, _)| point) } else { npc.position }
     }
 
     pub(super) fn position_now(&self, npc: &Npc) -> Option<Point> {
-        if npc.stage() == Some(Stage::Approach) { self.progress(npc).map(|(point, _)| point) } else { npc.position }
+        self.position_at(npc, self.now())
+    }
+
+    /// None unless it is walking inside a location.
+    pub(super) fn gait(&self, npc: &Npc) -> Option<Gait> {
+        let left = self.position_now(npc).zip(npc.task.aim.goal).map_or(0.0, |(here, goal)| here.distance(goal));
+        (npc.stage() == Some(Stage::Approach) || self.is_walking(npc)).then(|| self.pace(npc, 1.0).gait(left))
     }
 
     pub(super) fn stop_walking(&mut self, id: NpcId) {

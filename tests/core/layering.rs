@@ -2,8 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-const CORE: [&str; 11] =
-    ["problem", "time", "content", "route", "schedule", "activity", "world", "check", "source", "town", "scenario"];
+const CORE: [&str; 12] = [
+    "problem", "time", "content", "route", "schedule", "activity", "motion", "world", "check", "source", "town",
+    "scenario",
+];
 const EDGE: [&str; 3] = ["store", "server", "cli"];
 const NOT_IN_THE_CORE: [&str; 12] = [
     "tokio",

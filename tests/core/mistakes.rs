@@ -195,3 +195,97 @@ fn a_file_means_the_same_however_it_was_saved() {
     let latin_1 = &problems(b"{\"npcs\":\n[{\"id\": \"Zo\xeb\"}]}")[0];
     assert_eq!((latin_1.line, latin_1.hint.as_str()), (2, "save the file as UTF-8"));
 }
+
+/// The actions are a chain that the smith runs at the forge.
+#[track_caller]
+fn check_actions(actions: &str, code: &str, words: &str) {
+    let text = SMITH
+        .replacen(r#""arrive_by": true"#, r#""chain": "c""#, 1)
+        .replacen(r#""id": "forge","#, r#""id": "forge", "waypoints": {"door": [0, 0], "stall": [9, 0]},"#, 1)
+        .replacen('{', &format!("{{\n\"chains\": [{{\"id\": \"c\", \"actions\": [{actions}]}}],\n"), 1);
+    let found = problems(text);
+    assert_eq!(found.iter().map(|it| (it.code.as_str(), it.line)).collect::<Vec<_>>(), [(code, 2)], "{found:#?}");
+    assert!(found[0].to_string().contains(words), "{}", found[0]);
+}
+
+#[test]
+fn movement_parameters_out_of_range() {
+    for (key, words) in
+        [(r#""speed": 0"#, "0.01"), (r#""stop_radius": -1"#, "at least 0"), (r#""vel_lerp": 1.5"#, "1.5")]
+    {
+        check_actions(&format!(r#"{{"action": "seek", "target": {{"object": "player"}}, {key}}}"#), "contract", words);
+    }
+    check_actions(r#"{"action": "patrol", "waypoints": [], "arrive_radius": 0.05}"#, "contract", "0.1");
+}
+
+#[test]
+fn hubs_stores_waypoints_and_tables_that_are_not_there() {
+    let there = "at `forge`, where block `work` of schedule `smith` runs this";
+    check_actions(
+        r#"{"action": "wander", "hub": "dor"}"#,
+        "unknown_reference",
+        &format!("`dor` {there}; did you mean `door`?"),
+    );
+    check_actions(r#"{"action": "wander"}"#, "contract", "`hub`");
+    check_actions(
+        r#"{"action": "wander", "hub": "door", "store": "stal", "table": "anvil"}"#,
+        "unknown_reference",
+        "`stall`?",
+    );
+    check_actions(r#"{"action": "wander", "hub": "door", "store": "stall"}"#, "unknown_reference", "no display table");
+    check_actions(
+        r#"{"action": "wander", "hub": "door", "store": "stall", "table": "cot"}"#,
+        "unknown_reference",
+        there,
+    );
+    check_actions(
+        r#"{"action": "patrol", "waypoints": ["door", null, "gate"]}"#,
+        "unknown_reference",
+        "no waypoint `gate`",
+    );
+    check_actions(r#"{"action": "go_to_trade"}"#, "unknown_reference", "`Table.Trade`");
+    check_actions(r#"{"action": "go_to_trade", "table": "anvl"}"#, "unknown_reference", "`anvil`?");
+    check_added(
+        r#""chains": [{"id": "c", "actions": [{"action": "wander", "hub": "x"}]}]"#,
+        "unknown_reference",
+        "at any location",
+    );
+}
+
+#[test]
+fn variables_that_nothing_sets() {
+    check_actions(r#"{"action": "go_to_store"}, {"action": "grab_item"}"#, "unknown_reference", "variable `Table`");
+    check_actions(
+        r#"{"action": "wander", "hub": "door"}, {"action": "grab_item"}"#,
+        "unknown_reference",
+        "variable `Item`",
+    );
+    let wander = r#"{"action": "wander", "hub": "door", "store": "stall", "table": "anvil"}"#;
+    check_actions(
+        &format!(r#"{wander}, {{"action": "trade_item"}}"#),
+        "unknown_reference",
+        "put `grab_item` before it",
+    );
+}
+
+#[test]
+fn needs_that_make_no_sense() {
+    let need = |keys: &str, way: &str| {
+        format!(r#""needs": [{{"id": "n", "drain_per_hour": 1, {keys} "met_by": [{{{way}"restore_per_hour": 9}}]}}]"#)
+    };
+    let idle = r#""activity": "idle", "#;
+    check_added(&need(r#""critical": 50,"#, idle), "contract", "above its `threshold` of 30");
+    check_added(&need(r#""satisfied": 30,"#, idle), "contract", "not above");
+    check_added(&need("", ""), "contract", "an `activity` or a `chain`");
+    check_added(&need("", r#""activity": "eat", "#), "missing_interaction_tag", "`Seat`");
+    check_added(&need("", r#""chain": "nap", "#), "unknown_reference", "no chain `nap`");
+    check(r#""name": "Brann""#, r#""name": "Brann", "needs": ["n"]"#, "unknown_reference", "no need `n`");
+    let homeless = format!(r#""format": 1, {}"#, need("", r#""activity": "idle", "location": "@den", "#));
+    check_at(
+        r#""format": 1"#,
+        &homeless,
+        r#""name": "Brann""#,
+        "unknown_reference",
+        "no place `@den`, where need `n` is met",
+    );
+}

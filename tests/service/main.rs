@@ -12,5 +12,6 @@ mod sample_town;
 mod scenarios;
 mod seeds;
 mod sql_seeds;
+mod steering;
 mod support;
 mod worlds;

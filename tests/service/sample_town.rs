@@ -52,3 +52,13 @@ fn everyone_always_has_a_block_gets_there_in_time_and_finds_it_open() {
     }
     assert_eq!(activities.len(), 7);
 }
+
+#[test]
+fn every_action_is_used() {
+    let project = Project::new(&[]);
+    drop(Server::start(project.command(&["serve", "--demo", "--db", "town.db"])));
+    let used =
+        project.sql("SELECT DISTINCT action.value ->> 'action' FROM chains, json_each(chains.actions) AS action");
+    let all = &schema("content")["$defs"]["action"]["properties"]["action"]["enum"];
+    assert_eq!(BTreeSet::from_iter(used), serde_json::from_value(all.clone()).unwrap());
+}

@@ -45,6 +45,7 @@ fn every_key_of_an_expectation_can_fail() {
         "state": "idle", "location": "forge", "destination": "forge", "block": "work", "activity": "work", "step": "Sit", "chain": "c",
         "action": "idle", "target": "anvil", "interrupt": "x", "posture": "standing", "seat": "cot/2", "position": [1, 1],
         "claims": [], "carrying": ["x"], "failure": "timed_out", "why": "closed", "commands": ["place"],
+        "need": "x", "needs": {"x": {"min": 0}}, "partners": ["x"], "faces": "x", "gait": "walk", "waypoint": 1,
     });
     assert_eq!(
         wrong.as_object().unwrap().len() + 1,

@@ -65,7 +65,7 @@ fn a_game_embodies_ten_npcs_and_plays_a_whole_day_through_advance_alone() {
                 orders.insert(id, (number(&list(&navigate["trip"]["stops"]).last().unwrap()["time"]), command));
             } else if command.get("perform").is_some_and(|perform| perform["holds"] != true) {
                 orders.insert(id, (now + number(&command["perform"]["expectedSeconds"]), command));
-            } else {
+            } else if command.get("face").is_none() {
                 orders.remove(&id);
             }
         }
@@ -228,7 +228,7 @@ fn lists_page_and_filter() {
         Value::from(pages.flat_map(|page| list(&page[key])).collect::<Vec<_>>())
     };
     assert_eq!(column(&all("ListWorlds", "worlds", json!({})), "worldId"), ["a", "w"]);
-    assert_eq!(column(&all("ListNpcs", "npcs", json!({"worldId": "w"})), "id").len(), 15);
+    assert_eq!(column(&all("ListNpcs", "npcs", json!({"worldId": "w"})), "id").len(), 20);
     assert_eq!(
         column(&all("ListNpcs", "npcs", json!({"worldId": "w", "locationId": "chapel"})), "id"),
         ["nell", "osric"]

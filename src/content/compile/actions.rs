@@ -2,10 +2,8 @@
 
 use super::Compiler;
 use crate::content::Chain;
-use crate::content::defs::{Action, ActionKind, ChainDef, Selector, Target};
+use crate::content::defs::{Action, ChainDef, Target};
 use crate::problem::At;
-
-const DEFAULT_OUTPUT_CAP: u32 = 10;
 
 impl Compiler<'_, '_> {
     pub(super) fn chain(&mut self, def: &ChainDef, at: At) -> Chain {
@@ -39,35 +37,9 @@ impl Compiler<'_, '_> {
         if let Some(Target { npc: Some(npc), .. }) = &def.target {
             self.find(&content.npcs.names, npc, at.key("target").key("npc"));
         }
-        with_defaults(def.clone(), content.units_per_metre)
+        if let Some(table) = &def.table {
+            self.find(&content.items.names, table, at.key("table"));
+        }
+        def.clone().with_defaults(content.units_per_metre)
     }
-}
-
-fn with_defaults(mut action: Action, metre: f64) -> Action {
-    if let Some(output) = &mut action.output {
-        output.cap.get_or_insert(DEFAULT_OUTPUT_CAP);
-    }
-    match action.action {
-        ActionKind::LocationEntrance => {
-            action.ownership.get_or_insert_default();
-        }
-        ActionKind::FollowRoute | ActionKind::FollowRouteReverse => {
-            action.route.get_or_insert(Selector::Number(1));
-        }
-        ActionKind::Seek => {
-            action.speed.get_or_insert(3.0 * metre);
-            action.stop_radius.get_or_insert(metre);
-            action.vel_lerp.get_or_insert(0.2);
-            action.follow.get_or_insert(false);
-            action.physics.get_or_insert_default();
-        }
-        ActionKind::Patrol => {
-            action.speed.get_or_insert(2.0 * metre);
-            action.arrive_radius.get_or_insert(metre);
-            action.r#loop.get_or_insert(true);
-            action.physics.get_or_insert_default();
-        }
-        _ => {}
-    }
-    action
 }

@@ -4,6 +4,7 @@ mod actions;
 mod activities;
 mod conditions;
 mod map;
+mod needs;
 mod npcs;
 mod schedules;
 mod settings;
@@ -37,8 +38,9 @@ pub fn content(defs: Definitions, built_in: &[ActivityDef], problems: &mut Vec<P
     let mut tag_lists = HashSet::new();
     let items = compiler.each("items", &defs.items, |compiler, item, at| compiler.item(item, &mut tag_lists, at));
     let chains = compiler.each("chains", &defs.chains, Compiler::chain);
+    let needs = compiler.each("needs", &defs.needs, Compiler::need);
     let schedules = compiler.each("schedules", &defs.schedules, Compiler::schedule);
-    let npcs = compiler.each("npcs", &defs.npcs, |compiler, npc, at| compiler.npc(npc, &schedules, at));
+    let npcs = compiler.each("npcs", &defs.npcs, |compiler, npc, at| compiler.npc(npc, &schedules, &needs, at));
 
     for name in atlas.into_added() {
         content.locations.names.push(name);
@@ -48,6 +50,7 @@ pub fn content(defs: Definitions, built_in: &[ActivityDef], problems: &mut Vec<P
     content.links = links;
     content.items.rows = items.into_iter().flatten().collect();
     content.chains.rows = chains;
+    content.needs.rows = needs;
     content.schedules.rows = schedules;
     content.npcs.rows = npcs;
     content.defs = defs;
@@ -88,6 +91,7 @@ fn declare(defs: &Definitions, problems: &mut Vec<Problem>) -> Content {
     content.locations.names = defs.locations.iter().map(|location| &location.id).collect();
     content.items.names = defs.items.iter().map(|item| &item.id).collect();
     content.chains.names = defs.chains.iter().map(|chain| &chain.id).collect();
+    content.needs.names = defs.needs.iter().map(|need| &need.id).collect();
     content.schedules.names = defs.schedules.iter().map(|schedule| &schedule.id).collect();
     content.npcs.names = defs.npcs.iter().map(|npc| &npc.id).collect();
     content

@@ -1,12 +1,12 @@
 //! NPCs and their places.
 
 use super::Compiler;
-use crate::content::defs::NpcDef;
-use crate::content::{Block, Id, Npc, Place, Places, Schedule};
+use crate::content::defs::{NpcDef, entries};
+use crate::content::{Block, Id, Need, NeedId, Npc, Place, Places, Schedule};
 use crate::problem::{At, Code, Problem, nearest, quoted};
 
 impl Compiler<'_, '_> {
-    pub(super) fn npc(&mut self, def: &NpcDef, schedules: &[Schedule], at: At) -> Npc {
+    pub(super) fn npc(&mut self, def: &NpcDef, schedules: &[Schedule], all_needs: &[Need], at: At) -> Npc {
         let content = self.content;
         let mut places = Places::default();
         let mut written = Vec::new();
@@ -36,7 +36,17 @@ impl Compiler<'_, '_> {
             let unbound = schedule.stops().filter(is_unbound);
             self.problems.extend(unbound.map(|block| unbound_place(def, schedule, block, &places, at)));
         }
-        Npc { schedule, places, speed: def.speed.unwrap_or(content.default_speed()) }
+        let needs = entries(&def.needs)
+            .filter_map(|(index, need)| self.find(&content.needs.names, need, at.key("needs").index(index)));
+        let needs = def.needs.is_some().then(|| needs.collect());
+        let npc = Npc { schedule, places, speed: def.speed.unwrap_or(content.default_speed()), needs };
+        for (need, id) in all_needs.iter().zip((0..).map(NeedId)).filter(|(_, id)| npc.has_need(*id)) {
+            let is_bound = |way: &Block| matches!(way.place, Place::At(_)) || written.contains(&way.place);
+            if let Some(way) = need.ways.blocks.first().filter(|_| !need.ways.blocks.iter().any(is_bound)) {
+                self.problems.push(unmeetable_need(def, &content.needs.names[id], way, at));
+            }
+        }
+        npc
     }
 }
 
@@ -56,4 +66,16 @@ fn unbound_place(npc: &NpcDef, schedule: &Schedule, block: &Block, places: &Plac
         None => format!("give the NPC a `{name}`"),
     };
     Problem::new(Code::UnknownReference, at, message, hint).missing(if is_named { "places" } else { name })
+}
+
+fn unmeetable_need(npc: &NpcDef, need: &Id, way: &Block, at: At) -> Problem {
+    let message = format!(
+        "NPC {} has no place {}, where need {} is met",
+        quoted(&npc.id),
+        quoted(&way.place.to_string()),
+        quoted(need)
+    );
+    let hint = "give the NPC that place, or list under its `needs` the ones that it does have";
+    let key = if matches!(way.place, Place::Named(_)) { "places" } else { way.place.name() };
+    Problem::new(Code::UnknownReference, at, message, hint).missing(key)
 }

@@ -1,8 +1,10 @@
 //! Schedules and their blocks.
 
+use std::collections::HashSet;
+
 use super::Compiler;
 use crate::content::defs::{BlockDef, ScheduleDef, entries};
-use crate::content::{Activity, ActivityKind, Block, Id, Place, Schedule, Vocabulary};
+use crate::content::{Activity, ActivityKind, Block, Id, NpcId, Place, Schedule, Vocabulary};
 use crate::problem::{At, Code, Problem, quoted};
 use crate::time::DailySpan;
 
@@ -14,7 +16,7 @@ impl Compiler<'_, '_> {
         Schedule::new(def.id.clone(), blocks.collect())
     }
 
-    fn block(&mut self, def: &BlockDef, listed: usize, at: At) -> Option<Block> {
+    pub(super) fn block(&mut self, def: &BlockDef, listed: usize, at: At) -> Option<Block> {
         // Every part is looked at before any failure returns, so that one fault hides no other.
         let content = self.content;
         let span = match (def.start, def.end) {
@@ -39,9 +41,11 @@ impl Compiler<'_, '_> {
         };
         let when = self.condition(def.when.as_ref(), at);
         let chain = def.chain.as_ref().and_then(|chain| self.find(&content.chains.names, chain, at.key("chain")));
-        for (index, npc) in entries(&def.with) {
-            self.find(&content.npcs.names, npc, at.key("with").index(index));
-        }
+        let with = entries(&def.with)
+            .filter_map(|(index, npc)| self.find(&content.npcs.names, npc, at.key("with").index(index)));
+        let mut with: Vec<NpcId> = with.collect();
+        let mut named = HashSet::new();
+        with.retain(|npc| named.insert(*npc));
         let activity = self.find(&content.activities.names, Vocabulary::spelling(&def.activity), at.key("activity"))?;
         let interaction_tag = self.interaction_tag(def, &content.activities[activity], at);
         if def.with.is_some() && !matches!(content.activities[activity].kind, ActivityKind::Social | ActivityKind::Eat)
@@ -62,7 +66,7 @@ impl Compiler<'_, '_> {
             interaction_tag,
             animation_tag: def.animation_tag.clone(),
             chain,
-            with: def.with.clone().unwrap_or_default(),
+            with,
             yields_to_needs: def.yields_to_needs.unwrap_or_default(),
             position: def.position,
             radius: def.radius.unwrap_or(0.0),

@@ -58,6 +58,8 @@ pub struct Action {
     pub hub: Option<Id>,
     /// `wander`: the waypoint of the store.
     pub store: Option<Id>,
+    /// `wander`: the one display table to shop at. `go_to_trade`: the trading table.
+    pub table: Option<Id>,
     /// The designer's own strings.
     pub meta: Option<Meta>,
 }

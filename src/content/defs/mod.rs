@@ -4,8 +4,10 @@
 //! still be checked once its faulty values are taken out.
 
 mod action;
+mod defaults;
 mod item;
 mod location;
+mod need;
 mod point;
 mod schedule;
 mod when;
@@ -20,7 +22,8 @@ use serde_with::skip_serializing_none;
 pub use action::*;
 pub use item::*;
 pub use location::*;
-pub use point::Point;
+pub use need::*;
+pub use point::{FARTHEST, Point};
 pub use schedule::*;
 pub use when::*;
 pub use words::*;
@@ -45,6 +48,7 @@ pub struct Definitions {
     pub items: Vec<Arc<ItemDef>>,
     pub activities: Vec<ActivityDef>,
     pub chains: Vec<ChainDef>,
+    pub needs: Vec<NeedDef>,
     pub schedules: Vec<ScheduleDef>,
     pub npcs: Vec<NpcDef>,
 }
@@ -90,6 +94,7 @@ pub struct NpcDef {
     pub work: Option<Id>,
     pub places: Option<BTreeMap<String, Id>>,
     pub speed: Option<f64>,
+    pub needs: Option<Vec<Id>>,
     pub meta: Option<Meta>,
 }
 

@@ -1,5 +1,8 @@
 use serde::{Deserialize, Serialize};
 
+/// The limit on every coordinate, distance and speed.
+pub const FARTHEST: f64 = 1e9;
+
 /// A position on the ground plane, with a height that is passed on and never measured.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(try_from = "Vec<f64>", into = "Vec<f64>")]
@@ -18,6 +21,11 @@ impl Point {
     pub(crate) fn toward(self, other: Self, share: f64) -> Self {
         let between = |from: f64, to: f64| from + (to - from) * share;
         Self { x: between(self.x, other.x), y: between(self.y, other.y), z: between(self.z, other.z) }
+    }
+
+    /// False for NaN too.
+    pub(crate) fn is_sound(self) -> bool {
+        [self.x, self.y, self.z].iter().all(|number| number.abs() <= FARTHEST)
     }
 
     pub(crate) fn distance(self, other: Self) -> f64 {

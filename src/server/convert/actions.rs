@@ -12,7 +12,7 @@ pub fn action(action: Action) -> wire::Action {
     let Action {
         action, item, look, mount, update_each_loop, endpoint: at_target, output: product, ownership, zone, route,
         target: aim, threshold, near, far, speed, stop_radius, vel_lerp, follow, physics, waypoints, arrive_radius,
-        r#loop, hub, store, meta,
+        r#loop, hub, store, table, meta,
     } = action;
     wire::Action {
         action: word(action),
@@ -39,12 +39,17 @@ pub fn action(action: Action) -> wire::Action {
         r#loop: r#loop.unwrap_or_default(),
         hub: text_or_empty(hub),
         store: text_or_empty(store),
+        table: text_or_empty(table),
         meta: meta.unwrap_or_default(),
     }
 }
 
 pub fn point(Point { x, y, z }: Point) -> wire::Point {
     wire::Point { x, y, z }
+}
+
+pub fn wire_point(wire::Point { x, y, z }: wire::Point) -> Point {
+    Point { x, y, z }
 }
 
 fn item_filter(filter: ItemFilter) -> wire::ItemFilter {

@@ -1,4 +1,4 @@
-use crate::content::defs::Point;
+use super::actions::wire_point;
 use crate::server::wire::{self, input::Kind};
 use crate::time::Time;
 use crate::world::{Input, InputKind, kinds};
@@ -7,7 +7,6 @@ use crate::world::{Input, InputKind, kinds};
 pub fn input(wire::Input { at, kind }: wire::Input) -> Option<Input> {
     let npc = |wire::NpcRef { npc_id }| kinds::Npc { npc_id };
     let slot = |wire::PlayerSlot { player_id, item_id, slot }| kinds::PlayerSlot { player_id, item_id, slot };
-    let point = |wire::Point { x, y, z }| Point { x, y, z };
     let kind = match kind? {
         Kind::Embody(it) => InputKind::Embody(npc(it)),
         Kind::Release(it) => InputKind::Release(npc(it)),
@@ -19,8 +18,14 @@ pub fn input(wire::Input { at, kind }: wire::Input) -> Option<Input> {
         Kind::Report(wire::Report { npc_id, sequence, failed, reason }) => {
             InputKind::Report(kinds::Report { npc_id, sequence, failed, reason })
         }
-        Kind::Moved(wire::Moved { npc_id, item_id, location_id, position }) => {
-            InputKind::Moved(kinds::Moved { npc_id, item_id, location_id, position: position.map(point) })
+        Kind::Moved(wire::Moved { npc_id, item_id, object_id, location_id, position }) => {
+            InputKind::Moved(kinds::Moved {
+                npc_id,
+                item_id,
+                object_id,
+                location_id,
+                position: position.map(wire_point),
+            })
         }
         Kind::SetFact(wire::SetFact { fact_id, value, npc_id, until, clear }) => {
             InputKind::SetFact(kinds::SetFact { fact_id, value, npc_id, until: given(until), clear })
@@ -29,7 +34,7 @@ pub fn input(wire::Input { at, kind }: wire::Input) -> Option<Input> {
             InputKind::AssignSchedule(kinds::AssignSchedule { npc_id, schedule_id, until: given(until) })
         }
         Kind::Spawn(wire::Spawn { npc_id, location_id, position }) => {
-            InputKind::Spawn(kinds::Spawn { npc_id, location_id, position: position.map(point) })
+            InputKind::Spawn(kinds::Spawn { npc_id, location_id, position: position.map(wire_point) })
         }
         Kind::AddItem(wire::AddItem { item_json }) => InputKind::AddItem(kinds::AddItem { item_json }),
         Kind::RemoveItem(wire::RemoveItem { item_id }) => InputKind::RemoveItem(kinds::RemoveItem { item_id }),
@@ -54,6 +59,13 @@ pub fn input(wire::Input { at, kind }: wire::Input) -> Option<Input> {
         }
         Kind::Subscribe(wire::Subscribe { npc_ids, location_ids, everyone, unsubscribe }) => {
             InputKind::Subscribe(kinds::Subscribe { npc_ids, location_ids, everyone, unsubscribe })
+        }
+        Kind::ResetPatrol(it) => InputKind::ResetPatrol(npc(it)),
+        Kind::RemoveObject(wire::RemoveObject { object_id }) => {
+            InputKind::RemoveObject(kinds::RemoveObject { object_id })
+        }
+        Kind::SetNeed(wire::SetNeed { npc_id, need_id, level }) => {
+            InputKind::SetNeed(kinds::SetNeed { npc_id, need_id, level })
         }
         Kind::Resync(wire::Resync {}) => InputKind::Resync(kinds::Resync {}),
     };

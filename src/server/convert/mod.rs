@@ -4,11 +4,13 @@ mod actions;
 mod answers;
 mod inputs;
 mod requests;
+mod steering;
 mod world;
 
 pub use answers::{block_evidence, issue, resolution, stint};
 pub use inputs::input;
 pub use requests::{resolve_query, timeline_query};
+pub use steering::{frame, motion};
 pub use world::{claim, command, input_result, npc};
 
 use crate::content::Id;

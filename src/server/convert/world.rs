@@ -1,10 +1,15 @@
+use std::collections::BTreeMap;
+
 use super::actions::{action, point};
 use super::answers::{block, step};
-use super::{each, text, text_or_empty};
+use super::steering::steering;
+use super::{each, text, text_or_empty, word};
+use crate::content::Id;
+use crate::motion::Stride;
 use crate::server::wire::{self, world_command::Kind};
 use crate::world::{
-    Cause, Claim, Command, CommandKind, Doing, Failure, NpcView, Outcome, Part, Perform, Phase, Placement, Road,
-    SlotName, Trip,
+    Cause, Claim, Command, CommandKind, Company, Doing, Failure, NpcView, Outcome, Part, Perform, Phase, Placement,
+    Road, SlotName, Trip,
 };
 
 /// Keeps 10,000 results within one reply.
@@ -22,6 +27,10 @@ pub fn command(Command { sequence, time, npc_id, kind }: Command) -> wire::World
         }
         CommandKind::Perform(order) => Kind::Perform(perform(*order)),
         CommandKind::Cancel { sequence, reason } => Kind::Cancel(wire::Cancel { sequence, reason: reason.to_owned() }),
+        CommandKind::Face(with) => Kind::Face(company(with)),
+        CommandKind::Traded { item_id, table_id } => {
+            Kind::Traded(wire::Traded { item_id: text(item_id), table_item_id: text(table_id) })
+        }
         CommandKind::Departed(way) => Kind::Departed(trip(way)),
         CommandKind::Arrived { location_id, late_seconds } => {
             Kind::Arrived(wire::Arrived { location_id: text(location_id), late_seconds })
@@ -50,7 +59,24 @@ pub fn npc(view: NpcView) -> wire::Npc {
         facts: view.facts.into_iter().map(|(fact, value)| (text(fact), value)).collect(),
         open_order: view.open_order.unwrap_or_default(),
         last_failure: view.last_failure.map(failure),
+        needs: view.needs.into_iter().map(|(need, level)| (text(need), level)).collect(),
+        company: view.company.faces_id.is_some().then(|| company(view.company)),
+        gait: view.gait.map(word).unwrap_or_default(),
+        variables: variables(view.variables),
+        waypoint: view.waypoint.unwrap_or_default(),
     }
+}
+
+fn company(Company { partner_ids, faces_id, look_at }: Company) -> wire::Company {
+    wire::Company {
+        partner_npc_ids: each(partner_ids, text),
+        faces_npc_id: text_or_empty(faces_id),
+        look_at: look_at.map(point),
+    }
+}
+
+fn variables(variables: Vec<(&str, Id)>) -> BTreeMap<String, String> {
+    variables.into_iter().map(|(name, item)| (name.to_owned(), text(item))).collect()
 }
 
 pub fn claim(Claim { slot: held, location_id, holder_id, is_player }: Claim) -> wire::Claim {
@@ -91,10 +117,18 @@ fn perform(order: Perform) -> wire::Perform {
         expected_seconds: order.expected_seconds.unwrap_or_default(),
         deadline: order.deadline,
         carried_item_ids: each(order.carried_item_ids, text),
+        steering: order.steering.map(steering),
+        strides: each(order.strides, |Stride { gait, speed, down_to }| wire::Stride {
+            gait: word(gait),
+            speed,
+            down_to,
+        }),
+        variables: variables(order.variables),
     }
 }
 
-fn doing(Doing { phase, block: active, interrupt_id, location_id, item_id, why }: Doing) -> wire::Doing {
+fn doing(doing: Doing) -> wire::Doing {
+    let Doing { phase, block: active, interrupt_id, need_id, awaited_ids, location_id, item_id, why } = doing;
     let state = match phase {
         Phase::Undecided => wire::NpcState::Unspecified,
         Phase::Idle => wire::NpcState::Idle,
@@ -108,8 +142,18 @@ fn doing(Doing { phase, block: active, interrupt_id, location_id, item_id, why }
         Phase::Suspended => wire::NpcState::Suspended,
         Phase::Despawned => wire::NpcState::Despawned,
     };
-    let [interrupt_id, location_id, item_id] = [interrupt_id, location_id, item_id].map(text_or_empty);
-    wire::Doing { state: state.into(), block: active.map(block), interrupt_id, location_id, item_id, why }
+    let [interrupt_id, need_id, location_id, item_id] =
+        [interrupt_id, need_id, location_id, item_id].map(text_or_empty);
+    wire::Doing {
+        state: state.into(),
+        block: active.map(block),
+        need_id,
+        awaited_npc_ids: each(awaited_ids, text),
+        interrupt_id,
+        location_id,
+        item_id,
+        why,
+    }
 }
 
 fn placement(
@@ -146,7 +190,6 @@ fn failure(Failure { cause, action, detail, time }: Failure) -> wire::Failure {
         Cause::Unreachable => wire::FailureCause::Unreachable,
         Cause::TimedOut => wire::FailureCause::TimedOut,
         Cause::Reported => wire::FailureCause::Reported,
-        Cause::Unsupported => wire::FailureCause::Unsupported,
     };
     wire::Failure { cause: cause.into(), action, detail, time }
 }

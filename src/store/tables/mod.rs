@@ -99,6 +99,12 @@ static ACTIVITIES: Table = Table { name: "activities", columns: &[
 static CHAINS: Table =
     Table { name: "chains", columns: &[ID, same("actions", Json), holds("otherwise_id", "otherwise", Plain), META] };
 
+#[rustfmt::skip]
+static NEEDS: Table = Table { name: "needs", columns: &[
+    ID, same("drain_per_hour", Plain), same("threshold", Plain), same("critical", Plain), same("satisfied", Plain),
+    same("met_by", Json), META,
+] };
+
 static SCHEDULES: Table = Table { name: "schedules", columns: &[ID, same("allow", Json), META] };
 
 #[rustfmt::skip]
@@ -113,14 +119,14 @@ static BLOCKS: Table = Table { name: "blocks", columns: &[
 #[rustfmt::skip]
 static NPCS: Table = Table { name: "npcs", columns: &[
     ID, same("name", Plain), holds("schedule_id", "schedule", Plain), holds("home_id", "home", Plain),
-    holds("work_id", "work", Plain), same("places", Json), same("speed", Plain), META,
+    holds("work_id", "work", Plain), same("places", Json), same("speed", Plain), same("needs", Json), META,
 ] };
 
 /// The tables that are a section each. The calendar and activities come before whatever names them.
-static SECTIONS: [&Table; 8] = [&FACTS, &ACTIVITIES, &LOCATIONS, &LINKS, &ITEMS, &CHAINS, &SCHEDULES, &NPCS];
+static SECTIONS: [&Table; 9] = [&FACTS, &ACTIVITIES, &LOCATIONS, &LINKS, &ITEMS, &CHAINS, &NEEDS, &SCHEDULES, &NPCS];
 
-pub static TABLES: [&Table; 10] =
-    [&SETTINGS, &FACTS, &LOCATIONS, &LINKS, &ITEMS, &ACTIVITIES, &CHAINS, &SCHEDULES, &BLOCKS, &NPCS];
+pub static TABLES: [&Table; 11] =
+    [&SETTINGS, &FACTS, &LOCATIONS, &LINKS, &ITEMS, &ACTIVITIES, &CHAINS, &NEEDS, &SCHEDULES, &BLOCKS, &NPCS];
 
 impl Table {
     pub fn named(name: &str) -> Option<&'static Self> {

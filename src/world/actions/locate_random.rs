@@ -10,12 +10,9 @@ pub struct LocateRandom;
 impl Behaviour for LocateRandom {
     fn plan(&self, scene: &Scene) -> Result<Plan, Miss> {
         let search = scene.search()?;
-        scene.at(search.location, || {
-            let slots = search.all();
-            match slots.get((scene.draw(0) * slots.len() as f64) as usize) {
-                Some(&slot) => Ok(scene.go_to(slot, scene.is_done_seated(slot))),
-                None => scene.without_item(&search, search.best().err().unwrap_or(Cause::NoMatch), false),
-            }
+        scene.at(search.location, || match scene.pick(0, &search.all()) {
+            Some(slot) => Ok(scene.go_to(slot, scene.is_done_seated(slot))),
+            None => scene.without_item(&search, search.best().err().unwrap_or(Cause::NoMatch), false),
         })
     }
 

@@ -1,4 +1,4 @@
-//! `location_entrance`: go to the entrance of the workplace, of home, or of wherever the block is.
+//! `location_entrance`: go to the entrance of the workplace, of home, or by default of the block's location or a need's home.
 
 use super::{Behaviour, Miss, Plan, Scene};
 use crate::content::NpcId;
@@ -14,6 +14,7 @@ impl Behaviour for LocationEntrance {
         let location = match scene.action.ownership {
             Some(Ownership::Work) => scene.world.workplace(scene.id).ok_or_else(|| lacking("workplace"))?,
             Some(Ownership::Home) => scene.world.content.npcs[scene.id].places.home.ok_or_else(|| lacking("home"))?,
+            _ if let Some(home) = scene.npc.need().and(scene.world.content.npcs[scene.id].places.home) => home,
             _ => scene.site()?,
         };
         scene.at(location, || Ok(Plan::walk_to(scene.world.entrance(location))))

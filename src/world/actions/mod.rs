@@ -2,18 +2,26 @@
 
 mod await_mount_filled;
 mod dismount;
+mod distance_check;
 mod drop_off;
 mod follow_route;
 mod go_to_interrupt_target;
+mod go_to_store;
+mod go_to_trade;
+mod grab_item;
 mod idle;
 mod locate;
 mod locate_random;
 mod location_entrance;
+mod look_at;
 mod mount;
+mod patrol;
 mod pick_up;
 mod random_location_in_zone;
 mod scene;
-mod unsupported;
+mod seek;
+mod trade_item;
+mod wander;
 
 pub use scene::Scene;
 
@@ -25,6 +33,14 @@ use crate::content::{LocationId, NpcId};
 pub trait Behaviour {
     /// Chooses what to do, and changes nothing.
     fn plan(&self, scene: &Scene) -> Result<Plan, Miss>;
+
+    /// What the action notes as it sets out.
+    fn begin(&self, _world: &mut World, _npc: NpcId, _aim: Aim) {}
+
+    /// Why it is getting nowhere, where that is no failure.
+    fn remark(&self, _scene: &Scene) -> Option<String> {
+        None
+    }
 
     /// What happens on reaching the target.
     fn arrive(&self, _world: &mut World, _npc: NpcId, _aim: Aim) {}
@@ -45,6 +61,13 @@ pub enum Plan {
     /// Plan again at this location.
     Travel(LocationId),
     AwaitFullMount,
+    /// Keep up with the target, with no end.
+    Follow(Aim),
+    /// Stay put, and plan again when the target changes.
+    Stop,
+    Branch {
+        is_near: bool,
+    },
 }
 
 #[derive(Debug)]
@@ -62,7 +85,7 @@ impl Miss {
 }
 
 impl Plan {
-    const NOTHING: Self = Self::Here(Aim { goal: None, target: None, slot: None, via: None, sits: false });
+    const NOTHING: Self = Self::Here(Aim::NOTHING);
 
     fn walk_to(goal: Option<Point>) -> Self {
         Self::Walk(Aim { goal, ..Aim::default() })
@@ -84,8 +107,14 @@ pub fn behaviour(kind: ActionKind) -> &'static dyn Behaviour {
         FollowRoute | FollowRouteReverse => &follow_route::FollowRoute,
         LocationEntrance => &location_entrance::LocationEntrance,
         GoToInterruptTarget => &go_to_interrupt_target::GoToInterruptTarget,
-        DistanceCheck | Seek | Patrol | Wander | GoToStore | LookAt | GrabItem | GoToTrade | TradeItem => {
-            &unsupported::Unsupported
-        }
+        DistanceCheck => &distance_check::DistanceCheck,
+        Seek => &seek::Seek,
+        Patrol => &patrol::Patrol,
+        Wander => &wander::Wander,
+        GoToStore => &go_to_store::GoToStore,
+        LookAt => &look_at::LookAt,
+        GrabItem => &grab_item::GrabItem,
+        GoToTrade => &go_to_trade::GoToTrade,
+        TradeItem => &trade_item::TradeItem,
     }
 }

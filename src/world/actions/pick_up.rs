@@ -7,8 +7,6 @@ use crate::world::state::{Aim, Cause, Target, Whereabouts};
 
 pub struct PickUp;
 
-const REACH_IN_METRES: f64 = 1.5;
-
 impl Behaviour for PickUp {
     fn plan(&self, scene: &Scene) -> Result<Plan, Miss> {
         let (world, npc) = (scene.world, scene.npc);
@@ -18,8 +16,7 @@ impl Behaviour for PickUp {
             let is_in_hand = npc.rare().carried.last() == Some(&item);
             return Ok(if is_in_hand { Plan::Here(handle(item, None)) } else { Plan::Handle(handle(item, None)) });
         }
-        let reach = REACH_IN_METRES * world.content.units_per_metre;
-        let distance = |item| npc.position.zip(world.point_of(item, None)).map_or(0.0, |(from, to)| from.distance(to));
+        let (reach, distance) = (world.arms_reach(), |item| world.distance_to_item(npc.position, item));
         let mut within_reach = search.all();
         within_reach.retain(|slot| {
             npc.journey.is_none() && distance(slot.item) <= reach && !world.is_held_by_another(slot.item, scene.id)

@@ -2,7 +2,7 @@
 
 use super::{Miss, Plan};
 use crate::content::defs::{Action, ActionKind, LocationDef, Selector, ZoneDef};
-use crate::content::{Id, LocationId, NpcId};
+use crate::content::{Id, ItemId, LocationId, NpcId};
 use crate::problem::quoted;
 use crate::world::search::{Needs, Search};
 use crate::world::state::{Aim, Cause, Cursor, InterruptTarget, Npc, Posture, Slot, Target};
@@ -41,6 +41,21 @@ impl<'a> Scene<'a> {
     pub fn draw(&self, which: u64) -> f64 {
         let occasion = [self.world.now() as u64, self.cursor.action.into(), which];
         random::share(self.world.settings().seed, self.world.npc_name(self.id), occasion)
+    }
+
+    pub fn pick<T: Copy>(&self, which: u64, choices: &[T]) -> Option<T> {
+        choices.get((self.draw(which) * choices.len() as f64) as usize).copied()
+    }
+
+    /// Whether nothing follows it in its list, nor in a later step.
+    pub fn is_last_action(&self) -> bool {
+        !self.world.has_sequel(self.npc, self.cursor)
+    }
+
+    /// Handles something at an item, and walks up to that first if it is out of reach.
+    pub fn handle_at(&self, item: ItemId, aim: Aim) -> Plan {
+        let is_in_reach = self.world.distance_to_item(self.npc.position, item) <= self.world.arms_reach();
+        if is_in_reach { Plan::Handle(aim) } else { Plan::Walk(Aim { goal: self.world.point_of(item, None), ..aim }) }
     }
 
     /// A zone or route of the workplace, else of the block's location. No part where the game owns the place.
@@ -91,12 +106,22 @@ impl<'a> Scene<'a> {
         let target = self.world.interrupt_of(self.npc).and_then(|interrupt| interrupt.target.as_ref());
         let needs = match self.action.action {
             ActionKind::GoToInterruptTarget if let Some(InterruptTarget::Item(item)) = target => Needs::Exactly(*item),
-            ActionKind::PickUp | ActionKind::DropOff => Needs::Portable,
+            ActionKind::PickUp | ActionKind::DropOff | ActionKind::Wander => Needs::Portable,
             ActionKind::Mount if filter.is_some() || self.blocks_tag().is_none() => Needs::Seats,
             _ => Needs::Anything,
         };
         let tag = filter.map_or(self.blocks_tag().filter(|_| needs != Needs::Portable), |filter| filter.tag.as_ref());
-        Ok(Search { world: self.world, id: self.id, from: self.npc.position, location, tag, filter, zone, needs })
+        Ok(Search {
+            world: self.world,
+            id: self.id,
+            from: self.npc.position,
+            location,
+            tag,
+            filter,
+            zone,
+            needs,
+            room: 1,
+        })
     }
 
     fn blocks_tag(&self) -> Option<&'a Id> {
@@ -124,7 +149,7 @@ impl<'a> Scene<'a> {
             .and_then(|action| world.item(slot.item).point_of_interest(action)?.position)
             .filter(|_| sits != Some(true));
         let goal = point.map_or_else(|| world.mount_position(slot), |point| world.point_of(slot.item, Some(point)));
-        let aim = Aim { goal, target, slot: Some(slot.index), via: None, sits: sits == Some(true) };
+        let aim = Aim { goal, target, slot: Some(slot.index), sits: sits == Some(true), ..Aim::NOTHING };
         let is_there = match self.npc.posture {
             Posture::Seated(seat) => seat == Some(slot) && sits != Some(false),
             Posture::Standing => {
@@ -139,7 +164,9 @@ impl<'a> Scene<'a> {
         if cause != Cause::NoMatch || !self.world.is_the_games(search.location) {
             return Err(Miss { cause, detail: search.describe(cause), wants_item: true });
         }
-        let aim = Aim { target: self.action.item.is_none().then_some(Target::GamesOwn), sits, ..Aim::default() };
+        let target = self.action.item.is_none().then_some(Target::GamesOwn);
+        let goal = target.and(self.npc.duty).and_then(|duty| self.world.block_of(duty).position);
+        let aim = Aim { goal, target, sits, ..Aim::NOTHING };
         let is_seated = self.npc.posture == Posture::Seated(None);
         let is_there = if sits { is_seated } else { aim.target.is_some() && self.npc.beside == aim.target };
         Ok(if is_there { Plan::Here(aim) } else { Plan::Walk(aim) })

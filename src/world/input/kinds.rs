@@ -20,8 +20,8 @@ macro_rules! inputs {
 inputs! {
     Npc { npc_id: String }
     Report { npc_id: String, sequence: u64, failed: bool, reason: String }
-    /// Of an NPC or an item. Without a location it stays in the one it is in.
-    Moved { npc_id: String, item_id: String, location_id: String, position: Option<Point> }
+    /// Of an NPC, an item or one of the game's objects. Without a location it stays in the one it is in.
+    Moved { npc_id: String, item_id: String, object_id: String, location_id: String, position: Option<Point> }
     /// Without an NPC it is the world's. `clear` goes back to the default, or to the world's value.
     SetFact { fact_id: String, value: String, npc_id: String, until: Option<Time>, clear: bool }
     /// Without a schedule it goes back to the content's.
@@ -41,4 +41,7 @@ inputs! {
     EndInterrupt { interrupt_id: String, npc_ids: Vec<String> }
     Subscribe { npc_ids: Vec<String>, location_ids: Vec<String>, everyone: bool, unsubscribe: bool }
     Resync {}
+    RemoveObject { object_id: String }
+    /// From 0 to 100.
+    SetNeed { npc_id: String, need_id: String, level: f64 }
 }

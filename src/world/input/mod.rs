@@ -4,11 +4,13 @@ mod interrupts;
 mod items;
 pub mod kinds;
 mod npcs;
+mod objects;
 mod settings;
 
 use serde::Deserialize;
 
 use super::World;
+use crate::content::defs::{FARTHEST, Point};
 use crate::content::{ItemId, LocationId, NpcId, normalised};
 use crate::problem::Problem;
 use crate::time::{TIME_LIMIT, Time};
@@ -41,6 +43,9 @@ pub enum InputKind {
     EndInterrupt(kinds::EndInterrupt),
     Subscribe(kinds::Subscribe),
     Resync(kinds::Resync),
+    RemoveObject(kinds::RemoveObject),
+    SetNeed(kinds::SetNeed),
+    ResetPatrol(kinds::Npc),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, strum::IntoStaticStr)]
@@ -88,6 +93,16 @@ impl World {
             InputKind::Embody(input) => self.on_embody(&input),
             InputKind::Release(input) => self.on_release(&input),
             InputKind::Report(input) => self.on_report(input),
+            InputKind::Moved(input)
+                if [&input.npc_id, &input.item_id, &input.object_id].into_iter().filter_map(|it| given(it)).count()
+                    != 1 =>
+            {
+                rejected("name exactly one of `npc_id`, `item_id` and `object_id`")
+            }
+            InputKind::Moved(input) if given(&input.object_id).is_some() => self.on_object_moved(&input),
+            InputKind::RemoveObject(input) => self.on_remove_object(&input),
+            InputKind::SetNeed(input) => self.on_set_need(&input),
+            InputKind::ResetPatrol(input) => self.on_reset_patrol(&input),
             InputKind::Moved(input) if given(&input.item_id).is_some() => self.on_item_moved(&input),
             InputKind::Moved(input) => self.on_npc_moved(&input),
             InputKind::SetFact(input) => self.on_set_fact(&input),
@@ -151,8 +166,10 @@ impl World {
     }
 }
 
-fn require_finite(position: Option<crate::content::defs::Point>) -> Applied {
-    const FARTHEST: f64 = 1e9;
-    let is_sound = position.is_none_or(|it| [it.x, it.y, it.z].iter().all(|number| number.abs() <= FARTHEST));
-    if is_sound { Ok(()) } else { rejected(format!("a position's numbers must be within {FARTHEST} of 0")) }
+fn require_finite(position: Option<Point>) -> Applied {
+    if position.is_none_or(Point::is_sound) {
+        Ok(())
+    } else {
+        rejected(format!("a position's numbers must be within {FARTHEST} of 0"))
+    }
 }

@@ -5,7 +5,7 @@ use crate::content::{LocationId, NpcId};
 use crate::problem::quoted;
 use crate::world::World;
 use crate::world::actions::Miss;
-use crate::world::state::{Cause, NEVER, Phase, Posture, Stage};
+use crate::world::state::{Cause, Leg, NEVER, Phase, Posture, Stage};
 
 impl World {
     fn living(&self, name: &str) -> Result<NpcId, Outcome> {
@@ -95,11 +95,31 @@ impl World {
         if is_fixed || input.position.is_none() {
             return;
         }
+        let (stage, now) = (npc.stage(), self.now());
         self.npc_mut(id).position = input.position;
-        if self.npc(id).stage() == Some(Stage::Approach) {
-            self.npc_mut(id).task.since = self.now();
-            self.set_end(id, self.now() + self.walk_seconds(id, self.npc(id)));
+        if matches!(stage, Some(Stage::Approach | Stage::Follow)) {
+            self.npc_mut(id).task.since = now;
+            self.set_end(id, now + self.walk_seconds(id, self.npc(id)));
         }
+        if stage == Some(Stage::Follow) {
+            self.take_aim(id);
+        }
+    }
+
+    pub(super) fn on_reset_patrol(&mut self, input: &kinds::Npc) -> Applied {
+        let id = self.living(&input.npc_id)?;
+        self.stop_coasting(id);
+        if self.npc(id).rare().bookmarks.is_empty() {
+            return ignored("no patrol of the NPC's is past its first waypoint");
+        }
+        if matches!(self.npc(id).task.aim.leg, Leg::Waypoint { .. }) {
+            self.cancel_action(id, "the patrol was reset");
+        }
+        self.npc_mut(id).rare_mut().bookmarks.clear();
+        if self.npc(id).stage() == Some(Stage::Begin) {
+            self.begin_soon(id);
+        }
+        Ok(())
     }
 
     pub(super) fn on_suspend(&mut self, input: &kinds::Npc) -> Applied {

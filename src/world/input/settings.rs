@@ -1,7 +1,7 @@
-//! Inputs that set facts, schedules and subscriptions.
+//! Inputs that set facts, needs, schedules and subscriptions.
 
 use super::{Applied, given, kinds, rejected};
-use crate::content::{FactId, FactValue, NpcId, Place, ScheduleId};
+use crate::content::{FactId, FactValue, Level, NpcId, Place, ScheduleId};
 use crate::problem::quoted;
 use crate::time::Time;
 use crate::world::World;
@@ -55,6 +55,20 @@ impl World {
         let readers = as_authored.chain(self.state.reassigned.iter().filter(reads_it)).chain(stranded);
         let readers: Vec<NpcId> = readers.copied().filter(|npc| !has_own_value(npc)).collect();
         readers.into_iter().for_each(|npc| self.review_soon(npc));
+    }
+
+    pub(super) fn on_set_need(&mut self, input: &kinds::SetNeed) -> Applied {
+        let id = self.require_npc(&input.npc_id)?;
+        let need = self.content.needs.names.require(&input.need_id, "/need_id")?;
+        if !self.content.npcs[id].has_need(need) {
+            return rejected(format!("{} is not among the NPC's `needs`", quoted(&input.need_id)));
+        } else if !(0.0..=100.0).contains(&input.level) {
+            return rejected(format!("a level is from 0 to 100, not {:?}", input.level));
+        }
+        let now = self.now();
+        self.gauge_mut(id, need).set_level(now, Level::of(input.level));
+        self.stir(id);
+        Ok(())
     }
 
     pub(super) fn on_assign_schedule(&mut self, input: &kinds::AssignSchedule) -> Applied {

@@ -1,18 +1,25 @@
 //! A world's game state. All of it is plain data: cursors into shared content, never closures.
 
 mod facts;
+mod failure;
+mod gauge;
 mod hash;
 mod npc;
 mod stock;
+mod task;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
 pub use facts::{FactBook, Layered};
+pub use failure::{Cause, Failure};
+pub use gauge::Gauge;
 pub use npc::*;
 pub use stock::{Added, Holder, Stock, Whereabouts};
+pub use task::*;
 
+use crate::content::defs::Point;
 use crate::content::{ChainId, Content, FactId, Id, ItemId, LocationId, NpcId};
 use crate::time::Time;
 
@@ -42,7 +49,11 @@ pub struct State {
     pub now: Time,
     #[serde(skip)]
     pub npcs: Vec<Npc>,
+    /// For each NPC, one for each need of the content.
+    pub gauges: Vec<Gauge>,
     pub facts: FactBook,
+    /// Where the game last said that its own objects are.
+    pub objects: BTreeMap<Id, (LocationId, Option<Point>)>,
     pub stock: Stock,
     /// Who waits for something at each location, by ticket.
     pub queues: BTreeMap<(LocationId, u64), NpcId>,
@@ -90,7 +101,9 @@ impl State {
             settings,
             now,
             npcs: vec![Npc::default(); content.npcs.rows.len()],
+            gauges: vec![Gauge::full(now); content.npcs.rows.len() * content.needs.rows.len()],
             facts: FactBook::default(),
+            objects: BTreeMap::new(),
             stock: Stock::new(content),
             queues: BTreeMap::new(),
             trackers: BTreeSet::new(),

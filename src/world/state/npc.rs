@@ -4,9 +4,9 @@ use serde::{Deserialize, Serialize, Serializer};
 use smallvec::SmallVec;
 use strum::IntoStaticStr;
 
-use super::{FactBook, Layered, NEVER};
+use super::{Bookmark, Check, Cursor, FactBook, Failure, Layered, Leg, NEVER, Purchase, Stage, Task};
 use crate::content::defs::Point;
-use crate::content::{ChainId, Id, ItemId, LocationId, ScheduleId};
+use crate::content::{Id, ItemId, LocationId, NeedId, ScheduleId};
 use crate::time::Time;
 
 #[derive(Clone, Debug, Serialize)]
@@ -38,9 +38,12 @@ pub struct Npc {
     pub rare: Option<Box<Rare>>,
     #[serde(skip)]
     pub is_embodied: bool,
-    /// Its task stands at the start of a lap that repeats, and is worked out when asked for.
+    /// Its task stands where it entered a loop, and is worked out when asked for.
     #[serde(skip)]
     pub is_coasting: bool,
+    /// It is on the world's list of those who have changed in this second.
+    #[serde(skip)]
+    pub is_stirred: bool,
 }
 
 /// What most NPCs never have.
@@ -59,6 +62,12 @@ pub struct Rare {
     /// The first action of this lap that failed for want of an item.
     pub lacking: Option<Cursor>,
     pub last_failure: Option<Failure>,
+    /// The outermost first.
+    pub checks: Vec<Check>,
+    pub bookmarks: Vec<Bookmark>,
+    /// Where the target of its `seek` was when it last took aim.
+    pub last_seen: Option<Point>,
+    pub purchase: Option<Box<Purchase>>,
 }
 
 static NOTHING_RARE: Rare = Rare {
@@ -71,6 +80,10 @@ static NOTHING_RARE: Rare = Rare {
     wait: None,
     lacking: None,
     last_failure: None,
+    checks: Vec::new(),
+    bookmarks: Vec::new(),
+    last_seen: None,
+    purchase: None,
 };
 
 fn rare_or_none<S: Serializer>(rare: &Option<Box<Rare>>, serializer: S) -> Result<S::Ok, S::Error> {
@@ -103,13 +116,19 @@ pub enum Phase {
     Despawned,
 }
 
-/// One day's occurrence of a block.
+/// One day's occurrence of a block, or one go at a way of meeting a need.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 pub struct Duty {
-    pub schedule: ScheduleId,
+    pub source: Source,
     pub block: u32,
     pub start: Time,
     pub location: LocationId,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Source {
+    Schedule(ScheduleId),
+    Need(NeedId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -143,89 +162,12 @@ pub struct Journey {
     pub halted_at: Time,
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct Task {
-    pub cursor: Cursor,
-    pub stage: Stage,
-    pub aim: Aim,
-    /// When the stage began.
-    pub since: Time,
-    pub lap_since: Time,
-}
-
-/// One action in shared content.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Cursor {
-    pub step: u32,
-    /// Without one, the step's own actions, or what an interrupt does by default.
-    pub chain: Option<ChainId>,
-    pub action: u32,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub enum Stage {
-    /// About to take the step's claim, in this second.
-    #[default]
-    Claim,
-    /// About to begin the action, in this second.
-    Begin,
-    /// On a journey that the action needs.
-    Travel,
-    Approach,
-    /// At the target for a set time.
-    Dwell,
-    /// At the target until the block or interrupt gives way.
-    Hold,
-    /// Until the mount is full.
-    Await,
-    /// After a lap that took no time.
-    Pause,
-}
-
-/// What an action has chosen.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Aim {
-    pub goal: Option<Point>,
-    pub target: Option<Target>,
-    pub slot: Option<u16>,
-    /// A route of the location by index, and whether against its order.
-    pub via: Option<(u16, bool)>,
-    pub sits: bool,
-}
-
 /// A place in a location's queue.
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct Wait {
     pub location: LocationId,
     pub ticket: u64,
     pub since: Time,
-}
-
-/// Why an action or order failed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, IntoStaticStr)]
-#[serde(rename_all = "snake_case")]
-#[strum(serialize_all = "snake_case")]
-pub enum Cause {
-    // The first four are in the order of how near a search came.
-    NoMatch,
-    WrongZone,
-    Ownership,
-    NoFreeSlot,
-    Unreachable,
-    TimedOut,
-    /// The game reported it as failed.
-    Reported,
-    /// A world cannot run this action.
-    Unsupported,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Failure {
-    pub cause: Cause,
-    /// The action's name, a step's, or `navigate`.
-    pub action: String,
-    pub detail: String,
-    pub time: Time,
 }
 
 impl Default for Npc {
@@ -248,6 +190,7 @@ impl Default for Npc {
             rare: None,
             is_embodied: false,
             is_coasting: false,
+            is_stirred: false,
         }
     }
 }
@@ -284,21 +227,28 @@ impl Npc {
         }
     }
 
-    /// A slot may come more than once.
-    pub fn claims(&self) -> impl Iterator<Item = Slot> {
-        self.step_claim.into_iter().chain(self.seat()).chain(self.rare().chain_claims.iter().copied())
+    /// The need that has taken it from its schedule.
+    pub fn need(&self) -> Option<NeedId> {
+        if let Source::Need(need) = self.duty?.source { Some(need) } else { None }
     }
-}
 
-impl Aim {
-    pub fn item(&self) -> Option<ItemId> {
-        match self.target? {
-            Target::Item(item) => Some(item),
-            Target::GamesOwn => None,
+    /// Changes the rare state, if there is any.
+    pub fn edit_rare(&mut self, edit: impl FnOnce(&mut Rare)) {
+        if let Some(rare) = &mut self.rare {
+            edit(rare);
         }
     }
 
-    pub fn claim(&self) -> Option<Slot> {
-        Some(Slot { item: self.item()?, index: self.slot? })
+    /// If its walk is a patrol's, notes that the waypoint has been reached.
+    pub fn pass_waypoint(&mut self) {
+        let (Leg::Waypoint { next, loops }, cursor) = (self.task.aim.leg, self.task.cursor.identity()) else { return };
+        let bookmarks = &mut self.rare_mut().bookmarks;
+        bookmarks.retain(|it| it.cursor != cursor);
+        bookmarks.extend((next > 0).then_some(Bookmark { cursor, next, loops }));
+    }
+
+    /// A slot may come more than once.
+    pub fn claims(&self) -> impl Iterator<Item = Slot> {
+        self.step_claim.into_iter().chain(self.seat()).chain(self.rare().chain_claims.iter().copied())
     }
 }

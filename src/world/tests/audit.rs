@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use crate::content::ItemId;
-use crate::world::World;
+use crate::content::{ItemId, NpcId};
 use crate::world::search::Search;
-use crate::world::state::{Cause, Holder, NEVER, Phase, Slot, Stage, Whereabouts};
+use crate::world::state::{Cause, Holder, Leg, NEVER, Npc, Phase, Slot, Stage, Whereabouts};
+use crate::world::{World, geometry};
 
 /// The gate, and one holder a slot.
 pub fn after_every_event(world: &World) {
@@ -34,12 +34,50 @@ pub fn after_every_event(world: &World) {
             assert!(npc.is_at(duty.location) && duty.start <= world.now(), "past the gate: {npc:?}");
         }
     }
+    shoppers_and_wanderers(world);
     for item in (0..world.state.stock.next_id).map(ItemId) {
         for (holder, index) in world.holders(item).iter().zip(0..) {
             let slot = Slot { item, index };
             assert_eq!(holder.npc(), claimed.get(&slot).copied(), "{slot:?}");
             assert_eq!(*holder == Holder::PLAYER, world.state.stock.players.contains_key(&slot));
         }
+    }
+}
+
+/// No two shoppers have one item, and nobody wanders out of the zones.
+fn shoppers_and_wanderers(world: &World) {
+    let mut wanted = BTreeMap::new();
+    for (id, npc) in world.npc_ids().map(|id| (id, world.npc(id))) {
+        if let Some(purchase) = &npc.rare().purchase {
+            assert!(npc.phase == Phase::Active, "{npc:?}");
+            let item = world.find_item(&purchase.item);
+            let has_it = |item| npc.claims().any(|claim| claim.item == item) || npc.rare().carried.contains(&item);
+            assert!(
+                !item.is_some_and(has_it) || wanted.insert(item, id).is_none(),
+                "two shoppers have {}",
+                purchase.item
+            );
+        }
+        let is_wandering = matches!(npc.task.aim.leg, Leg::ToHub | Leg::FromHub | Leg::ToStore);
+        if let Some(goal) = npc.task.aim.goal.filter(|_| is_wandering) {
+            let zones = &world.content.interior(npc.location.unwrap()).unwrap().zones;
+            assert!(zones.iter().flatten().all(|zone| geometry::contains(zone, goal)), "{npc:?}");
+        }
+    }
+}
+
+/// Branches fit their targets, nobody waits for the absent, and no need is overdue or overdone.
+fn attended_to(world: &World, id: NpcId, npc: &Npc) {
+    for check in npc.rare().checks.iter().filter(|_| npc.phase == Phase::Active && !npc.is_moving_between_locations()) {
+        let is_near = world.scene(id, npc, check.cursor).unwrap().is_target_near();
+        assert!(is_near == check.is_near || check.switched_at == Some(world.now()), "wrong branch: {npc:?}");
+    }
+    assert!(npc.stage() != Some(Stage::Meet) || !world.awaited(id).is_empty(), "{npc:?}");
+    for need in world.needs_of(id).filter(|_| npc.rare().interrupt.is_none()) {
+        let (level, row) = (world.level(id, need), &world.content.needs[need]);
+        assert!(npc.need() != Some(need) || level < row.satisfied, "{npc:?}");
+        let is_ignored = level <= row.threshold && world.gauge(id, need).put_off_until <= world.now();
+        assert!(npc.duty.is_some() || !is_ignored, "a gap must yield: {npc:?}");
     }
 }
 
@@ -52,7 +90,8 @@ pub fn at_rest(world: &World) {
         match world.interrupt_of(npc) {
             Some(interrupt) => assert!(interrupt.deadline > world.now()),
             None => assert!(
-                npc.duty == world.look_up(id).unwrap().1 && (world.now() + 1..NEVER).contains(&npc.review_at),
+                (npc.need().is_some() || npc.duty == world.look_up(id).unwrap().1)
+                    && (world.now() + 1..NEVER).contains(&npc.review_at),
                 "{npc:?}"
             ),
         }
@@ -63,6 +102,7 @@ pub fn at_rest(world: &World) {
             || matches!(npc.stage(), Some(Stage::Travel | Stage::Approach | Stage::Dwell | Stage::Pause));
         let has_deadline = (world.now() + 1..NEVER).contains(&npc.ends_at) || world.open_order(id).is_some();
         assert!(!is_timed || has_deadline, "stuck: {npc:?}");
+        attended_to(world, id, npc);
         assert!(!world.view(id).doing.why.is_empty());
     }
 }

@@ -75,3 +75,32 @@ fn a_freed_slot_wakes_one_waiter() {
     let heard_of: Vec<String> = world.take_commands().iter().map(|command| command.npc_id.to_string()).collect();
     assert_eq!(heard_of, ["smith0", "smith1"]);
 }
+
+#[test]
+fn ten_thousand_patrolling_guards_cost_no_events_between_block_changes_and_each_has_a_position() {
+    let shift =
+        |start, end, chain| json!({"start": start, "end": end, "activity": "idle", "location": "wall", "chain": chain});
+    let content = json!({
+        "locations": [{"id": "wall", "entrance": [-30, 0]}, {"id": "inn"}],
+        "chains": [
+            {"id": "rounds", "actions": [{"action": "patrol", "waypoints": [[0, 0], [20, 0]]}]},
+            {"id": "halt", "actions": [{"action": "seek", "target": {"object": "player"}}]},
+            {"id": "sentry", "actions": [{"action": "distance_check", "target": {"object": "player"}, "threshold": 5, "near": "halt", "far": "rounds"}]},
+        ],
+        "schedules": [{"id": "guard", "blocks": [shift("00:00", "12:00", "rounds"), shift("12:00", "24:00", "sentry")]}],
+        "npcs": (0..10_000).map(|index| json!({"id": format!("guard{index}"), "schedule": "guard"})).collect::<Vec<_>>(),
+    });
+    let mut world = Town::from_json("wall.json", content.to_string()).unwrap().start_world(Settings::default(), 0);
+    let events_until = |world: &mut World, time| {
+        let before = world.counters().events;
+        world.advance(Advance::to(time));
+        world.counters().events - before
+    };
+    // 30 m to the first waypoint take 20 s, and each 18.95 m after that 14 s. Leg 1,001 leads east, from 1.05.
+    assert_eq!(events_until(&mut world, 20 + 15 + 999 * 14), 0);
+    assert!(world.npc_ids().all(|npc| (world.view(npc).placement.position.unwrap().x - 1.05).abs() < 1e-9));
+    assert_eq!(events_until(&mut world, 12 * HOUR - 1), 0);
+    assert_eq!(events_until(&mut world, 12 * HOUR), 10_000);
+    assert_eq!(events_of(&mut world, json!({"moved": {"object_id": "player", "location_id": "inn"}})), 0);
+    assert_eq!(events_until(&mut world, DAY - 1), 0);
+}

@@ -1,6 +1,7 @@
 //! Seeded property tests of the world's promises, and tests of its cost. Behaviour has its tests in `tests/scenarios/`.
 
 mod audit;
+mod chains;
 mod cost;
 mod fake_game;
 mod promises;

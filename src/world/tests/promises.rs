@@ -7,6 +7,7 @@ use serde_json::json;
 use super::fake_game::FakeGame;
 use super::{Dice, audit, for_each_seed, towns};
 use crate::time::{DAY, HOUR, Time};
+use crate::world::state::Stage;
 use crate::world::{Advance, Cause, Command, Input, InputKind, Phase, Policy, Settings, World};
 
 fn audited(seed: u64) -> World {
@@ -90,6 +91,9 @@ fn the_gate_and_slots_hold_under_an_unreliable_game_and_everyone_recovers() {
                         && npc.doing.interrupt_id.is_none(),
                     "{npc:?}"
                 );
+                if npc.doing.need_id.is_some() {
+                    continue;
+                }
                 let wanted =
                     world.look_up(id).and_then(|(_, duty)| duty).map(|duty| world.location_name(duty.location));
                 assert_eq!(npc.doing.block.as_ref().map(|block| &block.location_id), wanted);
@@ -186,4 +190,34 @@ fn adopting_the_same_content_changes_nothing_and_sends_nothing() {
             }
         }
     });
+}
+
+#[test]
+fn the_random_towns_do_all_that_the_promises_are_about() {
+    let mut seen = std::collections::BTreeSet::new();
+    for seed in 0..40 {
+        let (mut world, script) = (audited(seed), script(seed, 2 * DAY));
+        for time in (60..2 * DAY).step_by(60) {
+            let inputs =
+                script.iter().filter(|input| (time - 59..=time).contains(&input.at.unwrap())).cloned().collect();
+            world.advance(Advance { inputs, ..Advance::to(time) });
+            audit::at_rest(&world);
+            for id in world.npc_ids() {
+                let npc = world.npc(id);
+                let happenings = [
+                    ("a need", npc.need().is_some()),
+                    ("a partner", world.company(id).faces_id.is_some()),
+                    ("a kept place", npc.stage() == Some(Stage::Meet) && !npc.rare().chain_claims.is_empty()),
+                    ("a switch", npc.rare().checks.iter().any(|check| check.switched_at.is_some())),
+                    ("a coasting patrol", npc.is_coasting && world.view(id).waypoint.is_some()),
+                    ("a coasting branch", npc.is_coasting && !npc.rare().checks.is_empty()),
+                    ("a chase", npc.stage() == Some(Stage::Follow) && world.is_walking(npc)),
+                    ("a missing target", npc.stage() == Some(Stage::Stopped)),
+                    ("a trade", npc.rare().purchase.as_ref().is_some_and(|it| it.trading_table.is_some())),
+                ];
+                seen.extend(happenings.into_iter().filter(|(_, is_so)| *is_so).map(|(name, _)| name));
+            }
+        }
+    }
+    assert_eq!(seen.len(), 9, "only {seen:?}");
 }

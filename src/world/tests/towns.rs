@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::Dice;
+use super::chains::{chain, moving_chain};
 use crate::time::{HOUR, Time};
 use crate::town::Town;
 use crate::world::InputKind;
@@ -10,18 +11,22 @@ use crate::world::InputKind;
 const LOCATIONS: [&str; 5] = ["a", "b", "c", "d", "games"];
 const TAGS: [&str; 3] = ["Seat", "Bed", "Anvil"];
 pub const NPCS: [&str; 7] = ["n0", "n1", "n2", "n3", "n4", "n5", "n6"];
+const NEEDS: [&str; 2] = ["hunger", "rest"];
 const ITEMS: i64 = 14;
+const CHAINS: i64 = 11;
+/// How many of the NPCs the content names as targets and guests.
+pub const NAMED: usize = 3;
 
-fn without_nulls(mut value: Value) -> Value {
+pub fn without_nulls(mut value: Value) -> Value {
     value.as_object_mut().unwrap().retain(|_, value| !value.is_null());
     value
 }
 
-fn point(dice: &mut Dice) -> Value {
+pub fn point(dice: &mut Dice) -> Value {
     json!([dice.below(12), dice.below(12)])
 }
 
-fn maybe(dice: &mut Dice, percent: i64, make: impl FnOnce(&mut Dice) -> Value) -> Value {
+pub fn maybe(dice: &mut Dice, percent: i64, make: impl FnOnce(&mut Dice) -> Value) -> Value {
     if dice.chance(percent) { make(dice) } else { Value::Null }
 }
 
@@ -50,40 +55,38 @@ fn item(dice: &mut Dice, id: String) -> Value {
     }))
 }
 
-fn action(dice: &mut Dice, kinds: &[&str]) -> Value {
-    let kind = dice.pick(kinds);
-    without_nulls(json!({
-        "action": kind,
-        "zone": kind.ends_with("zone").then(|| 1 + dice.below(10) / 9),
-        "ownership": (kind == "location_entrance").then(|| dice.pick(&["all", "all", "home", "work"])),
-        "item": maybe(dice, 60, |dice| dice.pick(&[json!({"name": "x"}), json!({"tag": "Seat"}), json!({}), json!({"name": "made"}), json!({"in_use": false})])),
-        "mount": dice.pick(&["auto", "auto", "auto", "keep", "unmounted"]),
-        "update_each_loop": dice.chance(15),
-        "endpoint": maybe(dice, 40, |dice| json!({"action": "use", "duration_seconds": 300 * dice.below(5)})),
-        "output": maybe(dice, 6, |_| json!({"name": "made", "cap": 2})),
-    }))
+fn shop_fittings(location: &str) -> [Value; 4] {
+    let at = |id: &str, x, key: &str, value| json!({"id": format!("{location}-{id}"), "location": location, "position": [x, 7], key: value});
+    [
+        at("shelf", 7, "tags", json!(["Table.Display"])),
+        at("counter", 1, "tags", json!(["Table.Trade"])),
+        at("ware", 7, "portable", true.into()),
+        at("other-ware", 6, "portable", true.into()),
+    ]
 }
 
-fn chain(dice: &mut Dice, index: i64) -> Value {
-    #[rustfmt::skip]
-    let all = [
-        "idle", "locate", "locate", "locate_random", "locate_in_zone", "random_location_in_zone", "pick_up", "drop_off", "mount",
-        "mount", "dismount", "await_mount_filled", "follow_route", "follow_route_reverse", "location_entrance", "go_to_interrupt_target",
-    ];
-    let kinds =
-        if index == 0 { &["follow_route", "idle", "follow_route_reverse", "location_entrance"][..] } else { &all };
-    let actions: Vec<Value> = (0..=dice.below(4)).map(|_| action(dice, kinds)).collect();
-    let otherwise = (index > 0 && dice.chance(50)).then(|| format!("c{}", dice.below(index)));
-    without_nulls(json!({"id": format!("c{index}"), "actions": actions, "otherwise": otherwise}))
+fn need(dice: &mut Dice, id: &str) -> Value {
+    let way = |dice: &mut Dice| {
+        without_nulls(json!({
+            "activity": dice.pick(&["eat", "sleep", "social", "idle"]), "interaction_tag": dice.pick(&TAGS), "restore_per_hour": 40 + dice.below(200),
+            "location": dice.pick(&["a", "b", "games", "@home"]), "chain": maybe(dice, 25, |dice| format!("c{}", dice.below(CHAINS)).into()),
+        }))
+    };
+    let ways: Vec<Value> = (0..=dice.below(3)).map(|_| way(dice)).collect();
+    json!({"id": id, "drain_per_hour": 2 + dice.below(12), "threshold": 50, "critical": dice.below(50), "satisfied": 60 + dice.below(41), "met_by": ways})
 }
 
 fn block(dice: &mut Dice, index: i64) -> Value {
-    let start = index * 4 + dice.below(2);
+    let (start, activity) =
+        (index * 4 + dice.below(2), dice.pick(&["work", "eat", "sleep", "social", "idle", "travel", "custom"]));
+    let with =
+        (["eat", "social"].contains(&activity) && dice.chance(60)).then(|| [(); 2].map(|()| dice.pick(&NPCS[..NAMED])));
     without_nulls(json!({
         "id": format!("b{index}"), "start": format!("{start}:00"), "end": format!("{}:{}0", start + dice.below(7), 1 + dice.below(2) * 2),
-        "activity": dice.pick(&["work", "eat", "sleep", "social", "idle", "travel", "custom"]), "interaction_tag": dice.pick(&TAGS),
+        "activity": activity, "with": with, "interaction_tag": dice.pick(&TAGS),
         "location": dice.pick(&["a", "a", "b", "c", "d", "games", "@home", "@work"]), "arrive_by": dice.chance(30),
-        "chain": maybe(dice, 35, |dice| format!("c{}", dice.below(5)).into()), "when": maybe(dice, 20, when),
+        "chain": maybe(dice, 45, |dice| format!("c{}", dice.below(CHAINS)).into()), "when": maybe(dice, 20, when),
+        "yields_to_needs": dice.pick(&["never", "critical", "always"]), "position": maybe(dice, 20, point), "radius": dice.pick(&[0, 0, 3]),
     }))
 }
 
@@ -101,6 +104,7 @@ pub fn town(seed: u64, edit: u64) -> Town {
         without_nulls(json!({
             "id": id, "position": [dice.below(90), dice.below(90)], "entrance": maybe(dice, 80, point), "hours": maybe(dice, 20, hours),
             "zones": inside(json!([{"rectangle": [[0, 0], [8, 8]]}])), "routes": inside(json!([{"points": [point(dice), point(dice), [20, 20]]}])),
+            "waypoints": {"hub": point(dice), "store": point(dice), "w": point(dice), "far_out": [30, 3]},
             "mark_groups": [{"id": "m", "marks": [{"position": point(dice)}, {"position": point(dice)}]}],
         }))
     };
@@ -118,19 +122,23 @@ pub fn town(seed: u64, edit: u64) -> Town {
         "facts": [{"id": "rain", "default": false}],
         "locations": LOCATIONS.map(|id| location(dice(), id)),
         "links": ([("a", "b"), ("b", "c"), ("c", "a"), ("c", "d"), ("d", "games")].map(|ends| link(dice(), ends))),
-        "items": (0..ITEMS).map(|index| item(&mut dice(), format!("i{index}"))).collect::<Vec<_>>(),
-        "chains": (0..5).map(|index| chain(&mut dice(), index)).collect::<Vec<_>>(),
+        "items": LOCATIONS[..4].iter().flat_map(|it| shop_fittings(it)).chain((0..ITEMS).map(|index| item(&mut dice(), format!("i{index}")))).collect::<Vec<_>>(),
+        "needs": NEEDS[..seed as usize % 3].iter().map(|id| need(&mut dice(), id)).collect::<Vec<_>>(),
+        "chains": (0..CHAINS).map(|index| if index < 5 { chain } else { moving_chain }(&mut dice(), index)).collect::<Vec<_>>(),
         "schedules": (0..3).map(|index| schedule(&mut dice, index)).collect::<Vec<_>>(),
         "npcs": NPCS.map(|id| npc(dice(), id)),
     });
     for (section, spared) in
-        [("npcs", 1), ("items", 0), ("locations", 5), ("chains", 5), ("schedules", 3)].into_iter().filter(|_| edit > 0)
+        [("npcs", NAMED), ("items", 17), ("locations", 5), ("chains", CHAINS as usize), ("schedules", 3), ("needs", 0)]
+            .into_iter()
+            .filter(|_| edit > 0)
     {
         let list = content[section].as_array_mut().unwrap();
         if spared < list.len() && editor.chance(50) {
             list.remove(spared + editor.below((list.len() - spared) as i64) as usize);
         }
-        list.rotate_left(editor.below(3) as usize);
+        let turn = editor.below(list.len().min(3) as i64);
+        list.rotate_left(turn as usize);
     }
     Town::from_json("random.json", content.to_string()).unwrap()
 }
@@ -138,10 +146,15 @@ pub fn town(seed: u64, edit: u64) -> Town {
 /// Any input that does not concern bodies.
 pub fn input(dice: &mut Dice, now: Time) -> InputKind {
     let (npc, item_id, location) = (dice.pick(&NPCS), format!("i{}", dice.below(ITEMS + 2)), dice.pick(&LOCATIONS));
+    let item_id = if dice.chance(20) {
+        format!("{}-{}", dice.pick(&["a", "b"]), dice.pick(&["shelf", "counter", "ware"]))
+    } else {
+        item_id
+    };
     let (until, interrupt) = (dice.chance(60).then(|| now + 1 + dice.below(5 * HOUR)), format!("x{}", dice.below(3)));
     let (mark_location, group, target_item) =
         dice.pick(&[("", "", ""), (location, "m", ""), ("", "", item_id.as_str())]);
-    let input = match dice.below(18) {
+    let input = match dice.below(25) {
         0 | 1 => {
             json!({"set_fact": {"fact_id": "rain", "value": dice.chance(50).to_string(), "npc_id": dice.pick(&["", "", npc]), "until": until}})
         }
@@ -156,10 +169,16 @@ pub fn input(dice: &mut Dice, now: Time) -> InputKind {
         12 => json!({"free_slot": {"player_id": "p"}}),
         13 | 14 => json!({"interrupt": {
             "interrupt_id": interrupt, "npc_ids": [npc, dice.pick(&NPCS), dice.pick(&NPCS)], "priority": dice.below(2), "deadline": until,
-            "chain_id": dice.pick(&["", "", "c0", "c3", "c4"]), "location_id": mark_location, "mark_group_id": group, "item_id": target_item,
+            "chain_id": dice.pick(&["", "", "c0", "c3", "c4", "c5", "c6", "c10"]), "location_id": mark_location, "mark_group_id": group, "item_id": target_item,
         }}),
         15 => json!({"end_interrupt": {"interrupt_id": interrupt}}),
         16 => json!({"moved": {"npc_id": npc, "location_id": dice.pick(&["", location]), "position": point(dice)}}),
+        17..=20 => {
+            json!({"moved": {"object_id": "player", "location_id": dice.pick(&["", "a", location]), "position": point(dice)}})
+        }
+        21 => json!({"remove_object": {"object_id": "player"}}),
+        22 => json!({"set_need": {"npc_id": npc, "need_id": dice.pick(&NEEDS), "level": dice.pick(&[0, 40, 100])}}),
+        23 => json!({"reset_patrol": {"npc_id": npc}}),
         _ => json!({"moved": {"item_id": item_id, "location_id": dice.pick(&["", location]), "position": point(dice)}}),
     };
     serde_json::from_value(input).unwrap()

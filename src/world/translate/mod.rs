@@ -1,16 +1,13 @@
-//! Rewrites a world's indexes from one content's to another's, matching things by id.
+//! From one content's indexes to another's, matching things by id.
+
+mod rewrite;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
-use super::World;
 use super::state::{
-    Added, Cursor, Duty, Expiry, FactBook, Holder, InterruptTarget, Npc, Posture, Slot, State, Stock, Target,
-    Whereabouts,
+    Added, Cursor, Duty, FactBook, Holder, Npc, Posture, Slot, Source, State, Stock, Target, Whereabouts,
 };
-use super::timers::Timers;
-use crate::content::{ChainId, Content, Id, Item, ItemId, LocationId, NpcId, Owner, ScheduleId};
-use crate::route::RouteCache;
+use crate::content::{ChainId, Content, Id, Item, ItemId, LocationId, NeedId, NpcId, Owner, ScheduleId};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum ItemEdit {
@@ -99,20 +96,34 @@ impl<'a> Translation<'a> {
 
     /// None also if the block, or the steps of its activity, were edited.
     pub fn duty(&self, duty: Duty) -> Option<Duty> {
-        let schedule = self.schedule(duty.schedule)?;
-        let before = &self.old.schedules[duty.schedule].blocks[duty.block as usize];
-        let after = self.new.schedules[schedule].blocks.iter().find(|block| block.id == before.id)?;
-        let written = |content: &'a Content, schedule: ScheduleId, listed: usize| {
-            &content.defs.schedules[schedule.0 as usize].blocks[listed]
+        let (old, new, listed) = (self.old, self.new, duty.block as usize);
+        let (source, before, after) = match duty.source {
+            Source::Schedule(was) => {
+                let (is, before) = (self.schedule(was)?, &old.schedules[was].blocks[listed]);
+                let after = new.schedules[is].blocks.iter().find(|block| block.id == before.id)?;
+                let written = |content: &'a Content, id: ScheduleId| &content.defs.schedules[id.0 as usize].blocks;
+                (written(old, was)[listed] == written(new, is)[after.listed]).then_some((
+                    Source::Schedule(is),
+                    before,
+                    after,
+                ))?
+            }
+            Source::Need(was) => {
+                let (is, way) = (self.need(was)?, &old.defs.needs[was.0 as usize].met_by[listed]);
+                let after = new.defs.needs[is.0 as usize].met_by.iter().position(|it| it == way)?;
+                (Source::Need(is), &old.needs[was].ways.blocks[listed], &new.needs[is].ways.blocks[after])
+            }
         };
-        let is_same = written(self.old, duty.schedule, before.listed) == written(self.new, schedule, after.listed)
-            && self.old.activities[before.activity] == self.new.activities[after.activity];
-        is_same.then_some(Duty {
-            schedule,
-            block: after.listed as u32,
-            location: self.location(duty.location)?,
-            ..duty
-        })
+        let duty = Duty { source, block: after.listed as u32, location: self.location(duty.location)?, ..duty };
+        (old.activities[before.activity] == new.activities[after.activity]).then_some(duty)
+    }
+
+    fn need(&self, need: NeedId) -> Option<NeedId> {
+        self.new.needs.names.find(&self.old.needs.names[need])
+    }
+
+    pub fn keeps_need(&self, npc: NpcId, need: NeedId) -> bool {
+        self.npc(npc).zip(self.need(need)).is_some_and(|(npc, need)| self.new.npcs[npc].has_need(need))
     }
 
     pub fn is_same_chain(&self, chain: ChainId) -> bool {
@@ -141,7 +152,7 @@ impl<'a> Translation<'a> {
 
     pub fn has_same_interior(&self, location: LocationId) -> bool {
         let inside = |content: &'a Content, location| {
-            content.interior(location).map(|it| (&it.entrance, &it.zones, &it.routes, &it.mark_groups))
+            content.interior(location).map(|it| (&it.entrance, &it.zones, &it.routes, &it.waypoints, &it.mark_groups))
         };
         self.location(location).is_some_and(|after| inside(self.old, location) == inside(self.new, after))
     }
@@ -163,6 +174,7 @@ impl<'a> Translation<'a> {
 
     /// For an NPC who has already been stopped if it depended on anything that is gone.
     fn npc_state(&self, mut npc: Npc) -> Npc {
+        npc.is_stirred = false;
         npc.location = npc.location.and_then(|location| self.location(location));
         for (location, _) in npc.journey.iter_mut().flat_map(|journey| &mut journey.stops) {
             *location = self.location(*location).unwrap_or(*location);
@@ -180,6 +192,9 @@ impl<'a> Translation<'a> {
             rare.facts = self.facts(&rare.facts);
             rare.assignment = rare.assignment.clone().translated(|schedule| self.schedule(schedule));
             rare.lacking = rare.lacking.map(|cursor| self.cursor(cursor));
+            rare.checks.iter_mut().for_each(|check| check.cursor = self.cursor(check.cursor));
+            rare.bookmarks.retain(|it| it.cursor.chain.is_none_or(|chain| self.is_same_chain(chain)));
+            rare.bookmarks.iter_mut().for_each(|it| it.cursor = self.cursor(it.cursor));
             if let Some(wait) = &mut rare.wait {
                 wait.location = self.location(wait.location).unwrap_or(wait.location);
             }
@@ -221,69 +236,5 @@ impl<'a> Translation<'a> {
             }
         }
         stock
-    }
-}
-
-impl World {
-    /// Gives the NPCs that the old content did not have.
-    pub(super) fn translate(&mut self, translation: &Translation, content: Arc<Content>) -> Vec<NpcId> {
-        let blank = State::new(&content, self.state.settings, self.now());
-        let old = std::mem::replace(&mut self.state, blank);
-        (self.content, self.timers, self.routes) = (content, Timers::default(), RouteCache::default());
-        self.freed.clear();
-        let state = &mut self.state;
-        (state.last_serial, state.met_locations) = (old.last_serial, translation.met_locations.clone());
-        (state.facts, state.stock) = (translation.facts(&old.facts), translation.stock(old.stock));
-        let mut is_known = vec![false; state.npcs.len()];
-        for (npc, id) in old.npcs.into_iter().zip((0..).map(NpcId)) {
-            if let Some(NpcId(index)) = translation.npc(id) {
-                (state.npcs[index as usize], is_known[index as usize]) = (translation.npc_state(npc), true);
-            }
-        }
-        state.trackers = old
-            .trackers
-            .into_iter()
-            .filter_map(|(at, npc)| translation.location(at).zip(translation.npc(npc)))
-            .collect();
-        state.stranded = old.stranded.into_iter().filter_map(|npc| translation.npc(npc)).collect();
-        for (name, mut interrupt) in old.interrupts {
-            interrupt.chain = interrupt.chain.and_then(|chain| translation.chain(chain));
-            interrupt.members =
-                interrupt.members.into_iter().filter_map(|(npc, mark)| Some((translation.npc(npc)?, mark))).collect();
-            interrupt.target = interrupt.target.and_then(|target| match target {
-                InterruptTarget::Marks(location, group) => {
-                    Some(InterruptTarget::Marks(translation.location(location)?, group))
-                }
-                InterruptTarget::Item(item) => translation.item(item).map(InterruptTarget::Item),
-            });
-            state.expiries.insert((interrupt.deadline, Expiry::Interrupt(name.clone())));
-            state.interrupts.insert(name, interrupt);
-        }
-        self.subscriptions.npcs = self.subscriptions.npcs.iter().filter_map(|npc| translation.npc(*npc)).collect();
-        self.translate_bodies(|npc| translation.npc(npc));
-        self.rebuild_indexes();
-        self.npc_ids().filter(|npc| !is_known[npc.0 as usize]).collect()
-    }
-
-    /// The parts of the state that only repeat what the NPCs and fact books say.
-    fn rebuild_indexes(&mut self) {
-        let expiries_of = |npc, book: &FactBook| -> Vec<_> {
-            book.layers().filter_map(|(fact, layers)| Some((layers.until()?, Expiry::Fact(npc, fact)))).collect()
-        };
-        self.state.expiries.extend(expiries_of(None, &self.state.facts));
-        for slot in self.state.stock.players.keys().copied().collect::<Vec<_>>() {
-            self.set_holder(slot, Holder::PLAYER);
-        }
-        for id in self.npc_ids() {
-            for slot in self.npc(id).claims().collect::<Vec<_>>() {
-                self.set_holder(slot, id.into());
-            }
-            let State { npcs, queues, expiries, reassigned, .. } = &mut self.state;
-            let rare = npcs[id.0 as usize].rare();
-            queues.extend(rare.wait.map(|wait| ((wait.location, wait.ticket), id)));
-            expiries.extend(expiries_of(Some(id), &rare.facts));
-            expiries.extend(rare.assignment.until().map(|until| (until, Expiry::Assignment(id))));
-            reassigned.extend(rare.assignment.current().map(|_| id));
-        }
     }
 }

@@ -1,0 +1,56 @@
+//! Needs, compiled. Levels are whole numbers, so that it makes no difference how often they are worked out.
+
+use serde::Serialize;
+
+use super::{Block, Schedule, Vocabulary};
+use crate::time::HOUR;
+
+/// So fine that a thousandth of a point an hour is 1 a second.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct Level(pub i32);
+
+const STEPS_A_POINT: f64 = 1000.0 * HOUR as f64;
+
+impl Level {
+    pub const FULL: Self = Self(100 * STEPS_A_POINT as i32);
+
+    /// From 0 to 100.
+    pub fn of(points: f64) -> Self {
+        Self((points * STEPS_A_POINT).round() as i32)
+    }
+
+    pub fn points(self) -> f64 {
+        f64::from(self.0) / STEPS_A_POINT
+    }
+
+    /// The change in a second, at this many points an hour.
+    pub fn rate(points_an_hour: f64) -> i32 {
+        (points_an_hour * 1000.0).round() as i32
+    }
+}
+
+#[derive(Debug)]
+pub struct Need {
+    /// In a second.
+    pub drain: i32,
+    pub threshold: Level,
+    pub critical: Level,
+    pub satisfied: Level,
+    /// Each way of meeting it as a block with no times, the preferred one first.
+    pub ways: Schedule,
+    /// What each way restores in a second.
+    pub restores: Vec<i32>,
+}
+
+impl Need {
+    /// What a scheduled block restores in a second: that of the first way with its chain, or else its activity.
+    pub fn restored_by(&self, block: &Block, activities: &Vocabulary) -> Option<i32> {
+        let kind: &str = activities[block.activity].kind.into();
+        let is_alike = |way: &&Block| match way.chain {
+            Some(_) => way.chain == block.chain,
+            None => way.activity == block.activity || activities.names[way.activity] == kind,
+        };
+        let likeness = |way: &&Block| (way.chain.is_none(), way.activity != block.activity);
+        self.ways.blocks.iter().filter(is_alike).min_by_key(likeness).map(|way| self.restores[way.listed])
+    }
+}

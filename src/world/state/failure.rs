@@ -1,0 +1,31 @@
+//! What went wrong.
+
+use serde::{Deserialize, Serialize};
+use strum::IntoStaticStr;
+
+use crate::time::Time;
+
+/// Why an action or order failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, IntoStaticStr)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Cause {
+    // The first four are in the order of how near a search came.
+    NoMatch,
+    WrongZone,
+    Ownership,
+    NoFreeSlot,
+    Unreachable,
+    TimedOut,
+    /// The game reported it as failed.
+    Reported,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Failure {
+    pub cause: Cause,
+    /// The action's name, a step's, a need's, or `navigate`.
+    pub action: String,
+    pub detail: String,
+    pub time: Time,
+}
