@@ -58,10 +58,13 @@ impl Draft {
         let content = compile::content(defs, &ACTIVITY_TABLE, &mut found);
         chains::cycles(&content, &mut found);
         variables::in_content(&content, &mut found);
-        landmarks::in_content(&content, &mut found);
-        // A faulty link would make its far side look cut off as well.
-        let is_about_the_map = |problem: &Problem| problem.pointer.starts_with("/links");
-        if !problems.iter().chain(&found).any(is_about_the_map) {
+        // A faulty location or link would make what depends on it look missing or cut off as well.
+        let is_sound = |section| !problems.iter().chain(&found).any(|problem| problem.pointer.starts_with(section));
+        let (are_interiors_sound, are_links_sound) = (is_sound("/locations") && is_sound("/items"), is_sound("/links"));
+        if are_interiors_sound {
+            landmarks::in_content(&content, &mut found);
+        }
+        if are_links_sound {
             reach::in_content(&content, &mut found);
         }
         for (index, schedule) in content.defs.schedules.iter().enumerate() {

@@ -58,7 +58,7 @@ impl World {
         for &id in &due {
             self.refresh_subjects(id);
             for attend in
-                [Self::attend_to_meeting, Self::attend_to_checks, Self::attend_to_chase, Self::attend_to_needs]
+                [Self::attend_to_meeting, Self::attend_to_checks, Self::attend_to_chases, Self::attend_to_needs]
             {
                 // One who is between states will be stirred again.
                 let npc = self.npc(id);
@@ -74,7 +74,7 @@ impl World {
     pub(super) fn refresh_subjects(&mut self, id: NpcId) {
         let npc = self.npc(id);
         let checked = npc.rare().checks.iter().filter_map(|check| self.subject_at(npc, check.cursor, npc.location));
-        let chased = self.is_chasing(npc).then(|| self.subject_at(npc, npc.task.cursor, None)).flatten();
+        let chased = self.chases(npc).into_iter().filter_map(|cursor| self.subject_at(npc, cursor, None));
         let subjects: Vec<Subject> = checked.chain(chased).chain(self.guests(id).map(Subject::Npc)).collect();
         let Attention { watchers, subjects: all, .. } = &mut self.attention;
         if subjects != all.get(&id).map_or(&[][..], Vec::as_slice) {

@@ -48,7 +48,8 @@ impl World {
         self.content.chains.names.find(if check.is_near { &action.near } else { &action.far }.as_ref()?)
     }
 
-    pub(super) fn enter_branch(&mut self, id: NpcId, check: Check) {
+    pub(super) fn enter_branch(&mut self, id: NpcId, cursor: Cursor, is_near: bool, switched_at: Option<Time>) {
+        let check = Check { cursor, is_near, switched_at, outer_claims: self.npc(id).rare().chain_claims.len() };
         let chain = self.branch_of(self.npc(id), check);
         let npc = self.npc_mut(id);
         npc.rare_mut().checks.push(check);
@@ -88,9 +89,12 @@ impl World {
     fn switch_branch(&mut self, id: NpcId, depth: usize) {
         let check = self.npc(id).rare().checks[depth];
         self.cancel_action(id, if check.is_near { "its target went away" } else { "its target came near" });
-        self.abandon_chain(id);
-        self.npc_mut(id).rare_mut().checks.truncate(depth);
-        self.enter_branch(id, Check { is_near: !check.is_near, switched_at: Some(self.now()), ..check });
+        self.leave_queue(id);
+        self.forget_lack(id);
+        self.npc_mut(id).rare_mut().checks.truncate(depth + 1);
+        self.undo_lap(id);
+        self.npc_mut(id).rare_mut().checks.pop();
+        self.enter_branch(id, check.cursor, !check.is_near, Some(self.now()));
         self.begin_soon(id);
         self.counters.events += 1;
     }

@@ -52,14 +52,23 @@ impl World {
 
     /// Releases the chain's claims on one item, or on all.
     pub(super) fn release_chain_claims(&mut self, id: NpcId, item: Option<ItemId>) {
-        let Some(rare) = &mut self.npc_mut(id).rare else { return };
-        let released: Vec<Slot> =
-            rare.chain_claims.extract_if(.., |slot| item.is_none_or(|item| item == slot.item)).collect();
-        released.into_iter().for_each(|slot| self.free_unless_named(id, Some(slot)));
+        let claims = self.npc(id).rare().chain_claims.iter().copied();
+        let released: Vec<Slot> = claims.filter(|slot| item.is_none_or(|item| item == slot.item)).collect();
+        released.into_iter().for_each(|slot| self.release_chain_claim(id, slot));
+    }
+
+    /// Inside a branch, only those that the branch took.
+    pub(super) fn release_claims_of_this_lap(&mut self, id: NpcId) {
+        let npc = self.npc(id);
+        let released: Vec<Slot> = npc.rare().chain_claims.iter().copied().skip(npc.outer_claims()).collect();
+        released.into_iter().for_each(|slot| self.release_chain_claim(id, slot));
     }
 
     pub(super) fn release_chain_claim(&mut self, id: NpcId, slot: Slot) {
-        self.npc_mut(id).edit_rare(|rare| rare.chain_claims.retain(|claim| *claim != slot));
+        let rare = self.npc_mut(id).rare_mut();
+        let Some(place) = rare.chain_claims.iter().position(|claim| *claim == slot) else { return };
+        rare.chain_claims.remove(place);
+        rare.checks.iter_mut().for_each(|check| check.outer_claims -= usize::from(place < check.outer_claims));
         self.free_unless_named(id, Some(slot));
     }
 

@@ -6,7 +6,7 @@ use std::borrow::Cow;
 
 use super::World;
 use super::actions::Plan;
-use super::state::{Aim, Leg, NEVER, Npc, Posture, Stage};
+use super::state::{Aim, InterruptTarget, Leg, NEVER, Npc, Posture, Stage};
 use crate::content::NpcId;
 use crate::content::defs::{Action, ActionKind};
 use crate::time::Time;
@@ -40,9 +40,12 @@ impl World {
             && cursor.chain == self.repeating_chain(npc)
             && self.actions_at(npc, cursor).iter().all(is_private)
             && (npc.posture, npc.setbacks, npc.failed_orders) == (Posture::Standing, 0, 0)
-            && npc.rare().chain_claims.is_empty()
+            && npc.rare().chain_claims.len() <= npc.outer_claims()
+ && self.fallback_depth(npc).is_none()
             && (npc.rare().lacking.is_none() && npc.rare().purchase.is_none())
             && !self.content.indexes().sought_npcs.contains(&id)
+            // An interrupt's item takes the site with it when it is moved.
+            && self.interrupt_of(npc).is_none_or(|it| !matches!(it.target, Some(InterruptTarget::Item(_))))
             && self.are_all_targets_elsewhere(id);
         let repeats = may_coast && self.trace(id, &mut npc.clone(), NEVER).is_some();
         self.npc_mut(id).is_coasting = repeats;

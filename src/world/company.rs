@@ -19,7 +19,7 @@ impl World {
 
     /// The NPC and its partners, in the order of their seats.
     fn circle(&self, id: NpcId) -> Vec<NpcId> {
-        let is_settled = |npc: &NpcId| self.venue(*npc).is_some() && self.is_at_its_activity(self.npc(*npc));
+        let is_settled = |npc: &NpcId| self.venue(*npc).is_some() && self.is_at_its_activity(*npc);
         if !is_settled(&id) {
             return Vec::new();
         }
@@ -45,7 +45,7 @@ impl World {
         is_social
             && npc.stage() == Some(Stage::Hold)
             && npc.task.cursor.chain.is_none()
-            && self.guests(id).next().is_none()
+            && self.guests(id).all(|guest| self.npc(guest).is_absent())
             && self.companions(id).is_empty()
     }
 

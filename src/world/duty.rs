@@ -62,10 +62,6 @@ impl World {
             self.stop_task(id, "the block changed");
         }
         let npc = self.npc_mut(id);
-        // A patrol with an end starts over in the next block. A need or an interrupt only breaks into it.
-        if [npc.duty, duty].iter().flatten().all(|it| matches!(it.source, Source::Schedule(_))) && npc.duty.is_some() {
-            npc.edit_rare(|rare| rare.bookmarks.retain(|bookmark| bookmark.loops));
-        }
         (npc.duty, npc.phase, npc.setbacks, npc.failed_orders) = (duty, Phase::Undecided, 0, 0);
         if npc.posture == Posture::Seated(None) {
             self.stand_up(id);

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::World;
-use super::state::{Expiry, Interrupt, InterruptTarget, Npc, Phase};
+use super::state::{Expiry, Interrupt, InterruptTarget, Npc, Occasion, Phase};
 use crate::content::defs::{MarkDef, entries};
 use crate::content::{Id, LocationId, NpcId};
 
@@ -60,7 +60,9 @@ impl World {
     pub(super) fn leave_interrupt(&mut self, id: NpcId, name: &Id) {
         if self.npc(id).rare().interrupt.as_ref() == Some(name) {
             self.drop_everything(id, "the interrupt ended");
-            self.npc_mut(id).rare_mut().interrupt = None;
+            let rare = self.npc_mut(id).rare_mut();
+            rare.interrupt = None;
+            rare.bookmarks.retain(|it| it.occasion != Occasion::Interrupt);
             self.review_soon(id);
         }
         self.npc_mut(id).rare_mut().interrupts.retain(|other| other != name);

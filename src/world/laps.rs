@@ -4,9 +4,11 @@ use std::sync::LazyLock;
 
 use super::World;
 use super::actions::Scene;
-use super::state::{Cursor, NEVER, Npc, Stage};
+use super::state::{Cursor, Leg, NEVER, Npc, Stage};
+use super::task::DEFAULT_DWELL;
 use crate::content::defs::{Action, ActionKind, Look};
 use crate::content::{ChainId, NpcId};
+use crate::time::Time;
 
 /// What an interrupt without a chain does. Without a target it skips the first.
 static ATTEND: LazyLock<[Action; 2]> = LazyLock::new(|| {
@@ -52,10 +54,32 @@ impl World {
         cursor.action as usize + 1 < self.actions_at(npc, cursor).len() || !self.is_last_step(npc, cursor.step)
     }
 
-    /// The chain that starts again when a lap is over. A branch does, unless something follows its `distance_check`.
+    /// How many checks deep the outermost chain is that runs as an `otherwise`.
+    pub(super) fn fallback_depth(&self, npc: &Npc) -> Option<usize> {
+        let checks = &npc.rare().checks;
+        let running = checks.iter().map(|check| check.cursor).chain([npc.task.cursor]);
+        let intended = [self.main_chain(npc)].into_iter().chain(checks.iter().map(|check| self.branch_of(npc, *check)));
+        running.zip(intended).position(|(cursor, chain)| cursor.chain.is_some() && cursor.chain != chain)
+    }
+
+    /// From when a fallback's action that has no end of its own counts as done, so that the first choice is tried again.
+    pub(super) fn fallback_ends_at(&self, npc: &Npc) -> Time {
+        let failure = npc.rare().last_failure.as_ref().filter(|_| self.fallback_depth(npc).is_some());
+        failure.map_or(NEVER, |failure| failure.time + DEFAULT_DWELL)
+    }
+
+    /// Whether the innermost check is done after one lap of its branch: if something follows it, or it is in a fallback.
+    fn is_check_done_once(&self, npc: &Npc) -> bool {
+        let checks = &npc.rare().checks;
+        checks.last().is_some_and(|check| {
+            self.has_sequel(npc, check.cursor) || self.fallback_depth(npc).is_some_and(|it| it < checks.len())
+        })
+    }
+
+    /// The chain that starts again when a lap is over.
     pub(super) fn repeating_chain(&self, npc: &Npc) -> Option<ChainId> {
         match npc.rare().checks.last() {
-            Some(check) => self.branch_of(npc, *check).filter(|_| !self.has_sequel(npc, check.cursor)),
+            Some(check) => self.branch_of(npc, *check).filter(|_| !self.is_check_done_once(npc)),
             None => self.main_chain(npc),
         }
     }
@@ -74,20 +98,28 @@ impl World {
 
     /// True if the next leg or action can begin at once.
     pub(super) fn finish_action(&mut self, id: NpcId) -> bool {
-        let npc = self.npc_mut(id);
-        let leg = std::mem::take(&mut npc.task.aim).leg;
-        if leg.is_followed() {
+        let leg = std::mem::take(&mut self.npc_mut(id).task.aim).leg;
+        let has_no_end = !matches!(leg, Leg::Waypoint { loops: false, .. });
+        if leg.is_followed() && !(has_no_end && self.fallback_ends_at(self.npc(id)) <= self.now()) {
+            let npc = self.npc_mut(id);
             (npc.task.aim.leg, npc.setbacks, npc.failed_orders, npc.is_being_placed) = (leg, 0, 0, false);
             self.set_stage(id, Stage::Begin, NEVER);
             return true;
+        } else if matches!(leg, Leg::Wander { .. })
+            && self.current_scene(id).is_some_and(|scene| scene.action.store.is_some())
+        {
+            // What follows it would have no item.
+            self.npc_mut(id).task.cursor.action =
+                self.actions_at(self.npc(id), self.npc(id).task.cursor).len() as u32 - 1;
+        } else {
+            self.make_output(id);
         }
-        self.make_output(id);
         loop {
             let npc = self.npc(id);
             let cursor = npc.task.cursor;
             match npc.rare().checks.last().map(|check| check.cursor) {
                 _ if cursor.action as usize + 1 < self.actions_at(npc, cursor).len() => break,
-                Some(check) if self.has_sequel(npc, check) => {
+                Some(check) if self.is_check_done_once(npc) => {
                     let npc = self.npc_mut(id);
                     npc.rare_mut().checks.pop();
                     npc.task.cursor = check;
@@ -106,8 +138,10 @@ impl World {
 
     /// The next lap waits for its turn, so that what this one released goes to the queue first.
     fn finish_lap(&mut self, id: NpcId) {
-        self.release_chain_claims(id, None);
-        self.forget_purchase(id);
+        self.release_claims_of_this_lap(id);
+        if self.has_purchase_of_this_lap(id) {
+            self.forget_purchase(id);
+        }
         let npc = self.npc(id);
         if npc.task.lap_since == self.now() {
             let retry_at = self.back_off(id);

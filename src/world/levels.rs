@@ -23,15 +23,27 @@ impl World {
     }
 
     /// Whether it is doing what its block is for, as against getting ready, waiting or falling back.
-    pub(super) fn is_at_its_activity(&self, npc: &Npc) -> bool {
+    pub(super) fn is_at_its_activity(&self, id: NpcId) -> bool {
+        let npc = self.npc(id);
         let Some(stage) = npc.stage().filter(|stage| !matches!(stage, Stage::Claim | Stage::Meet)) else {
             return false;
         };
-        let outermost = npc.rare().checks.first().map_or(npc.task.cursor, |check| check.cursor);
-        let is_lasting = stage == Stage::Hold || npc.task.aim.leg != Leg::Only || !npc.rare().checks.is_empty();
-        self.is_last_step(npc, outermost.step)
-            && outermost.chain == self.main_chain(npc)
-            && (outermost.chain.is_some() || is_lasting)
+        let is_lasting = self.main_chain(npc).is_some()
+            || stage == Stage::Hold
+            || npc.task.aim.leg != Leg::Only
+            || !npc.rare().checks.is_empty();
+        is_lasting && self.is_last_step(npc, npc.task.cursor.step) && !self.is_getting_nowhere(id)
+    }
+
+    /// Whether it runs a fallback, has lost its target, or has found the store empty.
+    pub(super) fn is_getting_nowhere(&self, id: NpcId) -> bool {
+        let npc = self.npc(id);
+        let is_lost = || self.current_scene(id).is_some_and(|scene| scene.sight().is_err());
+        npc.stage().is_some_and(|stage| {
+            self.fallback_depth(npc).is_some()
+                || matches!(npc.task.aim.leg, Leg::Wander { is_in_vain: true, .. })
+                || (stage == Stage::Stopped && is_lost())
+        })
     }
 
     /// What the NPC's block or way would restore of the need in a second.
@@ -48,7 +60,7 @@ impl World {
         let now = self.now();
         for need in (0..self.content.needs.rows.len() as u32).map(NeedId) {
             let npc = self.npc(id);
-            let rate = match self.restoring_rate(npc, need).filter(|_| self.is_at_its_activity(npc)) {
+            let rate = match self.restoring_rate(npc, need).filter(|_| self.is_at_its_activity(id)) {
                 _ if npc.phase == Phase::Despawned || !self.content.npcs[id].has_need(need) => 0,
                 Some(rate) => rate,
                 None => -self.content.needs[need].drain,

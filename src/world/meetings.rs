@@ -41,8 +41,14 @@ impl World {
         self.guests(id).filter(|guest| !self.npc(*guest).is_absent() && !has_come(*guest)).collect()
     }
 
+    /// One who queues there has come, and may be waiting for the very place that its host holds.
     pub(super) fn awaited(&self, id: NpcId) -> Vec<NpcId> {
-        self.guests_who_are_not(id, |guest| self.is_last_step(self.npc(guest), self.npc(guest).task.cursor.step))
+        let mut awaited =
+            self.guests_who_are_not(id, |guest| self.is_last_step(self.npc(guest), self.npc(guest).task.cursor.step));
+        awaited.retain(|guest| {
+            !(self.npc(*guest).phase == Phase::Queued && self.npc(*guest).location == self.npc(id).location)
+        });
+        awaited
     }
 
     fn places_wanted(&self, id: NpcId) -> usize {
@@ -58,18 +64,48 @@ impl World {
         npc.rare().chain_claims.iter().copied().filter(|slot| Some(slot.item) == item).collect()
     }
 
-    /// Takes a place at a companion's item, else at one with room for all. Failing both, the usual claim follows.
+    /// Takes a place at a companion's item, or at one with room for all. Failing both, the usual claim follows.
     pub(super) fn claim_with_company(&mut self, id: NpcId) {
         self.refresh_subjects(id);
-        let (companions, wanted) = (self.companions(id), self.places_wanted(id));
-        let beside = companions.iter().find_map(|companion| self.place_beside(id, *companion));
-        let search = || Search::for_step(self, id).filter(|_| wanted > 0);
-        let Some(slot) = beside.or_else(|| Search { room: 1 + wanted, ..search()? }.best().ok()) else { return };
+        let companions = self.companions(id);
+        let larger = self.larger_item(id, &companions);
+        let Some(slot) = larger.or_else(|| companions.iter().find_map(|companion| self.place_beside(id, *companion)))
+        else {
+            return;
+        };
         self.take_step_claim(id, slot);
+        let is_elsewhere = |guest: &&NpcId| self.npc(**guest).step_claim.is_some_and(|claim| claim.item != slot.item);
+        let movers: Vec<NpcId> = companions
+            .iter()
+            .filter(|it| larger.is_some() && self.can_be_led(**it, slot))
+            .filter(is_elsewhere)
+            .copied()
+            .collect();
+        movers.into_iter().for_each(|guest| self.choose_again(guest, "its host has taken a place for all"));
+        let wanted = self.places_wanted(id);
         let kept_by_others: usize = companions.iter().map(|companion| self.kept_places(*companion).len()).sum();
         let free = self.holders(slot.item).iter().zip(0..).filter(|(holder, _)| **holder == Holder::NOBODY);
         let free: Vec<u16> = free.map(|(_, index)| index).take(wanted.saturating_sub(kept_by_others)).collect();
         free.into_iter().for_each(|index| self.take_chain_claim(id, Slot { index, ..slot }));
+    }
+
+    /// A place at an item with room for the whole party, unless a companion's has that, or is another host's choice.
+    fn larger_item(&self, id: NpcId, companions: &[NpcId]) -> Option<Slot> {
+        let search = Search::for_step(self, id)?;
+        let party = 1 + self.guests(id).filter(|guest| !self.npc(*guest).is_absent()).count();
+        let will_do = |companion: &NpcId| {
+            let (npc, is_host) = (self.npc(*companion), self.guests(*companion).next().is_some());
+            npc.step_claim.is_some_and(|claim| {
+                let has_room = || Search { room: 1 + self.places_wanted(id), ..search }.try_item(claim.item).is_ok();
+                if is_host { npc.task.stage != Stage::Claim } else { has_room() }
+            })
+        };
+        (party > 1 && !companions.iter().any(will_do)).then(|| Search { room: party, ..search }.best().ok())?
+    }
+
+    /// Only one who names nobody follows its host, so that no two hosts can move each other for ever.
+    fn can_be_led(&self, guest: NpcId, to: Slot) -> bool {
+        self.guests(guest).next().is_none() && self.suits_step(guest, to.item)
     }
 
     fn place_beside(&mut self, id: NpcId, companion: NpcId) -> Option<Slot> {

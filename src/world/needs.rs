@@ -3,7 +3,7 @@
 use super::World;
 use super::actions::Miss;
 use super::search::Search;
-use super::state::{Cause, Duty, Failure, NEVER, Npc, Phase, Source, Stage};
+use super::state::{Cause, Duty, Failure, NEVER, Phase, Source, Stage};
 use crate::content::defs::YieldsToNeeds;
 use crate::content::{NeedId, NpcId};
 use crate::problem::quoted;
@@ -20,7 +20,7 @@ impl World {
             return;
         }
         let time = match npc.need() {
-            Some(need) if self.is_at_its_activity(npc) => self.satisfied_at(id, need),
+            Some(need) if self.is_at_its_activity(id) => self.satisfied_at(id, need),
             Some(need) if self.satisfied_at(id, need) == self.now() => self.now(),
             Some(need) => self.gives_up_at(id, need),
             None => self.needs_of(id).map(|need| self.due_at(id, need, npc.duty)).min().unwrap_or(NEVER),
@@ -40,7 +40,7 @@ impl World {
     pub(super) fn choose_need(&mut self, id: NpcId, scheduled: Option<Duty>, until: Time) -> Option<Duty> {
         let (npc, now) = (self.npc(id), self.now());
         if let Some((need, duty)) = npc.need().zip(npc.duty).filter(|(need, _)| self.satisfied_at(id, *need) > now) {
-            if self.is_at_its_activity(npc) || self.gives_up_at(id, need) > now {
+            if self.is_at_its_activity(id) || self.gives_up_at(id, need) > now {
                 return Some(duty);
             }
             // A queue may be gone in an hour. What failed would fail again, so that waits for the next block.
@@ -67,7 +67,7 @@ impl World {
     fn due_at(&self, id: NpcId, need: NeedId, scheduled: Option<Duty>) -> Time {
         let (npc, row, block) = (self.npc(id), &self.content.needs[need], scheduled.map(|duty| self.block_of(duty)));
         let is_seen_to = block.is_some_and(|block| row.restored_by(block, &self.content.activities).is_some())
-            && !(npc.duty == scheduled && self.is_held_up(npc));
+            && !(npc.duty == scheduled && self.is_held_up(id));
         let level = match block.map_or(YieldsToNeeds::Always, |block| block.yields_to_needs) {
             YieldsToNeeds::Always if !is_seen_to => row.threshold,
             YieldsToNeeds::Critical if !is_seen_to => row.critical,
@@ -77,11 +77,12 @@ impl World {
         gauge.falls_to(self.now(), level).max(gauge.put_off_until)
     }
 
-    fn is_held_up(&self, npc: &Npc) -> bool {
+    fn is_held_up(&self, id: NpcId) -> bool {
+        let npc = self.npc(id);
         match npc.phase {
             Phase::Queued | Phase::NoRoute | Phase::Retrying | Phase::GaveUp => true,
             Phase::Waiting => npc.duty.is_some_and(|duty| duty.start <= self.now()),
-            _ => npc.stage() == Some(Stage::Meet),
+            _ => npc.stage() == Some(Stage::Meet) || self.is_getting_nowhere(id),
         }
     }
 
@@ -97,18 +98,23 @@ impl World {
             (Phase::NoRoute | Phase::Waiting | Phase::GaveUp, _) => self.now(),
             // An order that the game failed is worth another try.
             (Phase::Queued | Phase::Retrying, _) if has_another_way && npc.failed_orders == 0 => self.now(),
+            _ if has_another_way && npc.failed_orders == 0 && self.is_getting_nowhere(id) => self.now(),
             _ => self.gauge(id, need).gives_up_at,
         }
     }
 
     fn obstacle(&self, id: NpcId) -> Miss {
         let npc = self.npc(id);
-        let cause = match npc.phase {
-            Phase::Queued => Cause::NoFreeSlot,
-            Phase::NoRoute | Phase::Waiting => Cause::Unreachable,
-            _ => npc.rare().last_failure.as_ref().map_or(Cause::TimedOut, |failure| failure.cause),
-        };
-        Miss::new(cause, self.why(id))
+        let has_failed = matches!(npc.phase, Phase::Retrying | Phase::GaveUp)
+            || (npc.phase == Phase::Active && self.fallback_depth(npc).is_some());
+        match (npc.phase, &npc.rare().last_failure) {
+            (_, Some(failure)) if has_failed => {
+                Miss::new(failure.cause, format!("{} failed: {}", failure.action, failure.detail))
+            }
+            (Phase::Queued, _) => Miss::new(Cause::NoFreeSlot, self.why(id)),
+            (Phase::NoRoute | Phase::Waiting, _) => Miss::new(Cause::Unreachable, self.why(id)),
+            _ => Miss::new(Cause::NoMatch, self.why(id)),
+        }
     }
 
     fn put_off(&mut self, id: NpcId, need: NeedId, until: Time, Miss { cause, detail, .. }: Miss) {

@@ -22,8 +22,6 @@ impl World {
         let failure = self.failure_of(id, miss);
         self.cancel_action(id, "it failed");
         self.npc_mut(id).rare_mut().last_failure = Some(failure.clone());
-        self.undo_purchase(id);
-        self.release_chain_claims(id, None);
 
         // A branch with no `otherwise` fails its `distance_check`.
         let (chains, checks) = (&self.content.chains, &self.npc(id).rare().checks);
@@ -34,9 +32,11 @@ impl World {
             let npc = self.npc_mut(id);
             npc.edit_rare(|rare| rare.checks.truncate(depth));
             npc.task.cursor = Cursor { chain: Some(chain), action: 0, ..cursor };
+            self.undo_lap(id);
             self.notify_failure(id, &failure);
             return self.begin_soon(id);
         }
+        self.undo_purchase(id);
         self.release_everything(id);
         let retry_at = self.back_off(id);
         if let Some(duty) = self.npc(id).duty.filter(|_| wants_step_item) {
@@ -108,19 +108,21 @@ impl World {
             return;
         }
         self.cancel_action(id, reason);
-        self.abandon_chain(id);
+        self.leave_queue(id);
+        self.forget_lack(id);
         let npc = self.npc_mut(id);
         npc.task = Task::default();
         npc.edit_rare(|rare| rare.checks.clear());
+        self.undo_lap(id);
         self.set_phase(id, Phase::Undecided);
     }
 
-    /// Undoes all that a lap which is cut short has taken.
-    pub(super) fn abandon_chain(&mut self, id: NpcId) {
-        self.leave_queue(id);
-        self.forget_lack(id);
-        self.undo_purchase(id);
-        self.release_chain_claims(id, None);
+    /// Gives back all that a lap which is cut short has taken.
+    pub(super) fn undo_lap(&mut self, id: NpcId) {
+        if self.has_purchase_of_this_lap(id) {
+            self.undo_purchase(id);
+        }
+        self.release_claims_of_this_lap(id);
     }
 
     pub(super) fn stop_tracking(&mut self, id: NpcId) {

@@ -21,7 +21,16 @@ impl<'a> Scene<'a> {
         let on_a_table = |item| {
             let distance = |table: &ItemId| world.distance_to_item(world.point_of(item, None), *table);
             let nearest = tables.iter().min_by_key(|table| distance(table).to_bits());
-            nearest.filter(|table| distance(table) <= world.arms_reach()).map(|table| (item, *table))
+            // What was traded lies exactly on the trading table, which may stand close by.
+            let lies_on = |other: ItemId| {
+                world.item(other).def.portable != Some(true)
+                    && distance(&other) == 0.0
+                    && world.point_of(other, None).is_some()
+            };
+            let is_on_it = |table: &&ItemId| {
+                distance(table) == 0.0 || (distance(table) <= world.arms_reach() && !world.items_at(here).any(lies_on))
+            };
+            nearest.filter(is_on_it).map(|table| (item, *table))
         };
         world.items_at(here).filter(is_for_sale).filter_map(on_a_table).collect()
     }
@@ -71,6 +80,12 @@ impl World {
 
     pub(super) fn forget_purchase(&mut self, id: NpcId) {
         self.npc_mut(id).edit_rare(|rare| rare.purchase = None);
+    }
+
+    /// As against one that was made before the running branch.
+    pub(super) fn has_purchase_of_this_lap(&self, id: NpcId) -> bool {
+        let rare = self.npc(id).rare();
+        rare.purchase.as_ref().is_some_and(|purchase| purchase.depth >= rare.checks.len())
     }
 
     /// Frees the reserved item, or puts it back where it lay.

@@ -3,13 +3,13 @@
 use super::World;
 use super::actions::{Miss, Plan, Scene, behaviour};
 use super::search::Search;
-use super::state::{Aim, Cause, Check, Leg, NEVER, Phase, Posture, Stage};
+use super::state::{Aim, Cause, Leg, NEVER, Phase, Posture, Stage};
 use crate::content::NpcId;
 use crate::content::defs::{ActionKind, MountMode};
 use crate::time::{MINUTE, Time};
 
 /// For an endpoint, or an `idle` that something follows, with no duration of its own.
-const DEFAULT_DWELL: Time = 5 * MINUTE;
+pub const DEFAULT_DWELL: Time = 5 * MINUTE;
 /// For a `look_at` with no endpoint.
 const GLANCE: Time = MINUTE;
 
@@ -122,7 +122,7 @@ impl World {
                 self.take_aim(id);
             }
             Ok(Plan::Branch { is_near }) => {
-                self.enter_branch(id, Check { cursor: self.npc(id).task.cursor, is_near, switched_at: None });
+                self.enter_branch(id, self.npc(id).task.cursor, is_near, None);
                 return true;
             }
             Ok(Plan::Travel(location)) => {

@@ -2,7 +2,7 @@
 
 use super::actions::Plan;
 use super::search::Search;
-use super::state::{Leg, NEVER, Npc, Stage};
+use super::state::{Haunt, Leg, NEVER, Npc, Stage};
 use super::{World, geometry};
 use crate::content::NpcId;
 use crate::content::defs::{ActionKind, Point};
@@ -32,8 +32,8 @@ impl World {
         let action = || &self.actions_at(npc, cursor)[cursor.action as usize];
         match npc.task.aim.leg {
             Leg::Only | Leg::Roam => Pace::Steady { gait: Gait::Normal, own_speed },
-            Leg::ToHub | Leg::FromHub => Pace::Steady { gait: Gait::Sprint, own_speed },
-            Leg::ToStore => Pace::Slowing { own_speed, metre },
+            Leg::Wander { to: Haunt::Store, .. } => Pace::Slowing { own_speed, metre },
+            Leg::Wander { .. } => Pace::Steady { gait: Gait::Sprint, own_speed },
             Leg::Chase => Pace::Braking(Seek::of(action(), None).curve(metre)),
             Leg::Waypoint { .. } => Pace::Braking(Patrol::of(action(), Vec::new(), 0).curve(metre)),
         }

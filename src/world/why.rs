@@ -25,8 +25,6 @@ impl World {
             .as_ref()
             .map(|it| format!("{} failed: {}", it.action, it.detail))
             .unwrap_or_default();
-        let intended =
-            npc.rare().checks.last().map_or_else(|| self.main_chain(npc), |check| self.branch_of(npc, *check));
         match (npc.phase, npc.duty) {
             (Phase::Despawned, _) => "despawned, until it is spawned".to_owned(),
             (Phase::Suspended, _) => "suspended, until it is resumed".to_owned(),
@@ -62,10 +60,10 @@ impl World {
                     listed(self.awaited(id).iter().map(|npc| self.npc_name(*npc).as_str()))
                 )
             }
-            (Phase::Active, _) if let Some(remark) = self.remark(id) => format!("{cause} is active; {remark}"),
-            (Phase::Active, _) if npc.task.cursor.chain.is_some_and(|chain| Some(chain) != intended) => {
+            (Phase::Active, _) if self.fallback_depth(npc).is_some() => {
                 format!("{failure}; falling back on another chain for {cause}")
             }
+            (Phase::Active, _) if let Some(remark) = self.remark(id) => format!("{cause} is active; {remark}"),
             (Phase::Active, _) => format!("{cause} is active"),
             _ if self.schedule_of(id).is_none() => "it has no schedule".to_owned(),
             _ => "no block is active".to_owned(),

@@ -41,6 +41,7 @@ fn defaults_are_in_the_contents_units_and_a_bad_frame_fails_alone() {
         (json!({"seek": {"stopRadius": -1}}), "`stop_radius`"),
         (json!({"seek": {"target": {"x": "NaN"}}}), "`target`"),
         (json!({"patrol": {"arriveRadius": 0.05}}), "`arrive_radius` must be from 0.1"),
+        (json!({"patrol": {"waypoints": [{}], "waypointIndex": 2}}), "`waypoint_index`"),
         (json!({"patrol": {}, "seconds": "Infinity"}), "`seconds`"),
         (json!({"patrol": {}, "physics": "rigid"}), "not `rigid`"),
     ] {

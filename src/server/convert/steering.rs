@@ -33,6 +33,7 @@ pub fn frame(frame: wire::SteerFrame, units_per_metre: f64) -> Result<(Steering,
                 r#loop: ending.map(|Ending::Loop(loops)| loops),
                 ..defaults(ActionKind::Patrol)
             };
+            within("waypoint_index", waypoint_index.into(), 0.0..=waypoints.len() as f64)?;
             let waypoints = waypoints.into_iter().map(|it| sound("waypoints", it)).collect::<Result<_, _>>()?;
             Steering::Patrol(Patrol::of(&action.with_defaults(units_per_metre), waypoints, waypoint_index as usize))
         }

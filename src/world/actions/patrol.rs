@@ -5,7 +5,7 @@ use crate::content::NpcId;
 use crate::content::defs::{Point, Waypoint};
 use crate::motion;
 use crate::world::World;
-use crate::world::state::{Aim, Leg, Stage};
+use crate::world::state::{Aim, Leg, Occasion, Stage};
 
 pub struct Patrol;
 
@@ -19,6 +19,7 @@ impl Scene<'_> {
         };
         let waypoints: Vec<Point> = self.action.waypoints.iter().flatten().flatten().filter_map(position).collect();
         let bookmark = self.npc.rare().bookmarks.iter().find(|it| it.cursor == self.cursor.identity());
+        let bookmark = bookmark.filter(|it| [Occasion::Any, self.npc.occasion()].contains(&it.occasion));
         let index = bookmark.map(|it| usize::from(it.next)).filter(|next| *next < waypoints.len());
         motion::Patrol::of(self.action, waypoints, index.unwrap_or(0))
     }
@@ -28,12 +29,14 @@ impl Behaviour for Patrol {
     fn plan(&self, scene: &Scene) -> Result<Plan, Miss> {
         let patrol = scene.patrol();
         let (curve, count) = (patrol.curve(scene.world.content.units_per_metre), patrol.waypoints.len());
-        let Some(&waypoint) = patrol.waypoints.get(patrol.index) else { return Ok(Plan::Stop) };
+        // A fallback must come to an end.
+        let stay = if scene.world.fallback_depth(scene.npc).is_some() { Plan::NOTHING } else { Plan::Stop };
+        let Some(&waypoint) = patrol.waypoints.get(patrol.index) else { return Ok(stay) };
         scene.at(scene.site()?, || {
             let here = scene.npc.position;
             let is_at = |waypoint: &Point| here.is_some_and(|here| curve.stop_point(here, *waypoint).is_none());
             if patrol.loops && scene.action.endpoint.is_none() && patrol.waypoints.iter().all(is_at) {
-                return Ok(Plan::Stop);
+                return Ok(stay);
             }
             // Stopping on the line from the waypoint before makes every round the same, so that none need be stepped.
             let before = Some(patrol.waypoints[(patrol.index + count - 1) % count]).filter(is_at);

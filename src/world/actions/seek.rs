@@ -4,7 +4,7 @@ use super::{Behaviour, Miss, Plan, Scene};
 use crate::content::NpcId;
 use crate::problem::quoted;
 use crate::world::World;
-use crate::world::state::{Aim, Leg};
+use crate::world::state::{Aim, Leg, Stage};
 
 pub struct Seek;
 
@@ -42,7 +42,15 @@ impl Behaviour for Seek {
                 "the target of `seek` is on the way to {}",
                 quoted(scene.world.location_name(sight.location))
             )),
-            Ok(_) => matches!(self.plan(scene), Ok(Plan::Stop)).then(|| "`seek` has reached its target".to_owned()),
+            Ok(sight) if !scene.npc.is_at(sight.location) => Some(format!(
+                "going after the target of `seek`, to {}",
+                quoted(scene.world.location_name(sight.location))
+            )),
+            Ok(_) => {
+                let is_at_rest = matches!(scene.npc.stage(), Some(Stage::Stopped | Stage::Follow))
+                    && !scene.world.is_walking(scene.npc);
+                is_at_rest.then(|| "`seek` has reached its target".to_owned())
+            }
         }
     }
 

@@ -7,7 +7,7 @@ use crate::content::defs::Point;
 use crate::problem::quoted;
 use crate::world::World;
 use crate::world::geometry;
-use crate::world::state::{Aim, Cause, Leg, Purchase, Target};
+use crate::world::state::{Aim, Cause, Haunt, Leg, Purchase, Target};
 
 pub struct Wander;
 
@@ -31,18 +31,23 @@ impl Behaviour for Wander {
             .filter(|(name, _)| ![&action.hub, &action.store].iter().any(|it| it.as_ref() == Some(name)));
         let others: Vec<Point> = others.map(|(_, point)| *point).collect();
         scene.at(site, || {
-            let (leg, waypoint) = match (scene.npc.task.aim.leg, store) {
-                (Leg::ToStore, _) if scene.world.is_the_games(site) => return Ok(Plan::NOTHING),
-                (Leg::ToStore, _) if let Some((item, _)) = scene.pick(0, &scene.wares()) => {
+            let (from, is_in_vain) = match scene.npc.task.aim.leg {
+                Leg::Wander { to, is_in_vain } => (to, is_in_vain || to == Haunt::Store),
+                _ => (Haunt::Other, false),
+            };
+            let (to, waypoint) = match (from, store) {
+                (Haunt::Store, _) if scene.world.is_the_games(site) => return Ok(Plan::NOTHING),
+                (Haunt::Store, _) if let Some((item, _)) = scene.pick(0, &scene.wares()) => {
                     return Ok(Plan::Here(Aim { target: Some(Target::Item(item)), slot: Some(0), ..Aim::NOTHING }));
                 }
-                (Leg::ToHub, Some(store)) if others.is_empty() || scene.draw(1) < SHARE_TO_THE_STORE => {
-                    (Leg::ToStore, store)
+                (Haunt::Hub, Some(store)) if others.is_empty() || scene.draw(1) < SHARE_TO_THE_STORE => {
+                    (Haunt::Store, store)
                 }
-                (Leg::ToHub, _) => (Leg::FromHub, scene.pick(0, &others).unwrap_or(hub)),
-                _ => (Leg::ToHub, hub),
+                (Haunt::Hub, _) => (Haunt::Other, scene.pick(0, &others).unwrap_or(hub)),
+                _ => (Haunt::Hub, hub),
             };
-            Ok(Plan::Walk(Aim { goal: Some(scattered(scene, site, waypoint)), leg, ..Aim::NOTHING }))
+            let (goal, leg) = (Some(scattered(scene, site, waypoint)), Leg::Wander { to, is_in_vain });
+            Ok(Plan::Walk(Aim { goal, leg, ..Aim::NOTHING }))
         })
     }
 
@@ -52,7 +57,13 @@ impl Behaviour for Wander {
             world.current_scene(npc).and_then(|scene| scene.wares().into_iter().find(|(ware, _)| *ware == item));
         let Some((_, table)) = table else { return };
         let (table, spot) = (world.item_name(table), world.point_of(item, None));
-        let purchase = Purchase { table, item: world.item_name(item), spot, trading_table: None };
+        let purchase = Purchase {
+            table,
+            item: world.item_name(item),
+            spot,
+            trading_table: None,
+            depth: world.npc(npc).rare().checks.len(),
+        };
         world.npc_mut(npc).rare_mut().purchase = Some(purchase.into());
     }
 

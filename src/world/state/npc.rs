@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize, Serializer};
 use smallvec::SmallVec;
 use strum::IntoStaticStr;
 
-use super::{Bookmark, Check, Cursor, FactBook, Failure, Layered, Leg, NEVER, Purchase, Stage, Task};
+use super::{Bookmark, Check, Cursor, FactBook, Failure, Layered, Leg, NEVER, Occasion, Purchase, Stage, Task};
 use crate::content::defs::Point;
 use crate::content::{Id, ItemId, LocationId, NeedId, ScheduleId};
 use crate::time::Time;
@@ -239,12 +239,21 @@ impl Npc {
         }
     }
 
+    pub fn occasion(&self) -> Occasion {
+        self.duty.map_or(Occasion::Interrupt, |duty| Occasion::Block(duty.start))
+    }
+
+    pub fn outer_claims(&self) -> usize {
+        self.rare().checks.last().map_or(0, |check| check.outer_claims)
+    }
+
     /// If its walk is a patrol's, notes that the waypoint has been reached.
     pub fn pass_waypoint(&mut self) {
         let (Leg::Waypoint { next, loops }, cursor) = (self.task.aim.leg, self.task.cursor.identity()) else { return };
+        let occasion = if loops { Occasion::Any } else { self.occasion() };
         let bookmarks = &mut self.rare_mut().bookmarks;
         bookmarks.retain(|it| it.cursor != cursor);
-        bookmarks.extend((next > 0).then_some(Bookmark { cursor, next, loops }));
+        bookmarks.extend((next > 0).then_some(Bookmark { cursor, next, occasion }));
     }
 
     /// A slot may come more than once.

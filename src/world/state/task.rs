@@ -75,11 +75,20 @@ pub enum Leg {
         next: u16,
         loops: bool,
     },
-    ToHub,
-    FromHub,
-    ToStore,
+    /// `is_in_vain` from a visit to the store at which nothing was for sale.
+    Wander {
+        to: Haunt,
+        is_in_vain: bool,
+    },
     /// About a block's spot.
     Roam,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Haunt {
+    Hub,
+    Store,
+    Other,
 }
 
 /// A `distance_check` whose branch is running.
@@ -88,6 +97,8 @@ pub struct Check {
     pub cursor: Cursor,
     pub is_near: bool,
     pub switched_at: Option<Time>,
+    /// How many of the NPC's chain claims were taken before it, and outlast its branches.
+    pub outer_claims: usize,
 }
 
 /// How far one `patrol` action has got, if past its first waypoint.
@@ -95,7 +106,16 @@ pub struct Check {
 pub struct Bookmark {
     pub cursor: Cursor,
     pub next: u16,
-    pub loops: bool,
+    pub occasion: Occasion,
+}
+
+/// What a bookmark holds for. A patrol with an end starts over on another occasion.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Occasion {
+    Any,
+    /// By its start.
+    Block(Time),
+    Interrupt,
 }
 
 /// The chain variables of a shopper. Any of these items may be removed meanwhile, so they go by name.
@@ -106,6 +126,8 @@ pub struct Purchase {
     /// Where the item lay.
     pub spot: Option<Point>,
     pub trading_table: Option<Id>,
+    /// How many checks deep the chain is.
+    pub depth: usize,
 }
 
 impl Leg {

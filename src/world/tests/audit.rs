@@ -58,7 +58,7 @@ fn shoppers_and_wanderers(world: &World) {
                 purchase.item
             );
         }
-        let is_wandering = matches!(npc.task.aim.leg, Leg::ToHub | Leg::FromHub | Leg::ToStore);
+        let is_wandering = matches!(npc.task.aim.leg, Leg::Wander { .. });
         if let Some(goal) = npc.task.aim.goal.filter(|_| is_wandering) {
             let zones = &world.content.interior(npc.location.unwrap()).unwrap().zones;
             assert!(zones.iter().flatten().all(|zone| geometry::contains(zone, goal)), "{npc:?}");
