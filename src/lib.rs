@@ -31,6 +31,7 @@ mod cli;
 mod content;
 mod motion;
 mod problem;
+mod random;
 mod route;
 mod scenario;
 mod schedule;

@@ -96,34 +96,37 @@ CREATE TABLE needs (
 );
 
 CREATE TABLE schedules (
-    id    TEXT UNIQUE,
-    allow TEXT,
-    meta  TEXT,
-    seq   INTEGER PRIMARY KEY
+    id             TEXT UNIQUE,
+    extend_id      TEXT,
+    jitter_minutes REAL,
+    allow          TEXT,
+    meta           TEXT,
+    seq            INTEGER PRIMARY KEY
 );
 
 CREATE TABLE blocks (
-    schedule_id     TEXT,
-    id              TEXT,
-    start_time      TEXT,
-    end_time        TEXT,
-    activity        TEXT,
-    location_id     TEXT,
-    interaction_tag TEXT,
-    animation_tag   TEXT,
-    priority        INTEGER,
-    conditions      TEXT,
-    arrive_by       INTEGER,
-    chain_id        TEXT,
-    with_npcs       TEXT,
-    yields_to_needs TEXT,
-    x               REAL,
-    y               REAL,
-    z               REAL,
-    radius          REAL,
-    allow           TEXT,
-    meta            TEXT,
-    seq             INTEGER PRIMARY KEY,
+    schedule_id      TEXT,
+    id               TEXT,
+    start_time       TEXT,
+    end_time         TEXT,
+    activity         TEXT,
+    location_id      TEXT,
+    location_choices TEXT,
+    interaction_tag  TEXT,
+    animation_tag    TEXT,
+    priority         INTEGER,
+    conditions       TEXT,
+    arrive_by        INTEGER,
+    chain_id         TEXT,
+    with_npcs        TEXT,
+    yields_to_needs  TEXT,
+    x                REAL,
+    y                REAL,
+    z                REAL,
+    radius           REAL,
+    allow            TEXT,
+    meta             TEXT,
+    seq              INTEGER PRIMARY KEY,
     UNIQUE (schedule_id, id)
 );
 
@@ -136,6 +139,8 @@ CREATE TABLE npcs (
     places      TEXT,
     speed       REAL,
     needs       TEXT,
+    count       INTEGER,
+    facts       TEXT,
     meta        TEXT,
     seq         INTEGER PRIMARY KEY
 );
@@ -168,6 +173,12 @@ CREATE TABLE applied_seeds (
     name       TEXT NOT NULL,
     checksum   BLOB NOT NULL,
     applied_at TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
+) STRICT;
+
+-- The repeatable files as of the last migration, so that a server can put the content together without the folder.
+CREATE TABLE repeatable_files (
+    name TEXT PRIMARY KEY,
+    text TEXT NOT NULL
 ) STRICT;
 
 -- Which seed wrote each run of rows; of several that cover a row, the last holds. For SQL, `pointer` is null and

@@ -81,7 +81,7 @@ impl<'a> Agenda<'a> {
     }
 
     /// The opening hours that bind this NPC: none for whoever lives there, works there or comes to work.
-    fn hours(&self, occurrence: Occurrence, there: LocationId) -> Option<&'a Hours> {
+    pub fn hours(&self, occurrence: Occurrence, there: LocationId) -> Option<&'a Hours> {
         let content = self.traveller.situation.content;
         let has_a_key = [self.places.home, self.places.work].contains(&Some(there))
             || content.activities[occurrence.block.activity].kind == ActivityKind::Work;

@@ -72,7 +72,7 @@ fn every_key_has_a_description_for_an_editor_to_show() {
 #[test]
 fn the_activity_table_is_valid_content_with_one_row_for_each_kind() {
     let table: Value = serde_json::from_str(include_str!("../../contracts/activities.json")).unwrap();
-    assert_eq!(Draft::read(table).finish().problems, []);
+    assert_eq!(Draft::read(table).finish(Depth::DryRun).problems, []);
     let kinds: Vec<ActivityKind> = ACTIVITY_TABLE.iter().map(|row| row.id.parse().unwrap()).collect();
     use ActivityKind::*;
     assert_eq!(kinds, [Work, Eat, Sleep, Social, Idle, Travel, Custom]);

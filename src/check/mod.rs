@@ -9,12 +9,13 @@ mod drift;
 mod duplicates;
 mod explain;
 mod landmarks;
-mod lints;
 mod reach;
 mod salvage;
+mod sites;
 mod variables;
+mod warnings;
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use serde_json::Value;
 
@@ -23,7 +24,8 @@ pub use salvage::Refusals;
 
 use crate::content::defs::{ActivityDef, Definitions, ScheduleDef};
 use crate::content::{Atlas, Content, Item, Schedule, compile};
-use crate::problem::{At, Problem};
+use crate::problem::{At, Problem, segments};
+use warnings::Soundness;
 
 static ACTIVITY_TABLE: LazyLock<Vec<ActivityDef>> = LazyLock::new(|| {
     let table = serde_json::from_str::<Definitions>(include_str!("../../contracts/activities.json"));
@@ -38,9 +40,19 @@ pub struct Draft {
     pub refusals: Refusals,
 }
 
+/// How hard to look for warnings. Errors are always found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    /// And the warnings that one block shows.
+    Errors,
+    /// All that need no dry run.
+    Warnings,
+    DryRun,
+}
+
 /// Whole content. It is fit to use if no problem is an error.
 pub struct Checked {
-    pub content: Content,
+    pub content: Arc<Content>,
     pub problems: Vec<Problem>,
 }
 
@@ -52,10 +64,10 @@ impl Draft {
     }
 
     /// Checks it as all the content there is.
-    pub fn finish(self) -> Checked {
+    pub fn finish(self, depth: Depth) -> Checked {
         let Self { defs, mut problems, refusals } = self;
         let mut found = Vec::new();
-        let content = compile::content(defs, &ACTIVITY_TABLE, &mut found);
+        let content = Arc::new(compile::content(defs, &ACTIVITY_TABLE, &mut found));
         chains::cycles(&content, &mut found);
         variables::in_content(&content, &mut found);
         // A faulty location or link would make what depends on it look missing or cut off as well.
@@ -67,12 +79,34 @@ impl Draft {
         if are_links_sound {
             reach::in_content(&content, &mut found);
         }
-        for (index, schedule) in content.defs.schedules.iter().enumerate() {
-            lints::in_schedule(schedule, At::Text("/schedules").index(index), &mut found);
-        }
+        let sound = soundness(&content, problems.iter().chain(&found), depth);
+        found.extend(warnings::in_content(&content, &sound, depth == Depth::DryRun));
         problems.extend(found.into_iter().filter(|problem| !refusals.explain(problem)));
         Checked { content, problems }
     }
+}
+
+/// Reasoning about content with a hole in it would only echo the error.
+fn soundness<'a>(content: &Content, problems: impl Iterator<Item = &'a Problem>, depth: Depth) -> Soundness {
+    let is_tried = depth != Depth::Errors;
+    let mut sound = Soundness { schedules: vec![is_tried; content.schedules.rows.len()], rest: is_tried };
+    for path in problems.filter(|problem| problem.is_error()).map(|problem| segments(&problem.pointer)) {
+        let index = path.get(1).and_then(|index| index.parse::<usize>().ok());
+        match (path.first().map(String::as_str), index.and_then(|index| sound.schedules.get_mut(index))) {
+            (Some("schedules"), Some(is_sound)) => *is_sound = false,
+            (Some("calendar" | "facts"), _) => {
+                sound = Soundness { schedules: vec![false; sound.schedules.len()], rest: false }
+            }
+            _ => sound.rest = false,
+        }
+    }
+    let parent =
+        |index: usize| Some(content.schedules.names.find(content.defs.schedules[index].extend.as_ref()?)?.0 as usize);
+    for index in 0..sound.schedules.len() {
+        // A line that leads back to itself has an error, so this ends.
+        sound.schedules[index] = std::iter::successors(Some(index), |it| parent(*it)).all(|it| sound.schedules[it]);
+    }
+    sound
 }
 
 /// One `schedules` entry against finished content.
@@ -82,7 +116,11 @@ pub fn schedule<'c>(document: Value, content: &'c Content, atlas: &mut Atlas<'c>
     let mut found = Vec::new();
     let schedule = compile::schedule(&def, content, atlas, &mut found);
     reach::in_schedule(&schedule, content, atlas, &mut found);
-    lints::in_schedule(&def, At::ROOT, &mut found);
+    let is_sound = !problems.iter().chain(&found).any(Problem::is_error);
+    found.extend(warnings::in_schedule(&schedule, content, is_sound));
+    for inherited in found.iter_mut().filter(|problem| problem.pointer.starts_with("/schedules/")) {
+        inherited.pointer = "/extend".to_owned();
+    }
     problems.extend(found.into_iter().filter(|problem| !refusals.explain(problem)));
     (schedule, problems)
 }

@@ -26,7 +26,7 @@ pub async fn content_at(path: &Path) -> Result<Revision, StoreError> {
     if ends_in(&["sql"]) {
         in_memory(&Seeds::lone_script(&name, &bytes)?).await
     } else {
-        Ok(Revision { number: 1, town: Town::from_json(&name, bytes)? })
+        Ok(Revision { number: 1, town: Town::from_json_checked_to(crate::check::Depth::DryRun, &name, &bytes)? })
     }
 }
 

@@ -48,6 +48,9 @@ pub struct Arguments {
     /// Units for each real second, over the NPC's own
     #[arg(long)]
     speed: Option<f64>,
+    /// For jitter and location choices, as a world's
+    #[arg(long, default_value = "0")]
+    seed: u64,
     /// Include the command that a ready NPC gets
     #[arg(long)]
     issue_command: bool,
@@ -77,6 +80,7 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
         facts: arguments.facts.into_iter().collect(),
         places: arguments.places.into_iter().collect(),
         speed: arguments.speed,
+        seed: arguments.seed,
         issue_command: arguments.issue_command,
         explain: arguments.explain,
     };

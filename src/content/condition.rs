@@ -3,23 +3,31 @@
 use super::defs::Every;
 use super::{Content, FactId, FactTest, FactValue};
 use crate::problem::quoted;
-use crate::time::{DailySpan, Time};
+use crate::time::{Calendar, DailySpan, Time};
 
 /// What conditions are tested against: the content's calendar, and the facts as they are now.
 #[derive(Clone, Copy)]
 pub struct Situation<'a> {
     pub content: &'a Content,
-    /// The NPC's own values, which hide the world's. Both lists are sorted by fact.
+    /// The NPC's own values, which hide the world's. Each list is sorted by fact.
     pub own_facts: &'a [(FactId, FactValue)],
+    /// Those that the content gives it, which the game's hide in turn.
+    pub first_facts: &'a [(FactId, FactValue)],
     /// The facts that are not at their defaults.
     pub facts: &'a [(FactId, FactValue)],
 }
 
 impl<'a> Situation<'a> {
+    /// For nobody in particular.
+    pub fn new(content: &'a Content, facts: &'a [(FactId, FactValue)]) -> Self {
+        Self { content, own_facts: &[], first_facts: &[], facts }
+    }
+
     pub fn fact(self, fact: FactId) -> Option<&'a FactValue> {
         let among =
             |set: &'a [(FactId, FactValue)]| set.binary_search_by_key(&fact, |(id, _)| *id).ok().map(|at| &set[at].1);
-        among(self.own_facts).or_else(|| among(self.facts)).or(self.content.facts[fact].default.as_ref())
+        let set = among(self.own_facts).or_else(|| among(self.first_facts)).or_else(|| among(self.facts));
+        set.or(self.content.facts[fact].default.as_ref())
     }
 }
 
@@ -49,7 +57,17 @@ impl Condition {
     }
 
     pub fn failure(&self, day: i64, situation: Situation) -> Option<Failure<'_>> {
-        let calendar = &situation.content.calendar;
+        let fails = |(fact, test): &&(FactId, FactTest)| !situation.fact(*fact).is_some_and(|value| test.passes(value));
+        let of_facts = || self.facts.iter().find(fails).map(|(fact, test)| Failure::Fact(*fact, test));
+        self.failure_on(day, &situation.content.calendar).or_else(of_facts)
+    }
+
+    /// Whether it holds on that day for some facts.
+    pub fn fits(&self, day: i64, calendar: &Calendar) -> bool {
+        self.failure_on(day, calendar).is_none()
+    }
+
+    fn failure_on(&self, day: i64, calendar: &Calendar) -> Option<Failure<'_>> {
         if !self.weekdays.is_empty() && !self.weekdays.contains(&calendar.weekday(day)) {
             return Some(Failure::Weekday);
         }
@@ -59,11 +77,7 @@ impl Condition {
         if !self.dates.is_empty() && !self.dates.contains(&calendar.date(day).date) {
             return Some(Failure::Date);
         }
-        if let Some(every) = self.every.filter(|every| !every.includes(day)) {
-            return Some(Failure::Cycle(every));
-        }
-        let fails = |(fact, test): &&(FactId, FactTest)| !situation.fact(*fact).is_some_and(|value| test.passes(value));
-        self.facts.iter().find(fails).map(|(fact, test)| Failure::Fact(*fact, test))
+        self.every.filter(|every| !every.includes(day)).map(Failure::Cycle)
     }
 
     /// The failure as the rest of a sentence that begins "it".

@@ -46,7 +46,7 @@ impl Indexes {
         };
         let visits = content.npcs.iter().filter(|_| !read_by_hours.is_empty()).flat_map(|(id, npc)| {
             let stops = npc.schedule.into_iter().flat_map(|schedule| content.schedules[schedule].stops());
-            let locations = stops.filter_map(|block| content.locations.get(npc.places.get(&block.place)?));
+            let locations = stops.filter_map(|(_, place)| content.locations.get(npc.places.get(place)?));
             let facts: BTreeSet<FactId> = locations.flat_map(|location| facts_in_hours(&location.hours)).collect();
             facts.into_iter().map(move |fact| (fact.0, id))
         });

@@ -33,6 +33,11 @@ pub enum Owner {
     Work(LocationId),
 }
 
+/// Tags match by whole leading segments.
+pub fn matches_tag(tag: &str, wanted: &str) -> bool {
+    matches!(tag.as_bytes().get(wanted.len()), None | Some(b'.')) && tag.starts_with(wanted)
+}
+
 impl Item {
     pub fn new(def: Arc<ItemDef>, location: LocationId, owner: Option<Owner>, tags: Arc<[Id]>) -> Self {
         let slots = match &def.seats {
@@ -44,11 +49,8 @@ impl Item {
         Self { location, position: def.position, owner, tags, slots, has_seats: def.seats.is_some(), has_detail, def }
     }
 
-    /// Tags match by whole leading segments.
     pub fn has_tag(&self, wanted: &str) -> bool {
-        let matches =
-            |tag: &Id| matches!(tag.as_bytes().get(wanted.len()), None | Some(b'.')) && tag.starts_with(wanted);
-        self.tags.iter().any(matches)
+        self.tags.iter().any(|tag| matches_tag(tag, wanted))
     }
 
     /// None where the seats are only counted.

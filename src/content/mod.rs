@@ -22,14 +22,14 @@ pub use graph::strong_components;
 pub use groups::Groups;
 pub use id::{Id, normalised};
 pub use indexes::Indexes;
-pub use item::{DISPLAY_TABLE, Item, Owner, TRADING_TABLE};
+pub use item::{DISPLAY_TABLE, Item, Owner, TRADING_TABLE, matches_tag};
 pub use link::{Gate, Leg, Length, Links};
 pub use names::{ActivityId, Atlas, ChainId, FactId, ItemId, LocationId, Names, NeedId, NpcId, ScheduleId, Table};
 pub use need::{Level, Need};
 pub use schedule::{Block, Place, Places, Schedule};
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use crate::time::Calendar;
 
@@ -51,7 +51,7 @@ pub struct Content {
     pub needs: Table<NeedId, Need>,
     pub schedules: Table<ScheduleId, Schedule>,
     pub npcs: Table<NpcId, Npc>,
-    /// What it was compiled from. Each section is in the order of its table.
+    /// What it was compiled from. Each section is in the order of its table, but a crowd is one entry.
     pub defs: defs::Definitions,
     indexes: OnceLock<Indexes>,
 }
@@ -71,6 +71,17 @@ impl Content {
         self.interior(location).and_then(|it| it.waypoints.as_ref()).unwrap_or(&NONE)
     }
 
+    /// One NPC of each entry: those of a crowd differ only in their draws.
+    pub fn one_of_each(&self, npcs: &[NpcId]) -> impl Iterator<Item = NpcId> {
+        npcs.chunk_by(|one, other| self.npcs[*one].entry == self.npcs[*other].entry).map(|crowd| crowd[0])
+    }
+
+    /// As it is written, in whichever schedule that is.
+    pub fn definition_of(&self, block: &Block) -> Option<&defs::BlockDef> {
+        let (schedule, index) = block.pointer.strip_prefix("/schedules/")?.split_once("/blocks/")?;
+        self.defs.schedules.get(schedule.parse::<usize>().ok()?)?.blocks.get(index.parse::<usize>().ok()?)
+    }
+
     pub fn default_speed(&self) -> f64 {
         1.5 * self.units_per_metre
     }
@@ -87,16 +98,24 @@ pub struct Location {
     pub hours: Hours,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Npc {
+    /// Its index among the definitions, which a crowd shares.
+    pub entry: u32,
     pub schedule: Option<ScheduleId>,
     pub places: Places,
     pub speed: f64,
     /// None for all that the content has.
-    pub needs: Option<Box<[NeedId]>>,
+    pub needs: Option<Arc<[NeedId]>>,
+    pub facts: Option<Arc<[(FactId, FactValue)]>>,
 }
 
 impl Npc {
+    /// Those that it starts with, sorted.
+    pub fn facts(&self) -> &[(FactId, FactValue)] {
+        self.facts.as_deref().unwrap_or_default()
+    }
+
     pub fn has_need(&self, need: NeedId) -> bool {
         self.needs.as_ref().is_none_or(|needs| needs.contains(&need))
     }

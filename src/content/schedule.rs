@@ -2,6 +2,9 @@
 
 use std::cmp::Reverse;
 use std::fmt;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
 
 use super::defs::{Meta, Point, YieldsToNeeds};
 use super::{ActivityId, ChainId, Condition, Id, LocationId, NpcId};
@@ -16,9 +19,13 @@ pub struct Schedule {
     pub by_start: Vec<usize>,
     /// Indexes of all blocks, the strongest first.
     pub by_strength: Vec<usize>,
-    /// For each place that the schedule uses, the index of the first block there.
-    pub first_at_each_place: Vec<usize>,
+    /// For each place that the schedule uses, the first block there and the place's index in that.
+    first_at_each_place: Vec<(usize, usize)>,
     pub has_arrive_by: bool,
+    /// How far each NPC's day may be shifted either way.
+    pub jitter: Time,
+    /// The warnings that are meant, those of the schedules that it extends among them.
+    pub allow: Vec<String>,
 }
 
 impl Schedule {
@@ -28,29 +35,51 @@ impl Schedule {
         let mut by_strength: Vec<usize> = (0..blocks.len()).collect();
         by_strength.sort_by_key(|&index| Reverse(blocks[index].strength()));
         let mut seen = std::collections::HashSet::new();
-        let first_at_each_place = (0..blocks.len()).filter(|&index| seen.insert(&blocks[index].place)).collect();
+        let places = blocks
+            .iter()
+            .enumerate()
+            .flat_map(|(index, block)| (0..block.places.len()).map(move |place| (index, place)));
+        let first_at_each_place = places.filter(|&(index, place)| seen.insert(&blocks[index].places[place])).collect();
         let has_arrive_by = blocks.iter().any(|block| block.arrive_by);
-        Self { id, blocks, by_start, by_strength, first_at_each_place, has_arrive_by }
+        Self { id, blocks, by_start, by_strength, first_at_each_place, has_arrive_by, jitter: 0, allow: Vec::new() }
     }
 
-    /// One block for each place that the schedule uses.
-    pub fn stops(&self) -> impl Iterator<Item = &Block> {
-        self.first_at_each_place.iter().map(|&index| &self.blocks[index])
+    /// Each place that the schedule uses, with one block there.
+    pub fn stops(&self) -> impl Iterator<Item = (&Block, &Place)> {
+        self.first_at_each_place.iter().map(|&(index, place)| (&self.blocks[index], &self.blocks[index].places[place]))
+    }
+
+    /// Its own blocks over those of `parent`: one with a known id takes that one's place, and the others follow.
+    pub fn extending(parent: &Self, id: Id, own: Vec<Block>) -> Self {
+        let mut blocks = parent.blocks.clone();
+        let places: std::collections::HashMap<&Id, usize> = parent.blocks.iter().map(|it| &it.id).zip(0..).collect();
+        for block in own {
+            match places.get(&block.id) {
+                Some(&listed) => blocks[listed] = Block { listed, ..block },
+                None => blocks.push(Block { listed: blocks.len(), ..block }),
+            }
+        }
+        Self { jitter: parent.jitter, allow: parent.allow.clone(), ..Self::new(id, blocks) }
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Block {
     pub id: Id,
-    /// Its index among the authored blocks.
+    /// Its index in its schedule.
     pub listed: usize,
+    /// Where it is written, which for an inherited block is another schedule.
+    pub pointer: Arc<str>,
     /// 24 hours if the end is open.
     pub span: DailySpan,
     pub has_open_end: bool,
+    /// Whether its end is written before its start.
+    pub wraps: bool,
     pub priority: i32,
     pub when: Condition,
     pub arrive_by: bool,
-    pub place: Place,
+    /// One, or the choices.
+    pub places: SmallVec<[Place; 1]>,
     pub activity: ActivityId,
     pub interaction_tag: Option<Id>,
     pub animation_tag: Option<String>,
@@ -59,6 +88,7 @@ pub struct Block {
     pub yields_to_needs: YieldsToNeeds,
     pub position: Option<Point>,
     pub radius: f64,
+    pub allow: Vec<String>,
     pub meta: Meta,
 }
 
@@ -66,6 +96,14 @@ impl Block {
     /// The part of the ranking that is the same on every day: priority, then shortness.
     pub fn strength(&self) -> (i32, Reverse<Time>) {
         (self.priority, Reverse(self.span.length))
+    }
+
+    /// The pointer of the key that names this place.
+    pub fn pointer_to(&self, place: &Place) -> String {
+        match self.places.iter().position(|it| it == place).filter(|_| self.places.len() > 1) {
+            Some(index) => format!("{}/location_choices/{index}", self.pointer),
+            None => format!("{}/location", self.pointer),
+        }
     }
 
     pub fn time_of_day(&self) -> Time {
@@ -119,6 +157,8 @@ pub struct Places {
 }
 
 impl Places {
+    pub const NONE: Self = Self { home: None, work: None, named: Vec::new() };
+
     pub fn get(&self, place: &Place) -> Option<LocationId> {
         match place {
             Place::At(location) => Some(*location),

@@ -1,5 +1,6 @@
 //! What is wrong with content or a request, where, and what to do about it.
 
+mod code;
 mod lexicon;
 mod pointer;
 mod wording;
@@ -8,75 +9,11 @@ use std::fmt;
 use std::ops::Range;
 
 use serde::Serialize;
-use strum::IntoStaticStr;
 
+pub use code::{Code, Severity};
 pub use lexicon::Lexicon;
 pub use pointer::{At, segments};
 pub use wording::{counted, listed, nearest, quoted, suggest};
-
-/// The stable name of a kind of problem.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, Serialize)]
-#[serde(into = "&'static str")]
-#[strum(serialize_all = "snake_case")]
-#[non_exhaustive]
-pub enum Code {
-    /// The text is not JSON or SQL.
-    Syntax,
-    /// A key, value or statement that the format does not allow.
-    Contract,
-    /// Two things of one kind have the same id.
-    DuplicateId,
-    /// One object has the same key twice.
-    DuplicateKey,
-    /// A name that nothing declares.
-    UnknownReference,
-    /// A block uses an object but does not say which.
-    MissingInteractionTag,
-    /// A block, or a period of opening hours, covers no time.
-    EmptyBlock,
-    /// No links join the locations of one schedule.
-    NoRoute,
-    /// A chain leads back to itself.
-    ChainCycle,
-    /// A file in a seed folder has no usable number or ending.
-    SeedName,
-    /// A seed folder disagrees with what its database has applied.
-    SeedHistory,
-    /// A scenario expected something else.
-    ExpectationFailed,
-    /// A block wraps midnight and lasts nearly all day, which is usually a mistyped hour.
-    LongWrap,
-    /// Two names are so alike that one is probably a slip.
-    SimilarIds,
-    /// An SQL `UPDATE` matches no row.
-    NoEffect,
-}
-
-impl Code {
-    /// The name as it is printed, such as `unknown_reference`.
-    pub fn as_str(self) -> &'static str {
-        self.into()
-    }
-
-    fn severity(self) -> Severity {
-        match self {
-            Self::LongWrap | Self::SimilarIds | Self::NoEffect => Severity::Warning,
-            _ => Severity::Error,
-        }
-    }
-}
-
-/// How bad a problem is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, Serialize)]
-#[serde(into = "&'static str")]
-#[strum(serialize_all = "snake_case")]
-#[non_exhaustive]
-pub enum Severity {
-    /// The content cannot be used.
-    Error,
-    /// The content works, but probably not as meant.
-    Warning,
-}
 
 /// One problem, in a designer's words.
 #[derive(Clone, Debug, PartialEq, Serialize)]

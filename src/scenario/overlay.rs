@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::check::Draft;
+use crate::check::{Depth, Draft};
 use crate::content::defs::directions;
 use crate::content::{Content, Id};
 use crate::problem::{Problem, segments};
@@ -37,7 +37,7 @@ pub fn overlay(base: &Content, patch: &Value) -> Result<Town, Vec<Problem>> {
             list.insert(place, entity.clone());
         }
     }
-    let checked = Draft::read(document.clone()).finish();
+    let checked = Draft::read(document.clone()).finish(Depth::Errors);
     let in_patch = |problem: Problem| {
         let path = segments(&problem.pointer);
         let pointer = match &path[..] {

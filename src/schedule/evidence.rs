@@ -50,8 +50,8 @@ impl<'a> Agenda<'a> {
 
     fn why_not(&self, block: &'a Block, time: Time, active: Option<Occurrence>) -> (Verdict, String) {
         let situation = self.traveller.situation;
-        let Some(day) = block.span.day_covering(time) else {
-            return (Verdict::NotNow, format!("it covers {}, not {}", block.span, Clock::of(time)));
+        let Some(day) = self.span(block).day_covering(time) else {
+            return (Verdict::NotNow, format!("it covers {}, not {}", self.span(block), Clock::of(time)));
         };
         if let Some(failure) = block.when.failure(day, situation) {
             let verdict = match failure {
@@ -66,7 +66,7 @@ impl<'a> Agenda<'a> {
                 (Verdict::Outranked(winner.block.id.clone()), reason)
             }
             _ => {
-                let start = Clock::of(block.span.start);
+                let start = Clock::of(self.span(block).start);
                 (Verdict::NotNow, format!("it starts at {start}, and ended when the next block started"))
             }
         }

@@ -6,9 +6,10 @@ mod ranking;
 
 pub use evidence::{BlockEvidence, Verdict};
 
-use crate::content::{Block, LocationId, Places, Schedule};
+use crate::content::{Block, Id, LocationId, Places, Schedule};
+use crate::random;
 use crate::route::Traveller;
-use crate::time::{DAY, Time};
+use crate::time::{DAY, DailySpan, Time};
 
 /// How far before its start a block can take over.
 const LONGEST_LEAD: Time = DAY;
@@ -21,6 +22,25 @@ pub struct Agenda<'a> {
     pub schedule: &'a Schedule,
     pub places: &'a Places,
     pub traveller: Traveller<'a>,
+    dice: Dice<'a>,
+    /// The NPC's jitter.
+    shift: Time,
+}
+
+/// What an NPC's draws depend on.
+#[derive(Clone, Copy, Default)]
+pub struct Dice<'a> {
+    pub seed: u64,
+    pub npc: Option<&'a Id>,
+}
+
+impl Dice<'_> {
+    /// From 0 up to `count`.
+    fn throw(self, purpose: u64, day: i64, count: usize) -> usize {
+        // No action has such an index, so these draws are unlike those of actions.
+        (random::share(self.seed, self.npc.map_or("", Id::as_str), [day as u64, u64::MAX, purpose]) * count as f64)
+            as usize
+    }
 }
 
 /// A block on one day, with its authored times.
@@ -42,6 +62,23 @@ pub struct Stretch<'a> {
 }
 
 impl<'a> Agenda<'a> {
+    pub fn new(schedule: &'a Schedule, places: &'a Places, traveller: Traveller<'a>, dice: Dice<'a>) -> Self {
+        let shift = match schedule.jitter {
+            0 => 0,
+            jitter => dice.throw(0, 0, 2 * jitter as usize + 1) as Time - jitter,
+        };
+        Self { schedule, places, traveller, dice, shift }
+    }
+
+    /// With the times as they are written.
+    pub fn without_jitter(self) -> Self {
+        Self { shift: 0, ..self }
+    }
+
+    fn span(&self, block: &Block) -> DailySpan {
+        DailySpan { start: block.span.start + self.shift, ..block.span }
+    }
+
     pub fn stretch_at(&self, time: Time) -> Stretch<'a> {
         let unshifted = self.unshifted_at(time);
         if self.schedule.has_arrive_by { self.with_leads(unshifted, time) } else { unshifted }
@@ -76,6 +113,11 @@ impl<'a> Agenda<'a> {
     }
 
     pub fn location(&self, occurrence: Occurrence) -> Option<LocationId> {
-        self.places.get(&occurrence.block.place)
+        let block = occurrence.block;
+        let choice = match block.places.len() {
+            1 => 0,
+            count => self.dice.throw(1, self.span(block).last_day_started(occurrence.start), count),
+        };
+        self.places.get(&block.places[choice])
     }
 }

@@ -8,7 +8,7 @@ use crate::time::{DAY, Time};
 
 impl Occurrence<'_> {
     /// Priority, then the shortest, then the last to start, then the first listed.
-    pub(super) fn outranks(&self, other: &Self) -> bool {
+    pub fn outranks(&self, other: &Self) -> bool {
         let rank = |it: &Self| (it.block.strength(), it.start, Reverse(it.block.listed));
         rank(self) > rank(other)
     }
@@ -16,11 +16,11 @@ impl Occurrence<'_> {
 
 impl<'a> Agenda<'a> {
     /// A stretch ends exactly where its occurrence does or a stronger one begins, so nothing is swept.
-    pub(super) fn unshifted_at(&self, time: Time) -> Stretch<'a> {
+    pub fn unshifted_at(&self, time: Time) -> Stretch<'a> {
         let winner = self.winner_at(time);
         let (mut from, mut until) = winner.map_or((time - GAP_HORIZON, time + GAP_HORIZON), |it| (it.start, it.end));
         for block in self.strongest_first().take_while(|block| can_outrank(block, winner)) {
-            for day in block.span.days_touching(from, until) {
+            for day in self.span(block).days_touching(from, until) {
                 let rival = self.occurrence(block, day).filter(|rival| winner.is_none_or(|it| rival.outranks(&it)));
                 match rival {
                     Some(rival) if rival.start > time => until = until.min(rival.start),
@@ -45,13 +45,13 @@ impl<'a> Agenda<'a> {
     }
 
     pub(super) fn covering(&self, block: &'a Block, time: Time) -> Option<Occurrence<'a>> {
-        self.occurrence(block, block.span.day_covering(time)?).filter(|occurrence| time < occurrence.end)
+        self.occurrence(block, self.span(block).day_covering(time)?).filter(|occurrence| time < occurrence.end)
     }
 
     /// The block as written for `day`, if its `when` holds.
     pub(super) fn occurrence(&self, block: &'a Block, day: i64) -> Option<Occurrence<'a>> {
         block.when.holds(day, self.traveller.situation).then(|| {
-            let start = block.span.start_on(day);
+            let start = self.span(block).start_on(day);
             let end = if block.has_open_end { self.open_end(start) } else { start + block.span.length };
             Occurrence { block, start, end }
         })
@@ -60,11 +60,12 @@ impl<'a> Agenda<'a> {
     /// The next start of a priority-0 block whose `when` holds, a day later at most.
     fn open_end(&self, start: Time) -> Time {
         let (blocks, by_start) = (&self.schedule.blocks, &self.schedule.by_start);
-        let (earlier, later) =
-            by_start.split_at(by_start.partition_point(|&index| blocks[index].time_of_day() <= start.rem_euclid(DAY)));
+        let (earlier, later) = by_start.split_at(
+            by_start.partition_point(|&index| blocks[index].time_of_day() <= (start - self.shift).rem_euclid(DAY)),
+        );
         let next_start = later.iter().chain(earlier).map(|&index| &blocks[index]).find_map(|block| {
-            let day = block.span.last_day_started(start) + 1;
-            block.when.holds(day, self.traveller.situation).then(|| block.span.start_on(day))
+            let day = self.span(block).last_day_started(start) + 1;
+            block.when.holds(day, self.traveller.situation).then(|| self.span(block).start_on(day))
         });
         next_start.unwrap_or(start + DAY)
     }

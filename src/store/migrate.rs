@@ -81,7 +81,7 @@ async fn apply(connection: &mut SqliteConnection, seeds: &Seeds, replay: Replay)
 
     let origins = Origins::load(connection).await?;
     let assembly = tables::assemble(connection, &origins).await?;
-    let checked = Draft::read(assembly.document).finish();
+    let checked = Draft::read(assembly.document).finish(crate::check::Depth::DryRun);
     let in_rows = checked.problems.into_iter().map(|problem| assembly.rows.trace(problem));
     report.add_in_rows(assembly.problems, in_rows.collect(), &origins);
     let town = Town::unless_faulty(checked.content, report.into_problems())?;

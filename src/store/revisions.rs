@@ -67,7 +67,7 @@ impl RevisionReader {
                     "content revision {number} is damaged: its checksum does not match"
                 )));
             }
-            let checked = Draft::read(serde_json::from_str(&document)?).finish();
+            let checked = Draft::read(serde_json::from_str(&document)?).finish(crate::check::Depth::Warnings);
             let problems = checked.problems.into_iter().map(|problem| problem.in_file(&name)).collect();
             Ok(Some(Revision { number, town: Town::unless_faulty(checked.content, problems)? }))
         });

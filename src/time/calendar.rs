@@ -76,6 +76,14 @@ impl Calendar {
         matches!(self.years, Years::Gregorian(_))
     }
 
+    /// After so many days the dates come round again, and in a Gregorian calendar the weekdays with them.
+    pub fn cycle_of_dates(&self) -> i64 {
+        match self.years {
+            Years::Gregorian(_) => 28 * 365 + 7,
+            Years::Custom { length, .. } => length,
+        }
+    }
+
     pub fn weekday(&self, day: i64) -> usize {
         let first = match self.years {
             Years::Gregorian(day_zero) => i64::from(day_zero.weekday().num_days_from_monday()),

@@ -110,9 +110,11 @@ impl DailySpan {
 
 impl fmt::Display for DailySpan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let end = self.start + self.length;
-        let wraps = self.start < DAY && end > DAY && self.length < DAY;
-        write!(f, "{}-{}", Clock(self.start), if wraps { Clock::of(end) } else { Clock(end) })
+        // Jitter may have moved it into the day before.
+        let start = if self.start < 0 { self.start + DAY } else { self.start };
+        let end = start + self.length;
+        let wraps = start < DAY && end > DAY && self.length < DAY;
+        write!(f, "{}-{}", Clock(start), if wraps { Clock::of(end) } else { Clock(end) })
     }
 }
 

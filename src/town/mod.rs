@@ -16,7 +16,7 @@ pub use timeline::{Journey, Stint, Timeline};
 
 use std::sync::Arc;
 
-use crate::check::{self, Draft};
+use crate::check::{self, Depth, Draft};
 use crate::content::{Atlas, Content, Item};
 use crate::problem::{InvalidContent, Problem};
 use crate::source::Source;
@@ -33,20 +33,24 @@ pub struct Town {
 impl Town {
     /// Loads one JSON content file. `name` is what its problems call it.
     pub fn from_json(name: &str, json: impl AsRef<[u8]>) -> Result<Self, InvalidContent> {
-        let source = Source::decode(name, json.as_ref()).map_err(|problems| InvalidContent { problems })?;
+        Self::from_json_checked_to(Depth::Warnings, name, json.as_ref())
+    }
+
+    pub(crate) fn from_json_checked_to(depth: Depth, name: &str, json: &[u8]) -> Result<Self, InvalidContent> {
+        let source = Source::decode(name, json).map_err(|problems| InvalidContent { problems })?;
         let (document, mut problems) = source.parse_json();
         let Some(document) = document else { return Err(InvalidContent { problems }) };
-        let checked = Draft::read(document).finish();
+        let checked = Draft::read(document).finish(depth);
         problems.extend(source.locate(checked.problems));
         problems.sort_by_key(|problem| (problem.line, problem.column));
         Self::unless_faulty(checked.content, problems)
     }
 
-    pub(crate) fn unless_faulty(content: Content, problems: Vec<Problem>) -> Result<Self, InvalidContent> {
+    pub(crate) fn unless_faulty(content: Arc<Content>, problems: Vec<Problem>) -> Result<Self, InvalidContent> {
         if problems.iter().any(Problem::is_error) {
             Err(InvalidContent { problems })
         } else {
-            Ok(Self { content: Arc::new(content), warnings: problems })
+            Ok(Self { content, warnings: problems })
         }
     }
 

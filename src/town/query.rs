@@ -11,7 +11,7 @@ use crate::content::{
 };
 use crate::problem::{At, Code, Problem, nearest, quoted};
 use crate::route::Traveller;
-use crate::schedule::Agenda;
+use crate::schedule::{Agenda, Dice};
 use crate::source::Source;
 use crate::time::{TIME_LIMIT, Time};
 
@@ -40,12 +40,14 @@ pub struct Query {
     pub time: Time,
     /// Where the NPC is, if that is known.
     pub current_location_id: Option<String>,
-    /// Fact values, read by each fact's declared type.
+    /// Fact values, read by each fact's declared type, over the NPC's own.
     pub facts: BTreeMap<String, String>,
     /// Binds `@home` and the like, over the NPC's own.
     pub places: BTreeMap<String, String>,
     /// Units for each real second, over the NPC's own.
     pub speed: Option<f64>,
+    /// For `jitter_minutes` and `location_choices`. A world with the same seed draws the same.
+    pub seed: u64,
     /// Whether a ready answer has a command.
     pub issue_command: bool,
     /// Whether the answer has evidence.
@@ -114,6 +116,7 @@ pub(super) struct Bound<'a> {
     places: Places,
     facts: Vec<(FactId, FactValue)>,
     speed: f64,
+    seed: u64,
 }
 
 enum Plan<'a> {
@@ -143,6 +146,7 @@ impl Query {
             facts,
             places,
             speed: None,
+            seed: 0,
             issue_command: false,
             explain: false,
         }
@@ -161,25 +165,28 @@ impl<'a> Bound<'a> {
             places: Places::default(),
             facts: Vec::new(),
             speed: content.default_speed(),
+            seed: query.seed,
         };
         bound.bind_subject(&query.subject)?;
         bound.bind_circumstances(query)?;
-        let unbound = bound.schedule.stops().filter(|block| bound.places.get(&block.place).is_none());
+        let unbound = bound.schedule.stops().filter(|(_, place)| bound.places.get(place).is_none());
         let unbound: Vec<Problem> =
-            unbound.map(|block| unbound_place(&block.place, &block.id, &bound.places)).collect();
+            unbound.map(|(block, place)| unbound_place(place, &block.id, &bound.places)).collect();
         bound.issues.extend(unbound.into_iter().take(MOST_INLINE_PROBLEMS));
         Ok(bound)
     }
 
     /// None if the schedule cannot be used.
     pub fn agenda(&self) -> Option<Agenda<'_>> {
+        let first_facts = self.npc.map_or(&[][..], |npc| self.content.npcs[npc].facts());
+        let dice = Dice { seed: self.seed, npc: self.npc.map(|npc| &self.content.npcs.names[npc]) };
         let traveller = Traveller {
-            situation: Situation { content: self.content, own_facts: &[], facts: &self.facts },
+            situation: Situation { content: self.content, own_facts: &self.facts, first_facts, facts: &[] },
             speed: self.speed,
             cache: None,
         };
         let is_sound = !self.issues.iter().any(Problem::is_error);
-        is_sound.then_some(Agenda { schedule: &self.schedule, places: &self.places, traveller })
+        is_sound.then(|| Agenda::new(&self.schedule, &self.places, traveller, dice))
     }
 
     fn bind_subject(&mut self, subject: &Subject) -> Result<(), QueryError> {
@@ -222,7 +229,7 @@ impl<'a> Bound<'a> {
 
     /// A game may send places that this schedule never uses, so only a near miss of one it does use is remarked on.
     fn warn_of_slip(&mut self, place: &Place, query: &Query) {
-        let used = || self.schedule.stops().map(|block| block.place.name()).filter(|name| !name.is_empty());
+        let used = || self.schedule.stops().map(|(_, place)| place.name()).filter(|name| !name.is_empty());
         if !matches!(place, Place::Named(_))
             || self.places.get(place).is_some()
             || used().any(|name| name == place.name())

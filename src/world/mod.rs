@@ -25,7 +25,6 @@ mod needs;
 mod notices;
 mod orders;
 mod queues;
-mod random;
 mod search;
 mod setbacks;
 mod shopping;
@@ -47,6 +46,7 @@ use std::sync::Arc;
 pub use advance::Advance;
 pub use command::*;
 pub use input::{Input, InputKind, Outcome, kinds};
+pub use queues::LongWait;
 pub use state::{Cause, Policy, Settings};
 pub use view::*;
 
@@ -55,7 +55,7 @@ use crate::content::{
 };
 use crate::problem::Problem;
 use crate::route::{RouteCache, Traveller};
-use crate::schedule::Agenda;
+use crate::schedule::{Agenda, Dice};
 use crate::time::Time;
 use attention::Attention;
 use notices::Subscriptions;
@@ -179,12 +179,13 @@ impl World {
     }
 
     fn world_fact(&self, fact: FactId) -> Option<&FactValue> {
-        Situation { content: &self.content, own_facts: &[], facts: self.state.facts.current() }.fact(fact)
+        Situation::new(&self.content, self.state.facts.current()).fact(fact)
     }
 
     fn traveller(&self, id: NpcId) -> Traveller<'_> {
         let own_facts: &[(_, FactValue)] = self.npc(id).rare().facts.current();
-        let situation = Situation { content: &self.content, own_facts, facts: self.state.facts.current() };
+        let first_facts = self.content.npcs[id].facts();
+        let situation = Situation { content: &self.content, own_facts, first_facts, facts: self.state.facts.current() };
         Traveller { situation, speed: self.content.npcs[id].speed, cache: Some(&self.routes) }
     }
 
@@ -200,11 +201,8 @@ impl World {
     }
 
     fn agenda_for(&self, id: NpcId, source: Source) -> Agenda<'_> {
-        Agenda {
-            schedule: self.blocks_from(source),
-            places: &self.content.npcs[id].places,
-            traveller: self.traveller(id),
-        }
+        let dice = Dice { seed: self.state.settings.seed, npc: Some(self.npc_name(id)) };
+        Agenda::new(self.blocks_from(source), &self.content.npcs[id].places, self.traveller(id), dice)
     }
 
     fn send(&mut self, npc: NpcId, kind: CommandKind) -> u64 {

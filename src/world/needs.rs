@@ -127,7 +127,7 @@ impl World {
     fn take_a_way(&mut self, id: NpcId, need: NeedId, first: usize, until: Time) -> Result<Duty, Miss> {
         let mut first_miss = None;
         for way in self.content.needs[need].ways.blocks.iter().skip(first) {
-            let Some(location) = self.content.npcs[id].places.get(&way.place) else { continue };
+            let Some(location) = self.content.npcs[id].places.get(&way.places[0]) else { continue };
             let duty = Duty { source: Source::Need(need), block: way.listed as u32, start: self.now(), location };
             match self.arrival_for(id, duty) {
                 Ok(arrival) => {

@@ -3,7 +3,8 @@
 use super::World;
 use super::search::Search;
 use super::state::{Cause, Holder, Phase, Stage, Wait, Whereabouts};
-use crate::content::{ItemId, LocationId, NpcId};
+use crate::content::{Block, ChainId, ItemId, LocationId, NpcId, Schedule};
+use crate::time::Time;
 
 impl World {
     pub(super) fn join_queue(&mut self, id: NpcId, location: LocationId) {
@@ -92,5 +93,31 @@ impl World {
             self.cancel_action(id, "it chose another target");
             self.begin_soon(id);
         }
+    }
+}
+
+/// An NPC who has waited long for a slot that others hold.
+pub struct LongWait<'a> {
+    pub npc: NpcId,
+    pub schedule: &'a Schedule,
+    pub block: &'a Block,
+    pub location: LocationId,
+    pub since: Time,
+    /// The chain that wants the slot, unless a step does.
+    pub chain: Option<ChainId>,
+}
+
+impl World {
+    pub fn waits_longer_than(&self, seconds: Time) -> impl Iterator<Item = LongWait<'_>> {
+        self.state.queues.values().filter_map(move |&id| {
+            let npc = self.npc(id);
+            let (duty, Wait { location, since, .. }) = (npc.duty?, npc.rare().wait?);
+            let has_failed =
+                npc.phase == Phase::Retrying && npc.rare().last_failure.as_ref()?.cause == Cause::NoFreeSlot;
+            let chain = npc.rare().lacking.and_then(|cursor| cursor.chain);
+            let (schedule, block) = (self.blocks_from(duty.source), self.block_of(duty));
+            let is_long = (npc.phase == Phase::Queued || has_failed) && self.now() - since >= seconds;
+            is_long.then_some(LongWait { npc: id, schedule, block, location, since, chain })
+        })
     }
 }

@@ -1,5 +1,7 @@
 //! What an NPC is doing and why. Looking changes nothing.
 
+use std::collections::BTreeMap;
+
 use super::actions::Scene;
 pub use super::state::{Failure, Phase};
 use super::state::{Holder, Npc, Posture, Slot, Stage};
@@ -62,15 +64,17 @@ pub struct Claim {
 
 impl World {
     pub fn view(&self, id: NpcId) -> NpcView {
-        let (npc, def) = (&*self.caught_up(id), &self.content.defs.npcs[id.0 as usize]);
+        let (npc, def) = (&*self.caught_up(id), &self.content.defs.npcs[self.content.npcs[id].entry as usize]);
         let is_acting = npc.stage().is_some_and(|stage| !matches!(stage, Stage::Pause | Stage::Meet));
         let scene = is_acting.then(|| self.scene(id, npc, npc.task.cursor)).flatten();
         let patrol = scene.as_ref().map(Scene::patrol).filter(|patrol| !patrol.waypoints.is_empty());
         let mut claims: Vec<Slot> = npc.claims().collect();
         claims.sort_unstable();
         claims.dedup();
+        let own_facts = self.content.npcs[id].facts().iter().chain(npc.rare().facts.current());
+        let own_facts: BTreeMap<FactId, &FactValue> = own_facts.map(|(fact, value)| (*fact, value)).collect();
         NpcView {
-            id: def.id.clone(),
+            id: self.npc_name(id).clone(),
             name: def.name.clone(),
             meta: def.meta.clone().unwrap_or_default(),
             schedule_id: self.schedule_of(id).map(|schedule| self.content.schedules.names[schedule].clone()),
@@ -83,7 +87,7 @@ impl World {
             action: scene.map(|scene| scene.action.clone()),
             target_item_id: npc.task.aim.item().map(|item| self.item_name(item)),
             claims: claims.into_iter().map(|slot| self.slot_name(slot)).collect(),
-            facts: self.spelt(npc.rare().facts.current().iter().map(|(fact, value)| (*fact, value))),
+            facts: self.spelt(own_facts.into_iter()),
             open_order: self.open_order(id),
             last_failure: npc.rare().last_failure.clone(),
             needs: self

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-const CORE: [&str; 12] = [
-    "problem", "time", "content", "route", "schedule", "activity", "motion", "world", "check", "source", "town",
-    "scenario",
+const CORE: [&str; 13] = [
+    "problem", "random", "time", "content", "route", "schedule", "activity", "motion", "world", "check", "source",
+    "town", "scenario",
 ];
 const EDGE: [&str; 3] = ["store", "server", "cli"];
 const NOT_IN_THE_CORE: [&str; 12] = [

@@ -39,8 +39,8 @@ pub fn content(defs: Definitions, built_in: &[ActivityDef], problems: &mut Vec<P
     let items = compiler.each("items", &defs.items, |compiler, item, at| compiler.item(item, &mut tag_lists, at));
     let chains = compiler.each("chains", &defs.chains, Compiler::chain);
     let needs = compiler.each("needs", &defs.needs, Compiler::need);
-    let schedules = compiler.each("schedules", &defs.schedules, Compiler::schedule);
-    let npcs = compiler.each("npcs", &defs.npcs, |compiler, npc, at| compiler.npc(npc, &schedules, &needs, at));
+    let schedules = compiler.schedules(&defs.schedules);
+    let npcs = compiler.npcs(&defs.npcs, &schedules, &needs);
 
     for name in atlas.into_added() {
         content.locations.names.push(name);
@@ -64,7 +64,8 @@ pub fn schedule<'c>(
     atlas: &mut Atlas<'c>,
     problems: &mut Vec<Problem>,
 ) -> Schedule {
-    Compiler { content, atlas, problems }.schedule(def, At::ROOT)
+    let parent = def.extend.as_ref().and_then(|name| content.schedules.names.find(name));
+    Compiler { content, atlas, problems }.schedule(def, parent.map(|it| &content.schedules[it]), At::ROOT)
 }
 
 /// One item against finished content. Its problems point into the item itself.
@@ -93,7 +94,7 @@ fn declare(defs: &Definitions, problems: &mut Vec<Problem>) -> Content {
     content.chains.names = defs.chains.iter().map(|chain| &chain.id).collect();
     content.needs.names = defs.needs.iter().map(|need| &need.id).collect();
     content.schedules.names = defs.schedules.iter().map(|schedule| &schedule.id).collect();
-    content.npcs.names = defs.npcs.iter().map(|npc| &npc.id).collect();
+    content.npcs.names = npcs::names(&defs.npcs, problems);
     content
 }
 

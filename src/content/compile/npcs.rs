@@ -1,12 +1,81 @@
 //! NPCs and their places.
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use super::Compiler;
 use crate::content::defs::{NpcDef, entries};
-use crate::content::{Block, Id, Need, NeedId, Npc, Place, Places, Schedule};
+use crate::content::{Block, FactId, FactValue, Id, Names, Need, NeedId, Npc, NpcId, Place, Places, Schedule};
 use crate::problem::{At, Code, Problem, nearest, quoted};
 
+/// In all of the content, crowds included.
+const MOST_NPCS: usize = 5_000_000;
+
+fn size(def: &NpcDef) -> usize {
+    def.count.unwrap_or(1) as usize
+}
+
+/// The entries from the first on whose NPCs are within the limit.
+fn within_limit(defs: &[NpcDef]) -> &[NpcDef] {
+    let totals = defs.iter().scan(0, |total, def| {
+        *total += size(def);
+        Some(*total)
+    });
+    &defs[..totals.take_while(|total| *total <= MOST_NPCS).count()]
+}
+
+pub fn names(defs: &[NpcDef], problems: &mut Vec<Problem>) -> Names<NpcId> {
+    let (mut names, fitting) = (Names::default(), within_limit(defs));
+    // For each entry, the index of its first NPC.
+    let mut firsts = Vec::new();
+    for (index, def) in fitting.iter().enumerate() {
+        firsts.push(names.count());
+        let mut clash = None;
+        for id in def.ids() {
+            let earlier =
+                names.find(&id).map(|NpcId(npc)| &defs[firsts.partition_point(|first| *first <= npc as usize) - 1]);
+            // Two entries with one id have been reported already.
+            clash = clash.or(earlier.filter(|earlier| earlier.id != def.id).map(|_| id.clone()));
+            names.push(id);
+        }
+        problems.extend(clash.map(|id| {
+            let hint =
+                "a `count` numbers its NPCs from 1; rename one, or use `assign_schedule` or a fact to set one apart";
+            Problem::new(
+                Code::DuplicateId,
+                format!("/npcs/{index}/id"),
+                format!("there are two NPCs called {}", quoted(&id)),
+                hint,
+            )
+        }));
+    }
+    if fitting.len() < defs.len() {
+        let message = format!("with this entry there are more than {MOST_NPCS} NPCs");
+        problems.push(Problem::new(Code::Contract, format!("/npcs/{}", fitting.len()), message, "lower a `count`"));
+    }
+    names
+}
+
 impl Compiler<'_, '_> {
-    pub(super) fn npc(&mut self, def: &NpcDef, schedules: &[Schedule], all_needs: &[Need], at: At) -> Npc {
+    pub(super) fn npcs(&mut self, defs: &[NpcDef], schedules: &[Schedule], needs: &[Need]) -> Vec<Npc> {
+        let mut npcs = Vec::with_capacity(self.content.npcs.names.count());
+        for (index, def) in within_limit(defs).iter().enumerate() {
+            npcs.extend(std::iter::repeat_n(self.npc(def, index, schedules, needs), size(def)));
+        }
+        npcs
+    }
+
+    fn own_facts(&mut self, def: &NpcDef, at: At) -> Option<Arc<[(FactId, FactValue)]>> {
+        let (content, at) = (self.content, at.key("facts"));
+        let read = def.facts.as_ref()?.iter().filter_map(|(name, value)| {
+            let fact = self.accept(content.facts.names.require(name, at.key(name)).map_err(|it| it.on_key().into()))?;
+            self.accept(content.facts[fact].admit(value, at.key(name))).map(|()| (fact, value.clone()))
+        });
+        Some(read.collect::<BTreeMap<_, _>>().into_iter().collect())
+    }
+
+    fn npc(&mut self, def: &NpcDef, entry: usize, schedules: &[Schedule], all_needs: &[Need]) -> Npc {
+        let at = At::Text("/npcs").index(entry);
         let content = self.content;
         let mut places = Places::default();
         let mut written = Vec::new();
@@ -32,16 +101,23 @@ impl Compiler<'_, '_> {
 
         let schedule = def.schedule.as_ref().and_then(|id| self.find(&content.schedules.names, id, at.key("schedule")));
         if let Some(schedule) = schedule.map(|schedule| &schedules[schedule.0 as usize]) {
-            let is_unbound = |block: &&Block| !matches!(block.place, Place::At(_)) && !written.contains(&block.place);
-            let unbound = schedule.stops().filter(is_unbound);
-            self.problems.extend(unbound.map(|block| unbound_place(def, schedule, block, &places, at)));
+            let unbound =
+                schedule.stops().filter(|(_, place)| !matches!(place, Place::At(_)) && !written.contains(place));
+            self.problems.extend(unbound.map(|stop| unbound_place(def, schedule, stop, &places, at)));
         }
         let needs = entries(&def.needs)
             .filter_map(|(index, need)| self.find(&content.needs.names, need, at.key("needs").index(index)));
         let needs = def.needs.is_some().then(|| needs.collect());
-        let npc = Npc { schedule, places, speed: def.speed.unwrap_or(content.default_speed()), needs };
+        let npc = Npc {
+            schedule,
+            places,
+            speed: def.speed.unwrap_or(content.default_speed()),
+            needs,
+            facts: self.own_facts(def, at),
+            entry: entry as u32,
+        };
         for (need, id) in all_needs.iter().zip((0..).map(NeedId)).filter(|(_, id)| npc.has_need(*id)) {
-            let is_bound = |way: &Block| matches!(way.place, Place::At(_)) || written.contains(&way.place);
+            let is_bound = |way: &Block| matches!(way.places[0], Place::At(_)) || written.contains(&way.places[0]);
             if let Some(way) = need.ways.blocks.first().filter(|_| !need.ways.blocks.iter().any(is_bound)) {
                 self.problems.push(unmeetable_need(def, &content.needs.names[id], way, at));
             }
@@ -50,16 +126,22 @@ impl Compiler<'_, '_> {
     }
 }
 
-fn unbound_place(npc: &NpcDef, schedule: &Schedule, block: &Block, places: &Places, at: At) -> Problem {
-    let name = block.place.name();
+fn unbound_place(
+    npc: &NpcDef,
+    schedule: &Schedule,
+    (block, place): (&Block, &Place),
+    places: &Places,
+    at: At,
+) -> Problem {
+    let name = place.name();
     let message = format!(
         "NPC {} has no place {}, where block {} of schedule {} happens",
         quoted(&npc.id),
-        quoted(&block.place.to_string()),
+        quoted(&place.to_string()),
         quoted(&block.id),
         quoted(&schedule.id),
     );
-    let is_named = matches!(block.place, Place::Named(_));
+    let is_named = matches!(place, Place::Named(_));
     let hint = match nearest(name, places.names()) {
         Some(near) => format!("did the block mean {}?", quoted(&format!("@{near}"))),
         None if is_named => format!("add {} to the NPC's `places`", quoted(name)),
@@ -72,10 +154,10 @@ fn unmeetable_need(npc: &NpcDef, need: &Id, way: &Block, at: At) -> Problem {
     let message = format!(
         "NPC {} has no place {}, where need {} is met",
         quoted(&npc.id),
-        quoted(&way.place.to_string()),
+        quoted(&way.places[0].to_string()),
         quoted(need)
     );
     let hint = "give the NPC that place, or list under its `needs` the ones that it does have";
-    let key = if matches!(way.place, Place::Named(_)) { "places" } else { way.place.name() };
+    let key = if matches!(way.places[0], Place::Named(_)) { "places" } else { way.places[0].name() };
     Problem::new(Code::UnknownReference, at, message, hint).missing(key)
 }

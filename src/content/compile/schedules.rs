@@ -2,18 +2,69 @@
 
 use std::collections::HashSet;
 
+use smallvec::SmallVec;
+
 use super::Compiler;
 use crate::content::defs::{BlockDef, ScheduleDef, entries};
 use crate::content::{Activity, ActivityKind, Block, Id, NpcId, Place, Schedule, Vocabulary};
 use crate::problem::{At, Code, Problem, quoted};
-use crate::time::DailySpan;
+use crate::time::{DailySpan, whole_seconds};
 
 impl Compiler<'_, '_> {
-    pub(super) fn schedule(&mut self, def: &ScheduleDef, at: At) -> Schedule {
+    /// Each is compiled after the one that it extends.
+    pub(super) fn schedules(&mut self, defs: &[ScheduleDef]) -> Vec<Schedule> {
+        let names = &self.content.schedules.names;
+        let parent = |index: usize| Some(names.find(defs[index].extend.as_ref()?)?.0 as usize);
+        let mut compiled: Vec<Option<Schedule>> = defs.iter().map(|_| None).collect();
+        for first in 0..defs.len() {
+            let mut seen = HashSet::new();
+            let line = std::iter::successors(Some(first), |index| parent(*index));
+            let line: Vec<usize> = line.take_while(|index| compiled[*index].is_none() && seen.insert(*index)).collect();
+            for index in line.into_iter().rev() {
+                let (at, base) = (At::Text("/schedules").index(index), parent(index).map(|it| compiled[it].as_ref()));
+                if matches!(base, Some(None)) {
+                    let message =
+                        format!("schedule {} extends itself, directly or through others", quoted(&defs[index].id));
+                    self.problems.push(Problem::new(Code::Contract, at.key("extend"), message, "remove one `extend`"));
+                }
+                compiled[index] = Some(self.schedule(&defs[index], base.flatten(), at));
+            }
+        }
+        compiled.into_iter().flatten().collect()
+    }
+
+    pub(super) fn schedule(&mut self, def: &ScheduleDef, parent: Option<&Schedule>, at: At) -> Schedule {
+        if let Some(name) = &def.extend {
+            self.find(&self.content.schedules.names, name, at.key("extend"));
+        }
         let at = at.key("blocks");
-        let blocks =
-            def.blocks.iter().enumerate().filter_map(|(index, block)| self.block(block, index, at.index(index)));
-        Schedule::new(def.id.clone(), blocks.collect())
+        let blocks = def
+            .blocks
+            .iter()
+            .enumerate()
+            .filter_map(|(index, block)| self.block(block, index, at.index(index)))
+            .collect();
+        let mut schedule = match parent {
+            Some(parent) => Schedule::extending(parent, def.id.clone(), blocks),
+            None => Schedule::new(def.id.clone(), blocks),
+        };
+        schedule.jitter = def.jitter_minutes.map_or(schedule.jitter, |minutes| whole_seconds(minutes * 60.0));
+        schedule.allow.extend(def.allow.iter().flatten().cloned());
+        schedule
+    }
+
+    fn place(&mut self, name: &Id, at: At) -> Option<Place> {
+        let content = self.content;
+        match name.strip_prefix('@') {
+            Some(name) => Some(Place::named(name)),
+            None if content.declares_locations
+                && ["home", "work"].contains(&name.as_str())
+                && content.locations.names.find(name).is_none() =>
+            {
+                self.accept(Err(Problem::unknown(at, "location", name, [format!("@{name}").as_str()]).into()))
+            }
+            None => self.find_location(name, at).map(Place::At),
+        }
     }
 
     pub(super) fn block(&mut self, def: &BlockDef, listed: usize, at: At) -> Option<Block> {
@@ -23,22 +74,11 @@ impl Compiler<'_, '_> {
             (Some(start), Some(end)) => self.span(start, end, at),
             (start, _) => start.map(DailySpan::whole_day_from),
         };
-        let place = match def.location.strip_prefix('@') {
-            Some(name) => Some(Place::named(name)),
-            None if content.declares_locations
-                && ["home", "work"].contains(&&*def.location)
-                && content.locations.names.find(&def.location).is_none() =>
-            {
-                let unknown = Problem::unknown(
-                    at.key("location"),
-                    "location",
-                    &def.location,
-                    [format!("@{}", def.location).as_str()],
-                );
-                self.accept(Err(unknown.into()))
-            }
-            None => self.find_location(&def.location, at.key("location")).map(Place::At),
-        };
+        let choices = at.key("location_choices");
+        let named = def.location.iter().map(|name| (name, at.key("location")));
+        let named = named.chain(entries(&def.location_choices).map(|(index, name)| (name, choices.index(index))));
+        let places: Vec<Option<Place>> = named.map(|(name, at)| self.place(name, at)).collect();
+        let places = places.into_iter().collect::<Option<SmallVec<_>>>().filter(|places| !places.is_empty());
         let when = self.condition(def.when.as_ref(), at);
         let chain = def.chain.as_ref().and_then(|chain| self.find(&content.chains.names, chain, at.key("chain")));
         let with = entries(&def.with)
@@ -58,10 +98,13 @@ impl Compiler<'_, '_> {
             listed,
             span: span?,
             has_open_end: def.end.is_none(),
+            wraps: def.end.is_some() && def.end < def.start,
             priority: def.priority.unwrap_or(0),
             when,
             arrive_by: def.arrive_by.unwrap_or(false),
-            place: place?,
+            places: places?,
+            pointer: at.to_string().into(),
+            allow: def.allow.clone().unwrap_or_default(),
             activity,
             interaction_tag,
             animation_tag: def.animation_tag.clone(),

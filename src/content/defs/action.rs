@@ -4,6 +4,10 @@ use serde_with::skip_serializing_none;
 use super::{ActionKind, Look, Meta, MountMode, Ownership, Physics, Point};
 use crate::content::Id;
 
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
 /// One thing to do. In a step, the defaults that apply to its kind are filled in.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
@@ -15,10 +19,13 @@ pub struct Action {
     /// Which items will do.
     pub item: Option<ItemFilter>,
     /// How to face.
+    #[serde(skip_serializing_if = "is_default")]
     pub look: Look,
     /// For a seated NPC: whether to stand.
+    #[serde(skip_serializing_if = "is_default")]
     pub mount: MountMode,
     /// Whether to choose the target again as things change.
+    #[serde(skip_serializing_if = "is_default")]
     pub update_each_loop: bool,
     /// What happens at the target.
     pub endpoint: Option<Endpoint>,
@@ -84,12 +91,14 @@ pub struct ItemFilter {
     /// Matches by whole leading segments.
     pub tag: Option<Id>,
     /// Whose items count.
+    #[serde(skip_serializing_if = "is_default")]
     pub ownership: Ownership,
     /// Whether it must be reserved, or must not be.
     pub reserved: Option<bool>,
     /// Whether it must be in use, or must not be.
     pub in_use: Option<bool>,
     /// Only items with a free slot.
+    #[serde(skip_serializing_if = "is_default")]
     pub needs_slot: bool,
     /// Only items at which this action is done.
     pub point_of_interest: Option<Id>,
@@ -120,6 +129,7 @@ pub struct Output {
     /// Its type.
     pub r#type: Option<Id>,
     /// Its tags.
+    #[serde(skip_serializing_if = "is_default")]
     pub tags: Vec<Id>,
     /// No more are made while this many exist.
     pub cap: Option<u32>,

@@ -89,13 +89,23 @@ pub struct FactDef {
 pub struct NpcDef {
     pub id: Id,
     pub name: Option<String>,
+    pub count: Option<u32>,
     pub schedule: Option<Id>,
     pub home: Option<Id>,
     pub work: Option<Id>,
     pub places: Option<BTreeMap<String, Id>>,
     pub speed: Option<f64>,
     pub needs: Option<Vec<Id>>,
+    pub facts: Option<BTreeMap<String, FactValue>>,
     pub meta: Option<Meta>,
+}
+
+impl NpcDef {
+    /// Its id, or those of its crowd.
+    pub fn ids(&self) -> impl Iterator<Item = Id> {
+        let numbered = (1..=self.count.unwrap_or(0)).map(|number| format!("{}-{number}", self.id).into());
+        numbered.chain(self.count.is_none().then(|| self.id.clone()))
+    }
 }
 
 /// The entries of a list that may be left out, with their indexes.

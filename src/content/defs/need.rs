@@ -27,5 +27,6 @@ pub struct WayDef {
     pub animation_tag: Option<String>,
     pub chain: Option<Id>,
     pub restore_per_hour: f64,
+    pub allow: Option<Vec<String>>,
     pub meta: Option<Meta>,
 }

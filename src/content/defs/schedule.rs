@@ -11,6 +11,8 @@ use crate::time::Clock;
 #[serde(default, deny_unknown_fields)]
 pub struct ScheduleDef {
     pub id: Id,
+    pub extend: Option<Id>,
+    pub jitter_minutes: Option<f64>,
     pub blocks: Vec<BlockDef>,
     pub allow: Option<Vec<String>>,
     pub meta: Option<Meta>,
@@ -24,7 +26,8 @@ pub struct BlockDef {
     pub start: Option<Clock>,
     pub end: Option<Clock>,
     pub activity: Id,
-    pub location: Id,
+    pub location: Option<Id>,
+    pub location_choices: Option<Vec<Id>>,
     pub interaction_tag: Option<Id>,
     pub animation_tag: Option<String>,
     pub priority: Option<i32>,

@@ -17,7 +17,7 @@ pub struct WhenDef {
     pub facts: Option<BTreeMap<String, FactTestDef>>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Every {
     pub days: i64,

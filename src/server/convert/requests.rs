@@ -12,7 +12,7 @@ pub fn resolve_query(request: wire::ResolveActivityRequest) -> Result<Query, Que
         facts,
         places,
         speed,
-        seed: _,
+        seed,
         explain,
     } = request;
     let subject = match subject.ok_or_else(no_subject)? {
@@ -21,7 +21,7 @@ pub fn resolve_query(request: wire::ResolveActivityRequest) -> Result<Query, Que
         ScheduleJson(text) => Subject::ScheduleJson(text),
     };
     let (current_location_id, speed) = (Some(current_location_id), given(speed));
-    Ok(Query { subject, time, current_location_id, facts, places, speed, issue_command, explain })
+    Ok(Query { subject, time, current_location_id, facts, places, speed, seed, issue_command, explain })
 }
 
 pub fn timeline_query(request: wire::GetTimelineRequest, page_start: Time) -> Result<Query, QueryError> {
@@ -35,6 +35,7 @@ pub fn timeline_query(request: wire::GetTimelineRequest, page_start: Time) -> Re
         facts: request.facts,
         places: request.places,
         speed: given(request.speed),
+        seed: request.seed,
         ..Query::new(subject, page_start)
     })
 }

@@ -105,21 +105,25 @@ static NEEDS: Table = Table { name: "needs", columns: &[
     same("met_by", Json), META,
 ] };
 
-static SCHEDULES: Table = Table { name: "schedules", columns: &[ID, same("allow", Json), META] };
+#[rustfmt::skip]
+static SCHEDULES: Table = Table { name: "schedules", columns: &[
+    ID, holds("extend_id", "extend", Plain), same("jitter_minutes", Plain), same("allow", Json), META,
+] };
 
 #[rustfmt::skip]
 static BLOCKS: Table = Table { name: "blocks", columns: &[
     ID, holds("schedule_id", "schedule", Plain), holds("start_time", "start", Plain), holds("end_time", "end", Plain),
-    same("activity", Plain), holds("location_id", "location", Plain), same("interaction_tag", Plain),
-    same("animation_tag", Plain), same("priority", Plain), CONDITIONS, same("arrive_by", Flag),
-    holds("chain_id", "chain", Plain), holds("with_npcs", "with", Json), same("yields_to_needs", Plain), X, Y, Z,
-    same("radius", Plain), same("allow", Json), META,
+    same("activity", Plain), holds("location_id", "location", Plain), same("location_choices", Json),
+    same("interaction_tag", Plain), same("animation_tag", Plain), same("priority", Plain), CONDITIONS,
+    same("arrive_by", Flag), holds("chain_id", "chain", Plain), holds("with_npcs", "with", Json),
+    same("yields_to_needs", Plain), X, Y, Z, same("radius", Plain), same("allow", Json), META,
 ] };
 
 #[rustfmt::skip]
 static NPCS: Table = Table { name: "npcs", columns: &[
     ID, same("name", Plain), holds("schedule_id", "schedule", Plain), holds("home_id", "home", Plain),
-    holds("work_id", "work", Plain), same("places", Json), same("speed", Plain), same("needs", Json), META,
+    holds("work_id", "work", Plain), same("places", Json), same("speed", Plain), same("needs", Json),
+    same("count", Plain), same("facts", Json), META,
 ] };
 
 /// The tables that are a section each. The calendar and activities come before whatever names them.

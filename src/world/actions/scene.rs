@@ -4,9 +4,10 @@ use super::{Miss, Plan};
 use crate::content::defs::{Action, ActionKind, LocationDef, Selector, ZoneDef};
 use crate::content::{Id, ItemId, LocationId, NpcId};
 use crate::problem::quoted;
+use crate::random;
+use crate::world::World;
 use crate::world::search::{Needs, Search};
 use crate::world::state::{Aim, Cause, Cursor, InterruptTarget, Npc, Posture, Slot, Target};
-use crate::world::{World, random};
 
 /// Where a zone or route is, and it with its index.
 type Part<'a, T> = (LocationId, Option<(usize, &'a T)>);

@@ -85,7 +85,7 @@ impl World {
     }
 
     pub(in crate::world) fn unbound_place(&self, id: NpcId, schedule: ScheduleId) -> Option<&Place> {
-        let mut places = self.content.schedules[schedule].stops().map(|block| &block.place);
+        let mut places = self.content.schedules[schedule].stops().map(|(_, place)| place);
         places.find(|place| self.content.npcs[id].places.get(place).is_none())
     }
 

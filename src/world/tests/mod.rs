@@ -7,7 +7,7 @@ mod fake_game;
 mod promises;
 mod towns;
 
-use super::random::share;
+use crate::random::share;
 
 /// A seeded source of choices.
 pub struct Dice {

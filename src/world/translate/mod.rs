@@ -101,8 +101,7 @@ impl<'a> Translation<'a> {
             Source::Schedule(was) => {
                 let (is, before) = (self.schedule(was)?, &old.schedules[was].blocks[listed]);
                 let after = new.schedules[is].blocks.iter().find(|block| block.id == before.id)?;
-                let written = |content: &'a Content, id: ScheduleId| &content.defs.schedules[id.0 as usize].blocks;
-                (written(old, was)[listed] == written(new, is)[after.listed]).then_some((
+                (old.definition_of(before) == new.definition_of(after)).then_some((
                     Source::Schedule(is),
                     before,
                     after,

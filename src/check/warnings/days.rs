@@ -1,0 +1,88 @@
+//! Few days stand for all: two are alike if the same conditions fit them and the days around them.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use crate::content::Condition;
+use crate::content::defs::Every;
+use crate::time::Calendar;
+
+/// 28 Gregorian years fit.
+const MOST_DAYS_SCANNED: i64 = 12_000;
+/// A block may start two days after the one that it is written for, and run into the day after the one in question.
+const DAYS_BEFORE: i64 = 2;
+const DAYS_AFTER: i64 = 1;
+
+type CalendarPart = (Vec<usize>, Vec<usize>, Vec<u32>, Option<Every>);
+
+pub struct Days {
+    /// The first of each kind, from day 0 on.
+    pub list: Vec<i64>,
+    /// False if the conditions come round too seldom for every kind to have been found.
+    pub is_complete: bool,
+}
+
+pub struct Almanac<'a> {
+    calendar: &'a Calendar,
+    known: HashMap<Vec<CalendarPart>, Rc<Days>>,
+}
+
+impl<'a> Almanac<'a> {
+    pub fn new(calendar: &'a Calendar) -> Self {
+        Self { calendar, known: HashMap::new() }
+    }
+
+    pub fn days_for<'c>(&mut self, conditions: impl Iterator<Item = &'c Condition>) -> Rc<Days> {
+        let (mut parts, mut distinct, mut seen) = (Vec::new(), Vec::new(), HashSet::from([CalendarPart::default()]));
+        for condition in conditions {
+            let part =
+                (condition.weekdays.clone(), condition.seasons.clone(), condition.dates.clone(), condition.every);
+            if seen.insert(part.clone()) {
+                parts.push(part);
+                distinct.push(condition);
+            }
+        }
+        let calendar = self.calendar;
+        self.known.entry(parts).or_insert_with(|| Rc::new(scan(&distinct, calendar))).clone()
+    }
+}
+
+/// The first day from day 0 on that the condition fits.
+pub fn first_day(condition: &Condition, calendar: &Calendar) -> Option<i64> {
+    let (first, step) = condition.every.map_or((0, 1), |every| (every.offset.rem_euclid(every.days), every.days));
+    let steps = cycle(&[&Condition { every: None, ..condition.clone() }], calendar);
+    (0..steps).map(|steps| first + steps * step).find(|day| condition.fits(*day, calendar))
+}
+
+/// After how many days all the conditions repeat.
+fn cycle(conditions: &[&Condition], calendar: &Calendar) -> i64 {
+    let cycles = conditions.iter().flat_map(|it| {
+        let weekly = (!it.weekdays.is_empty()).then(|| calendar.weekdays().len() as i64);
+        let yearly = (!it.seasons.is_empty() || !it.dates.is_empty()).then(|| calendar.cycle_of_dates());
+        [weekly, yearly, it.every.map(|every| every.days)].into_iter().flatten()
+    });
+    cycles.fold(1, |all: i64, one| (all / greatest_common_divisor(all, one)).saturating_mul(one))
+}
+
+fn greatest_common_divisor(one: i64, other: i64) -> i64 {
+    if other == 0 { one } else { greatest_common_divisor(other, one % other) }
+}
+
+fn scan(conditions: &[&Condition], calendar: &Calendar) -> Days {
+    let cycle = cycle(conditions, calendar);
+    let mut kinds: HashMap<Vec<bool>, usize> = HashMap::new();
+    let kind_of = |day| {
+        let count = kinds.len();
+        *kinds.entry(conditions.iter().map(|it| it.fits(day, calendar)).collect()).or_insert(count)
+    };
+    let kinds: Vec<usize> = (-DAYS_BEFORE..cycle.min(MOST_DAYS_SCANNED) + DAYS_AFTER).map(kind_of).collect();
+    let mut seen = HashSet::new();
+    let windows = kinds.windows((DAYS_BEFORE + 1 + DAYS_AFTER) as usize).zip(0..);
+    let mut list: Vec<i64> = windows.filter(|(window, _)| seen.insert(*window)).map(|(_, day)| day).collect();
+    let is_complete = cycle <= MOST_DAYS_SCANNED;
+    if !is_complete {
+        let firsts = conditions.iter().filter_map(|it| first_day(it, calendar)).filter(|day| *day >= MOST_DAYS_SCANNED);
+        list.extend(firsts.flat_map(|day| [day, day + 1]));
+    }
+    Days { list, is_complete }
+}

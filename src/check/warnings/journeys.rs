@@ -1,0 +1,221 @@
+//! `travel_too_long`, `closed_destination` and `one_sided_meeting`: what an NPC finds on coming to a block.
+
+use std::collections::BTreeSet;
+
+use super::Warnings;
+use super::cases::{describe, stretches};
+use super::days::Almanac;
+use super::ranking::Survey;
+use super::visits::{self, Visit};
+use crate::content::{
+    ActivityKind, Condition, Content, Hours, LocationId, Npc, NpcId, Place, Schedule, ScheduleId, Situation,
+};
+use crate::problem::{Code, quoted};
+use crate::route::{RouteCache, Traveller};
+use crate::schedule::{Agenda, Dice};
+use crate::time::{Clock, Time, describe_duration};
+
+/// Other NPCs' schedules are read only if `is_whole`.
+pub fn check(id: ScheduleId, survey: &Survey, is_whole: bool, almanac: &mut Almanac, warnings: &mut Warnings) {
+    let (content, schedule) = (warnings.content, survey.schedule);
+    let nobody = Npc { speed: content.default_speed(), ..Npc::default() };
+    let followers =
+        content.one_of_each(content.indexes().followers.get(id.0)).map(|npc| (Some(npc), &content.npcs[npc]));
+    let mut followers: Vec<(Option<NpcId>, &Npc)> = followers.collect();
+    followers.extend(followers.is_empty().then_some((None, &nobody)));
+
+    let stops = followers.iter().flat_map(|(_, npc)| schedule.stops().filter_map(|(_, place)| npc.places.get(place)));
+    let locations = stops.collect::<BTreeSet<_>>().into_iter().filter_map(|it| content.locations.get(it));
+    let (hours, is_on_the_map): (Vec<&Hours>, bool) = locations.fold(Default::default(), |(mut hours, any), it| {
+        hours.extend(Some(&it.hours).filter(|hours| !hours.0.is_empty()));
+        (hours, any || it.position.is_some())
+    });
+    let guests: BTreeSet<NpcId> =
+        schedule.blocks.iter().flat_map(|it| &it.with).copied().filter(|_| is_whole).collect();
+    if hours.is_empty() && guests.is_empty() && !is_on_the_map && content.links.all().is_empty() {
+        return;
+    }
+    let gates = content.links.gates.iter();
+    let periods = hours.into_iter().chain(gates.clone().map(|it| &it.hours)).flat_map(|it| &it.0).map(|(_, when)| when);
+    let of_guests =
+        guests.iter().filter_map(|it| content.npcs[*it].schedule).flat_map(|it| &content.schedules[it].blocks);
+    let mut outside: Vec<&Condition> = Vec::new();
+    for condition in periods.chain(gates.map(|it| &it.when)).chain(of_guests.map(|it| &it.when)) {
+        if *condition != Condition::default() && !outside.contains(&condition) {
+            outside.push(condition);
+        }
+    }
+
+    let routes = RouteCache::default();
+    for visit in &visits::of(survey, &outside, content, almanac) {
+        for &(id, npc) in followers.iter().filter(|(_, npc)| suits(visit, npc, schedule, content)) {
+            let traveller =
+                Traveller { situation: Situation::new(content, &visit.facts), speed: npc.speed, cache: Some(&routes) };
+            let agenda = Agenda::new(schedule, &npc.places, traveller, Dice::default());
+            for (choice, place) in visit.occurrence.block.places.iter().enumerate() {
+                let Some(there) = npc.places.get(place) else { continue };
+                let call = Call { content, agenda, visit, id, place, there };
+                let arrival = call.origins(choice).map(|from| call.travel(from, warnings)).max().unwrap_or(visit.from);
+                call.find_it_open(arrival, warnings);
+                if is_whole {
+                    call.meet(arrival, warnings);
+                }
+            }
+        }
+    }
+}
+
+/// A block that one of an NPC's own facts rules out, as that of another shift, is no part of its day.
+fn suits(visit: &Visit, npc: &Npc, schedule: &Schedule, content: &Content) -> bool {
+    let situation = Situation { first_facts: npc.facts(), ..Situation::new(content, &visit.facts) };
+    let has = |time, wanted: Option<usize>| {
+        stretches(schedule, situation, time, time).all(|it| it.occurrence.map(|it| it.block.listed) == wanted)
+    };
+    let before = visit.previous.filter(|_| !visit.follows_a_gap).map(|it| it.block.listed);
+    npc.facts().is_empty() || (has(visit.from, Some(visit.occurrence.block.listed)) && has(visit.from - 1, before))
+}
+
+/// One NPC coming to one place.
+struct Call<'a> {
+    content: &'a Content,
+    agenda: Agenda<'a>,
+    visit: &'a Visit<'a>,
+    id: Option<NpcId>,
+    place: &'a Place,
+    there: LocationId,
+}
+
+impl Call<'_> {
+    fn name(&self, location: LocationId) -> String {
+        quoted(&self.content.locations.names[location])
+    }
+
+    fn case(&self, time: Time) -> String {
+        let who = self.id.map(|npc| format!("for {} ", quoted(&self.content.npcs.names[npc]))).unwrap_or_default();
+        format!("{who}{}", describe(self.content, time, &self.visit.facts))
+    }
+
+    /// Lists of one length give the same pick within a day.
+    fn origins(&self, choice: usize) -> impl Iterator<Item = LocationId> {
+        let this = self.visit.occurrence;
+        self.visit.previous.into_iter().flat_map(move |last| {
+            let is_same_day =
+                last.block.span.last_day_started(last.start) == this.block.span.last_day_started(this.start);
+            let is_tied = is_same_day && last.block.places.len() == this.block.places.len();
+            let places = last.block.places.iter().enumerate().filter(move |(index, _)| !is_tied || *index == choice);
+            places.filter_map(|(_, place)| self.agenda.places.get(place))
+        })
+    }
+
+    /// Gives the time of arrival, which is the end of the visit for one who never arrives.
+    fn travel(&self, origin: LocationId, warnings: &mut Warnings) -> Time {
+        let Visit { occurrence, from, until, previous, follows_a_gap, free_from, .. } = *self.visit;
+        let block = occurrence.block;
+        let found = self.agenda.traveller.first_path(origin, self.there, from, until);
+        let has_lead = block.arrive_by
+            && occurrence.start == from
+            && (follows_a_gap || previous.is_some_and(|it| it.block.priority <= block.priority));
+        let arrival = match &found {
+            Some((departure, path)) if has_lead && *departure == from => from.max(free_from + path.seconds),
+            Some((departure, path)) => departure + path.seconds,
+            None => until,
+        };
+        // What is left of a block after another broke into it may be too short to matter.
+        let is_missed = arrival >= until && 2 * (until - from) >= occurrence.end - occurrence.start;
+        let is_late = has_lead && found.as_ref().is_some_and(|(_, path)| path.seconds > from - free_from);
+        if (is_missed || is_late) && warnings.wants(Code::TravelTooLong, self.agenda.schedule, block) {
+            let (way, name) = (format!("from {} to {}", self.name(origin), self.name(self.there)), quoted(&block.id));
+            let fault = match &found {
+                None => format!("no way {way} is open during block {name}"),
+                Some((_, path)) if !is_missed => {
+                    let (needed, left) = (describe_duration(path.seconds), describe_duration(from - free_from));
+                    format!(
+                        "block {name} cannot be reached by {}: the way {way} takes {needed}, and there is only {left} for it",
+                        Clock::of(from)
+                    )
+                }
+                Some((departure, path)) => {
+                    let wait = if *departure > from {
+                        format!(" opens at {} and", Clock::of(*departure))
+                    } else {
+                        String::new()
+                    };
+                    let (length, needed) = (describe_duration(until - from), describe_duration(path.seconds));
+                    format!(
+                        "block {name} is over before the NPC gets there: it lasts {length}, and the way {way}{wait} takes {needed}"
+                    )
+                }
+            };
+            let cure = "change the times, choose a nearer location, or look at the links between the two";
+            warnings.add(
+                Code::TravelTooLong,
+                block,
+                block.pointer_to(self.place),
+                format!("{fault}, {}", self.case(from)),
+                cure,
+            );
+        }
+        arrival.min(until)
+    }
+
+    fn find_it_open(&self, arrival: Time, warnings: &mut Warnings) {
+        let (&Visit { occurrence, until, .. }, situation) = (self.visit, self.agenda.traveller.situation);
+        let Some(hours) =
+            self.agenda.hours(occurrence, self.there).filter(|_| self.id.is_some() || !self.is_for_sleep())
+        else {
+            return;
+        };
+        let closed_at =
+            if hours.is_open(arrival, situation) { hours.next_change(arrival, until, situation) } else { arrival };
+        if closed_at < until && warnings.wants(Code::ClosedDestination, self.agenda.schedule, occurrence.block) {
+            let (block, end) = (occurrence.block, Clock::of(hours.next_change(closed_at, until, situation)));
+            let (name, start) = (quoted(&block.id), Clock::of(closed_at));
+            let message = format!(
+                "{} is closed from {start} to {end}, during block {name}, {}",
+                self.name(self.there),
+                self.case(closed_at)
+            );
+            let cure = "the NPC waits outside meanwhile, so change the block's times or the location's `hours`";
+            warnings.add(Code::ClosedDestination, block, block.pointer_to(self.place), message, cure);
+        }
+    }
+
+    /// Whoever is given a schedule that nobody follows yet may live where it sleeps.
+    fn is_for_sleep(&self) -> bool {
+        self.content.activities[self.visit.occurrence.block.activity].kind == ActivityKind::Sleep
+    }
+
+    fn meet(&self, arrival: Time, warnings: &mut Warnings) {
+        let (content, Visit { occurrence, until, facts, .. }) = (self.content, self.visit);
+        let block = occurrence.block;
+        for (index, &guest) in block.with.iter().enumerate().filter(|(_, it)| Some(**it) != self.id && arrival < *until)
+        {
+            let npc = &content.npcs[guest];
+            let situation = Situation { first_facts: npc.facts(), ..Situation::new(content, facts) };
+            let day = npc
+                .schedule
+                .into_iter()
+                .flat_map(|it| stretches(&content.schedules[it], situation, self.visit.from, *until));
+            let blocks: Vec<_> = day.filter_map(|it| it.occurrence).map(|it| it.block).collect();
+            let comes = blocks.iter().any(|it| {
+                matches!(content.activities[it.activity].kind, ActivityKind::Social | ActivityKind::Eat)
+                    && it.places.iter().all(|place| npc.places.get(place) == Some(self.there))
+            });
+            if !comes && warnings.wants(Code::OneSidedMeeting, self.agenda.schedule, block) {
+                let (name, instead) =
+                    (quoted(&content.npcs.names[guest]), blocks.first().map(|it| format!("block {}", quoted(&it.id))));
+                let message = format!(
+                    "block {} waits at {} for {name}, who has {} then, {}",
+                    quoted(&block.id),
+                    self.name(self.there),
+                    instead.as_deref().unwrap_or("no block"),
+                    self.case(arrival)
+                );
+                let cure = format!(
+                    "give {name} a social or eat block at that location, at the same time and on the same conditions"
+                );
+                warnings.add(Code::OneSidedMeeting, block, format!("{}/with/{index}", block.pointer), message, &cure);
+            }
+        }
+    }
+}

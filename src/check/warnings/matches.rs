@@ -1,0 +1,165 @@
+//! `no_matching_item`: a tag, filter, zone or route that finds nothing where it is used.
+
+use std::collections::{BTreeSet, HashSet};
+
+use super::{Warnings, is_allowed};
+use crate::check::sites::{Sites, each_action, named, plans};
+use crate::content::defs::{Action, ItemFilter, Selector, entries};
+use crate::content::{ActivityKind, Block, Content, Id, Item, LocationId, NpcId, Owner, Place, Schedule};
+use crate::problem::{At, Code, nearest, quoted};
+
+fn items(content: &Content, location: LocationId) -> impl Iterator<Item = &Item> + Clone {
+    content.indexes().items.get(location.0).iter().map(|item| &content.items[*item])
+}
+
+pub fn check(warnings: &mut Warnings) {
+    let content = warnings.content;
+    if content.items.rows.is_empty() {
+        return;
+    }
+    for (schedule, npcs) in plans(content) {
+        for block in schedule.blocks.iter().filter(|block| content.activities[block.activity].requires_reservation) {
+            for place in &block.places {
+                let bound = npcs.iter().filter_map(|id| Some((Some(*id), content.npcs[*id].places.get(place)?)));
+                let fixed = if let Place::At(location) = place { Some((None, *location)) } else { None };
+                // A need has other ways, so one NPC's lack is no fault of its.
+                let mut lacks = bound.chain(fixed).map(|(npc, location)| lack(content, block, npc, location));
+                let lack = if schedule.id.starts_with('@') && schedule.blocks.len() > 1 {
+                    lacks.collect::<Option<Vec<_>>>().and_then(|all| all.into_iter().next())
+                } else {
+                    lacks.find_map(|lack| lack)
+                };
+                if let Some((fault, cure)) = lack.filter(|_| warnings.wants(Code::NoMatchingItem, schedule, block)) {
+                    let message = format!("{fault}, which {} needs", named(schedule, block));
+                    warnings.add(
+                        Code::NoMatchingItem,
+                        block,
+                        format!("{}/interaction_tag", block.pointer),
+                        message,
+                        &cure,
+                    );
+                }
+            }
+        }
+    }
+    let stock = Stock::of(content);
+    let is_wanted = |action: &Action| action.item.is_some() || action.zone.is_some() || action.route.is_some();
+    each_action(content, is_wanted, |action, sites, at| {
+        filter(action, sites, at, &stock, warnings);
+        part(action, sites, at, warnings);
+    });
+}
+
+/// What is missing, and the cure. A location without items is the game's.
+fn lack(content: &Content, block: &Block, npc: Option<NpcId>, location: LocationId) -> Option<(String, String)> {
+    let (tag, here) = (block.interaction_tag.as_ref()?, items(content, location));
+    let is_for = |id: NpcId, item: &Item| {
+        let places = &content.npcs[id].places;
+        let comes_to_work = content.activities[block.activity].kind == ActivityKind::Work;
+        match item.owner {
+            None => true,
+            Some(Owner::Npc(owner)) => owner == id,
+            Some(Owner::Home(home)) => places.home == Some(home),
+            Some(Owner::Work(work)) => places.work == Some(work) || (comes_to_work && work == location),
+        }
+    };
+    let mut tagged = here.clone().filter(|item| item.has_tag(tag));
+    if here.clone().next().is_none() || tagged.clone().any(|item| npc.is_none_or(|npc| is_for(npc, item))) {
+        return None;
+    }
+    let there = quoted(&content.locations.names[location]);
+    Some(match npc.filter(|_| tagged.next().is_some()) {
+        Some(npc) => {
+            let fault =
+                format!("{} may use no item at {there} with the tag {}", quoted(&content.npcs.names[npc]), quoted(tag));
+            (fault, "every such item is somebody else's, so add one, or change an `owner`".to_owned())
+        }
+        None => {
+            let tags = here.flat_map(|item| item.tags.iter());
+            let known = tags.flat_map(|tag| tag.match_indices('.').map(|(end, _)| &tag[..end]).chain([tag.as_str()]));
+            let guess =
+                nearest(tag, known).map(|near| format!("did you mean {}? Else ", quoted(near))).unwrap_or_default();
+            (
+                format!("no item at {there} has the tag {}", quoted(tag)),
+                format!("{guess}add such an item, or change the location"),
+            )
+        }
+    })
+}
+
+/// The names, types and tags of every item, made ones too: any of them may be carried anywhere.
+struct Stock<'a>([BTreeSet<&'a str>; 3]);
+
+impl<'a> Stock<'a> {
+    fn of(content: &'a Content) -> Self {
+        let steps = content.activities.rows.iter().flat_map(|it| &it.steps).flat_map(|it| &it.actions);
+        let made =
+            content.chains.rows.iter().flat_map(|it| &it.actions).chain(steps).filter_map(|it| it.output.as_ref());
+        let made = made.map(|it| (Some(&it.name), it.r#type.as_ref(), &it.tags[..]));
+        let authored = content.items.rows.iter().map(|it| (it.def.name.as_ref(), it.def.r#type.as_ref(), &it.tags[..]));
+        let [mut names, mut types, mut tags] = <[BTreeSet<&str>; 3]>::default();
+        let mut seen = HashSet::new();
+        for (name, kind, list) in authored.chain(made) {
+            names.extend(name.map(Id::as_str));
+            types.extend(kind.map(Id::as_str));
+            for tag in list.iter().filter(|tag| seen.insert(*tag)) {
+                tags.extend(tag.match_indices('.').map(|(end, _)| &tag[..end]).chain([tag.as_str()]));
+            }
+        }
+        Self([names, types, tags])
+    }
+}
+
+fn first_site(
+    sites: &Sites,
+    content: &Content,
+    is_lacking: impl Fn(LocationId, Option<LocationId>) -> bool,
+) -> Option<String> {
+    let is_meant = |schedule: &Schedule, block| is_allowed(Code::NoMatchingItem, schedule, Some(block));
+    let mut sites = sites
+        .iter()
+        .filter(|(location, site)| items(content, **location).next().is_some() && !is_meant(site.schedule, site.block));
+    let (location, site) =
+        sites.find(|(location, site)| is_lacking(**location, site.npc.and_then(|npc| npc.places.work)))?;
+    Some(site.describe(*location, content))
+}
+
+fn filter(action: &Action, sites: &Sites, at: At, Stock(stock): &Stock, warnings: &mut Warnings) {
+    let Some(ItemFilter { name, r#type, tag, .. }) = &action.item else { return };
+    for ((key, wanted), known) in [("name", name), ("type", r#type), ("tag", tag)].into_iter().zip(stock) {
+        let Some(wanted) = wanted.as_ref().filter(|it| !known.contains(it.as_str())) else { continue };
+        let Some(site) = first_site(sites, warnings.content, |_, _| true) else { continue };
+        let guess = nearest(wanted, known.iter().copied()).map(|near| format!("did you mean {}? Else ", quoted(near)));
+        let message = format!("no item has the {key} {}, so none is found {site}", quoted(wanted));
+        warnings.push(
+            Code::NoMatchingItem,
+            at.key("item").key(key),
+            message,
+            &format!("{}add one", guess.unwrap_or_default()),
+        );
+    }
+}
+
+fn part(action: &Action, sites: &Sites, at: At, warnings: &mut Warnings) {
+    let content = warnings.content;
+    let ids = |key, location| -> Vec<Option<&Id>> {
+        let inside = content.interior(location).into_iter();
+        match key {
+            "zone" => inside.flat_map(|it| entries(&it.zones)).map(|(_, it)| it.id.as_ref()).collect(),
+            _ => inside.flat_map(|it| entries(&it.routes)).map(|(_, it)| it.id.as_ref()).collect(),
+        }
+    };
+    for (key, selector) in [("zone", &action.zone), ("route", &action.route)] {
+        let (name, has): (String, &dyn Fn(LocationId) -> bool) = match selector {
+            Some(Selector::Id(id)) => (quoted(id), &|location| ids(key, location).contains(&Some(id))),
+            Some(Selector::Number(number)) => {
+                (number.to_string(), &|location| ids(key, location).len() >= *number as usize)
+            }
+            None => continue,
+        };
+        if let Some(site) = first_site(sites, content, |location, work| !has(location) && !work.is_some_and(has)) {
+            let cure = format!("correct the name, or add it to the location's `{key}s`");
+            warnings.push(Code::NoMatchingItem, at.key(key), format!("there is no {key} {name} {site}"), &cure);
+        }
+    }
+}

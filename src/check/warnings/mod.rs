@@ -1,0 +1,112 @@
+//! Content that works, but probably not as meant. A warning that depends on the day or the facts names a case that
+//! shows it, and each is given once, however many days and NPCs it comes up for.
+
+mod cases;
+mod crowds;
+mod days;
+mod journeys;
+mod matches;
+mod ranking;
+mod rehearsal;
+mod similar;
+mod slips;
+mod solver;
+mod visits;
+
+use std::collections::HashSet;
+use std::fmt::Display;
+use std::sync::Arc;
+
+use crate::content::{Block, Content, Schedule, ScheduleId};
+use crate::problem::{Code, Problem};
+use days::Almanac;
+use ranking::Survey;
+
+/// How much of the content is free of errors, and so can be reasoned about.
+pub struct Soundness {
+    /// For each schedule.
+    pub schedules: Vec<bool>,
+    /// Everything but the schedules.
+    pub rest: bool,
+}
+
+pub fn in_content(content: &Arc<Content>, sound: &Soundness, has_dry_run: bool) -> Vec<Problem> {
+    let (mut warnings, mut almanac) = (Warnings::new(content), Almanac::new(&content.calendar));
+    let extended: HashSet<_> = content.defs.schedules.iter().filter_map(|it| it.extend.as_ref()).collect();
+    let is_whole = sound.rest && sound.schedules.iter().all(|is_sound| *is_sound);
+    let mut surveys = Vec::new();
+    for (id, schedule) in content.schedules.iter() {
+        slips::in_schedule(schedule, &mut warnings);
+        if sound.schedules[id.0 as usize] {
+            // One that is only there to be extended need not fill the day.
+            let is_template = extended.contains(&schedule.id) && content.indexes().followers.get(id.0).is_empty();
+            let survey = Survey::of(schedule, &pointer_of(id), is_template, &mut almanac, &mut warnings);
+            if sound.rest {
+                journeys::check(id, &survey, is_whole, &mut almanac, &mut warnings);
+            }
+            surveys.push(survey);
+        }
+    }
+    if sound.rest {
+        slips::in_actions(&mut warnings);
+        matches::check(&mut warnings);
+        similar::check(&mut warnings);
+    }
+    if is_whole {
+        let suspects = crowds::check(&surveys, has_dry_run, &mut almanac, &mut warnings);
+        if has_dry_run {
+            rehearsal::run(content, suspects, &mut warnings);
+        }
+    }
+    warnings.found
+}
+
+/// For a schedule alone, only what needs no NPC.
+pub fn in_schedule(schedule: &Schedule, content: &Content, is_sound: bool) -> Vec<Problem> {
+    let mut warnings = Warnings::new(content);
+    slips::in_schedule(schedule, &mut warnings);
+    if is_sound {
+        Survey::of(schedule, "", false, &mut Almanac::new(&content.calendar), &mut warnings);
+    }
+    warnings.found
+}
+
+fn pointer_of(schedule: ScheduleId) -> String {
+    format!("/schedules/{}", schedule.0)
+}
+
+struct Warnings<'a> {
+    content: &'a Content,
+    found: Vec<Problem>,
+    /// Each with the pointer of its block.
+    given: HashSet<(Code, Arc<str>)>,
+}
+
+impl<'a> Warnings<'a> {
+    fn new(content: &'a Content) -> Self {
+        Self { content, found: Vec::new(), given: HashSet::new() }
+    }
+
+    fn has_given(&self, code: Code, block: &Block) -> bool {
+        !self.given.is_empty() && self.given.contains(&(code, block.pointer.clone()))
+    }
+
+    /// Whether such a warning is neither meant nor given already.
+    fn wants(&self, code: Code, schedule: &Schedule, block: &Block) -> bool {
+        !is_allowed(code, schedule, Some(block)) && !self.has_given(code, block)
+    }
+
+    fn add(&mut self, code: Code, block: &Block, at: impl Display, message: String, cure: &str) {
+        self.given.insert((code, block.pointer.clone()));
+        self.push(code, at, message, cure);
+    }
+
+    fn push(&mut self, code: Code, at: impl Display, message: String, cure: &str) {
+        let hint = format!("{cure}; if it is meant, list `{}` under `allow`", code.as_str());
+        self.found.push(Problem::new(code, at, message, hint));
+    }
+}
+
+fn is_allowed(code: Code, schedule: &Schedule, block: Option<&Block>) -> bool {
+    schedule.allow.iter().chain(block.into_iter().flat_map(|block| &block.allow)).any(|it| it == code.as_str())
+}

@@ -1,0 +1,69 @@
+//! Who wins when. Each kind of day is cut at every start and end, and for each piece the solver says which of the
+//! blocks that cover it can win, and whether none can.
+
+mod contest;
+mod verdicts;
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+
+use super::Warnings;
+use super::cases::{Facts, add_once, merged};
+use super::days::Almanac;
+use super::solver::Solver;
+use crate::content::Schedule;
+use crate::time::DAY;
+use contest::Contest;
+use verdicts::Judge;
+
+/// Of the ways in which one piece can go, how many are also tried after each way of the piece before.
+const MOST_PAIRED: usize = 6;
+
+/// What the later checks need to know of a schedule.
+pub struct Survey<'a> {
+    pub schedule: &'a Schedule,
+    /// Between them they let each block win that can, and each follow those before it. The defaults come first.
+    pub facts: Vec<Facts>,
+}
+
+impl<'a> Survey<'a> {
+    pub fn of(
+        schedule: &'a Schedule,
+        at: &str,
+        is_template: bool,
+        almanac: &mut Almanac,
+        warnings: &mut Warnings,
+    ) -> Self {
+        let content = warnings.content;
+        let conditions = || schedule.blocks.iter().map(|block| &block.when);
+        let (days, solver) = (almanac.days_for(conditions()), Solver::new(content, conditions()));
+        let mut judge = Judge::new(schedule, at, is_template, &solver);
+        let mut survey = Self { schedule, facts: vec![Facts::new()] };
+        let mut outcomes: HashMap<contest::Key, (usize, Rc<[Facts]>)> = HashMap::new();
+        let mut paired = HashSet::new();
+        for &day in &days.list {
+            let mut before: Option<(usize, Rc<[Facts]>)> = None;
+            for (time, contest) in Contest::all_of(schedule, &content.calendar, day) {
+                let count = outcomes.len();
+                let outcome = outcomes.entry(contest.key(day * DAY)).or_insert_with(|| {
+                    let found: Rc<[Facts]> = judge.hear(&contest, time, warnings).into();
+                    found.iter().for_each(|facts| add_once(&mut survey.facts, facts.clone()));
+                    (count, found)
+                });
+                if let Some((_, earlier)) =
+                    before.replace(outcome.clone()).filter(|it| paired.insert((it.0, outcome.0)))
+                {
+                    for one in earlier.iter().take(MOST_PAIRED) {
+                        outcome
+                            .1
+                            .iter()
+                            .take(MOST_PAIRED)
+                            .for_each(|other| add_once(&mut survey.facts, merged(one, other)));
+                    }
+                }
+            }
+        }
+        judge.conclude(days.is_complete, warnings);
+        survey
+    }
+}

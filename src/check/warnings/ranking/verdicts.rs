@@ -1,0 +1,226 @@
+//! `gap`, `overlap`, `special_case_loses` and `never_active`.
+
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
+
+use super::contest::{Contest, Entrant};
+use crate::check::warnings::cases::{Facts, describe, stretches};
+use crate::check::warnings::days::first_day;
+use crate::check::warnings::solver::{Answer, Requirement, Solver};
+use crate::check::warnings::{Warnings, is_allowed};
+use crate::content::{Block, Content, FactTest, Schedule, Situation};
+use crate::problem::{Code, quoted};
+use crate::schedule::Occurrence;
+use crate::time::{Clock, DAY, Time, describe_duration};
+
+/// One block beating another, and a case in which it does.
+struct Defeat<'a> {
+    winner: &'a Block,
+    time: Time,
+    facts: Facts,
+}
+
+pub struct Judge<'a> {
+    schedule: &'a Schedule,
+    at: &'a str,
+    is_template: bool,
+    solver: &'a Solver,
+    may_win: Vec<bool>,
+    /// By the loser.
+    defeats: BTreeMap<(usize, Loss), Defeat<'a>>,
+    /// As times of day, which may run past 24:00.
+    gaps: Vec<Range<Time>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Loss {
+    Any,
+    AsASpecialCase,
+    InAnOverlap,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(schedule: &'a Schedule, at: &'a str, is_template: bool, solver: &'a Solver) -> Self {
+        let may_win = vec![false; schedule.blocks.len()];
+        Self { schedule, at, is_template, solver, may_win, defeats: BTreeMap::new(), gaps: Vec::new() }
+    }
+
+    /// Gives facts for each way in which the contest can go.
+    pub fn hear(&mut self, contest: &Contest<'a>, time: Time, warnings: &mut Warnings) -> Vec<Facts> {
+        let (mut found, mut requirements) = (Vec::new(), Vec::new());
+        for (rank, entrant) in contest.0.iter().enumerate() {
+            requirements.extend(entrant.covers());
+            let answer = self.solver.solve(&requirements);
+            self.may_win[entrant.occurrence.block.listed] |= !matches!(answer, Answer::Impossible);
+            if let Some(facts) = answer.facts() {
+                found.push(facts);
+                for loser in &contest.0[rank + 1..] {
+                    self.note_defeat(entrant.occurrence, loser, &mut requirements, time, warnings.content);
+                }
+            }
+            if entrant.always_covers() {
+                return found;
+            }
+            requirements.truncate(rank);
+            requirements.push(entrant.is_absent());
+        }
+        if let Some(facts) = self.solver.solve(&requirements).facts() {
+            self.note_gap(time, &facts, warnings);
+            found.push(facts);
+        }
+        found
+    }
+
+    /// `requirements` make the winner win.
+    fn note_defeat(
+        &mut self,
+        winner: Occurrence<'a>,
+        loser: &Entrant<'a>,
+        requirements: &mut Vec<Requirement<'a>>,
+        time: Time,
+        content: &Content,
+    ) {
+        let beaten = loser.occurrence;
+        let are_equals = winner.block.priority == beaten.block.priority;
+        let kinds = [
+            (Loss::Any, !self.may_win[beaten.block.listed]),
+            (
+                Loss::AsASpecialCase,
+                are_equals && is_special(beaten.block, content) && !is_special(winner.block, content),
+            ),
+            (Loss::InAnOverlap, are_equals && overlap(winner, beaten)),
+        ];
+        let keys = kinds.into_iter().filter(|(_, is_so)| *is_so).map(|(kind, _)| (beaten.block.listed, kind));
+        let keys: Vec<_> = keys.filter(|key| !self.defeats.contains_key(key)).collect();
+        if keys.is_empty() {
+            return;
+        }
+        let count = requirements.len();
+        requirements.extend(loser.covers());
+        if let Some(facts) = self.solver.solve(requirements).facts() {
+            self.defeats
+                .extend(keys.into_iter().map(|key| (key, Defeat { winner: winner.block, time, facts: facts.clone() })));
+        }
+        requirements.truncate(count);
+    }
+
+    fn note_gap(&mut self, time: Time, facts: &Facts, warnings: &mut Warnings) {
+        let (content, schedule, of_day) = (warnings.content, self.schedule, time.rem_euclid(DAY));
+        if self.is_template || self.gaps.iter().any(|gap| gap.contains(&of_day) || gap.contains(&(of_day + DAY))) {
+            return;
+        }
+        let stretch_at = |time| stretches(schedule, Situation::new(content, facts), time, time).next();
+        let Some(gap) = stretch_at(time).filter(|it| it.occurrence.is_none()) else { return };
+        let [before, after] =
+            [gap.from - 1, gap.until].map(|time| stretch_at(time).and_then(|it| it.occurrence).map(|it| it.block));
+        if [before, after].into_iter().any(|block| is_allowed(Code::Gap, schedule, block)) {
+            return;
+        }
+        let (start, length) = (gap.from.rem_euclid(DAY), gap.until - gap.from);
+        self.gaps.push(start..start + length);
+        let extent = match length {
+            ..DAY => format!("from {} to {}", Clock::of(gap.from), Clock::of(gap.until)),
+            _ if before.is_some() && after.is_some() => {
+                format!("for {} from {}", describe_duration(length), Clock::of(gap.from))
+            }
+            _ => "for days on end".to_owned(),
+        };
+        let message =
+            format!("schedule {} has no block {extent}, as {}", quoted(&schedule.id), describe(content, time, facts));
+        let cure = "the NPC stands still meanwhile, so add a block, or an all-day one as a background";
+        match before {
+            Some(block) if warnings.has_given(Code::Gap, block) => {}
+            Some(block) => warnings.add(Code::Gap, block, format!("{}/end", block.pointer), message, cure),
+            None => warnings.push(Code::Gap, format!("{}/id", self.at), message, cure),
+        }
+    }
+
+    /// A block gets the one warning that says most.
+    pub fn conclude(self, has_seen_every_day: bool, warnings: &mut Warnings) {
+        let (content, own_blocks) = (warnings.content, format!("{}/blocks/", self.at));
+        let mut pairs = HashSet::new();
+        for block in &self.schedule.blocks {
+            let defeat = |kind| {
+                self.defeats.get(&(block.listed, kind)).filter(|it| !warnings.has_given(Code::LongWrap, it.winner))
+            };
+            let (name, case) = (quoted(&block.id), |it: &Defeat| describe(content, it.time, &it.facts));
+            // A schedule may outrank what it inherits on purpose.
+            let never_wins = !self.may_win[block.listed] && block.pointer.starts_with(&own_blocks);
+            let (code, key, message, cure) = if warnings.has_given(Code::LongWrap, block) {
+                continue;
+            } else if let Some(it) = defeat(Loss::AsASpecialCase) {
+                let message = format!(
+                    "block {name} is for special days or facts, but loses to the everyday {} {}",
+                    quoted(&it.winner.id),
+                    case(it)
+                );
+                (
+                    Code::SpecialCaseLoses,
+                    "",
+                    message,
+                    "at equal priority the shorter block wins, so give this one a higher `priority`",
+                )
+            } else if never_wins && let Some(why) = self.impossibility(block, content) {
+                (Code::NeverActive, "/when", format!("block {name} is never active: {why}"), "correct its conditions")
+            } else if never_wins && has_seen_every_day {
+                let such_as = defeat(Loss::Any)
+                    .map(|it| format!(", as {} does {}", quoted(&it.winner.id), case(it)))
+                    .unwrap_or_default();
+                (
+                    Code::NeverActive,
+                    "",
+                    format!("block {name} is never active: another always wins{such_as}"),
+                    "raise its `priority`, or remove it",
+                )
+            } else if let Some(it) = defeat(Loss::InAnOverlap)
+                .filter(|it| pairs.insert((block.listed.min(it.winner.listed), block.listed.max(it.winner.listed))))
+            {
+                if is_allowed(Code::Overlap, self.schedule, Some(it.winner)) {
+                    continue;
+                }
+                let (other, spans) = (quoted(&it.winner.id), (block.span, it.winner.span));
+                let message = format!(
+                    "block {name} ({}) overlaps {other} ({}) at equal priority, and loses to it {}",
+                    spans.0,
+                    spans.1,
+                    case(it)
+                );
+                (
+                    Code::Overlap,
+                    "",
+                    message,
+                    "end one where the other starts, or give the one that should win a higher `priority`",
+                )
+            } else {
+                continue;
+            };
+            if warnings.wants(code, self.schedule, block) {
+                warnings.add(code, block, format!("{}{key}", block.pointer), message, cure);
+            }
+        }
+    }
+
+    fn impossibility(&self, block: &Block, content: &Content) -> Option<&'static str> {
+        if first_day(&block.when, &content.calendar).is_none() {
+            return Some("no day of the calendar fits its `when`");
+        }
+        matches!(self.solver.solve(&[Requirement::holds(&block.when)]), Answer::Impossible)
+            .then_some("no value of the facts fits its `when`")
+    }
+}
+
+/// Weekdays, seasons and facts at their defaults make the ordinary routine, in which a short block is meant to win.
+fn is_special(block: &Block, content: &Content) -> bool {
+    let is_usual =
+        |(fact, test): &(_, FactTest)| content.facts[*fact].default.as_ref().is_some_and(|it| test.passes(it));
+    !block.when.dates.is_empty() || block.when.every.is_some() || !block.when.facts.iter().all(is_usual)
+}
+
+/// Crossing or the same, as against nested. Open ends make way for each other, and a whole day is a background.
+fn overlap(one: Occurrence, other: Occurrence) -> bool {
+    let is_within = |inner: Occurrence, outer: Occurrence| outer.start <= inner.start && inner.end <= outer.end;
+    let are_the_same =
+        (one.start, one.end, one.block.has_open_end) == (other.start, other.end, other.block.has_open_end);
+    are_the_same
+        || !([one, other].iter().any(|it| it.end - it.start == DAY) || is_within(one, other) || is_within(other, one))
+}

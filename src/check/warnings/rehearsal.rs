@@ -1,0 +1,97 @@
+//! `over_capacity`, from dry runs of the world, which know of travel, owners, jitter, chains and needs.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::Warnings;
+use super::cases::{Facts, describe};
+use super::crowds::Suspect;
+use crate::check::sites::named;
+use crate::content::{Content, Id, LocationId};
+use crate::problem::{Code, counted, quoted};
+use crate::time::{DAY, MINUTE, Time};
+use crate::world::{Advance, InputKind, LongWait, Settings, World, kinds};
+
+/// A shorter wait is one NPC taking over from another.
+const LONG_WAIT: Time = 10 * MINUTE;
+const BETWEEN_LOOKS: Time = 5 * MINUTE;
+/// Up to this size a town lives a week with the default facts, and past it a day.
+const LARGEST_FOR_A_WEEK: usize = 5000;
+const MOST_SUSPECT_DAYS: usize = 32;
+
+pub fn run(content: &Arc<Content>, mut suspects: Vec<Suspect>, warnings: &mut Warnings) {
+    if content.items.rows.is_empty() {
+        return;
+    }
+    let mut rehearsal = Rehearsal { content, warnings, short_of: BTreeSet::new() };
+    let days = if content.npcs.rows.len() <= LARGEST_FOR_A_WEEK { 7 } else { 1 };
+    rehearsal.live(0, days, &Facts::new());
+    suspects.retain(|it| !(it.facts.is_empty() && it.day < days));
+    for _ in 0..MOST_SUSPECT_DAYS {
+        suspects.retain(|it| !rehearsal.short_of.contains(&(it.location, Some(it.tag.clone()))));
+        let Some((day, facts)) = suspects.first().map(|it| (it.day, it.facts.clone())) else { break };
+        suspects.retain(|it| (it.day, &it.facts) != (day, &facts));
+        rehearsal.live(day, 1, &facts);
+    }
+}
+
+struct Rehearsal<'a, 'w> {
+    content: &'a Arc<Content>,
+    warnings: &'a mut Warnings<'w>,
+    /// Without a tag, what a chain lacked.
+    short_of: BTreeSet<(LocationId, Option<Id>)>,
+}
+
+impl Rehearsal<'_, '_> {
+    fn live(&mut self, first_day: i64, days: i64, facts: &Facts) {
+        let (content, start) = (self.content, first_day * DAY);
+        // Nothing adds an item in a dry run.
+        let mut world = World::new(content.clone(), Settings::default(), start, |_, _, _| Err(Vec::new()));
+        if !facts.is_empty() {
+            let inputs = facts.iter().map(|(fact, value)| {
+                let (fact_id, value) = (content.facts.names[*fact].to_string(), value.as_request_text());
+                InputKind::SetFact(kinds::SetFact { fact_id, value, ..Default::default() }).into()
+            });
+            world.advance(Advance { inputs: inputs.collect(), ..Advance::to(start) });
+            world.jump(start);
+        }
+        for time in (start..=start + days * DAY + LONG_WAIT).step_by(BETWEEN_LOOKS as usize) {
+            world.advance(Advance::to(time));
+            world.waits_longer_than(LONG_WAIT).for_each(|wait| self.report(&wait, &world, facts));
+        }
+    }
+
+    fn report(&mut self, wait: &LongWait, world: &World, facts: &Facts) {
+        let LongWait { npc, schedule, block, location, since, chain } = *wait;
+        let (content, tag) = (self.content, block.interaction_tag.as_ref().filter(|_| chain.is_none()));
+        // Whoever's block allows it, the shortage is meant.
+        if !self.short_of.insert((location, tag.cloned())) || !self.warnings.wants(Code::OverCapacity, schedule, block)
+        {
+            return;
+        }
+        let is_alike = |it: &LongWait| {
+            it.location == location && it.chain == chain && it.block.interaction_tag == block.interaction_tag
+        };
+        let others = world.waits_longer_than(0).filter(is_alike).count() - 1;
+        let items = content.indexes().items.get(location.0).iter().map(|item| &content.items[*item]);
+        let shortage = match (tag, chain) {
+            (Some(tag), _) => {
+                let room = items.filter(|item| item.has_tag(tag)).map(|item| usize::from(item.slots)).sum();
+                format!("has {} with the tag {}, too few", counted(room, "place"), quoted(tag))
+            }
+            (None, chain) => {
+                format!("has too few items for chain {}", quoted(chain.map_or("", |it| &content.chains.names[it])))
+            }
+        };
+        let message = format!(
+            "{} {shortage} for {}: {}{} must wait {}",
+            quoted(&content.locations.names[location]),
+            named(schedule, block),
+            quoted(&content.npcs.names[npc]),
+            if others > 0 { format!(" and {others} more") } else { String::new() },
+            describe(content, since, facts),
+        );
+        let cure = "add items, `seats` or `slots`, or send some of the NPCs at another time";
+        self.warnings.add(Code::OverCapacity, block, format!("{}/interaction_tag", block.pointer), message, cure);
+    }
+}

@@ -1,0 +1,143 @@
+//! `similar_ids`: names that nothing declares, so that a slip in one makes a new thing rather than an error.
+
+use std::collections::{BTreeMap, HashMap};
+
+use unicode_normalization::UnicodeNormalization;
+
+use super::{Warnings, is_allowed, pointer_of};
+use crate::content::Place;
+use crate::problem::{Code, quoted};
+
+const LONGEST_NAME: usize = 80;
+
+#[derive(Default)]
+struct Uses {
+    count: usize,
+    first_pointer: String,
+    is_allowed: bool,
+}
+
+#[derive(Default)]
+struct Tally<'a>(BTreeMap<&'a str, Uses>);
+
+impl<'a> Tally<'a> {
+    fn note(&mut self, name: &'a str, count: usize, is_allowed: bool, pointer: impl FnOnce() -> String) {
+        let uses = self.0.entry(name).or_insert_with(|| Uses { first_pointer: pointer(), ..Uses::default() });
+        (uses.count, uses.is_allowed) = (uses.count + count, uses.is_allowed || is_allowed);
+    }
+}
+
+pub fn check(warnings: &mut Warnings) {
+    let content = warnings.content;
+    let [mut locations, mut tags, mut schedules] = <[Tally; 3]>::default();
+    for (id, schedule) in content.schedules.iter() {
+        let at = pointer_of(id);
+        let own = || {
+            schedule.blocks.iter().filter(|block| block.pointer.strip_prefix(&at).is_some_and(|it| it.starts_with('/')))
+        };
+        // In a sheet, a slip in the first column takes one block off into a schedule of its own.
+        let size =
+            if content.defs.schedules[id.0 as usize].extend.is_some() { usize::MAX } else { schedule.blocks.len() };
+        schedules.note(&schedule.id, size, is_allowed(Code::SimilarIds, schedule, own().next()), || format!("{at}/id"));
+        for block in own() {
+            let is_meant = is_allowed(Code::SimilarIds, schedule, Some(block));
+            for place in block.places.iter().filter(|_| !content.declares_locations) {
+                if let Place::At(location) = place {
+                    locations.note(&content.locations.names[*location], 1, is_meant, || block.pointer_to(place));
+                }
+            }
+            // Where there are items, a wrong tag matches none, which has its own warning.
+            if let Some(tag) =
+                block.interaction_tag.as_ref().filter(|_| !warnings.has_given(Code::NoMatchingItem, block))
+            {
+                tags.note(tag, 1, is_meant, || format!("{}/interaction_tag", block.pointer));
+            }
+        }
+    }
+    if !content.declares_locations {
+        let defs = &content.defs;
+        let of_npcs = defs.npcs.iter().enumerate().flat_map(|(index, npc)| {
+            let named = npc.places.iter().flatten().map(move |(_, it)| ("npcs", index, "places", it));
+            [("home", &npc.home), ("work", &npc.work)]
+                .into_iter()
+                .filter_map(move |(key, it)| Some(("npcs", index, key, it.as_ref()?)))
+                .chain(named)
+        });
+        let of_links = defs
+            .links
+            .iter()
+            .enumerate()
+            .flat_map(|(index, it)| [("links", index, "from", &it.from), ("links", index, "to", &it.to)]);
+        let of_items = defs.items.iter().enumerate().map(|(index, it)| ("items", index, "location", &it.location));
+        for (section, index, key, name) in of_npcs.chain(of_links).chain(of_items) {
+            locations.note(name, 1, false, || format!("/{section}/{index}/{key}"));
+        }
+    }
+    for tag in content.items.rows.iter().flat_map(|item| item.tags.iter()) {
+        if let Some(uses) = tags.0.get_mut(tag.as_str()) {
+            uses.count = usize::MAX;
+        }
+    }
+    for (kind, tally) in [("location", locations), ("tag", tags), ("schedule", schedules)] {
+        report(kind, &tally, warnings);
+    }
+}
+
+/// Two names within one slip of each other are the same once a letter is taken out of one or both.
+fn report(kind: &str, Tally(names): &Tally, warnings: &mut Warnings) {
+    let mut by_use: Vec<(&str, &Uses)> = names.iter().map(|(name, uses)| (*name, uses)).collect();
+    by_use.sort_by_key(|(_, uses)| std::cmp::Reverse(uses.count));
+    let mut commoner: HashMap<Vec<char>, usize> = HashMap::new();
+    for (index, (name, uses)) in by_use.iter().enumerate() {
+        let plain = folded(name);
+        let shortened = (0..plain.len()).map(|gone| [&plain[..gone], &plain[gone + 1..]].concat());
+        let keys: Vec<Vec<char>> = [plain.clone()].into_iter().chain(shortened).collect();
+        let mut others = keys.iter().filter_map(|key| commoner.get(key)).map(|other| by_use[*other]);
+        let meant = others.find(|(other, its_uses)| {
+            let is_rare = uses.count == 1 && (its_uses.count > 1 || kind != "schedule");
+            !its_uses.is_allowed
+                && uses.count != usize::MAX
+                && (folded(other) == plain || (is_rare && is_slip(&plain, &folded(other))))
+        });
+        if let Some((meant, _)) = meant.filter(|_| !uses.is_allowed && !plain.is_empty()) {
+            let message = format!("{kind} {} is very like {}, but counts as another", quoted(name), quoted(meant));
+            warnings.push(Code::SimilarIds, &uses.first_pointer, message, "spell both the same way");
+        }
+        keys.into_iter().for_each(|key| _ = commoner.entry(key).or_insert(index));
+    }
+}
+
+/// Without case, Latin accents or what stands between words. That stays between digits: `1-11` is not `11-1`.
+fn folded(name: &str) -> Vec<char> {
+    let letters: Vec<char> =
+        name.nfkd().flat_map(char::to_lowercase).filter(|it| !('\u{300}'..='\u{36f}').contains(it)).collect();
+    let is_digit = |index: usize| letters.get(index).is_some_and(char::is_ascii_digit);
+    let is_kept = |(index, letter): &(usize, &char)| {
+        !" _-.'".contains(**letter) || (is_digit(index.wrapping_sub(1)) && is_digit(index + 1))
+    };
+    let kept: Vec<char> = letters.iter().enumerate().filter(is_kept).map(|(_, letter)| *letter).collect();
+    if kept.len() > LONGEST_NAME { Vec::new() } else { kept }
+}
+
+/// Names that differ in a number, in their last letter (`room_a`) or in one letter of a few (`shop`, `ship`) are meant to.
+fn is_slip(one: &[char], other: &[char]) -> bool {
+    let same_start = one.iter().zip(other).take_while(|(a, b)| a == b).count();
+    let (one_rest, other_rest) = (&one[same_start..], &other[same_start..]);
+    let same_end = one_rest.iter().rev().zip(other_rest.iter().rev()).take_while(|(a, b)| a == b).count();
+    let differing = [one_rest, other_rest].map(|rest| &rest[..rest.len() - same_end]);
+    let shortest = one.len().min(other.len());
+    differing.concat().iter().all(|letter| letter.is_alphabetic() && letter.len_utf8() <= 2)
+        && match differing {
+            [[a, b], [c, d]] => (a, b) == (d, c) && shortest >= 3,
+            [[_], [_]] => shortest >= 6 && same_end > 0 && same_start > 0,
+            [[letter], []] | [[], [letter]] => {
+                shortest >= 3
+                    && (same_end > 0
+                        || *letter == 's'
+                        || one.ends_with(&[*letter; 2])
+                        || other.ends_with(&[*letter; 2]))
+                    && same_start > 0
+            }
+            _ => false,
+        }
+}
