@@ -183,6 +183,7 @@ CREATE TABLE repeatable_files (
 
 -- Which seed wrote each run of rows; of several that cover a row, the last holds. For SQL, `pointer` is null and
 -- `position` is the statement's byte offset. For JSON, `position` is the first row's index in the list at `pointer`.
+-- A sheet counts as the JSON that it stands for. A write by RPC has a negative `seed`.
 CREATE TABLE row_origins (
     id         INTEGER PRIMARY KEY,
     table_name TEXT NOT NULL,
@@ -190,7 +191,8 @@ CREATE TABLE row_origins (
     last_seq   INTEGER NOT NULL,
     seed       INTEGER NOT NULL,
     pointer    TEXT,
-    position   INTEGER NOT NULL
+    position   INTEGER NOT NULL,
+    is_sheet   INTEGER NOT NULL
 ) STRICT;
 
 CREATE TABLE content_revisions (

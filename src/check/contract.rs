@@ -12,18 +12,20 @@ macro_rules! schemas {
 
 const BASE: &str = "townclock:///";
 
-static SCHEMAS: LazyLock<[(&str, Value); 6]> = LazyLock::new(|| {
-    let texts = schemas![
-        "content.schema.json",
-        "scenario.schema.json",
-        "step.schema.json",
-        "command.schema.json",
-        "result.schema.json",
-        "timeline.schema.json"
-    ];
-    // A schema that is not JSON becomes null, which `validator` cannot compile.
-    texts.map(|(name, text)| (name, serde_json::from_str(text).unwrap_or_default()))
-});
+/// Each by its file name.
+pub const SCHEMA_TEXTS: [(&str, &str); 7] = schemas![
+    "content.schema.json",
+    "scenario.schema.json",
+    "request.schema.json",
+    "step.schema.json",
+    "command.schema.json",
+    "result.schema.json",
+    "timeline.schema.json"
+];
+
+// A schema that is not JSON becomes null, which `validator` cannot compile.
+static SCHEMAS: LazyLock<[(&str, Value); 7]> =
+    LazyLock::new(|| SCHEMA_TEXTS.map(|(name, text)| (name, serde_json::from_str(text).unwrap_or_default())));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Contract {
@@ -33,6 +35,9 @@ pub enum Contract {
     /// One entry of content's `items`.
     Item,
     Scenario,
+    Request,
+    Step,
+    Command,
     Result,
     Timeline,
 }
@@ -44,13 +49,16 @@ impl Contract {
             Self::Schedule => "content.schema.json#/$defs/schedule",
             Self::Item => "content.schema.json#/$defs/item",
             Self::Scenario => "scenario.schema.json",
+            Self::Request => "request.schema.json",
+            Self::Step => "step.schema.json",
+            Self::Command => "command.schema.json",
             Self::Result => "result.schema.json",
             Self::Timeline => "timeline.schema.json",
         }
     }
 
     pub fn validator(self) -> &'static Validator {
-        static VALIDATORS: [OnceLock<Validator>; 6] = [const { OnceLock::new() }; 6];
+        static VALIDATORS: [OnceLock<Validator>; 9] = [const { OnceLock::new() }; 9];
         VALIDATORS[self as usize].get_or_init(|| {
             let options = jsonschema::draft202012::options()
                 .with_retriever(CompiledIn)

@@ -76,6 +76,11 @@ impl Broken<'_> {
                 let rule = self.around.iter().find_map(|schema| schema["title"].as_str()).unwrap_or("not allowed here");
                 contract(rule.to_owned(), format!("remove {}", self.name())).on_key()
             }
+            Kind::OneOfNotValid { .. } | Kind::OneOfMultipleValid { .. } => {
+                let keys =
+                    self.schema["oneOf"].as_array().into_iter().flatten().filter_map(|it| it["required"][0].as_str());
+                contract(format!("{} must have exactly one of {}", self.name(), listed(keys)), "give one".to_owned())
+            }
             Kind::PropertyNames { error } => {
                 let key = error.instance().as_str().unwrap_or_default();
                 let message = format!("{} cannot be a name", quoted(key));

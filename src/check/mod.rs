@@ -19,7 +19,7 @@ use std::sync::{Arc, LazyLock};
 
 use serde_json::Value;
 
-pub use contract::Contract;
+pub use contract::{Contract, SCHEMA_TEXTS};
 pub use salvage::Refusals;
 
 use crate::content::defs::{ActivityDef, Definitions, ScheduleDef};

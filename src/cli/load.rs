@@ -1,44 +1,59 @@
 //! A PATH is a content file, a seed folder or a database.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::problem::{Code, Problem, counted};
-use crate::store::{self, Database, Replay, Revision, Seeds, StoreError};
+use crate::check::Depth;
+use crate::problem::counted;
+use crate::store::{self, Database, Replay, Revision, Seeds, Store, StoreError};
 use crate::town::Town;
 
+#[derive(clap::Args)]
+#[group(required = true, multiple = false)]
+pub struct Content {
+    /// A content file, sheet, seed folder or database
+    path: Option<PathBuf>,
+    /// Use the built-in sample town
+    #[arg(long)]
+    demo: bool,
+}
+
+impl Content {
+    /// For a command that shows no warnings.
+    pub async fn load(&self) -> Result<Revision, StoreError> {
+        match &self.path {
+            Some(path) => content_at(path, Depth::Errors).await,
+            None => in_memory(&Seeds::sample_town()?, Depth::Errors).await,
+        }
+    }
+}
+
+pub fn ends_in(path: &Path, endings: &[&str]) -> bool {
+    path.extension().is_some_and(|it| endings.iter().any(|ending| it.eq_ignore_ascii_case(ending)))
+}
+
 /// Writes nothing: seeds run in memory.
-pub async fn content_at(path: &Path) -> Result<Revision, StoreError> {
-    let ends_in = |endings: &[&str]| {
-        path.extension().is_some_and(|it| endings.iter().any(|ending| it.eq_ignore_ascii_case(ending)))
-    };
+pub async fn content_at(path: &Path, depth: Depth) -> Result<Revision, StoreError> {
     if path.is_dir() {
-        return in_memory(&Seeds::read(path)?).await;
+        return in_memory(&Seeds::read(path)?, depth).await;
     }
-    if store::is_database_file(path) || ends_in(&["db", "sqlite", "sqlite3"]) {
-        return store::newest_revision(&Database::File(path.to_owned())).await;
+    if store::is_database_file(path) || ends_in(path, &["db", "sqlite", "sqlite3"]) {
+        let mut store = Store::open(&Database::File(path.to_owned())).await?;
+        let newest = store.newest(depth).await;
+        store.close().await;
+        return newest;
     }
-    let name = path.display().to_string();
-    let bytes = read(path)?;
-    if ends_in(&["csv", "tsv", "xlsx"]) {
-        let problem = Problem::new(Code::Syntax, "", "spreadsheets cannot be read", "write the content as JSON or SQL");
-        return Err(vec![problem.in_file(&name)].into());
-    }
-    if ends_in(&["sql"]) {
-        in_memory(&Seeds::lone_script(&name, &bytes)?).await
+    let (name, bytes) = (path.display().to_string(), read(path)?);
+    if store::is_sheet(&name) || ends_in(path, &["sql", "txt", "xlsx", "xls", "ods"]) {
+        in_memory(&Seeds::lone(&name, &bytes)?, depth).await
     } else {
-        Ok(Revision { number: 1, town: Town::from_json_checked_to(crate::check::Depth::DryRun, &name, &bytes)? })
+        Ok(Revision { number: 1, town: Town::from_json_checked_to(depth, &name, &bytes)? })
     }
 }
 
-pub async fn content_or_sample(path: Option<&Path>) -> Result<Revision, StoreError> {
-    match path {
-        Some(path) => content_at(path).await,
-        None => in_memory(&Seeds::sample_town()?).await,
-    }
-}
-
-async fn in_memory(seeds: &Seeds) -> Result<Revision, StoreError> {
-    Ok(store::migrate(&Database::Memory, seeds, Replay::Pending).await?.revision)
+async fn in_memory(seeds: &Seeds, depth: Depth) -> Result<Revision, StoreError> {
+    let (store, migrated) = store::migrate(&Database::Memory, seeds, Replay::Pending, depth).await?;
+    store.close().await;
+    Ok(migrated.revision)
 }
 
 pub fn read(path: &Path) -> Result<Vec<u8>, StoreError> {

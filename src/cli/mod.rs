@@ -1,6 +1,9 @@
 //! The command line, with one file for each subcommand.
 
 mod check;
+mod ci;
+mod export;
+mod init;
 mod load;
 mod migrate;
 mod output;
@@ -8,6 +11,7 @@ mod resolve;
 mod serve;
 mod simulate;
 mod test;
+mod timeline;
 
 use std::process::ExitCode;
 
@@ -28,12 +32,18 @@ struct Arguments {
 enum Command {
     /// Answer game servers over gRPC
     Serve(serve::Arguments),
+    /// Start a project: seeds, a scenario, editor schemas and a CI workflow
+    Init(init::Arguments),
     /// Apply a seed folder's new seeds to a database, all or nothing
     Migrate(migrate::Arguments),
     /// Report every problem in content
     Check(check::Arguments),
     /// Show what an NPC does at one moment, and why
     Resolve(resolve::Arguments),
+    /// Draw the day or week of an NPC or a location
+    Timeline(timeline::Arguments),
+    /// Write content as JSON, a sheet or an SQL seed
+    Export(export::Arguments),
     /// Run scenarios against content
     Test(test::Arguments),
     /// Let a town live for some days, and sum up lateness, waits and failures
@@ -89,6 +99,9 @@ async fn dispatch(command: Command) -> Result<(), Failure> {
         Command::Migrate(arguments) => migrate::run(arguments).await,
         Command::Check(arguments) => check::run(arguments).await,
         Command::Resolve(arguments) => resolve::run(arguments).await,
+        Command::Init(arguments) => init::run(arguments),
+        Command::Timeline(arguments) => timeline::run(arguments).await,
+        Command::Export(arguments) => export::run(arguments).await,
         Command::Test(arguments) => test::run(arguments).await,
         Command::Simulate(arguments) => simulate::run(arguments).await,
     }

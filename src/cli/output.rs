@@ -1,6 +1,8 @@
-//! Printing, and problems as a terminal shows them.
+//! Printing and writing, and problems as a terminal shows them.
 
+use std::fs::File;
 use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use clap::ValueEnum;
@@ -16,11 +18,34 @@ pub enum Format {
 
 /// A reader that has gone, as `head` does, is no failure.
 pub fn to_stdout(text: &str) -> Result<(), Failure> {
-    let mut stdout = anstream::stdout().lock();
+    print(anstream::stdout().lock(), text)
+}
+
+/// For data, from which nothing may be taken for a colour code.
+pub fn verbatim_to_stdout(text: &str) -> Result<(), Failure> {
+    print(std::io::stdout().lock(), text)
+}
+
+fn print(mut stdout: impl Write, text: &str) -> Result<(), Failure> {
     match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Failure::Other(format!("cannot print: {error}"))),
         _ => Ok(()),
     }
+}
+
+/// Refuses if any of the files is there, so that none is written over, and a refusal leaves nothing half made.
+pub fn create_all(files: &[(PathBuf, &[u8])]) -> Result<(), Failure> {
+    if let Some((path, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
+        return Err(Failure::Other(format!("{} is there already; remove it, or choose another place", path.display())));
+    }
+    files.iter().try_for_each(|(path, bytes)| create(path, bytes))
+}
+
+pub fn create(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    let written =
+        path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| File::create_new(path)?.write_all(bytes));
+    written.map_err(|error| Failure::Other(format!("cannot write {}: {error}", path.display())))?;
+    to_stdout(&format!("created {}\n", path.display().to_string().replace(std::path::MAIN_SEPARATOR, "/")))
 }
 
 pub fn to_stderr(text: &str) {

@@ -16,14 +16,10 @@ use crate::time::{Calendar, Clock, describe_duration};
 use crate::town::{Query, Resolution, Subject};
 
 #[derive(clap::Args)]
-#[command(group(ArgGroup::new("content").required(true)), group(ArgGroup::new("subject").required(true)))]
+#[command(group(ArgGroup::new("subject").required(true)))]
 pub struct Arguments {
-    /// A content file, seed folder or database
-    #[arg(group = "content")]
-    path: Option<PathBuf>,
-    /// Use the built-in sample town
-    #[arg(long, group = "content")]
-    demo: bool,
+    #[command(flatten)]
+    content: load::Content,
     /// The NPC to ask about
     #[arg(long, group = "subject", value_name = "ID")]
     npc: Option<String>,
@@ -63,7 +59,7 @@ pub struct Arguments {
 }
 
 pub async fn run(arguments: Arguments) -> Result<(), Failure> {
-    let revision = load::content_or_sample(arguments.path.as_deref()).await?;
+    let revision = arguments.content.load().await?;
     let calendar = &revision.town.content.calendar;
     let schedule_file = arguments.schedule_file.as_ref().map(|path| path.display().to_string()).unwrap_or_default();
     let subject = match (arguments.npc, arguments.schedule, arguments.schedule_file) {
@@ -96,7 +92,7 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
     if is_invalid { Err(Failure::Shown) } else { Ok(()) }
 }
 
-fn describe(answer: &Resolution, query: &Query, calendar: &Calendar) -> String {
+pub fn describe(answer: &Resolution, query: &Query, calendar: &Calendar) -> String {
     let mut text = String::new();
     let mut section = |label: &str, lines: &mut dyn Iterator<Item = String>| {
         for (index, line) in lines.enumerate() {

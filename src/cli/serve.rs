@@ -9,8 +9,9 @@ use tokio::net::TcpListener;
 use tracing_subscriber::EnvFilter;
 
 use super::{Failure, load, output};
-use crate::server::{self, Revisions};
-use crate::store::{self, Database, Replay, Revision, RevisionReader, Seeds};
+use crate::check::Depth;
+use crate::server::{self, Revisions, Watch};
+use crate::store::{self, Database, Replay, Revision, Seeds, Store};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -20,6 +21,9 @@ pub struct Arguments {
     /// A seed folder whose new seeds are applied first
     #[arg(long, env = "TOWNCLOCK_SEEDS", value_name = "DIR")]
     seeds: Option<PathBuf>,
+    /// Apply the seed folder again whenever a file in it is saved
+    #[arg(long, env = "TOWNCLOCK_WATCH", value_parser = BoolishValueParser::new())]
+    watch: bool,
     /// The address to listen on. Port 0 takes a free one
     #[arg(long, env = "TOWNCLOCK_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:50051")]
     listen: String,
@@ -48,26 +52,26 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
     let listener = TcpListener::bind(&arguments.listen).await.map_err(cannot_listen)?;
     let address = listener.local_addr().map_err(cannot_listen)?;
 
-    let revision = content(&arguments).await?;
-    for warning in revision.town.warnings() {
-        tracing::warn!(code = warning.code.as_str(), "{warning}");
-    }
-    tracing::info!("serving revision {}: {}", revision.number, load::summary(&revision.town));
-    let reader = match arguments.db.clone().map(Database::from) {
-        Some(file @ Database::File(_)) => Some(RevisionReader::open(&file).await?),
-        _ => None,
+    let watch = match (&arguments.seeds, arguments.watch) {
+        (None, true) => return Err(Failure::Other("--watch needs a folder to watch; give --seeds DIR".to_owned())),
+        (folder, watches) => {
+            folder.clone().filter(|_| watches).map(|folder| Watch { stamp: Seeds::stamp(&folder), folder })
+        }
     };
+    let (revision, store) = content(&arguments).await?;
+    server::log_problems(revision.town.warnings());
+    tracing::info!("serving revision {}: {}", revision.number, load::summary(&revision.town));
     let stop = stop_signal().map_err(|error| Failure::Other(format!("cannot watch for signals: {error}")))?;
     let invitation = if arguments.demo { invitation(address) } else { String::new() };
     output::to_stdout(&format!("listening on {address}\n{invitation}"))?;
-    server::serve(listener, Revisions::new(revision, reader), arguments.verify_contracts, stop)
+    server::serve(listener, Revisions::new(revision, store), watch, arguments.verify_contracts, stop)
         .await
         .map_err(|error| Failure::Other(error.to_string()))?;
     tracing::info!("stopped");
     Ok(())
 }
 
-async fn content(arguments: &Arguments) -> Result<Revision, Failure> {
+async fn content(arguments: &Arguments) -> Result<(Revision, Store), Failure> {
     let database = arguments.db.clone().map_or(Database::Memory, Database::from);
     let seeds = match (&arguments.seeds, arguments.demo) {
         (Some(_), true) => return Err(Failure::Other("--demo has seeds of its own; leave out --seeds".to_owned())),
@@ -76,13 +80,16 @@ async fn content(arguments: &Arguments) -> Result<Revision, Failure> {
         (None, false) if database == Database::Memory => {
             return Err(Failure::Other("there is nothing to serve; give --seeds DIR, --db FILE or --demo".to_owned()));
         }
-        (None, false) => return Ok(store::newest_revision(&database).await?),
+        (None, false) => {
+            let mut store = Store::open(&database).await?;
+            return Ok((store.newest(Depth::Warnings).await?, store));
+        }
     };
-    let migrated = store::migrate(&database, &seeds, Replay::Pending).await?;
+    let (store, migrated) = store::migrate(&database, &seeds, Replay::Pending, Depth::Warnings).await?;
     for name in &migrated.applied {
         tracing::info!("applied {name} to {database}");
     }
-    Ok(migrated.revision)
+    Ok((migrated.revision, store))
 }
 
 fn start_logging(filter: &str) -> Result<(), Failure> {

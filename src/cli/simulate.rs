@@ -1,9 +1,8 @@
 //! `townclock simulate`.
 
 use std::io::IsTerminal;
-use std::path::PathBuf;
 
-use clap::{ArgGroup, ValueEnum};
+use clap::ValueEnum;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::json;
 
@@ -15,14 +14,9 @@ use crate::time::{Clock, DAY, HOUR, TIME_LIMIT, day_of};
 use crate::world::{Advance, Input, InputKind, Outcome, Settings, kinds};
 
 #[derive(clap::Args)]
-#[command(group(ArgGroup::new("content").required(true)))]
 pub struct Arguments {
-    /// A content file, seed folder or database
-    #[arg(group = "content")]
-    path: Option<PathBuf>,
-    /// Use the built-in sample town
-    #[arg(long, group = "content")]
-    demo: bool,
+    #[command(flatten)]
+    content: load::Content,
     /// How many game days to run
     #[arg(long, default_value = "1", value_parser = clap::value_parser!(u32).range(1..=36_600))]
     days: u32,
@@ -53,7 +47,7 @@ enum Format {
 }
 
 pub async fn run(arguments: Arguments) -> Result<(), Failure> {
-    let town = load::content_or_sample(arguments.path.as_deref()).await?.town;
+    let town = arguments.content.load().await?.town;
     let calendar = &town.content.calendar;
     let start = calendar.parse_time(&arguments.start).map_err(Failure::Other)?;
     let end = (start + i64::from(arguments.days) * DAY).min(TIME_LIMIT);

@@ -3,10 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 
+use super::ci::{as_annotation, as_junit, junit_case};
 use super::{Failure, load, output};
-use crate::problem::{Problem, counted};
+use crate::check::Depth;
+use crate::problem::counted;
 use crate::scenario::{self, Verdict};
 use crate::source::Source;
 use crate::store::StoreError;
@@ -40,7 +41,7 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
         }
     }
     let mut verdicts = Vec::new();
-    match load::content_at(&arguments.content).await {
+    match load::content_at(&arguments.content, Depth::Errors).await {
         Ok(revision) => {
             for path in files {
                 let name = path.display().to_string();
@@ -66,7 +67,14 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
         Format::Github => {
             verdicts.iter().flat_map(|(_, it)| &it.problems).map(as_annotation).collect::<String>() + &tally
         }
-        Format::Junit => as_junit(&verdicts)?,
+        Format::Junit => as_junit(
+            "scenarios",
+            verdicts.iter().map(|(file, verdict)| {
+                let mut case = junit_case(&verdict.name, file, &verdict.problems);
+                case.set_assertions(verdict.expectations);
+                case
+            }),
+        )?,
     })?;
     if failed > 0 { Err(Failure::Shown) } else { Ok(()) }
 }
@@ -94,32 +102,4 @@ fn as_text(verdict: &Verdict) -> String {
     } else {
         format!("FAILED  {}\n\n{}", verdict.name, output::render(&verdict.problems))
     }
-}
-
-/// A GitHub Actions workflow command.
-fn as_annotation(problem: &Problem) -> String {
-    let data = |text: &str| text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A");
-    let file = data(&problem.file).replace(':', "%3A").replace(',', "%2C");
-    let (line, column, code) = (problem.line.max(1), problem.column.max(1), problem.code.as_str());
-    let level = <&str>::from(problem.severity);
-    format!(
-        "::{level} file={file},line={line},col={column},title={code}::{}\n",
-        data(&format!("{}\n{}", problem.message, problem.hint))
-    )
-}
-
-fn as_junit(verdicts: &[(String, Verdict)]) -> Result<String, Failure> {
-    let mut suite = TestSuite::new("scenarios");
-    for (file, verdict) in verdicts {
-        let status = verdict.problems.first().map_or_else(TestCaseStatus::success, |first| {
-            let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
-            let all: Vec<String> = verdict.problems.iter().map(Problem::to_string).collect();
-            status.set_message(&first.message).set_type(first.code.as_str()).set_description(all.join("\n"));
-            status
-        });
-        let mut case = TestCase::new(&verdict.name, status);
-        case.set_classname(file).set_assertions(verdict.expectations);
-        suite.add_test_case(case);
-    }
-    Report::new("townclock").add_test_suite(suite).to_string().map_err(|error| Failure::Other(error.to_string()))
 }

@@ -8,7 +8,7 @@ use tonic_types::{ErrorDetails, StatusExt};
 use crate::problem::segments;
 use crate::town::{QueryError, Reason};
 
-const DOMAIN: &str = "townclock";
+pub const DOMAIN: &str = "townclock";
 
 pub fn status(code: Code, reason: &str, message: impl Into<String>) -> Status {
     Status::with_error_details(code, message, ErrorDetails::with_error_info(reason, DOMAIN, HashMap::new()))

@@ -1,11 +1,13 @@
 //! gRPC. This is the only module that knows wire types.
 
+mod content;
 mod convert;
 mod errors;
 mod paging;
 mod revisions;
 mod schedule_service;
 mod verify;
+mod watch;
 mod worlds;
 
 use std::sync::Arc;
@@ -16,9 +18,12 @@ use tonic::transport::Server;
 use tonic::transport::server::TcpIncoming;
 use tonic_health::ServingStatus;
 
+use content::ContentHandler;
 pub use convert::{command as command_to_wire, resolution as resolution_to_wire};
 pub use revisions::Revisions;
 use schedule_service::ScheduleHandler;
+pub use watch::{Watch, log_problems};
+use wire::content_service_server::{self, ContentServiceServer};
 use wire::schedule_service_server::{self, ScheduleServiceServer};
 use wire::world_service_server::{self, WorldServiceServer};
 use worlds::Worlds;
@@ -49,17 +54,24 @@ pub enum ServerError {
 pub async fn serve(
     listener: TcpListener,
     revisions: Revisions,
+    watch: Option<Watch>,
     verifies_contracts: bool,
     stop: impl Future<Output = ()>,
 ) -> Result<(), ServerError> {
     let (health, health_service) = tonic_health::server::health_reporter();
     let report = async |status| {
-        for service in ["", schedule_service_server::SERVICE_NAME, world_service_server::SERVICE_NAME] {
+        for service in [
+            "",
+            schedule_service_server::SERVICE_NAME,
+            world_service_server::SERVICE_NAME,
+            content_service_server::SERVICE_NAME,
+        ] {
             health.set_service_status(service, status).await;
         }
     };
     report(ServingStatus::Serving).await;
     let revisions = Arc::new(revisions);
+    let worlds = Arc::new(Worlds::new(revisions.clone()));
     let reflection = || {
         let descriptors =
             [wire::DESCRIPTORS, tonic_health::pb::FILE_DESCRIPTOR_SET, tonic_types::pb::FILE_DESCRIPTOR_SET];
@@ -71,7 +83,8 @@ pub async fn serve(
         .http2_keepalive_interval(Some(KEEPALIVE_INTERVAL))
         .http2_keepalive_timeout(Some(KEEPALIVE_TIMEOUT))
         .add_service(ScheduleServiceServer::new(ScheduleHandler { revisions: revisions.clone(), verifies_contracts }))
-        .add_service(WorldServiceServer::new(Worlds::new(revisions.clone())))
+        .add_service(WorldServiceServer::from_arc(worlds.clone()))
+        .add_service(ContentServiceServer::new(ContentHandler { revisions: revisions.clone(), worlds }))
         .add_service(health_service)
         .add_service(reflection().build_v1()?)
         .add_service(reflection().build_v1alpha()?)
@@ -85,7 +98,14 @@ pub async fn serve(
         let _ = stopping.send(());
         tokio::time::sleep(SHUTDOWN_GRACE).await;
     };
+    let watching = async {
+        match watch {
+            Some(watch) => watch.run(&revisions).await,
+            None => std::future::pending().await,
+        }
+    };
     let result = tokio::select! {
+        () = watching => Ok(()),
         result = server => result,
         () = deadline => Ok(()),
         () = revisions.follow() => Ok(()),

@@ -1,23 +1,24 @@
-//! The newest content revision, which a `migrate` beside the server may replace at any time.
+//! The newest content revision, which an RPC, a saved file or a `migrate` beside the server may replace at any time.
 
 use std::sync::{Arc, PoisonError, RwLock};
 use std::time::Duration;
 
+use tokio::runtime::Handle;
 use tokio::sync::Mutex;
 
-use crate::store::{Revision, RevisionReader, StoreError};
+use crate::store::{Revision, Store, StoreError};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
 pub struct Revisions {
     newest: RwLock<Arc<Revision>>,
-    /// None without a database file.
-    reader: Mutex<Option<RevisionReader>>,
+    /// None once the server has stopped.
+    store: Mutex<Option<Store>>,
 }
 
 impl Revisions {
-    pub fn new(first: Revision, reader: Option<RevisionReader>) -> Self {
-        Self { newest: RwLock::new(Arc::new(first)), reader: Mutex::new(reader) }
+    pub fn new(first: Revision, store: Store) -> Self {
+        Self { newest: RwLock::new(Arc::new(first)), store: Mutex::new(Some(store)) }
     }
 
     pub fn newest(&self) -> Arc<Revision> {
@@ -25,11 +26,34 @@ impl Revisions {
     }
 
     pub async fn numbered(&self, number: i64) -> Result<Option<Arc<Revision>>, StoreError> {
-        match (self.newest(), self.reader.lock().await.as_mut()) {
-            (newest, _) if newest.number == number => Ok(Some(newest)),
-            (_, Some(reader)) => Ok(reader.numbered(number).await?.map(Arc::new)),
-            (_, None) => Ok(None),
+        let newest = self.newest();
+        if newest.number == number {
+            return Ok(Some(newest));
         }
+        match self.store.lock().await.as_mut() {
+            Some(store) => Ok(store.numbered(number).await?.map(Arc::new)),
+            None => Ok(None),
+        }
+    }
+
+    pub fn publish(&self, revision: Arc<Revision>) {
+        let mut newest = self.newest.write().unwrap_or_else(PoisonError::into_inner);
+        if revision.number > newest.number {
+            tracing::info!("serving revision {}", revision.number);
+            *newest = revision;
+        }
+    }
+
+    /// Checking content takes a while, so it has a thread of its own, and runs to its end even if the caller hangs up.
+    /// None if the server is stopping.
+    pub async fn with_store<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl AsyncFnOnce(&mut Store, &Self) -> T + Send + 'static,
+    ) -> Option<T> {
+        let (revisions, runtime) = (self.clone(), Handle::current());
+        let work =
+            move || runtime.block_on(async { Some(work(revisions.store.lock().await.as_mut()?, &revisions).await) });
+        tokio::task::spawn_blocking(work).await.ok()?
     }
 
     /// Never ends. A revision that cannot be read is reported once, and the last good one keeps serving.
@@ -47,21 +71,21 @@ impl Revisions {
     }
 
     async fn poll(&self, seen: &mut i64) -> Result<(), StoreError> {
-        let mut reader = self.reader.lock().await;
-        let Some(reader) = reader.as_mut() else { return Ok(()) };
-        let number = reader.newest_number().await?;
-        if std::mem::replace(seen, number) < number
-            && let Some(revision) = reader.numbered(number).await?
+        // Whoever is writing publishes what it stores.
+        let Ok(mut store) = self.store.try_lock() else { return Ok(()) };
+        let Some(store) = store.as_mut() else { return Ok(()) };
+        let number = store.newest_number().await?;
+        if std::mem::replace(seen, number).max(self.newest().number) < number
+            && let Some(revision) = store.numbered(number).await?
         {
-            tracing::info!("serving revision {number}");
-            *self.newest.write().unwrap_or_else(PoisonError::into_inner) = Arc::new(revision);
+            self.publish(Arc::new(revision));
         }
         Ok(())
     }
 
     pub async fn close(&self) {
-        if let Some(reader) = self.reader.lock().await.take() {
-            reader.close().await;
+        if let Some(store) = self.store.lock().await.take() {
+            store.close().await;
         }
     }
 }

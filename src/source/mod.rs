@@ -1,10 +1,17 @@
-//! Text becomes documents, and pointers become lines and columns.
+//! Text becomes documents and back, and pointers become lines and columns.
 
+mod export;
+mod forgive;
 mod json;
 mod locate;
+mod payload;
+mod sheet;
 mod sql;
 mod text;
 
+pub use export::{as_json, document_of, tidy_numbers};
+pub use forgive::Spellings;
 pub use json::{number, parse_fragment};
+pub use sheet::as_rows;
 pub use sql::{first_word, statements};
-pub use text::Source;
+pub use text::{Shape, Source};

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use encoding_rs::{Encoding, UTF_8};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use serde_json::{Value, json};
 
 use crate::problem::{Code, Problem, Snippet};
 
@@ -14,13 +16,26 @@ const SNIPPET_REACH: usize = 160;
 pub struct Source {
     pub name: String,
     pub text: String,
+    pub shape: Shape,
+}
+
+/// How the text becomes a content document.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Shape {
+    /// JSON, or no document at all.
+    #[default]
+    Whole,
+    /// JSON for one entry of a section, or for a setting.
+    Entity { section: &'static str, is_listed: bool },
+    /// With the encoding that it was read in, if that was a guess.
+    Sheet { guessed: Option<&'static str> },
 }
 
 impl Source {
     pub fn new(name: &str, text: &str) -> Self {
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() };
-        Self { name: name.to_owned(), text }
+        Self { name: name.to_owned(), text, shape: Shape::Whole }
     }
 
     /// Reads UTF-8, or UTF-16 with a BOM. Any other encoding would be a guess, so it is refused.
@@ -32,6 +47,49 @@ impl Source {
         let Some(offset) = damage else { return Ok(source) };
         let message = format!("this is not {} text", encoding.name());
         Err(source.place(vec![(Problem::new(Code::Syntax, "", message, "save the file as UTF-8"), offset..offset + 1)]))
+    }
+
+    /// Spreadsheets still save in old code pages, so those are detected too.
+    pub fn decode_sheet(name: &str, bytes: &[u8]) -> Result<Self, Vec<Problem>> {
+        if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
+            let problem = Problem::new(Code::Syntax, "", "this is a workbook, not text", "save its sheet as CSV UTF-8");
+            return Err(vec![problem.in_file(name)]);
+        }
+        let zeros = |parity| bytes.iter().skip(parity).step_by(2).take(200).filter(|byte| **byte == 0).count();
+        let encoding = match (Encoding::for_bom(bytes), zeros(0), zeros(1)) {
+            (Some(_), ..) => None,
+            (_, even, odd) if even.max(odd) > 10 => Some(if odd > even { UTF_16LE } else { UTF_16BE }),
+            _ if std::str::from_utf8(bytes).is_ok() => None,
+            // Taking damaged UTF-8 for a code page would garble the letters that are whole.
+            _ if is_mostly_utf8(bytes) => None,
+            _ => {
+                let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+                detector.feed(bytes, true);
+                Some(detector.guess(None, Utf8Detection::Deny))
+            }
+        };
+        let text = encoding.map(|it| it.decode_without_bom_handling(bytes).0);
+        let source = Self::decode(name, text.as_ref().map_or(bytes, |text| text.as_bytes()))?;
+        let is_sure = |it: &&Encoding| {
+            [UTF_16LE, UTF_16BE].contains(it) || text == Some(WINDOWS_1252.decode_without_bom_handling(bytes).0)
+        };
+        Ok(Self { shape: Shape::Sheet { guessed: encoding.filter(|it| !is_sure(it)).map(Encoding::name) }, ..source })
+    }
+
+    pub fn is_sheet(&self) -> bool {
+        matches!(self.shape, Shape::Sheet { .. })
+    }
+
+    /// The content document, unless the text is beyond reading, and the problems of the text.
+    pub fn parse_content(&self) -> (Option<Value>, Vec<Problem>) {
+        match self.shape {
+            Shape::Whole => self.parse_json(),
+            Shape::Entity { section, is_listed } => {
+                let (entity, problems) = self.parse_json();
+                (entity.map(|it| if is_listed { json!({section: [it]}) } else { json!({section: it}) }), problems)
+            }
+            Shape::Sheet { .. } => self.parse_sheet(),
+        }
     }
 
     /// Gives each problem this file's name and the line, column and snippet of its bytes, in the order of the text.
@@ -60,4 +118,12 @@ impl Source {
         let end = text.ceil_char_boundary(span.end.max(span.start) - first);
         Snippet { text: text.to_owned(), span: span.start - first..end }
     }
+}
+
+fn is_mostly_utf8(bytes: &[u8]) -> bool {
+    let count = |(whole, broken), chunk: std::str::Utf8Chunk| {
+        (whole + chunk.valid().chars().filter(|it| !it.is_ascii()).count(), broken + chunk.invalid().len())
+    };
+    let (whole, broken): (usize, usize) = bytes.utf8_chunks().fold((0, 0), count);
+    whole >= broken
 }

@@ -59,11 +59,10 @@ impl Database {
         Ok(connection)
     }
 
-    pub(super) async fn open_to_read(&self) -> Result<SqliteConnection, Fault> {
-        // A read-only connection could not tidy away its `-wal` and `-shm` files.
+    pub(super) async fn open_existing(&self) -> Result<SqliteConnection, Fault> {
         let mut connection = self.connect(false).await?;
-        sqlx::raw_sql("PRAGMA query_only = ON").execute(&mut connection).await?;
         require_ours(&mut connection).await?;
+        sqlx::raw_sql("PRAGMA synchronous = FULL").execute(&mut connection).await?;
         Ok(connection)
     }
 

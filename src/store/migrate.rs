@@ -2,12 +2,14 @@
 
 use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
 
+use super::compose::{compose, read_document};
 use super::database::migrate_schema;
-use super::seed::{Language, Origins, Report, Seed, Seeds, SqlOutcome, history, run_sql};
+use super::seed::history::{self, Standing};
+use super::seed::{Report, Seed, Seeds, SqlOutcome, run_sql};
 use super::tables::{self, TABLES};
-use super::{Database, Fault, Revision, StoreError, revisions};
-use crate::check::Draft;
-use crate::town::Town;
+use super::{Database, Fault, Revision, Store, StoreError, revisions};
+use crate::check::Depth;
+use crate::source::Spellings;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Replay {
@@ -19,85 +21,109 @@ pub enum Replay {
 
 #[derive(Debug)]
 pub struct Migrated {
-    /// The file names of the seeds that ran.
+    /// The file names of the seeds that ran, then of the repeatable files that are new or have changed.
     pub applied: Vec<String>,
     pub revision: Revision,
     pub is_new_revision: bool,
 }
 
-pub async fn migrate(database: &Database, seeds: &Seeds, replay: Replay) -> Result<Migrated, StoreError> {
+/// A database that this creates is removed again if the content is faulty.
+pub async fn migrate(
+    database: &Database,
+    seeds: &Seeds,
+    replay: Replay,
+    depth: Depth,
+) -> Result<(Store, Migrated), StoreError> {
     let new_file = match database {
         Database::File(path) if !path.exists() => Some(path),
         _ => None,
     };
-    let result = migrate_in_transaction(database, seeds, replay).await;
-    if let (Err(Fault::Content(_)), Some(path)) = (&result, new_file) {
+    let mut store = Store::create(database).await?;
+    let error = match store.migrate(seeds, replay, depth).await {
+        Ok(migrated) => return Ok((store, migrated)),
+        Err(error) => error,
+    };
+    store.close().await;
+    if let (StoreError::Content(_), Some(path)) = (&error, new_file) {
         // It holds nothing, so failing to remove it is not worth hiding the real problem for.
         let _ = std::fs::remove_file(path);
     }
-    result.map_err(|fault| fault.in_database(database))
+    Err(error)
 }
 
-async fn migrate_in_transaction(database: &Database, seeds: &Seeds, replay: Replay) -> Result<Migrated, Fault> {
-    let mut connection = database.open_to_write().await?;
-    let result = async {
-        let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
-        let migrated = apply(&mut transaction, seeds, replay).await?;
-        transaction.commit().await?;
-        // This writes to the file, so it waits for a success. If another process is in the way, the next run does it.
-        let _ = sqlx::raw_sql("PRAGMA journal_mode = WAL").execute(&mut connection).await;
-        Ok(migrated)
+/// Writes nothing. A database that is not there yet has applied nothing.
+pub async fn standing(database: &Database, seeds: &Seeds) -> Result<Standing, StoreError> {
+    let exists = matches!(database, Database::File(path) if path.exists());
+    let mut store = if exists { Store::open(database).await? } else { Store::create(&Database::Memory).await? };
+    let standing = async {
+        if !exists {
+            migrate_schema(&mut store.connection).await?;
+        }
+        history::standing(&mut store.connection, seeds).await
     }
     .await;
-    // Closing rolls back whatever did not commit.
-    let closed = connection.close().await;
-    result.and_then(|migrated| Ok(closed.map(|()| migrated)?))
+    store.close().await;
+    standing.map_err(|fault| fault.in_database(database))
 }
 
-async fn apply(connection: &mut SqliteConnection, seeds: &Seeds, replay: Replay) -> Result<Migrated, Fault> {
+impl Store {
+    pub async fn migrate(&mut self, seeds: &Seeds, replay: Replay, depth: Depth) -> Result<Migrated, StoreError> {
+        let migrated = async {
+            let mut transaction = self.connection.begin_with("BEGIN IMMEDIATE").await?;
+            let result = apply(&mut transaction, seeds, replay, depth).await;
+            let migrated = super::end(transaction, result, true).await?;
+            // This writes to the file, so it waits for a success. If another process is in the way, the next run does it.
+            let _ = sqlx::raw_sql("PRAGMA journal_mode = WAL").execute(&mut self.connection).await;
+            Ok(migrated)
+        };
+        migrated.await.map_err(|fault: Fault| fault.in_database(&self.database))
+    }
+}
+
+async fn apply(
+    connection: &mut SqliteConnection,
+    seeds: &Seeds,
+    replay: Replay,
+    depth: Depth,
+) -> Result<Migrated, Fault> {
     migrate_schema(connection).await?;
     if replay == Replay::All {
-        for table in TABLES.iter().map(|table| table.name).chain(["applied_seeds", "row_origins"]) {
+        for table in TABLES.iter().map(|table| table.name).chain(["applied_seeds", "row_origins", "repeatable_files"]) {
             sqlx::query(AssertSqlSafe(format!("DELETE FROM {table}"))).execute(&mut *connection).await?;
         }
     }
     let pending = history::pending(connection, seeds).await?;
     let mut report = Report::new(seeds, pending.first().map(|seed| seed.number));
     for seed in &pending {
-        match seed.language {
-            Language::Json => apply_json(connection, seed, &mut report).await?,
-            Language::Sql => {
-                let SqlOutcome { problems, written, unapplied, ended_the_transaction } =
-                    run_sql(connection, seed).await?;
-                report.add_unapplied(seed, problems, &unapplied);
-                if ended_the_transaction {
-                    return Err(Fault::Content(report.into_problems()));
-                }
-                written.save(connection).await?;
+        if seed.is_sql() {
+            let SqlOutcome { problems, written, unapplied, ended_the_transaction } = run_sql(connection, seed).await?;
+            report.add_unapplied(seed, problems, &unapplied);
+            if ended_the_transaction {
+                return Err(Fault::Content(report.into_problems()));
             }
+            written.save(connection).await?;
+        } else {
+            write_document(connection, seed, &mut report).await?;
         }
         history::record(connection, seed).await?;
     }
-
-    let origins = Origins::load(connection).await?;
-    let assembly = tables::assemble(connection, &origins).await?;
-    let checked = Draft::read(assembly.document).finish(crate::check::Depth::DryRun);
-    let in_rows = checked.problems.into_iter().map(|problem| assembly.rows.trace(problem));
-    report.add_in_rows(assembly.problems, in_rows.collect(), &origins);
-    let town = Town::unless_faulty(checked.content, report.into_problems())?;
-
+    let town = compose(connection, seeds, report, depth).await?;
     let (number, is_new_revision) = revisions::store(connection, &town.content.defs).await?;
-    let applied = pending.iter().map(|seed| seed.file_name.clone()).collect();
+    let mut applied: Vec<String> = pending.iter().map(|seed| seed.file_name.clone()).collect();
+    applied.extend(history::store_repeatables(connection, seeds).await?);
     Ok(Migrated { applied, revision: Revision { number, town }, is_new_revision })
 }
 
-async fn apply_json(connection: &mut SqliteConnection, seed: &Seed, report: &mut Report<'_>) -> Result<(), Fault> {
-    let (document, problems) = seed.source.parse_json();
-    let Some(document) = document else {
-        report.add_unapplied(seed, problems, &seed.source.text);
-        return Ok(());
-    };
-    let draft = Draft::read(document);
-    report.add_in_json(seed, problems, draft.problems, draft.refusals);
-    tables::write(connection, serde_json::to_value(draft.defs)?, seed.number).await?.save(connection).await
+/// A sheet's weekdays and facts are stored as typed: what they mean depends on files that may still change.
+pub(super) async fn write_document(
+    connection: &mut SqliteConnection,
+    seed: &Seed,
+    report: &mut Report<'_>,
+) -> Result<(), Fault> {
+    match read_document(seed, &Spellings::default(), report)? {
+        Some(document) => {
+            tables::write(connection, document, seed.number, seed.source.is_sheet()).await?.save(connection).await
+        }
+        None => Ok(()),
+    }
 }

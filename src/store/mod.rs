@@ -1,6 +1,8 @@
 //! SQLite: seeds go into the content tables, and each checked state of those becomes a revision.
 
+mod compose;
 mod database;
+mod edit;
 mod migrate;
 mod revisions;
 mod seed;
@@ -8,12 +10,54 @@ mod tables;
 
 use std::path::PathBuf;
 
+use sqlx::{Connection, SqliteConnection, SqliteTransaction};
+
 pub use database::{Database, is_database_file};
-pub use migrate::{Replay, migrate};
-pub use revisions::{Revision, RevisionReader, newest_revision};
-pub use seed::Seeds;
+pub use edit::{Edit, Edited};
+pub use migrate::{Migrated, Replay, migrate, standing};
+pub use revisions::Revision;
+pub use seed::{Seed, Seeds, Stamp, is_sheet};
+pub use tables::as_sql;
 
 use crate::problem::{InvalidContent, Problem};
+
+/// One connection to a database.
+pub struct Store {
+    database: Database,
+    connection: SqliteConnection,
+}
+
+impl Store {
+    /// For a database that is there already.
+    pub async fn open(database: &Database) -> Result<Self, StoreError> {
+        let connection = database.open_existing().await.map_err(|fault| fault.in_database(database))?;
+        Ok(Self { database: database.clone(), connection })
+    }
+
+    async fn create(database: &Database) -> Result<Self, StoreError> {
+        let connection = database.open_to_write().await.map_err(|fault| fault.in_database(database))?;
+        Ok(Self { database: database.clone(), connection })
+    }
+
+    pub fn is_in_memory(&self) -> bool {
+        self.database == Database::Memory
+    }
+
+    /// Tidies away the `-wal` and `-shm` files. All that it wrote is committed, so a failure loses nothing.
+    pub async fn close(self) {
+        _ = self.connection.close().await;
+    }
+}
+
+async fn end<T>(transaction: SqliteTransaction<'_>, result: Result<T, Fault>, commits: bool) -> Result<T, Fault> {
+    if result.is_ok() && commits {
+        transaction.commit().await?;
+    } else {
+        // A seed's `INSERT OR ROLLBACK` may have done it already.
+        _ = transaction.rollback().await;
+    }
+    result
+}
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {

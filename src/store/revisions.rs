@@ -1,10 +1,10 @@
 //! Content revisions: whole, checked content that never changes.
 
 use sha2::{Digest, Sha256};
-use sqlx::{Connection, SqliteConnection};
+use sqlx::SqliteConnection;
 
-use super::{Database, Fault, StoreError};
-use crate::check::Draft;
+use super::{Fault, Store, StoreError};
+use crate::check::{Depth, Draft};
 use crate::content::defs::Definitions;
 use crate::town::Town;
 
@@ -14,47 +14,26 @@ pub struct Revision {
     pub town: Town,
 }
 
-pub async fn newest_revision(database: &Database) -> Result<Revision, StoreError> {
-    let mut reader = RevisionReader::open(database).await?;
-    let newest = async {
-        let number = reader.newest_number().await?;
-        reader.numbered(number).await
-    }
-    .await;
-    reader.close().await;
-    newest?.ok_or_else(|| {
-        Fault::Unusable("it has no content yet; run `townclock migrate`".to_owned()).in_database(database)
-    })
-}
-
-pub struct RevisionReader {
-    database: Database,
-    connection: SqliteConnection,
-}
-
-impl RevisionReader {
-    pub async fn open(database: &Database) -> Result<Self, StoreError> {
-        let connection = database.open_to_read().await.map_err(|fault| fault.in_database(database))?;
-        Ok(Self { database: database.clone(), connection })
+impl Store {
+    pub async fn newest(&mut self, depth: Depth) -> Result<Revision, StoreError> {
+        let number = self.newest_number().await?;
+        let empty = || Fault::Unusable("it has no content yet; run `townclock migrate`".to_owned());
+        self.read(number, depth)
+            .await
+            .and_then(|it| it.ok_or_else(empty))
+            .map_err(|fault| fault.in_database(&self.database))
     }
 
     /// 0 if there is none.
     pub async fn newest_number(&mut self) -> Result<i64, StoreError> {
-        let number =
-            sqlx::query_scalar("SELECT ifnull(max(id), 0) FROM content_revisions").fetch_one(&mut self.connection);
-        number.await.map_err(|error| Fault::from(error).in_database(&self.database))
+        newest_number(&mut self.connection).await.map_err(|fault| fault.in_database(&self.database))
     }
 
     pub async fn numbered(&mut self, number: i64) -> Result<Option<Revision>, StoreError> {
-        self.read(number).await.map_err(|fault| fault.in_database(&self.database))
+        self.read(number, Depth::Warnings).await.map_err(|fault| fault.in_database(&self.database))
     }
 
-    pub async fn close(self) {
-        // It has written nothing, so there is nothing to lose.
-        _ = self.connection.close().await;
-    }
-
-    async fn read(&mut self, number: i64) -> Result<Option<Revision>, Fault> {
+    async fn read(&mut self, number: i64, depth: Depth) -> Result<Option<Revision>, Fault> {
         let query = sqlx::query_as("SELECT checksum, document FROM content_revisions WHERE id = ?").bind(number);
         let Some((checksum, document)): Option<(Vec<u8>, String)> = query.fetch_optional(&mut self.connection).await?
         else {
@@ -67,12 +46,16 @@ impl RevisionReader {
                     "content revision {number} is damaged: its checksum does not match"
                 )));
             }
-            let checked = Draft::read(serde_json::from_str(&document)?).finish(crate::check::Depth::Warnings);
+            let checked = Draft::read(serde_json::from_str(&document)?).finish(depth);
             let problems = checked.problems.into_iter().map(|problem| problem.in_file(&name)).collect();
             Ok(Some(Revision { number, town: Town::unless_faulty(checked.content, problems)? }))
         });
         compile.await.map_err(|error| Fault::Unusable(error.to_string()))?
     }
+}
+
+pub(super) async fn newest_number(connection: &mut SqliteConnection) -> Result<i64, Fault> {
+    Ok(sqlx::query_scalar("SELECT ifnull(max(id), 0) FROM content_revisions").fetch_one(connection).await?)
 }
 
 /// The number of the revision that holds this content, and whether it had to be added.

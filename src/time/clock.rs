@@ -17,6 +17,11 @@ impl Clock {
         Self(time.rem_euclid(DAY))
     }
 
+    /// None past 48:00.
+    pub fn after_midnight(seconds: Time) -> Option<Self> {
+        (0..=2 * DAY).contains(&seconds).then_some(Self(seconds))
+    }
+
     pub fn seconds(self) -> Time {
         self.0
     }

@@ -6,6 +6,7 @@ mod spoken;
 
 pub use calendar::{Calendar, GREGORIAN_WEEKDAYS};
 pub use clock::{Clock, DailySpan, SpanError};
+pub use spoken::{in_full, parse_clock};
 
 /// Game seconds since 00:00 on day 0.
 pub type Time = i64;

@@ -113,7 +113,15 @@ fn take_clock(words: &mut Vec<&str>) -> Option<Time> {
     Some(clock)
 }
 
-fn parse_clock(word: &str) -> Option<Time> {
+/// The English weekday or month that a three-letter name stands for.
+pub fn in_full(name: &str) -> Option<&'static str> {
+    const NAMES: &str = "monday tuesday wednesday thursday friday saturday sunday january february march april may june \
+                         july august september october november december";
+    NAMES.split(' ').find(|full| full.get(..3) == Some(name))
+}
+
+/// In lower case and without spaces: `14:30`, `2:30pm`, `noon`.
+pub fn parse_clock(word: &str) -> Option<Time> {
     let twelve_hour = |digits: &str, offset: Time| {
         let seconds = Clock::parse(digits).or_else(|| Clock::parse(&format!("{digits}:00")))?.seconds();
         (HOUR..13 * HOUR).contains(&seconds).then_some(seconds % (12 * HOUR) + offset)

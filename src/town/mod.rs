@@ -40,6 +40,7 @@ impl Town {
         let source = Source::decode(name, json).map_err(|problems| InvalidContent { problems })?;
         let (document, mut problems) = source.parse_json();
         let Some(document) = document else { return Err(InvalidContent { problems }) };
+        let depth = if problems.is_empty() { depth } else { Depth::Errors };
         let checked = Draft::read(document).finish(depth);
         problems.extend(source.locate(checked.problems));
         problems.sort_by_key(|problem| (problem.line, problem.column));

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
 mod blocks;
+mod crowds;
 mod gate;
 mod layering;
 mod mistakes;
@@ -11,3 +12,4 @@ mod robustness;
 mod steps;
 mod support;
 mod timeline;
+mod warnings;

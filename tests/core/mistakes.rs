@@ -151,7 +151,12 @@ fn chains_that_lead_back_to_themselves() {
 #[test]
 fn a_wrap_of_nearly_a_day_is_a_warning_that_allow_silences() {
     check(r#""end": "13:00""#, r#""end": "11:00", "radius": 0"#, "long_wrap", "23 h");
-    assert_eq!(problems(SMITH.replace(r#""end": "13:00""#, r#""end": "11:00", "allow": ["long_wrap"]"#)), []);
+    let allowed = problems(SMITH.replace(r#""end": "13:00""#, r#""end": "11:00", "allow": ["long_wrap"]"#));
+    assert_eq!(
+        allowed.iter().map(|it| it.code.as_str()).collect::<Vec<_>>(),
+        ["never_active"],
+        "what it would have hidden"
+    );
 }
 
 #[test]

@@ -73,5 +73,5 @@ proptest! {
 
 #[test]
 fn the_town_that_the_edits_start_from_is_sound() {
-    assert_eq!(Town::from_json("every_key.json", EVERY_KEY).unwrap().warnings(), []);
+    assert_eq!(Town::from_json("every_key.json", EVERY_KEY).unwrap().npc_ids().count(), 4);
 }

@@ -2,15 +2,20 @@
 
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
+mod checking;
 mod command_line;
+mod content_service;
 mod contracts;
 mod databases;
+mod designing;
 mod lifecycle;
 mod manual;
+mod repeatables;
 mod resolving;
 mod sample_town;
 mod scenarios;
 mod seeds;
+mod sheets;
 mod sql_seeds;
 mod steering;
 mod support;

@@ -71,7 +71,8 @@ fn a_rebuild_gives_what_a_fresh_database_would() {
 
 #[test]
 fn a_misnamed_seed_is_never_skipped_in_silence() {
-    for name in ["town.json", "2-town.sql", "2_town.sql.txt", "2_town", "2_town.csv", "99999999999999999999_town.sql"] {
+    for name in ["town.sql", "2-town.sql", "2_town.sql.txt", "2_town", "2024 days.csv", "99999999999999999999_town.sql"]
+    {
         let project = Project::new(&[("1_smith.json", SMITH), (name, "{}")]);
         assert_eq!(places(&project.issues("seeds")), [format!("seed_name seeds/{name}:0")]);
     }
@@ -139,7 +140,7 @@ fn every_key_survives_the_tables() {
     let project = migrated(&[("1_all.json", EVERY_KEY)]);
     let stored = serde_json::from_str(&project.sql("SELECT document FROM content_revisions")[0]).unwrap();
     assert_within(&serde_json::from_str(EVERY_KEY).unwrap(), &stored);
-    project.run("check town.db").expect(0, "no problems");
+    project.run("check town.db").expect(0, "0 errors");
 }
 
 #[test]
@@ -173,8 +174,9 @@ fn a_problem_is_traced_to_the_seed_that_last_wrote_its_row_even_one_applied_long
         "3_burn.sql",
         "DELETE FROM locations WHERE id = 'forge';\n\nUPDATE items SET x = 1, y = 1 WHERE id = 'anvil';",
     );
-    let run = project.migrate().expect(1, "5 errors").expect(1, "look for the cause in the new seeds");
-    let expected = ["1_smith.json:17", "1_smith.json:17", "1_smith.json:35", "2_mill.sql:2", "3_burn.sql:3"];
+    let run = project.migrate().expect(1, "5 errors, 1 warning").expect(1, "look for the cause in the new seeds");
+    let expected =
+        ["1_smith.json:17", "1_smith.json:17", "1_smith.json:35", "2_mill.sql:2", "2_mill.sql:3", "3_burn.sql:3"];
     let found: Vec<&str> = run
         .stderr
         .lines()

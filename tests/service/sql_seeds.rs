@@ -69,7 +69,7 @@ fn a_mistake_names_its_statement_row_and_column() {
         (block("schedule_id, start_time", "'smyth', '10:00'"), "unknown_reference", "did you mean `smith`?"),
         (block("schedule_id, start_time, arrive_by", "'smith', '10:00', 2"), "contract", "true or false"),
         (
-            block("schedule_id, start_time, conditions", r#"'smith', '10:00', '{"days": ["mo"]}'"#),
+            block("schedule_id, start_time, conditions", r#"'smith', '10:00', '{"days": ["mno"]}'"#),
             "unknown_reference",
             "`mon`",
         ),
@@ -140,7 +140,7 @@ fn a_failed_statement_hides_only_the_references_to_what_it_would_declare() {
 fn a_block_can_be_named_by_its_default_id_and_shifted() {
     let project = after_the_smith(
         "INSERT INTO blocks (schedule_id, start_time, end_time, activity, location_id, interaction_tag)
-         VALUES ('smith', '9:00', '10:00', 'Visit', 'forge', 'Seat');
+         VALUES ('smith', '9:00', '10:00', 'Visit', 'forge', 'Workstation');
          UPDATE blocks SET end_time = strftime('%H:%M', end_time, '+30 minutes') WHERE id = 'social-0900';
          -- allow: no_effect
          UPDATE blocks SET priority = 1 WHERE id = 'gone';",

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
-use tonic::{Code, Status};
-use tonic_types::StatusExt;
+use tonic::Code;
 
 use crate::support::*;
 
@@ -24,11 +23,6 @@ fn npc(server: &Server, id: &str) -> Value {
 
 fn list(value: &Value) -> Vec<Value> {
     value.as_array().cloned().unwrap_or_default()
-}
-
-fn refusal(reply: Result<Value, Status>) -> (Code, String) {
-    let status = reply.unwrap_err();
-    (status.code(), status.get_details_error_info().unwrap().reason)
 }
 
 #[test]

@@ -70,6 +70,18 @@ impl Worlds {
         off_the_executor(move || work(&mut hosted)).await.map(Response::new)
     }
 
+    /// The id of a world that would lose an NPC's schedule with this one.
+    pub async fn one_that_assigned(&self, schedule: &str) -> Option<String> {
+        let entries: Vec<Entry> = self.entries().values().cloned().collect();
+        for entry in entries {
+            let hosted = entry.hosted.lock().await;
+            if !hosted.is_pinned && hosted.world.has_assigned(schedule) {
+                return Some(hosted.id.clone());
+            }
+        }
+        None
+    }
+
     fn new_epoch(&self) -> impl FnOnce() -> u64 + use<> {
         let last_epoch = self.last_epoch.clone();
         move || last_epoch.fetch_add(1, Ordering::Relaxed) + 1

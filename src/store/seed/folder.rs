@@ -1,11 +1,12 @@
 //! A seed folder, read whole into memory.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use include_dir::{Dir, include_dir};
 
 use crate::problem::{Code, Problem, quoted};
-use crate::source::Source;
+use crate::source::{Shape, Source};
 use crate::store::StoreError;
 
 static SAMPLE_TOWN: Dir = include_dir!("$CARGO_MANIFEST_DIR/migrations/seeds");
@@ -13,21 +14,51 @@ static SAMPLE_TOWN: Dir = include_dir!("$CARGO_MANIFEST_DIR/migrations/seeds");
 /// Notes, and what editors and merge tools leave behind.
 const IGNORED_ENDINGS: [&str; 7] = [".md", "~", ".bak", ".orig", ".rej", ".swp", ".tmp"];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Language {
-    Sql,
-    Json,
-}
+/// Repeatable files count as numbered from here on, in the order of their names.
+const FIRST_REPEATABLE: i64 = 10_i64.pow(18);
 
 #[derive(Debug)]
 pub struct Seed {
     pub number: i64,
     pub file_name: String,
-    pub language: Language,
     pub source: Source,
 }
 
-/// In number order.
+fn ending(file_name: &str) -> String {
+    file_name.rsplit_once('.').map_or_else(String::new, |(_, ending)| ending.to_lowercase())
+}
+
+pub fn is_sheet(file_name: &str) -> bool {
+    ["csv", "tsv"].contains(&ending(file_name).as_str())
+}
+
+impl Seed {
+    pub fn is_sql(&self) -> bool {
+        ending(&self.file_name) == "sql"
+    }
+
+    pub fn is_repeatable(&self) -> bool {
+        self.number >= FIRST_REPEATABLE
+    }
+
+    /// What `migrate new` writes.
+    pub fn template(file_name: &str) -> &'static str {
+        match ending(file_name).as_str() {
+            "sql" => {
+                "-- INSERT, UPDATE and DELETE in the content tables. This file is not applied until it is edited.\n"
+            }
+            "json" => {
+                "// Entities here replace those with the same ids. This file is not applied until it is edited.\n{}\n"
+            }
+            _ => "schedule,id,start,end,activity,location,interaction_tag,days\n",
+        }
+    }
+}
+
+/// It differs whenever a seed has been saved, added or removed.
+pub type Stamp = Vec<(String, Option<(u64, SystemTime)>)>;
+
+/// In number order, with the repeatable files last.
 #[derive(Debug)]
 pub struct Seeds {
     pub folder: String,
@@ -36,24 +67,21 @@ pub struct Seeds {
 
 impl Seeds {
     pub fn read(folder: &Path) -> Result<Self, StoreError> {
-        let unreadable = |path: &Path| {
-            let path = path.to_owned();
-            move |source| StoreError::File { path, source }
-        };
-        if folder.is_file() {
-            return Err(unreadable(folder)(std::io::Error::other(
-                "it is a file; name the folder that holds the seeds",
-            )));
-        }
         let mut files = Vec::new();
-        for entry in folder.read_dir().map_err(unreadable(folder))? {
-            let path = entry.map_err(unreadable(folder))?.path();
-            let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            if !path.is_dir() && is_meant_as_a_seed(&name) {
-                files.push((name, std::fs::read(&path).map_err(unreadable(&path))?));
-            }
+        for (name, path) in files_in(folder)? {
+            files.push((name, std::fs::read(&path).map_err(unreadable(&path))?));
         }
         Ok(Self::from_files(folder, files)?)
+    }
+
+    pub fn stamp(folder: &Path) -> Stamp {
+        let stamp = |path: PathBuf| path.metadata().ok().and_then(|file| Some((file.len(), file.modified().ok()?)));
+        files_in(folder).unwrap_or_default().into_iter().map(|(name, path)| (name, stamp(path))).collect()
+    }
+
+    /// The highest number of a seed there.
+    pub fn last_number(folder: &Path) -> Option<i64> {
+        files_in(folder).ok()?.iter().filter_map(|(name, _)| number_of(name)).max()
     }
 
     pub fn sample_town() -> Result<Self, StoreError> {
@@ -64,11 +92,29 @@ impl Seeds {
         )?)
     }
 
-    /// One SQL file as if it were alone in a folder.
-    pub fn lone_script(name: &str, bytes: &[u8]) -> Result<Self, StoreError> {
-        let source = Source::decode(name, bytes)?;
-        let seed = Seed { number: 1, file_name: name.to_owned(), language: Language::Sql, source };
+    /// One SQL file or sheet as if it were alone in a folder.
+    pub fn lone(name: &str, bytes: &[u8]) -> Result<Self, StoreError> {
+        let is_sql = ending(name) == "sql";
+        let source = if is_sql { Source::decode(name, bytes) } else { Source::decode_sheet(name, bytes) }?;
+        let seed = Seed { number: if is_sql { 1 } else { FIRST_REPEATABLE }, file_name: name.to_owned(), source };
         Ok(Self { folder: name.to_owned(), seeds: vec![seed] })
+    }
+
+    /// From the names and texts of repeatable files, in the order of their names.
+    pub fn stored(files: Vec<(String, String)>) -> Self {
+        let seed = |((file_name, text), number): ((String, String), i64)| {
+            let shape = if is_sheet(&file_name) { Shape::Sheet { guessed: None } } else { Shape::Whole };
+            Seed { number, source: Source { name: file_name.clone(), text, shape }, file_name }
+        };
+        Self { folder: String::new(), seeds: files.into_iter().zip(FIRST_REPEATABLE..).map(seed).collect() }
+    }
+
+    pub fn numbered(&self) -> &[Seed] {
+        &self.seeds[..self.seeds.partition_point(|seed| !seed.is_repeatable())]
+    }
+
+    pub fn repeatable(&self) -> &[Seed] {
+        &self.seeds[self.numbered().len()..]
     }
 
     pub fn get(&self, number: i64) -> Option<&Seed> {
@@ -79,8 +125,8 @@ impl Seeds {
         files.sort();
         let mut seeds = Vec::new();
         let mut problems = Vec::new();
-        for (file_name, bytes) in files {
-            match read_seed(&folder.join(&file_name).display().to_string(), file_name, &bytes) {
+        for ((file_name, bytes), place) in files.into_iter().zip(FIRST_REPEATABLE..) {
+            match read_seed(&folder.join(&file_name).display().to_string(), file_name, &bytes, place) {
                 Ok(seed) => seeds.push(seed),
                 Err(found) => problems.extend(found),
             }
@@ -94,7 +140,7 @@ impl Seeds {
         }
         let folder = folder.display().to_string();
         if seeds.is_empty() && problems.is_empty() {
-            let hint = "name the folder that holds files such as `0001_town.json` or `0002_mill.sql`";
+            let hint = "name the folder that holds files such as `town.json`, `schedules.csv` or `0001_mill.sql`";
             problems.push(Problem::new(Code::SeedName, "", "this folder has no seeds", hint).in_file(&folder));
         }
         if problems.is_empty() { Ok(Self { folder, seeds }) } else { Err(problems) }
@@ -105,25 +151,55 @@ impl Seeds {
 fn is_meant_as_a_seed(file_name: &str) -> bool {
     let name = file_name.to_lowercase();
     let looks_like_one = name.starts_with(|first: char| first.is_ascii_digit())
-        || [".sql", ".json", ".jsonc", ".csv"].iter().any(|ending| name.ends_with(ending));
+        || [".sql", ".json", ".jsonc", ".csv", ".tsv"].iter().any(|ending| name.ends_with(ending));
     let is_ignored = name.starts_with(['.', '#', '~'])
         || name.ends_with(".schema.json")
         || IGNORED_ENDINGS.iter().any(|ending| name.ends_with(ending));
     looks_like_one && !is_ignored
 }
 
-fn read_seed(path: &str, file_name: String, bytes: &[u8]) -> Result<Seed, Vec<Problem>> {
+fn unreadable(path: &Path) -> impl FnOnce(std::io::Error) -> StoreError + use<> {
+    let path = path.to_owned();
+    move |source| StoreError::File { path, source }
+}
+
+/// By name.
+fn files_in(folder: &Path) -> Result<Vec<(String, PathBuf)>, StoreError> {
+    if folder.is_file() {
+        return Err(unreadable(folder)(std::io::Error::other("it is a file; name the folder that holds the seeds")));
+    }
+    let mut files = Vec::new();
+    for entry in folder.read_dir().map_err(unreadable(folder))? {
+        let path = entry.map_err(unreadable(folder))?.path();
+        let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        if !path.is_dir() && is_meant_as_a_seed(&name) {
+            files.push((name, path));
+        }
+    }
+    files.sort();
+    Ok(files)
+}
+
+fn number_of(file_name: &str) -> Option<i64> {
+    let digits = file_name.split(['_', '.']).next().filter(|digits| digits.bytes().all(|digit| digit.is_ascii_digit()));
+    digits?.parse().ok().filter(|number| *number < FIRST_REPEATABLE)
+}
+
+/// `place` is its number if it is repeatable.
+fn read_seed(path: &str, file_name: String, bytes: &[u8], place: i64) -> Result<Seed, Vec<Problem>> {
     let misnamed = |message: &str, hint: &str| vec![Problem::new(Code::SeedName, "", message, hint).in_file(path)];
-    let (stem, ending) = file_name.rsplit_once('.').unwrap_or((&file_name, ""));
-    let language = match ending.to_lowercase().as_str() {
-        "sql" => Language::Sql,
-        "json" => Language::Json,
-        _ => return Err(misnamed("a seed is a `.sql` or `.json` file", "rename it, or move it out of the folder")),
-    };
-    let digits = stem.split('_').next().filter(|digits| digits.bytes().all(|digit| digit.is_ascii_digit()));
-    let Some(number) = digits.and_then(|digits| digits.parse().ok()) else {
-        let hint = format!("name it like `0001_town.{ending}`, with a number of up to 18 digits that gives its order");
+    let ending = ending(&file_name);
+    if !["sql", "json"].contains(&ending.as_str()) && !is_sheet(&file_name) {
+        return Err(misnamed("a seed is a `.sql`, `.json` or `.csv` file", "rename it, or move it out of the folder"));
+    }
+    let is_repeatable = ending != "sql" && !file_name.starts_with(|first: char| first.is_ascii_digit());
+    let Some(number) = is_repeatable.then_some(place).or_else(|| number_of(&file_name)) else {
+        let or_none = if ending == "sql" { "" } else { ", or start its name with a letter to make it repeatable" };
+        let hint = format!(
+            "name it like `0001_town.{ending}`, with a number of up to 18 digits that gives its order{or_none}"
+        );
         return Err(misnamed("a seed's name starts with a number and `_`", &hint));
     };
-    Ok(Seed { number, language, source: Source::decode(path, bytes)?, file_name })
+    let source = if is_sheet(&file_name) { Source::decode_sheet(path, bytes) } else { Source::decode(path, bytes) }?;
+    Ok(Seed { number, source, file_name })
 }

@@ -14,6 +14,7 @@ pub struct Origin {
     pub list: Option<String>,
     /// The row's index in that list; for SQL, the statement's byte offset.
     pub position: i64,
+    pub is_sheet: bool,
 }
 
 /// Rows that follow each other from one statement or list, so that a million NPCs cost one entry.
@@ -57,18 +58,23 @@ impl Origins {
         self.last_runs.get(&row).map(|&run| self.runs[run].origin_of(row.seq))
     }
 
-    pub fn is_from_json(&self, row: RowId) -> bool {
-        self.last_runs.get(&row).is_some_and(|&run| self.runs[run].origin.list.is_some())
+    /// The same, with the position of the first row of its run.
+    pub fn run_of(&self, row: RowId) -> Option<&Origin> {
+        self.last_runs.get(&row).map(|&run| &self.runs[run].origin)
     }
 
     pub(in crate::store) async fn save(self, connection: &mut SqliteConnection) -> Result<(), Fault> {
         for runs in self.runs.chunks(ROWS_PER_STATEMENT) {
             let mut insert = QueryBuilder::new(
-                "INSERT INTO row_origins (table_name, first_seq, last_seq, seed, pointer, position) ",
+                "INSERT INTO row_origins (table_name, first_seq, last_seq, seed, pointer, position, is_sheet) ",
             );
             insert.push_values(runs, |mut values, Run { first, last_seq, origin }| {
                 values.push_bind(first.table.name).push_bind(first.seq).push_bind(last_seq);
-                values.push_bind(origin.seed).push_bind(&origin.list).push_bind(origin.position);
+                values
+                    .push_bind(origin.seed)
+                    .push_bind(&origin.list)
+                    .push_bind(origin.position)
+                    .push_bind(origin.is_sheet);
             });
             insert.build().execute(&mut *connection).await?;
         }
@@ -76,16 +82,16 @@ impl Origins {
     }
 
     pub(in crate::store) async fn load(connection: &mut SqliteConnection) -> Result<Self, Fault> {
-        let stored: Vec<(String, i64, i64, i64, Option<String>, i64)> = sqlx::query_as(
-            "SELECT table_name, first_seq, last_seq, seed, pointer, position FROM row_origins ORDER BY id",
+        let stored: Vec<(String, i64, i64, i64, Option<String>, i64, bool)> = sqlx::query_as(
+            "SELECT table_name, first_seq, last_seq, seed, pointer, position, is_sheet FROM row_origins ORDER BY id",
         )
         .fetch_all(connection)
         .await?;
         let mut origins = Self::default();
-        for (table, first_seq, last_seq, seed, list, position) in stored {
+        for (table, first_seq, last_seq, seed, list, position, is_sheet) in stored {
             let Some(table) = Table::named(&table) else { continue };
             origins.last_runs.extend((first_seq..=last_seq).map(|seq| (RowId { table, seq }, origins.runs.len())));
-            let origin = Origin { seed, list, position };
+            let origin = Origin { seed, list, position, is_sheet };
             origins.runs.push(Run { first: RowId { table, seq: first_seq }, last_seq, origin });
         }
         Ok(origins)

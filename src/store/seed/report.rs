@@ -8,8 +8,7 @@ use crate::check::Refusals;
 use crate::problem::{Code, Focus, Problem, segments};
 use crate::store::tables::RowProblem;
 
-const ALREADY_APPLIED: &str =
-    "this seed was sound when it was applied, so look for the cause in the new seeds, or in an edit made by hand";
+const ALREADY_APPLIED: &str = "this seed was sound when it was applied, so look for the cause in the new seeds and repeatable files, or in an edit made by hand";
 
 pub struct Report<'a> {
     seeds: &'a Seeds,
@@ -39,13 +38,30 @@ impl<'a> Report<'a> {
 
     /// Problems of running a seed, and the text of it that could not run.
     pub fn add_unapplied(&mut self, seed: &Seed, placed: Vec<Problem>, text: &str) {
-        self.unapplied += text;
+        // In a sheet that cannot be read, any word may be a name.
+        let words = || text.split([',', ';', '\t', '\n']).map(|word| format!("'{}'", word.trim())).collect();
+        self.unapplied += &if seed.source.is_sheet() { words() } else { text.to_owned() };
         self.by_seed.entry(seed.number).or_default().placed.extend(placed);
     }
 
     pub fn add_in_json(&mut self, seed: &Seed, placed: Vec<Problem>, by_pointer: Vec<Problem>, refusals: Refusals) {
         let known = by_pointer.iter().map(|problem| (problem.code, problem.pointer.clone())).collect();
         self.by_seed.insert(seed.number, InSeed { placed, by_pointer, by_span: Vec::new(), refusals, known });
+    }
+
+    /// Whether anything has gone wrong that the tables do not show.
+    pub fn has_errors(&self) -> bool {
+        self.by_seed.values().any(|it| it.placed.iter().chain(&it.by_pointer).any(Problem::is_error))
+    }
+
+    /// For a problem whose pointer leads into that seed's document.
+    pub fn add_in_seed(&mut self, number: i64, problem: Problem) {
+        let is_echo = self.may_be_unapplied(&problem);
+        let in_seed = self.by_seed.entry(number).or_default();
+        let is_known = in_seed.known.contains(&(problem.code, problem.pointer.clone()));
+        if !is_echo && !is_known && !in_seed.refusals.explain(&problem) {
+            in_seed.by_pointer.push(problem);
+        }
     }
 
     /// The problems of reading the tables, and those of checking what was read.
@@ -75,19 +91,14 @@ impl<'a> Report<'a> {
     }
 
     fn add_at(&mut self, seed: &Seed, origin: &Origin, found: RowProblem) {
-        let in_seed = self.by_seed.entry(seed.number).or_default();
         match &origin.list {
             Some(list) => {
                 let entity = if list.is_empty() { String::new() } else { format!("{list}/{}", origin.position) };
-                let problem = Problem { pointer: entity + &found.problem.pointer, ..found.problem };
-                let is_known = in_seed.known.contains(&(problem.code, problem.pointer.clone()));
-                if !is_known && !in_seed.refusals.explain(&problem) {
-                    in_seed.by_pointer.push(problem);
-                }
+                self.add_in_seed(seed.number, Problem { pointer: entity + &found.problem.pointer, ..found.problem });
             }
             None => {
                 let statement = origin.position as usize..seed.source.text.len();
-                in_seed.by_span.push((found.in_sql_terms(), statement));
+                self.by_seed.entry(seed.number).or_default().by_span.push((found.in_sql_terms(), statement));
             }
         }
     }
@@ -100,7 +111,8 @@ impl<'a> Report<'a> {
                 placed.extend(seed.source.locate(by_pointer).into_iter().chain(seed.source.place(by_span)));
             }
             placed.sort_by_key(|problem| (problem.line, problem.column));
-            if self.first_pending.is_none_or(|first| number < first) {
+            let is_old = |seed: &Seed| !seed.is_repeatable() && self.first_pending.is_none_or(|first| number < first);
+            if self.seeds.get(number).is_some_and(is_old) {
                 for error in placed.iter_mut().filter(|problem| problem.is_error()) {
                     error.hint = format!("{ALREADY_APPLIED}. Otherwise: {}", error.hint);
                 }

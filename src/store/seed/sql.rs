@@ -68,7 +68,7 @@ fn run_in(mut sandbox: Sandbox, seed: &Seed) -> Result<SqlOutcome, Fault> {
                 problems.push((Problem::new(Code::NoEffect, "", "this UPDATE matches no row", hint), span));
             }
             Ok(rows) => {
-                let origin = Origin { seed: seed.number, list: None, position: span.start as i64 };
+                let origin = Origin { seed: seed.number, list: None, position: span.start as i64, is_sheet: false };
                 rows.into_iter().for_each(|row| written.push(row, origin.clone()));
             }
             Err(failure) => {
@@ -195,7 +195,7 @@ mod tests {
     async fn an_endless_statement_is_cut_off() {
         let sql =
             "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) INSERT INTO npcs (id) SELECT i FROM n";
-        let seeds = Seeds::lone_script("endless.sql", sql.as_bytes()).unwrap();
+        let seeds = Seeds::lone("endless.sql", sql.as_bytes()).unwrap();
         let mut connection = in_a_transaction().await;
         let outcome = run_in(Sandbox::new(&mut connection, 50_000).await.unwrap(), &seeds.seeds[0]).unwrap();
         assert!(outcome.problems[0].message.contains("SQLite steps"));

@@ -1,14 +1,15 @@
 //! The content tables: how a row is an entity of the content format, and back.
 
 mod assemble;
-mod forgive;
+mod export;
 mod rows;
 mod trace;
 mod write;
 
-pub(super) use assemble::assemble;
+pub(super) use assemble::{Assembly, assemble};
+pub use export::as_sql;
 pub use trace::RowProblem;
-pub(super) use write::write;
+pub(super) use write::{delete, write};
 
 use crate::problem::{quoted, suggest};
 use Form::{Axis, Flag, Json, JsonOrText, Plain};

@@ -10,7 +10,7 @@ use crate::problem::{Problem, listed, quoted, segments};
 /// A row, and what a message calls it: one statement may write hundreds.
 #[derive(Debug)]
 pub(super) struct Traced {
-    row: RowId,
+    pub row: RowId,
     label: Option<Box<str>>,
 }
 

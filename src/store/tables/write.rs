@@ -1,11 +1,11 @@
-//! Writes a JSON seed's entities over those with the same ids.
+//! Writes the entities of a JSON seed or a sheet over those with the same ids.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use serde_json::{Map, Value, json};
 use sqlx::{AssertSqlSafe, QueryBuilder, SqliteConnection};
 
-use super::{BLOCKS, Column, Form, LINKS, ROWS_PER_STATEMENT, RowId, SCHEDULES, SECTIONS, SETTINGS, Table, rows};
+use super::{BLOCKS, Column, Form, LINKS, NPCS, ROWS_PER_STATEMENT, RowId, SCHEDULES, SECTIONS, SETTINGS, Table, rows};
 use crate::content::Id;
 use crate::content::defs::{BlockDef, directions};
 use crate::store::Fault;
@@ -24,6 +24,7 @@ pub(in crate::store) async fn write(
     connection: &mut SqliteConnection,
     mut document: Value,
     seed: i64,
+    is_sheet: bool,
 ) -> Result<Origins, Fault> {
     let mut writer = Writer { connection, written: Origins::default() };
     let listed = |list: String, entities: Value| {
@@ -31,13 +32,13 @@ pub(in crate::store) async fn write(
         entities
             .into_iter()
             .zip(0..)
-            .map(move |(entity, position)| (entity, Origin { seed, list: Some(list.clone()), position }))
+            .map(move |(entity, position)| (entity, Origin { seed, list: Some(list.clone()), position, is_sheet }))
     };
 
     let settings = ["calendar", "units_per_metre"].into_iter().filter_map(|name| {
         Some((
             json!({"id": name, "value": document.get(name)?}),
-            Origin { seed, list: Some(String::new()), position: 0 },
+            Origin { seed, list: Some(String::new()), position: 0, is_sheet },
         ))
     });
     let rows = writer.make_room(&SETTINGS, settings.collect()).await?;
@@ -72,6 +73,22 @@ pub(in crate::store) async fn write(
     Ok(writer.written)
 }
 
+/// Removes the row that an entity with these keys would replace. False if there is none.
+pub(in crate::store) async fn delete(
+    connection: &mut SqliteConnection,
+    section: &str,
+    keys: Value,
+) -> Result<bool, Fault> {
+    let (table, keys) = match Table::named(section) {
+        Some(table) => (table, keys),
+        None => (&SETTINGS, json!({"id": section})),
+    };
+    let origin = Origin { seed: 0, list: None, position: 0, is_sheet: false };
+    let mut writer = Writer { connection, written: Origins::default() };
+    let last_seq = writer.last_seq(table).await?;
+    Ok(writer.make_room(table, vec![(keys, origin)]).await?.iter().any(|row| row.seq <= last_seq))
+}
+
 struct Writer<'a> {
     connection: &'a mut SqliteConnection,
     written: Origins,
@@ -84,25 +101,41 @@ impl Writer<'_> {
             return Ok(Vec::new());
         }
         let mut existing: HashMap<Identity, i64> = HashMap::new();
+        // The NPCs that a sheet has given a schedule of their own.
+        let mut self_named = HashSet::new();
         let ids: Vec<&str> =
             entities.iter().flat_map(|(it, _)| ["id", "from", "to"].map(|key| it[key].as_str())).flatten().collect();
         if *table != BLOCKS {
             rows::read(self.connection, table, Some(&ids), |entity| {
                 existing.extend(identities(table, &entity.keys).into_iter().map(|identity| (identity, entity.row.seq)));
+                if *table == NPCS && entity.keys.get("id") == entity.keys.get("schedule") {
+                    self_named.insert(entity.row.seq);
+                }
             })
             .await?;
         }
-        let last = AssertSqlSafe(format!("SELECT ifnull(max(seq), 0) FROM {}", table.name));
-        let mut last_seq: i64 = sqlx::query_scalar(last).fetch_one(&mut *self.connection).await?;
+        let mut last_seq = self.last_seq(table).await?;
 
         let mut seen = HashSet::new();
         let mut replaced = BTreeSet::new();
         let mut rows = Vec::new();
-        for (entity, origin) in entities {
+        for (mut entity, origin) in entities {
             let identities = entity.as_object().map(|keys| identities(table, keys)).unwrap_or_default();
             // A repeat within the file has been reported already.
             if identities.iter().any(|identity| seen.contains(identity)) {
                 continue;
+            }
+            let npc = identities.first().and_then(|identity| existing.get(identity)).filter(|_| *table == NPCS);
+            if let Some(seq) = npc.filter(|_| origin.is_sheet) {
+                let update =
+                    sqlx::query("UPDATE npcs SET schedule_id = ? WHERE seq = ?").bind(entity["schedule"].as_str());
+                update.bind(seq).execute(&mut *self.connection).await?;
+                continue;
+            } else if npc.is_some_and(|seq| self_named.contains(seq))
+                && entity.get("schedule").is_none()
+                && origin.seed >= 0
+            {
+                entity["schedule"] = entity["id"].clone();
             }
             let freed =
                 identities.iter().filter_map(|identity| existing.get(identity)).filter(|&&seq| replaced.insert(seq));
@@ -116,6 +149,11 @@ impl Writer<'_> {
         let delete = format!("DELETE FROM {} WHERE seq IN (SELECT value FROM json_each(?))", table.name);
         sqlx::query(AssertSqlSafe(delete)).bind(json!(replaced).to_string()).execute(&mut *self.connection).await?;
         Ok(rows)
+    }
+
+    async fn last_seq(&mut self, table: &Table) -> Result<i64, Fault> {
+        let last = AssertSqlSafe(format!("SELECT ifnull(max(seq), 0) FROM {}", table.name));
+        Ok(sqlx::query_scalar(last).fetch_one(&mut *self.connection).await?)
     }
 
     async fn insert(&mut self, table: &'static Table, rows: &[NewRow]) -> Result<(), Fault> {
@@ -149,7 +187,7 @@ fn identities(table: &Table, keys: &Map<String, Value>) -> Vec<Identity> {
     }
 }
 
-fn cell(column: &Column, entity: &Value) -> Value {
+pub(super) fn cell(column: &Column, entity: &Value) -> Value {
     match (&entity[column.key], column.form) {
         (Value::Null, _) => Value::Null,
         (position, Form::Axis(axis)) => position[axis].clone(),

@@ -84,6 +84,12 @@ impl World {
         Ok(())
     }
 
+    /// Whether the game has given some NPC this schedule, now or for when a passing one ends.
+    pub fn has_assigned(&self, schedule: &str) -> bool {
+        let wanted = self.content.schedules.names.find(schedule);
+        self.state.reassigned.iter().any(|npc| self.npc(*npc).rare().assignment.values().any(|it| Some(*it) == wanted))
+    }
+
     pub(in crate::world) fn unbound_place(&self, id: NpcId, schedule: ScheduleId) -> Option<&Place> {
         let mut places = self.content.schedules[schedule].stops().map(|(_, place)| place);
         places.find(|place| self.content.npcs[id].places.get(place).is_none())

@@ -21,6 +21,10 @@ impl<T> Layered<T> {
         self.temporary.as_ref().map(|(value, _)| value).or(self.lasting.as_ref())
     }
 
+    pub fn values(&self) -> impl Iterator<Item = &T> {
+        self.lasting.iter().chain(self.temporary.iter().map(|(value, _)| value))
+    }
+
     pub fn until(&self) -> Option<Time> {
         self.temporary.as_ref().map(|(_, until)| *until)
     }

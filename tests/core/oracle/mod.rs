@@ -3,6 +3,8 @@
 mod reading;
 mod towns;
 
+use std::collections::BTreeSet;
+
 use proptest::prelude::*;
 use townclock::{ActiveBlock, Query, Resolution, Town};
 
@@ -81,5 +83,26 @@ proptest! {
         let reading = Reading::of(&model);
         follow_next_change_time(&model, &town, &reading, here);
         compare_timeline(&model, &town, &reading);
+    }
+
+    /// Every condition of these towns comes round within 30 days.
+    #[test]
+    fn gaps_and_blocks_that_never_win_are_reported_exactly_when_living_through_every_day_shows_them(
+        mut model in towns::town().prop_map(towns::Town::writable),
+    ) {
+        model.blocks.iter_mut().for_each(|block| block.arrive_by = false);
+        let mut content = model.json();
+        content["schedules"][0]["allow"] = serde_json::json!(["long_wrap"]);
+        let town = Town::from_json("random.json", content.to_string()).unwrap();
+        let stints = ["true", "false"].into_iter().flat_map(|rain| {
+            town.timeline(&query(0, "", &[("rain", rain)]), 30 * DAY, usize::MAX).unwrap().stints
+        });
+        let winners: BTreeSet<Option<String>> = stints.map(|stint| stint.block.map(|block| block.id.to_string())).collect();
+        let says = |code: &str, words: &str| town.warnings().iter().any(|it| it.code.as_str() == code && it.message.starts_with(words));
+        prop_assert_eq!(says("gap", ""), winners.contains(&None));
+        for id in (0..model.blocks.len()).map(|index| index.to_string()) {
+            let (name, wins) = (format!("block `{id}`"), winners.contains(&Some(id)));
+            prop_assert!(says("never_active", &name) != wins || (!wins && says("special_case_loses", &name)), "{}", name);
+        }
     }
 }

@@ -21,3 +21,17 @@ pub fn number(value: &serde_json::Value) -> i64 {
 pub fn column(list: &serde_json::Value, key: &str) -> Vec<String> {
     list.as_array().into_iter().flatten().map(|entry| entry[key].as_str().unwrap_or_default().to_owned()).collect()
 }
+
+/// Waits for something that another process does. The limit only keeps a failure from hanging.
+#[track_caller]
+pub fn eventually(mut is_so: impl FnMut() -> bool) {
+    let pause = || std::thread::sleep(std::time::Duration::from_millis(20));
+    assert!((0..3000).inspect(|_| pause()).any(|_| is_so()), "it never happened");
+}
+
+/// The status code and the `ErrorInfo` reason of a call that must fail.
+#[track_caller]
+pub fn refusal(reply: Result<serde_json::Value, tonic::Status>) -> (tonic::Code, String) {
+    let status = reply.unwrap_err();
+    (status.code(), tonic_types::StatusExt::get_details_error_info(&status).unwrap().reason)
+}

@@ -1,0 +1,221 @@
+//! `townclock.v1.ContentService`.
+
+mod entities;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use tonic::{Code, Request, Response, Status};
+use tonic_types::{ErrorDetails, FieldViolation, StatusExt};
+
+use super::convert;
+use super::errors::{DOMAIN, off_the_executor, status};
+use super::paging::{LARGEST_REPLY, bad_page_token, fill, page_size};
+use super::revisions::Revisions;
+use super::wire::{self, content_service_server::ContentService};
+use super::worlds::Worlds;
+use crate::check::Depth;
+use crate::content::Id;
+use crate::problem::{Problem, counted, quoted, suggest};
+use crate::store::{Edit, Edited, Revision, StoreError};
+use entities::Kind;
+
+/// An error's details travel in a header, of which clients take 8 KiB.
+const MOST_VIOLATIONS: usize = 8;
+const LONGEST_VIOLATION: usize = 300;
+const MOST_WARNINGS: usize = 100;
+
+pub struct ContentHandler {
+    pub revisions: Arc<Revisions>,
+    pub worlds: Arc<Worlds>,
+}
+
+type Reply<T> = Result<Response<T>, Status>;
+
+/// The revisions before and after a write.
+type Change = (Arc<Revision>, Arc<Revision>);
+
+#[tonic::async_trait]
+impl ContentService for ContentHandler {
+    async fn get_entity(&self, request: Request<wire::GetEntityRequest>) -> Reply<wire::GetEntityResponse> {
+        let (request, revision) = (request.into_inner(), self.revisions.newest());
+        let get = move || {
+            let entity = require(Kind::read(request.kind)?, &revision, &request.id.into())?;
+            Ok(wire::GetEntityResponse { entity: Some(entity), content_revision: revision.number })
+        };
+        off_the_executor(get).await.map(Response::new)
+    }
+
+    async fn list_entities(&self, request: Request<wire::ListEntitiesRequest>) -> Reply<wire::ListEntitiesResponse> {
+        let (request, revision) = (request.into_inner(), self.revisions.newest());
+        let list = move || {
+            let (kind, size, token) = (Kind::read(request.kind)?, page_size(request.page_size)?, &request.page_token);
+            let mark = format!("{}/", kind.section);
+            let first =
+                if token.is_empty() { "" } else { token.strip_prefix(&mark).ok_or_else(|| bad_page_token(token))? };
+            let mut rest: Vec<_> =
+                kind.all(&revision.town.content.defs).filter(|(id, _)| id.as_str() >= first).collect();
+            if rest.len() > size + 1 {
+                rest.select_nth_unstable_by(size, |one, other| one.0.cmp(&other.0));
+                rest.truncate(size + 1);
+            }
+            rest.sort_by(|one, other| one.0.cmp(&other.0));
+            let (entities, next) =
+                fill(rest.into_iter().map(|it| (it.0.clone(), kind.entity(it))), size, LARGEST_REPLY);
+            let next_page_token = next.map(|id| mark + &id).unwrap_or_default();
+            Ok(wire::ListEntitiesResponse { entities, next_page_token, content_revision: revision.number })
+        };
+        off_the_executor(list).await.map(Response::new)
+    }
+
+    async fn put_entity(&self, request: Request<wire::PutEntityRequest>) -> Reply<wire::PutEntityResponse> {
+        let wire::PutEntityRequest { kind, json, etag, create_only, validate_only } = request.into_inner();
+        let kind = Kind::read(kind)?;
+        let source = kind.source(&json);
+        // Text without an id is refused by the checks, with its place.
+        let id = kind.id_in(&source);
+        let wanted = id.clone();
+        let prepare = move |revision: &Revision| {
+            let stored = wanted.as_ref().map(|id| (id, kind.find(&revision.town.content.defs, id)));
+            match stored {
+                Some((id, Some(_))) if create_only => {
+                    return Err(status(
+                        Code::AlreadyExists,
+                        "ENTITY_EXISTS",
+                        format!("there is a {} {} already", kind.noun, quoted(id)),
+                    ));
+                }
+                Some((_, stored)) => require_etag(stored.as_ref(), &etag)?,
+                None => {}
+            }
+            Ok(Edit::Put(source.clone()))
+        };
+        let change = self
+            .write(prepare, validate_only, |problems| refusal(Code::InvalidArgument, "CONTENT_INVALID", "", problems))
+            .await?;
+        let entity = id.and_then(|id| kind.find(&change.1.town.content.defs, &id));
+        Ok(Response::new(wire::PutEntityResponse {
+            entity,
+            issues: warnings(&change),
+            content_revision: change.1.number,
+        }))
+    }
+
+    async fn delete_entity(&self, request: Request<wire::DeleteEntityRequest>) -> Reply<wire::DeleteEntityResponse> {
+        let wire::DeleteEntityRequest { kind, id, etag, validate_only } = request.into_inner();
+        let (kind, id) = (Kind::read(kind)?, Id::from(id));
+        let in_use = format!("{} {} is in use", kind.noun, quoted(&id));
+        if let Some(world) = if kind.is_schedule() { self.worlds.one_that_assigned(&id).await } else { None } {
+            let message = format!("{in_use}: world {} has assigned it to an NPC", quoted(&world));
+            return Err(status(Code::FailedPrecondition, "ENTITY_IN_USE", message));
+        }
+        let prepare = move |revision: &Revision| {
+            let stored = require(kind, revision, &id)?;
+            require_etag(Some(&stored), &etag)?;
+            Ok(Edit::Delete { section: kind.section, keys: Kind::keys(&stored.id) })
+        };
+        let refuse = move |problems: &[Problem]| {
+            refusal(Code::FailedPrecondition, "ENTITY_IN_USE", &format!("{in_use}; without it, "), problems)
+        };
+        let change = self.write(prepare, validate_only, refuse).await?;
+        Ok(Response::new(wire::DeleteEntityResponse { issues: warnings(&change), content_revision: change.1.number }))
+    }
+}
+
+impl ContentHandler {
+    /// `prepare` sees the very revision that the edit is applied to.
+    async fn write(
+        &self,
+        prepare: impl Fn(&Revision) -> Result<Edit, Status> + Send + 'static,
+        is_trial: bool,
+        refuse: impl Fn(&[Problem]) -> Status + Send + 'static,
+    ) -> Result<Change, Status> {
+        let unavailable = |error: StoreError| status(Code::Unavailable, "STORAGE_UNAVAILABLE", error.to_string());
+        let written = self.revisions.with_store(async move |store, revisions| {
+            loop {
+                let before = revisions.newest();
+                match store.edit(prepare(&before)?, before.number, is_trial).await {
+                    Ok(Edited::Done(after)) => {
+                        let after = Arc::new(after);
+                        revisions.publish(after.clone());
+                        return Ok((before, after));
+                    }
+                    Ok(Edited::Overtaken) => {
+                        let newest = store.newest(Depth::Warnings).await.map_err(unavailable)?;
+                        if newest.number <= before.number {
+                            return Err(status(
+                                Code::Unavailable,
+                                "STORAGE_UNAVAILABLE",
+                                "the database was replaced; restart the server",
+                            ));
+                        }
+                        revisions.publish(Arc::new(newest));
+                    }
+                    Ok(Edited::NotInTheTables) => {
+                        let message = "it comes from a repeatable file in the seed folder; remove it there";
+                        return Err(status(Code::FailedPrecondition, "ENTITY_IN_FILE", message));
+                    }
+                    Err(StoreError::Content(invalid)) => return Err(refuse(&invalid.problems)),
+                    Err(other) => return Err(unavailable(other)),
+                }
+            }
+        });
+        written.await.unwrap_or_else(|| Err(status(Code::Unavailable, "STORAGE_UNAVAILABLE", "the server is stopping")))
+    }
+}
+
+fn require(kind: Kind, revision: &Revision, id: &Id) -> Result<wire::Entity, Status> {
+    const MOST_COMPARED: usize = 10_000;
+    let defs = &revision.town.content.defs;
+    kind.find(defs, id).ok_or_else(|| {
+        let known: Vec<Id> = kind.all(defs).map(|(id, _)| id).take(MOST_COMPARED).collect();
+        let hint = suggest(id, known.iter().map(Id::as_str)).unwrap_or_else(|| "the content has none".to_owned());
+        status(Code::NotFound, "ENTITY_NOT_FOUND", format!("there is no {} {}; {hint}", kind.noun, quoted(id)))
+    })
+}
+
+fn require_etag(stored: Option<&wire::Entity>, etag: &str) -> Result<(), Status> {
+    if etag.is_empty() || stored.is_some_and(|entity| entity.etag == etag) {
+        return Ok(());
+    }
+    let fate = if stored.is_some() { "changed" } else { "been deleted" };
+    Err(status(
+        Code::Aborted,
+        "ETAG_MISMATCH",
+        format!("the entity has {fate} since it was read; get it again, and redo the edit"),
+    ))
+}
+
+fn refusal(code: Code, reason: &str, preface: &str, problems: &[Problem]) -> Status {
+    let errors: Vec<&Problem> = problems.iter().filter(|problem| problem.is_error()).collect();
+    let shortened = |mut text: String| {
+        text.truncate(text.floor_char_boundary(LONGEST_VIOLATION));
+        text
+    };
+    let violation = |problem: &&Problem| FieldViolation {
+        reason: problem.code.as_str().to_uppercase(),
+        ..FieldViolation::new(shortened(problem.pointer.clone()), shortened(problem.to_string()))
+    };
+    let mut details = ErrorDetails::with_error_info(reason, DOMAIN, HashMap::new());
+    details.set_bad_request(errors.iter().take(MOST_VIOLATIONS).map(violation).collect::<Vec<_>>());
+    let first = errors.first().map(|problem| shortened(problem.to_string())).unwrap_or_default();
+    let more =
+        if errors.len() > 1 { format!(" (and {})", counted(errors.len() - 1, "more error")) } else { String::new() };
+    Status::with_error_details(code, format!("{preface}{first}{more}"), details)
+}
+
+/// Those in the entity, and those that were not there before.
+fn warnings((before, after): &Change) -> Vec<wire::Issue> {
+    // The same warning names its cell or its row, according to how the content was loaded.
+    let gist = |it: &Problem| {
+        let message = it
+            .message
+            .strip_prefix("cell ")
+            .and_then(|rest| rest.split_once(": "))
+            .map_or(&*it.message, |(_, rest)| rest);
+        message.rsplit_once(" (table ").map_or(message, |(gist, _)| gist).to_owned()
+    };
+    let old: HashSet<String> = before.town.warnings().iter().map(gist).collect();
+    let is_wanted = |it: &&Problem| it.file == "json" || !old.contains(&gist(it));
+    after.town.warnings().iter().filter(is_wanted).take(MOST_WARNINGS).cloned().map(convert::issue).collect()
+}

@@ -1,0 +1,80 @@
+//! `serve --watch`: a saved seed becomes a revision, and a broken one is reported while the last good one serves.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Revisions;
+use crate::check::Depth;
+use crate::problem::{Code, Problem};
+use crate::store::{Migrated, Replay, Seeds, Stamp, Store, StoreError};
+
+/// Looking at sizes and times works on network and container mounts too, where notices of changes often do not.
+const INTERVAL: Duration = Duration::from_millis(100);
+
+pub struct Watch {
+    pub folder: PathBuf,
+    /// From before the seeds were first read.
+    pub stamp: Stamp,
+}
+
+impl Watch {
+    /// Never ends.
+    pub async fn run(self, revisions: &Arc<Revisions>) {
+        let (mut handled, mut last) = (self.stamp.clone(), self.stamp);
+        loop {
+            tokio::time::sleep(INTERVAL).await;
+            let stamp = Seeds::stamp(&self.folder);
+            // A file that is still being written has not been the same twice.
+            if std::mem::replace(&mut last, stamp.clone()) == stamp && std::mem::replace(&mut handled, stamp) != handled
+            {
+                let folder = self.folder.clone();
+                revisions
+                    .with_store(async move |store, revisions| report(reload(store, &folder).await, revisions))
+                    .await;
+            }
+        }
+    }
+}
+
+async fn reload(store: &mut Store, folder: &Path) -> Result<Migrated, StoreError> {
+    let seeds = Seeds::read(folder)?;
+    match store.migrate(&seeds, Replay::Pending, Depth::Warnings).await {
+        // With no file there is no history to protect, so numbered seeds may be edited too.
+        Err(StoreError::Content(invalid))
+            if store.is_in_memory() && invalid.problems.iter().any(|it| it.code == Code::SeedHistory) =>
+        {
+            store.migrate(&seeds, Replay::All, Depth::Warnings).await
+        }
+        other => other,
+    }
+}
+
+fn report(result: Result<Migrated, StoreError>, revisions: &Revisions) {
+    match result {
+        Ok(Migrated { revision, is_new_revision, .. }) => {
+            log_problems(revision.town.warnings());
+            if !is_new_revision {
+                tracing::info!("the seeds are sound, and still give revision {}", revision.number);
+            }
+            revisions.publish(Arc::new(revision));
+        }
+        Err(error) => {
+            match &error {
+                StoreError::Content(invalid) => log_problems(&invalid.problems),
+                other => tracing::error!("{other}"),
+            }
+            tracing::error!("still serving revision {}", revisions.newest().number);
+        }
+    }
+}
+
+pub fn log_problems(problems: &[Problem]) {
+    for problem in problems {
+        if problem.is_error() {
+            tracing::error!(code = problem.code.as_str(), "{problem}");
+        } else {
+            tracing::warn!(code = problem.code.as_str(), "{problem}");
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! SQL and sheets are forgiving: `'Work'`, `["Mon-Fri"]`, `{"action": "LOCATE"}`, and `"3"` for a fact that is a number.
+//!
+//! That depends on the calendar and the facts, which any file may declare, so it waits until the content is put together.
+
+use std::collections::HashMap;
+
+use serde_json::{Map, Value};
+
+use super::sheet::{flag, number};
+use crate::content::{ActivityKind, Id, normalised};
+use crate::time::{Calendar, in_full};
+
+/// The content's own words.
+#[derive(Default)]
+pub struct Spellings {
+    weekdays: Vec<String>,
+    seasons: Vec<String>,
+    activities: Vec<String>,
+    /// Each one's default and values.
+    facts: HashMap<Id, (Value, Vec<String>)>,
+}
+
+fn ids(list: &Value) -> Vec<String> {
+    let names = list.as_array().into_iter().flatten().filter_map(|it| it.get("id").unwrap_or(it).as_str());
+    names.map(|name| normalised(name).into_owned()).collect()
+}
+
+impl Spellings {
+    pub fn new() -> Self {
+        let gregorian = Calendar::default();
+        Self { weekdays: gregorian.weekdays().into(), seasons: gregorian.seasons().into(), ..Self::default() }
+    }
+
+    /// From one top-level key of a content document.
+    pub fn learn(&mut self, section: &str, value: &Value) {
+        match section {
+            "calendar" => {
+                for (known, own) in
+                    [(&mut self.weekdays, ids(&value["weekdays"])), (&mut self.seasons, ids(&value["seasons"]))]
+                {
+                    if !own.is_empty() {
+                        *known = own;
+                    }
+                }
+            }
+            "activities" => self.activities.extend(ids(value)),
+            "facts" => {
+                let declared =
+                    |fact: &Value| Some((fact["id"].as_str()?.into(), (fact["default"].clone(), ids(&fact["values"]))));
+                self.facts.extend(value.as_array().into_iter().flatten().filter_map(declared));
+            }
+            _ => {}
+        }
+    }
+
+    pub fn forgive(&self, entity: &mut Map<String, Value>) {
+        for (key, value) in entity {
+            self.forgive_under(key, value, false);
+        }
+    }
+
+    fn forgive_under(&self, key: &str, value: &mut Value, is_in_action: bool) {
+        match (key, value) {
+            // These hold the designer's own keys, which only look like ours.
+            ("meta" | "places" | "waypoints" | "endpoint", _) => {}
+            ("facts", Value::Object(tests)) => tests.iter_mut().for_each(|(fact, test)| self.forgive_test(fact, test)),
+            ("days" | "seasons", Value::Array(words)) if words.iter().all(Value::is_string) => {
+                let names = if key == "days" { &self.weekdays } else { &self.seasons };
+                let spelt_out = |word: Value| match word.as_str().and_then(|word| range(&normalised(word), names)) {
+                    Some(indexes) => indexes.into_iter().map(|index| names[index].as_str().into()).collect(),
+                    None => vec![word],
+                };
+                *words = std::mem::take(words).into_iter().flat_map(spelt_out).collect();
+            }
+            (_, Value::Array(entries)) => {
+                entries.iter_mut().for_each(|entry| self.forgive_under(key, entry, is_in_action))
+            }
+            (_, Value::Object(keys)) => {
+                keys.iter_mut().for_each(|(inner, value)| self.forgive_under(inner, value, key == "actions"))
+            }
+            (_, Value::String(word)) => {
+                *word = self.respelt(key, word, is_in_action).unwrap_or_else(|| std::mem::take(word))
+            }
+            _ => {}
+        }
+    }
+
+    fn respelt(&self, key: &str, word: &str, is_in_action: bool) -> Option<String> {
+        let lower = word.trim().to_lowercase();
+        match key {
+            "action" if is_in_action => Some(lower),
+            "look" | "mount" | "ownership" | "physics" | "yields_to_needs" | "allow" => Some(lower),
+            "activity" | "like" if self.activities.iter().any(|name| *name == normalised(word)) => None,
+            "activity" | "like" if lower.parse::<ActivityKind>().is_ok() => Some(lower),
+            "activity" => in_any_case(&normalised(word), &self.activities).map(|index| self.activities[index].clone()),
+            _ => None,
+        }
+    }
+
+    fn forgive_test(&self, fact: &str, test: &mut Value) {
+        match (test, self.facts.get(normalised(fact).as_ref())) {
+            (Value::Array(values), _) => values.iter_mut().for_each(|value| self.forgive_test(fact, value)),
+            (Value::Object(bounds), _) => {
+                bounds.get_mut("not").into_iter().for_each(|not| self.forgive_test(fact, not))
+            }
+            (value, Some((default, values))) => {
+                let typed = value.as_str().and_then(|word| match default {
+                    Value::Bool(_) => flag(word).ok(),
+                    Value::Number(_) => number(word).ok(),
+                    _ => in_any_case(&normalised(word), values).map(|index| values[index].as_str().into()),
+                });
+                *value = typed.unwrap_or_else(|| value.take());
+            }
+            _ => {}
+        }
+    }
+}
+
+fn only(names: &[String], fits: impl Fn(&str) -> bool) -> Option<usize> {
+    let mut found = names.iter().enumerate().filter(|(_, name)| fits(&name.to_lowercase())).map(|(index, _)| index);
+    found.next().filter(|_| found.next().is_none())
+}
+
+fn in_any_case(word: &str, names: &[String]) -> Option<usize> {
+    names.iter().position(|name| name == word).or_else(|| only(names, |name| name == word.to_lowercase()))
+}
+
+/// `Tuesday`, `Tues.` and `TUE` are all `tue`, as long as nothing else starts so.
+fn name(word: &str, names: &[String]) -> Option<usize> {
+    let start = word.trim().trim_end_matches('.').to_lowercase();
+    let is_shortened = |name: &str| {
+        let full = in_full(name).unwrap_or(name);
+        start.chars().count() >= 2 && (full.starts_with(&start) || start.strip_suffix('s') == Some(full))
+    };
+    in_any_case(word.trim(), names).or_else(|| only(names, is_shortened))
+}
+
+/// One name, or all from one to another, round the end of the week if need be.
+fn range(word: &str, names: &[String]) -> Option<Vec<usize>> {
+    if let Some(index) = name(word, names) {
+        return Some(vec![index]);
+    }
+    let word = match word.to_lowercase().as_str() {
+        "weekday" | "weekdays" => "mon..fri",
+        "weekend" | "weekends" => "sat..sun",
+        _ => word,
+    };
+    let mut splits = ["..", "…", "-", "–", "—", " to "].into_iter().flat_map(|mark| word.match_indices(mark));
+    let (first, last) =
+        splits.find_map(|(at, mark)| name(&word[..at], names).zip(name(&word[at + mark.len()..], names)))?;
+    Some((0..=(last + names.len() - first) % names.len()).map(|step| (first + step) % names.len()).collect())
+}

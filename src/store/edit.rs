@@ -1,0 +1,72 @@
+//! One entity written or deleted by RPC, through the same checks as a seed.
+
+use serde_json::Value;
+use sqlx::{Connection, SqliteConnection};
+
+use super::compose::compose;
+use super::migrate::write_document;
+use super::seed::{Report, Seed, Seeds, history};
+use super::{Fault, Revision, Store, StoreError, revisions, tables};
+use crate::check::Depth;
+use crate::source::Source;
+
+#[derive(Clone)]
+pub enum Edit {
+    Put(Source),
+    /// With the keys that identify the entity.
+    Delete {
+        section: &'static str,
+        keys: Value,
+    },
+}
+
+pub enum Edited {
+    /// For a trial, the revision as it would be, under the number that it was tried on.
+    Done(Revision),
+    /// Another process has stored a newer revision than the one that the edit was meant for.
+    Overtaken,
+    /// There is no such row to delete, so the entity is in a repeatable file.
+    NotInTheTables,
+}
+
+impl Store {
+    pub async fn edit(&mut self, edit: Edit, on_revision: i64, is_trial: bool) -> Result<Edited, StoreError> {
+        let edited = async {
+            let mut transaction = self.connection.begin_with("BEGIN IMMEDIATE").await?;
+            let result = apply(&mut transaction, edit, on_revision, is_trial).await;
+            super::end(transaction, result, !is_trial).await
+        };
+        edited.await.map_err(|fault: Fault| fault.in_database(&self.database))
+    }
+}
+
+async fn apply(
+    connection: &mut SqliteConnection,
+    edit: Edit,
+    on_revision: i64,
+    is_trial: bool,
+) -> Result<Edited, Fault> {
+    if revisions::newest_number(connection).await? != on_revision {
+        return Ok(Edited::Overtaken);
+    }
+    let mut seeds = Seeds::stored(history::stored_repeatables(connection).await?);
+    // No two writes may share a number, or one's problems would be looked for in the other's text.
+    let lowest: i64 =
+        sqlx::query_scalar("SELECT ifnull(min(seed), 0) FROM row_origins").fetch_one(&mut *connection).await?;
+    let number = lowest.min(0) - 1;
+    match edit {
+        Edit::Put(source) => seeds.seeds.insert(0, Seed { number, file_name: source.name.clone(), source }),
+        Edit::Delete { section, keys } => {
+            if !tables::delete(connection, section, keys).await? {
+                return Ok(Edited::NotInTheTables);
+            }
+        }
+    }
+    let mut report = Report::new(&seeds, Some(number));
+    if let Some(seed) = seeds.get(number) {
+        write_document(connection, seed, &mut report).await?;
+    }
+    let town = compose(connection, &seeds, report, Depth::Warnings).await?;
+    let number = if is_trial { on_revision } else { revisions::store(connection, &town.content.defs).await?.0 };
+    Ok(Edited::Done(Revision { number, town }))
+}
