@@ -54,9 +54,16 @@ impl Spellings {
     }
 
     pub fn forgive(&self, entity: &mut Map<String, Value>) {
-        for (key, value) in entity {
+        let default_id = |block: &Map<String, Value>| {
+            let (activity, start) = (block.get("activity")?.as_str()?, block.get("start")?.as_str()?);
+            Some(Value::from(format!("{activity}-{}", start.replace(':', ""))))
+        };
+        // A row was stored under the id that its activity gave it as typed.
+        let has_the_default_id = default_id(entity).is_some_and(|id| entity.get("id") == Some(&id));
+        for (key, value) in &mut *entity {
             self.forgive_under(key, value, false);
         }
+        entity.extend(default_id(entity).filter(|_| has_the_default_id).map(|id| ("id".to_owned(), id)));
     }
 
     fn forgive_under(&self, key: &str, value: &mut Value, is_in_action: bool) {

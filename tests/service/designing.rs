@@ -28,7 +28,7 @@ fn a_timeline_follows_the_date_and_facts_and_is_coloured_only_for_a_terminal() {
     let project = Project::new(&[("1_smith.json", SMITH)]);
     let week = project
         .run("timeline seeds --npc brann --week --fact weather=rain")
-        .expect(0, "WWWW>-----------zzzzzz  day 6 (sun");
+        .expect(0, "WWWW------------zzzzzz  day 6 (sun");
     assert!(week.stdout.lines().count() == 9 && !week.stdout.contains('\u{1b}'));
     let run = project.run("timeline seeds --npc brann --day sun --fact weather=rain --why 19:00");
     run.expect(0, "evening  lost: `stay_in` has a higher priority").expect(0, "19:00 on day 6");

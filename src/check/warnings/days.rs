@@ -9,6 +9,7 @@ use crate::time::Calendar;
 
 /// 28 Gregorian years fit.
 const MOST_DAYS_SCANNED: i64 = 12_000;
+const DAYS_IN_400_YEARS: i64 = 146_097;
 /// A block may start two days after the one that it is written for, and run into the day after the one in question.
 const DAYS_BEFORE: i64 = 2;
 const DAYS_AFTER: i64 = 1;
@@ -50,7 +51,9 @@ impl<'a> Almanac<'a> {
 /// The first day from day 0 on that the condition fits.
 pub fn first_day(condition: &Condition, calendar: &Calendar) -> Option<i64> {
     let (first, step) = condition.every.map_or((0, 1), |every| (every.offset.rem_euclid(every.days), every.days));
+    // Strides pass century years, which break the short Gregorian cycle.
     let steps = cycle(&[&Condition { every: None, ..condition.clone() }], calendar);
+    let steps = if step > 1 && steps > 366 { steps.max(DAYS_IN_400_YEARS) } else { steps };
     (0..steps).map(|steps| first + steps * step).find(|day| condition.fits(*day, calendar))
 }
 

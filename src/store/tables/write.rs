@@ -61,7 +61,8 @@ pub(in crate::store) async fn write(
                     listed(format!("/schedules/{}/blocks", origin.position), entity["blocks"].take())
                 {
                     // Stored with the id it goes by, so that later SQL can name it.
-                    block["id"] = serde_json::from_value::<BlockDef>(block.clone())?.effective_id().as_str().into();
+                    let id = serde_json::from_value::<BlockDef>(block.clone())?.effective_id();
+                    block["id"] = Some(id.as_str()).filter(|id| !id.is_empty()).into();
                     block["schedule"] = entity["id"].clone();
                     blocks.push((block, origin));
                 }

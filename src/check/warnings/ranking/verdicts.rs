@@ -113,7 +113,9 @@ impl<'a> Judge<'a> {
         let Some(gap) = stretch_at(time).filter(|it| it.occurrence.is_none()) else { return };
         let [before, after] =
             [gap.from - 1, gap.until].map(|time| stretch_at(time).and_then(|it| it.occurrence).map(|it| it.block));
-        if [before, after].into_iter().any(|block| is_allowed(Code::Gap, schedule, block)) {
+        let has_no_neighbour = before.is_none() && after.is_none();
+        let others = schedule.blocks.iter().filter(|_| has_no_neighbour).map(Some);
+        if [before, after].into_iter().chain(others).any(|block| is_allowed(Code::Gap, schedule, block)) {
             return;
         }
         let (start, length) = (gap.from.rem_euclid(DAY), gap.until - gap.from);
