@@ -20,11 +20,12 @@ fn follow(page: &str) -> usize {
         for (command, shown) in
             body.split("$ ").skip(1).filter(|_| language == "console").filter_map(|it| it.split_once('\n'))
         {
+            let (command, code) = command.strip_suffix(" # exits with 1").map_or((command, 0), |it| (it, 1));
             let arguments = command.trim_start_matches("cargo run -q -- ").trim_start_matches("townclock ").split(' ');
             let sample_town = concat!(env!("CARGO_MANIFEST_DIR"), "/migrations/seeds");
             let arguments: Vec<&str> =
                 arguments.map(|it| if it == "migrations/seeds" { sample_town } else { it }).collect();
-            assert_eq!(project.run_with(&arguments).expect(0, "").stdout, shown, "{command}");
+            assert_eq!(project.run_with(&arguments).expect(code, "").stdout, shown, "{command}");
             commands += 1;
         }
     }
@@ -35,7 +36,7 @@ fn follow(page: &str) -> usize {
 fn the_readme_and_the_tutorial_print_what_they_show() {
     assert_eq!(follow(include_str!("../../README.md")), 1);
     assert_eq!(follow(include_str!("../../docs/scenarios.md")), 2);
-    assert_eq!(follow(include_str!("../../docs/getting-started.md")), 3);
+    assert_eq!(follow(include_str!("../../docs/getting-started.md")), 9);
 }
 
 #[test]
