@@ -100,6 +100,11 @@ fn soundness<'a>(content: &Content, problems: impl Iterator<Item = &'a Problem>,
             _ => sound.rest = false,
         }
     }
+    for (id, schedule) in content.schedules.iter() {
+        if let Some(first) = content.schedules.names.find(&schedule.id).filter(|first| *first != id) {
+            sound.schedules[first.0 as usize] = false;
+        }
+    }
     let parent =
         |index: usize| Some(content.schedules.names.find(content.defs.schedules[index].extend.as_ref()?)?.0 as usize);
     for index in 0..sound.schedules.len() {

@@ -56,9 +56,7 @@ async fn in_memory(seeds: &Seeds, depth: Depth) -> Result<Revision, StoreError> 
     Ok(migrated.revision)
 }
 
-pub fn read(path: &Path) -> Result<Vec<u8>, StoreError> {
-    std::fs::read(path).map_err(|source| StoreError::File { path: path.to_owned(), source })
-}
+pub use crate::store::read_file as read;
 
 /// `14 NPCs, 12 schedules, 17 locations`.
 pub fn summary(town: &Town) -> String {

@@ -12,7 +12,7 @@ use crate::schedule::Verdict;
 use crate::server::resolution_to_wire;
 use crate::source::Source;
 use crate::store::StoreError;
-use crate::time::{Calendar, Clock, describe_duration};
+use crate::time::{Calendar, DailySpan, describe_duration};
 use crate::town::{Query, Resolution, Subject};
 
 #[derive(clap::Args)]
@@ -130,7 +130,7 @@ pub fn describe(answer: &Resolution, query: &Query, calendar: &Calendar) -> Stri
 }
 
 fn describe_block(block: &ActiveBlock) -> String {
-    let span = |from, until| format!("{}-{}", Clock::of(from), Clock::of(until));
+    let span = DailySpan::describe;
     let (authored, stint) = (span(block.start_time, block.end_time), span(block.active_from, block.active_until));
     let stint = if stint == authored { String::new() } else { format!(" (this stint {stint})") };
     format!("{}/{}: {} at {}, {authored}{stint}", block.schedule_id, block.id, block.activity, block.location_id)

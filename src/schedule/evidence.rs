@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::{Agenda, Occurrence};
 use crate::content::{Block, Failure, Id};
 use crate::problem::quoted;
-use crate::time::{Clock, Time};
+use crate::time::{Clock, DailySpan, Time};
 
 /// Why a block is active or not.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,7 +77,7 @@ fn why_active(active: Occurrence, time: Time) -> String {
     if time < active.start {
         format!("it is time to set out, to be there by {}", Clock::of(active.start))
     } else {
-        format!("it covers {}-{}, and no block outranks it", Clock::of(active.start), Clock::of(active.end))
+        format!("it covers {}, and no block outranks it", DailySpan::describe(active.start, active.end))
     }
 }
 

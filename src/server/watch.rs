@@ -44,6 +44,7 @@ async fn reload(store: &mut Store, folder: &Path) -> Result<Migrated, StoreError
         Err(StoreError::Content(invalid))
             if store.is_in_memory() && invalid.problems.iter().any(|it| it.code == Code::SeedHistory) =>
         {
+            tracing::info!("a numbered seed has changed, so all are applied afresh, without what was written by RPC");
             store.migrate(&seeds, Replay::All, Depth::Warnings).await
         }
         other => other,

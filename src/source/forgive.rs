@@ -73,7 +73,11 @@ impl Spellings {
             ("facts", Value::Object(tests)) => tests.iter_mut().for_each(|(fact, test)| self.forgive_test(fact, test)),
             ("days" | "seasons", Value::Array(words)) if words.iter().all(Value::is_string) => {
                 let names = if key == "days" { &self.weekdays } else { &self.seasons };
-                let spelt_out = |word: Value| match word.as_str().and_then(|word| range(&normalised(word), names)) {
+                let is_alone = words.len() == 1;
+                let spelt_out = |word: Value| match word
+                    .as_str()
+                    .and_then(|word| range(&normalised(word), names).filter(|_| is_alone || !word.starts_with("not ")))
+                {
                     Some(indexes) => indexes.into_iter().map(|index| names[index].as_str().into()).collect(),
                     None => vec![word],
                 };
@@ -107,6 +111,15 @@ impl Spellings {
     fn forgive_test(&self, fact: &str, test: &mut Value) {
         match (test, self.facts.get(normalised(fact).as_ref())) {
             (Value::Array(values), _) => values.iter_mut().for_each(|value| self.forgive_test(fact, value)),
+            // A sheet reads `1-2` as a range before it knows that the fact is text.
+            (test @ Value::Object(_), Some((Value::String(_), values)))
+                if test["min"].is_number() && test["max"].is_number() =>
+            {
+                let typed = format!("{}-{}", test["min"], test["max"]);
+                if values.is_empty() || values.contains(&typed) {
+                    *test = typed.into();
+                }
+            }
             (Value::Object(bounds), _) => {
                 bounds.get_mut("not").into_iter().for_each(|not| self.forgive_test(fact, not))
             }
@@ -146,6 +159,9 @@ fn name(word: &str, names: &[String]) -> Option<usize> {
 fn range(word: &str, names: &[String]) -> Option<Vec<usize>> {
     if let Some(index) = name(word, names) {
         return Some(vec![index]);
+    }
+    if let Some(others) = word.strip_prefix("not ").and_then(|rest| range(rest, names)) {
+        return Some((0..names.len()).filter(|index| !others.contains(index)).collect());
     }
     let word = match word.to_lowercase().as_str() {
         "weekday" | "weekdays" => "mon..fri",

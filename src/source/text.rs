@@ -44,9 +44,23 @@ impl Source {
         let (text, is_damaged) = encoding.decode_without_bom_handling(&bytes[bom_length..]);
         let source = Self::new(name, &text);
         let damage = source.text.find('\0').or_else(|| source.text.find('\u{fffd}').filter(|_| is_damaged));
-        let Some(offset) = damage else { return Ok(source) };
+        let Some(offset) = damage else { return source.unless_in_conflict() };
         let message = format!("this is not {} text", encoding.name());
         Err(source.place(vec![(Problem::new(Code::Syntax, "", message, "save the file as UTF-8"), offset..offset + 1)]))
+    }
+
+    fn unless_in_conflict(self) -> Result<Self, Vec<Problem>> {
+        const MARK: &str = "<<<<<<< ";
+        let starts_a_line = |at: &usize| *at == 0 || self.text[..*at].ends_with('\n');
+        let first = self.text.match_indices(MARK).map(|(at, _)| at).find(starts_a_line);
+        let Some(at) = first.filter(|at| self.text[*at..].contains("\n>>>>>>> ")) else { return Ok(self) };
+        let problem = Problem::new(
+            Code::Syntax,
+            "",
+            "a merge left a conflict here",
+            "keep the lines that are meant, and remove the marks",
+        );
+        Err(self.place(vec![(problem, at..at + MARK.len())]))
     }
 
     /// Spreadsheets still save in old code pages, so those are detected too.
@@ -71,7 +85,8 @@ impl Source {
         let text = encoding.map(|it| it.decode_without_bom_handling(bytes).0);
         let source = Self::decode(name, text.as_ref().map_or(bytes, |text| text.as_bytes()))?;
         let is_sure = |it: &&Encoding| {
-            [UTF_16LE, UTF_16BE].contains(it) || text == Some(WINDOWS_1252.decode_without_bom_handling(bytes).0)
+            [UTF_16LE, UTF_16BE].contains(it)
+                || (text == Some(WINDOWS_1252.decode_without_bom_handling(bytes).0) && !looks_like_mac_or_dos(bytes))
         };
         Ok(Self { shape: Shape::Sheet { guessed: encoding.filter(|it| !is_sure(it)).map(Encoding::name) }, ..source })
     }
@@ -126,4 +141,10 @@ fn is_mostly_utf8(bytes: &[u8]) -> bool {
     };
     let (whole, broken): (usize, usize) = bytes.utf8_chunks().fold((0, 0), count);
     whole >= broken
+}
+
+/// Their accented letters are rare signs in Windows-1252.
+fn looks_like_mac_or_dos(bytes: &[u8]) -> bool {
+    let is_rare = |byte: &u8| matches!(byte, 0x81..=0x84 | 0x86..=0x90 | 0x98 | 0x9d | 0x9f);
+    bytes.array_windows().any(|[before, byte]| before.is_ascii_lowercase() && is_rare(byte))
 }

@@ -7,9 +7,11 @@ use sqlx::SqliteConnection;
 
 use super::Fault;
 use super::seed::{Origins, Report, Seed, Seeds};
+use super::tables::RowProblem;
 use super::tables::{self, Assembly};
 use crate::check::{Depth, Draft};
 use crate::content::Id;
+use crate::problem::Focus;
 use crate::problem::{Code, Problem, quoted, segments};
 use crate::source::Spellings;
 use crate::town::Town;
@@ -41,7 +43,7 @@ pub(super) async fn compose(
         documents.extend(read_document(seed, &Spellings::new(), &mut report)?.map(|document| (seed, document)));
     }
     let origins = Origins::load(connection).await?;
-    let Assembly { document, rows, problems, spellings, followers } =
+    let Assembly { document, rows, mut problems, spellings, followers } =
         tables::assemble(connection, &origins, seeds, &documents.iter().map(|(_, it)| it).collect::<Vec<_>>()).await?;
     for seed in sheets {
         documents.extend(read_document(seed, &spellings, &mut report)?.map(|document| (seed, document)));
@@ -67,6 +69,12 @@ pub(super) async fn compose(
             problem.hint.clone()
         };
         report.add_in_seed(*seed, Problem { pointer: format!("{pointer}{rest}"), hint, ..problem });
+    }
+    for RowProblem { problem, .. } in &mut problems {
+        let is_in_a_file = |id: &str| checked.content.schedules.names.find(id).is_some();
+        if problem.pointer == "/schedule" && matches!(&problem.focus, Focus::Unknown(id) if is_in_a_file(id)) {
+            problem.hint = "it is in a repeatable file, which SQL cannot change; add the block there".to_owned();
+        }
     }
     report.add_in_rows(problems, in_rows, &origins);
     Ok(Town::unless_faulty(checked.content, report.into_problems())?)
@@ -172,7 +180,18 @@ impl Whole {
                         Problem::new(Code::DuplicateId, pointer, message, keep_one(Some(file))),
                     );
                 }
-                (None, Some(&index)) => self.document["npcs"][index]["schedule"] = npc["schedule"].clone(),
+                (None, Some(&index)) => {
+                    let own = std::mem::replace(&mut self.document["npcs"][index]["schedule"], npc["schedule"].clone());
+                    if let Some(own) = own.as_str().filter(|own| npc["schedule"] != *own) {
+                        let message = format!(
+                            "this sheet gives {} a schedule, so the {} of its entry has no effect",
+                            quoted(&id),
+                            quoted(own)
+                        );
+                        let hint = "remove one of them; to add to a schedule, `extend` it";
+                        report.add_in_seed(seed.number, Problem::new(Code::NoEffect, pointer, message, hint));
+                    }
+                }
                 (None, None) => self.push("npcs", npc, Place { seed: seed.number, pointer, twin: None }),
             }
         }

@@ -25,7 +25,7 @@ pub enum Edited {
     Done(Revision),
     /// Another process has stored a newer revision than the one that the edit was meant for.
     Overtaken,
-    /// There is no such row to delete, so the entity is in a repeatable file.
+    /// A repeatable file declares the entity.
     NotInTheTables,
 }
 
@@ -34,7 +34,8 @@ impl Store {
         let edited = async {
             let mut transaction = self.connection.begin_with("BEGIN IMMEDIATE").await?;
             let result = apply(&mut transaction, edit, on_revision, is_trial).await;
-            super::end(transaction, result, !is_trial).await
+            let commits = !is_trial && matches!(result, Ok(Edited::Done(_)));
+            super::end(transaction, result, commits).await
         };
         edited.await.map_err(|fault: Fault| fault.in_database(&self.database))
     }
@@ -54,9 +55,11 @@ async fn apply(
     let lowest: i64 =
         sqlx::query_scalar("SELECT ifnull(min(seed), 0) FROM row_origins").fetch_one(&mut *connection).await?;
     let number = lowest.min(0) - 1;
+    let mut deleted_npc = None;
     match edit {
         Edit::Put(source) => seeds.seeds.insert(0, Seed { number, file_name: source.name.clone(), source }),
         Edit::Delete { section, keys } => {
+            deleted_npc = keys["id"].as_str().filter(|_| section == "npcs").map(str::to_owned);
             if !tables::delete(connection, section, keys).await? {
                 return Ok(Edited::NotInTheTables);
             }
@@ -67,6 +70,10 @@ async fn apply(
         write_document(connection, seed, &mut report).await?;
     }
     let town = compose(connection, &seeds, report, Depth::Warnings).await?;
+    // A sheet declares an NPC that nothing else does.
+    if deleted_npc.is_some_and(|id| town.content.defs.npcs.iter().any(|npc| npc.id.as_str() == id)) {
+        return Ok(Edited::NotInTheTables);
+    }
     let number = if is_trial { on_revision } else { revisions::store(connection, &town.content.defs).await?.0 };
     Ok(Edited::Done(Revision { number, town }))
 }

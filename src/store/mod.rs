@@ -16,7 +16,7 @@ pub use database::{Database, is_database_file};
 pub use edit::{Edit, Edited};
 pub use migrate::{Migrated, Replay, migrate, standing};
 pub use revisions::Revision;
-pub use seed::{Seed, Seeds, Stamp, is_sheet};
+pub use seed::{Seed, Seeds, Stamp, is_sheet, read_file};
 pub use tables::as_sql;
 
 use crate::problem::{InvalidContent, Problem};

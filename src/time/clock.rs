@@ -113,6 +113,15 @@ impl DailySpan {
     }
 }
 
+impl DailySpan {
+    /// `08:00-18:00`, or `00:00-24:00` where both ends would read the same.
+    pub fn describe(from: Time, until: Time) -> String {
+        let start = from.rem_euclid(DAY);
+        let end = if until - from == DAY { Clock(start + DAY) } else { Clock::of(until) };
+        format!("{}-{end}", Clock(start))
+    }
+}
+
 impl fmt::Display for DailySpan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         // Jitter may have moved it into the day before.

@@ -110,7 +110,7 @@ fn names_that_nothing_declares_get_the_nearest() {
     check(r#""work": "forge""#, r#""work": "froge""#, "unknown_reference", "did you mean `forge`?");
     check(r#""priority": 1"#, r#""priority": 1, "chain": "c""#, "unknown_reference", "no chain is declared");
     check(r#""@work""#, r#""work" "#, "unknown_reference", "did you mean `@work`?");
-    check_at("@work", "@wrok", r#""id": "brann""#, "unknown_reference", "did the block mean `@work`?");
+    check("@work", "@wrok", "unknown_reference", "did the block mean `@work`?");
 }
 
 #[test]

@@ -177,6 +177,19 @@ fn journeys_that_do_not_fit() {
     check(&lunch("12:00-12:30", json!({"arrive_by": true})), plain.clone(), "");
     let hurried = [block("nap", "11:30-12:00", json!({})), lunch("12:00-14:00", json!({"arrive_by": true}))[0].clone()];
     check(&hurried, plain.clone(), "travel_too_long cannot be reached by 12:00");
+    let early = |priority| {
+        [
+            block("nap", "09:00-12:00", json!({"priority": priority})),
+            lunch("12:00-14:00", json!({"arrive_by": true}))[0].clone(),
+        ]
+    };
+    check(&early(0), plain.clone(), "");
+    check(&early(1), plain.clone(), "travel_too_long `nap` has a higher priority until then");
+    let cut_short =
+        [lunch("12:00-13:00", json!({}))[0].clone(), block("nap", "13:00-15:00", json!({"arrive_by": true}))];
+    check(&cut_short, plain.clone(), "travel_too_long it lasts 15 min until it is time to set out for `nap`");
+    let split = [lunch("12:00-14:00", json!({}))[0].clone(), block("nap", "12:30-13:30", json!({}))];
+    check(&split, plain.clone(), "travel_too_long block `lunch` is over");
     let choices = json!({"id": "lunch", "start": "12:00", "end": "12:30", "activity": "idle", "location_choices": ["home", "inn"]});
     check(&[choices], plain, "travel_too_long to `inn`");
     check(
@@ -264,6 +277,9 @@ fn guests_without_staff_and_hosts_without_guests() {
         &["unstaffed", "`fled` at true"],
     );
 
+    let roving = json!({"id": "b", "start": "17:00", "end": "23:00", "activity": "work", "interaction_tag": "Bar", "location_choices": ["inn", "home"]});
+    check_with_bo(drink.clone(), roving, json!({"staffed_by": "Bar"}), &["unstaffed"]);
+
     let date = merged(drink.clone(), json!({"with": ["bo"]}));
     check_with_bo(date.clone(), drink.clone(), json!({}), &[]);
     check_with_bo(
@@ -272,7 +288,12 @@ fn guests_without_staff_and_hosts_without_guests() {
         json!({}),
         &["one_sided_meeting", "has block `home`", "day 1 (tue"],
     );
-    check_with_bo(date, at_the_inn("18:00-22:00", "work", "Bar", json!({})), json!({}), &["one_sided_meeting"]);
+    check_with_bo(
+        date,
+        at_the_inn("18:00-22:00", "work", "Bar", json!({})),
+        json!({}),
+        &["one_sided_meeting", "neither social nor eat"],
+    );
 }
 
 #[test]

@@ -55,7 +55,9 @@ fn a_write_is_served_at_once_and_lasts_until_a_rebuild() {
     put(&server, "npc", json!({"id": "cy"}), json!({})).unwrap();
     assert_eq!(location("brann"), "cottage");
     assert_eq!(refusal(delete(&server, "npc", "bo", json!({}))), (Code::FailedPrecondition, "ENTITY_IN_FILE".into()));
-    assert!(put(&server, "schedule", all_day("bo", "tavern"), json!({})).unwrap_err().message().contains("bo.csv"));
+    assert_eq!(refusal(put(&server, "schedule", all_day("bo", "tavern"), json!({}))).1, "ENTITY_IN_FILE");
+    put(&server, "npc", json!({"id": "bo", "name": "Bo"}), json!({})).unwrap();
+    assert_eq!(refusal(delete(&server, "npc", "bo", json!({}))).1, "ENTITY_IN_FILE");
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod databases;
 mod designing;
 mod lifecycle;
 mod manual;
+mod near_misses;
 mod repeatables;
 mod resolving;
 mod sample_town;

@@ -1,17 +1,22 @@
-//! Who is at a location together: `unstaffed`, and the cases in which a dry run should look for `over_capacity`.
+//! Who is at a location together, and so the cases in which a dry run should look for `over_capacity`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Warnings;
-use super::cases::{Facts, add_once, describe, stretches};
+use super::cases::{Facts, add_once, merged, stretches};
 use super::days::Almanac;
+use super::matches::may_use;
 use super::ranking::Survey;
 use super::visits::{cases, variations};
+use super::{Warnings, is_allowed, staffing};
 use crate::content::{
-    ActivityKind, Block, Content, FactId, FactValue, Id, LocationId, Place, ScheduleId, Situation, matches_tag,
+    ActivityKind, Block, Content, FactId, FactValue, Id, Item, LocationId, NpcId, Place, ScheduleId, Situation,
+    matches_tag,
 };
-use crate::problem::{Code, quoted};
-use crate::time::{Clock, DAY, Time};
+use crate::problem::Code;
+use crate::route::RouteCache;
+use crate::time::{DAY, Time};
+
+const MOST_PAIRS: usize = 28;
 
 /// On paper, more want the tag at that location than it has room for.
 pub struct Suspect {
@@ -22,25 +27,26 @@ pub struct Suspect {
 }
 
 /// The NPCs of one entry, and one block that may bring them to a location.
-struct Comer<'a> {
-    location: LocationId,
-    entry: u32,
-    count: usize,
-    schedule: ScheduleId,
+pub struct Comer<'a> {
+    pub location: LocationId,
+    /// The first of them.
+    pub npc: NpcId,
+    pub count: usize,
+    pub schedule: ScheduleId,
     own_facts: &'a [(FactId, FactValue)],
-    block: &'a Block,
-    place: &'a Place,
-    is_a_guest: bool,
+    pub block: &'a Block,
+    pub place: &'a Place,
+    pub is_a_guest: bool,
 }
 
 /// One of those at the location, and when.
-type Stay<'a> = (&'a Comer<'a>, Time, Time);
+pub type Stay<'a> = (&'a Comer<'a>, Time, Time);
 
 pub fn check(surveys: &[Survey], wants_suspects: bool, almanac: &mut Almanac, warnings: &mut Warnings) -> Vec<Suspect> {
     let content = warnings.content;
     let staff_tag = |location| content.interior(location)?.staffed_by.as_ref();
     let has_items = |location: LocationId| wants_suspects && !content.indexes().items.get(location.0).is_empty();
-    let mut suspects = Vec::new();
+    let (mut suspects, routes) = (Vec::new(), RouteCache::default());
     for comers in
         comers(content, |it| has_items(it) || staff_tag(it).is_some()).chunk_by(|a, b| a.location == b.location)
     {
@@ -57,14 +63,20 @@ pub fn check(surveys: &[Survey], wants_suspects: bool, almanac: &mut Almanac, wa
             .days_for(surveys().flat_map(|it| &it.schedule.blocks).map(|it| &it.when).chain(hours.iter().copied()));
         let mut given = Vec::new();
         surveys().flat_map(|it| &it.facts).for_each(|facts| add_once(&mut given, facts.clone()));
+        // Each schedule's facts may also hold at once.
+        let pairs =
+            given.iter().enumerate().flat_map(|(index, one)| given[..index].iter().map(move |it| merged(it, one)));
+        let all_at_once = given.iter().fold(Facts::new(), |all, facts| merged(&all, facts));
+        let combined: Vec<Facts> = pairs.take(MOST_PAIRS).chain([all_at_once]).collect();
+        combined.into_iter().for_each(|facts| add_once(&mut given, facts));
         let mut staff_tag = staff_tag(location);
         for (day, facts) in cases(&days.list, &variations(content, &given, &hours)) {
             if scarce.is_empty() && staff_tag.is_none() {
                 break;
             }
             let stays = stays(content, comers, day, facts);
-            staff_tag.take_if(|tag| warn_of_no_staff(tag, &stays, facts, warnings));
-            let overfull = scarce.extract_if(.., |tag, room| peak(&stays, tag) > *room);
+            staff_tag.take_if(|tag| staffing::check(tag, &stays, day, facts, &routes, warnings));
+            let overfull = scarce.extract_if(.., |tag, room| peak(&stays, tag, content) > *room);
             suspects.extend(overfull.map(|(tag, _)| Suspect { location, tag: tag.clone(), day, facts: facts.clone() }));
         }
     }
@@ -74,7 +86,7 @@ pub fn check(surveys: &[Survey], wants_suspects: bool, almanac: &mut Almanac, wa
 /// By location, and within one by schedule.
 fn comers(content: &Content, is_wanted: impl Fn(LocationId) -> bool) -> Vec<Comer<'_>> {
     let mut comers = Vec::new();
-    for npc in content.one_of_each(content.indexes().followers.all()).map(|npc| &content.npcs[npc]) {
+    for (id, npc) in content.one_of_each(content.indexes().followers.all()).map(|id| (id, &content.npcs[id])) {
         let Some(schedule) = npc.schedule else { continue };
         let (entry, own_facts) = (npc.entry, npc.facts());
         let count = content.defs.npcs[entry as usize].count.unwrap_or(1) as usize;
@@ -83,7 +95,7 @@ fn comers(content: &Content, is_wanted: impl Fn(LocationId) -> bool) -> Vec<Come
             for (place, location) in stops.filter(|(_, location)| is_wanted(*location)) {
                 let is_a_guest =
                     !is_work(content, block) && ![npc.places.home, npc.places.work].contains(&Some(location));
-                comers.push(Comer { location, entry, count, schedule, own_facts, block, place, is_a_guest });
+                comers.push(Comer { location, npc: id, count, schedule, own_facts, block, place, is_a_guest });
             }
         }
     }
@@ -91,7 +103,7 @@ fn comers(content: &Content, is_wanted: impl Fn(LocationId) -> bool) -> Vec<Come
     comers
 }
 
-fn is_work(content: &Content, block: &Block) -> bool {
+pub fn is_work(content: &Content, block: &Block) -> bool {
     content.activities[block.activity].kind == ActivityKind::Work
 }
 
@@ -104,9 +116,13 @@ fn scarce_tags<'a>(content: &Content, comers: &[Comer<'a>]) -> BTreeMap<&'a Id, 
     let claiming = comers.iter().filter(|it| content.activities[it.block.activity].requires_reservation);
     let tags: BTreeSet<&Id> = claiming.filter_map(|it| it.block.interaction_tag.as_ref()).collect();
     let items = || content.indexes().items.get(comers[0].location.0).iter().map(|item| &content.items[*item]);
-    let with_room =
-        tags.into_iter().map(|tag| (tag, items().filter(|it| it.has_tag(tag)).map(|it| usize::from(it.slots)).sum()));
-    let entries = || comers.chunk_by(|a, b| a.entry == b.entry);
+    let is_wanted = |item: &Item, tag: &Id| {
+        item.has_tag(tag) && comers.iter().any(|it| wants(it, tag) && may_use(content, it.npc, it.block, item))
+    };
+    let with_room = tags
+        .into_iter()
+        .map(|tag| (tag, items().filter(|it| is_wanted(it, tag)).map(|it| usize::from(it.slots)).sum()));
+    let entries = || comers.chunk_by(|a, b| a.npc == b.npc);
     let most = |tag| {
         entries().filter(|blocks| blocks.iter().any(|it| wants(it, tag))).map(|blocks| blocks[0].count).sum::<usize>()
     };
@@ -121,56 +137,20 @@ fn stays<'a>(content: &Content, comers: &'a [Comer<'a>], day: i64, facts: &Facts
             let here = alike
                 .iter()
                 .filter(|it| stretch.occurrence.is_some_and(|active| active.block.listed == it.block.listed));
-            stays.extend(here.map(|comer| (comer, stretch.from.max(midnight), stretch.until.min(midnight + DAY))));
+            stays.extend(here.map(|comer| (comer, stretch.from, stretch.until)));
         }
     }
     stays
 }
 
-fn peak(stays: &[Stay], tag: &str) -> usize {
+/// Without those whose shortage is meant.
+fn peak(stays: &[Stay], tag: &str, content: &Content) -> usize {
+    let is_meant = |it: &Comer| is_allowed(Code::OverCapacity, &content.schedules[it.schedule], Some(it.block));
     let changes = stays
         .iter()
-        .filter(|(comer, ..)| wants(comer, tag))
+        .filter(|(comer, ..)| wants(comer, tag) && !is_meant(comer))
         .flat_map(|(it, from, until)| [(*from, it.count as i64), (*until, -(it.count as i64))]);
     let mut changes: Vec<_> = changes.collect();
     changes.sort_unstable();
     changes.into_iter().fold((0, 0), |(now, most), (_, change)| (now + change, most.max(now + change))).1 as usize
-}
-
-/// True if it warned. A guest who finds the door shut has a warning of its own.
-fn warn_of_no_staff(tag: &Id, stays: &[Stay], facts: &Facts, warnings: &mut Warnings) -> bool {
-    let (content, situation) = (warnings.content, Situation::new(warnings.content, facts));
-    let is_staff = |it: &Comer| {
-        is_work(content, it.block)
-            && it.block.interaction_tag.as_ref().is_some_and(|own| matches_tag(own, tag) || matches_tag(tag, own))
-    };
-    let mut shifts: Vec<(Time, Time)> =
-        stays.iter().filter(|(it, ..)| is_staff(it)).map(|(_, from, until)| (*from, *until)).collect();
-    shifts.sort_unstable();
-    for &(guest, from, until) in stays.iter().filter(|(it, ..)| it.is_a_guest) {
-        let alone_from =
-            shifts.iter().fold(from, |time, (start, end)| if *start <= time { time.max(*end) } else { time });
-        let is_open = || content.locations[guest.location].hours.is_open(alone_from, situation);
-        let schedule = &content.schedules[guest.schedule];
-        if alone_from < until && is_open() && warnings.wants(Code::Unstaffed, schedule, guest.block) {
-            let end = shifts
-                .iter()
-                .map(|(start, _)| *start)
-                .find(|start| *start > alone_from)
-                .map_or(until, |it| it.min(until));
-            let message = format!(
-                "nobody works at {} in {} from {} to {}, when block {} brings guests, {}",
-                quoted(tag),
-                quoted(&content.locations.names[guest.location]),
-                Clock::of(alone_from),
-                Clock::of(end),
-                quoted(&guest.block.id),
-                describe(content, alone_from, facts),
-            );
-            let cure = "give somebody a work block there with that tag, or change the guests' times";
-            warnings.add(Code::Unstaffed, guest.block, guest.block.pointer_to(guest.place), message, cure);
-            return true;
-        }
-    }
-    false
 }

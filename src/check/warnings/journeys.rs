@@ -1,12 +1,12 @@
-//! `travel_too_long`, `closed_destination` and `one_sided_meeting`: what an NPC finds on coming to a block.
+//! `travel_too_long` and `closed_destination`: what an NPC finds on coming to a block.
 
 use std::collections::BTreeSet;
 
-use super::Warnings;
 use super::cases::{describe, stretches};
 use super::days::Almanac;
 use super::ranking::Survey;
 use super::visits::{self, Visit};
+use super::{Warnings, meetings};
 use crate::content::{
     ActivityKind, Condition, Content, Hours, LocationId, Npc, NpcId, Place, Schedule, ScheduleId, Situation,
 };
@@ -58,7 +58,7 @@ pub fn check(id: ScheduleId, survey: &Survey, is_whole: bool, almanac: &mut Alma
                 let arrival = call.origins(choice).map(|from| call.travel(from, warnings)).max().unwrap_or(visit.from);
                 call.find_it_open(arrival, warnings);
                 if is_whole {
-                    call.meet(arrival, warnings);
+                    meetings::check(&call, arrival, warnings);
                 }
             }
         }
@@ -76,21 +76,21 @@ fn suits(visit: &Visit, npc: &Npc, schedule: &Schedule, content: &Content) -> bo
 }
 
 /// One NPC coming to one place.
-struct Call<'a> {
-    content: &'a Content,
-    agenda: Agenda<'a>,
-    visit: &'a Visit<'a>,
-    id: Option<NpcId>,
+pub struct Call<'a> {
+    pub content: &'a Content,
+    pub agenda: Agenda<'a>,
+    pub visit: &'a Visit<'a>,
+    pub id: Option<NpcId>,
     place: &'a Place,
-    there: LocationId,
+    pub there: LocationId,
 }
 
 impl Call<'_> {
-    fn name(&self, location: LocationId) -> String {
+    pub fn name(&self, location: LocationId) -> String {
         quoted(&self.content.locations.names[location])
     }
 
-    fn case(&self, time: Time) -> String {
+    pub fn case(&self, time: Time) -> String {
         let who = self.id.map(|npc| format!("for {} ", quoted(&self.content.npcs.names[npc]))).unwrap_or_default();
         format!("{who}{}", describe(self.content, time, &self.visit.facts))
     }
@@ -107,53 +107,61 @@ impl Call<'_> {
         })
     }
 
+    /// When the NPC leaves, which is early if the next block is `arrive_by`.
+    fn departure(&self) -> Time {
+        let Visit { occurrence, from, until, next, .. } = *self.visit;
+        let leading = next.filter(|it| it.block.arrive_by && it.start == until);
+        let places = leading.filter(|it| it.block.priority >= occurrence.block.priority).map(|it| &it.block.places);
+        let seconds =
+            |place| Some(self.agenda.traveller.path(self.there, self.agenda.places.get(place)?, until)?.seconds);
+        let lead = places.into_iter().flatten().filter_map(seconds).min().unwrap_or(0);
+        // A lead that takes the whole block is the next block's problem.
+        Some(until - lead).filter(|time| *time > from).unwrap_or(until)
+    }
+
     /// Gives the time of arrival, which is the end of the visit for one who never arrives.
     fn travel(&self, origin: LocationId, warnings: &mut Warnings) -> Time {
-        let Visit { occurrence, from, until, previous, follows_a_gap, free_from, .. } = *self.visit;
+        let Visit { occurrence, from, until, previous, follows_a_gap, free_from, next, .. } = *self.visit;
         let block = occurrence.block;
         let found = self.agenda.traveller.first_path(origin, self.there, from, until);
-        let has_lead = block.arrive_by
-            && occurrence.start == from
-            && (follows_a_gap || previous.is_some_and(|it| it.block.priority <= block.priority));
+        let is_due = block.arrive_by && occurrence.start == from;
+        let detaining = previous.filter(|it| is_due && !follows_a_gap && it.block.priority > block.priority);
+        let may_set_out = if is_due && detaining.is_none() { free_from } else { from };
         let arrival = match &found {
-            Some((departure, path)) if has_lead && *departure == from => from.max(free_from + path.seconds),
+            Some((departure, path)) if *departure == from => from.max(may_set_out + path.seconds),
             Some((departure, path)) => departure + path.seconds,
             None => until,
         };
-        // What is left of a block after another broke into it may be too short to matter.
-        let is_missed = arrival >= until && 2 * (until - from) >= occurrence.end - occurrence.start;
-        let is_late = has_lead && found.as_ref().is_some_and(|(_, path)| path.seconds > from - free_from);
+        let leaves = if arrival > from && arrival < until { self.departure() } else { until };
+        let is_missed = arrival >= leaves && self.visit.is_the_main_part;
+        let is_late = is_due && found.as_ref().is_some_and(|(_, path)| path.seconds > from - may_set_out);
         if (is_missed || is_late) && warnings.wants(Code::TravelTooLong, self.agenda.schedule, block) {
             let (way, name) = (format!("from {} to {}", self.name(origin), self.name(self.there)), quoted(&block.id));
             let fault = match &found {
                 None => format!("no way {way} is open during block {name}"),
                 Some((_, path)) if !is_missed => {
-                    let (needed, left) = (describe_duration(path.seconds), describe_duration(from - free_from));
-                    format!(
-                        "block {name} cannot be reached by {}: the way {way} takes {needed}, and there is only {left} for it",
-                        Clock::of(from)
-                    )
+                    let hindrance = match detaining {
+                        Some(it) => format!("{} has a higher priority until then", quoted(&it.block.id)),
+                        None => format!("there is only {} for it", describe_duration(from - free_from)),
+                    };
+                    let (due, needed) = (Clock::of(from), describe_duration(path.seconds));
+                    format!("block {name} cannot be reached by {due}: the way {way} takes {needed}, and {hindrance}")
                 }
                 Some((departure, path)) => {
-                    let wait = if *departure > from {
-                        format!(" opens at {} and", Clock::of(*departure))
-                    } else {
-                        String::new()
-                    };
-                    let (length, needed) = (describe_duration(until - from), describe_duration(path.seconds));
+                    let wait = (*departure > from).then(|| format!(" opens at {} and", Clock::of(*departure)));
+                    let cut = next.filter(|_| leaves < until).map(|it| quoted(&it.block.id));
                     format!(
-                        "block {name} is over before the NPC gets there: it lasts {length}, and the way {way}{wait} takes {needed}"
+                        "block {name} is over before the NPC gets there: it lasts {}{}, and the way {way}{} takes {}",
+                        describe_duration(leaves - from),
+                        cut.map(|next| format!(" until it is time to set out for {next}")).unwrap_or_default(),
+                        wait.unwrap_or_default(),
+                        describe_duration(path.seconds),
                     )
                 }
             };
+            let (message, pointer) = (format!("{fault}, {}", self.case(from)), block.pointer_to(self.place));
             let cure = "change the times, choose a nearer location, or look at the links between the two";
-            warnings.add(
-                Code::TravelTooLong,
-                block,
-                block.pointer_to(self.place),
-                format!("{fault}, {}", self.case(from)),
-                cure,
-            );
+            warnings.add(Code::TravelTooLong, block, pointer, message, cure);
         }
         arrival.min(until)
     }
@@ -167,7 +175,13 @@ impl Call<'_> {
         };
         let closed_at =
             if hours.is_open(arrival, situation) { hours.next_change(arrival, until, situation) } else { arrival };
-        if closed_at < until && warnings.wants(Code::ClosedDestination, self.agenda.schedule, occurrence.block) {
+        if !warnings.wants(Code::ClosedDestination, self.agenda.schedule, occurrence.block) {
+            return;
+        }
+        // A few minutes outside do no harm, so jitter counts only if it can shut the NPC out for half its stay.
+        let (middle, jitter) = (arrival.midpoint(until), self.agenda.schedule.jitter);
+        let mut shifted = [middle - jitter, middle + jitter].into_iter().filter(|_| jitter > 0 && arrival < until);
+        if closed_at < until {
             let (block, end) = (occurrence.block, Clock::of(hours.next_change(closed_at, until, situation)));
             let (name, start) = (quoted(&block.id), Clock::of(closed_at));
             let message = format!(
@@ -177,45 +191,20 @@ impl Call<'_> {
             );
             let cure = "the NPC waits outside meanwhile, so change the block's times or the location's `hours`";
             warnings.add(Code::ClosedDestination, block, block.pointer_to(self.place), message, cure);
+        } else if let Some(time) = shifted.find(|time| !hours.is_open(*time, situation)) {
+            let (block, there) = (occurrence.block, self.name(self.there));
+            let message = format!(
+                "jitter can move most of block {} to when {there} is closed, as {}",
+                quoted(&block.id),
+                self.case(time)
+            );
+            let cure = "lower `jitter_minutes`, or change the block's times or the location's `hours`";
+            warnings.add(Code::ClosedDestination, block, block.pointer_to(self.place), message, cure);
         }
     }
 
     /// Whoever is given a schedule that nobody follows yet may live where it sleeps.
     fn is_for_sleep(&self) -> bool {
         self.content.activities[self.visit.occurrence.block.activity].kind == ActivityKind::Sleep
-    }
-
-    fn meet(&self, arrival: Time, warnings: &mut Warnings) {
-        let (content, Visit { occurrence, until, facts, .. }) = (self.content, self.visit);
-        let block = occurrence.block;
-        for (index, &guest) in block.with.iter().enumerate().filter(|(_, it)| Some(**it) != self.id && arrival < *until)
-        {
-            let npc = &content.npcs[guest];
-            let situation = Situation { first_facts: npc.facts(), ..Situation::new(content, facts) };
-            let day = npc
-                .schedule
-                .into_iter()
-                .flat_map(|it| stretches(&content.schedules[it], situation, self.visit.from, *until));
-            let blocks: Vec<_> = day.filter_map(|it| it.occurrence).map(|it| it.block).collect();
-            let comes = blocks.iter().any(|it| {
-                matches!(content.activities[it.activity].kind, ActivityKind::Social | ActivityKind::Eat)
-                    && it.places.iter().all(|place| npc.places.get(place) == Some(self.there))
-            });
-            if !comes && warnings.wants(Code::OneSidedMeeting, self.agenda.schedule, block) {
-                let (name, instead) =
-                    (quoted(&content.npcs.names[guest]), blocks.first().map(|it| format!("block {}", quoted(&it.id))));
-                let message = format!(
-                    "block {} waits at {} for {name}, who has {} then, {}",
-                    quoted(&block.id),
-                    self.name(self.there),
-                    instead.as_deref().unwrap_or("no block"),
-                    self.case(arrival)
-                );
-                let cure = format!(
-                    "give {name} a social or eat block at that location, at the same time and on the same conditions"
-                );
-                warnings.add(Code::OneSidedMeeting, block, format!("{}/with/{index}", block.pointer), message, &cure);
-            }
-        }
     }
 }

@@ -50,21 +50,24 @@ pub fn check(warnings: &mut Warnings) {
     });
 }
 
+pub fn may_use(content: &Content, npc: NpcId, block: &Block, item: &Item) -> bool {
+    let places = &content.npcs[npc].places;
+    let comes_to_work = content.activities[block.activity].kind == ActivityKind::Work;
+    match item.owner {
+        None => true,
+        Some(Owner::Npc(owner)) => owner == npc,
+        Some(Owner::Home(home)) => places.home == Some(home),
+        Some(Owner::Work(work)) => places.work == Some(work) || (comes_to_work && work == item.location),
+    }
+}
+
 /// What is missing, and the cure. A location without items is the game's.
 fn lack(content: &Content, block: &Block, npc: Option<NpcId>, location: LocationId) -> Option<(String, String)> {
     let (tag, here) = (block.interaction_tag.as_ref()?, items(content, location));
-    let is_for = |id: NpcId, item: &Item| {
-        let places = &content.npcs[id].places;
-        let comes_to_work = content.activities[block.activity].kind == ActivityKind::Work;
-        match item.owner {
-            None => true,
-            Some(Owner::Npc(owner)) => owner == id,
-            Some(Owner::Home(home)) => places.home == Some(home),
-            Some(Owner::Work(work)) => places.work == Some(work) || (comes_to_work && work == location),
-        }
-    };
     let mut tagged = here.clone().filter(|item| item.has_tag(tag));
-    if here.clone().next().is_none() || tagged.clone().any(|item| npc.is_none_or(|npc| is_for(npc, item))) {
+    if here.clone().next().is_none()
+        || tagged.clone().any(|item| npc.is_none_or(|npc| may_use(content, npc, block, item)))
+    {
         return None;
     }
     let there = quoted(&content.locations.names[location]);

@@ -6,11 +6,13 @@ mod crowds;
 mod days;
 mod journeys;
 mod matches;
+mod meetings;
 mod ranking;
 mod rehearsal;
 mod similar;
 mod slips;
 mod solver;
+mod staffing;
 mod visits;
 
 use std::collections::HashSet;
@@ -20,7 +22,7 @@ use std::sync::Arc;
 use crate::content::{Block, Content, Schedule, ScheduleId};
 use crate::problem::{Code, Problem};
 use days::Almanac;
-use ranking::Survey;
+use ranking::{Followers, Survey};
 
 /// How much of the content is free of errors, and so can be reasoned about.
 pub struct Soundness {
@@ -38,9 +40,9 @@ pub fn in_content(content: &Arc<Content>, sound: &Soundness, has_dry_run: bool) 
     for (id, schedule) in content.schedules.iter() {
         slips::in_schedule(schedule, &mut warnings);
         if sound.schedules[id.0 as usize] {
-            // One that is only there to be extended need not fill the day.
-            let is_template = extended.contains(&schedule.id) && content.indexes().followers.get(id.0).is_empty();
-            let survey = Survey::of(schedule, &pointer_of(id), is_template, &mut almanac, &mut warnings);
+            let followers =
+                Followers::new(content.indexes().followers.get(id.0), extended.contains(&schedule.id), content);
+            let survey = Survey::of(schedule, &pointer_of(id), followers, &mut almanac, &mut warnings);
             if sound.rest {
                 journeys::check(id, &survey, is_whole, &mut almanac, &mut warnings);
             }
@@ -66,7 +68,13 @@ pub fn in_schedule(schedule: &Schedule, content: &Content, is_sound: bool) -> Ve
     let mut warnings = Warnings::new(content);
     slips::in_schedule(schedule, &mut warnings);
     if is_sound {
-        Survey::of(schedule, "", false, &mut Almanac::new(&content.calendar), &mut warnings);
+        Survey::of(
+            schedule,
+            "",
+            Followers::new(&[], false, content),
+            &mut Almanac::new(&content.calendar),
+            &mut warnings,
+        );
     }
     warnings.found
 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use super::Warnings;
 use super::cases::{Facts, describe};
 use super::crowds::Suspect;
+use super::matches::may_use;
 use crate::check::sites::named;
 use crate::content::{Content, Id, LocationId};
 use crate::problem::{Code, counted, quoted};
@@ -64,8 +65,7 @@ impl Rehearsal<'_, '_> {
     fn report(&mut self, wait: &LongWait, world: &World, facts: &Facts) {
         let LongWait { npc, schedule, block, location, since, chain } = *wait;
         let (content, tag) = (self.content, block.interaction_tag.as_ref().filter(|_| chain.is_none()));
-        // Whoever's block allows it, the shortage is meant.
-        if !self.short_of.insert((location, tag.cloned())) || !self.warnings.wants(Code::OverCapacity, schedule, block)
+        if !self.warnings.wants(Code::OverCapacity, schedule, block) || !self.short_of.insert((location, tag.cloned()))
         {
             return;
         }
@@ -76,7 +76,10 @@ impl Rehearsal<'_, '_> {
         let items = content.indexes().items.get(location.0).iter().map(|item| &content.items[*item]);
         let shortage = match (tag, chain) {
             (Some(tag), _) => {
-                let room = items.filter(|item| item.has_tag(tag)).map(|item| usize::from(item.slots)).sum();
+                let room = items
+                    .filter(|item| item.has_tag(tag) && may_use(content, npc, block, item))
+                    .map(|item| usize::from(item.slots))
+                    .sum();
                 format!("has {} with the tag {}, too few", counted(room, "place"), quoted(tag))
             }
             (None, chain) => {

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Warnings, is_allowed, pointer_of};
-use crate::content::Place;
+use crate::content::defs::NpcDef;
+use crate::content::{Content, Place};
 use crate::problem::{Code, quoted};
 
 const LONGEST_NAME: usize = 80;
@@ -23,7 +24,7 @@ struct Tally<'a>(BTreeMap<&'a str, Uses>);
 impl<'a> Tally<'a> {
     fn note(&mut self, name: &'a str, count: usize, is_allowed: bool, pointer: impl FnOnce() -> String) {
         let uses = self.0.entry(name).or_insert_with(|| Uses { first_pointer: pointer(), ..Uses::default() });
-        (uses.count, uses.is_allowed) = (uses.count + count, uses.is_allowed || is_allowed);
+        (uses.count, uses.is_allowed) = (uses.count.saturating_add(count), uses.is_allowed || is_allowed);
     }
 }
 
@@ -78,9 +79,27 @@ pub fn check(warnings: &mut Warnings) {
             uses.count = usize::MAX;
         }
     }
-    for (kind, tally) in [("location", locations), ("tag", tags), ("schedule", schedules)] {
+    for (kind, tally) in [("location", locations), ("tag", tags), ("schedule", schedules), ("NPC", npcs(content))] {
         report(kind, &tally, warnings);
     }
+}
+
+/// In a sheet, a slip in an NPC's name declares another NPC, who has nothing but a schedule.
+fn npcs(content: &Content) -> Tally<'_> {
+    let is_bare = |npc: &NpcDef| {
+        *npc == NpcDef { id: npc.id.clone(), schedule: npc.schedule.clone(), ..NpcDef::default() }
+            && npc.schedule.is_some()
+    };
+    let (defs, mut tally) = (&content.defs.npcs, Tally::default());
+    if defs.iter().any(is_bare) && !defs.iter().all(is_bare) {
+        for (index, npc) in defs.iter().enumerate() {
+            let schedule = npc.schedule.as_ref().and_then(|it| content.schedules.names.find(it));
+            let schedule = schedule.map(|it| &content.schedules[it]);
+            let is_meant = schedule.is_some_and(|it| is_allowed(Code::SimilarIds, it, it.blocks.first()));
+            tally.note(&npc.id, if is_bare(npc) { 1 } else { usize::MAX }, is_meant, || format!("/npcs/{index}/id"));
+        }
+    }
+    tally
 }
 
 /// Two names within one slip of each other are the same once a letter is taken out of one or both.
@@ -94,7 +113,10 @@ fn report(kind: &str, Tally(names): &Tally, warnings: &mut Warnings) {
         let keys: Vec<Vec<char>> = [plain.clone()].into_iter().chain(shortened).collect();
         let mut others = keys.iter().filter_map(|key| commoner.get(key)).map(|other| by_use[*other]);
         let meant = others.find(|(other, its_uses)| {
-            let is_rare = uses.count == 1 && (its_uses.count > 1 || kind != "schedule");
+            // Filling down repeats a slip.
+            let is_rare = (uses.count == 1 || uses.count <= its_uses.count.min(1000) / 4)
+                && (its_uses.count > 1 || ["location", "tag"].contains(&kind))
+                && (kind != "schedule" || uses.count == 1);
             !its_uses.is_allowed
                 && uses.count != usize::MAX
                 && (folded(other) == plain || (is_rare && is_slip(&plain, &folded(other))))

@@ -72,13 +72,18 @@ impl Solver {
     }
 
     pub fn solve(&self, requirements: &[Requirement]) -> Answer {
-        match self.search(0, &Choices::new(), requirements, 0) {
-            Answer::Impossible if self.values[0] != self.values[1] => {
-                match self.search(1, &Choices::new(), requirements, 0) {
-                    Answer::Found(_) => Answer::Unlikely,
-                    other => other,
-                }
-            }
+        self.solve_with(&[], requirements)
+    }
+
+    /// The `fixed` facts keep their values.
+    pub fn solve_with(&self, fixed: &[(FactId, FactValue)], requirements: &[Requirement]) -> Answer {
+        let fixed = fixed.iter().filter(|(fact, _)| self.values[0].contains_key(fact));
+        let fixed: Choices = fixed.map(|(fact, value)| (*fact, vec![value])).collect();
+        match self.search(0, &fixed, requirements, 0) {
+            Answer::Impossible if self.values[0] != self.values[1] => match self.search(1, &fixed, requirements, 0) {
+                Answer::Found(_) => Answer::Unlikely,
+                other => other,
+            },
             other => other,
         }
     }

@@ -20,6 +20,10 @@ pub struct Visit<'a> {
     /// The last block, even across a gap.
     pub previous: Option<Occurrence<'a>>,
     pub follows_a_gap: bool,
+    /// The block that follows at once.
+    pub next: Option<Occurrence<'a>>,
+    /// False for what is left of a block after another broke into it, if that is too short to matter.
+    pub is_the_main_part: bool,
     /// When the block or gap before it began.
     pub free_from: Time,
     pub facts: Facts,
@@ -64,19 +68,27 @@ pub fn of<'a>(
         let doors: Vec<bool> =
             outside.iter().flat_map(|it| (day - 1..=day + 1).map(|day| it.holds(day, situation))).collect();
         let (mut previous, mut follows_a_gap, mut free_from) = (None, true, midnight - DAY);
-        for stretch in stretches(schedule, situation, midnight - DAY, midnight + DAY) {
+        let mut all = stretches(schedule, situation, midnight - DAY, Time::MAX).peekable();
+        while let Some(stretch) = all.next_if(|it| it.from < midnight + DAY) {
+            let next = all.peek().and_then(|it| it.occurrence).map(lasting);
             let (from, until, occurrence) = (stretch.from, stretch.until, stretch.occurrence.map(lasting));
             let listed = |it: Option<Occurrence>| it.map(|it| it.block.listed);
             let key = || {
                 (
-                    listed(occurrence),
-                    listed(previous),
+                    [occurrence, previous, next].map(listed),
                     [free_from, from, until].map(|time| time - midnight),
                     doors.clone(),
                 )
             };
             if let Some(occurrence) = occurrence.filter(|_| from >= midnight && seen.insert(key())) {
+                let (length, whole) = (until - from, occurrence.end - occurrence.start);
+                let mut parts = stretches(schedule, situation, occurrence.start, occurrence.end)
+                    .filter(|it| listed(it.occurrence) == Some(occurrence.block.listed));
+                let is_the_main_part =
+                    2 * length >= whole || (whole < DAY && parts.all(|it| it.until - it.from <= length));
                 visits.push(Visit {
+                    next,
+                    is_the_main_part,
                     occurrence,
                     from,
                     until,

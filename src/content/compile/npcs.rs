@@ -103,7 +103,13 @@ impl Compiler<'_, '_> {
         if let Some(schedule) = schedule.map(|schedule| &schedules[schedule.0 as usize]) {
             let unbound =
                 schedule.stops().filter(|(_, place)| !matches!(place, Place::At(_)) && !written.contains(place));
-            self.problems.extend(unbound.map(|stop| unbound_place(def, schedule, stop, &places, at)));
+            for problem in unbound.map(|stop| unbound_place(def, schedule, stop, &places, at)) {
+                // A slip in the block is one problem, however many follow it.
+                let is_known = || self.problems.iter().rev().take(100).any(|it| it.pointer == problem.pointer);
+                if !(problem.pointer.starts_with("/schedules") && is_known()) {
+                    self.problems.push(problem);
+                }
+            }
         }
         let needs = entries(&def.needs)
             .filter_map(|(index, need)| self.find(&content.needs.names, need, at.key("needs").index(index)));
@@ -143,6 +149,14 @@ fn unbound_place(
     );
     let is_named = matches!(place, Place::Named(_));
     let hint = match nearest(name, places.names()) {
+        Some(near @ ("home" | "work")) if is_named && near.len().abs_diff(name.len()) < 2 => {
+            return Problem::new(
+                Code::UnknownReference,
+                block.pointer_to(place),
+                message,
+                format!("did the block mean `@{near}`?"),
+            );
+        }
         Some(near) => format!("did the block mean {}?", quoted(&format!("@{near}"))),
         None if is_named => format!("add {} to the NPC's `places`", quoted(name)),
         None => format!("give the NPC a `{name}`"),

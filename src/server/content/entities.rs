@@ -8,6 +8,7 @@ use crate::content::Id;
 use crate::content::defs::Definitions;
 use crate::server::wire::{self, EntityKind};
 use crate::source::{Shape, Source, tidy_numbers};
+use crate::store::Revision;
 use crate::town::QueryError;
 
 #[derive(Clone, Copy)]
@@ -93,6 +94,19 @@ impl Kind {
                 .filter(|(_, it)| it()["one_way"] != true)
         };
         named(id).or_else(reversed).map(|found| self.entity(found))
+    }
+
+    /// A setting needs no id.
+    pub fn whole_id(self, id: &Id) -> Id {
+        if self.is_listed() { id.clone() } else { self.section.into() }
+    }
+
+    /// Whether it is a link that leads both ways, where one already leads back.
+    pub fn replaces_the_way_back(self, source: &Source, id: &Id, revision: &Revision) -> bool {
+        let back =
+            id.split_once('/').filter(|_| self.kind == EntityKind::Link).map(|(from, to)| format!("{to}/{from}"));
+        back.is_some_and(|back| self.find(&revision.town.content.defs, &back.into()).is_some())
+            && source.parse_json().0.is_some_and(|link| link["one_way"] != true)
     }
 
     pub fn entity(self, (id, value): Found) -> wire::Entity {

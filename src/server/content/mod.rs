@@ -78,7 +78,9 @@ impl ContentService for ContentHandler {
         let prepare = move |revision: &Revision| {
             let stored = wanted.as_ref().map(|id| (id, kind.find(&revision.town.content.defs, id)));
             match stored {
-                Some((id, Some(_))) if create_only => {
+                Some((id, stored))
+                    if create_only && (stored.is_some() || kind.replaces_the_way_back(&source, id, revision)) =>
+                {
                     return Err(status(
                         Code::AlreadyExists,
                         "ENTITY_EXISTS",
@@ -90,9 +92,7 @@ impl ContentService for ContentHandler {
             }
             Ok(Edit::Put(source.clone()))
         };
-        let change = self
-            .write(prepare, validate_only, |problems| refusal(Code::InvalidArgument, "CONTENT_INVALID", "", problems))
-            .await?;
+        let change = self.write(prepare, validate_only, refuse_put).await?;
         let entity = id.and_then(|id| kind.find(&change.1.town.content.defs, &id));
         Ok(Response::new(wire::PutEntityResponse {
             entity,
@@ -151,10 +151,7 @@ impl ContentHandler {
                         }
                         revisions.publish(Arc::new(newest));
                     }
-                    Ok(Edited::NotInTheTables) => {
-                        let message = "it comes from a repeatable file in the seed folder; remove it there";
-                        return Err(status(Code::FailedPrecondition, "ENTITY_IN_FILE", message));
-                    }
+                    Ok(Edited::NotInTheTables) => return Err(in_a_file("a repeatable file")),
                     Err(StoreError::Content(invalid)) => return Err(refuse(&invalid.problems)),
                     Err(other) => return Err(unavailable(other)),
                 }
@@ -164,9 +161,24 @@ impl ContentHandler {
     }
 }
 
+fn refuse_put(problems: &[Problem]) -> Status {
+    match problems.iter().find(|it| it.code == crate::problem::Code::DuplicateId && it.file != "json") {
+        Some(twin) => in_a_file(&format!("the repeatable file {}", quoted(&twin.file))),
+        None => refusal(Code::InvalidArgument, "CONTENT_INVALID", "", problems),
+    }
+}
+
+fn in_a_file(file: &str) -> Status {
+    status(
+        Code::FailedPrecondition,
+        "ENTITY_IN_FILE",
+        format!("it comes from {file} in the seed folder; change it there"),
+    )
+}
+
 fn require(kind: Kind, revision: &Revision, id: &Id) -> Result<wire::Entity, Status> {
     const MOST_COMPARED: usize = 10_000;
-    let defs = &revision.town.content.defs;
+    let (defs, id) = (&revision.town.content.defs, &kind.whole_id(id));
     kind.find(defs, id).ok_or_else(|| {
         let known: Vec<Id> = kind.all(defs).map(|(id, _)| id).take(MOST_COMPARED).collect();
         let hint = suggest(id, known.iter().map(Id::as_str)).unwrap_or_else(|| "the content has none".to_owned());

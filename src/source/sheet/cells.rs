@@ -36,6 +36,19 @@ fn real(text: &str) -> Result<f64, (String, String)> {
     number.map_or_else(|| refuse("is not a number", "write one such as 2 or 0.5"), Ok)
 }
 
+/// What a spreadsheet saves for a formula that failed.
+pub fn no_error_value(text: &str) -> Result<(), (String, String)> {
+    let is_shouted = |rest: &str| rest.len() > 2 && rest.chars().all(|it| it.is_uppercase() || "/0!?".contains(it));
+    let is_one =
+        text.strip_prefix('#').is_some_and(|rest| is_shouted(rest) && (rest.ends_with(['!', '?']) || rest == "N/A"))
+            || text.strip_prefix("Err:").is_some_and(|code| code.parse::<u16>().is_ok());
+    if is_one {
+        refuse("is a spreadsheet's error", "type it again, with an apostrophe before any `@` or `=`")
+    } else {
+        Ok(())
+    }
+}
+
 pub fn number(text: &str) -> Reading {
     real(text).map(|it| crate::source::number(it).unwrap_or_default())
 }
@@ -70,7 +83,8 @@ pub fn flag(text: &str) -> Reading {
 fn time_of_day(text: &str) -> Option<Time> {
     let spelt = plain(text).replace("a.m.", "am").replace("p.m.", "pm").replace("a.m", "am").replace("p.m", "pm");
     let marked = ["uhr", "hrs", "o'clock", "h", "分", "時"].into_iter().find_map(|mark| spelt.strip_suffix(mark));
-    let is_a_time = marked.is_some() || spelt.ends_with('m') || spelt.contains(['h', '時']);
+    let has_seconds = spelt.matches('.').count() == 2 && spelt.ends_with(".00");
+    let is_a_time = has_seconds || marked.is_some() || spelt.ends_with('m') || spelt.contains(['h', '時']);
     // Where the text says that it is a time, `8.30`, `8h30` and `8` can only be that.
     let digits = if is_a_time { marked.unwrap_or(&spelt).replace(['.', 'h', '時'], ":") } else { spelt.clone() };
     parse_clock(&spelt).or_else(|| parse_clock(&digits)).or_else(|| parse_clock(&format!("{}:00", marked?)))
@@ -85,7 +99,10 @@ pub fn clock(text: &str, key: &str) -> Reading {
             BARE_NUMBER,
             format!("write the column's times like 06:00, or head it `{key}_hour` or `{key}_minute`"),
         ),
-        None => refuse("is not a time from 00:00 to 48:00", "write it like 08:30 or 8:30 pm"),
+        None => refuse(
+            "is not a time from 00:00 to 48:00",
+            "write it like 08:30 or 8:30 pm; if it has become a date, format the column as text",
+        ),
     }
 }
 
@@ -93,6 +110,9 @@ pub fn clock(text: &str, key: &str) -> Reading {
 pub fn seconds(text: &str, unit: Time) -> Reading {
     match time_of_day(text).filter(|_| unit == HOUR) {
         Some(seconds) => Ok(seconds.into()),
+        None if unit == HOUR && [".15", ".30", ".45", ",15", ",30", ",45"].iter().any(|it| text.ends_with(it)) => {
+            refuse("could be hours and minutes, or a fraction", "write it like 8:30, or 8.5")
+        }
         None => real(text).map(|count| ((count * unit as f64).round() as Time).into()),
     }
 }
@@ -137,8 +157,8 @@ pub fn dates(text: &str) -> Reading {
 }
 
 pub fn every(text: &str) -> Reading {
-    let spelt = plain(text).replace("days", "").replace("offset", "+").replace("+-", "-");
-    let (days, offset) = spelt.find(['+', '-']).map_or((spelt.as_str(), "0"), |at| spelt.split_at(at));
+    let spelt = plain(text).replace("days", "").replace("offset", "+");
+    let (days, offset) = spelt.split_once('+').unwrap_or((&spelt, "0"));
     match (days.trim_end_matches(',').parse::<i64>(), offset.parse::<i64>()) {
         (Ok(days), Ok(offset)) => Ok(json!({"days": days, "offset": offset})),
         _ => refuse("is not a cycle of days", "write 10 for days 0, 10, 20 and so on, or 10+2 for days 2, 12, 22"),

@@ -59,6 +59,16 @@ fn squeezed(heading: &str) -> String {
     heading.nfkc().flat_map(char::to_lowercase).filter(|letter| letter.is_alphanumeric()).collect()
 }
 
+fn names_another_unit(heading: &str, remark: &str) -> bool {
+    let own = match heading {
+        "every" => "day",
+        "start_hour" | "end_hour" => "hour",
+        "start_minute" | "end_minute" | "jitter_minutes" => "min",
+        _ => return false,
+    };
+    ["sec", "min", "hour", "day", "week", "month", "year"].iter().any(|unit| *unit != own && remark.starts_with(unit))
+}
+
 fn path(keys: &[&str]) -> Vec<String> {
     keys.iter().map(|key| (*key).to_owned()).collect()
 }
@@ -81,7 +91,11 @@ impl Column {
             HEADINGS.iter().find(is_it).map(|(name, _)| *name)
         };
         // A remark such as `(HH:MM)` may follow.
-        Some(match known(squeezed(heading)).or_else(|| known(squeezed(heading.split_once('(')?.0)))? {
+        let with_a_remark = || {
+            let (name, remark) = heading.split_once('(')?;
+            known(squeezed(name)).filter(|name| !names_another_unit(name, &squeezed(remark)))
+        };
+        Some(match known(squeezed(heading)).or_else(with_a_remark)? {
             "npc" => Self::Npc,
             "schedule" => Self::Schedule,
             "start_hour" => Self::Time("start", HOUR),
@@ -99,6 +113,9 @@ impl Column {
     }
 
     pub fn hint_for(heading: &str) -> String {
+        if let Some((name, _)) = heading.split_once('(').filter(|(name, _)| Self::headed(name).is_some()) {
+            return format!("head it {}, with jitter in minutes and cycles in days", quoted(name.trim()));
+        }
         let own = format!("for notes or data of your own, head it {}", quoted(&format!("meta:{heading}")));
         match nearest(&heading.replace(' ', "_"), HEADINGS.iter().map(|(name, _)| *name)) {
             Some(near) => format!("did you mean {}? Else, {own}", quoted(near)),

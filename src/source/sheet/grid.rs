@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
 
-/// What a spreadsheet takes for the start of a formula.
-const FORMULA_MARKS: [char; 10] = ['=', '+', '-', '@', '\t', '\r', '＝', '＋', '－', '＠'];
+/// What a spreadsheet takes for the start of a formula, and we for that of a remark.
+const FORMULA_MARKS: [char; 11] = ['#', '=', '+', '-', '@', '\t', '\r', '＝', '＋', '－', '＠'];
 
 #[derive(Default)]
 pub struct Cell {
@@ -14,6 +14,8 @@ pub struct Cell {
     pub span: Range<usize>,
     /// Its quotes do not pair up, so it may have swallowed the rows after it.
     pub is_broken: bool,
+    /// An apostrophe says that it is text.
+    pub is_guarded: bool,
 }
 
 pub struct Row {
@@ -64,6 +66,11 @@ pub fn rows(text: &str, start: usize, separator: u8) -> impl Iterator<Item = Row
         (at, number) = (at + blank_lines, number + blank_lines + 1);
         let (mut cells, mut first, mut bytes) = (Vec::new(), at, Vec::new());
         loop {
+            // The reader would take a quote after a space for text.
+            if at == first && text[at..].trim_start_matches(' ').starts_with('"') {
+                at = text.len() - text[at..].trim_start_matches(' ').len();
+                first = at;
+            }
             let was_at_the_end = at == text.len();
             let (result, read, written) = reader.read_field(&text.as_bytes()[at..], &mut buffer);
             at += read;
@@ -76,7 +83,9 @@ pub fn rows(text: &str, start: usize, separator: u8) -> impl Iterator<Item = Row
             let span = first..at - usize::from(!was_at_the_end);
             let raw = text[span.clone()].trim_end();
             let is_broken = raw.starts_with('"') && (!raw.ends_with('"') || raw.matches('"').count() % 2 == 1);
-            cells.push(Cell { text: unguarded(trimmed(&String::from_utf8_lossy(&bytes))).to_owned(), span, is_broken });
+            let typed = String::from_utf8_lossy(&bytes);
+            let (typed, meant) = (trimmed(&typed), unguarded(trimmed(&typed)));
+            cells.push(Cell { text: meant.to_owned(), span, is_broken, is_guarded: typed != meant });
             if record_end {
                 return Some(Row { number, cells });
             }

@@ -46,7 +46,11 @@ impl Source {
                 return Some((problem, 0..0));
             };
             let is_echo = sheet.faulty_rows.contains(&row.number) && matches!(problem.focus, Focus::Missing(_));
-            (!is_echo).then(|| in_cell(row, column, problem))
+            let is_a_list = matches!(&problem.focus, Focus::Unknown(name) if name.contains(['|', ',']));
+            let hint = (is_a_list && problem.pointer.ends_with("/location"))
+                .then_some("list several under `location_choices`");
+            let hint = hint.map_or_else(|| problem.hint.clone(), str::to_owned);
+            (!is_echo).then(|| in_cell(row, column, Problem { hint, ..problem }))
         };
         self.place(problems.into_iter().filter_map(place).collect())
     }
@@ -106,6 +110,13 @@ impl<'a> Sheet<'a> {
                 }
                 (_, []) => {}
                 (_, [(_, only)]) if only.starts_with('#') || only.starts_with("//") => {}
+                (_, [(column, first), _]) if first.starts_with('#') && !row.cells[*column].is_guarded => {
+                    let cure = "put a space after the `#` to skip the row, or an apostrophe before it to keep it";
+                    let is_a_remark = *first == "#" || first.starts_with("# ");
+                    problems.extend(
+                        (!is_a_remark).then(|| refusal(row, *column, "this could be a remark or a name", cure)),
+                    );
+                }
                 (_, [(column, _)]) => problems.push(refusal(
                     row,
                     *column,
@@ -219,7 +230,11 @@ impl<'a> Sheet<'a> {
                 }
                 continue;
             };
-            match column.read(&cell.text) {
+            match if cell.is_guarded {
+                column.read(&cell.text)
+            } else {
+                cells::no_error_value(&cell.text).and_then(|()| column.read(&cell.text))
+            } {
                 Ok(Value::Null) => {}
                 Ok(value) => cells.push((index, column, value)),
                 Err((fault, cure)) => {

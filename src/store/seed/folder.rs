@@ -63,15 +63,17 @@ pub type Stamp = Vec<(String, Option<(u64, SystemTime)>)>;
 pub struct Seeds {
     pub folder: String,
     pub seeds: Vec<Seed>,
+    /// About files that are no seeds, but look as if they were meant to be.
+    pub warnings: Vec<Problem>,
 }
 
 impl Seeds {
     pub fn read(folder: &Path) -> Result<Self, StoreError> {
         let mut files = Vec::new();
         for (name, path) in files_in(folder)? {
-            files.push((name, std::fs::read(&path).map_err(unreadable(&path))?));
+            files.push((name, read_file(&path)?));
         }
-        Ok(Self::from_files(folder, files)?)
+        Ok(Self { warnings: unread_sheets(folder), ..Self::from_files(folder, files)? })
     }
 
     pub fn stamp(folder: &Path) -> Stamp {
@@ -97,7 +99,7 @@ impl Seeds {
         let is_sql = ending(name) == "sql";
         let source = if is_sql { Source::decode(name, bytes) } else { Source::decode_sheet(name, bytes) }?;
         let seed = Seed { number: if is_sql { 1 } else { FIRST_REPEATABLE }, file_name: name.to_owned(), source };
-        Ok(Self { folder: name.to_owned(), seeds: vec![seed] })
+        Ok(Self { folder: name.to_owned(), seeds: vec![seed], warnings: Vec::new() })
     }
 
     /// From the names and texts of repeatable files, in the order of their names.
@@ -106,7 +108,11 @@ impl Seeds {
             let shape = if is_sheet(&file_name) { Shape::Sheet { guessed: None } } else { Shape::Whole };
             Seed { number, source: Source { name: file_name.clone(), text, shape }, file_name }
         };
-        Self { folder: String::new(), seeds: files.into_iter().zip(FIRST_REPEATABLE..).map(seed).collect() }
+        Self {
+            folder: String::new(),
+            seeds: files.into_iter().zip(FIRST_REPEATABLE..).map(seed).collect(),
+            warnings: Vec::new(),
+        }
     }
 
     pub fn numbered(&self) -> &[Seed] {
@@ -143,7 +149,7 @@ impl Seeds {
             let hint = "name the folder that holds files such as `town.json`, `schedules.csv` or `0001_mill.sql`";
             problems.push(Problem::new(Code::SeedName, "", "this folder has no seeds", hint).in_file(&folder));
         }
-        if problems.is_empty() { Ok(Self { folder, seeds }) } else { Err(problems) }
+        if problems.is_empty() { Ok(Self { folder, seeds, warnings: Vec::new() }) } else { Err(problems) }
     }
 }
 
@@ -156,6 +162,37 @@ fn is_meant_as_a_seed(file_name: &str) -> bool {
         || name.ends_with(".schema.json")
         || IGNORED_ENDINGS.iter().any(|ending| name.ends_with(ending));
     looks_like_one && !is_ignored
+}
+
+/// Workbooks, and what Excel saves as text, unless a CSV file of the same name stands for them.
+fn unread_sheets(folder: &Path) -> Vec<Problem> {
+    let has_headings = |path: &Path| {
+        let source = read_file(path).ok().and_then(|bytes| Source::decode_sheet("", &bytes).ok());
+        source.is_some_and(|it| it.parse_content().0.is_some())
+    };
+    let is_unread = |path: &PathBuf| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let is_a_sheet = match ending(&name).as_str() {
+            "xlsx" | "xls" | "ods" => true,
+            ending => ending == "txt" && has_headings(path),
+        };
+        is_a_sheet && !name.starts_with(['.', '~']) && !path.with_extension("csv").exists()
+    };
+    let mut paths: Vec<PathBuf> =
+        folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()).filter(is_unread).collect();
+    paths.sort();
+    let warning =
+        Problem::new(Code::NoEffect, "", "this sheet is not read", "save it beside this as CSV UTF-8, or move it away");
+    paths.iter().map(|path| warning.clone().in_file(&path.display().to_string())).collect()
+}
+
+pub fn read_file(path: &Path) -> Result<Vec<u8>, StoreError> {
+    /// SQLite holds no longer text.
+    const LARGEST_FILE: u64 = 1_000_000_000;
+    if path.metadata().is_ok_and(|file| file.len() > LARGEST_FILE) {
+        return Err(unreadable(path)(std::io::Error::other(format!("a file may have {LARGEST_FILE} bytes at most"))));
+    }
+    std::fs::read(path).map_err(unreadable(path))
 }
 
 fn unreadable(path: &Path) -> impl FnOnce(std::io::Error) -> StoreError + use<> {

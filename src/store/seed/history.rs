@@ -9,7 +9,8 @@ use super::{Seed, Seeds};
 use crate::problem::{Code, Problem, quoted};
 use crate::store::Fault;
 
-const OR_REBUILD: &str = "or run `townclock migrate --rebuild` to apply every seed afresh";
+const OR_REBUILD: &str =
+    "or run `townclock migrate --rebuild` to apply every seed afresh, without what was written by RPC";
 
 /// The text has no BOM and LF endings by now, so neither counts.
 fn checksum(seed: &Seed) -> Vec<u8> {

@@ -7,7 +7,7 @@ mod report;
 mod sandbox;
 mod sql;
 
-pub use folder::{Seed, Seeds, Stamp, is_sheet};
+pub use folder::{Seed, Seeds, Stamp, is_sheet, read_file};
 pub use origins::{Origin, Origins};
 pub use report::Report;
 pub(super) use sql::{SqlOutcome, run_sql};

@@ -82,7 +82,8 @@ impl Origins {
     }
 
     pub(in crate::store) async fn load(connection: &mut SqliteConnection) -> Result<Self, Fault> {
-        let stored: Vec<(String, i64, i64, i64, Option<String>, i64, bool)> = sqlx::query_as(
+        type Row = (String, i64, i64, i64, Option<String>, i64, bool);
+        let stored: Vec<Row> = sqlx::query_as(
             "SELECT table_name, first_seq, last_seq, seed, pointer, position, is_sheet FROM row_origins ORDER BY id",
         )
         .fetch_all(connection)

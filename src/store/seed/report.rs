@@ -13,7 +13,7 @@ const ALREADY_APPLIED: &str = "this seed was sound when it was applied, so look 
 pub struct Report<'a> {
     seeds: &'a Seeds,
     by_seed: BTreeMap<i64, InSeed>,
-    /// About rows that were edited by hand.
+    /// About other files, and rows that were edited by hand.
     without_a_seed: Vec<Problem>,
     /// The seeds and statements that could not run. What they would declare is missing.
     unapplied: String,
@@ -33,7 +33,13 @@ struct InSeed {
 
 impl<'a> Report<'a> {
     pub fn new(seeds: &'a Seeds, first_pending: Option<i64>) -> Self {
-        Self { seeds, by_seed: BTreeMap::new(), without_a_seed: Vec::new(), unapplied: String::new(), first_pending }
+        Self {
+            seeds,
+            by_seed: BTreeMap::new(),
+            without_a_seed: seeds.warnings.clone(),
+            unapplied: String::new(),
+            first_pending,
+        }
     }
 
     /// Problems of running a seed, and the text of it that could not run.

@@ -108,6 +108,12 @@ impl<'a> Sandbox<'a> {
         failure.map_or(Ok(written), Err)
     }
 
+    /// Of the last `INSERT`, `UPDATE` or `DELETE`.
+    pub fn has_changed_nothing(&self) -> bool {
+        // SAFETY: the lock keeps `db` open.
+        unsafe { ffi::sqlite3_changes(self.db.as_ptr()) == 0 }
+    }
+
     /// `OR ROLLBACK`, an interruption and a full disk all end the transaction, and later statements would then commit.
     pub fn is_in_transaction(&self) -> bool {
         // SAFETY: the lock keeps `db` open.

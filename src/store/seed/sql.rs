@@ -58,14 +58,17 @@ fn run_in(mut sandbox: Sandbox, seed: &Seed) -> Result<SqlOutcome, Fault> {
     for span in statements(&seed.source.text) {
         let sql = &seed.source.text[span.clone()];
         let comments = &seed.source.text[std::mem::replace(&mut last_end, span.end)..span.start];
+        let verb = first_word(sql).to_uppercase();
         match forbidden_at_sight(sql).map_or_else(|| sandbox.run(sql), Err) {
-            Ok(rows)
-                if rows.is_empty()
-                    && first_word(sql).eq_ignore_ascii_case("update")
+            Ok(_)
+                if sandbox.has_changed_nothing()
+                    && ["UPDATE", "DELETE"].contains(&verb.as_str())
                     && !comments.contains(ALLOW_NO_EFFECT) =>
             {
-                let hint = format!("look for a misspelt id, or put `-- {ALLOW_NO_EFFECT}` above it if this is meant");
-                problems.push((Problem::new(Code::NoEffect, "", "this UPDATE matches no row", hint), span));
+                let hint = format!(
+                    "look for a misspelt id, or one in a repeatable file, which SQL cannot see; put `-- {ALLOW_NO_EFFECT}` above it if this is meant"
+                );
+                problems.push((Problem::new(Code::NoEffect, "", format!("this {verb} matches no row"), hint), span));
             }
             Ok(rows) => {
                 let origin = Origin { seed: seed.number, list: None, position: span.start as i64, is_sheet: false };

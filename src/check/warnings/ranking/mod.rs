@@ -11,13 +11,33 @@ use super::Warnings;
 use super::cases::{Facts, add_once, merged};
 use super::days::Almanac;
 use super::solver::Solver;
-use crate::content::Schedule;
+use crate::content::{Content, FactId, FactValue, NpcId, Schedule};
 use crate::time::DAY;
 use contest::Contest;
 use verdicts::Judge;
 
 /// Of the ways in which one piece can go, how many are also tried after each way of the piece before.
 const MOST_PAIRED: usize = 6;
+
+/// What the judging of a schedule needs to know of its NPCs.
+pub struct Followers<'a> {
+    /// It is only there to be extended, and need not fill the day.
+    is_template: bool,
+    /// Each different set that they start with.
+    own_facts: Vec<&'a [(FactId, FactValue)]>,
+}
+
+impl<'a> Followers<'a> {
+    pub fn new(npcs: &[NpcId], is_extended: bool, content: &'a Content) -> Self {
+        const MOST_SETS: usize = 32;
+        let mut own_facts = Vec::new();
+        for facts in content.one_of_each(npcs).map(|npc| content.npcs[npc].facts()) {
+            own_facts.extend((own_facts.len() < MOST_SETS && !own_facts.contains(&facts)).then_some(facts));
+        }
+        own_facts.extend(npcs.is_empty().then_some(&[][..]));
+        Self { is_template: is_extended && npcs.is_empty(), own_facts }
+    }
+}
 
 /// What the later checks need to know of a schedule.
 pub struct Survey<'a> {
@@ -30,14 +50,14 @@ impl<'a> Survey<'a> {
     pub fn of(
         schedule: &'a Schedule,
         at: &str,
-        is_template: bool,
+        followers: Followers,
         almanac: &mut Almanac,
         warnings: &mut Warnings,
     ) -> Self {
         let content = warnings.content;
         let conditions = || schedule.blocks.iter().map(|block| &block.when);
         let (days, solver) = (almanac.days_for(conditions()), Solver::new(content, conditions()));
-        let mut judge = Judge::new(schedule, at, is_template, &solver);
+        let mut judge = Judge::new(schedule, at, followers, &solver);
         let mut survey = Self { schedule, facts: vec![Facts::new()] };
         let mut outcomes: HashMap<contest::Key, (usize, Rc<[Facts]>)> = HashMap::new();
         let mut paired = HashSet::new();

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
+use super::Followers;
 use super::contest::{Contest, Entrant};
 use crate::check::warnings::cases::{Facts, describe, stretches};
 use crate::check::warnings::days::first_day;
@@ -23,7 +24,7 @@ struct Defeat<'a> {
 pub struct Judge<'a> {
     schedule: &'a Schedule,
     at: &'a str,
-    is_template: bool,
+    followers: Followers<'a>,
     solver: &'a Solver,
     may_win: Vec<bool>,
     /// By the loser.
@@ -40,9 +41,9 @@ enum Loss {
 }
 
 impl<'a> Judge<'a> {
-    pub fn new(schedule: &'a Schedule, at: &'a str, is_template: bool, solver: &'a Solver) -> Self {
+    pub fn new(schedule: &'a Schedule, at: &'a str, followers: Followers<'a>, solver: &'a Solver) -> Self {
         let may_win = vec![false; schedule.blocks.len()];
-        Self { schedule, at, is_template, solver, may_win, defeats: BTreeMap::new(), gaps: Vec::new() }
+        Self { schedule, at, followers, solver, may_win, defeats: BTreeMap::new(), gaps: Vec::new() }
     }
 
     /// Gives facts for each way in which the contest can go.
@@ -65,7 +66,10 @@ impl<'a> Judge<'a> {
             requirements.push(entrant.is_absent());
         }
         if let Some(facts) = self.solver.solve(&requirements).facts() {
-            self.note_gap(time, &facts, warnings);
+            let own = self.followers.own_facts.iter();
+            if let Some(facts) = own.filter_map(|own| self.solver.solve_with(own, &requirements).facts()).next() {
+                self.note_gap(time, &facts, warnings);
+            }
             found.push(facts);
         }
         found
@@ -86,7 +90,7 @@ impl<'a> Judge<'a> {
             (Loss::Any, !self.may_win[beaten.block.listed]),
             (
                 Loss::AsASpecialCase,
-                are_equals && is_special(beaten.block, content) && !is_special(winner.block, content),
+                are_equals && self.is_special(beaten.block, content) && !self.is_special(winner.block, content),
             ),
             (Loss::InAnOverlap, are_equals && overlap(winner, beaten)),
         ];
@@ -106,7 +110,9 @@ impl<'a> Judge<'a> {
 
     fn note_gap(&mut self, time: Time, facts: &Facts, warnings: &mut Warnings) {
         let (content, schedule, of_day) = (warnings.content, self.schedule, time.rem_euclid(DAY));
-        if self.is_template || self.gaps.iter().any(|gap| gap.contains(&of_day) || gap.contains(&(of_day + DAY))) {
+        if self.followers.is_template
+            || self.gaps.iter().any(|gap| gap.contains(&of_day) || gap.contains(&(of_day + DAY)))
+        {
             return;
         }
         let stretch_at = |time| stretches(schedule, Situation::new(content, facts), time, time).next();
@@ -202,6 +208,15 @@ impl<'a> Judge<'a> {
         }
     }
 
+    /// Weekdays, seasons, defaults and NPCs' own facts make the ordinary routine, in which a short block is meant to win.
+    fn is_special(&self, block: &Block, content: &Content) -> bool {
+        let is_usual = |(fact, test): &(_, FactTest)| {
+            let own = self.followers.own_facts.iter().copied().flatten().filter(|(it, _)| it == fact);
+            own.map(|(_, value)| value).chain(&content.facts[*fact].default).any(|it| test.passes(it))
+        };
+        !block.when.dates.is_empty() || block.when.every.is_some() || !block.when.facts.iter().all(is_usual)
+    }
+
     fn impossibility(&self, block: &Block, content: &Content) -> Option<&'static str> {
         if first_day(&block.when, &content.calendar).is_none() {
             return Some("no day of the calendar fits its `when`");
@@ -209,13 +224,6 @@ impl<'a> Judge<'a> {
         matches!(self.solver.solve(&[Requirement::holds(&block.when)]), Answer::Impossible)
             .then_some("no value of the facts fits its `when`")
     }
-}
-
-/// Weekdays, seasons and facts at their defaults make the ordinary routine, in which a short block is meant to win.
-fn is_special(block: &Block, content: &Content) -> bool {
-    let is_usual =
-        |(fact, test): &(_, FactTest)| content.facts[*fact].default.as_ref().is_some_and(|it| test.passes(it));
-    !block.when.dates.is_empty() || block.when.every.is_some() || !block.when.facts.iter().all(is_usual)
 }
 
 /// Crossing or the same, as against nested. Open ends make way for each other, and a whole day is a background.
