@@ -17,7 +17,11 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     std::fs::write(PathBuf::from(std::env::var("OUT_DIR")?).join("descriptors.bin"), &descriptors)?;
 
     // Sorted maps make equal replies equal byte for byte.
-    tonic_prost_build::configure().build_client(false).btree_map(".").compile_fds(compiler.file_descriptor_set())?;
+    let mut config = tonic_prost_build::Config::new();
+    config.enable_type_names().btree_map(["."]);
+    tonic_prost_build::configure()
+        .build_client(false)
+        .compile_fds_with_config(compiler.file_descriptor_set(), config)?;
     pbjson_build::Builder::new().register_descriptors(&descriptors)?.btree_map(["."]).build(&[".townclock"])?;
     Ok(())
 }

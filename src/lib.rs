@@ -54,7 +54,7 @@ pub use problem::{Code, InvalidContent, Problem, Severity};
 pub use route::Route;
 pub use schedule::{BlockEvidence, Verdict};
 #[doc(hidden)]
-pub use town::BenchWorld;
+pub use town::{BenchWorld, fuzz};
 pub use town::{Command, Evidence, Journey, Query, QueryError, Reason, Resolution, Stint, Subject, Timeline, Town};
 
 /// The actions underneath a [`Step`].

@@ -1,5 +1,6 @@
 //! The command line, with one file for each subcommand.
 
+mod backup;
 mod check;
 mod ci;
 mod export;
@@ -48,6 +49,8 @@ enum Command {
     Test(test::Arguments),
     /// Let a town live for some days, and sum up lateness, waits and failures
     Simulate(simulate::Arguments),
+    /// Copy a database with its worlds, even while it is being served
+    Backup(backup::Arguments),
 }
 
 enum Failure {
@@ -102,6 +105,7 @@ async fn dispatch(command: Command) -> Result<(), Failure> {
         Command::Init(arguments) => init::run(arguments),
         Command::Timeline(arguments) => timeline::run(arguments).await,
         Command::Export(arguments) => export::run(arguments).await,
+        Command::Backup(arguments) => backup::run(arguments).await,
         Command::Test(arguments) => test::run(arguments).await,
         Command::Simulate(arguments) => simulate::run(arguments).await,
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::defs::{ItemDef, Point, PointOfInterestDef, SeatDef, SeatsDef, entries};
 use super::{Id, LocationId, NpcId};
@@ -11,7 +11,7 @@ use super::{Id, LocationId, NpcId};
 pub const DISPLAY_TABLE: &str = "Table.Display";
 pub const TRADING_TABLE: &str = "Table.Trade";
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Item {
     pub location: LocationId,
     pub position: Option<Point>,
@@ -26,7 +26,7 @@ pub struct Item {
     pub def: Arc<ItemDef>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Owner {
     Npc(NpcId),
     Home(LocationId),

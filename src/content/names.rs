@@ -17,7 +17,7 @@ pub trait Key: Copy {
 
 macro_rules! keys {
     ($($name:ident: $kind:literal,)*) => {$(
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize, serde::Serialize)]
         pub struct $name(pub u32);
 
         impl Key for $name {

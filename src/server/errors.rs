@@ -6,6 +6,7 @@ use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
 use crate::problem::segments;
+use crate::store::StoreError;
 use crate::town::{QueryError, Reason};
 
 pub const DOMAIN: &str = "townclock";
@@ -27,6 +28,20 @@ impl From<QueryError> for Status {
         }
         Self::with_error_details(code, error.to_string(), details)
     }
+}
+
+impl From<StoreError> for Status {
+    fn from(error: StoreError) -> Self {
+        status(Code::Unavailable, "STORAGE_UNAVAILABLE", format!("{error}; nothing was changed, so try again"))
+    }
+}
+
+pub fn stopping() -> Status {
+    status(Code::Unavailable, "SERVER_STOPPING", "the server is stopping; try again once it is back")
+}
+
+pub fn limit_reached(message: String) -> Status {
+    status(Code::ResourceExhausted, "LIMIT_REACHED", message)
 }
 
 /// Runs work that may take a while on another thread. A panic there is one call's error.

@@ -6,33 +6,60 @@ use std::time::Duration;
 use tokio::runtime::Handle;
 use tokio::sync::Mutex;
 
+use crate::store::journal::Journal;
 use crate::store::{Revision, Store, StoreError};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{MutexGuard, Weak};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 
 pub struct Revisions {
     newest: RwLock<Arc<Revision>>,
+    /// Those that may still be in memory, so that worlds share them.
+    known: std::sync::Mutex<BTreeMap<i64, Weak<Revision>>>,
     /// None once the server has stopped.
     store: Mutex<Option<Store>>,
 }
 
 impl Revisions {
     pub fn new(first: Revision, store: Store) -> Self {
-        Self { newest: RwLock::new(Arc::new(first)), store: Mutex::new(Some(store)) }
+        let first = Arc::new(first);
+        let known = BTreeMap::from([(first.number, Arc::downgrade(&first))]).into();
+        Self { newest: RwLock::new(first), known, store: Mutex::new(Some(store)) }
     }
 
     pub fn newest(&self) -> Arc<Revision> {
         self.newest.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
+    fn known(&self) -> MutexGuard<'_, BTreeMap<i64, Weak<Revision>>> {
+        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        known.retain(|_, revision| revision.strong_count() > 0);
+        known
+    }
+
     pub async fn numbered(&self, number: i64) -> Result<Option<Arc<Revision>>, StoreError> {
-        let newest = self.newest();
-        if newest.number == number {
-            return Ok(Some(newest));
+        let in_memory = || self.known().get(&number).and_then(Weak::upgrade);
+        if let Some(revision) = in_memory() {
+            return Ok(Some(revision));
         }
-        match self.store.lock().await.as_mut() {
-            Some(store) => Ok(store.numbered(number).await?.map(Arc::new)),
-            None => Ok(None),
+        // Whoever had the store before may have read it.
+        let (mut store, known) = (self.store.lock().await, in_memory());
+        let Some(store) = store.as_mut().filter(|_| known.is_none()) else { return Ok(known) };
+        let revision = store.numbered(number).await?.map(Arc::new);
+        self.known().extend(revision.iter().map(|it| (number, Arc::downgrade(it))));
+        Ok(revision)
+    }
+
+    /// Deletes the old revisions that no world names.
+    pub async fn trim(&self, journal: &Journal) -> Result<(), StoreError> {
+        let mut store = self.store.lock().await;
+        // A world holds its revision in memory before it stores the number.
+        let mut in_use: BTreeSet<i64> = self.known().keys().copied().collect();
+        in_use.extend(journal.revisions_in_use().await?);
+        match store.as_mut() {
+            Some(store) => store.trim_revisions(&in_use).await,
+            None => Ok(()),
         }
     }
 
@@ -40,6 +67,7 @@ impl Revisions {
         let mut newest = self.newest.write().unwrap_or_else(PoisonError::into_inner);
         if revision.number > newest.number {
             tracing::info!("serving revision {}", revision.number);
+            self.known().insert(revision.number, Arc::downgrade(&revision));
             *newest = revision;
         }
     }

@@ -11,12 +11,16 @@ use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, SqlSafeStr, SqliteConnection};
 
 use super::Fault;
+use super::StoreError;
+use std::fs::{File, TryLockError};
 
 static SCHEMA: Dir = include_dir!("$CARGO_MANIFEST_DIR/migrations/schema");
 
 /// Set by the first schema migration.
 const APPLICATION_ID: i32 = i32::from_be_bytes(*b"town");
 const WAIT_FOR_OTHER_WRITERS: Duration = Duration::from_secs(30);
+/// On macOS a plain sync does not reach the disk. A seed's sorting counts as memory, which is limited.
+const SETTINGS: &str = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA temp_store = MEMORY";
 const FROM_A_NEWER_RELEASE: &str = "a newer townclock wrote it; upgrade this one";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,6 +52,25 @@ pub fn is_database_file(path: &Path) -> bool {
 }
 
 impl Database {
+    /// Keeps other servers off it until the result is dropped or the process ends.
+    pub fn lock_for_serving(&self, may_create: bool) -> Result<Option<File>, StoreError> {
+        let Self::File(path) = self else { return Ok(None) };
+        let refusal = |cause: String| Fault::Unusable(cause).in_database(self);
+        if let Some(cause) = unfit(path, may_create) {
+            return Err(refusal(cause.to_owned()));
+        }
+        // A lock on the database itself would be lost with any of SQLite's handles.
+        let mut name = path.canonicalize().unwrap_or_else(|_| path.clone()).into_os_string();
+        name.push("-lock");
+        let file =
+            File::create(&name).map_err(|error| refusal(format!("cannot create {}: {error}", name.display())))?;
+        match file.try_lock() {
+            Ok(()) => Ok(Some(file)),
+            Err(TryLockError::WouldBlock) => Err(refusal("another server is using it; stop that one first".to_owned())),
+            Err(TryLockError::Error(error)) => Err(refusal(format!("cannot lock {}: {error}", name.display()))),
+        }
+    }
+
     /// Opens it, creating it if need be. Nothing is written to a file that is somebody else's.
     pub(super) async fn open_to_write(&self) -> Result<SqliteConnection, Fault> {
         let mut connection = self.connect(true).await?;
@@ -55,14 +78,14 @@ impl Database {
         if tables > 0 {
             require_ours(&mut connection).await?;
         }
-        sqlx::raw_sql("PRAGMA synchronous = FULL").execute(&mut connection).await?;
+        sqlx::raw_sql(SETTINGS).execute(&mut connection).await?;
         Ok(connection)
     }
 
     pub(super) async fn open_existing(&self) -> Result<SqliteConnection, Fault> {
         let mut connection = self.connect(false).await?;
         require_ours(&mut connection).await?;
-        sqlx::raw_sql("PRAGMA synchronous = FULL").execute(&mut connection).await?;
+        sqlx::raw_sql(SETTINGS).execute(&mut connection).await?;
         Ok(connection)
     }
 
@@ -87,9 +110,8 @@ fn unfit(path: &Path, may_create: bool) -> Option<&'static str> {
     match path.metadata() {
         Ok(file) if file.is_dir() => Some("it is a folder"),
         // SQLite itself would take a file of one byte for an empty one, and overwrite it.
-        Ok(file) if file.len() > 0 && !is_database_file(path) && std::fs::File::open(path).is_ok() => {
-            Some("the file is not a database")
-        }
+        // A longer one is left to SQLite, since this process may have it open.
+        Ok(file) if (1..512).contains(&file.len()) => Some("the file is not a database"),
         Ok(_) => None,
         Err(_) if !has_a_folder => Some("its folder does not exist"),
         Err(_) => (!may_create).then_some("there is no such file; `townclock migrate` creates one"),

@@ -7,6 +7,7 @@ use super::compose::compose;
 use super::migrate::write_document;
 use super::seed::{Report, Seed, Seeds, history};
 use super::{Fault, Revision, Store, StoreError, revisions, tables};
+use super::{Receipt, receipts};
 use crate::check::Depth;
 use crate::source::Source;
 
@@ -30,14 +31,30 @@ pub enum Edited {
 }
 
 impl Store {
-    pub async fn edit(&mut self, edit: Edit, on_revision: i64, is_trial: bool) -> Result<Edited, StoreError> {
+    /// `receipt` sees the outcome before it is committed, and what it gives is committed too.
+    pub async fn edit(
+        &mut self,
+        edit: Edit,
+        on_revision: i64,
+        is_trial: bool,
+        receipt: impl FnOnce(&Revision) -> Option<Receipt>,
+    ) -> Result<Edited, StoreError> {
         let edited = async {
             let mut transaction = self.connection.begin_with("BEGIN IMMEDIATE").await?;
-            let result = apply(&mut transaction, edit, on_revision, is_trial).await;
+            let mut result = apply(&mut transaction, edit, on_revision, is_trial).await;
+            if let Ok(Edited::Done(revision)) = &result
+                && let Some(receipt) = receipt(revision)
+            {
+                result = receipts::store(&mut transaction, receipt).await.and(result);
+            }
             let commits = !is_trial && matches!(result, Ok(Edited::Done(_)));
             super::end(transaction, result, commits).await
         };
         edited.await.map_err(|fault: Fault| fault.in_database(&self.database))
+    }
+
+    pub async fn receipt(&mut self, scope: &str, request_id: &str) -> Result<Option<Receipt>, StoreError> {
+        receipts::find(&mut self.connection, scope, request_id).await.map_err(|fault| fault.in_database(&self.database))
     }
 }
 
@@ -74,6 +91,6 @@ async fn apply(
     if deleted_npc.is_some_and(|id| town.content.defs.npcs.iter().any(|npc| npc.id.as_str() == id)) {
         return Ok(Edited::NotInTheTables);
     }
-    let number = if is_trial { on_revision } else { revisions::store(connection, &town.content.defs).await?.0 };
-    Ok(Edited::Done(Revision { number, town }))
+    let trial = |town| Revision { number: on_revision, checksum: Vec::new(), town };
+    Ok(Edited::Done(if is_trial { trial(town) } else { revisions::store(connection, town).await?.0 }))
 }

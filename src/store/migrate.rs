@@ -108,10 +108,10 @@ async fn apply(
         history::record(connection, seed).await?;
     }
     let town = compose(connection, seeds, report, depth).await?;
-    let (number, is_new_revision) = revisions::store(connection, &town.content.defs).await?;
+    let (revision, is_new_revision) = revisions::store(connection, town).await?;
     let mut applied: Vec<String> = pending.iter().map(|seed| seed.file_name.clone()).collect();
     applied.extend(history::store_repeatables(connection, seeds).await?);
-    Ok(Migrated { applied, revision: Revision { number, town }, is_new_revision })
+    Ok(Migrated { applied, revision, is_new_revision })
 }
 
 /// A sheet's weekdays and facts are stored as typed: what they mean depends on files that may still change.

@@ -1,9 +1,14 @@
-//! SQLite: seeds go into the content tables, and each checked state of those becomes a revision.
+//! SQLite: seeds go into the content tables, and each checked state of those becomes a revision. Worlds
+//! are in the `journal`.
 
+mod backup;
 mod compose;
 mod database;
 mod edit;
+mod envelope;
+pub mod journal;
 mod migrate;
+mod receipts;
 mod revisions;
 mod seed;
 mod tables;
@@ -14,7 +19,9 @@ use sqlx::{Connection, SqliteConnection, SqliteTransaction};
 
 pub use database::{Database, is_database_file};
 pub use edit::{Edit, Edited};
+pub use envelope::{Envelope, Unopened};
 pub use migrate::{Migrated, Replay, migrate, standing};
+pub use receipts::Receipt;
 pub use revisions::Revision;
 pub use seed::{Seed, Seeds, Stamp, is_sheet, read_file};
 pub use tables::as_sql;
@@ -104,6 +111,13 @@ impl From<InvalidContent> for Fault {
 }
 
 impl Fault {
+    fn into_cause(self) -> String {
+        match self {
+            Self::Content(problems) => InvalidContent { problems }.to_string(),
+            Self::Unusable(cause) => cause,
+        }
+    }
+
     fn in_database(self, database: &Database) -> StoreError {
         match self {
             Self::Content(problems) => problems.into(),

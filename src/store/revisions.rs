@@ -5,12 +5,14 @@ use sqlx::SqliteConnection;
 
 use super::{Fault, Store, StoreError};
 use crate::check::{Depth, Draft};
-use crate::content::defs::Definitions;
 use crate::town::Town;
+use std::collections::BTreeSet;
 
 #[derive(Debug)]
 pub struct Revision {
     pub number: i64,
+    /// Of its document, so the same in every database.
+    pub checksum: Vec<u8>,
     pub town: Town,
 }
 
@@ -33,6 +35,18 @@ impl Store {
         self.read(number, Depth::Warnings).await.map_err(|fault| fault.in_database(&self.database))
     }
 
+    /// Deletes all but those, and the newest few, which a world may still be pinned to.
+    pub async fn trim_revisions(&mut self, in_use: &BTreeSet<i64>) -> Result<(), StoreError> {
+        const NEWEST_KEPT: i64 = 20;
+        let trim = sqlx::query(
+            "DELETE FROM content_revisions WHERE id NOT IN (SELECT value FROM json_each(?)) \
+             AND id <= (SELECT max(id) FROM content_revisions) - ?",
+        );
+        let trimmed =
+            trim.bind(serde_json::json!(in_use).to_string()).bind(NEWEST_KEPT).execute(&mut self.connection).await;
+        trimmed.map(drop).map_err(|error| Fault::from(error).in_database(&self.database))
+    }
+
     async fn read(&mut self, number: i64, depth: Depth) -> Result<Option<Revision>, Fault> {
         let query = sqlx::query_as("SELECT checksum, document FROM content_revisions WHERE id = ?").bind(number);
         let Some((checksum, document)): Option<(Vec<u8>, String)> = query.fetch_optional(&mut self.connection).await?
@@ -48,7 +62,7 @@ impl Store {
             }
             let checked = Draft::read(serde_json::from_str(&document)?).finish(depth);
             let problems = checked.problems.into_iter().map(|problem| problem.in_file(&name)).collect();
-            Ok(Some(Revision { number, town: Town::unless_faulty(checked.content, problems)? }))
+            Ok(Some(Revision { number, checksum, town: Town::unless_faulty(checked.content, problems)? }))
         });
         compile.await.map_err(|error| Fault::Unusable(error.to_string()))?
     }
@@ -58,17 +72,18 @@ pub(super) async fn newest_number(connection: &mut SqliteConnection) -> Result<i
     Ok(sqlx::query_scalar("SELECT ifnull(max(id), 0) FROM content_revisions").fetch_one(connection).await?)
 }
 
-/// The number of the revision that holds this content, and whether it had to be added.
-pub(super) async fn store(connection: &mut SqliteConnection, defs: &Definitions) -> Result<(i64, bool), Fault> {
-    let document = serde_json::to_string(defs)?;
+/// The revision that holds this content, and whether it had to be added.
+pub(super) async fn store(connection: &mut SqliteConnection, town: Town) -> Result<(Revision, bool), Fault> {
+    let document = serde_json::to_string(&town.content.defs)?;
     let checksum = Sha256::digest(&document).to_vec();
     let newest: Option<(i64, Vec<u8>)> =
         sqlx::query_as("SELECT id, checksum FROM content_revisions ORDER BY id DESC LIMIT 1")
             .fetch_optional(&mut *connection)
             .await?;
     if let Some((number, _)) = newest.filter(|(_, stored)| *stored == checksum) {
-        return Ok((number, false));
+        return Ok((Revision { number, checksum, town }, false));
     }
     let insert = sqlx::query("INSERT INTO content_revisions (checksum, document) VALUES (?, ?)");
-    Ok((insert.bind(checksum).bind(document).execute(connection).await?.last_insert_rowid(), true))
+    let number = insert.bind(&checksum).bind(document).execute(connection).await?.last_insert_rowid();
+    Ok((Revision { number, checksum, town }, true))
 }

@@ -1,6 +1,7 @@
 //! The library's front door: load a town, then ask it questions.
 
 mod bench;
+pub mod fuzz;
 mod query;
 mod resolve;
 mod timeline;
@@ -21,6 +22,7 @@ use crate::content::{Atlas, Content, Item};
 use crate::problem::{InvalidContent, Problem};
 use crate::source::Source;
 use crate::time::Time;
+use crate::world::{Loaded, Unreadable};
 use crate::world::{Settings, World};
 
 /// Checked and compiled content. It never changes, and every answer is a pure function of it and the query.
@@ -57,6 +59,10 @@ impl Town {
 
     pub(crate) fn start_world(&self, settings: Settings, time: Time) -> World {
         World::new(self.content.clone(), settings, time, read_item)
+    }
+
+    pub(crate) fn load_world(&self, bytes: &[u8], content_key: &[u8]) -> Result<Loaded, Unreadable> {
+        World::load(bytes, self.content.clone(), content_key, read_item)
     }
 
     /// What works in the content, but probably not as meant.

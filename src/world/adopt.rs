@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::World;
-use super::state::{InterruptTarget, Leg, NEVER, Phase, Stage, Target, Whereabouts};
-use super::translate::{ItemEdit, Translation};
+use super::state::{InterruptTarget, NEVER, Phase, Stage, Target, Whereabouts};
+use super::translate::{ItemEdit, Renumbering, Translation};
 use crate::content::{ChainId, Content, ItemId, LocationId, NpcId};
 use crate::time::Time;
 
@@ -38,6 +38,11 @@ impl World {
                 self.stop_task(id, EDITED);
             }
         }
+        self.go_on_under_new_content(newcomers);
+    }
+
+    /// Everyone looks at their schedule, claims and queue again.
+    pub(super) fn go_on_under_new_content(&mut self, newcomers: Vec<NpcId>) {
         for id in self.npc_ids() {
             self.resume_under_new_content(id);
         }
@@ -85,10 +90,7 @@ impl World {
             .chain(npc.rare().lacking)
             .chain(npc.rare().checks.iter().map(|check| check.cursor));
         let chains: Vec<ChainId> = cursors.filter_map(|cursor| cursor.chain).chain(self.main_chain(npc)).collect();
-        let uses_interior = !chains.is_empty()
-            || npc.task.aim.via.is_some()
-            || npc.task.aim.leg != Leg::Only
-            || npc.stage() == Some(Stage::Stopped);
+        let uses_interior = !chains.is_empty() || npc.is_following_the_interior();
         let stops = npc.journey.iter().flat_map(|journey| &journey.stops).map(|(location, _)| *location);
         npc.duty.is_none_or(|duty| translation.duty(duty).is_some())
             && npc.need().is_none_or(|need| translation.keeps_need(id, need))

@@ -16,6 +16,8 @@ pub struct Advance {
     pub skip: bool,
     /// Past this many events it stops at the end of the second.
     pub most_events: u64,
+    /// A replay stops where the first run did, however many events that takes now.
+    pub stop_time: Time,
 }
 
 pub struct Advanced {
@@ -26,7 +28,7 @@ pub struct Advanced {
 
 impl Advance {
     pub fn to(to_time: Time) -> Self {
-        Self { to_time, inputs: Vec::new(), skip: false, most_events: u64::MAX }
+        Self { to_time, inputs: Vec::new(), skip: false, most_events: u64::MAX, stop_time: NEVER }
     }
 }
 
@@ -50,17 +52,18 @@ impl World {
         let mut inputs = inputs.into_iter().peekable();
         loop {
             let stop = inputs.peek().map_or(to_time, |(time, ..)| *time);
-            let is_reached = if advance.skip && stop > self.now() {
-                self.with_everyone_simulated(|world| world.run_until(stop, last_event))
-            } else {
-                self.run_until(stop, last_event)
+            let run = |world: &mut Self| {
+                world.run_until(stop.min(advance.stop_time), last_event) && stop <= advance.stop_time
             };
+            let is_reached =
+                if advance.skip && stop > self.now() { self.with_everyone_simulated(run) } else { run(self) };
             // All the inputs of one second apply before anyone acts on them, so that claims still go in NPC order.
             while let Some((_, index, input)) = inputs.next_if(|(time, ..)| is_reached && *time == stop) {
                 outcomes[index] = self.apply(input);
             }
             self.settle();
             if !is_reached || stop == to_time {
+                self.drop_stale_timers();
                 return Advanced { reached_time: self.now(), outcomes };
             }
         }
@@ -90,6 +93,25 @@ impl World {
             self.present_afresh(npc);
         }
         self.settle();
+    }
+
+    /// While the clock stands still, inputs would pile them up for ever.
+    fn drop_stale_timers(&mut self) {
+        if self.timers.count() > 8 * self.state.npcs.len() + 1000 {
+            self.rebuild_timers();
+            self.settle();
+        }
+    }
+
+    /// Those of needs, meetings and targets come back when the world next settles.
+    pub(super) fn rebuild_timers(&mut self) {
+        self.timers = Timers::default();
+        for id in self.npc_ids() {
+            self.timers.set(self.npc(id).ends_at, id);
+            self.timers.set(self.npc(id).review_at, id);
+            self.stir(id);
+        }
+        self.set_deadline_timers();
     }
 
     /// Nothing happens before this time unless an input comes.

@@ -1,7 +1,7 @@
 //! An NPC's stage as the command that tells the game to carry it out.
 
 use super::actions::Scene;
-use super::state::{Leg, Phase, Slot, Stage};
+use super::state::{Leg, Phase, Stage};
 use super::{CommandKind, Part, Perform, World};
 use crate::activity;
 use crate::content::NpcId;
@@ -120,20 +120,5 @@ impl World {
             .or_else(|| block?.animation_tag.clone().filter(|_| step + 1 == steps.len()))
             .or_else(point)
             .or_else(|| steps.get(step)?.animation_tag.clone().filter(|_| npc.task.cursor.chain.is_none()))
-    }
-
-    /// Its deadline is set when it is sent.
-    pub(super) fn dismount_order(&self, id: NpcId, seat: Option<Slot>) -> Perform {
-        Perform {
-            action: Action { action: ActionKind::Dismount, ..Action::default() },
-            item_id: seat.map(|seat| self.item_name(seat.item)),
-            slot: seat.map_or(0, |seat| u32::from(seat.index) + 1),
-            points: seat.and_then(|seat| self.dismount_position(seat)).into_iter().collect(),
-            seat_position: seat.and_then(|seat| self.seat_position(seat)),
-            animation_tag: seat.and_then(|seat| self.item(seat.item).seat(seat.index)?.dismount_animation.clone()),
-            expected_seconds: Some(0),
-            carried_item_ids: self.placement(self.npc(id)).carried_item_ids,
-            ..Perform::default()
-        }
     }
 }

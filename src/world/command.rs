@@ -37,7 +37,7 @@ pub enum CommandKind {
 }
 
 /// Whom an NPC is with. Empty if it is alone.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Deserialize, serde::Serialize)]
 pub struct Company {
     pub partner_ids: Vec<Id>,
     pub faces_id: Option<Id>,

@@ -25,6 +25,7 @@ mod needs;
 mod notices;
 mod orders;
 mod queues;
+mod save;
 mod search;
 mod setbacks;
 mod shopping;
@@ -47,6 +48,7 @@ pub use advance::Advance;
 pub use command::*;
 pub use input::{Input, InputKind, Outcome, kinds};
 pub use queues::LongWait;
+pub use save::{Change, Fate, Loaded, SAVE_FORMAT, Unreadable};
 pub use state::{Cause, Policy, Settings};
 pub use view::*;
 
@@ -79,6 +81,8 @@ pub struct World {
     subscriptions: Subscriptions,
     outbox: Vec<Command>,
     last_sequence: u64,
+    /// Earlier ones are from before a load.
+    first_sequence: u64,
 
     // Derived from the state.
     timers: Timers,
@@ -93,7 +97,7 @@ pub struct World {
 }
 
 /// What a world has done so far.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
 pub struct Counters {
     /// Times that an NPC was woken.
     pub events: u64,
@@ -104,7 +108,14 @@ pub struct Counters {
 impl World {
     /// Everyone starts placed by their schedule.
     pub fn new(content: Arc<Content>, settings: Settings, time: Time, read_item: ReadItem) -> Self {
-        let mut world = Self {
+        let mut world = Self::blank(content, settings, time, read_item);
+        world.npc_ids().for_each(|npc| world.place_by_schedule(npc));
+        world.settle();
+        world
+    }
+
+    fn blank(content: Arc<Content>, settings: Settings, time: Time, read_item: ReadItem) -> Self {
+        Self {
             state: State::new(&content, settings, time),
             attention: Attention::new(&content),
             content,
@@ -114,16 +125,14 @@ impl World {
             subscriptions: Subscriptions::default(),
             outbox: Vec::new(),
             last_sequence: 0,
+            first_sequence: 1,
             timers: Timers::default(),
             routes: RouteCache::default(),
             freed: BTreeSet::new(),
             counters: Counters::default(),
             #[cfg(test)]
             audit: None,
-        };
-        world.npc_ids().for_each(|npc| world.place_by_schedule(npc));
-        world.settle();
-        world
+        }
     }
 
     pub fn now(&self) -> Time {

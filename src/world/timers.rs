@@ -11,6 +11,7 @@ use crate::time::Time;
 #[derive(Default)]
 pub struct Timers {
     by_second: BTreeMap<Time, Vec<NpcId>>,
+    count: usize,
     /// Those who claim or begin an action in this second.
     claimants: BinaryHeap<Reverse<NpcId>>,
 }
@@ -19,7 +20,12 @@ impl Timers {
     pub fn set(&mut self, time: Time, npc: NpcId) {
         if time != NEVER {
             self.by_second.entry(time).or_default().push(npc);
+            self.count += 1;
         }
+    }
+
+    pub fn count(&self) -> usize {
+        self.count
     }
 
     pub fn next(&self) -> Time {
@@ -29,6 +35,7 @@ impl Timers {
     /// The earliest second's NPCs, each once and in order, if it has come.
     pub fn take_due(&mut self, now: Time) -> Option<Vec<NpcId>> {
         let mut due = self.by_second.first_entry().filter(|entry| *entry.key() <= now)?.remove();
+        self.count -= due.len();
         due.sort_unstable();
         due.dedup();
         Some(due)

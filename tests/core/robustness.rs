@@ -75,3 +75,28 @@ proptest! {
 fn the_town_that_the_edits_start_from_is_sound() {
     assert_eq!(Town::from_json("every_key.json", EVERY_KEY).unwrap().npc_ids().count(), 4);
 }
+
+/// Text from the pieces that a parser gives meaning to, with any other bytes between.
+fn pieces(known: &'static str) -> impl Strategy<Value = Vec<u8>> {
+    let known = select(known.split('~').collect::<Vec<_>>()).prop_map(|piece| piece.as_bytes().to_vec());
+    let piece = prop_oneof![12 => known, 1 => prop::collection::vec(any::<u8>(), 1..3)];
+    prop::collection::vec(piece, 0..24)
+        .prop_flat_map(|all| (0..=all.len()).prop_map(move |count| all[..count].concat()))
+}
+
+proptest! {
+    #![proptest_config(seeded(1500))]
+
+    #[test]
+    fn the_fuzz_targets_find_nothing(
+        time in pieces("0~7~24~59~:~ ~-~+~pm~day~year~fri~feb~noon~T~2001~9223372036854775807~999999999999~é"),
+        sheet in pieces(",~,~,~;~\"~\n~\r~ ~'~#~|~..~-~+~>=~not ~1~8:30~1e999~99999999999999999999~{~}~npc~start~ada~時~\u{feff}"),
+        sql in pieces(";~;~'~\"~`~[~]~--~/*~*/~\n~ ~SELECT~é~-~/~*"),
+        save in prop::collection::vec(any::<u8>(), 0..9),
+    ) {
+        townclock::fuzz::times(&time);
+        townclock::fuzz::sheet(&sheet);
+        townclock::fuzz::sql(&sql);
+        townclock::fuzz::save(&save);
+    }
+}

@@ -2,10 +2,12 @@
 
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
+mod access;
 mod checking;
 mod command_line;
 mod content_service;
 mod contracts;
+mod crashes;
 mod databases;
 mod designing;
 mod lifecycle;
@@ -13,7 +15,9 @@ mod manual;
 mod near_misses;
 mod repeatables;
 mod resolving;
+mod restarts;
 mod sample_town;
+mod saves;
 mod scenarios;
 mod seeds;
 mod sheets;

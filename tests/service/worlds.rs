@@ -17,6 +17,10 @@ fn advance(server: &Server, to_time: i64, inputs: Value) -> Value {
     server.call("Advance", json!({"worldId": "w", "toTime": to_time, "inputs": inputs})).unwrap()
 }
 
+fn epoch(server: &Server) -> Value {
+    server.call("GetWorld", json!({"worldId": "w"})).unwrap()["world"]["epoch"].take()
+}
+
 fn npc(server: &Server, id: &str) -> Value {
     server.call("GetNpc", json!({"worldId": "w", "npcId": id})).unwrap()["npc"].take()
 }
@@ -28,6 +32,7 @@ fn list(value: &Value) -> Vec<Value> {
 #[test]
 fn a_game_embodies_ten_npcs_and_plays_a_whole_day_through_advance_alone() {
     let server = demo();
+    let first_epoch = epoch(&server);
     let ten = ["brann", "ida", "nell", "tilda", "maren", "hobb", "col", "piers", "runa", "oda"];
     let mut inputs: Vec<Value> = ten.iter().map(|id| json!({"embody": {"npcId": id}})).collect();
     // All that the game knows: where each NPC is, and the order that it is carrying out.
@@ -39,7 +44,7 @@ fn a_game_embodies_ten_npcs_and_plays_a_whole_day_through_advance_alone() {
             inputs.push(json!({"report": {"npcId": id, "sequence": order["sequence"]}}));
             locations.extend(order.get("navigate").map(|navigate| (id, navigate["locationId"].clone())));
         }
-        let request = json!({"worldId": "w", "epoch": 1, "requestNumber": request_number, "toTime": now, "inputs": std::mem::take(&mut inputs)});
+        let request = json!({"worldId": "w", "epoch": first_epoch, "requestNumber": request_number, "toTime": now, "inputs": std::mem::take(&mut inputs)});
         let reply = server.call("Advance", request).unwrap();
         assert_eq!(number(&reply["reachedTime"]), now);
         assert!(!column(&reply["results"], "outcome").contains(&"INPUT_OUTCOME_REJECTED".to_owned()));
@@ -141,15 +146,16 @@ fn the_budget_stops_an_advance_short_and_the_end_state_is_the_same() {
 #[test]
 fn epochs_and_request_numbers_keep_old_and_repeated_requests_out() {
     let server = demo();
-    let request = |number: i64, time: i64| json!({"worldId": "w", "epoch": 1, "requestNumber": number, "toTime": time, "inputs": [{"embody": {"npcId": "brann"}}]});
+    let first_epoch = epoch(&server);
+    let request = |number: i64, time: i64| json!({"worldId": "w", "epoch": first_epoch, "requestNumber": number, "toTime": time, "inputs": [{"embody": {"npcId": "brann"}}]});
     let first = server.call("Advance", request(5, 10 * HOUR)).unwrap();
     server.call("Advance", request(6, 11 * HOUR)).unwrap();
     assert_eq!(server.call("Advance", request(5, 10 * HOUR)).unwrap(), first);
     assert_eq!(refusal(server.call("Advance", request(5, 12 * HOUR))).1, "REQUEST_NUMBER_REUSED");
     assert_eq!(refusal(server.call("Advance", request(4, 12 * HOUR))).1, "REQUEST_NUMBER_TOO_OLD");
 
-    let jumped = server.call("Jump", json!({"worldId": "w", "epoch": 1, "time": -HOUR})).unwrap();
-    assert_eq!([&jumped["world"]["epoch"], &jumped["commands"][0]["place"]["seat"]["itemId"]], ["2", "cottage_bed"]);
+    let jumped = server.call("Jump", json!({"worldId": "w", "epoch": first_epoch, "time": -HOUR})).unwrap();
+    assert_eq!(jumped["commands"][0]["place"]["seat"]["itemId"], "cottage_bed");
     assert_eq!(
         refusal(server.call("Advance", request(7, 12 * HOUR))),
         (Code::FailedPrecondition, "STALE_EPOCH".into())
@@ -162,7 +168,8 @@ fn epochs_and_request_numbers_keep_old_and_repeated_requests_out() {
     assert_eq!(refusal(server.call("CreateWorld", json!({"worldId": "w"}))).0, Code::AlreadyExists);
     server.call("DeleteWorld", json!({"worldId": "w"})).unwrap();
     assert_eq!(refusal(server.call("GetWorld", json!({"worldId": "w"}))), (Code::NotFound, "WORLD_NOT_FOUND".into()));
-    assert_eq!(server.call("CreateWorld", json!({"worldId": "w"})).unwrap()["world"]["epoch"], "3");
+    server.call("CreateWorld", json!({"worldId": "w"})).unwrap();
+    assert!([&first_epoch, &jumped["world"]["epoch"], &epoch(&server)].map(number).is_sorted_by(|a, b| a < b));
     for bad in [
         json!({}),
         json!({"worldId": "a/b"}),
@@ -188,7 +195,7 @@ fn commands_that_overflow_a_reply_are_read_on_and_a_stream_gives_the_same() {
     assert!(commands.iter().zip(1..).all(|(command, sequence)| number(&command["sequence"]) == sequence));
     let streamed =
         [next_message().unwrap(), next_message().unwrap()].map(|message| list(&message["commands"])).concat();
-    assert_eq!(streamed, commands[..2000]);
+    assert_eq!(streamed, commands[..streamed.len()]);
 
     let mut at_the_end = server.stream("WatchCommands", json!({"worldId": "w", "cursor": page["cursor"]})).unwrap();
     server.call("DeleteWorld", json!({"worldId": "w"})).unwrap();

@@ -16,6 +16,7 @@ use std::sync::Arc;
 use super::defs::{ActivityDef, Definitions, ItemDef, ScheduleDef};
 use super::names::Key;
 use super::{Atlas, Content, Id, Item, Location, LocationId, Names, Schedule};
+use crate::problem::Code;
 use crate::problem::{At, Problem};
 
 /// Looks names up in content that may be only partly built.
@@ -49,12 +50,22 @@ pub fn content(defs: Definitions, built_in: &[ActivityDef], problems: &mut Vec<P
     content.locations.rows = locations;
     content.links = links;
     content.items.rows = items.into_iter().flatten().collect();
+    problems.extend(too_many_slots(&content.items.rows));
     content.chains.rows = chains;
     content.needs.rows = needs;
     content.schedules.rows = schedules;
     content.npcs.rows = npcs;
     content.defs = defs;
     content
+}
+
+/// Every world holds four bytes for each.
+fn too_many_slots(items: &[Item]) -> Option<Problem> {
+    const MOST_SLOTS: u64 = 100_000_000;
+    let slots: u64 = items.iter().map(|item| u64::from(item.slots)).sum();
+    let message = format!("the items have {slots} slots and seats in all, and the limit is {MOST_SLOTS}");
+    (slots > MOST_SLOTS)
+        .then(|| Problem::new(Code::Contract, "/items/0", message, "lower the `slots` or `seats` of some"))
 }
 
 /// One schedule against finished content. Its problems point into the schedule itself.

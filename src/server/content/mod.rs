@@ -1,6 +1,7 @@
 //! `townclock.v1.ContentService`.
 
 mod entities;
+mod write;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
@@ -11,14 +12,15 @@ use tonic_types::{ErrorDetails, FieldViolation, StatusExt};
 use super::convert;
 use super::errors::{DOMAIN, off_the_executor, status};
 use super::paging::{LARGEST_REPLY, bad_page_token, fill, page_size};
+use super::retry::Ticket;
 use super::revisions::Revisions;
 use super::wire::{self, content_service_server::ContentService};
-use super::worlds::Worlds;
-use crate::check::Depth;
+use super::worlds::Host;
 use crate::content::Id;
 use crate::problem::{Problem, counted, quoted, suggest};
-use crate::store::{Edit, Edited, Revision, StoreError};
+use crate::store::{Edit, Revision};
 use entities::Kind;
+use write::Write;
 
 /// An error's details travel in a header, of which clients take 8 KiB.
 const MOST_VIOLATIONS: usize = 8;
@@ -27,13 +29,13 @@ const MOST_WARNINGS: usize = 100;
 
 pub struct ContentHandler {
     pub revisions: Arc<Revisions>,
-    pub worlds: Arc<Worlds>,
+    pub host: Arc<Host>,
 }
 
 type Reply<T> = Result<Response<T>, Status>;
 
-/// The revisions before and after a write.
-type Change = (Arc<Revision>, Arc<Revision>);
+/// The scope of receipts that are no world's.
+const CONTENT: &str = "";
 
 #[tonic::async_trait]
 impl ContentService for ContentHandler {
@@ -69,7 +71,9 @@ impl ContentService for ContentHandler {
     }
 
     async fn put_entity(&self, request: Request<wire::PutEntityRequest>) -> Reply<wire::PutEntityResponse> {
-        let wire::PutEntityRequest { kind, json, etag, create_only, validate_only } = request.into_inner();
+        let ticket = Ticket::of(request.get_ref(), CONTENT, &request.get_ref().request_id)?;
+        let wire::PutEntityRequest { kind, json, etag, create_only, validate_only, request_id: _ } =
+            request.into_inner();
         let kind = Kind::read(kind)?;
         let source = kind.source(&json);
         // Text without an id is refused by the checks, with its place.
@@ -92,72 +96,37 @@ impl ContentService for ContentHandler {
             }
             Ok(Edit::Put(source.clone()))
         };
-        let change = self.write(prepare, validate_only, refuse_put).await?;
-        let entity = id.and_then(|id| kind.find(&change.1.town.content.defs, &id));
-        Ok(Response::new(wire::PutEntityResponse {
-            entity,
-            issues: warnings(&change),
-            content_revision: change.1.number,
-        }))
+        let reply = move |before: &Revision, after: &Revision| wire::PutEntityResponse {
+            entity: id.as_ref().and_then(|id| kind.find(&after.town.content.defs, id)),
+            issues: warnings(before, after),
+            content_revision: after.number,
+        };
+        Write { ticket, is_trial: validate_only, prepare, refuse: refuse_put, reply }.run(&self.revisions).await
     }
 
     async fn delete_entity(&self, request: Request<wire::DeleteEntityRequest>) -> Reply<wire::DeleteEntityResponse> {
-        let wire::DeleteEntityRequest { kind, id, etag, validate_only } = request.into_inner();
+        let ticket = Ticket::of(request.get_ref(), CONTENT, &request.get_ref().request_id)?;
+        let wire::DeleteEntityRequest { kind, id, etag, validate_only, request_id: _ } = request.into_inner();
         let (kind, id) = (Kind::read(kind)?, Id::from(id));
         let in_use = format!("{} {} is in use", kind.noun, quoted(&id));
-        if let Some(world) = if kind.is_schedule() { self.worlds.one_that_assigned(&id).await } else { None } {
-            let message = format!("{in_use}: world {} has assigned it to an NPC", quoted(&world));
-            return Err(status(Code::FailedPrecondition, "ENTITY_IN_USE", message));
-        }
+        let assigner = if kind.is_schedule() { self.host.one_that_assigned(&id).await } else { None };
+        let is_assigned = assigner.map(|world| format!("{in_use}: world {} has assigned it to an NPC", quoted(&world)));
         let prepare = move |revision: &Revision| {
             let stored = require(kind, revision, &id)?;
             require_etag(Some(&stored), &etag)?;
+            if let Some(message) = &is_assigned {
+                return Err(status(Code::FailedPrecondition, "ENTITY_IN_USE", message));
+            }
             Ok(Edit::Delete { section: kind.section, keys: Kind::keys(&stored.id) })
         };
         let refuse = move |problems: &[Problem]| {
             refusal(Code::FailedPrecondition, "ENTITY_IN_USE", &format!("{in_use}; without it, "), problems)
         };
-        let change = self.write(prepare, validate_only, refuse).await?;
-        Ok(Response::new(wire::DeleteEntityResponse { issues: warnings(&change), content_revision: change.1.number }))
-    }
-}
-
-impl ContentHandler {
-    /// `prepare` sees the very revision that the edit is applied to.
-    async fn write(
-        &self,
-        prepare: impl Fn(&Revision) -> Result<Edit, Status> + Send + 'static,
-        is_trial: bool,
-        refuse: impl Fn(&[Problem]) -> Status + Send + 'static,
-    ) -> Result<Change, Status> {
-        let unavailable = |error: StoreError| status(Code::Unavailable, "STORAGE_UNAVAILABLE", error.to_string());
-        let written = self.revisions.with_store(async move |store, revisions| {
-            loop {
-                let before = revisions.newest();
-                match store.edit(prepare(&before)?, before.number, is_trial).await {
-                    Ok(Edited::Done(after)) => {
-                        let after = Arc::new(after);
-                        revisions.publish(after.clone());
-                        return Ok((before, after));
-                    }
-                    Ok(Edited::Overtaken) => {
-                        let newest = store.newest(Depth::Warnings).await.map_err(unavailable)?;
-                        if newest.number <= before.number {
-                            return Err(status(
-                                Code::Unavailable,
-                                "STORAGE_UNAVAILABLE",
-                                "the database was replaced; restart the server",
-                            ));
-                        }
-                        revisions.publish(Arc::new(newest));
-                    }
-                    Ok(Edited::NotInTheTables) => return Err(in_a_file("a repeatable file")),
-                    Err(StoreError::Content(invalid)) => return Err(refuse(&invalid.problems)),
-                    Err(other) => return Err(unavailable(other)),
-                }
-            }
-        });
-        written.await.unwrap_or_else(|| Err(status(Code::Unavailable, "STORAGE_UNAVAILABLE", "the server is stopping")))
+        let reply = |before: &Revision, after: &Revision| wire::DeleteEntityResponse {
+            issues: warnings(before, after),
+            content_revision: after.number,
+        };
+        Write { ticket, is_trial: validate_only, prepare, refuse, reply }.run(&self.revisions).await
     }
 }
 
@@ -217,7 +186,7 @@ fn refusal(code: Code, reason: &str, preface: &str, problems: &[Problem]) -> Sta
 }
 
 /// Those in the entity, and those that were not there before.
-fn warnings((before, after): &Change) -> Vec<wire::Issue> {
+fn warnings(before: &Revision, after: &Revision) -> Vec<wire::Issue> {
     // The same warning names its cell or its row, according to how the content was loaded.
     let gist = |it: &Problem| {
         let message = it

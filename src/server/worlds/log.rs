@@ -1,24 +1,24 @@
-//! A world's recent commands. Readers hold only a cursor, so a slow one costs no memory.
+//! A world's recent commands, encoded. Readers hold only a cursor, so a slow one costs no memory.
 
 use std::collections::VecDeque;
 
+use prost::Message;
 use tonic::{Code, Status};
 
-use crate::server::convert;
+use super::ledger::REPLIES_KEPT;
 use crate::server::errors::status;
 use crate::server::paging::fill;
 use crate::server::wire::{Cursor, WorldCommand};
-use crate::world::Command;
+use crate::store::journal::Batch;
 
-/// Older commands are dropped, but never those of the latest call.
-const COMMANDS_KEPT: usize = 100_000;
-
+/// With epoch 0, that of a world which is not in memory, or is gone.
+#[derive(Default)]
 pub struct Log {
     epoch: u64,
     /// The last sequence before this epoch.
     epoch_start: u64,
     last_sequence: u64,
-    commands: VecDeque<Command>,
+    batches: VecDeque<Batch>,
 }
 
 pub struct Page {
@@ -27,33 +27,66 @@ pub struct Page {
     pub has_more: bool,
 }
 
+impl Page {
+    /// As many as fit of the commands that follow the cursor.
+    pub fn after(cursor: Cursor, commands: impl Iterator<Item = WorldCommand>, most: usize, room: usize) -> Self {
+        let (commands, rest) = fill(commands.map(|command| ((), command)), most, room);
+        Self {
+            cursor: Cursor { sequence: cursor.sequence + commands.len() as u64, ..cursor },
+            commands,
+            has_more: rest.is_some(),
+        }
+    }
+}
+
+pub fn batch_of(commands: &[WorldCommand]) -> Option<Batch> {
+    let mut bytes = Vec::with_capacity(commands.iter().map(|it| it.encoded_len() + 2).sum());
+    // A vector has room for anything.
+    commands.iter().for_each(|command| _ = command.encode_length_delimited(&mut bytes));
+    Some(Batch { first_sequence: commands.first()?.sequence, count: commands.len() as u64, bytes })
+}
+
+fn encoded_commands(batch: &Batch) -> impl Iterator<Item = &[u8]> {
+    let mut rest = &batch.bytes[..];
+    std::iter::from_fn(move || {
+        let length = prost::decode_length_delimiter(&mut rest).ok()?;
+        rest.split_off(..length)
+    })
+}
+
 impl Log {
-    pub fn new(epoch: u64) -> Self {
-        Self { epoch, epoch_start: 0, last_sequence: 0, commands: VecDeque::new() }
+    /// Sequences run on between epochs, so that a report from an old one never names a new order.
+    pub fn new(epoch: u64, epoch_start: u64, last_sequence: u64) -> Self {
+        Self { epoch, epoch_start, last_sequence, batches: VecDeque::new() }
     }
 
     pub fn end(&self) -> Cursor {
         Cursor { epoch: self.epoch, sequence: self.last_sequence }
     }
 
-    /// Sequences run on, so that a report from an old epoch never names a new order.
-    pub fn start_epoch(&mut self, epoch: u64) {
-        (self.epoch, self.epoch_start) = (epoch, self.last_sequence);
-        self.commands.clear();
+    pub fn epoch_start(&self) -> u64 {
+        self.epoch_start
     }
 
-    pub fn append(&mut self, commands: Vec<Command>) {
-        let Some(last) = commands.last() else { return };
-        self.last_sequence = last.sequence;
-        let surplus = (self.commands.len() + commands.len()).saturating_sub(COMMANDS_KEPT);
-        self.commands.drain(..surplus.min(self.commands.len()));
-        self.commands.extend(commands);
+    pub fn first_kept(&self) -> u64 {
+        self.batches.front().map_or(self.last_sequence + 1, |batch| batch.first_sequence)
+    }
+
+    /// Keeps at least so many commands, and all those of the calls that may still be repeated.
+    pub fn append(&mut self, batch: Batch, kept: u64) {
+        self.last_sequence = batch.first_sequence + batch.count - 1;
+        self.batches.push_back(batch);
+        while self.batches.len() > REPLIES_KEPT && self.last_sequence - self.batches[1].first_sequence + 1 >= kept {
+            self.batches.pop_front();
+        }
     }
 
     pub fn read(&self, cursor: Cursor, most: usize, room: usize) -> Result<Page, Status> {
         let after = if cursor.sequence == 0 { self.epoch_start } else { cursor.sequence };
-        let dropped = self.last_sequence - self.commands.len() as u64;
-        let fault = if ![0, self.epoch].contains(&cursor.epoch) {
+        let dropped = self.first_kept() - 1;
+        let fault = if self.epoch == 0 {
+            return Err(status(Code::NotFound, "WORLD_NOT_FOUND", "the world was deleted"));
+        } else if ![0, self.epoch].contains(&cursor.epoch) {
             Some(format!("the cursor is from epoch {}, and the world is in epoch {}", cursor.epoch, self.epoch))
         } else if after < dropped {
             Some(format!("the commands up to {dropped} are no longer kept"))
@@ -64,37 +97,29 @@ impl Log {
             let message = format!("{fault}; send a `resync` input, and read on from that reply");
             return Err(status(Code::FailedPrecondition, "RESYNC_REQUIRED", message));
         }
-        let unread =
-            self.commands.range((after - dropped) as usize..).map(|command| ((), convert::command(command.clone())));
-        let (commands, rest) = fill(unread, most, room);
-        Ok(Page {
-            cursor: Cursor { epoch: self.epoch, sequence: after + commands.len() as u64 },
-            commands,
-            has_more: rest.is_some(),
-        })
+        let first = self.batches.partition_point(|batch| batch.first_sequence + batch.count <= after + 1);
+        let seen = self.batches.get(first).map_or(0, |batch| after + 1 - batch.first_sequence);
+        let unread = self.batches.range(first..).flat_map(encoded_commands).skip(seen as usize);
+        let unread = unread.map(|bytes| WorldCommand::decode(bytes).unwrap_or_default());
+        Ok(Page::after(Cursor { epoch: self.epoch, sequence: after }, unread, most, room))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::world::CommandKind;
 
     #[test]
     fn a_cursor_that_fell_out_of_the_log_is_told_to_resync() {
-        let cancel = |sequence| Command {
-            sequence,
-            time: 0,
-            npc_id: "a".into(),
-            kind: CommandKind::Cancel { sequence, reason: "" },
-        };
-        let mut log = Log::new(7);
-        log.append((1..=100_000).map(cancel).collect());
-        log.append((100_001..=100_010).map(cancel).collect());
+        let mut log = Log::new(7, 0, 0);
+        for call in 0..200 {
+            let commands: Vec<_> =
+                (1..=10).map(|it| WorldCommand { sequence: call * 10 + it, ..Default::default() }).collect();
+            log.append(batch_of(&commands).unwrap(), 1000);
+        }
         let first_after =
             |sequence| log.read(Cursor { epoch: 7, sequence }, 1, usize::MAX).map(|page| page.commands[0].sequence);
-        assert_eq!(first_after(10).unwrap(), 11);
-        assert!(first_after(9).unwrap_err().message().contains("resync"));
-        assert_eq!(log.commands.len(), COMMANDS_KEPT);
+        (1000..2000).for_each(|sequence| assert_eq!(first_after(sequence).unwrap(), sequence + 1));
+        assert!(first_after(999).unwrap_err().message().contains("resync"));
     }
 }

@@ -58,11 +58,11 @@ impl Hosted {
 
     /// A token is an index, which means nothing under another revision.
     fn page_token(&self, next: Option<u64>) -> String {
-        next.map(|index| format!("{}-{index}", self.revision)).unwrap_or_default()
+        next.map(|index| format!("{}-{index}", self.revision.number)).unwrap_or_default()
     }
 
     fn page_start(&self, token: &str) -> Result<u64, QueryError> {
-        let index = || token.strip_prefix(&format!("{}-", self.revision))?.parse().ok();
+        let index = || token.strip_prefix(&format!("{}-", self.revision.number))?.parse().ok();
         if token.is_empty() { Ok(0) } else { index().ok_or_else(|| bad_page_token(token)) }
     }
 }

@@ -12,8 +12,22 @@ use sqlx::SqliteConnection;
 use sqlx::sqlite::LockedSqliteHandle;
 
 use crate::store::tables::{RowId, Table};
+use std::time::{Duration, Instant};
 
-const STEPS_BETWEEN_CHECKS: c_int = 10_000;
+/// One step may make a value of the longest size.
+const STEPS_BETWEEN_CHECKS: c_int = 100;
+pub const LONGEST_VALUE: c_int = 8 << 20;
+
+/// What all the statements of one seed may take.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    /// Of SQLite's virtual machine.
+    pub steps: u64,
+    /// A few steps can be slow ones.
+    pub time: Duration,
+    /// Of memory, and of the file's growth.
+    pub bytes: i64,
+}
 /// One folder must give the same town on every machine, and reach nothing outside the database.
 #[rustfmt::skip]
 const FORBIDDEN_FUNCTIONS: [&str; 13] = [
@@ -28,7 +42,8 @@ pub enum Failure {
     ForbiddenStatement,
     /// SQLite reads an unquoted `@home` as a parameter, and would store null.
     Parameter(String),
-    Endless,
+    /// With the limit that it passed.
+    OverBudget(String),
     Duplicate {
         message: String,
         rows_written: usize,
@@ -42,48 +57,56 @@ pub enum Failure {
 }
 
 /// What the callbacks share. They run on the calling thread, inside `Sandbox::run`.
-#[derive(Default)]
 struct Watch {
     stored_tables: Vec<String>,
     refusal: RefCell<Option<Failure>>,
     written: RefCell<Vec<RowId>>,
-    checks_left: Cell<u64>,
+    budget: Budget,
+    steps: Cell<u64>,
+    started: Instant,
+    memory_before: i64,
 }
 
 pub struct Sandbox<'a> {
     db: NonNull<ffi::sqlite3>,
     watch: Rc<Watch>,
+    usual_length_limit: c_int,
     _lock: LockedSqliteHandle<'a>,
 }
 
 impl<'a> Sandbox<'a> {
-    /// `steps` of SQLite's virtual machine are shared by all the statements that it runs.
-    pub async fn new(connection: &'a mut SqliteConnection, steps: u64) -> Result<Self, sqlx::Error> {
+    pub async fn new(connection: &'a mut SqliteConnection, budget: Budget) -> Result<Self, sqlx::Error> {
         let stored_tables = sqlx::query_scalar("SELECT name FROM sqlite_schema WHERE type = 'table'")
             .fetch_all(&mut *connection)
             .await?;
         let mut lock = connection.lock_handle().await?;
         let db = lock.as_raw_handle();
+        let (refusal, written, steps) = Default::default();
         let watch = Rc::new(Watch {
             stored_tables,
-            checks_left: Cell::new(steps / STEPS_BETWEEN_CHECKS as u64),
-            ..Watch::default()
+            refusal,
+            written,
+            budget,
+            steps,
+            started: Instant::now(),
+            memory_before: memory_used(),
         });
         let context = Rc::as_ptr(&watch).cast_mut().cast::<c_void>();
         // SAFETY: the lock gives sole use of `db`, and `drop` removes the callbacks before `watch` is freed.
-        unsafe {
+        let usual_length_limit = unsafe {
             // Otherwise a misspelt "column" is read as text, and a WHERE on it matches every row.
             ffi::sqlite3_db_config(db.as_ptr(), ffi::SQLITE_DBCONFIG_DQS_DML, 0, ptr::null_mut::<c_int>());
             ffi::sqlite3_set_authorizer(db.as_ptr(), Some(authorize), context);
             ffi::sqlite3_update_hook(db.as_ptr(), Some(note_write), context);
             ffi::sqlite3_progress_handler(db.as_ptr(), STEPS_BETWEEN_CHECKS, Some(spend), context);
-        }
-        Ok(Self { db, watch, _lock: lock })
+            ffi::sqlite3_limit(db.as_ptr(), ffi::SQLITE_LIMIT_LENGTH, LONGEST_VALUE)
+        };
+        Ok(Self { db, watch, usual_length_limit, _lock: lock })
     }
 
     /// Runs one statement, and gives the rows that it inserted or updated.
     pub fn run(&mut self, sql: &str) -> Result<Vec<RowId>, Failure> {
-        let length = c_int::try_from(sql.len()).map_err(|_| Failure::Endless)?;
+        let length = c_int::try_from(sql.len()).map_err(|_| Failure::OverBudget("2 GiB of text".to_owned()))?;
         let mut statement = ptr::null_mut();
         // SAFETY: `sql` is valid for `length` bytes. `statement` is null or valid, SQLite accepts a null one in
         // each call here but `step`, and it is not used once finalized.
@@ -128,11 +151,14 @@ impl<'a> Sandbox<'a> {
             (ffi::sqlite3_extended_errcode(db), message, ffi::sqlite3_error_offset(db))
         };
         self.watch.refusal.take().unwrap_or_else(|| match code & 0xff {
-            ffi::SQLITE_INTERRUPT => Failure::Endless,
+            ffi::SQLITE_TOOBIG => Failure::OverBudget(format!("{} MiB for one value or row", LONGEST_VALUE >> 20)),
+            ffi::SQLITE_FULL => {
+                Failure::OverBudget(format!("the room on the disk, or {} MiB", self.watch.budget.bytes >> 20))
+            }
             _ if code == ffi::SQLITE_CONSTRAINT_UNIQUE => {
                 Failure::Duplicate { message, rows_written: self.watch.written.borrow().len() }
             }
-            ffi::SQLITE_ERROR | ffi::SQLITE_CONSTRAINT | ffi::SQLITE_MISMATCH | ffi::SQLITE_TOOBIG => {
+            ffi::SQLITE_ERROR | ffi::SQLITE_CONSTRAINT | ffi::SQLITE_MISMATCH => {
                 Failure::Sql { message, offset: offset.try_into().ok() }
             }
             _ => Failure::Database(message),
@@ -147,6 +173,7 @@ impl Drop for Sandbox<'_> {
             ffi::sqlite3_set_authorizer(self.db.as_ptr(), None, ptr::null_mut());
             ffi::sqlite3_update_hook(self.db.as_ptr(), None, ptr::null_mut());
             ffi::sqlite3_progress_handler(self.db.as_ptr(), 0, None, ptr::null_mut());
+            ffi::sqlite3_limit(self.db.as_ptr(), ffi::SQLITE_LIMIT_LENGTH, self.usual_length_limit);
         }
     }
 }
@@ -215,6 +242,20 @@ unsafe extern "C" fn note_write(
 
 unsafe extern "C" fn spend(context: *mut c_void) -> c_int {
     // SAFETY: `context` is the sandbox's live `Watch`.
-    let checks_left = unsafe { &(*context.cast::<Watch>()).checks_left };
-    (checks_left.replace(checks_left.get().saturating_sub(1)) == 0).into()
+    let watch = unsafe { &*context.cast::<Watch>() };
+    let Budget { steps, time, bytes } = watch.budget;
+    watch.steps.set(watch.steps.get() + STEPS_BETWEEN_CHECKS as u64);
+    let limit = match () {
+        () if watch.steps.get() > steps => format!("{steps} SQLite steps"),
+        () if watch.started.elapsed() > time => format!("{} seconds", time.as_secs()),
+        () if memory_used() - watch.memory_before > bytes => format!("{} MiB of memory", bytes >> 20),
+        () => return 0,
+    };
+    watch.refusal.borrow_mut().get_or_insert(Failure::OverBudget(limit));
+    1
+}
+
+fn memory_used() -> i64 {
+    // SAFETY: it only reads a counter of SQLite's.
+    unsafe { ffi::sqlite3_memory_used() }
 }

@@ -4,16 +4,18 @@ use std::ops::Range;
 
 use sqlx::SqliteConnection;
 
+use super::sandbox::Budget;
 use super::sandbox::{Failure, Sandbox};
 use super::{Origin, Origins, Seed};
 use crate::problem::{Code, Problem, quoted, suggest};
 use crate::source::{first_word, statements};
 use crate::store::Fault;
 use crate::store::tables::{TABLES, Table};
+use sqlx::AssertSqlSafe;
+use std::time::Duration;
 
-/// Of SQLite's virtual machine, for one seed. It ends a recursion that has no end.
-const MOST_STEPS: u64 = 200_000_000;
-
+/// It ends a recursion that has no end, and has room for a million NPCs with their furniture.
+const BUDGET: Budget = Budget { steps: 500_000_000, time: Duration::from_secs(60), bytes: 1 << 30 };
 /// The authorizer is the guard. These get their message first, since SQLite may trip over them before asking it.
 const FORBIDDEN_WORDS: [&str; 16] = [
     "ALTER",
@@ -47,7 +49,13 @@ pub struct SqlOutcome {
 }
 
 pub(in crate::store) async fn run_sql(connection: &mut SqliteConnection, seed: &Seed) -> Result<SqlOutcome, Fault> {
-    run_in(Sandbox::new(connection, MOST_STEPS).await?, seed)
+    const ANY_NUMBER: i64 = 4_294_967_294;
+    let most_pages = |pages: i64| sqlx::raw_sql(AssertSqlSafe(format!("PRAGMA max_page_count = {pages}")));
+    let pages = sqlx::query_scalar("SELECT page_count + ? / page_size FROM pragma_page_count, pragma_page_size");
+    most_pages(pages.bind(BUDGET.bytes).fetch_one(&mut *connection).await?).execute(&mut *connection).await?;
+    let outcome = run_in(Sandbox::new(connection, BUDGET).await?, seed);
+    most_pages(ANY_NUMBER).execute(connection).await?;
+    outcome
 }
 
 fn run_in(mut sandbox: Sandbox, seed: &Seed) -> Result<SqlOutcome, Fault> {
@@ -75,10 +83,10 @@ fn run_in(mut sandbox: Sandbox, seed: &Seed) -> Result<SqlOutcome, Fault> {
                 rows.into_iter().for_each(|row| written.push(row, origin.clone()));
             }
             Err(failure) => {
-                let is_out_of_steps = matches!(failure, Failure::Endless);
+                let is_over_budget = matches!(failure, Failure::OverBudget(_));
                 unapplied += sql;
                 problems.push(explain(failure, sql, span)?);
-                if is_out_of_steps || !sandbox.is_in_transaction() {
+                if is_over_budget || !sandbox.is_in_transaction() {
                     break;
                 }
             }
@@ -119,8 +127,8 @@ fn explain(failure: Failure, sql: &str, mut span: Range<usize>) -> Result<(Probl
             format!("the function {} is not allowed in a seed", quoted(&function)),
             "write the value out: a seed must give the same town on every machine",
         ),
-        Failure::Endless => contract(
-            format!("this seed takes more than {MOST_STEPS} SQLite steps"),
+        Failure::OverBudget(limit) => contract(
+            format!("this seed takes more than {limit}"),
             "look for a recursion with no end, or spread the work over several seeds",
         ),
         Failure::Parameter(name) => {
@@ -195,20 +203,29 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn an_endless_statement_is_cut_off() {
-        let sql =
-            "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) INSERT INTO npcs (id) SELECT i FROM n";
-        let seeds = Seeds::lone("endless.sql", sql.as_bytes()).unwrap();
-        let mut connection = in_a_transaction().await;
-        let outcome = run_in(Sandbox::new(&mut connection, 50_000).await.unwrap(), &seeds.seeds[0]).unwrap();
-        assert!(outcome.problems[0].message.contains("SQLite steps"));
-        assert!(outcome.ended_the_transaction);
+    async fn an_endless_statement_is_cut_off_by_whichever_limit_comes_first() {
+        let endless = |row: &str| {
+            format!(
+                "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) INSERT INTO npcs (id) SELECT {row} FROM n"
+            )
+        };
+        for (sql, budget, limit) in [
+            (endless("i"), Budget { steps: 50_000, ..BUDGET }, "50000 SQLite steps"),
+            (endless("i"), Budget { time: Duration::ZERO, ..BUDGET }, "0 seconds"),
+            (endless("i || hex(zeroblob(100000))"), Budget { bytes: 20 << 20, ..BUDGET }, "20 MiB of memory"),
+            (endless("i || zeroblob(500000000)"), BUDGET, "8 MiB for one value"),
+        ] {
+            let (seeds, mut connection) =
+                (Seeds::lone("endless.sql", sql.as_bytes()).unwrap(), in_a_transaction().await);
+            let outcome = run_in(Sandbox::new(&mut connection, budget).await.unwrap(), &seeds.seeds[0]).unwrap();
+            assert!(outcome.problems[0].message.contains(limit), "{}", outcome.problems[0]);
+        }
     }
 
     #[tokio::test]
     async fn the_authorizer_needs_no_help_from_the_word_list() {
         let mut connection = in_a_transaction().await;
-        let mut sandbox = Sandbox::new(&mut connection, MOST_STEPS).await.unwrap();
+        let mut sandbox = Sandbox::new(&mut connection, BUDGET).await.unwrap();
         for sql in [
             "DROP TABLE npcs",
             "CREATE TEMP TABLE t (a)",

@@ -3,6 +3,7 @@
 mod interrupts;
 mod items;
 pub mod kinds;
+mod limits;
 mod npcs;
 mod objects;
 mod settings;
@@ -89,6 +90,9 @@ fn given(name: &str) -> Option<&str> {
 
 impl World {
     pub(super) fn apply(&mut self, input: InputKind) -> Outcome {
+        if let Err(refusal) = self.require_room_for(&input) {
+            return refusal;
+        }
         let applied = match input {
             InputKind::Embody(input) => self.on_embody(&input),
             InputKind::Release(input) => self.on_release(&input),
@@ -149,18 +153,20 @@ impl World {
     }
 
     fn meet_location(&mut self, name: &str) -> Result<LocationId, Outcome> {
-        Ok(self.find_location(name)?.unwrap_or_else(|| {
-            self.state.met_locations.push(name.into());
-            LocationId((self.content.locations.names.count() + self.state.met_locations.len() - 1) as u32)
-        }))
+        if let Some(known) = self.find_location(name)? {
+            return Ok(known);
+        }
+        self.require_room_to_meet(name)?;
+        self.state.met_locations.push(name.into());
+        Ok(LocationId((self.content.locations.names.count() + self.state.met_locations.len() - 1) as u32))
     }
 
     fn require_future(&self, time: Option<Time>) -> Applied {
         match time {
-            Some(time) if time <= self.now() => ignored("it would be over already"),
-            Some(time) if time > TIME_LIMIT => {
+            Some(time) if !(-TIME_LIMIT..=TIME_LIMIT).contains(&time) => {
                 rejected(format!("the time {time} is more than {TIME_LIMIT} seconds from day 0"))
             }
+            Some(time) if time <= self.now() => ignored("it would be over already"),
             _ => Ok(()),
         }
     }

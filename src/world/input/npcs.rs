@@ -35,6 +35,8 @@ impl World {
         let id = self.require_npc(&input.npc_id)?;
         if !(1..=self.last_sequence).contains(&input.sequence) {
             return rejected(format!("no command has the sequence {}", input.sequence));
+        } else if input.sequence < self.first_sequence {
+            return rejected(format!("command {} is from before the world was loaded", input.sequence));
         }
         let detail = given(&input.reason)
             .map_or("the game said so".to_owned(), |reason| format!("the game said {}", quoted(reason)));

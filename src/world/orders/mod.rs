@@ -1,28 +1,32 @@
 //! Embodied NPCs. The state machine is the simulated one; this turns its stage into the one open order,
 //! and lets the game, rather than a timer, say when that is over.
 
+mod dismount;
 mod reports;
 mod sync;
 
 use super::state::{NEVER, Phase, Slot, Stage};
-use super::{CommandKind, Company, Perform, World};
+use super::{CommandKind, Company, World};
 use crate::content::NpcId;
 use crate::time::{MINUTE, Time, whole_seconds};
+use dismount::Dismount;
+use serde::{Deserialize, Serialize};
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Body {
     order: Option<Order>,
     /// Why the open order no longer fits the NPC's state.
+    #[serde(skip)]
     outdated_because: Option<&'static str>,
     needs_placing: bool,
     is_activity_announced: bool,
     /// The NPC has stood up, and the game has yet to be told.
-    owed_dismount: Option<Box<Perform>>,
+    owed_dismount: Option<Box<Dismount>>,
     /// As the game was last told.
     company: Company,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 struct Order {
     sequence: u64,
     sent_at: Time,
@@ -30,7 +34,7 @@ struct Order {
     deadline: Time,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 enum OrderKind {
     /// Its report finishes the NPC's stage.
     Stage,
@@ -111,7 +115,7 @@ impl World {
 
     pub(super) fn owe_dismount(&mut self, id: NpcId, seat: Option<Slot>) {
         if self.npc(id).is_embodied {
-            let dismount = Box::new(self.dismount_order(id, seat));
+            let dismount = Box::new(self.dismount(id, seat));
             self.edit_body(id, |body| body.owed_dismount = Some(dismount));
         }
     }
@@ -166,6 +170,10 @@ impl World {
             .filter_map(|(id, body)| Some((translate(id)?, body)))
             .collect();
         self.unsynced = std::mem::take(&mut self.unsynced).into_iter().filter_map(&translate).collect();
+        self.set_deadline_timers();
+    }
+
+    pub(super) fn set_deadline_timers(&mut self) {
         for (id, body) in &self.bodies {
             self.timers.set(body.order.map_or(NEVER, |order| order.deadline), *id);
         }

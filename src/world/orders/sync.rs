@@ -4,7 +4,7 @@ use super::{Body, Order, OrderKind};
 use crate::content::NpcId;
 use crate::time::Time;
 use crate::world::state::NEVER;
-use crate::world::{CommandKind, Company, Perform, World};
+use crate::world::{CommandKind, Company, World};
 
 impl World {
     /// Runs once a second's events are over, so that the game never hears of a passing state.
@@ -49,7 +49,7 @@ impl World {
             let deadline = self.deadline_after(0);
             body.order = Some(self.give_order(
                 id,
-                CommandKind::Perform(Box::new(Perform { deadline, ..*dismount })),
+                CommandKind::Perform(Box::new(dismount.order(deadline))),
                 OrderKind::Dismount,
                 deadline,
             ));

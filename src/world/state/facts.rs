@@ -2,13 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::content::{FactId, FactValue};
 use crate::time::Time;
 
 /// When a temporary value ends, the lasting one under it comes back.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Layered<T> {
     lasting: Option<T>,
     temporary: Option<(T, Time)>,
@@ -42,18 +42,38 @@ impl<T> Layered<T> {
     }
 
     /// Keeps the values that `translate` knows.
-    pub fn translated(self, translate: impl Fn(T) -> Option<T>) -> Self {
+    pub fn translated<U>(self, translate: impl Fn(T) -> Option<U>) -> Layered<U> {
         let temporary = self.temporary.and_then(|(value, until)| Some((translate(value)?, until)));
-        Self { lasting: self.lasting.and_then(translate), temporary }
+        Layered { lasting: self.lasting.and_then(translate), temporary }
     }
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(from = "AsJson", into = "AsJson")]
 pub struct FactBook {
     layers: BTreeMap<FactId, Layered<FactValue>>,
     /// The top of each of the layers, as conditions read them.
-    #[serde(skip)]
     current: Vec<(FactId, FactValue)>,
+}
+
+/// A value is told from another kind by its JSON.
+type AsJson = Vec<(FactId, Layered<String>)>;
+
+impl From<FactBook> for AsJson {
+    fn from(book: FactBook) -> Self {
+        let as_json = |value: FactValue| serde_json::to_string(&value).ok();
+        book.layers.into_iter().map(|(fact, layers)| (fact, layers.translated(as_json))).collect()
+    }
+}
+
+impl From<AsJson> for FactBook {
+    fn from(saved: AsJson) -> Self {
+        let mut book = Self::EMPTY;
+        for (fact, layers) in saved {
+            book.edit(fact, |it| *it = layers.translated(|json| serde_json::from_str(&json).ok()));
+        }
+        book
+    }
 }
 
 impl FactBook {

@@ -21,7 +21,7 @@ pub enum Cause {
     Reported,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Failure {
     pub cause: Cause,
     /// The action's name, a step's, a need's, or `navigate`.

@@ -1,12 +1,13 @@
 //! One need of one NPC. Its level is a function of time.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::NEVER;
 use crate::content::Level;
+use crate::time::TIME_LIMIT;
 use crate::time::Time;
 
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
 pub struct Gauge {
     since: Time,
     level: Level,
@@ -21,6 +22,12 @@ pub struct Gauge {
 impl Gauge {
     pub fn full(now: Time) -> Self {
         Self { since: now, level: Level::FULL, rate: 0, put_off_until: Time::MIN, gives_up_at: Time::MIN }
+    }
+
+    pub fn is_sound(&self, now: Time) -> bool {
+        (-TIME_LIMIT..=now).contains(&self.since)
+            && (0..=Level::FULL.0).contains(&self.level.0)
+            && self.rate != i32::MIN
     }
 
     pub fn level(&self, now: Time) -> Level {

@@ -1,4 +1,6 @@
 //! A world's game state. All of it is plain data: cursors into shared content, never closures.
+//!
+//! These types are also the layout of saves, so a change to one needs a new `SAVE_FORMAT`.
 
 mod facts;
 mod failure;
@@ -15,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use facts::{FactBook, Layered};
 pub use failure::{Cause, Failure};
 pub use gauge::Gauge;
+pub use hash::fingerprint;
 pub use npc::*;
 pub use stock::{Added, Holder, Stock, Whereabouts};
 pub use task::*;
@@ -26,7 +29,7 @@ use crate::time::Time;
 /// A timer that is not set.
 pub const NEVER: Time = Time::MAX;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Settings {
     pub seed: u64,
     pub policy: Policy,
@@ -43,7 +46,8 @@ pub enum Policy {
     Teleport,
 }
 
-#[derive(Serialize)]
+/// What is skipped follows from the rest. The NPCs are written one by one.
+#[derive(Deserialize, Serialize)]
 pub struct State {
     pub settings: Settings,
     pub now: Time,
@@ -56,14 +60,17 @@ pub struct State {
     pub objects: BTreeMap<Id, (LocationId, Option<Point>)>,
     pub stock: Stock,
     /// Who waits for something at each location, by ticket.
+    #[serde(skip)]
     pub queues: BTreeMap<(LocationId, u64), NpcId>,
     /// NPCs on their way to an item who choose again when the items there change.
     pub trackers: BTreeSet<(LocationId, NpcId)>,
     /// NPCs with no route.
     pub stranded: BTreeSet<NpcId>,
     /// NPCs that follow, or have followed, another schedule than the content's.
+    #[serde(skip)]
     pub reassigned: BTreeSet<NpcId>,
     pub interrupts: BTreeMap<Id, Interrupt>,
+    #[serde(skip)]
     pub expiries: BTreeSet<(Time, Expiry)>,
     /// Locations that only the game has named, in content that takes them as they come.
     pub met_locations: Vec<Id>,
@@ -71,14 +78,14 @@ pub struct State {
     pub last_serial: u64,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Expiry {
     Fact(Option<NpcId>, FactId),
     Assignment(NpcId),
     Interrupt(Id),
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Interrupt {
     /// Of two, the greater goes first: the priority, then the later one.
     pub rank: (i32, u64),
@@ -89,7 +96,7 @@ pub struct Interrupt {
     pub members: BTreeMap<NpcId, Option<usize>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum InterruptTarget {
     Marks(LocationId, Id),
     Item(ItemId),
@@ -97,11 +104,17 @@ pub enum InterruptTarget {
 
 impl State {
     pub fn new(content: &Content, settings: Settings, now: Time) -> Self {
+        let npcs = vec![Npc::default(); content.npcs.rows.len()];
+        let gauges = vec![Gauge::full(now); npcs.len() * content.needs.rows.len()];
+        Self { npcs, gauges, ..Self::without_npcs(content, settings, now) }
+    }
+
+    pub fn without_npcs(content: &Content, settings: Settings, now: Time) -> Self {
         Self {
             settings,
             now,
-            npcs: vec![Npc::default(); content.npcs.rows.len()],
-            gauges: vec![Gauge::full(now); content.npcs.rows.len() * content.needs.rows.len()],
+            npcs: Vec::new(),
+            gauges: Vec::new(),
             facts: FactBook::default(),
             objects: BTreeMap::new(),
             stock: Stock::new(content),

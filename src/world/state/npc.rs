@@ -9,7 +9,7 @@ use crate::content::defs::Point;
 use crate::content::{Id, ItemId, LocationId, NeedId, ScheduleId};
 use crate::time::Time;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Deserialize, Serialize)]
 pub struct Npc {
     pub phase: Phase,
     /// On a journey, where that began. None only for one who has never been anywhere.
@@ -34,7 +34,7 @@ pub struct Npc {
     pub failed_orders: u8,
     /// While it is being placed, the walks of its steps take no time.
     pub is_being_placed: bool,
-    #[serde(serialize_with = "rare_or_none")]
+    #[serde(serialize_with = "none_if_empty")]
     pub rare: Option<Box<Rare>>,
     #[serde(skip)]
     pub is_embodied: bool,
@@ -47,7 +47,7 @@ pub struct Npc {
 }
 
 /// What most NPCs never have.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Rare {
     pub chain_claims: Vec<Slot>,
     /// The last is the one in hand.
@@ -86,8 +86,8 @@ static NOTHING_RARE: Rare = Rare {
     purchase: None,
 };
 
-fn rare_or_none<S: Serializer>(rare: &Option<Box<Rare>>, serializer: S) -> Result<S::Ok, S::Error> {
-    rare.as_deref().unwrap_or(&NOTHING_RARE).serialize(serializer)
+fn none_if_empty<S: Serializer>(rare: &Option<Box<Rare>>, serializer: S) -> Result<S::Ok, S::Error> {
+    rare.as_deref().filter(|it| **it != NOTHING_RARE).serialize(serializer)
 }
 
 /// What an NPC is up to.
@@ -95,10 +95,6 @@ fn rare_or_none<S: Serializer>(rare: &Option<Box<Rare>>, serializer: S) -> Resul
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Phase {
-    /// Between two of the others, within one second.
-    #[default]
-    #[serde(skip_deserializing)]
-    Undecided,
     /// No block is active.
     Idle,
     NoRoute,
@@ -114,10 +110,14 @@ pub enum Phase {
     GaveUp,
     Suspended,
     Despawned,
+    /// Between two of the others, within one second. It comes last, or skipping it would renumber them.
+    #[default]
+    #[serde(skip_deserializing)]
+    Undecided,
 }
 
 /// One day's occurrence of a block, or one go at a way of meeting a need.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub struct Duty {
     pub source: Source,
     pub block: u32,
@@ -125,26 +125,26 @@ pub struct Duty {
     pub location: LocationId,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 pub enum Source {
     Schedule(ScheduleId),
     Need(NeedId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 pub struct Slot {
     pub item: ItemId,
     pub index: u16,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Posture {
     Standing,
     /// Without a slot, on a seat that only the game knows.
     Seated(Option<Slot>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
 pub enum Target {
     Item(ItemId),
     /// Whatever has the block's tag, in a place whose objects the game owns.
@@ -154,7 +154,7 @@ pub enum Target {
 /// Most journeys are from a house, over a square, to another.
 pub type Stops = SmallVec<[(LocationId, Time); 3]>;
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Journey {
     /// At least two, each with the time it is reached.
     pub stops: Stops,
@@ -163,7 +163,7 @@ pub struct Journey {
 }
 
 /// A place in a location's queue.
-#[derive(Clone, Copy, Debug, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
 pub struct Wait {
     pub location: LocationId,
     pub ticket: u64,
@@ -218,6 +218,11 @@ impl Npc {
 
     pub fn stage(&self) -> Option<Stage> {
         (self.phase == Phase::Active).then_some(self.task.stage)
+    }
+
+    /// Whether its step depends on the location's routes, zones or waypoints.
+    pub fn is_following_the_interior(&self) -> bool {
+        self.task.aim.via.is_some() || self.task.aim.leg != Leg::Only || self.stage() == Some(Stage::Stopped)
     }
 
     pub fn seat(&self) -> Option<Slot> {

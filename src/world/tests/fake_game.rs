@@ -67,6 +67,13 @@ impl FakeGame {
         }
     }
 
+    /// Reports on an order, without keeping track of anything.
+    pub fn answer(&mut self, Command { sequence, time, npc_id, .. }: Command, dice: &mut Dice) {
+        let report =
+            kinds::Report { npc_id: npc_id.to_string(), sequence, failed: dice.chance(10), ..Default::default() };
+        self.reports.push((time + dice.below(600), report));
+    }
+
     pub fn inputs(&mut self, now: Time, dice: &mut Dice) -> Vec<Input> {
         let mut inputs: Vec<InputKind> =
             self.reports.extract_if(.., |(time, _)| *time <= now).map(|(_, it)| InputKind::Report(it)).collect();

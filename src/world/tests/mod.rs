@@ -5,6 +5,7 @@ mod chains;
 mod cost;
 mod fake_game;
 mod promises;
+mod saves;
 mod towns;
 
 use crate::random::share;

@@ -10,14 +10,14 @@ use crate::time::{DAY, HOUR, Time};
 use crate::world::state::Stage;
 use crate::world::{Advance, Cause, Command, Input, InputKind, Phase, Policy, Settings, World};
 
-fn audited(seed: u64) -> World {
+pub fn audited(seed: u64) -> World {
     let policy = if seed.is_multiple_of(3) { Policy::Teleport } else { Policy::Idle };
     let mut world = towns::town(seed, 0).start_world(Settings { seed, policy, ..Settings::default() }, 0);
     world.audit = Some(audit::after_every_event);
     world
 }
 
-fn script(seed: u64, until: Time) -> Vec<Input> {
+pub fn script(seed: u64, until: Time) -> Vec<Input> {
     let mut dice = Dice::new(!seed);
     let mut times: Vec<Time> = (0..until / HOUR).map(|_| 1 + dice.below(until / 600) * 600).collect();
     times.sort_unstable();
@@ -25,7 +25,7 @@ fn script(seed: u64, until: Time) -> Vec<Input> {
 }
 
 /// One turn of the game loop, to the next moment at which anything is due.
-fn turn(world: &mut World, game: &mut FakeGame, dice: &mut Dice, more: Vec<InputKind>) -> Vec<Command> {
+pub fn turn(world: &mut World, game: &mut FakeGame, dice: &mut Dice, more: Vec<InputKind>) -> Vec<Command> {
     let mut inputs = game.inputs(world.now(), dice);
     inputs.extend(more.into_iter().map(Input::from));
     let next = world.next_event_time().min(game.next_report().unwrap_or(Time::MAX)).min(world.now() + HOUR);
@@ -39,7 +39,7 @@ fn turn(world: &mut World, game: &mut FakeGame, dice: &mut Dice, more: Vec<Input
     hear(world, game, dice)
 }
 
-fn hear(world: &mut World, game: &mut FakeGame, dice: &mut Dice) -> Vec<Command> {
+pub fn hear(world: &mut World, game: &mut FakeGame, dice: &mut Dice) -> Vec<Command> {
     let commands = world.take_commands();
     commands.iter().for_each(|command| game.hear(command.clone(), dice));
     game.forget_all_but(&world.embodied().into_iter().map(|npc| world.npc_name(npc).clone()).collect::<Vec<_>>());
@@ -130,7 +130,7 @@ fn the_same_content_seed_and_inputs_give_the_same_commands() {
 }
 
 /// Applies the script in advances of the given lengths, with a small budget and a look at everyone after each.
-fn tick(world: &mut World, script: &[Input], until: Time, mut length: impl FnMut() -> Time) {
+pub fn tick(world: &mut World, script: &[Input], until: Time, mut length: impl FnMut() -> Time) {
     let mut script = script.to_vec();
     while world.now() < until {
         let to_time = (world.now() + length()).min(until);

@@ -27,6 +27,8 @@ pub struct Server {
     pub stdout: BufReader<ChildStdout>,
     pub channel: Channel,
     pub runtime: Runtime,
+    /// Sent with every call.
+    pub token: Option<String>,
     process: Process,
 }
 
@@ -41,15 +43,16 @@ impl Drop for Process {
 
 impl Server {
     pub fn start(mut command: Command) -> Self {
-        command.env("TOWNCLOCK_LISTEN", "127.0.0.1:0").env("TOWNCLOCK_LOG", "error").stdout(Stdio::piped());
+        command.env("TOWNCLOCK_LISTEN", "127.0.0.1:0").env("TOWNCLOCK_LOG", "off").stdout(Stdio::piped());
         let mut process = Process(command.spawn().unwrap());
         let mut stdout = BufReader::new(process.0.stdout.take().unwrap());
         let mut line = String::new();
         stdout.read_line(&mut line).unwrap();
         let address = line.strip_prefix("listening on ").unwrap().trim().to_owned();
         let runtime = Runtime::new().unwrap();
-        let channel = runtime.block_on(Channel::from_shared(format!("http://{address}")).unwrap().connect()).unwrap();
-        Self { address, stdout, channel, runtime, process }
+        let channel =
+            runtime.block_on(async { Channel::from_shared(format!("http://{address}")).unwrap().connect_lazy() });
+        Self { address, stdout, channel, runtime, token: None, process }
     }
 
     /// Sends SIGTERM, and gives the exit code.
@@ -59,6 +62,18 @@ impl Server {
         self.process.0.wait().unwrap().code()
     }
 
+    #[cfg(unix)]
+    pub fn pid(&self) -> rustix::process::Pid {
+        rustix::process::Pid::from_child(&self.process.0)
+    }
+
+    /// Like a full disk, it makes every write to a file fail.
+    #[cfg(target_os = "linux")]
+    pub fn set_disk_full(&self, is_full: bool) {
+        use rustix::process::{Resource, Rlimit, prlimit};
+        prlimit(Some(self.pid()), Resource::Fsize, Rlimit { current: is_full.then_some(0), maximum: None }).unwrap();
+    }
+
     pub fn resolve(&self, request: Value) -> Value {
         assert_eq!(breaches("request", &request), [""; 0]);
         self.call("ResolveActivity", request).unwrap()
@@ -66,7 +81,7 @@ impl Server {
 
     /// Gives a function that waits for the stream's next message.
     pub fn stream(&self, method: &str, request: Value) -> Result<impl FnMut() -> Result<Value, Status>, Status> {
-        let (request, path, codec) = prepared(method, request);
+        let (request, path, codec) = prepared(method, request, self.token.as_deref());
         let reply = self.runtime.block_on(async {
             let mut grpc = tonic::client::Grpc::new(self.channel.clone());
             grpc.ready().await.unwrap();
@@ -78,7 +93,7 @@ impl Server {
 
     /// Every reply is held to its contract, both with its default fields left out and with them written.
     pub fn call(&self, method: &str, request: Value) -> Result<Value, Status> {
-        let (request, path, codec) = prepared(method, request);
+        let (request, path, codec) = prepared(method, request, self.token.as_deref());
         let reply = self.runtime.block_on(async {
             let mut grpc = tonic::client::Grpc::new(self.channel.clone());
             grpc.ready().await.unwrap();
@@ -107,10 +122,14 @@ impl Server {
     }
 }
 
-fn prepared(method: &str, request: Value) -> (Request<DynamicMessage>, PathAndQuery, Dynamic) {
+fn prepared(method: &str, request: Value, token: Option<&str>) -> (Request<DynamicMessage>, PathAndQuery, Dynamic) {
     let rpc = descriptors().services().find_map(|service| service.methods().find(|rpc| rpc.name() == method)).unwrap();
     let path = format!("/{}/{method}", rpc.parent_service().full_name()).parse().unwrap();
-    (Request::new(DynamicMessage::deserialize(rpc.input(), request).unwrap()), path, Dynamic(rpc.output()))
+    let mut request = Request::new(DynamicMessage::deserialize(rpc.input(), request).unwrap());
+    token
+        .into_iter()
+        .for_each(|it| _ = request.metadata_mut().insert("authorization", format!("Bearer {it}").parse().unwrap()));
+    (request, path, Dynamic(rpc.output()))
 }
 
 #[derive(Clone)]

@@ -1,9 +1,11 @@
 mod client;
 mod contracts;
+mod game;
 mod project;
 
 pub use client::{Server, descriptors};
 pub use contracts::{breaches, schema};
+pub use game::{Game, without_epochs};
 pub use project::{Project, Run};
 
 pub const HOUR: i64 = 3600;

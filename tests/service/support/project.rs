@@ -80,6 +80,11 @@ impl Project {
         Server::start(self.command(&["serve", "--db", "town.db", "--seeds", "seeds", "--verify-contracts"]))
     }
 
+    /// The sample town, in `town.db`.
+    pub fn serve_demo(&self) -> Server {
+        Server::start(self.command(&["serve", "--demo", "--db", "town.db"]))
+    }
+
     /// Runs SQL on `town.db`, and gives the first column.
     pub fn sql(&self, sql: &'static str) -> Vec<String> {
         tokio::runtime::Runtime::new().unwrap().block_on(async {

@@ -1,5 +1,8 @@
 //! `townclock serve`.
 
+mod security;
+mod signals;
+
 use std::io::{ErrorKind, IsTerminal};
 use std::net::SocketAddr;
 use std::path::PathBuf;
@@ -11,6 +14,8 @@ use tracing_subscriber::EnvFilter;
 use super::{Failure, load, output};
 use crate::check::Depth;
 use crate::server::{self, Revisions, Watch};
+use crate::server::{Host, Limits, Options};
+use crate::store::journal::Journal;
 use crate::store::{self, Database, Replay, Revision, Seeds, Store};
 
 #[derive(clap::Args)]
@@ -33,6 +38,23 @@ pub struct Arguments {
     /// Hold every reply to its JSON contract before it is sent
     #[arg(long, env = "TOWNCLOCK_VERIFY_CONTRACTS", value_parser = BoolishValueParser::new())]
     verify_contracts: bool,
+    /// Reply before a commit is synced. A power cut, though not a crash of the server, may then lose the last calls
+    #[arg(long, env = "TOWNCLOCK_NO_SYNC", value_parser = BoolishValueParser::new())]
+    no_sync: bool,
+    /// The most worlds to hold
+    #[arg(long, env = "TOWNCLOCK_MAX_WORLDS", value_name = "N", default_value = "10000")]
+    max_worlds: usize,
+    /// The most NPCs to hold, over all worlds
+    #[arg(long, env = "TOWNCLOCK_MAX_NPCS", value_name = "N", default_value = "20000000")]
+    max_npcs: usize,
+    /// The most command streams to hold open
+    #[arg(long, env = "TOWNCLOCK_MAX_STREAMS", value_name = "N", default_value = "10000")]
+    max_streams: usize,
+    /// How many commands each world keeps for readers that are behind
+    #[arg(long, env = "TOWNCLOCK_KEEP_COMMANDS", value_name = "N", default_value = "20000")]
+    keep_commands: u64,
+    #[command(flatten)]
+    security: security::Security,
     /// What to log: error, warn, info, debug or a tracing filter
     #[arg(long, env = "TOWNCLOCK_LOG", value_name = "FILTER", default_value = "info")]
     log: String,
@@ -58,34 +80,54 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
             folder.clone().filter(|_| watches).map(|folder| Watch { stamp: Seeds::stamp(&folder), folder })
         }
     };
-    let (revision, store) = content(&arguments).await?;
+    let (tokens, transport) = arguments.security.prepare(address)?;
+    let database = arguments.db.clone().map_or(Database::Memory, Database::from);
+    let seeds = seeds(&arguments, &database)?;
+    let _lock = database.lock_for_serving(seeds.is_some())?;
+    let (revision, store) = content(&database, seeds).await?;
     server::log_problems(revision.town.warnings());
     tracing::info!("serving revision {}: {}", revision.number, load::summary(&revision.town));
-    let stop = stop_signal().map_err(|error| Failure::Other(format!("cannot watch for signals: {error}")))?;
+    let limits = Limits {
+        worlds: arguments.max_worlds,
+        npcs: arguments.max_npcs,
+        streams: arguments.max_streams,
+        commands_kept: arguments.keep_commands,
+    };
+    let journal = Journal::open(&database, !arguments.no_sync).await?;
+    let host = Host::open(Revisions::new(revision, store).into(), journal, limits).await?;
+    let stop = signals::stop_signal().map_err(|error| Failure::Other(format!("cannot watch for signals: {error}")))?;
     let invitation = if arguments.demo { invitation(address) } else { String::new() };
     output::to_stdout(&format!("listening on {address}\n{invitation}"))?;
-    server::serve(listener, Revisions::new(revision, store), watch, arguments.verify_contracts, stop)
-        .await
-        .map_err(|error| Failure::Other(error.to_string()))?;
+    server::serve(
+        listener,
+        host,
+        Options { watch, verifies_contracts: arguments.verify_contracts, tokens, transport },
+        stop,
+    )
+    .await
+    .map_err(|error| Failure::Other(error.to_string()))?;
     tracing::info!("stopped");
     Ok(())
 }
 
-async fn content(arguments: &Arguments) -> Result<(Revision, Store), Failure> {
-    let database = arguments.db.clone().map_or(Database::Memory, Database::from);
-    let seeds = match (&arguments.seeds, arguments.demo) {
-        (Some(_), true) => return Err(Failure::Other("--demo has seeds of its own; leave out --seeds".to_owned())),
-        (Some(folder), false) => Seeds::read(folder)?,
-        (None, true) => Seeds::sample_town()?,
-        (None, false) if database == Database::Memory => {
-            return Err(Failure::Other("there is nothing to serve; give --seeds DIR, --db FILE or --demo".to_owned()));
+fn seeds(arguments: &Arguments, database: &Database) -> Result<Option<Seeds>, Failure> {
+    match (&arguments.seeds, arguments.demo, database) {
+        (Some(_), true, _) => Err(Failure::Other("--demo has seeds of its own; leave out --seeds".to_owned())),
+        (Some(folder), false, _) => Ok(Some(Seeds::read(folder)?)),
+        (None, true, _) => Ok(Some(Seeds::sample_town()?)),
+        (None, false, Database::Memory) => {
+            Err(Failure::Other("there is nothing to serve; give --seeds DIR, --db FILE or --demo".to_owned()))
         }
-        (None, false) => {
-            let mut store = Store::open(&database).await?;
-            return Ok((store.newest(Depth::Warnings).await?, store));
-        }
+        (None, false, Database::File(_)) => Ok(None),
+    }
+}
+
+async fn content(database: &Database, seeds: Option<Seeds>) -> Result<(Revision, Store), Failure> {
+    let Some(seeds) = seeds else {
+        let mut store = Store::open(database).await?;
+        return Ok((store.newest(Depth::Warnings).await?, store));
     };
-    let (store, migrated) = store::migrate(&database, &seeds, Replay::Pending, Depth::Warnings).await?;
+    let (store, migrated) = store::migrate(database, &seeds, Replay::Pending, Depth::Warnings).await?;
     for name in &migrated.applied {
         tracing::info!("applied {name} to {database}");
     }
@@ -102,27 +144,6 @@ fn start_logging(filter: &str) -> Result<(), Failure> {
         .log_internal_errors(false)
         .init();
     Ok(())
-}
-
-/// The handlers are in place once this returns, so a signal just after `listening on` is not fatal.
-#[cfg(unix)]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
-}
-
-#[cfg(windows)]
-fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move {
-        interrupt.recv().await;
-    })
 }
 
 fn invitation(address: SocketAddr) -> String {

@@ -1,0 +1,135 @@
+//! Bearer tokens, and the role that each call needs.
+
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use sha2::{Digest, Sha256};
+use subtle::{ConditionallySelectable, ConstantTimeEq};
+use tonic::body::Body;
+use tonic::codegen::BoxFuture;
+use tonic::{Code, Status};
+use tower::Service;
+
+use super::errors::status;
+
+const SHORTEST_TOKEN: usize = 16;
+
+/// A set of roles, one to a bit.
+type Roles = u8;
+const READ: Roles = 1;
+const PLAY: Roles = 2;
+const EDIT: Roles = 4;
+const NAMES: [(&str, Roles); 3] = [("read", READ), ("play", PLAY), ("edit", EDIT)];
+
+/// A call that is not listed needs every role, so that a new one is never open by mistake.
+fn roles_needed(path: &str) -> Roles {
+    match path.trim_start_matches('/').split_once('/').unwrap_or_default() {
+        // Probes carry no token.
+        ("grpc.health.v1.Health", _) => 0,
+        ("grpc.reflection.v1.ServerReflection" | "grpc.reflection.v1alpha.ServerReflection", _)
+        | ("townclock.v1.ScheduleService", "ResolveActivity" | "BatchResolveActivity" | "GetTimeline" | "Steer")
+        | ("townclock.v1.ContentService", "GetEntity" | "ListEntities")
+        | (
+            "townclock.v1.WorldService",
+            "GetWorld" | "ListWorlds" | "ReadCommands" | "WatchCommands" | "GetNpc" | "ListNpcs" | "ListClaims",
+        ) => READ,
+        (
+            "townclock.v1.WorldService",
+            "CreateWorld" | "DeleteWorld" | "Advance" | "Jump" | "SaveWorld" | "LoadWorld",
+        ) => PLAY,
+        ("townclock.v1.ContentService", "PutEntity" | "DeleteEntity") => EDIT,
+        _ => PLAY | EDIT,
+    }
+}
+
+/// Only their hashes are kept. With none, every call is allowed.
+#[derive(Default)]
+pub struct Tokens(Vec<([u8; 32], Roles)>);
+
+impl Tokens {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Reads entries such as `play,edit SECRET`, between line ends or semicolons. An error quotes nothing of them.
+    pub fn add(&mut self, text: &str) -> Result<(), String> {
+        let lines =
+            text.trim_start_matches('\u{feff}').lines().zip(1..).filter(|(line, _)| !line.trim().starts_with('#'));
+        let count = self.0.len();
+        for (entry, line) in lines.flat_map(|(text, line)| text.split(';').map(move |entry| (entry.trim(), line))) {
+            if !entry.is_empty() {
+                self.0.push(read_entry(entry).map_err(|fault| format!("line {line}: {fault}"))?);
+            }
+        }
+        if self.0.len() > count { Ok(()) } else { Err("it has no token".to_owned()) }
+    }
+
+    fn admit(&self, path: &str, authorization: Option<&[u8]>) -> Result<(), Status> {
+        let needed = roles_needed(path);
+        if self.is_empty() || needed == 0 {
+            return Ok(());
+        }
+        let bearer =
+            authorization.and_then(|it| it.split_at_checked(7)).filter(|(it, _)| it.eq_ignore_ascii_case(b"bearer "));
+        let hash = Sha256::digest(bearer.map_or(&[][..], |(_, token)| token.trim_ascii()));
+        let held = self
+            .0
+            .iter()
+            .fold(0, |held, (known, roles)| held | u8::conditional_select(&0, roles, known.ct_eq(&hash[..])));
+        if held == 0 {
+            let fault = if bearer.is_some() { "the token is not known" } else { "the call has no token" };
+            return Err(status(
+                Code::Unauthenticated,
+                "TOKEN_INVALID",
+                format!("{fault}; send `authorization: Bearer TOKEN`"),
+            ));
+        }
+        match NAMES.iter().find(|(_, role)| needed & role != 0 && held & role == 0) {
+            Some((name, _)) => Err(status(
+                Code::PermissionDenied,
+                "ROLE_MISSING",
+                format!("this call needs a token with the role `{name}`"),
+            )),
+            None => Ok(()),
+        }
+    }
+}
+
+fn read_entry(entry: &str) -> Result<([u8; 32], Roles), String> {
+    let (names, token) = entry.rsplit_once(char::is_whitespace).ok_or("write the roles, a space, and the token")?;
+    let role = |name: &str| NAMES.iter().find(|(it, _)| name.trim().eq_ignore_ascii_case(it)).map(|(_, role)| *role);
+    let roles = names.split(',').try_fold(READ, |all, name| Some(all | role(name)?));
+    let roles = roles.ok_or("the roles come first, and are `read`, `play` or `edit`, with commas between")?;
+    if token.len() < SHORTEST_TOKEN || !token.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return Err(format!("a token is {SHORTEST_TOKEN} or more ASCII letters, digits or signs"));
+    }
+    Ok((Sha256::digest(token).into(), roles))
+}
+
+/// Stands before every service, so a call is refused before its body is read.
+#[derive(Clone)]
+pub struct Guard<S> {
+    pub inner: S,
+    pub tokens: Arc<Tokens>,
+}
+
+impl<S> Service<http::Request<Body>> for Guard<S>
+where
+    S: Service<http::Request<Body>, Response = http::Response<Body>, Future: Send + 'static, Error: Send + 'static>,
+{
+    type Response = S::Response;
+    type Error = S::Error;
+    type Future = BoxFuture<S::Response, S::Error>;
+
+    fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), S::Error>> {
+        self.inner.poll_ready(context)
+    }
+
+    fn call(&mut self, request: http::Request<Body>) -> Self::Future {
+        let authorization = request.headers().get(http::header::AUTHORIZATION).map(|it| it.as_bytes());
+        match self.tokens.admit(request.uri().path(), authorization) {
+            Ok(()) => Box::pin(self.inner.call(request)),
+            Err(refusal) => Box::pin(std::future::ready(Ok(refusal.into_http()))),
+        }
+    }
+}

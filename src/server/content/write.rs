@@ -1,0 +1,72 @@
+//! One write, from its `request_id` to the new revision.
+
+use std::sync::Arc;
+
+use prost::Message;
+use tonic::{Code, Response, Status};
+
+use crate::check::Depth;
+use crate::problem::Problem;
+use crate::server::errors::{status, stopping};
+use crate::server::retry::Ticket;
+use crate::server::revisions::Revisions;
+use crate::store::{Edit, Edited, Revision, Store, StoreError};
+
+pub struct Write<P, F, A> {
+    pub ticket: Option<Ticket>,
+    pub is_trial: bool,
+    /// Sees the very revision that the edit is applied to.
+    pub prepare: P,
+    pub refuse: F,
+    /// From the revisions before and after.
+    pub reply: A,
+}
+
+impl<P, F, A, R> Write<P, F, A>
+where
+    P: Fn(&Revision) -> Result<Edit, Status> + Send + 'static,
+    F: Fn(&[Problem]) -> Status + Send + 'static,
+    A: Fn(&Revision, &Revision) -> R + Send + 'static,
+    R: Message + Default + 'static,
+{
+    pub async fn run(self, revisions: &Arc<Revisions>) -> Result<Response<R>, Status> {
+        let written = revisions.with_store(async move |store, revisions| self.write(store, revisions).await);
+        written.await.unwrap_or_else(|| Err(stopping())).map(Response::new)
+    }
+
+    async fn write(&self, store: &mut Store, revisions: &Revisions) -> Result<R, Status> {
+        let ticket = self.ticket.as_ref().filter(|_| !self.is_trial);
+        if let Some(ticket) = ticket
+            && let Some(reply) = ticket.first_reply(store.receipt(&ticket.0.scope, &ticket.0.request_id).await?)?
+        {
+            return Ok(reply);
+        }
+        loop {
+            let (before, mut reply) = (revisions.newest(), R::default());
+            let receipt = |after: &Revision| {
+                reply = (self.reply)(&before, after);
+                ticket.map(|ticket| ticket.answered(&reply))
+            };
+            match store.edit((self.prepare)(&before)?, before.number, self.is_trial, receipt).await {
+                Ok(Edited::Done(after)) => {
+                    revisions.publish(Arc::new(after));
+                    return Ok(reply);
+                }
+                Ok(Edited::Overtaken) => {
+                    let newest = store.newest(Depth::Warnings).await?;
+                    if newest.number <= before.number {
+                        return Err(status(
+                            Code::Unavailable,
+                            "STORAGE_UNAVAILABLE",
+                            "the database was replaced; restart the server",
+                        ));
+                    }
+                    revisions.publish(Arc::new(newest));
+                }
+                Ok(Edited::NotInTheTables) => return Err(super::in_a_file("a repeatable file")),
+                Err(StoreError::Content(invalid)) => return Err((self.refuse)(&invalid.problems)),
+                Err(other) => return Err(other.into()),
+            }
+        }
+    }
+}

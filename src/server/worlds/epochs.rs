@@ -1,0 +1,127 @@
+//! The calls that begin or end an epoch, but for `LoadWorld`. Each may have a `request_id`.
+
+use std::sync::Arc;
+
+use tonic::{Code, Status};
+
+use super::hosted::Hosted;
+use super::log::{Log, Page, batch_of};
+use super::session::Session;
+use crate::problem::quoted;
+use crate::server::errors::status;
+use crate::server::paging::LARGEST_REPLY;
+use crate::server::retry::Ticket;
+use crate::server::wire;
+use crate::store::Revision;
+use crate::store::journal::Change;
+use crate::time::DAY;
+use crate::town::{QueryError, require_time};
+use crate::world::{Policy, Settings};
+
+const LONGEST_WORLD_ID: usize = 200;
+
+fn read_settings(request: &wire::CreateWorldRequest) -> Result<Settings, QueryError> {
+    require_time(request.time, "/time")?;
+    if !(0..=DAY).contains(&request.order_grace_seconds) {
+        return Err(QueryError::field(
+            "/order_grace_seconds",
+            "the grace of an order is from 0 to 86400",
+            "give 0 for the default",
+        ));
+    }
+    let policy = match wire::StuckPolicy::try_from(request.policy) {
+        Ok(wire::StuckPolicy::Teleport) => Policy::Teleport,
+        Ok(_) => Policy::Idle,
+        Err(_) => return Err(QueryError::field("/policy", "there is no such policy", "give IDLE or TELEPORT")),
+    };
+    Ok(Settings { seed: request.seed, policy, order_grace_seconds: request.order_grace_seconds })
+}
+
+impl Session {
+    pub fn require_a_fit_id(&self) -> Result<(), QueryError> {
+        let id = &self.id;
+        if id.is_empty()
+            || id.len() > LONGEST_WORLD_ID
+            || id.contains(|letter: char| letter.is_control() || letter == '/')
+        {
+            let hint = format!("give text of at most {LONGEST_WORLD_ID} bytes, without `/`");
+            return Err(QueryError::field("/world_id", format!("{} cannot be a world's id", quoted(id)), hint));
+        }
+        Ok(())
+    }
+
+    /// 0 is the newest.
+    pub async fn revision(&mut self, number: i64) -> Result<Arc<Revision>, Status> {
+        let revisions = &self.host.revisions;
+        let revision = if number == 0 { Some(revisions.newest()) } else { revisions.numbered(number).await? };
+        revision.ok_or_else(|| {
+            status(Code::NotFound, "REVISION_NOT_FOUND", format!("there is no content revision {number}"))
+        })
+    }
+
+    pub async fn create(mut self, request: wire::CreateWorldRequest) -> Result<wire::CreateWorldResponse, Status> {
+        self.require_a_fit_id()?;
+        let (settings, ticket) = (read_settings(&request)?, Ticket::of(&request, &self.id, &request.request_id)?);
+        if let Some(reply) = self.first_reply(ticket.as_ref()).await? {
+            return Ok(reply);
+        } else if self.exists {
+            let message = format!("there is a world {} already; delete it, or choose another id", quoted(&self.id));
+            return Err(status(Code::AlreadyExists, "WORLD_EXISTS", message));
+        }
+        let revision = self.revision(request.pinned_revision).await?;
+        self.host.require_room(revision.town.content.npcs.rows.len())?;
+        let (id, epoch, is_pinned) = (self.id.clone(), self.host.journal.fresh_number(), request.pinned_revision != 0);
+        let start = move || {
+            Box::new(Hosted {
+                id,
+                epoch,
+                world: revision.town.start_world(settings, request.time),
+                revision,
+                is_pinned,
+            })
+        };
+        let hosted = self.apart(start).await?;
+        let reply = wire::CreateWorldResponse { world: Some(hosted.describe()) };
+        self.begin_epoch(hosted, None, ticket.map(|it| it.answered(&reply))).await?;
+        Ok(reply)
+    }
+
+    pub async fn jump(mut self, request: wire::JumpRequest) -> Result<wire::JumpResponse, Status> {
+        let ticket = Ticket::of(&request, &self.id, &request.request_id)?;
+        if let Some(reply) = self.first_reply(ticket.as_ref()).await? {
+            return Ok(reply);
+        }
+        self.load().await?;
+        self.ledger.require_epoch(request.epoch)?;
+        require_time(request.time, "/time")?;
+        let mut hosted = self.take().await?;
+        hosted.epoch = self.host.journal.fresh_number();
+        let jump = move || {
+            let before = hosted.cursor();
+            hosted.world.jump(request.time);
+            let commands = hosted.take_commands();
+            (batch_of(&commands), Page::after(before, commands.into_iter(), usize::MAX, LARGEST_REPLY), hosted)
+        };
+        let (batch, Page { commands, cursor, has_more }, hosted) = self.apart(jump).await?;
+        let reply = wire::JumpResponse { world: Some(hosted.describe()), commands, cursor: Some(cursor), has_more };
+        self.begin_epoch(hosted, batch, ticket.map(|it| it.answered(&reply))).await?;
+        Ok(reply)
+    }
+
+    /// Without an epoch to check, a world that cannot be read can still be deleted.
+    pub async fn delete(mut self, request: wire::DeleteWorldRequest) -> Result<wire::DeleteWorldResponse, Status> {
+        let (ticket, reply) = (Ticket::of(&request, &self.id, &request.request_id)?, wire::DeleteWorldResponse {});
+        if let Some(reply) = self.first_reply(ticket.as_ref()).await? {
+            return Ok(reply);
+        } else if request.epoch != 0 || !self.exists {
+            self.load().await?;
+            self.ledger.require_epoch(request.epoch)?;
+        }
+        let receipt = ticket.map(|it| Change::Receipt(it.answered(&reply)));
+        self.host.journal.commit([Change::Delete(self.id.clone())].into_iter().chain(receipt).collect()).await?;
+        self.exists = false;
+        self.log.send_replace(Log::default());
+        self.replace(None);
+        Ok(reply)
+    }
+}

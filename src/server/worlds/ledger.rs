@@ -1,0 +1,90 @@
+//! What the game has been told in this epoch. It changes only after a commit, or by a call that needs none, so it
+//! outlives a world that has to be read back.
+
+use std::collections::VecDeque;
+
+use prost::Message;
+use tonic::{Code, Status};
+
+use super::log::Log;
+use super::stored::Reply;
+use crate::server::errors::status;
+use crate::server::wire;
+use crate::time::Time;
+
+pub const REPLIES_KEPT: usize = 64;
+
+#[derive(Default)]
+pub struct Ledger {
+    pub epoch: i64,
+    /// Of the last record.
+    pub position: i64,
+    pub clock: Time,
+    pub replies: VecDeque<Reply>,
+    /// The last request number and the time that are stored. Quiet calls run ahead of them.
+    pub stored: (u64, Time),
+    /// What recovery would have to do since the snapshot, in bytes or their like.
+    pub backlog: u64,
+    /// Its last commit failed.
+    pub is_suspect: bool,
+}
+
+impl Ledger {
+    pub fn require_epoch(&self, epoch: u64) -> Result<(), Status> {
+        if epoch == 0 || epoch == self.epoch as u64 {
+            return Ok(());
+        }
+        let message = format!(
+            "the request is from epoch {epoch}, and the world is in epoch {}; take that, and send `resync`",
+            self.epoch
+        );
+        Err(status(Code::FailedPrecondition, "STALE_EPOCH", message))
+    }
+
+    fn last_number(&self) -> u64 {
+        self.replies.back().map_or(0, |reply| reply.request_number)
+    }
+
+    pub fn remember(&mut self, reply: Reply) {
+        if reply.request_number > self.last_number() {
+            self.replies.drain(..self.replies.len().saturating_sub(REPLIES_KEPT - 1));
+            self.replies.push_back(reply);
+        }
+    }
+
+    pub fn is_all_stored(&self) -> bool {
+        self.stored == (self.last_number(), self.clock)
+    }
+
+    pub fn note_all_stored(&mut self) {
+        self.stored = (self.last_number(), self.clock);
+    }
+
+    pub fn unstored_replies(&self) -> Vec<Reply> {
+        self.replies.iter().filter(|reply| reply.request_number > self.stored.0).cloned().collect()
+    }
+
+    pub fn first_reply(&self, number: u64, digest: &[u8], log: &Log) -> Result<Option<wire::AdvanceResponse>, Status> {
+        let last = self.last_number();
+        let refusal = |reason, fault: String| {
+            Err(status(
+                Code::FailedPrecondition,
+                reason,
+                format!("request {number} {fault}; number a new request above {last}"),
+            ))
+        };
+        match self.replies.iter().find(|reply| reply.request_number == number) {
+            _ if number == 0 || number > last => Ok(None),
+            Some(reply) if reply.request_digest == digest => {
+                let mut response = wire::AdvanceResponse::decode(&reply.response[..]).unwrap_or_default();
+                if let Some(end) = response.cursor.filter(|_| reply.command_count > 0) {
+                    let start = wire::Cursor { sequence: end.sequence - reply.command_count, ..end };
+                    response.commands = log.read(start, reply.command_count as usize, usize::MAX)?.commands;
+                }
+                Ok(Some(response))
+            }
+            Some(_) => refusal("REQUEST_NUMBER_REUSED", "had another body".to_owned()),
+            None => refusal("REQUEST_NUMBER_TOO_OLD", format!("is not among the last {REPLIES_KEPT}")),
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Reading a world back: its snapshot, then a replay of the records since.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use prost::Message;
+use tonic::{Code, Status};
+
+use super::hosted::{Hosted, read_advance};
+use super::ledger::Ledger;
+use super::log::{Log, batch_of};
+use super::session::Session;
+use super::stored::{RELEASE, Record, Snapshot, digest};
+use super::turns::{EVENT_WEIGHT, weight_of};
+use crate::problem::quoted;
+use crate::server::errors::status;
+use crate::store::journal::StoredWorld;
+use crate::store::{Envelope, Revision};
+use crate::time::Time;
+use crate::world::{Advance, Loaded};
+
+struct Recovered {
+    hosted: Box<Hosted>,
+    ledger: Ledger,
+    log: Log,
+    /// Why it may not be the world that the game last heard from.
+    doubt: Option<&'static str>,
+}
+
+impl Session {
+    /// After a failed commit or a panic, the ledger says how far to go.
+    pub async fn recover(&mut self) -> Result<(), Status> {
+        let mut stored = self.host.journal.read(&self.id).await?;
+        let known_clock = (self.ledger.epoch == stored.row.epoch).then_some(self.ledger.clock);
+        stored.records.retain(|(position, ..)| known_clock.is_none() || *position <= self.ledger.position);
+        let name = quoted(&self.id);
+        let lost = |fault: String| {
+            let message = format!("world {name} cannot be read: {fault}; load a save over it, or restore a backup");
+            status(Code::DataLoss, "WORLD_DAMAGED", message)
+        };
+        let mut revisions = BTreeMap::new();
+        let numbers: BTreeSet<i64> = stored.records.iter().map(|(_, revision, _)| *revision).collect();
+        for number in numbers.into_iter().chain([stored.row.revision]) {
+            let revision = self.host.revisions.numbered(number).await?;
+            revisions.insert(number, revision.ok_or_else(|| lost(format!("content revision {number} is missing")))?);
+        }
+        let kept = self.host.limits.commands_kept;
+        let recovered = self.apart(move || replay(stored, &revisions, known_clock, kept)).await?;
+        let Recovered { mut hosted, ledger, log, doubt } = recovered.map_err(lost)?;
+
+        if let Some(doubt) = doubt {
+            tracing::warn!(world = self.id, "starting a new epoch, because {doubt}");
+            hosted.epoch = self.host.journal.fresh_number();
+            hosted.world.skip_sequences_to(log.end().sequence);
+            return self.begin_epoch(hosted, None, None).await;
+        } else if known_clock.is_none() {
+            self.ledger = ledger;
+            self.log.send_replace(log);
+        }
+        self.hosted = Some(hosted);
+        Ok(())
+    }
+}
+
+fn replay(
+    StoredWorld { row, is_restored, snapshot, records, commands }: StoredWorld,
+    revisions: &BTreeMap<i64, Arc<Revision>>,
+    known_clock: Option<Time>,
+    commands_kept: u64,
+) -> Result<Recovered, String> {
+    let snapshot = Envelope::Snapshot.open(&snapshot).map_err(|error| format!("its snapshot {error}"))?;
+    let (unreadable, revision) = ("its snapshot makes no sense", revisions[&row.revision].clone());
+    let snapshot = Snapshot::decode(&snapshot[..]).map_err(|_| unreadable)?;
+    let Loaded { world, changes } =
+        revision.town.load_world(&snapshot.world, &revision.checksum).map_err(|_| unreadable)?;
+    let mut log = Log::new(row.epoch as u64, snapshot.epoch_start, world.last_sequence());
+    commands.into_iter().for_each(|batch| log.append(batch, commands_kept));
+
+    let events_before = world.counters().events;
+    let mut hosted = Box::new(Hosted { id: row.id, epoch: row.epoch, world, revision, is_pinned: row.is_pinned });
+    let mut ledger =
+        Ledger { epoch: row.epoch, position: row.position, replies: snapshot.replies.into(), ..Ledger::default() };
+    let mut doubt =
+        [(is_restored, "it comes from a backup"), (!changes.is_empty(), "this release reads its content otherwise")]
+            .into_iter()
+            .find_map(|(is_so, doubt)| is_so.then_some(doubt));
+    for (position, revision, bytes) in records {
+        let record = Record::decode(&bytes[..]).ok().filter(|_| position == ledger.position + 1);
+        let record = record.ok_or_else(|| format!("record {} of its journal is damaged", ledger.position + 1))?;
+        let is_faithful = hosted.replay(&record, &revisions[&revision]);
+        doubt = doubt.or((record.release != RELEASE).then_some("another release wrote its journal"));
+        doubt = doubt.or((!is_faithful).then_some("its replay gave other commands"));
+        record.replies.into_iter().for_each(|reply| ledger.remember(reply));
+        (ledger.position, ledger.backlog) = (position, ledger.backlog + weight_of(&bytes));
+    }
+    hosted.run_to(known_clock.unwrap_or(Time::MIN));
+    hosted.world.take_commands();
+    doubt = doubt.or((hosted.cursor() != log.end()).then_some("its replay gave other commands"));
+    ledger.backlog += (hosted.world.counters().events - events_before) * EVENT_WEIGHT;
+    ledger.clock = hosted.world.now();
+    ledger.note_all_stored();
+    Ok(Recovered { hosted, ledger, log, doubt })
+}
+
+impl Hosted {
+    fn run_to(&mut self, time: Time) {
+        while self.world.now() < time {
+            self.world.advance(Advance::to(time));
+        }
+    }
+
+    /// Whether the same commands came of it.
+    fn replay(&mut self, record: &Record, revision: &Arc<Revision>) -> bool {
+        self.run_to(record.from_time);
+        self.adopt(revision);
+        if let Some(advance) = record.request.as_ref().and_then(|request| read_advance(request).ok()) {
+            self.world.advance(Advance { most_events: u64::MAX, stop_time: record.reached_time, ..advance });
+        }
+        batch_of(&self.take_commands()).map(|batch| digest(&batch.bytes)).unwrap_or_default() == record.commands_digest
+    }
+}

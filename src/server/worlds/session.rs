@@ -1,0 +1,122 @@
+//! One call's sole use of a world.
+
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+
+use prost::Message;
+use tokio::sync::{OwnedMutexGuard, watch};
+use tonic::{Code, Status};
+
+use super::host::Host;
+use super::hosted::Hosted;
+use super::ledger::Ledger;
+use super::log::Log;
+use crate::problem::quoted;
+use crate::server::errors::status;
+use crate::server::retry::Ticket;
+
+pub struct Slot {
+    pub id: String,
+    /// False while it is only being created or looked for.
+    pub exists: bool,
+    /// The host no longer knows it by its id.
+    pub is_forgotten: bool,
+    pub log: watch::Sender<Log>,
+    /// With epoch 0 until the world has been read from the store.
+    pub ledger: Ledger,
+    /// None also after a failed commit or a panic, when it is read back.
+    pub hosted: Option<Box<Hosted>>,
+    pub is_flush_planned: bool,
+}
+
+impl Slot {
+    pub fn new(id: &str, exists: bool) -> Self {
+        let (log, ledger) = Default::default();
+        Self { id: id.to_owned(), exists, is_forgotten: false, log, ledger, hosted: None, is_flush_planned: false }
+    }
+}
+
+pub struct Session {
+    slot: OwnedMutexGuard<Slot>,
+    pub host: Arc<Host>,
+}
+
+impl Session {
+    pub fn new(slot: OwnedMutexGuard<Slot>, host: Arc<Host>) -> Self {
+        Self { slot, host }
+    }
+
+    pub async fn load(&mut self) -> Result<(), Status> {
+        match (self.exists, &self.hosted) {
+            (false, _) => Err(self.host.not_found(&self.id)),
+            (true, None) => self.recover().await,
+            (true, Some(_)) => Ok(()),
+        }
+    }
+
+    /// The world is out of its slot until the caller has committed what it did, and puts it back.
+    pub async fn take(&mut self) -> Result<Box<Hosted>, Status> {
+        self.load().await?;
+        self.hosted.take().ok_or_else(|| self.host.not_found(&self.id))
+    }
+
+    /// For work that changes nothing.
+    pub async fn run<T: Send + 'static>(
+        &mut self,
+        work: impl FnOnce(&Hosted) -> Result<T, Status> + Send + 'static,
+    ) -> Result<T, Status> {
+        let hosted = self.take().await?;
+        let (result, hosted) = self.apart(move || (work(&hosted), hosted)).await?;
+        self.hosted = Some(hosted);
+        result
+    }
+
+    /// Runs work on a thread of its own. A panic there loses only what the work holds.
+    pub fn apart<T: Send + 'static, W: FnOnce() -> T + Send + 'static>(
+        &self,
+        work: W,
+    ) -> impl Future<Output = Result<T, Status>> + use<T, W> {
+        let id = self.id.clone();
+        async move {
+            tokio::task::spawn_blocking(work).await.map_err(|error| {
+                let message = format!("world {} failed, and is as it was before this call: {error}", quoted(&id));
+                tracing::error!("{message}");
+                status(Code::Internal, "INTERNAL", message)
+            })
+        }
+    }
+
+    pub async fn first_reply<R: Message + Default>(&mut self, ticket: Option<&Ticket>) -> Result<Option<R>, Status> {
+        let Some(ticket) = ticket else { return Ok(None) };
+        ticket.first_reply(self.host.journal.receipt(&ticket.0.scope, &ticket.0.request_id).await?)
+    }
+
+    /// Freeing a million NPCs takes a moment.
+    pub fn replace(&mut self, hosted: Option<Box<Hosted>>) {
+        let old = std::mem::replace(&mut self.hosted, hosted);
+        tokio::task::spawn_blocking(move || drop(old));
+    }
+}
+
+impl Deref for Session {
+    type Target = Slot;
+
+    fn deref(&self) -> &Slot {
+        &self.slot
+    }
+}
+
+impl DerefMut for Session {
+    fn deref_mut(&mut self) -> &mut Slot {
+        &mut self.slot
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        if !self.exists {
+            self.is_forgotten = true;
+            self.host.forget(&self.slot.id);
+        }
+    }
+}

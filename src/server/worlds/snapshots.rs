@@ -1,0 +1,107 @@
+//! Snapshots: in the background, to bound the journal, and as the commit of a new epoch.
+
+use prost::Message;
+use tonic::Status;
+
+use super::hosted::Hosted;
+use super::ledger::Ledger;
+use super::log::Log;
+use super::session::Session;
+use super::stored::Snapshot;
+use crate::server::errors::off_the_executor;
+use crate::store::journal::{Batch, Change, WorldRow};
+use crate::store::{Envelope, Receipt};
+
+/// A snapshot is due when replay would cost about as much as writing one.
+const LEAST_BACKLOG: u64 = 1 << 20;
+const BACKLOG_AN_NPC: u64 = 200;
+
+impl Hosted {
+    fn row(&self, snapshot: i64, position: i64) -> WorldRow {
+        let Self { id, epoch, is_pinned, revision, .. } = self;
+        WorldRow { id: id.clone(), epoch: *epoch, is_pinned: *is_pinned, snapshot, revision: revision.number, position }
+    }
+
+    fn state(&self) -> Vec<u8> {
+        self.world.snapshot(&self.revision.checksum)
+    }
+}
+
+fn sealed(snapshot: &Snapshot) -> Vec<u8> {
+    Envelope::Snapshot.seal(&snapshot.encode_to_vec())
+}
+
+impl Session {
+    /// One after a content change lets go of the old revision.
+    pub fn plan_snapshot(&mut self, has_adopted: bool) {
+        let npcs = self.hosted.as_ref().map_or(0, |hosted| hosted.world.npc_ids().count() as u64);
+        if !has_adopted && self.ledger.backlog < LEAST_BACKLOG.max(npcs * BACKLOG_AN_NPC) {
+            return;
+        }
+        self.ledger.backlog = 1;
+        let (host, id) = (self.host.clone(), self.id.clone());
+        tokio::spawn(async move {
+            let _turn = host.snapshots.acquire().await;
+            if let Ok(session) = host.enter(&id).await {
+                session.snapshot_if_changed().await;
+            }
+        });
+    }
+
+    /// The world waits only while its state is copied. If this fails, the journal still has everything.
+    pub async fn snapshot_if_changed(mut self) {
+        if self.ledger.backlog == 0 && self.ledger.is_all_stored() {
+            return;
+        }
+        let (host, id, epoch, position) = (self.host.clone(), self.id.clone(), self.ledger.epoch, self.ledger.position);
+        let (key, replies, backlog) =
+            (host.journal.fresh_number(), self.ledger.replies.clone().into(), self.ledger.backlog);
+        let (epoch_start, first_kept) = {
+            let log = self.log.borrow();
+            (log.epoch_start(), log.first_kept())
+        };
+        let copied = self.run(move |hosted| Ok((hosted.row(key, position), hosted.state()))).await;
+        drop(self);
+        let write = async {
+            let (row, world) = copied?;
+            let bytes = off_the_executor(move || Ok(sealed(&Snapshot { world, replies, epoch_start }))).await?;
+            Ok::<_, Status>(
+                host.journal.commit_with_snapshot(key, &bytes, vec![Change::Rebase(row, first_kept)]).await?,
+            )
+        };
+        match write.await {
+            Ok(()) => {
+                if let Some(mut session) = host.enter(&id).await.ok().filter(|it| it.ledger.epoch == epoch) {
+                    session.ledger.backlog = session.ledger.backlog.saturating_sub(backlog);
+                }
+            }
+            Err(error) => tracing::warn!(world = id, "no snapshot was written: {}", error.message()),
+        }
+    }
+
+    /// Commits a world that has a fresh epoch, with the commands that open it, and puts it in the slot.
+    pub async fn begin_epoch(
+        &mut self,
+        hosted: Box<Hosted>,
+        batch: Option<Batch>,
+        receipt: Option<Receipt>,
+    ) -> Result<(), Status> {
+        let (epoch, key) = (hosted.epoch, self.host.journal.fresh_number());
+        let epoch_start = batch.as_ref().map_or(hosted.world.last_sequence(), |batch| batch.first_sequence - 1);
+        let seal = move || (sealed(&Snapshot { world: hosted.state(), replies: Vec::new(), epoch_start }), hosted);
+        let (bytes, hosted) = self.apart(seal).await?;
+        let mut changes = vec![Change::Begin(hosted.row(key, 0))];
+        changes.extend(
+            batch.clone().map(|batch| Change::Commands(epoch, batch)).into_iter().chain(receipt.map(Change::Receipt)),
+        );
+        self.host.journal.commit_with_snapshot(key, &bytes, changes).await?;
+
+        let mut log = Log::new(epoch as u64, epoch_start, epoch_start);
+        batch.into_iter().for_each(|batch| log.append(batch, self.host.limits.commands_kept));
+        self.log.send_replace(log);
+        let clock = hosted.world.now();
+        (self.exists, self.ledger) = (true, Ledger { epoch, clock, stored: (0, clock), ..Ledger::default() });
+        self.replace(Some(hosted));
+        Ok(())
+    }
+}

@@ -1,0 +1,58 @@
+//! The messages that a world's journal and snapshots hold. Their tags are a stored format: add, and never change.
+
+use prost::Message;
+
+use crate::server::wire;
+
+pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
+
+/// One call that had inputs or commands, and the quiet ones before it.
+#[derive(Clone, Message)]
+pub struct Record {
+    #[prost(string, tag = "1")]
+    pub release: String,
+    /// Where the quiet calls left the clock.
+    #[prost(int64, tag = "2")]
+    pub from_time: i64,
+    /// None in a record of quiet calls alone.
+    #[prost(message, optional, tag = "3")]
+    pub request: Option<wire::AdvanceRequest>,
+    #[prost(int64, tag = "4")]
+    pub reached_time: i64,
+    /// A replay is held to it.
+    #[prost(bytes = "vec", tag = "5")]
+    pub commands_digest: Vec<u8>,
+    #[prost(message, repeated, tag = "6")]
+    pub replies: Vec<Reply>,
+}
+
+/// What it takes to answer a numbered `Advance` again. The commands are in the log.
+#[derive(Clone, Message)]
+pub struct Reply {
+    #[prost(uint64, tag = "1")]
+    pub request_number: u64,
+    #[prost(bytes = "vec", tag = "2")]
+    pub request_digest: Vec<u8>,
+    /// The `AdvanceResponse`, without its commands.
+    #[prost(bytes = "vec", tag = "3")]
+    pub response: Vec<u8>,
+    #[prost(uint64, tag = "4")]
+    pub command_count: u64,
+}
+
+#[derive(Clone, Message)]
+pub struct Snapshot {
+    #[prost(bytes = "vec", tag = "1")]
+    pub world: Vec<u8>,
+    #[prost(message, repeated, tag = "2")]
+    pub replies: Vec<Reply>,
+    /// The last sequence before the epoch.
+    #[prost(uint64, tag = "3")]
+    pub epoch_start: u64,
+}
+
+/// Long enough to tell two messages apart, and short enough to store for every call.
+pub fn digest(bytes: &[u8]) -> Vec<u8> {
+    use sha2::Digest;
+    sha2::Sha256::digest(bytes)[..12].to_vec()
+}

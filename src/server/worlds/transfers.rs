@@ -1,0 +1,53 @@
+//! Saves that are on their way in or out, chunk by chunk.
+
+use std::collections::BTreeMap;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use crate::time::Time;
+
+pub const LARGEST_SAVE: usize = 512 << 20;
+/// Past either, the transfer that was touched longest ago is dropped.
+const MOST_BYTES: usize = 2 * LARGEST_SAVE;
+const MOST_TRANSFERS: usize = 10_000;
+const PATIENCE: Duration = Duration::from_secs(600);
+
+/// With the world's id.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Key {
+    Out(String, u64),
+    /// By the request id.
+    In(String, String),
+}
+
+#[derive(Default)]
+pub struct Transfer {
+    pub bytes: Vec<u8>,
+    pub time: Time,
+}
+
+#[derive(Default)]
+pub struct Transfers(Mutex<BTreeMap<Key, (Instant, Transfer)>>);
+
+impl Transfers {
+    fn all(&self) -> MutexGuard<'_, BTreeMap<Key, (Instant, Transfer)>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn take(&self, key: &Key) -> Option<Transfer> {
+        self.all().remove(key).map(|(_, transfer)| transfer)
+    }
+
+    pub fn keep(&self, key: Key, transfer: Transfer) {
+        let mut all = self.all();
+        all.insert(key, (Instant::now(), transfer));
+        while all.len() > MOST_TRANSFERS || all.values().map(|(_, it)| it.bytes.len()).sum::<usize>() > MOST_BYTES {
+            let oldest = all.values().map(|(touched, _)| *touched).min();
+            all.retain(|_, (touched, _)| Some(*touched) != oldest);
+        }
+    }
+
+    pub fn drop_stale(&self) {
+        self.all().retain(|_, (touched, _)| touched.elapsed() < PATIENCE);
+    }
+}

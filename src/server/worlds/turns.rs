@@ -1,0 +1,150 @@
+//! `Advance`: run, commit, and only then let anyone hear of it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use prost::Message;
+use tonic::Status;
+
+use super::hosted::{Hosted, read_advance};
+use super::log::{Page, batch_of};
+use super::session::Session;
+use super::stored::{RELEASE, Record, Reply, digest};
+use crate::server::paging::{LARGEST_REPLY, size_in_a_list};
+use crate::server::{convert, wire};
+use crate::store::Revision;
+use crate::store::journal::{Batch, Change};
+use crate::time::{HOUR, Time};
+use crate::world::Advance;
+
+/// Calls with neither inputs nor commands are stored together, this long after the first.
+const QUIET_DELAY: Duration = Duration::from_secs(1);
+/// Of game time. A crash sets the clock back by no more.
+const LONGEST_QUIET_SPELL: Time = HOUR;
+/// What a record and an event count for in the backlog.
+const RECORD_WEIGHT: u64 = 200;
+pub const EVENT_WEIGHT: u64 = 8;
+
+struct Turn {
+    response: wire::AdvanceResponse,
+    batch: Option<Batch>,
+    has_adopted: bool,
+    events: u64,
+}
+
+impl Hosted {
+    fn turn(&mut self, advance: Advance, newest: &Arc<Revision>) -> Turn {
+        let (before, events_before) = (self.cursor(), self.world.counters().events);
+        let has_adopted = !self.is_pinned && self.adopt(newest);
+        let advanced = self.world.advance(advance);
+        let results: Vec<_> = advanced.outcomes.into_iter().map(convert::input_result).collect();
+        let (commands, room) =
+            (self.take_commands(), LARGEST_REPLY - results.iter().map(size_in_a_list).sum::<usize>());
+        let batch = batch_of(&commands);
+        let Page { commands, cursor, has_more } = Page::after(before, commands.into_iter(), usize::MAX, room);
+        let (reached_time, content_revision) = (advanced.reached_time, self.revision.number);
+        let response =
+            wire::AdvanceResponse { reached_time, results, commands, cursor: Some(cursor), has_more, content_revision };
+        Turn { response, batch, has_adopted, events: self.world.counters().events - events_before }
+    }
+}
+
+pub fn weight_of(record: &[u8]) -> u64 {
+    RECORD_WEIGHT + record.len() as u64
+}
+
+impl Session {
+    pub async fn advance(mut self, request: wire::AdvanceRequest) -> Result<wire::AdvanceResponse, Status> {
+        self.load().await?;
+        self.ledger.require_epoch(request.epoch)?;
+        let request_number = request.request_number;
+        let request_digest = if request_number == 0 { Vec::new() } else { digest(&request.encode_to_vec()) };
+        if let Some(response) = self.ledger.first_reply(request_number, &request_digest, &self.log.borrow())? {
+            return Ok(response);
+        }
+        let advance = read_advance(&request)?;
+        // Undoing a turn means reading the world back, so a store that has failed is tried with less at stake first.
+        if self.ledger.is_suspect {
+            self.store_quiet_calls().await?;
+        }
+
+        let (mut hosted, newest) = (self.take().await?, self.host.revisions.newest());
+        let (Turn { mut response, batch, has_adopted, events }, hosted) =
+            self.apart(move || (hosted.turn(advance, &newest), hosted)).await?;
+        let reply = (request_number != 0).then(|| {
+            let commands = std::mem::take(&mut response.commands);
+            let (encoded, command_count) = (response.encode_to_vec(), commands.len() as u64);
+            response.commands = commands;
+            Reply { request_number, request_digest, response: encoded, command_count }
+        });
+
+        let is_routine =
+            (request.to_time..=self.ledger.stored.1 + LONGEST_QUIET_SPELL).contains(&response.reached_time);
+        let is_quiet = is_routine && request.inputs.is_empty() && batch.is_none() && !has_adopted;
+        if !is_quiet {
+            let mut record = self.quiet_record();
+            record.replies.extend(reply.clone());
+            record.commands_digest = batch.as_ref().map(|batch| digest(&batch.bytes)).unwrap_or_default();
+            (record.request, record.reached_time) = (Some(request), response.reached_time);
+            self.append(&record, hosted.revision.number, batch).await.inspect_err(|_| self.ledger.is_suspect = true)?;
+        }
+        self.ledger.clock = response.reached_time;
+        self.ledger.backlog += events * EVENT_WEIGHT;
+        reply.into_iter().for_each(|reply| self.ledger.remember(reply));
+        self.hosted = Some(hosted);
+        if is_quiet {
+            self.plan_flush()
+        } else {
+            self.ledger.note_all_stored()
+        }
+        self.plan_snapshot(has_adopted);
+        Ok(response)
+    }
+
+    fn quiet_record(&self) -> Record {
+        let (from_time, replies) = (self.ledger.clock, self.ledger.unstored_replies());
+        Record { release: RELEASE.to_owned(), from_time, replies, ..Record::default() }
+    }
+
+    async fn append(&mut self, record: &Record, revision: i64, batch: Option<Batch>) -> Result<(), Status> {
+        let (epoch, position, bytes) = (self.ledger.epoch, self.ledger.position + 1, record.encode_to_vec());
+        let weight = weight_of(&bytes) + batch.as_ref().map_or(0, |batch| batch.bytes.len() as u64);
+        let commands = batch.clone().map(|batch| Change::Commands(epoch, batch));
+        let changes = [Change::Record { epoch, position, revision, bytes }].into_iter().chain(commands);
+        let committed = self.host.journal.commit(changes.collect()).await;
+        if let Some(error) = committed.as_ref().err().filter(|_| !self.ledger.is_suspect) {
+            tracing::error!(world = self.id, "{error}");
+        }
+        committed?;
+        (self.ledger.position, self.ledger.is_suspect) = (position, false);
+        self.ledger.backlog += weight;
+        if let Some(batch) = batch {
+            self.log.send_modify(|log| log.append(batch, self.host.limits.commands_kept));
+        }
+        Ok(())
+    }
+
+    async fn store_quiet_calls(&mut self) -> Result<(), Status> {
+        self.load().await?;
+        let revision = self.hosted.as_ref().map_or(0, |hosted| hosted.revision.number);
+        self.append(&self.quiet_record(), revision, None).await?;
+        self.ledger.note_all_stored();
+        Ok(())
+    }
+
+    fn plan_flush(&mut self) {
+        if self.ledger.is_all_stored() || std::mem::replace(&mut self.is_flush_planned, true) {
+            return;
+        }
+        let (host, id) = (self.host.clone(), self.id.clone());
+        tokio::spawn(async move {
+            tokio::time::sleep(QUIET_DELAY).await;
+            let flush = async |mut session: Self| {
+                session.is_flush_planned = false;
+                if session.ledger.is_all_stored() { Ok(()) } else { session.store_quiet_calls().await }
+            };
+            // The next call plans another.
+            _ = host.with_world(&id, flush).await;
+        });
+    }
+}

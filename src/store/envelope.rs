@@ -1,0 +1,89 @@
+//! Saves and snapshots as they are stored: a header with a format version and a checksum, then deflated bytes.
+//!
+//! The header is 8 bytes that name the kind, the version (4 bytes), the lengths before and after deflating (8 each),
+//! all little-endian, and the SHA-256 of those fields and the body.
+
+use sha2::{Digest, Sha256};
+
+use crate::world::SAVE_FORMAT;
+
+const FIELDS: usize = 28;
+const HEADER: usize = FIELDS + 32;
+const LARGEST_INFLATED: u64 = 1 << 31;
+
+#[derive(Clone, Copy)]
+pub enum Envelope {
+    Save,
+    Snapshot,
+}
+
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unopened {
+    #[error("is not one of townclock's")]
+    Foreign,
+    #[error("is cut short: it has {0} bytes, and should have {1}")]
+    Truncated(usize, u64),
+    #[error("is corrupt: its checksum does not match")]
+    Corrupt,
+    #[error("has format {0}, and this release reads up to {SAVE_FORMAT}; upgrade townclock")]
+    Newer(u32),
+    #[error("holds more than {LARGEST_INFLATED} bytes")]
+    TooLarge,
+}
+
+impl Envelope {
+    fn mark(self) -> &'static [u8; 8] {
+        match self {
+            Self::Save => b"TCLKSAVE",
+            Self::Snapshot => b"TCLKSNAP",
+        }
+    }
+
+    pub fn seal(self, bytes: &[u8]) -> Vec<u8> {
+        let body = miniz_oxide::deflate::compress_to_vec(bytes, 1);
+        let lengths = [bytes.len(), body.len()].map(|length| (length as u64).to_le_bytes());
+        let fields = [&self.mark()[..], &SAVE_FORMAT.to_le_bytes(), &lengths[0], &lengths[1]].concat();
+        let checksum = Sha256::new().chain_update(&fields).chain_update(&body).finalize();
+        [&fields[..], &checksum, &body].concat()
+    }
+
+    pub fn open(self, sealed: &[u8]) -> Result<Vec<u8>, Unopened> {
+        if !self.mark().starts_with(&sealed[..sealed.len().min(8)]) {
+            return Err(Unopened::Foreign);
+        }
+        let (header, body) = sealed.split_at_checked(HEADER).ok_or(Unopened::Truncated(sealed.len(), HEADER as u64))?;
+        let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |all, byte| all << 8 | u64::from(*byte));
+        let (version, inflated, deflated) =
+            (number(&header[8..12]) as u32, number(&header[12..20]), number(&header[20..FIELDS]));
+        if version > SAVE_FORMAT {
+            return Err(Unopened::Newer(version));
+        } else if (body.len() as u64) < deflated {
+            return Err(Unopened::Truncated(sealed.len(), deflated.saturating_add(HEADER as u64)));
+        } else if Sha256::new().chain_update(&header[..FIELDS]).chain_update(body).finalize()[..] != header[FIELDS..] {
+            return Err(Unopened::Corrupt);
+        } else if inflated > LARGEST_INFLATED {
+            return Err(Unopened::TooLarge);
+        }
+        miniz_oxide::inflate::decompress_to_vec_with_limit(body, inflated as usize).map_err(|_| Unopened::Corrupt)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_cut_and_every_flipped_bit_is_refused() {
+        let sealed = Envelope::Save.seal(b"the whole of a small town");
+        assert_eq!(Envelope::Save.open(&sealed).unwrap(), b"the whole of a small town");
+        assert_eq!(Envelope::Snapshot.open(&sealed), Err(Unopened::Foreign));
+        for at in 0..sealed.len() {
+            assert!(matches!(Envelope::Save.open(&sealed[..at]), Err(Unopened::Truncated(..))));
+            for bit in 0..8 {
+                let mut flipped = sealed.clone();
+                flipped[at] ^= 1 << bit;
+                assert!(Envelope::Save.open(&flipped).is_err());
+            }
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! Standing up, which the game is told of after the world has done it.
+
+use serde::{Deserialize, Serialize};
+
+use crate::content::defs::{Action, ActionKind, Point};
+use crate::content::{Id, NpcId};
+use crate::time::Time;
+use crate::world::state::Slot;
+use crate::world::{Perform, World};
+
+#[derive(Clone, Debug, Deserialize, Serialize)]
+pub struct Dismount {
+    item_id: Option<Id>,
+    slot: u32,
+    point: Option<Point>,
+    seat_position: Option<Point>,
+    animation_tag: Option<String>,
+    carried_item_ids: Vec<Id>,
+}
+
+impl Dismount {
+    pub fn order(self, deadline: Time) -> Perform {
+        let Self { item_id, slot, point, seat_position, animation_tag, carried_item_ids } = self;
+        let (action, points) =
+            (Action { action: ActionKind::Dismount, ..Action::default() }, point.into_iter().collect());
+        let expected_seconds = Some(0);
+        Perform {
+            action,
+            item_id,
+            slot,
+            points,
+            seat_position,
+            animation_tag,
+            expected_seconds,
+            deadline,
+            carried_item_ids,
+            ..Perform::default()
+        }
+    }
+}
+
+impl World {
+    pub(super) fn dismount(&self, id: NpcId, seat: Option<Slot>) -> Dismount {
+        Dismount {
+            item_id: seat.map(|seat| self.item_name(seat.item)),
+            slot: seat.map_or(0, |seat| u32::from(seat.index) + 1),
+            point: seat.and_then(|seat| self.dismount_position(seat)),
+            seat_position: seat.and_then(|seat| self.seat_position(seat)),
+            animation_tag: seat.and_then(|seat| self.item(seat.item).seat(seat.index)?.dismount_animation.clone()),
+            carried_item_ids: self.placement(self.npc(id)).carried_item_ids,
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Saves and snapshots, at random moments of random towns.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::fake_game::FakeGame;
+use super::promises::{audited, script, turn};
+use super::{Dice, audit, for_each_seed, towns};
+use crate::time::{DAY, HOUR};
+use crate::world::{Advance, Fate, Loaded, Outcome, Phase, World};
+
+fn load(bytes: &[u8], seed: u64, edition: u64) -> Loaded {
+    let mut loaded = towns::town(seed, edition).load_world(bytes, &edition.to_le_bytes()).unwrap();
+    loaded.world.audit = Some(audit::after_every_event);
+    audit::at_rest(&loaded.world);
+    loaded
+}
+
+const FIRST_EDITION: [u8; 8] = [0; 8];
+
+/// A world at some moment of a game that misbehaves.
+fn played(seed: u64, dice: &mut Dice) -> World {
+    let (mut world, mut game, until) = (audited(seed), FakeGame::default(), dice.below(DAY));
+    while world.now() < until {
+        let more = dice.chance(15).then(|| towns::input(dice, world.now())).into_iter().collect();
+        turn(&mut world, &mut game, dice, more);
+    }
+    world
+}
+
+#[test]
+fn saving_and_loading_changes_nothing_about_what_follows() {
+    for_each_seed(20, |seed| {
+        let (mut straight, mut reloaded, mut dice) = (audited(seed), audited(seed), Dice::new(seed));
+        let mut script = script(seed, 2 * DAY);
+        [&mut straight, &mut reloaded].into_iter().for_each(World::watch_everyone);
+        while straight.now() < 2 * DAY {
+            let to_time = straight.now() + 1 + dice.below(3 * HOUR);
+            let inputs: Vec<_> = script.extract_if(.., |input| input.at <= Some(to_time)).collect();
+            for world in [&mut straight, &mut reloaded] {
+                world.advance(Advance { inputs: inputs.clone(), ..Advance::to(to_time) });
+            }
+            assert_eq!(straight.take_commands(), reloaded.take_commands());
+            let Loaded { mut world, changes } = load(&reloaded.save(&FIRST_EDITION), seed, 0);
+            world.take_over(reloaded.handover());
+            assert_eq!((changes, world.state_hash()), (Vec::new(), straight.state_hash()));
+            reloaded = world;
+        }
+    });
+}
+
+#[test]
+fn after_a_snapshot_the_same_commands_follow_for_embodied_npcs_too() {
+    for_each_seed(20, |seed| {
+        let (mut straight, mut restored, mut game, mut dice) =
+            (audited(seed), audited(seed), FakeGame::default(), Dice::new(seed));
+        while straight.now() < DAY {
+            let mut inputs = game.inputs(straight.now(), &mut dice);
+            inputs.extend(dice.chance(10).then(|| towns::input(&mut dice, straight.now()).into()));
+            let (to_time, skip) = (straight.now() + dice.below(900), dice.chance(2));
+            let advance = || Advance { inputs: inputs.clone(), skip, ..Advance::to(to_time) };
+            let first = straight.advance(Advance { most_events: 1 + dice.below(30) as u64, ..advance() });
+            let replayed = restored.advance(Advance { stop_time: first.reached_time, ..advance() });
+            let commands = straight.take_commands();
+            assert_eq!((first.outcomes, &commands), (replayed.outcomes, &restored.take_commands()));
+            assert_eq!(straight.state_hash(), restored.state_hash());
+            commands.into_iter().for_each(|command| game.answer(command, &mut dice));
+            if dice.chance(15) {
+                let Loaded { world, changes } = load(&restored.snapshot(&FIRST_EDITION), seed, 0);
+                assert_eq!(changes, []);
+                restored = world;
+            }
+        }
+    });
+}
+
+#[test]
+fn a_save_loads_under_edited_content_and_death_holds() {
+    let placed = AtomicUsize::new(0);
+    for_each_seed(60, |seed| {
+        let before = played(seed, &mut Dice::new(seed));
+        let Loaded { mut world, changes } = load(&before.save(&FIRST_EDITION), seed, 1 + seed % 5);
+        for (id, was) in world.npc_ids().filter_map(|id| Some((id, before.require_npc(world.npc_name(id)).ok()?))) {
+            assert_eq!(world.npc(id).phase == Phase::Despawned, before.npc(was).phase == Phase::Despawned);
+        }
+        placed.fetch_add(changes.iter().filter(|it| it.fate == Fate::Placed).count(), Ordering::Relaxed);
+        assert!(world.embodied().is_empty());
+        world.advance(Advance::to(world.now() + DAY));
+        audit::at_rest(&world);
+    });
+    assert!(placed.into_inner() > 10, "the edits touch nobody");
+}
+
+/// A checksum stops accidents, but a player can work one out.
+#[test]
+fn a_save_with_any_bytes_changed_is_refused_or_runs() {
+    let runs = AtomicUsize::new(0);
+    for_each_seed(20, |seed| {
+        let (mut dice, town) = (Dice::new(seed), towns::town(seed, 0));
+        let whole = played(seed, &mut dice).save(&FIRST_EDITION);
+        for _ in 0..100 {
+            let mut bytes = whole.clone();
+            for _ in 0..=dice.below(2) {
+                let at = dice.below(bytes.len() as i64) as usize;
+                bytes[at] = [dice.below(256) as u8, dice.below(12) as u8, bytes[at] ^ 1][dice.below(3) as usize];
+            }
+            let Ok(Loaded { mut world, .. }) = town.load_world(&bytes, &FIRST_EDITION) else { continue };
+            world.npc_ids().for_each(|npc| drop(world.view(npc)));
+            world.npc_ids().filter(|npc| npc.0 % 2 == 0).for_each(|npc| world.embody(npc));
+            world.advance(Advance::to(world.now() + 6 * HOUR));
+            runs.fetch_add(1, Ordering::Relaxed);
+        }
+    });
+    assert!(runs.into_inner() > 200);
+}
+
+#[test]
+fn a_paused_game_that_keeps_talking_piles_up_no_timers() {
+    let (mut world, mut dice) = (audited(1), Dice::new(1));
+    let mut applied = 0;
+    for _ in 0..5000 {
+        let inputs = vec![towns::input(&mut dice, 0).into()];
+        applied += usize::from(world.advance(Advance { inputs, ..Advance::to(0) }).outcomes == [Outcome::Applied]);
+        assert!(world.timers.count() < 1200);
+    }
+    assert!(applied > 1000);
+    audit::at_rest(&world);
+}
