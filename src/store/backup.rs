@@ -18,10 +18,7 @@ impl Store {
             Ok(worlds)
         });
         _ = remove_partial();
-        result.map_err(|fault| {
-            Fault::Unusable(format!("{} was not written: {}", to.display(), fault.into_cause()))
-                .in_database(&self.database)
-        })
+        result.map_err(|fault| StoreError::Backup { path: to.to_owned(), cause: fault.into_cause() })
     }
 
     async fn copy(&mut self, to: &Path) -> Result<u64, Fault> {

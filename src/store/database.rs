@@ -60,7 +60,10 @@ impl Database {
             return Err(refusal(cause.to_owned()));
         }
         // A lock on the database itself would be lost with any of SQLite's handles.
-        let mut name = path.canonicalize().unwrap_or_else(|_| path.clone()).into_os_string();
+        // A link's target may not exist yet.
+        let targets =
+            std::iter::successors(Some(path.clone()), |link| Some(link.parent()?.join(link.read_link().ok()?)));
+        let mut name = targets.take(40).last().unwrap_or_default().into_os_string();
         name.push("-lock");
         let file =
             File::create(&name).map_err(|error| refusal(format!("cannot create {}: {error}", name.display())))?;

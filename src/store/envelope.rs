@@ -39,12 +39,16 @@ impl Envelope {
         }
     }
 
-    pub fn seal(self, bytes: &[u8]) -> Vec<u8> {
+    /// It makes nothing that it could not open.
+    pub fn seal(self, bytes: &[u8]) -> Result<Vec<u8>, Unopened> {
+        if bytes.len() as u64 > LARGEST_INFLATED {
+            return Err(Unopened::TooLarge);
+        }
         let body = miniz_oxide::deflate::compress_to_vec(bytes, 1);
         let lengths = [bytes.len(), body.len()].map(|length| (length as u64).to_le_bytes());
         let fields = [&self.mark()[..], &SAVE_FORMAT.to_le_bytes(), &lengths[0], &lengths[1]].concat();
         let checksum = Sha256::new().chain_update(&fields).chain_update(&body).finalize();
-        [&fields[..], &checksum, &body].concat()
+        Ok([&fields[..], &checksum, &body].concat())
     }
 
     pub fn open(self, sealed: &[u8]) -> Result<Vec<u8>, Unopened> {
@@ -74,7 +78,7 @@ mod tests {
 
     #[test]
     fn every_cut_and_every_flipped_bit_is_refused() {
-        let sealed = Envelope::Save.seal(b"the whole of a small town");
+        let sealed = Envelope::Save.seal(b"the whole of a small town").unwrap();
         assert_eq!(Envelope::Save.open(&sealed).unwrap(), b"the whole of a small town");
         assert_eq!(Envelope::Snapshot.open(&sealed), Err(Unopened::Foreign));
         for at in 0..sealed.len() {

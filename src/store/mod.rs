@@ -72,6 +72,8 @@ pub enum StoreError {
     Content(#[from] InvalidContent),
     #[error("cannot read {}: {source}", path.display())]
     File { path: PathBuf, source: std::io::Error },
+    #[error("the backup {} was not written: {cause}", path.display())]
+    Backup { path: PathBuf, cause: String },
     #[error("cannot use the database {database}: {cause}")]
     Database { database: String, cause: String },
 }
@@ -92,6 +94,7 @@ enum Fault {
 impl From<sqlx::Error> for Fault {
     fn from(error: sqlx::Error) -> Self {
         Self::Unusable(match error.as_database_error() {
+            Some(error) if error.message() == "disk I/O error" => "disk I/O error, as when the disk is full".to_owned(),
             Some(error) => error.message().to_owned(),
             None => error.to_string(),
         })

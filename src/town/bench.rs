@@ -3,6 +3,7 @@
 use super::Town;
 use crate::time::Time;
 use crate::world::{Advance, Settings, World};
+use crate::world::{InputKind, kinds};
 
 #[doc(hidden)]
 pub struct BenchWorld(World);
@@ -15,6 +16,19 @@ impl BenchWorld {
 
     pub fn run_until(&mut self, time: Time) {
         self.0.advance(Advance::to(time));
+    }
+
+    pub fn set_fact(&mut self, fact: &str, value: &str) {
+        let input = kinds::SetFact { fact_id: fact.to_owned(), value: value.to_owned(), ..Default::default() };
+        self.0.advance(Advance { inputs: vec![InputKind::SetFact(input).into()], ..Advance::to(self.0.now()) });
+    }
+
+    pub fn save(&self) -> Vec<u8> {
+        self.0.save(&[])
+    }
+
+    pub fn state_hash(&self) -> u64 {
+        self.0.state_hash()
     }
 
     pub fn events(&self) -> u64 {

@@ -48,7 +48,7 @@ pub use advance::Advance;
 pub use command::*;
 pub use input::{Input, InputKind, Outcome, kinds};
 pub use queues::LongWait;
-pub use save::{Change, Fate, Loaded, SAVE_FORMAT, Unreadable};
+pub use save::{Change, Fate, Handover, Loaded, SAVE_FORMAT, Unreadable};
 pub use state::{Cause, Policy, Settings};
 pub use view::*;
 

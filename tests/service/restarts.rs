@@ -75,7 +75,23 @@ fn a_clean_stop_leaves_nothing_to_replay_and_ends_streams() {
     drop(next);
     assert_eq!(server.terminate(), Some(0));
     assert_eq!(count(&project, "SELECT '' FROM journal"), 0);
-    assert_eq!(world(&project.serve_demo()), before);
+    let server = project.serve_demo();
+    assert_eq!(world(&server), before);
+
+    // So too for a world that nobody has used since a crash.
+    server.call("Advance", json!({"worldId": "w", "inputs": [{"resync": {}}]})).unwrap();
+    drop(server);
+    assert_eq!(project.serve_demo().terminate(), Some(0));
+    assert_eq!(count(&project, "SELECT '' FROM journal"), 0);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_new_database_is_no_way_round_its_lock() {
+    let project = Project::new(&[]);
+    std::os::unix::fs::symlink("real.db", project.path("town.db")).unwrap();
+    let _server = project.serve_demo();
+    project.run("serve --db real.db --listen 127.0.0.1:0").expect(2, "another server is using it");
 }
 
 #[test]
@@ -100,7 +116,12 @@ fn a_damaged_world_is_named_and_a_save_mends_it() {
     let server = project.serve_demo();
     assert_eq!(refusal(server.call("GetWorld", json!({"worldId": "w"}))), (Code::DataLoss, "WORLD_DAMAGED".into()));
     assert_eq!(column(&server.call("ListWorlds", json!({})).unwrap()["worlds"], "contentRevision"), ["", "1"]);
-    server.call("LoadWorld", json!({"worldId": "w", "data": save["data"]})).unwrap();
+    assert_eq!(
+        refusal(server.call("LoadWorld", json!({"worldId": "w", "data": save["data"], "epoch": 5}))).1,
+        "STALE_EPOCH"
+    );
+    let loaded = server.call("LoadWorld", json!({"worldId": "w", "data": save["data"]})).unwrap();
+    assert!(number(&loaded["world"]["cursor"]["sequence"]) > 0);
     assert_eq!(world(&server)["world"]["time"], save["time"]);
 }
 
@@ -120,7 +141,15 @@ fn one_server_has_a_database_while_migrate_and_backup_work_beside_it() {
 
     server.call("DeleteWorld", json!({"worldId": "w"})).unwrap();
     let second_epoch = server.call("CreateWorld", json!({"worldId": "w"})).unwrap()["world"]["epoch"].take();
-    let restored = world(&Server::start(project.command(&["serve", "--db", "copy.db"])));
+    let server = Server::start(project.command(&["serve", "--db", "copy.db"]));
+    #[cfg(target_os = "linux")]
+    server.set_disk_full(true);
+    let restored = world(&server);
+    #[cfg(target_os = "linux")]
+    server.set_disk_full(false);
+    server.call("Advance", json!({"worldId": "w", "epoch": restored["world"]["epoch"]})).unwrap();
+    drop(server);
+    assert_eq!(world(&Server::start(project.command(&["serve", "--db", "copy.db"]))), restored);
     assert_eq!(restored["stateHash"], backed_up["stateHash"]);
     assert!([&first_epoch, &second_epoch, &restored["world"]["epoch"]].map(number).is_sorted_by(|a, b| a < b));
 }

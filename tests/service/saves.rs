@@ -55,7 +55,10 @@ fn a_save_in_chunks_is_of_one_instant_and_each_chunk_may_be_repeated() {
         )
     };
     assert_eq!(refusal(send(1)), (Code::FailedPrecondition, "TRANSFER_EXPIRED".into()));
-    (0..chunks.len()).for_each(|index| assert_eq!(send(index).unwrap(), send(index).unwrap()));
+    for index in 0..chunks.len() {
+        assert_eq!(send(index).unwrap(), send(index).unwrap());
+        send(index / 2).unwrap();
+    }
     assert_eq!(hash(&server, "w"), saved_hash);
 }
 
@@ -105,10 +108,12 @@ fn a_report_from_before_a_load_is_refused() {
 
 #[test]
 fn a_save_loads_on_another_server_after_a_patch_and_says_what_changed() {
-    let people = |ids: &[&str]| json!({"npcs": ids.iter().map(|id| json!({"id": id})).collect::<Value>()}).to_string();
+    let people = |ids: &[&str]| {
+        json!({"facts": [{"id": "mood", "default": ids[0], "values": ids}], "npcs": ids.iter().map(|id| json!({"id": id})).collect::<Value>()}).to_string()
+    };
     let old = Project::new(&[("1_smith.json", SMITH), ("2_more.json", &people(&["cut", "dead"]))]);
     let server = smithy(&old, 9 * HOUR);
-    server.call("Advance", json!({"worldId": "w", "inputs": [{"despawn": {"npcId": "dead"}}]})).unwrap();
+    server.call("Advance", json!({"worldId": "w", "inputs": [{"despawn": {"npcId": "dead"}}, {"setFact": {"factId": "mood", "value": "cut", "npcId": "brann"}}]})).unwrap();
     let save = save(&server);
 
     let new = Project::new(&[
@@ -128,6 +133,7 @@ fn a_save_loads_on_another_server_after_a_patch_and_says_what_changed() {
         [
             "item anvil SAVE_FATE_REMOVED",
             "npc cut SAVE_FATE_REMOVED",
+            "fact mood SAVE_FATE_EDITED",
             "npc new SAVE_FATE_ADDED",
             "npc brann SAVE_FATE_PLACED"
         ]

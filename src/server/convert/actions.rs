@@ -48,8 +48,9 @@ pub fn point(Point { x, y, z }: Point) -> wire::Point {
     wire::Point { x, y, z }
 }
 
+/// Adding 0 turns -0 into 0, as encoding a request for the journal does.
 pub fn wire_point(wire::Point { x, y, z }: wire::Point) -> Point {
-    Point { x, y, z }
+    Point { x: x + 0.0, y: y + 0.0, z: z + 0.0 }
 }
 
 fn item_filter(filter: ItemFilter) -> wire::ItemFilter {

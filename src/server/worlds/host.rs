@@ -183,8 +183,13 @@ impl Host {
     /// Snapshots every world that has changed, so that the next start, perhaps of another release, replays nothing.
     pub async fn stop(self: &Arc<Self>) {
         self.begin_stopping();
+        let with_records = self.journal.worlds_with_records().await.unwrap_or_default();
         for id in self.ids("", usize::MAX).into_iter().filter(|_| !self.journal.is_in_memory()) {
-            if let Ok(session) = self.enter(&id).await {
+            if let Ok(mut session) = self.enter(&id).await {
+                // It has not been used since a crash. If it cannot be read, it stays as it is.
+                if with_records.contains(&id) {
+                    _ = session.load().await;
+                }
                 session.snapshot_if_changed().await;
             }
         }

@@ -27,6 +27,8 @@ pub struct Ledger {
     pub backlog: u64,
     /// Its last commit failed.
     pub is_suspect: bool,
+    /// Recovery began this epoch, and could not commit it.
+    pub is_epoch_unstored: bool,
 }
 
 impl Ledger {
@@ -84,7 +86,9 @@ impl Ledger {
                 Ok(Some(response))
             }
             Some(_) => refusal("REQUEST_NUMBER_REUSED", "had another body".to_owned()),
-            None => refusal("REQUEST_NUMBER_TOO_OLD", format!("is not among the last {REPLIES_KEPT}")),
+            None => {
+                refusal("REQUEST_NUMBER_TOO_OLD", format!("does not rise, and is no repeat of the last {REPLIES_KEPT}"))
+            }
         }
     }
 }

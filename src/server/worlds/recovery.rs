@@ -52,12 +52,14 @@ impl Session {
             tracing::warn!(world = self.id, "starting a new epoch, because {doubt}");
             hosted.epoch = self.host.journal.fresh_number();
             hosted.world.skip_sequences_to(log.end().sequence);
-            return self.begin_epoch(hosted, None, None).await;
+            let begun = self.begin_own_epoch(hosted).await;
+            return if self.hosted.is_some() { Ok(()) } else { begun };
         } else if known_clock.is_none() {
             self.ledger = ledger;
             self.log.send_replace(log);
         }
         self.hosted = Some(hosted);
+        self.plan_snapshot(false);
         Ok(())
     }
 }

@@ -3,14 +3,17 @@
 use tonic::{Code, Status};
 
 use super::hosted::Hosted;
+use super::ledger::Ledger;
 use super::session::Session;
 use super::transfers::{Key, LARGEST_SAVE, Transfer};
 use crate::server::errors::{limit_reached, status};
 use crate::server::paging::bad_page_token;
 use crate::server::retry::Ticket;
 use crate::server::wire;
+use crate::store::journal::StoredWorld;
 use crate::store::{Envelope, Revision, Unopened};
 use crate::town::QueryError;
+use crate::world::Handover;
 use crate::world::{Change, Fate, Loaded};
 
 /// As base64 it still fits in a message.
@@ -27,7 +30,7 @@ impl Session {
             let (bytes, time) = self.run(|it| Ok((it.world.save(&it.revision.checksum), it.world.now()))).await?;
             let sealing = self.apart(move || Envelope::Save.seal(&bytes));
             drop(self);
-            let bytes = sealing.await?;
+            let bytes = sealing.await?.ok().filter(|bytes| bytes.len() <= LARGEST_SAVE).ok_or_else(too_large)?;
             // The same save asked for again is kept once.
             let number = super::stored::digest(&bytes).iter().take(8).fold(0, |all, byte| all << 8 | u64::from(*byte));
             (number, 0, Transfer { bytes, time })
@@ -69,6 +72,13 @@ impl Session {
             self.host.transfers.take(&key);
             return Ok(reply);
         }
+        // A late copy of a chunk, when the load is done.
+        if request.has_more
+            && ticket.is_some()
+            && self.host.journal.receipt(&self.id, &request.request_id).await?.is_some()
+        {
+            return Ok(Default::default());
+        }
         let upload = self.gather(&key, &request)?;
         let result = if request.has_more {
             Ok(Default::default())
@@ -83,7 +93,7 @@ impl Session {
         result
     }
 
-    /// The chunks so far. One that comes again replaces itself.
+    /// The chunks so far. One that comes again changes nothing, and other bytes replace all from there on.
     fn gather(&self, key: &Key, request: &wire::LoadWorldRequest) -> Result<Transfer, Status> {
         let mut upload = self.host.transfers.take(key).unwrap_or_default();
         let Some(offset) = usize::try_from(request.offset).ok().filter(|offset| *offset <= upload.bytes.len()) else {
@@ -92,14 +102,32 @@ impl Session {
                 request.offset,
                 upload.bytes.len()
             );
+            self.host.transfers.keep(key.clone(), upload);
             return Err(status(Code::FailedPrecondition, "TRANSFER_EXPIRED", message));
         };
         if offset + request.data.len() > LARGEST_SAVE {
-            return Err(limit_reached(format!("a save may have {LARGEST_SAVE} bytes")));
+            return Err(too_large());
         }
-        upload.bytes.truncate(offset);
-        upload.bytes.extend(&request.data);
+        if !(request.has_more && upload.bytes[offset..].starts_with(&request.data)) {
+            upload.bytes.truncate(offset);
+            upload.bytes.extend(&request.data);
+        }
         Ok(upload)
+    }
+
+    /// What the world that a load replaces hands on, and the revision that it is pinned to, or 0.
+    async fn legacy(&mut self, epoch: u64) -> Result<(Handover, i64), Status> {
+        match self.run(|it| Ok((it.world.handover(), if it.is_pinned { it.revision.number } else { 0 }))).await {
+            Ok(legacy) => self.ledger.require_epoch(epoch).map(|()| legacy),
+            // A save is the cure for a world that cannot be read.
+            Err(error) if matches!(error.code(), Code::DataLoss | Code::Internal) => {
+                let StoredWorld { row, commands, .. } = self.host.journal.read(&self.id).await?;
+                Ledger { epoch: row.epoch, ..Ledger::default() }.require_epoch(epoch)?;
+                let last_sequence = commands.last().map_or(0, |batch| batch.first_sequence + batch.count - 1);
+                Ok((Handover::after(last_sequence), if row.is_pinned { row.revision } else { 0 }))
+            }
+            Err(error) => Err(error),
+        }
     }
 
     async fn load_whole(
@@ -108,18 +136,9 @@ impl Session {
         request: &wire::LoadWorldRequest,
         ticket: Option<Ticket>,
     ) -> Result<wire::LoadWorldResponse, Status> {
-        let (mut handover, mut pinned) = (None, request.pinned_revision);
-        if self.exists || request.epoch != 0 {
-            match self.run(|it| Ok((it.world.handover(), it.is_pinned.then_some(it.revision.number)))).await {
-                Ok((old, pin)) => {
-                    self.ledger.require_epoch(request.epoch)?;
-                    (handover, pinned) = (Some(old), pin.filter(|_| pinned == 0).unwrap_or(pinned));
-                }
-                // A save is the cure for a world that cannot be read.
-                Err(error) if matches!(error.code(), Code::DataLoss | Code::Internal) => {}
-                Err(error) => return Err(error),
-            }
-        }
+        let (handover, pin) =
+            if self.exists || request.epoch != 0 { self.legacy(request.epoch).await? } else { Default::default() };
+        let pinned = if request.pinned_revision == 0 { pin } else { request.pinned_revision };
         let revision = self.revision(pinned).await?;
         if !self.exists {
             self.host.require_room(revision.town.content.npcs.rows.len())?;
@@ -127,7 +146,7 @@ impl Session {
         let (id, epoch) = (self.id.clone(), if request.validate_only { 0 } else { self.host.journal.fresh_number() });
         let read = move || {
             let Loaded { mut world, changes } = open(&sealed, &revision)?;
-            handover.into_iter().for_each(|it| world.take_over(it));
+            world.take_over(handover);
             Ok::<_, Status>((Box::new(Hosted { id, epoch, world, revision, is_pinned: pinned != 0 }), changes))
         };
         let (hosted, changes) = self.apart(read).await??;
@@ -141,6 +160,10 @@ impl Session {
         }
         Ok(reply)
     }
+}
+
+fn too_large() -> Status {
+    limit_reached(format!("a save may have {LARGEST_SAVE} bytes, and 2 GiB unpacked"))
 }
 
 fn open(sealed: &[u8], revision: &Revision) -> Result<Loaded, Status> {

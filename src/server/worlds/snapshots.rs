@@ -8,6 +8,7 @@ use super::ledger::Ledger;
 use super::log::Log;
 use super::session::Session;
 use super::stored::Snapshot;
+use crate::server::errors::limit_reached;
 use crate::server::errors::off_the_executor;
 use crate::store::journal::{Batch, Change, WorldRow};
 use crate::store::{Envelope, Receipt};
@@ -27,8 +28,8 @@ impl Hosted {
     }
 }
 
-fn sealed(snapshot: &Snapshot) -> Vec<u8> {
-    Envelope::Snapshot.seal(&snapshot.encode_to_vec())
+fn sealed(snapshot: &Snapshot) -> Result<Vec<u8>, Status> {
+    Envelope::Snapshot.seal(&snapshot.encode_to_vec()).map_err(|error| limit_reached(format!("the world {error}")))
 }
 
 impl Session {
@@ -64,7 +65,7 @@ impl Session {
         drop(self);
         let write = async {
             let (row, world) = copied?;
-            let bytes = off_the_executor(move || Ok(sealed(&Snapshot { world, replies, epoch_start }))).await?;
+            let bytes = off_the_executor(move || sealed(&Snapshot { world, replies, epoch_start })).await?;
             Ok::<_, Status>(
                 host.journal.commit_with_snapshot(key, &bytes, vec![Change::Rebase(row, first_kept)]).await?,
             )
@@ -86,22 +87,44 @@ impl Session {
         batch: Option<Batch>,
         receipt: Option<Receipt>,
     ) -> Result<(), Status> {
-        let (epoch, key) = (hosted.epoch, self.host.journal.fresh_number());
-        let epoch_start = batch.as_ref().map_or(hosted.world.last_sequence(), |batch| batch.first_sequence - 1);
+        let (hosted, committed) = self.commit_epoch(hosted, batch.clone(), receipt).await?;
+        committed.map(|()| self.install(hosted, batch))
+    }
+
+    /// For an epoch that no call asked for. While it cannot be stored, the world can still be read.
+    pub async fn begin_own_epoch(&mut self, hosted: Box<Hosted>) -> Result<(), Status> {
+        let (hosted, committed) = self.commit_epoch(hosted, None, None).await?;
+        self.install(hosted, None);
+        self.ledger.is_epoch_unstored = committed.is_err();
+        committed
+    }
+
+    async fn commit_epoch(
+        &mut self,
+        hosted: Box<Hosted>,
+        batch: Option<Batch>,
+        receipt: Option<Receipt>,
+    ) -> Result<(Box<Hosted>, Result<(), Status>), Status> {
+        let (epoch_start, key) = (epoch_start(&hosted, batch.as_ref()), self.host.journal.fresh_number());
         let seal = move || (sealed(&Snapshot { world: hosted.state(), replies: Vec::new(), epoch_start }), hosted);
         let (bytes, hosted) = self.apart(seal).await?;
         let mut changes = vec![Change::Begin(hosted.row(key, 0))];
         changes.extend(
-            batch.clone().map(|batch| Change::Commands(epoch, batch)).into_iter().chain(receipt.map(Change::Receipt)),
+            batch.map(|batch| Change::Commands(hosted.epoch, batch)).into_iter().chain(receipt.map(Change::Receipt)),
         );
-        self.host.journal.commit_with_snapshot(key, &bytes, changes).await?;
+        Ok((hosted, self.host.journal.commit_with_snapshot(key, &bytes?, changes).await.map_err(Status::from)))
+    }
 
-        let mut log = Log::new(epoch as u64, epoch_start, epoch_start);
+    fn install(&mut self, hosted: Box<Hosted>, batch: Option<Batch>) {
+        let (epoch, start, clock) = (hosted.epoch, epoch_start(&hosted, batch.as_ref()), hosted.world.now());
+        let mut log = Log::new(epoch as u64, start, start);
         batch.into_iter().for_each(|batch| log.append(batch, self.host.limits.commands_kept));
         self.log.send_replace(log);
-        let clock = hosted.world.now();
         (self.exists, self.ledger) = (true, Ledger { epoch, clock, stored: (0, clock), ..Ledger::default() });
         self.replace(Some(hosted));
-        Ok(())
     }
+}
+
+fn epoch_start(hosted: &Hosted, batch: Option<&Batch>) -> u64 {
+    batch.map_or(hosted.world.last_sequence(), |batch| batch.first_sequence - 1)
 }

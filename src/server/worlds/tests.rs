@@ -45,3 +45,13 @@ async fn a_panic_in_one_world_is_one_error_and_changes_nothing() {
     assert_eq!(hash(&host, "a").await, hash(&host, "b").await);
     advance_both(40_000).await;
 }
+
+#[test]
+fn a_request_means_the_same_once_it_has_been_through_the_journal() {
+    use prost::Message;
+    let moved = wire::Moved { position: Some(wire::Point { x: -0.0, y: 1.0, z: -0.0 }), ..Default::default() };
+    let sent = wire::Input { at: 0, kind: Some(wire::input::Kind::Moved(moved)) };
+    let stored = wire::Input::decode(&sent.encode_to_vec()[..]).unwrap();
+    let [sent, stored] = [sent, stored].map(|input| format!("{:?}", crate::server::convert::input(input)));
+    assert_eq!(sent, stored);
+}

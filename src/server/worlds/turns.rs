@@ -66,6 +66,9 @@ impl Session {
         // Undoing a turn means reading the world back, so a store that has failed is tried with less at stake first.
         if self.ledger.is_suspect {
             self.store_quiet_calls().await?;
+        } else if self.ledger.is_epoch_unstored {
+            let hosted = self.take().await?;
+            self.begin_own_epoch(hosted).await?;
         }
 
         let (mut hosted, newest) = (self.take().await?, self.host.revisions.newest());
@@ -138,13 +141,19 @@ impl Session {
         }
         let (host, id) = (self.host.clone(), self.id.clone());
         tokio::spawn(async move {
-            tokio::time::sleep(QUIET_DELAY).await;
             let flush = async |mut session: Self| {
+                if session.exists && !session.ledger.is_all_stored() {
+                    session.store_quiet_calls().await?;
+                }
                 session.is_flush_planned = false;
-                if session.ledger.is_all_stored() { Ok(()) } else { session.store_quiet_calls().await }
+                Ok(())
             };
-            // The next call plans another.
-            _ = host.with_world(&id, flush).await;
+            while !*host.is_stopping.borrow() {
+                tokio::time::sleep(QUIET_DELAY).await;
+                if host.with_world(&id, flush).await.is_ok() {
+                    break;
+                }
+            }
         });
     }
 }

@@ -23,6 +23,15 @@ impl Journal {
         self.named(async { Ok(query_scalar("SELECT id FROM worlds").fetch_all(opened(&mut reader)?).await?) }.await)
     }
 
+    pub async fn worlds_with_records(&self) -> Result<BTreeSet<String>, StoreError> {
+        let (mut reader, sql) =
+            (self.reader.lock().await, "SELECT id FROM worlds WHERE epoch IN (SELECT epoch FROM journal)");
+        self.named(
+            async { Ok(query_scalar::<_, String>(sql).fetch_all(opened(&mut reader)?).await?.into_iter().collect()) }
+                .await,
+        )
+    }
+
     /// Those that a snapshot or a record names.
     pub async fn revisions_in_use(&self) -> Result<BTreeSet<i64>, StoreError> {
         let (mut reader, sql) =

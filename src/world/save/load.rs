@@ -5,11 +5,14 @@ use std::sync::Arc;
 use super::Link;
 use super::catalogue::Catalogue;
 use super::matching::Matching;
+use crate::content::FactId;
 use crate::content::{Content, Id, NpcId};
 use crate::time::{DAY, TIME_LIMIT};
+use crate::world::state::FactBook;
 use crate::world::state::{Npc, State};
 use crate::world::translate::Renumbering;
 use crate::world::{ReadItem, World};
+use std::collections::BTreeSet;
 
 /// The bytes are not those of a save.
 #[derive(Debug)]
@@ -74,12 +77,14 @@ impl World {
         let mut world = Self::blank(content.clone(), old.settings, old.now, read_item);
         world.state.copy_common(&old, &map);
 
+        let mut narrowed: BTreeSet<FactId> = with_lost_values(&old.facts, &map).collect();
         // None for a newcomer, else whether all that it depends on is as it was.
         let mut standing = vec![None; content.npcs.rows.len()];
         for was in (0..saved.npcs.len() as u32).map(NpcId) {
             let npc: Npc;
             (npc, rest) = postcard::take_from_bytes(rest).map_err(|_| Unreadable)?;
             let Some(id) = map.npc(was) else { continue };
+            narrowed.extend(with_lost_values(&npc.rare().facts, &map));
             map.has_missed.set(false);
             world.state.npcs[id.0 as usize] = map.npc_state(npc);
             world.state.copy_gauges(&old, was, id, &map);
@@ -89,7 +94,7 @@ impl World {
         world.index_common();
         let ended = old.interrupts.keys().filter(|name| !world.state.interrupts.contains_key(*name));
         changes.extend(ended.map(|name| Change::new("interrupt", name, Fate::Removed)));
-        changes.extend(world.facts_with_lost_values(&old, &map));
+        changes.extend(narrowed.into_iter().map(|fact| Change::new("fact", &content.facts[fact].id, Fate::Edited)));
 
         let mut to_place = Vec::new();
         for (id, standing) in world.npc_ids().zip(standing) {
@@ -126,11 +131,11 @@ impl World {
             self.bodies.insert(id, body);
         }
     }
+}
 
-    /// The world's facts whose saved value the content no longer allows.
-    fn facts_with_lost_values(&self, old: &State, map: &Matching) -> Vec<Change> {
-        let kept = old.facts.layers().filter_map(|(fact, layers)| Some((&self.content.facts[map.fact(fact)?], layers)));
-        let lost = kept.filter(|(fact, layers)| layers.values().any(|value| fact.admit(value, "").is_err()));
-        lost.map(|(fact, _)| Change::new("fact", &fact.id, Fate::Edited)).collect()
-    }
+/// The facts whose saved value the content no longer allows.
+fn with_lost_values(book: &FactBook, map: &Matching) -> impl Iterator<Item = FactId> {
+    let kept = book.layers().filter_map(|(fact, layers)| Some((map.fact(fact)?, layers)));
+    kept.filter(|(fact, layers)| layers.values().any(|it| map.content().facts[*fact].admit(it, "").is_err()))
+        .map(|it| it.0)
 }

@@ -39,6 +39,12 @@ pub struct Handover {
     watched_locations: Vec<Id>,
 }
 
+impl Handover {
+    pub fn after(last_sequence: u64) -> Self {
+        Self { last_sequence, ..Self::default() }
+    }
+}
+
 fn append(bytes: Vec<u8>, value: &impl Serialize) -> Vec<u8> {
     // Encoding fails only for a list of unknown length, which the state does not have.
     postcard::to_extend(value, bytes).unwrap_or_default()
