@@ -5,6 +5,7 @@
 
 #[cfg(feature = "service")]
 mod bare_server;
+mod heap;
 mod rivals;
 #[cfg(feature = "service")]
 mod service;
@@ -16,10 +17,8 @@ mod worlds;
 
 use std::time::Instant;
 
-use peak_alloc::PeakAlloc;
-
 #[global_allocator]
-static HEAP: PeakAlloc = PeakAlloc;
+static HEAP: heap::Counted = heap::Counted;
 
 enum Reach {
     AtLeast(f64),

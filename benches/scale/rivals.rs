@@ -5,6 +5,7 @@ use std::hint::black_box;
 use bonsai_bt::{Action, BT, Event, RUNNING, Sequence, Success, UpdateArgs, WaitForever, While};
 
 use crate::town::{BLOCKS, SHIFTS, shift_of};
+use std::ops::Range;
 
 const MINUTES_A_DAY: u16 = 1440;
 const MINUTES_A_WALK: u8 = 10;
@@ -48,15 +49,17 @@ pub enum Leaf {
     Do,
 }
 
-pub fn trees(npcs: usize) -> Vec<BT<Leaf, Npc>> {
-    let day = While(Box::new(WaitForever), vec![Sequence([Leaf::Pick, Leaf::Go, Leaf::Do].map(Action).into())]);
+/// A tree that does not loop is reset by hand when it ends, which is leaner.
+pub fn trees(npcs: usize, loops: bool) -> Vec<BT<Leaf, Npc>> {
+    let leaves = [Leaf::Pick, Leaf::Go, Leaf::Do].map(Action).into();
+    let day = if loops { While(Box::new(WaitForever), leaves) } else { Sequence(leaves) };
     (0..npcs).map(|index| BT::new(day.clone(), asleep(index))).collect()
 }
 
 /// Gives the number of activities begun.
-pub fn tick_trees(trees: &mut [BT<Leaf, Npc>]) -> usize {
+pub fn tick_trees(trees: &mut [BT<Leaf, Npc>], part_of_the_day: Range<usize>) -> usize {
     let (schedules, tick, mut begun) = (schedules(), Event::from(UpdateArgs { dt: 60.0 }), 0);
-    for minute in minutes() {
+    for minute in minutes().take(part_of_the_day.end).skip(part_of_the_day.start) {
         for tree in trees.iter_mut() {
             tree.tick(&tick, &mut |leaf, npc| {
                 let schedule = &schedules[usize::from(npc.shift)];
@@ -76,6 +79,9 @@ pub fn tick_trees(trees: &mut [BT<Leaf, Npc>]) -> usize {
                 }
                 (Success, leaf.dt)
             });
+            if tree.is_finished() {
+                tree.reset_bt();
+            }
         }
     }
     begun

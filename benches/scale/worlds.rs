@@ -3,7 +3,7 @@
 use townclock::{BenchWorld, Town};
 
 use crate::town::{self, Kind};
-use crate::{HEAP, Reach, median, rivals, row, timed};
+use crate::{Reach, heap, median, rivals, row, timed};
 
 const HOUR: i64 = 3600;
 const START: i64 = 3 * HOUR;
@@ -14,10 +14,10 @@ pub const NPCS: usize = 100_000;
 struct Cost(f64, f64);
 
 fn cost<T>(work: impl FnOnce() -> T) -> (T, Cost) {
-    HEAP.reset_peak_usage();
-    let before = HEAP.current_usage();
+    heap::take_peak();
+    let before = heap::in_use();
     let (result, seconds) = timed(work);
-    (result, Cost(seconds, (HEAP.peak_usage() - before) as f64))
+    (result, Cost(seconds, heap::take_peak() - before))
 }
 
 struct Run {
@@ -29,12 +29,13 @@ struct Run {
     content_bytes: f64,
 }
 
-fn run(npcs: usize, kind: Kind, days: i64) -> Run {
-    let (text, heap) = (town::text(npcs, kind), HEAP.current_usage());
+/// `between` runs after each day.
+fn run(npcs: usize, kind: Kind, days: i64, mut between: impl FnMut(i64)) -> Run {
+    let (text, before) = (town::text(npcs, kind), heap::in_use());
     let (town, load) = cost(|| Town::from_json("bench.json", &text).unwrap());
     // The first world builds the indexes that all worlds share, and those count as content.
     drop(BenchWorld::new(&town, START));
-    let content_bytes = (HEAP.current_usage() - heap) as f64;
+    let content_bytes = heap::in_use() - before;
 
     let mut events = 0;
     let ((world, seconds), Cost(_, bytes)) = cost(|| {
@@ -53,6 +54,7 @@ fn run(npcs: usize, kind: Kind, days: i64) -> Run {
             // In the hard town work never ends in one activity, and some find no seat.
             assert!(if kind == Kind::Plain { reached == 6 * npcs } else { reached > 3 * npcs }, "{reached} activities");
             events = world.events() - before.0;
+            between(day);
             seconds
         };
         let seconds = median((0..days).map(live).collect());
@@ -60,9 +62,6 @@ fn run(npcs: usize, kind: Kind, days: i64) -> Run {
     });
     let saves: Vec<Cost> = (0..3).map(|_| cost(|| world.save()).1).collect();
     let save = Cost(median(saves.iter().map(|it| it.0).collect()), saves[0].1);
-    if std::env::var_os("HASH").is_some() {
-        eprintln!("hash {:016x}", world.state_hash());
-    }
     Run { load, day: Cost(seconds, bytes), save, events, content_bytes }
 }
 
@@ -71,17 +70,36 @@ fn each(bytes: f64) -> String {
 }
 
 pub fn print_rows(is_wanted: &dyn Fn(&str) -> bool) {
-    let Some(small) = ["day", "rivals", "million"].into_iter().any(is_wanted).then(|| run(NPCS, Kind::Plain, 5)) else {
+    if !["day", "rivals", "million"].into_iter().any(is_wanted) {
         return hard_town(is_wanted);
-    };
+    }
+    // The trees' day is spread between ours, so that a machine whose speed drifts treats both alike.
+    let forest = |loops| (cost(|| rivals::trees(if is_wanted("rivals") { NPCS } else { 0 }, loops)), 0, 0.0);
+    let mut forests = [true, false].map(forest);
+    let small = run(NPCS, Kind::Plain, 6, |day| {
+        for ((trees, _), begun, seconds) in &mut forests {
+            let sixth = timed(|| rivals::tick_trees(trees, day as usize * 240..(day as usize + 1) * 240));
+            (*begun, *seconds) = (*begun + sixth.0, *seconds + sixth.1);
+        }
+    });
     let day = format!("{:.2} s, {} events", small.day.0, small.events);
     if is_wanted("rivals") {
-        let (mut trees, Cost(_, bytes)) = cost(|| rivals::trees(NPCS));
-        let (begun, seconds) = timed(|| rivals::tick_trees(&mut trees));
-        let beside = format!("bonsai-bt: {seconds:.2} s, {}", each(bytes));
-        row("a day of 100,000 NPCs: times faster", &day, &beside, seconds / small.day.0, Reach::AtLeast(10.0));
+        let names = [
+            ("a day of 100,000 NPCs: times faster", "a looping tree", Reach::AtLeast(10.0)),
+            ("the same", "a sequence reset by hand", Reach::Any),
+        ];
+        for (((_, Cost(_, bytes)), begun, seconds), (measure, shape, reach)) in forests.into_iter().zip(names) {
+            assert_eq!(begun, 6 * NPCS);
+            row(
+                measure,
+                &day,
+                &format!("bonsai-bt, {shape}: {seconds:.2} s, {}", each(bytes)),
+                seconds / small.day.0,
+                reach,
+            );
+        }
         let polls = [(); 3].map(|()| timed(|| rivals::poll(NPCS)));
-        assert_eq!([begun, polls[0].0], [6 * NPCS; 2]);
+        assert_eq!(polls[0].0, 6 * NPCS);
         let seconds = median(polls.map(|it| it.1).into());
         row("the same", "", &format!("a polling loop: {seconds:.2} s"), seconds / small.day.0, Reach::Any);
     }
@@ -89,7 +107,7 @@ pub fn print_rows(is_wanted: &dyn Fn(&str) -> bool) {
     row("world state at its peak: bytes an NPC", &day, &content, small.day.1 / NPCS as f64, Reach::AtMost(300.0));
     hard_town(is_wanted);
     if is_wanted("million") {
-        let large = run(10 * NPCS, Kind::Plain, 3);
+        let large = run(10 * NPCS, Kind::Plain, 3, drop);
         for (name, large, small) in [
             ("a day", large.day, small.day),
             ("loading content", large.load, small.load),
@@ -111,7 +129,7 @@ pub fn print_rows(is_wanted: &dyn Fn(&str) -> bool) {
 
 fn hard_town(is_wanted: &dyn Fn(&str) -> bool) {
     if is_wanted("hard") {
-        let hard = run(NPCS, Kind::Hard, 3);
+        let hard = run(NPCS, Kind::Hard, 3, drop);
         row(
             "a day of the hard town: seconds",
             &format!("{} events, {}", hard.events, each(hard.day.1)),

@@ -20,7 +20,9 @@ impl<T> FromIterator<(u32, T)> for Groups<T> {
         let mut pairs: Vec<(u32, T)> = pairs.into_iter().collect();
         pairs.sort_by_key(|(key, _)| *key);
         let keys = pairs.last().map_or(0, |(key, _)| key + 1);
-        let starts = (0..=keys).map(|key| pairs.partition_point(|(other, _)| *other < key) as u32).collect();
+        let mut starts = vec![0; keys as usize + 1];
+        pairs.iter().for_each(|(key, _)| starts[*key as usize + 1] += 1);
+        (1..starts.len()).for_each(|key| starts[key] += starts[key - 1]);
         Self { values: pairs.into_iter().map(|(_, value)| value).collect(), starts }
     }
 }

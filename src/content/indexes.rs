@@ -2,12 +2,16 @@
 
 use std::collections::BTreeSet;
 
+use super::Item;
+use super::defs::{ActionKind, Point};
 use super::{Condition, Content, FactId, Groups, Hours, Id, ItemId, NpcId, Schedule, ScheduleId};
 
 #[derive(Debug)]
 pub struct Indexes {
     /// By location.
     pub items: Groups<ItemId>,
+    /// The same items, as a search first sees them.
+    pub spots: Groups<Spot>,
     /// For each item, the number of slots before it; then the number of all slots.
     pub first_slots: Vec<u32>,
     /// By schedule.
@@ -23,6 +27,20 @@ pub struct Indexes {
     pub sought_objects: BTreeSet<Id>,
     /// Whether anybody has needs, a target or company.
     pub has_watchers: bool,
+    /// Whether some action waits for a mount to fill.
+    pub has_awaiters: bool,
+}
+
+/// An item in half a cache line.
+#[derive(Clone, Copy, Debug)]
+pub struct Spot {
+    pub item: ItemId,
+    pub first_slot: u32,
+    pub slots: u16,
+    /// It has a position, no owner and no listed seats, so that only its distance ranks it.
+    pub is_plain: bool,
+    pub x: f64,
+    pub y: f64,
 }
 
 fn facts_in(condition: &Condition) -> impl Iterator<Item = FactId> {
@@ -56,14 +74,22 @@ impl Indexes {
         });
         let steps = content.activities.rows.iter().flat_map(|it| &it.steps).map(|step| &step.actions);
         let actions = content.chains.rows.iter().map(|chain| &chain.actions).chain(steps).flatten();
-        let targets = actions.filter_map(|action| action.target.as_ref());
+        let targets = actions.clone().filter_map(|action| action.target.as_ref());
         let mut blocks = content.schedules.rows.iter().flat_map(|schedule| &schedule.blocks);
+        let first_slots: Vec<u32> = std::iter::once(0).chain(slots).collect();
+        let spot = |((id, item), &first_slot): ((ItemId, &Item), _)| {
+            let is_plain = item.position.is_some() && item.owner.is_none() && item.seat(0).is_none();
+            let Point { x, y, .. } = item.position.unwrap_or_default();
+            (item.location.0, Spot { item: id, first_slot, slots: item.slots, is_plain, x, y })
+        };
         Self {
+            has_awaiters: actions.clone().any(|it| it.action == ActionKind::AwaitMountFilled),
+            spots: content.items.iter().zip(&first_slots).map(spot).collect(),
             sought_npcs: targets.clone().filter_map(|it| content.npcs.names.find(it.npc.as_ref()?)).collect(),
             sought_objects: targets.clone().filter_map(|it| it.object.clone()).collect(),
             has_watchers: targets.count() + content.needs.rows.len() > 0 || blocks.any(|block| !block.with.is_empty()),
             items: content.items.iter().map(|(id, item)| (item.location.0, id)).collect(),
-            first_slots: std::iter::once(0).chain(slots).collect(),
+            first_slots,
             followers: content.npcs.iter().filter_map(|(id, npc)| Some((npc.schedule?.0, id))).collect(),
             schedules_reading: content
                 .schedules

@@ -91,6 +91,10 @@ impl Links {
         legs.binary_search_by_key(&to, |leg| leg.to).ok().map(|index| &legs[index])
     }
 
+    pub fn branches(&self) -> &[Option<Branch>] {
+        &self.branches
+    }
+
     pub fn branch(&self, location: LocationId) -> Option<&Branch> {
         self.branches.get(location.0 as usize)?.as_ref()
     }

@@ -21,7 +21,7 @@ pub use fact::{Fact, FactTest, FactValue};
 pub use graph::strong_components;
 pub use groups::Groups;
 pub use id::{Id, normalised};
-pub use indexes::Indexes;
+pub use indexes::{Indexes, Spot};
 pub use item::{DISPLAY_TABLE, Item, Owner, TRADING_TABLE, matches_tag};
 pub use link::{Gate, Leg, Length, Links};
 pub use names::{ActivityId, Atlas, ChainId, FactId, ItemId, LocationId, Names, NeedId, NpcId, ScheduleId, Table};

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::defs::{Meta, Point, YieldsToNeeds};
 use super::{ActivityId, ChainId, Condition, Id, LocationId, NpcId};
 use crate::time::{DAY, DailySpan, Time};
+use std::collections::HashSet;
 
 #[derive(Debug, Default)]
 pub struct Schedule {
@@ -34,7 +35,7 @@ impl Schedule {
         by_start.sort_by_key(|&index| blocks[index].time_of_day());
         let mut by_strength: Vec<usize> = (0..blocks.len()).collect();
         by_strength.sort_by_key(|&index| Reverse(blocks[index].strength()));
-        let mut seen = std::collections::HashSet::new();
+        let mut seen = HashSet::new();
         let places = blocks
             .iter()
             .enumerate()
@@ -153,12 +154,10 @@ impl fmt::Display for Place {
 pub struct Places {
     pub home: Option<LocationId>,
     pub work: Option<LocationId>,
-    named: Vec<(Id, LocationId)>,
+    named: SmallVec<[(Id, LocationId); 1]>,
 }
 
 impl Places {
-    pub const NONE: Self = Self { home: None, work: None, named: Vec::new() };
-
     pub fn get(&self, place: &Place) -> Option<LocationId> {
         match place {
             Place::At(location) => Some(*location),
@@ -176,6 +175,20 @@ impl Places {
             Place::Named(name) => {
                 self.named.retain(|(known, _)| *known != name);
                 self.named.push((name, location));
+            }
+        }
+    }
+
+    pub fn locations(&self) -> impl Iterator<Item = LocationId> {
+        self.home.into_iter().chain(self.work).chain(self.named.iter().map(|(_, location)| *location))
+    }
+
+    /// Makes its names the very ones that others have, which are then always in the cache.
+    pub fn share_names(&mut self, shared: &mut HashSet<Id>) {
+        for (name, _) in &mut self.named {
+            match shared.get(name) {
+                Some(same) => *name = same.clone(),
+                None => _ = shared.insert(name.clone()),
             }
         }
     }

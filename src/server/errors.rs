@@ -44,9 +44,10 @@ pub fn limit_reached(message: String) -> Status {
     status(Code::ResourceExhausted, "LIMIT_REACHED", message)
 }
 
-/// Runs work that may take a while on another thread. A panic there is one call's error.
-pub async fn off_the_executor<T: Send + 'static>(
+/// Starts work that may take a while on another thread, at once. A panic there is one call's error.
+pub fn off_the_executor<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, Status> + Send + 'static,
-) -> Result<T, Status> {
-    tokio::task::spawn_blocking(work).await.map_err(|error| status(Code::Internal, "INTERNAL", error.to_string()))?
+) -> impl Future<Output = Result<T, Status>> {
+    let task = tokio::task::spawn_blocking(work);
+    async { task.await.map_err(|error| status(Code::Internal, "INTERNAL", error.to_string()))? }
 }

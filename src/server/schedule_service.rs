@@ -18,8 +18,12 @@ use crate::check::Contract;
 use crate::store::Revision;
 use crate::time::DAY;
 use crate::town::{QueryError, Resolution, require_range};
+use std::sync::LazyLock;
 
 const LARGEST_BATCH: usize = 10_000;
+/// A batch is shared out among the cores, unless a thread would cost more than it saves.
+const SMALLEST_SHARE: usize = 250;
+static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 
 pub struct ScheduleHandler {
     pub revisions: Arc<Revisions>,
@@ -51,7 +55,31 @@ impl ScheduleService for ScheduleHandler {
         &self,
         request: Request<wire::BatchResolveActivityRequest>,
     ) -> Result<Response<wire::BatchResolveActivityResponse>, Status> {
-        self.off_the_executor(move |service| service.batch(request.into_inner().requests)).await
+        let mut requests = request.into_inner().requests;
+        require_batch(requests.len(), "requests")?;
+        let service = Arc::new(self.now());
+        let count = requests.len();
+        let share = count.div_ceil(*CORES).max(SMALLEST_SHARE);
+        let mut shares = Vec::new();
+        while !requests.is_empty() {
+            let rest = requests.split_off(share.min(requests.len()));
+            let (service, own) = (service.clone(), std::mem::replace(&mut requests, rest));
+            shares.push(off_the_executor(move || service.batch(own)));
+        }
+        let (mut responses, mut bytes) = (Vec::with_capacity(count), 0);
+        for share in shares {
+            for (response, size) in share.await? {
+                bytes += size;
+                if bytes > LARGEST_REPLY {
+                    return Err(too_large(&format!(
+                        "the first {} answers fit, so send smaller batches",
+                        responses.len()
+                    )));
+                }
+                responses.push(response);
+            }
+        }
+        Ok(Response::new(wire::BatchResolveActivityResponse { responses }))
     }
 
     async fn get_timeline(
@@ -109,23 +137,26 @@ impl Schedules {
         Ok(reply)
     }
 
-    fn batch(&self, requests: Vec<wire::ResolveActivityRequest>) -> Result<wire::BatchResolveActivityResponse, Status> {
-        require_batch(requests.len(), "requests")?;
-        let mut responses = Vec::with_capacity(requests.len());
-        let mut bytes = 0;
+    /// Each answer with its size. It stops once they are too large for a reply.
+    fn batch(
+        &self,
+        requests: Vec<wire::ResolveActivityRequest>,
+    ) -> Result<Vec<(wire::ResolveActivityResponse, usize)>, Status> {
+        let (mut responses, mut bytes) = (Vec::with_capacity(requests.len()), 0);
         for request in requests {
             let tomorrow = request.time.saturating_add(DAY);
             let response = self.reply(self.resolve(request).unwrap_or_else(|error| Resolution {
                 issues: vec![*error.problem],
                 ..Resolution::bare(ActivityStatus::Invalid, tomorrow)
             }))?;
-            bytes += size_in_a_list(&response);
+            let size = size_in_a_list(&response);
+            responses.push((response, size));
+            bytes += size;
             if bytes > LARGEST_REPLY {
-                return Err(too_large(&format!("the first {} answers fit, so send smaller batches", responses.len())));
+                break;
             }
-            responses.push(response);
         }
-        Ok(wire::BatchResolveActivityResponse { responses })
+        Ok(responses)
     }
 
     fn timeline(&self, request: wire::GetTimelineRequest) -> Result<wire::GetTimelineResponse, Status> {

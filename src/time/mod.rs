@@ -24,7 +24,10 @@ pub fn day_of(time: Time) -> i64 {
 
 /// Rounds up to a second, forgiving the float noise that makes 0.1 minutes a hair over 6 seconds.
 pub fn whole_seconds(seconds: f64) -> Time {
-    ((seconds - 1e-7).ceil() as Time).clamp(0, TIME_LIMIT)
+    // `ceil` is a library call on plain x86-64.
+    let seconds = (seconds - 1e-7).clamp(0.0, TIME_LIMIT as f64);
+    let whole = seconds as Time;
+    whole + Time::from((whole as f64) < seconds)
 }
 
 /// `45 s`, `10 min`, `2 h 5 min`.

@@ -27,10 +27,6 @@ impl BenchWorld {
         self.0.save(&[])
     }
 
-    pub fn state_hash(&self) -> u64 {
-        self.0.state_hash()
-    }
-
     pub fn events(&self) -> u64 {
         self.0.counters().events
     }

@@ -143,10 +143,15 @@ impl World {
         self.expire_due();
         loop {
             if let Some(due) = self.timers.take_due(self.now()) {
-                due.into_iter().for_each(|npc| self.wake(npc));
+                for (index, npc) in due.iter().enumerate() {
+                    self.fetch_ahead(true, |places| due.get(index + places).copied());
+                    self.wake(*npc);
+                }
             } else if let Some(item) = self.freed.pop_first() {
                 self.offer_freed(item);
             } else if let Some(npc) = self.timers.next_claimant() {
+                let ahead = self.timers.claimants_ahead();
+                self.fetch_ahead(false, |places| ahead.iter().nth_back(places - 1).copied());
                 if matches!(self.npc(npc).stage(), Some(Stage::Claim | Stage::Begin)) && !self.npc(npc).is_coasting {
                     self.act(npc);
                     self.after_event();

@@ -55,7 +55,8 @@ impl World {
         due.extend(stirred);
         due.sort_unstable();
         due.dedup();
-        for &id in &due {
+        for (index, &id) in due.iter().enumerate() {
+            due.get(index + 6).inspect(|later| self.fetch_records(**later));
             self.refresh_subjects(id);
             for attend in
                 [Self::attend_to_meeting, Self::attend_to_checks, Self::attend_to_chases, Self::attend_to_needs]

@@ -52,6 +52,9 @@ impl World {
 
     /// Releases the chain's claims on one item, or on all.
     pub(super) fn release_chain_claims(&mut self, id: NpcId, item: Option<ItemId>) {
+        if self.npc(id).rare.is_none() {
+            return;
+        }
         let claims = self.npc(id).rare().chain_claims.iter().copied();
         let released: Vec<Slot> = claims.filter(|slot| item.is_none_or(|item| item == slot.item)).collect();
         released.into_iter().for_each(|slot| self.release_chain_claim(id, slot));
@@ -132,6 +135,9 @@ impl World {
     }
 
     pub(super) fn release_those_awaiting(&mut self, item: ItemId) {
+        if !self.content.indexes().has_awaiters {
+            return;
+        }
         let is_awaiting = |npc: &NpcId| self.npc(*npc).stage() == Some(Stage::Await);
         if self.holders(item).len() > 1 && !self.holders(item).contains(&Holder::NOBODY) && self.is_mount_filled(item) {
             let awaiting: Vec<NpcId> =

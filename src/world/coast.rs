@@ -35,8 +35,10 @@ impl World {
     pub(super) fn start_coasting(&mut self, id: NpcId) -> bool {
         let npc = self.npc(id);
         let cursor = npc.task.cursor;
-        let may_coast = cursor.chain.is_some()
-            && !npc.is_embodied
+        if cursor.chain.is_none() {
+            return false;
+        }
+        let may_coast = !npc.is_embodied
             && cursor.chain == self.repeating_chain(npc)
             && self.actions_at(npc, cursor).iter().all(is_private)
             && (npc.posture, npc.setbacks, npc.failed_orders) == (Posture::Standing, 0, 0)

@@ -63,6 +63,7 @@ impl World {
         }
         let npc = self.npc_mut(id);
         (npc.duty, npc.phase, npc.setbacks, npc.failed_orders) = (duty, Phase::Undecided, 0, 0);
+        npc.shed_rare();
         if npc.posture == Posture::Seated(None) {
             self.stand_up(id);
         }

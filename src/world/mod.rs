@@ -14,6 +14,7 @@ mod coast;
 mod command;
 mod company;
 mod duty;
+mod fetching;
 mod geometry;
 mod input;
 mod interrupts;

@@ -5,6 +5,7 @@ use super::{World, geometry};
 use crate::content::defs::{ItemFilter, Ownership, Point, ZoneDef};
 use crate::content::{ActivityKind, Id, Item, ItemId, LocationId, NpcId, Owner};
 use crate::problem::quoted;
+use smallvec::SmallVec;
 
 /// Whether a slot is not yet held, whether it is no control point, and its distance. Lower is better.
 type Rank = (bool, bool, u64);
@@ -56,6 +57,9 @@ impl<'a> Search<'a> {
 
     /// The NPC's own things first, then a slot it already holds, then a control point, then the nearest.
     pub fn best(&self) -> Result<Slot, Cause> {
+        if let Some(slot) = self.nearest_plain() {
+            return Ok(slot);
+        }
         let mut best: Option<((bool, Rank), Slot)> = None;
         for id in self.world.items_at(self.location) {
             // Taken items, and plain ones that lie farther off than the best so far, need no closer look.
@@ -76,6 +80,35 @@ impl<'a> Search<'a> {
         let best = best.map(|(_, slot)| slot);
         let nearest_miss = || self.world.items_at(self.location).filter_map(|item| self.try_item(item).err()).max();
         best.ok_or_else(|| nearest_miss().unwrap_or(Cause::NoMatch))
+    }
+
+    /// The usual case, which looks at few items: all lie where the content has them, and distance alone decides.
+    fn nearest_plain(&self) -> Option<Slot> {
+        let (stock, from) = (&self.world.state.stock, self.from?);
+        let spots = self.world.content.indexes().spots.get(self.location.0);
+        let mut lying = stock.lying.range((self.location, ItemId(0))..=(self.location, ItemId(u32::MAX)));
+        if !stock.moved.is_empty()
+            && (lying.next().is_some() || spots.iter().any(|it| stock.moved.contains_key(&it.item)))
+        {
+            return None;
+        }
+        let mut free: SmallVec<[(u64, ItemId); 32]> = SmallVec::new();
+        for spot in spots {
+            let holders = &stock.holders[spot.first_slot as usize..][..usize::from(spot.slots)];
+            if !spot.is_plain || holders.contains(&self.id.into()) {
+                return None;
+            } else if holders.contains(&Holder::NOBODY) {
+                free.push((from.distance(Point { x: spot.x, y: spot.y, z: 0.0 }).to_bits(), spot.item));
+            }
+        }
+        // Past a few misses the full search is quicker.
+        for _ in 0..8 {
+            let nearest = free.iter().enumerate().min_by_key(|(_, it)| **it)?.0;
+            if let Ok(slot) = self.try_item(free.swap_remove(nearest).1) {
+                return Some(slot);
+            }
+        }
+        None
     }
 
     pub fn all(&self) -> Vec<Slot> {

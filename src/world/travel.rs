@@ -73,7 +73,7 @@ impl World {
     pub(super) fn walk_on(&mut self, id: NpcId) {
         if let Some(mut journey) = self.npc_mut(id).journey.take_if(|journey| journey.halted_at != NEVER) {
             journey.delay(self.now() - journey.halted_at);
-            self.depart(id, Journey { halted_at: NEVER, ..journey });
+            self.depart(id, Journey { halted_at: NEVER, ..*journey });
         }
     }
 
@@ -82,7 +82,7 @@ impl World {
         let now = self.now();
         let npc = self.npc_mut(id);
         (npc.location, npc.position, npc.beside, npc.task.since) = (Some(journey.stops[0].0), None, None, now);
-        npc.journey = Some(journey);
+        npc.journey = Some(Box::new(journey));
         self.touch(id, "it is going elsewhere");
         self.notify_departure(id);
     }
@@ -133,7 +133,7 @@ impl World {
         if moment > left_at {
             let npc = self.npc_mut(id);
             (npc.journey, npc.position) =
-                (Some(Journey { stops: journey.stops[leg..leg + 2].into(), halted_at: moment }), None);
+                (Some(Box::new(Journey { stops: journey.stops[leg..leg + 2].into(), halted_at: moment })), None);
         }
     }
 

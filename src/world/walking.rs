@@ -41,7 +41,11 @@ impl World {
 
     /// One leg of many takes a second at least, or an action could go round for ever within one.
     pub(super) fn walk_seconds(&self, id: NpcId, npc: &Npc) -> Time {
-        let seconds = self.pace(npc, self.content.npcs[id].speed).seconds(geometry::length(self.walk_of(npc)));
+        let length = match npc.task.aim.via {
+            Some(_) => geometry::length(self.walk_of(npc)),
+            None => npc.position.zip(npc.task.aim.goal).map_or(0.0, |(from, to)| from.distance(to)),
+        };
+        let seconds = self.pace(npc, self.content.npcs[id].speed).seconds(length);
         whole_seconds(seconds * self.content.time_scale)
             .max((!matches!(npc.task.aim.leg, Leg::Only | Leg::Chase)).into())
     }

@@ -7,6 +7,7 @@ use crate::problem::quoted;
 use crate::route::Traveller;
 use crate::schedule::{Agenda, Dice, Stretch};
 use crate::time::Time;
+use std::sync::LazyLock;
 
 /// The facts that are not at their defaults, sorted.
 pub type Facts = Vec<(FactId, FactValue)>;
@@ -29,7 +30,7 @@ pub fn stretches<'a>(
     from: Time,
     until: Time,
 ) -> impl Iterator<Item = Stretch<'a>> {
-    static NOWHERE: Places = Places::NONE;
+    static NOWHERE: LazyLock<Places> = LazyLock::new(Places::default);
     let traveller = Traveller { situation, speed: 1.0, cache: None };
     let agenda = Agenda::new(schedule, &NOWHERE, traveller, Dice::default()).without_jitter();
     std::iter::successors(Some(agenda.unshifted_at(from)), move |last| {

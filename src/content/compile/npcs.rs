@@ -58,9 +58,11 @@ pub fn names(defs: &[NpcDef], problems: &mut Vec<Problem>) -> Names<NpcId> {
 
 impl Compiler<'_, '_> {
     pub(super) fn npcs(&mut self, defs: &[NpcDef], schedules: &[Schedule], needs: &[Need]) -> Vec<Npc> {
-        let mut npcs = Vec::with_capacity(self.content.npcs.names.count());
+        let (mut npcs, mut place_names) = (Vec::with_capacity(self.content.npcs.names.count()), Default::default());
         for (index, def) in within_limit(defs).iter().enumerate() {
-            npcs.extend(std::iter::repeat_n(self.npc(def, index, schedules, needs), size(def)));
+            let mut npc = self.npc(def, index, schedules, needs);
+            npc.places.share_names(&mut place_names);
+            npcs.extend(std::iter::repeat_n(npc, size(def)));
         }
         npcs
     }

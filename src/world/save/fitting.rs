@@ -119,7 +119,7 @@ impl World {
             && past.into_iter().all(|time| time <= self.now())
             && times.into_iter().flatten().chain(starts).chain([npc.task.since, npc.task.lap_since]).all(is_a_time)
             && [npc.review_at, npc.ends_at].into_iter().all(|time| time == NEVER || is_a_time(time))
-            && npc.journey.as_ref().is_none_or(is_a_timetable)
+            && npc.journey.as_deref().is_none_or(is_a_timetable)
     }
 
     fn has_sound_task(&self, npc: &Npc) -> bool {

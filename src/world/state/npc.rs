@@ -16,7 +16,8 @@ pub struct Npc {
     pub location: Option<LocationId>,
     /// Inside the location. While walking, where the walk began.
     pub position: Option<Point>,
-    pub journey: Option<Journey>,
+    /// Few are on a road at once.
+    pub journey: Option<Box<Journey>>,
     pub posture: Posture,
     /// What it last walked up to, while it is still there.
     pub beside: Option<Target>,
@@ -242,6 +243,11 @@ impl Npc {
         if let Some(rare) = &mut self.rare {
             edit(rare);
         }
+    }
+
+    /// Gives back the memory of rare state that it no longer has.
+    pub fn shed_rare(&mut self) {
+        self.rare.take_if(|rare| **rare == NOTHING_RARE);
     }
 
     pub fn occasion(&self) -> Occasion {
