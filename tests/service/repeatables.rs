@@ -54,7 +54,7 @@ fn status_tells_each_files_state_and_a_new_seed_waits_for_its_first_edit() {
 fn a_saved_edit_reaches_a_running_world_and_a_broken_one_does_not() {
     for database in ["town.db", ":memory:"] {
         let project = Project::new(&[("days.csv", &sheet("bo", "mill", ""))]);
-        let mut command = project.command(&["serve", "--seeds", "seeds", "--watch", "--db", database]);
+        let mut command = project.command(&["serve", "--seeds", "seeds", "--watch", "--db", database, "--log", "info"]);
         command.stderr(std::fs::File::create(project.path("log")).unwrap());
         let server = Server::start(command);
         server.call("CreateWorld", json!({"worldId": "w"})).unwrap();
