@@ -21,9 +21,30 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     config.enable_type_names().btree_map(["."]);
     tonic_prost_build::configure()
         .build_client(false)
-        .compile_fds_with_config(compiler.file_descriptor_set(), config)?;
+        .compile_fds_with_config(with_an_encoded_batch(compiler.file_descriptor_set()), config)?;
     pbjson_build::Builder::new().register_descriptors(&descriptors)?.btree_map(["."]).build(&[".townclock"])?;
     Ok(())
+}
+
+/// A list of messages and a list of their bytes are the same on the wire. With the latter as the handler's own reply
+/// type, each core encodes the answers that it made.
+#[cfg(feature = "service")]
+fn with_an_encoded_batch(mut set: prost_types::FileDescriptorSet) -> prost_types::FileDescriptorSet {
+    for file in &mut set.file {
+        let batch = file.message_type.iter().find(|message| message.name() == "BatchResolveActivityResponse");
+        let Some(mut encoded) = batch.cloned() else { continue };
+        encoded.name = Some("EncodedBatch".to_owned());
+        encoded.field[0].type_name = None;
+        encoded.field[0].set_type(prost_types::field_descriptor_proto::Type::Bytes);
+        file.message_type.push(encoded);
+        // prost would look for the new message's comment.
+        file.source_code_info = None;
+        let methods = file.service.iter_mut().flat_map(|service| &mut service.method);
+        for method in methods.filter(|method| method.name() == "BatchResolveActivity") {
+            method.output_type = Some(".townclock.v1.EncodedBatch".to_owned());
+        }
+    }
+    set
 }
 
 #[cfg(not(feature = "service"))]

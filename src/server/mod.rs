@@ -33,7 +33,7 @@ use wire::world_service_server::{self, WorldServiceServer};
 use worlds::WorldHandler;
 pub use worlds::{Host, Limits};
 
-#[allow(clippy::all, reason = "generated")]
+#[allow(clippy::all, dead_code, reason = "generated")]
 mod wire {
     include!(concat!(env!("OUT_DIR"), "/townclock.v1.rs"));
     include!(concat!(env!("OUT_DIR"), "/townclock.v1.serde.rs"));

@@ -8,7 +8,7 @@ const LARGEST_PAGE: usize = 1000;
 /// Clients refuse more than 4 MiB by default. The rest is room for what surrounds the entries.
 pub const LARGEST_REPLY: usize = 4 * 1024 * 1024 - 1024;
 /// An entry's tag and length.
-const ENTRY_OVERHEAD: usize = 5;
+pub const ENTRY_OVERHEAD: usize = 5;
 
 pub fn page_size(asked: i32) -> Result<usize, QueryError> {
     match usize::try_from(asked) {

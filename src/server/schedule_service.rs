@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use tonic::{Code, Request, Response, Status};
 
 use super::errors::{off_the_executor, status};
-use super::paging::{LARGEST_REPLY, bad_page_token, page_size, size_in_a_list};
+use super::paging::{ENTRY_OVERHEAD, LARGEST_REPLY, bad_page_token, page_size, size_in_a_list};
 use super::revisions::Revisions;
 use super::verify::verify;
 use super::wire::resolve_activity_request::Subject;
@@ -54,7 +54,7 @@ impl ScheduleService for ScheduleHandler {
     async fn batch_resolve_activity(
         &self,
         request: Request<wire::BatchResolveActivityRequest>,
-    ) -> Result<Response<wire::BatchResolveActivityResponse>, Status> {
+    ) -> Result<Response<wire::EncodedBatch>, Status> {
         let mut requests = request.into_inner().requests;
         require_batch(requests.len(), "requests")?;
         let service = Arc::new(self.now());
@@ -68,8 +68,8 @@ impl ScheduleService for ScheduleHandler {
         }
         let (mut responses, mut bytes) = (Vec::with_capacity(count), 0);
         for share in shares {
-            for (response, size) in share.await? {
-                bytes += size;
+            for response in share.await? {
+                bytes += response.len() + ENTRY_OVERHEAD;
                 if bytes > LARGEST_REPLY {
                     return Err(too_large(&format!(
                         "the first {} answers fit, so send smaller batches",
@@ -79,7 +79,7 @@ impl ScheduleService for ScheduleHandler {
                 responses.push(response);
             }
         }
-        Ok(Response::new(wire::BatchResolveActivityResponse { responses }))
+        Ok(Response::new(wire::EncodedBatch { responses }))
     }
 
     async fn get_timeline(
@@ -137,11 +137,8 @@ impl Schedules {
         Ok(reply)
     }
 
-    /// Each answer with its size. It stops once they are too large for a reply.
-    fn batch(
-        &self,
-        requests: Vec<wire::ResolveActivityRequest>,
-    ) -> Result<Vec<(wire::ResolveActivityResponse, usize)>, Status> {
+    /// Each answer, encoded. It stops once they are too large for a reply.
+    fn batch(&self, requests: Vec<wire::ResolveActivityRequest>) -> Result<Vec<Vec<u8>>, Status> {
         let (mut responses, mut bytes) = (Vec::with_capacity(requests.len()), 0);
         for request in requests {
             let tomorrow = request.time.saturating_add(DAY);
@@ -149,9 +146,9 @@ impl Schedules {
                 issues: vec![*error.problem],
                 ..Resolution::bare(ActivityStatus::Invalid, tomorrow)
             }))?;
-            let size = size_in_a_list(&response);
-            responses.push((response, size));
-            bytes += size;
+            let response = response.encode_to_vec();
+            bytes += response.len() + ENTRY_OVERHEAD;
+            responses.push(response);
             if bytes > LARGEST_REPLY {
                 break;
             }
