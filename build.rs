@@ -4,9 +4,10 @@
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     use std::path::PathBuf;
 
-    // `migrations/` is embedded as a folder, and Cargo would not notice a new file in it.
-    println!("cargo::rerun-if-changed=proto");
-    println!("cargo::rerun-if-changed=migrations");
+    // Cargo would not notice a new file in a folder that is embedded.
+    for folder in ["proto", "migrations", "console/page"] {
+        println!("cargo::rerun-if-changed={folder}");
+    }
 
     let mut protos =
         std::fs::read_dir("proto/townclock/v1")?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;

@@ -3,6 +3,7 @@
 mod backup;
 mod check;
 mod ci;
+mod completions;
 mod export;
 mod init;
 mod load;
@@ -31,7 +32,7 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Answer game servers over gRPC
+    /// Answer games over gRPC and HTTP, and show the town in a browser
     Serve(serve::Arguments),
     /// Start a project: seeds, a scenario, editor schemas and a CI workflow
     Init(init::Arguments),
@@ -51,6 +52,8 @@ enum Command {
     Simulate(simulate::Arguments),
     /// Copy a database with its worlds, even while it is being served
     Backup(backup::Arguments),
+    /// Print a shell's completions for this command
+    Completions(completions::Arguments),
 }
 
 enum Failure {
@@ -58,6 +61,8 @@ enum Failure {
     Content(Vec<Problem>),
     /// Problems in the content that the command's own output has shown.
     Shown,
+    /// Anything else, which the log has shown.
+    Logged,
     Other(String),
 }
 
@@ -85,6 +90,7 @@ pub fn run() -> ExitCode {
     match result {
         Ok(()) => ExitCode::SUCCESS,
         Err(Failure::Shown) => ExitCode::from(1),
+        Err(Failure::Logged) => ExitCode::from(2),
         Err(Failure::Content(problems)) => {
             output::to_stderr(&format!("{}{}\n", output::render(&problems), output::tally(&problems)));
             ExitCode::from(1)
@@ -106,6 +112,7 @@ async fn dispatch(command: Command) -> Result<(), Failure> {
         Command::Timeline(arguments) => timeline::run(arguments).await,
         Command::Export(arguments) => export::run(arguments).await,
         Command::Backup(arguments) => backup::run(arguments).await,
+        Command::Completions(arguments) => completions::run(arguments),
         Command::Test(arguments) => test::run(arguments).await,
         Command::Simulate(arguments) => simulate::run(arguments).await,
     }

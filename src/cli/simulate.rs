@@ -11,7 +11,7 @@ use crate::content::Id;
 use crate::scenario::{Summary, describe};
 use crate::server::command_to_wire;
 use crate::time::{Clock, DAY, HOUR, TIME_LIMIT, day_of};
-use crate::world::{Advance, Input, InputKind, Outcome, Settings, kinds};
+use crate::world::{Advance, Settings};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -55,17 +55,8 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
         arguments.npcs.iter().map(|npc| town.content.npcs.names.require(npc, "").map(|_| Id::from(npc.as_str())));
     let logged: Vec<Id> = logged.collect::<Result<_, _>>().map_err(|problem| Failure::Other(problem.to_string()))?;
 
-    let mut world = town.start_world(Settings { seed: arguments.seed, ..Settings::default() }, start);
-    let facts = arguments
-        .facts
-        .into_iter()
-        .map(|(fact_id, value)| InputKind::SetFact(kinds::SetFact { fact_id, value, ..Default::default() }));
-    for outcome in world.advance(Advance { inputs: facts.map(Input::from).collect(), ..Advance::to(start) }).outcomes {
-        if let Outcome::Rejected(why) = outcome {
-            return Err(Failure::Other(why));
-        }
-    }
-    // Everyone is placed again, as the facts now have them.
+    let settings = Settings { seed: arguments.seed, ..Settings::default() };
+    let mut world = town.start_world_under(arguments.facts, settings, start).map_err(Failure::Other)?;
     world.watch_everyone();
     world.jump(start);
 

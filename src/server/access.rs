@@ -1,14 +1,9 @@
 //! Bearer tokens, and the role that each call needs.
 
-use std::sync::Arc;
-use std::task::{Context, Poll};
-
+use http::HeaderMap;
 use sha2::{Digest, Sha256};
 use subtle::{ConditionallySelectable, ConstantTimeEq};
-use tonic::body::Body;
-use tonic::codegen::BoxFuture;
 use tonic::{Code, Status};
-use tower::Service;
 
 use super::errors::status;
 
@@ -64,11 +59,19 @@ impl Tokens {
         if self.0.len() > count { Ok(()) } else { Err("it has no token".to_owned()) }
     }
 
-    fn admit(&self, path: &str, authorization: Option<&[u8]>) -> Result<(), Status> {
-        let needed = roles_needed(path);
+    pub(super) fn admit(&self, path: &str, headers: &HeaderMap) -> Result<(), Status> {
+        self.require(roles_needed(path), headers)
+    }
+
+    pub(super) fn admit_a_reader(&self, headers: &HeaderMap) -> Result<(), Status> {
+        self.require(READ, headers)
+    }
+
+    fn require(&self, needed: Roles, headers: &HeaderMap) -> Result<(), Status> {
         if self.is_empty() || needed == 0 {
             return Ok(());
         }
+        let authorization = headers.get(http::header::AUTHORIZATION).map(|it| it.as_bytes());
         let bearer =
             authorization.and_then(|it| it.split_at_checked(7)).filter(|(it, _)| it.eq_ignore_ascii_case(b"bearer "));
         let hash = Sha256::digest(bearer.map_or(&[][..], |(_, token)| token.trim_ascii()));
@@ -104,32 +107,4 @@ fn read_entry(entry: &str) -> Result<([u8; 32], Roles), String> {
         return Err(format!("a token is {SHORTEST_TOKEN} or more ASCII letters, digits or signs"));
     }
     Ok((Sha256::digest(token).into(), roles))
-}
-
-/// Stands before every service, so a call is refused before its body is read.
-#[derive(Clone)]
-pub struct Guard<S> {
-    pub inner: S,
-    pub tokens: Arc<Tokens>,
-}
-
-impl<S> Service<http::Request<Body>> for Guard<S>
-where
-    S: Service<http::Request<Body>, Response = http::Response<Body>, Future: Send + 'static, Error: Send + 'static>,
-{
-    type Response = S::Response;
-    type Error = S::Error;
-    type Future = BoxFuture<S::Response, S::Error>;
-
-    fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), S::Error>> {
-        self.inner.poll_ready(context)
-    }
-
-    fn call(&mut self, request: http::Request<Body>) -> Self::Future {
-        let authorization = request.headers().get(http::header::AUTHORIZATION).map(|it| it.as_bytes());
-        match self.tokens.admit(request.uri().path(), authorization) {
-            Ok(()) => Box::pin(self.inner.call(request)),
-            Err(refusal) => Box::pin(std::future::ready(Ok(refusal.into_http()))),
-        }
-    }
 }

@@ -1,9 +1,13 @@
-//! gRPC. This is the only module that knows wire types.
+//! The services, over gRPC and HTTP. This is the only module that knows wire types.
 
 mod access;
+mod console;
 mod content;
 mod convert;
 mod errors;
+mod front;
+mod listener;
+mod metrics;
 mod paging;
 mod retry;
 mod revisions;
@@ -16,16 +20,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::net::TcpListener;
-use tonic::transport::Server;
-use tonic::transport::server::TcpIncoming;
+use tonic::service::Routes;
 use tonic_health::ServingStatus;
 
 pub use access::Tokens;
+use console::Console;
 use content::ContentHandler;
 pub use convert::{command as command_to_wire, resolution as resolution_to_wire};
+pub use front::{Browsers, read_host, read_origin};
+use front::{Front, Port, Transcoder};
+pub use listener::Tls;
+use metrics::Metrics;
 pub use revisions::Revisions;
 use schedule_service::ScheduleHandler;
-use tonic::transport::{Identity, ServerTlsConfig};
 pub use watch::{Watch, log_problems};
 use wire::content_service_server::{self, ContentServiceServer};
 use wire::schedule_service_server::{self, ScheduleServiceServer};
@@ -43,10 +50,8 @@ mod wire {
 
 /// How long calls in flight get to finish. A health watch or reflection stream would otherwise stay for ever.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
-/// Finds clients that vanished. The long timeout lets a game sit in a debugger.
-const KEEPALIVE_INTERVAL: Duration = Duration::from_secs(60);
-const KEEPALIVE_TIMEOUT: Duration = Duration::from_secs(600);
-const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
+const DESCRIPTOR_SETS: [&[u8]; 3] =
+    [wire::DESCRIPTORS, tonic_health::pb::FILE_DESCRIPTOR_SET, tonic_types::pb::FILE_DESCRIPTOR_SET];
 
 #[derive(Debug, thiserror::Error)]
 pub enum ServerError {
@@ -54,23 +59,35 @@ pub enum ServerError {
     Transport(#[from] tonic::transport::Error),
     #[error("reflection cannot start: {0}")]
     Reflection(#[from] tonic_reflection::server::Error),
+    #[error("the descriptors cannot be read: {0}")]
+    Descriptors(#[from] prost_reflect::DescriptorError),
 }
 
 pub struct Options {
     pub watch: Option<Watch>,
     pub verifies_contracts: bool,
-    pub tokens: Tokens,
-    /// From `transport`.
-    pub transport: Server,
+    pub guards: Guards,
 }
 
-/// With a certificate chain and its key, both in PEM, it speaks TLS.
-pub fn transport(tls: Option<(Vec<u8>, Vec<u8>)>) -> Result<Server, tonic::transport::Error> {
-    let server = Server::builder()
-        .http2_keepalive_interval(Some(KEEPALIVE_INTERVAL))
-        .http2_keepalive_timeout(Some(KEEPALIVE_TIMEOUT));
-    let Some((chain, key)) = tls else { return Ok(server) };
-    server.tls_config(ServerTlsConfig::new().identity(Identity::from_pem(chain, key)).timeout(HANDSHAKE_TIMEOUT))
+pub struct Guards {
+    pub tokens: Tokens,
+    pub browsers: Browsers,
+    pub tls: Option<Tls>,
+}
+
+fn services(host: &Arc<Host>, verifies_contracts: bool) -> Result<Routes, ServerError> {
+    let reflection = || {
+        let builder = tonic_reflection::server::Builder::configure();
+        DESCRIPTOR_SETS.into_iter().fold(builder, |builder, set| builder.register_encoded_file_descriptor_set(set))
+    };
+    Ok(Routes::new(ScheduleServiceServer::new(ScheduleHandler {
+        revisions: host.revisions.clone(),
+        verifies_contracts,
+    }))
+    .add_service(WorldServiceServer::new(WorldHandler(host.clone())))
+    .add_service(ContentServiceServer::new(ContentHandler { revisions: host.revisions.clone(), host: host.clone() }))
+    .add_service(reflection().build_v1()?)
+    .add_service(reflection().build_v1alpha()?))
 }
 
 /// Serves until `stop` completes.
@@ -80,7 +97,7 @@ pub async fn serve(
     options: Options,
     stop: impl Future<Output = ()>,
 ) -> Result<(), ServerError> {
-    let Options { watch, verifies_contracts, tokens, transport } = options;
+    let Options { watch, verifies_contracts, guards: Guards { tokens, browsers, tls } } = options;
     let (health, health_service) = tonic_health::server::health_reporter();
     let report = async |status| {
         for service in [
@@ -93,26 +110,18 @@ pub async fn serve(
         }
     };
     report(ServingStatus::Serving).await;
-    let (revisions, host, tokens) = (host.revisions.clone(), Arc::new(host), Arc::new(tokens));
-    let reflection = || {
-        let descriptors =
-            [wire::DESCRIPTORS, tonic_health::pb::FILE_DESCRIPTOR_SET, tonic_types::pb::FILE_DESCRIPTOR_SET];
-        let builder = tonic_reflection::server::Builder::configure();
-        descriptors.into_iter().fold(builder, |builder, set| builder.register_encoded_file_descriptor_set(set))
+    let (revisions, host, transcoder) = (host.revisions.clone(), Arc::new(host), Transcoder::new(&DESCRIPTOR_SETS)?);
+    let front = Front {
+        services: services(&host, verifies_contracts)?.add_service(health_service).prepare(),
+        metrics: Metrics::new(transcoder.paths()),
+        console: Console::new(host.clone(), watch.is_some()),
+        host: host.clone(),
+        transcoder,
+        tokens,
+        browsers,
     };
     let (stopping, stopped) = tokio::sync::oneshot::channel();
-    let server = transport
-        .layer(tower::layer::layer_fn(move |inner| access::Guard { inner, tokens: tokens.clone() }))
-        .add_service(ScheduleServiceServer::new(ScheduleHandler { revisions: revisions.clone(), verifies_contracts }))
-        .add_service(WorldServiceServer::new(WorldHandler(host.clone())))
-        .add_service(ContentServiceServer::new(ContentHandler { revisions: revisions.clone(), host: host.clone() }))
-        .add_service(health_service)
-        .add_service(reflection().build_v1()?)
-        .add_service(reflection().build_v1alpha()?)
-        // The builder's own `tcp_nodelay` does not reach a listener that is passed in.
-        .serve_with_incoming_shutdown(TcpIncoming::from(listener).with_nodelay(Some(true)), async {
-            let _ = stopped.await;
-        });
+    let server = listener::serve(listener, tls, Port(Arc::new(front)), async { _ = stopped.await });
     let deadline = async {
         stop.await;
         report(ServingStatus::NotServing).await;

@@ -6,17 +6,30 @@ use std::time::Duration;
 use tokio::runtime::Handle;
 use tokio::sync::Mutex;
 
+use super::errors::status;
+use crate::problem::Problem;
 use crate::store::journal::Journal;
 use crate::store::{Revision, Store, StoreError};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{MutexGuard, Weak};
+use tonic::{Code, Status};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
+
+/// What the last reading of the watched seeds found. Files that give the same revision may have other warnings.
+pub struct Findings {
+    /// Why they cannot be served.
+    pub refusal: Option<String>,
+    pub problems: Vec<Problem>,
+    /// The newest at the time.
+    pub revision: i64,
+}
 
 pub struct Revisions {
     newest: RwLock<Arc<Revision>>,
     /// Those that may still be in memory, so that worlds share them.
     known: std::sync::Mutex<BTreeMap<i64, Weak<Revision>>>,
+    findings: RwLock<Option<Arc<Findings>>>,
     /// None once the server has stopped.
     store: Mutex<Option<Store>>,
 }
@@ -25,11 +38,29 @@ impl Revisions {
     pub fn new(first: Revision, store: Store) -> Self {
         let first = Arc::new(first);
         let known = BTreeMap::from([(first.number, Arc::downgrade(&first))]).into();
-        Self { newest: RwLock::new(first), known, store: Mutex::new(Some(store)) }
+        Self { newest: RwLock::new(first), known, findings: RwLock::default(), store: Mutex::new(Some(store)) }
     }
 
     pub fn newest(&self) -> Arc<Revision> {
         self.newest.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// None if the newest revision's own warnings are fresher.
+    pub fn findings(&self) -> Option<Arc<Findings>> {
+        let findings = self.findings.read().unwrap_or_else(PoisonError::into_inner).clone();
+        findings.filter(|it| it.refusal.is_some() || it.revision == self.newest().number)
+    }
+
+    pub fn note_findings(&self, findings: Findings) {
+        *self.findings.write().unwrap_or_else(PoisonError::into_inner) = Some(Arc::new(findings));
+    }
+
+    /// 0 is the newest.
+    pub async fn require(&self, number: i64) -> Result<Arc<Revision>, Status> {
+        let revision = if number == 0 { Some(self.newest()) } else { self.numbered(number).await? };
+        revision.ok_or_else(|| {
+            status(Code::NotFound, "REVISION_NOT_FOUND", format!("there is no content revision {number}"))
+        })
     }
 
     fn known(&self) -> MutexGuard<'_, BTreeMap<i64, Weak<Revision>>> {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Revisions;
+use super::revisions::{Findings, Revisions};
 use crate::check::Depth;
 use crate::problem::{Code, Problem};
 use crate::store::{Migrated, Replay, Seeds, Stamp, Store, StoreError};
@@ -58,6 +58,11 @@ fn report(result: Result<Migrated, StoreError>, revisions: &Revisions) {
             if !is_new_revision {
                 tracing::info!("the seeds are sound, and still give revision {}", revision.number);
             }
+            revisions.note_findings(Findings {
+                refusal: None,
+                problems: revision.town.warnings().to_vec(),
+                revision: revision.number,
+            });
             revisions.publish(Arc::new(revision));
         }
         Err(error) => {
@@ -65,7 +70,10 @@ fn report(result: Result<Migrated, StoreError>, revisions: &Revisions) {
                 StoreError::Content(invalid) => log_problems(&invalid.problems),
                 other => tracing::error!("{other}"),
             }
-            tracing::error!("still serving revision {}", revisions.newest().number);
+            let (refusal, revision) = (Some(error.to_string()), revisions.newest().number);
+            tracing::error!("still serving revision {revision}");
+            let problems = if let StoreError::Content(invalid) = error { invalid.problems } else { Vec::new() };
+            revisions.note_findings(Findings { refusal, problems, revision });
         }
     }
 }

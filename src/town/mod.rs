@@ -22,8 +22,7 @@ use crate::content::{Atlas, Content, Item};
 use crate::problem::{InvalidContent, Problem};
 use crate::source::Source;
 use crate::time::Time;
-use crate::world::{Loaded, Unreadable};
-use crate::world::{Settings, World};
+use crate::world::{Advance, InputKind, Loaded, Outcome, Settings, Unreadable, World, kinds};
 
 /// Checked and compiled content. It never changes, and every answer is a pure function of it and the query.
 #[derive(Debug)]
@@ -59,6 +58,27 @@ impl Town {
 
     pub(crate) fn start_world(&self, settings: Settings, time: Time) -> World {
         World::new(self.content.clone(), settings, time, read_item)
+    }
+
+    /// The error says which fact was refused, and why.
+    pub(crate) fn start_world_under(
+        &self,
+        facts: impl IntoIterator<Item = (String, String)>,
+        settings: Settings,
+        time: Time,
+    ) -> Result<World, String> {
+        let set = |(fact_id, value)| InputKind::SetFact(kinds::SetFact { fact_id, value, ..Default::default() }).into();
+        let mut world = self.start_world(settings, time);
+        for outcome in
+            world.advance(Advance { inputs: facts.into_iter().map(set).collect(), ..Advance::to(time) }).outcomes
+        {
+            if let Outcome::Rejected(why) = outcome {
+                return Err(why);
+            }
+        }
+        // Everyone is placed again, as the facts now have them.
+        world.jump(time);
+        Ok(world)
     }
 
     pub(crate) fn load_world(&self, bytes: &[u8], content_key: &[u8]) -> Result<Loaded, Unreadable> {

@@ -16,6 +16,7 @@ mod company;
 mod duty;
 mod fetching;
 mod geometry;
+mod glance;
 mod input;
 mod interrupts;
 mod items;
@@ -47,6 +48,7 @@ use std::sync::Arc;
 
 pub use advance::Advance;
 pub use command::*;
+pub use glance::{Furnishing, Glance, Occupant};
 pub use input::{Input, InputKind, Outcome, kinds};
 pub use queues::LongWait;
 pub use save::{Change, Fate, Handover, Loaded, SAVE_FORMAT, Unreadable};

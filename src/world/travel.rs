@@ -26,6 +26,13 @@ impl Journey {
         if self.arrival().1 == self.stops[0].1 { 0 } else { reached - 1 }
     }
 
+    /// The next stop, and the share of the way there.
+    pub fn ahead(&self, now: Time) -> (LocationId, f64) {
+        let leg = self.leg(now);
+        let ((_, left_at), (to, due_at)) = (self.stops[leg], self.stops[leg + 1]);
+        (to, (self.moment(now) - left_at) as f64 / (due_at - left_at).max(1) as f64)
+    }
+
     pub fn delay(&mut self, seconds: Time) {
         self.stops.iter_mut().for_each(|(_, time)| *time += seconds);
     }

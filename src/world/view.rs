@@ -191,9 +191,7 @@ impl World {
             carried_item_ids: npc.rare().carried.iter().map(|item| self.item_name(*item)).collect(),
         };
         if let Some(journey) = &npc.journey {
-            let leg = journey.leg(self.now());
-            let ((from, left_at), (to, due_at)) = (journey.stops[leg], journey.stops[leg + 1]);
-            let progress = (journey.moment(self.now()) - left_at) as f64 / (due_at - left_at).max(1) as f64;
+            let (from, (to, progress)) = (journey.stops[journey.leg(self.now())].0, journey.ahead(self.now()));
             let on_the_map = |location| self.content.locations.get(location)?.position;
             let map_position = on_the_map(from).zip(on_the_map(to)).map(|(from, to)| from.toward(to, progress));
             placement.location_id = Some(self.location_name(from).clone());

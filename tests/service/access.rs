@@ -38,8 +38,28 @@ fn every_rpc_is_refused_without_its_role() {
             };
             let refusal = code.filter(|code| [Code::Unauthenticated, Code::PermissionDenied].contains(code));
             assert_eq!(refusal, expected, "{} as {held}", rpc.name());
+            let path = format!("/{}/{}", rpc.parent_service().full_name(), rpc.name());
+            let over_the_web = server.http("POST", &path, &[("content-type", "application/grpc-web")], [0; 5]);
+            let mut codes = vec![over_the_web.header("grpc-status").parse().unwrap_or(0)];
+            codes.extend(
+                (!rpc.is_server_streaming())
+                    .then(|| server.post(&path, json!({})).json()["code"].as_i64().unwrap_or(0)),
+            );
+            for code in codes.into_iter().map(|code| Code::from(code as i32)) {
+                assert_eq!(
+                    [Code::Unauthenticated, Code::PermissionDenied].into_iter().find(|it| *it == code),
+                    expected,
+                    "{path} as {held}"
+                );
+            }
         }
     }
+    for (token, status) in [(None, 401), (Some("read-0123456789abc".to_owned()), 200)] {
+        server.token = token;
+        assert_eq!([server.get("/metrics").status, server.post("/console/api/town", json!({})).status], [status; 2]);
+        assert_eq!(["/", "/livez", "/readyz"].map(|path| server.get(path).status), [200; 3]);
+    }
+    server.token = None;
     let health = server
         .runtime
         .block_on(HealthClient::new(server.channel.clone()).check(tonic_health::pb::HealthCheckRequest::default()));
@@ -91,6 +111,13 @@ fn with_a_certificate_it_speaks_tls_and_nothing_else() {
     let endpoint = Channel::from_shared(format!("https://{}", server.address)).unwrap().tls_config(tls).unwrap();
     server.channel = server.runtime.block_on(endpoint.connect()).unwrap();
     assert_eq!(server.call("ListWorlds", json!({})).unwrap(), json!({}));
+
+    let roots =
+        ureq::tls::RootCerts::new_with_certs(&[ureq::tls::Certificate::from_pem(own.cert.pem().as_bytes()).unwrap()]);
+    let config =
+        ureq::Agent::config_builder().proxy(None).tls_config(ureq::tls::TlsConfig::builder().root_certs(roots).build());
+    let url = format!("https://{}/readyz", server.address.replace("127.0.0.1", "localhost"));
+    assert_eq!(config.build().new_agent().get(url).call().unwrap().status(), 200);
 }
 
 #[test]

@@ -19,10 +19,14 @@ fn the_demo_needs_no_files_and_its_printed_calls_work() {
     command.env("TOWNCLOCK_DEMO", "1");
     let mut server = Server::start(command);
     let mut lines = (&mut server.stdout).lines().map(Result::unwrap);
+    assert!(lines.any(|line| line.trim() == format!("http://{}/", server.address)));
+    let curl = lines.find(|line| line.contains("content-type")).unwrap();
     let grpcurl = lines.find(|line| line.contains("grpcurl")).unwrap();
     let resolve = lines.find(|line| line.contains("townclock resolve")).unwrap();
     let request: Value = serde_json::from_str(grpcurl.split('\'').nth(1).unwrap()).unwrap();
     assert_eq!(server.call("ResolveActivity", request).unwrap()["status"], "ACTIVITY_STATUS_READY");
+    let request = serde_json::from_str(curl.split('\'').nth(3).unwrap()).unwrap();
+    assert_eq!(server.post(&format!("/{SERVICE}/ResolveActivity"), request).json()["status"], "ACTIVITY_STATUS_READY");
     project.run(resolve.trim().strip_prefix("townclock ").unwrap()).expect(0, "WorkAtStation");
     assert_eq!(project.path("").read_dir().unwrap().count(), 1, "only the empty seeds folder");
 }

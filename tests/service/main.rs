@@ -5,14 +5,17 @@
 mod access;
 mod checking;
 mod command_line;
+mod console;
 mod content_service;
 mod contracts;
 mod crashes;
 mod databases;
 mod designing;
+mod http;
 mod lifecycle;
 mod manual;
 mod near_misses;
+mod operating;
 mod repeatables;
 mod resolving;
 mod restarts;

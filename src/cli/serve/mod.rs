@@ -1,20 +1,19 @@
 //! `townclock serve`.
 
+mod logging;
 mod security;
 mod signals;
 
-use std::io::{ErrorKind, IsTerminal};
+use std::io::ErrorKind;
 use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use clap::builder::BoolishValueParser;
 use tokio::net::TcpListener;
-use tracing_subscriber::EnvFilter;
 
 use super::{Failure, load, output};
 use crate::check::Depth;
-use crate::server::{self, Revisions, Watch};
-use crate::server::{Host, Limits, Options};
+use crate::server::{self, Host, Limits, Options, Revisions, Watch};
 use crate::store::journal::Journal;
 use crate::store::{self, Database, Replay, Revision, Seeds, Store};
 
@@ -32,7 +31,7 @@ pub struct Arguments {
     /// The address to listen on. Port 0 takes a free one
     #[arg(long, env = "TOWNCLOCK_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:50051")]
     listen: String,
-    /// Serve the built-in sample town, and print a call to try
+    /// Serve the built-in sample town, and print where to watch it and a call to try
     #[arg(long, env = "TOWNCLOCK_DEMO", value_parser = BoolishValueParser::new())]
     demo: bool,
     /// Hold every reply to its JSON contract before it is sent
@@ -55,13 +54,20 @@ pub struct Arguments {
     keep_commands: u64,
     #[command(flatten)]
     security: security::Security,
-    /// What to log: error, warn, info, debug or a tracing filter
-    #[arg(long, env = "TOWNCLOCK_LOG", value_name = "FILTER", default_value = "info")]
-    log: String,
+    #[command(flatten)]
+    logging: logging::Logging,
+    /// Stop cleanly when this process ends, as a game's child should
+    #[arg(long, env = "TOWNCLOCK_EXIT_WITH_PID", value_name = "PID", value_parser = clap::value_parser!(i32).range(1..))]
+    exit_with_pid: Option<i32>,
 }
 
 pub async fn run(arguments: Arguments) -> Result<(), Failure> {
-    start_logging(&arguments.log)?;
+    arguments.logging.start()?;
+    serve(&arguments).await.map_err(|failure| arguments.logging.report(failure))
+}
+
+async fn serve(arguments: &Arguments) -> Result<(), Failure> {
+    let parent_ends = signals::end_of(arguments.exit_with_pid)?;
     // The port comes first, so that a server which cannot start leaves the database alone.
     let cannot_listen = |error: std::io::Error| {
         let cure = match error.kind() {
@@ -80,9 +86,9 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
             folder.clone().filter(|_| watches).map(|folder| Watch { stamp: Seeds::stamp(&folder), folder })
         }
     };
-    let (tokens, transport) = arguments.security.prepare(address)?;
+    let guards = arguments.security.prepare(address)?;
     let database = arguments.db.clone().map_or(Database::Memory, Database::from);
-    let seeds = seeds(&arguments, &database)?;
+    let seeds = seeds(arguments, &database)?;
     let _lock = database.lock_for_serving(seeds.is_some())?;
     let (revision, store) = content(&database, seeds).await?;
     server::log_problems(revision.town.warnings());
@@ -95,17 +101,20 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
     };
     let journal = Journal::open(&database, !arguments.no_sync).await?;
     let host = Host::open(Revisions::new(revision, store).into(), journal, limits).await?;
-    let stop = signals::stop_signal().map_err(|error| Failure::Other(format!("cannot watch for signals: {error}")))?;
-    let invitation = if arguments.demo { invitation(address) } else { String::new() };
+    let signal =
+        signals::stop_signal().map_err(|error| Failure::Other(format!("cannot watch for signals: {error}")))?;
+    let stop = async {
+        tokio::select! {
+            () = signal => {}
+            () = parent_ends => {}
+        }
+    };
+    let url = url_of(address, guards.tls.is_some());
+    let invitation = if arguments.demo { invitation(address, &url) } else { String::new() };
+    tracing::info!("the console is at {url}");
     output::to_stdout(&format!("listening on {address}\n{invitation}"))?;
-    server::serve(
-        listener,
-        host,
-        Options { watch, verifies_contracts: arguments.verify_contracts, tokens, transport },
-        stop,
-    )
-    .await
-    .map_err(|error| Failure::Other(error.to_string()))?;
+    let options = Options { watch, verifies_contracts: arguments.verify_contracts, guards };
+    server::serve(listener, host, options, stop).await.map_err(|error| Failure::Other(error.to_string()))?;
     tracing::info!("stopped");
     Ok(())
 }
@@ -134,27 +143,28 @@ async fn content(database: &Database, seeds: Option<Seeds>) -> Result<(Revision,
     Ok((migrated.revision, store))
 }
 
-fn start_logging(filter: &str) -> Result<(), Failure> {
-    let filter = EnvFilter::try_new(filter).map_err(|error| Failure::Other(format!("--log {filter}: {error}")))?;
-    tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_writer(std::io::stderr)
-        .with_ansi(std::io::stderr().is_terminal())
-        .with_target(false)
-        .log_internal_errors(false)
-        .init();
-    Ok(())
+fn url_of(address: SocketAddr, has_tls: bool) -> String {
+    let host =
+        if address.ip().is_unspecified() { format!("localhost:{}", address.port()) } else { address.to_string() };
+    format!("{}://{host}/", if has_tls { "https" } else { "http" })
 }
 
-fn invitation(address: SocketAddr) -> String {
+fn invitation(address: SocketAddr, url: &str) -> String {
     format!(
         r#"
-This is Alder Ford, the sample town. What is Brann the smith doing at 09:00, once he is at the forge?
+This is Alder Ford, the sample town. Watch its day go by:
+
+  {url}
+
+What is Brann the smith doing at 09:00, once he is at the forge? Ask over HTTP, or gRPC:
+
+  curl {url}townclock.v1.ScheduleService/ResolveActivity \
+    -H 'content-type: application/json' -d '{{"npcId": "brann", "time": 32400, "currentLocationId": "forge"}}'
 
   grpcurl -plaintext -d '{{"npc_id": "brann", "time": 32400, "current_location_id": "forge"}}' \
     {address} townclock.v1.ScheduleService/ResolveActivity
 
-Or ask without a gRPC client (in a checkout, `cargo run --` stands for `townclock`):
+Or ask without a server (in a checkout, `cargo run --` stands for `townclock`):
 
   townclock resolve --demo --npc brann --time 09:00 --location forge --explain
 "#

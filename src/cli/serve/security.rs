@@ -1,13 +1,12 @@
-//! The flags for tokens and TLS.
+//! The flags for tokens, TLS and browsers.
 
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
 
 use clap::builder::BoolishValueParser;
-use tonic::transport::Server;
 
 use crate::cli::{Failure, load};
-use crate::server::{self, Tokens};
+use crate::server::{self, Browsers, Guards, Tls, Tokens};
 
 /// It has no flag, since every user of a machine can read a command line.
 const TOKENS_VARIABLE: &str = "TOWNCLOCK_TOKENS";
@@ -26,10 +25,16 @@ pub struct Security {
     /// The certificate's private key in PEM
     #[arg(long, env = "TOWNCLOCK_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
     tls_key: Option<PathBuf>,
+    /// Let the pages of this site call the server, such as https://game.example; may be repeated
+    #[arg(long, env = "TOWNCLOCK_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ',', value_parser = server::read_origin)]
+    allow_origin: Vec<String>,
+    /// With no tokens, answer HTTP requests to this name too, beside localhost and IP addresses; may be repeated
+    #[arg(long, env = "TOWNCLOCK_ALLOW_HOST", value_name = "NAME", value_delimiter = ',', value_parser = server::read_host)]
+    allow_host: Vec<String>,
 }
 
 impl Security {
-    pub fn prepare(&self, address: SocketAddr) -> Result<(Tokens, Server), Failure> {
+    pub fn prepare(&self, address: SocketAddr) -> Result<Guards, Failure> {
         let (tokens, is_exposed) = (self.tokens()?, !address.ip().to_canonical().is_loopback());
         if is_exposed && tokens.is_empty() && !self.allow_unauthenticated {
             let cure = "give --tokens-file FILE, or --allow-unauthenticated if the network is trusted";
@@ -39,14 +44,13 @@ impl Security {
                 "tokens cross the network in the clear; give --tls-cert and --tls-key, or put a TLS proxy in front"
             );
         }
-        let files = self.tls_cert.as_deref().zip(self.tls_key.as_deref());
-        let pems = files.map(|(chain, key)| Ok::<_, Failure>((load::read(chain)?, load::read(key)?))).transpose()?;
-        let transport = server::transport(pems).map_err(|error| {
-            let [chain, key] = <[&Path; 2]>::from(files.unwrap_or((Path::new(""), Path::new("")))).map(Path::display);
-            let cause = std::error::Error::source(&error).map_or_else(|| error.to_string(), ToString::to_string);
-            Failure::Other(format!("cannot use the certificate {chain} with the key {key}: {cause}"))
-        })?;
-        Ok((tokens, transport))
+        let tls =
+            self.tls_cert.as_deref().zip(self.tls_key.as_deref()).map(|(chain, key)| tls(chain, key)).transpose()?;
+        Ok(Guards {
+            tokens,
+            tls,
+            browsers: Browsers { origins: self.allow_origin.clone(), hosts: self.allow_host.clone() },
+        })
     }
 
     fn tokens(&self) -> Result<Tokens, Failure> {
@@ -64,4 +68,14 @@ impl Security {
         }
         Ok(tokens)
     }
+}
+
+fn tls(chain: &Path, key: &Path) -> Result<Tls, Failure> {
+    Tls::from_pem(&load::read(chain)?, &load::read(key)?).map_err(|cause| {
+        Failure::Other(format!(
+            "cannot use the certificate {} with the key {}: {cause}",
+            chain.display(),
+            key.display()
+        ))
+    })
 }

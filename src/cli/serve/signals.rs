@@ -1,5 +1,9 @@
 //! Being told to stop.
 
+use waitpid_any::WaitHandle;
+
+use crate::cli::Failure;
+
 #[cfg(unix)]
 const SIGXFSZ: i32 = 25;
 
@@ -23,5 +27,26 @@ pub fn stop_signal() -> std::io::Result<impl Future<Output = ()>> {
     let mut interrupt = tokio::signal::windows::ctrl_c()?;
     Ok(async move {
         interrupt.recv().await;
+    })
+}
+
+/// Completes when that process ends. Without one it never does.
+pub fn end_of(pid: Option<i32>) -> Result<impl Future<Output = ()>, Failure> {
+    let (sender, receiver) = tokio::sync::oneshot::channel();
+    if let Some(pid) = pid {
+        let cannot = |error| Failure::Other(format!("--exit-with-pid {pid}: cannot watch that process: {error}"));
+        let mut process = WaitHandle::open(pid).map_err(cannot)?;
+        let wait = move || {
+            // A signal to this process cuts the wait short.
+            while process.wait().is_err_and(|error| error.kind() == std::io::ErrorKind::Interrupted) {}
+            tracing::info!("process {pid} has ended");
+            _ = sender.send(());
+        };
+        std::thread::Builder::new().spawn(wait).map_err(cannot)?;
+    }
+    Ok(async {
+        if receiver.await.is_err() {
+            std::future::pending::<()>().await;
+        }
     })
 }

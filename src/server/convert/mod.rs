@@ -7,7 +7,7 @@ mod requests;
 mod steering;
 mod world;
 
-pub use answers::{block_evidence, issue, resolution, stint};
+pub use answers::{block_evidence, issue, resolution, step, stint};
 pub use inputs::input;
 pub use requests::{resolve_query, timeline_query};
 pub use steering::{frame, motion};

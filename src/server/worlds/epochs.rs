@@ -1,7 +1,5 @@
 //! The calls that begin or end an epoch, but for `LoadWorld`. Each may have a `request_id`.
 
-use std::sync::Arc;
-
 use tonic::{Code, Status};
 
 use super::hosted::Hosted;
@@ -12,7 +10,6 @@ use crate::server::errors::status;
 use crate::server::paging::LARGEST_REPLY;
 use crate::server::retry::Ticket;
 use crate::server::wire;
-use crate::store::Revision;
 use crate::store::journal::Change;
 use crate::time::DAY;
 use crate::town::{QueryError, require_time};
@@ -50,15 +47,6 @@ impl Session {
         Ok(())
     }
 
-    /// 0 is the newest.
-    pub async fn revision(&mut self, number: i64) -> Result<Arc<Revision>, Status> {
-        let revisions = &self.host.revisions;
-        let revision = if number == 0 { Some(revisions.newest()) } else { revisions.numbered(number).await? };
-        revision.ok_or_else(|| {
-            status(Code::NotFound, "REVISION_NOT_FOUND", format!("there is no content revision {number}"))
-        })
-    }
-
     pub async fn create(mut self, request: wire::CreateWorldRequest) -> Result<wire::CreateWorldResponse, Status> {
         self.require_a_fit_id()?;
         let (settings, ticket) = (read_settings(&request)?, Ticket::of(&request, &self.id, &request.request_id)?);
@@ -68,7 +56,7 @@ impl Session {
             let message = format!("there is a world {} already; delete it, or choose another id", quoted(&self.id));
             return Err(status(Code::AlreadyExists, "WORLD_EXISTS", message));
         }
-        let revision = self.revision(request.pinned_revision).await?;
+        let revision = self.host.revisions.require(request.pinned_revision).await?;
         self.host.require_room(revision.town.content.npcs.rows.len())?;
         let (id, epoch, is_pinned) = (self.id.clone(), self.host.journal.fresh_number(), request.pinned_revision != 0);
         let start = move || {

@@ -15,8 +15,11 @@ use crate::content::normalised;
 use crate::problem::{quoted, suggest};
 use crate::server::errors::{limit_reached, status, stopping};
 use crate::server::revisions::Revisions;
+use crate::store::Revision;
 use crate::store::StoreError;
 use crate::store::journal::Journal;
+use crate::world::World;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 const MOST_CALLS_WAITING: usize = 1000;
 
@@ -27,6 +30,12 @@ pub struct Limits {
     pub npcs: usize,
     pub streams: usize,
     pub commands_kept: u64,
+}
+
+pub struct Load {
+    pub worlds: usize,
+    pub streams: usize,
+    pub events: u64,
 }
 
 #[derive(Clone)]
@@ -45,6 +54,8 @@ pub struct Host {
     pub(super) snapshots: Semaphore,
     pub(super) transfers: Transfers,
     pub(super) is_stopping: watch::Sender<bool>,
+    /// Over all worlds, since the start.
+    pub(super) events: AtomicU64,
     entries: Mutex<BTreeMap<String, Entry>>,
 }
 
@@ -66,6 +77,7 @@ impl Host {
             streams: Arc::new(Semaphore::new(limits.streams.min(Semaphore::MAX_PERMITS))),
             snapshots: Semaphore::new(2),
             transfers: Transfers::default(),
+            events: AtomicU64::new(0),
             is_stopping: watch::Sender::new(false),
         })
     }
@@ -74,12 +86,29 @@ impl Host {
         self.entries.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn ids(&self, from: &str, most: usize) -> Vec<String> {
+    pub fn ids(&self, from: &str, most: usize) -> Vec<String> {
         self.entries()
             .range::<str, _>((Bound::Included(from), Bound::Unbounded))
             .take(most)
             .map(|(id, _)| id.clone())
             .collect()
+    }
+
+    pub fn is_ready(&self) -> bool {
+        !*self.is_stopping.borrow()
+    }
+
+    pub fn load(&self) -> Load {
+        let streams = self.limits.streams.min(Semaphore::MAX_PERMITS) - self.streams.available_permits();
+        Load { worlds: self.entries().len(), streams, events: self.events.load(Ordering::Relaxed) }
+    }
+
+    pub async fn look_at<T: Send + 'static>(
+        self: &Arc<Self>,
+        id: &str,
+        look: impl FnOnce(&World, &Revision) -> Result<T, Status> + Send + 'static,
+    ) -> Result<T, Status> {
+        self.with_world(id, async |mut session| session.run(|it| look(&it.world, &it.revision)).await).await
     }
 
     pub(super) fn not_found(&self, id: &str) -> Status {

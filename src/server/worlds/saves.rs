@@ -139,7 +139,7 @@ impl Session {
         let (handover, pin) =
             if self.exists || request.epoch != 0 { self.legacy(request.epoch).await? } else { Default::default() };
         let pinned = if request.pinned_revision == 0 { pin } else { request.pinned_revision };
-        let revision = self.revision(pinned).await?;
+        let revision = self.host.revisions.require(pinned).await?;
         if !self.exists {
             self.host.require_room(revision.town.content.npcs.rows.len())?;
         }

@@ -16,6 +16,7 @@ use crate::store::Revision;
 use crate::store::journal::{Batch, Change};
 use crate::time::{HOUR, Time};
 use crate::world::Advance;
+use std::sync::atomic::Ordering;
 
 /// Calls with neither inputs nor commands are stored together, this long after the first.
 const QUIET_DELAY: Duration = Duration::from_secs(1);
@@ -93,6 +94,7 @@ impl Session {
         }
         self.ledger.clock = response.reached_time;
         self.ledger.backlog += events * EVENT_WEIGHT;
+        self.host.events.fetch_add(events, Ordering::Relaxed);
         reply.into_iter().for_each(|reply| self.ledger.remember(reply));
         self.hosted = Some(hosted);
         if is_quiet {

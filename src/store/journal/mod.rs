@@ -23,6 +23,13 @@ type Waiting = (Vec<Change>, oneshot::Sender<Result<(), String>>);
 /// None once it is closed.
 type Shared = Arc<Mutex<Option<SqliteConnection>>>;
 
+/// Of transactions, since it was opened.
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub stored: u64,
+    pub failed: u64,
+}
+
 pub struct Journal {
     database: Database,
     writer: Shared,
@@ -33,6 +40,7 @@ pub struct Journal {
     /// The snapshots whose parts are being written.
     unfinished: std::sync::Mutex<BTreeSet<i64>>,
     has_garbage: AtomicBool,
+    tally: std::sync::Mutex<Tally>,
 }
 
 fn locked<T>(mutex: &std::sync::Mutex<T>) -> MutexGuard<'_, T> {
@@ -64,9 +72,22 @@ impl Journal {
                 Database::File(_) => Arc::new(Mutex::new(Some(database.open_existing().await?))),
             };
             let (waiting, unfinished, has_garbage) = (Default::default(), Default::default(), true.into());
-            Ok(Self { database: database.clone(), writer, reader, waiting, last_number, unfinished, has_garbage })
+            Ok(Self {
+                database: database.clone(),
+                writer,
+                reader,
+                waiting,
+                last_number,
+                unfinished,
+                has_garbage,
+                tally: Default::default(),
+            })
         };
         open.await.map_err(|fault: Fault| fault.in_database(database))
+    }
+
+    pub fn tally(&self) -> Tally {
+        *locked(&self.tally)
     }
 
     pub fn is_in_memory(&self) -> bool {
@@ -108,6 +129,8 @@ impl Journal {
             super::end(transaction, result, true).await
         };
         let outcome = write.await.map_err(Fault::into_cause);
+        let mut tally = locked(&self.tally);
+        *if outcome.is_ok() { &mut tally.stored } else { &mut tally.failed } += 1;
         self.has_garbage.fetch_or(leaves_garbage, Ordering::Relaxed);
         senders.into_iter().for_each(|sender| _ = sender.send(outcome.clone()));
     }

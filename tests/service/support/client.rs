@@ -59,7 +59,16 @@ impl Server {
     #[cfg(unix)]
     pub fn terminate(&mut self) -> Option<i32> {
         Command::new("sh").args(["-c", &format!("kill -TERM {}", self.process.0.id())]).status().unwrap();
+        self.wait()
+    }
+
+    /// Gives the exit code.
+    pub fn wait(&mut self) -> Option<i32> {
         self.process.0.wait().unwrap().code()
+    }
+
+    pub fn id(&self) -> u32 {
+        self.process.0.id()
     }
 
     #[cfg(unix)]

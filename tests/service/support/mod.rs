@@ -2,11 +2,13 @@ mod client;
 mod contracts;
 mod game;
 mod project;
+mod web;
 
 pub use client::{Server, descriptors};
 pub use contracts::{breaches, schema};
 pub use game::{Game, without_epochs};
 pub use project::{Project, Run};
+pub use web::JSON;
 
 pub const HOUR: i64 = 3600;
 pub const DAY: i64 = 86_400;

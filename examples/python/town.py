@@ -1,0 +1,191 @@
+"""A game's side of one townclock world, over gRPC: numbering, retries, epochs and saves."""
+
+import sys
+import time
+import uuid
+from collections.abc import Iterator
+from typing import TypeVar
+
+import grpc
+from google.protobuf.message import Message
+from google.rpc.error_details_pb2 import ErrorInfo
+from grpc_status import rpc_status
+
+from townclock.v1 import world_service_pb2 as api
+from townclock.v1.world_command_pb2 import WorldCommand
+from townclock.v1.world_input_pb2 import (
+    INPUT_OUTCOME_NOT_REACHED,
+    INPUT_OUTCOME_REJECTED,
+    Input,
+    NpcRef,
+    Resync,
+)
+
+Reply = TypeVar("Reply", bound=Message)
+
+CALL_SECONDS = 10
+PATIENCE_SECONDS = 60
+CHUNK_BYTES = 2 * 1024 * 1024
+# What gRPC may call a connection that broke in the middle of a call.
+CUT_OFF = ("CANCELLED", "DEADLINE_EXCEEDED", "INTERNAL", "UNKNOWN")
+
+
+class RefusedError(Exception):
+    """The server said no. `reason` is stable, such as STALE_EPOCH."""
+
+    def __init__(self, reason: str, message: str) -> None:
+        super().__init__(f"{reason}: {message}")
+        self.reason = reason
+
+
+def reason_of(error: grpc.RpcError) -> str:
+    """Empty if the error is the connection's, and not the server's."""
+    status = rpc_status.from_call(error)  # type: ignore[arg-type]  # Every RpcError of a call is a grpc.Call.
+    info = ErrorInfo()
+    return info.reason if status and any(detail.Unpack(info) for detail in status.details) else ""
+
+
+class Town:
+    def __init__(self, address: str, world_id: str, token: str = "") -> None:
+        reconnect = [("grpc.initial_reconnect_backoff_ms", 100), ("grpc.max_reconnect_backoff_ms", 1000)]
+        self._channel = grpc.insecure_channel(address, reconnect)
+        self._metadata = (("authorization", f"Bearer {token}"),) if token else ()
+        self.world_id = world_id
+        self.now = 0
+        self._epoch = 0
+        self._request_number = 0
+        self._inputs: list[Input] = []
+        self._embodied: list[str] = []
+
+    def call(self, method: str, request: Message, reply_type: type[Reply]) -> Reply:
+        """Sends the very same request until it is answered. Its number or id makes that safe."""
+        send = self._channel.unary_unary(
+            f"/townclock.v1.WorldService/{method}", type(request).SerializeToString, reply_type.FromString
+        )
+        give_up_at = time.monotonic() + PATIENCE_SECONDS
+        while True:
+            try:
+                reply: Reply = send(request, timeout=CALL_SECONDS, metadata=self._metadata)
+                return reply
+            except grpc.RpcError as error:
+                reason = reason_of(error)
+                is_passing = error.code() == grpc.StatusCode.UNAVAILABLE or (
+                    not reason and error.code().name in CUT_OFF
+                )
+                if not is_passing or time.monotonic() > give_up_at:
+                    raise RefusedError(reason or error.code().name, error.details() or "") from error
+                print(f"{method} got no answer; trying again", file=sys.stderr)
+                time.sleep(0.2)
+
+    def start(self, at: int, seed: int) -> None:
+        """Begins a new game, in place of any world with this id."""
+        try:
+            delete = api.DeleteWorldRequest(world_id=self.world_id, request_id=str(uuid.uuid4()))
+            self.call("DeleteWorld", delete, api.DeleteWorldResponse)
+        except RefusedError as refusal:
+            if refusal.reason != "WORLD_NOT_FOUND":
+                raise
+        create = api.CreateWorldRequest(world_id=self.world_id, time=at, seed=seed, request_id=str(uuid.uuid4()))
+        self._enter(self.call("CreateWorld", create, api.CreateWorldResponse).world)
+
+    def _enter(self, world: api.World) -> None:
+        self._epoch, self.now, self._inputs, self._embodied = world.epoch, world.time, [], []
+
+    def tell(self, news: Input) -> None:
+        """It goes with the next `advance`."""
+        self._inputs.append(news)
+        if news.HasField("embody"):
+            self._embodied.append(news.embody.npc_id)
+        gone = {news.release.npc_id, news.despawn.npc_id}
+        self._embodied = [npc for npc in self._embodied if npc not in gone]
+
+    def advance(self, to_time: int, *, skip: bool = False) -> list[WorldCommand]:
+        commands: list[WorldCommand] = []
+        while True:
+            try:
+                commands.extend(self._advance_once(to_time, skip))
+            except RefusedError as refusal:
+                if refusal.reason not in ("STALE_EPOCH", "RESYNC_REQUIRED"):
+                    raise
+                self._resync()
+                continue
+            if self.now >= to_time:
+                return commands
+
+    def _advance_once(self, to_time: int, skip: bool) -> Iterator[WorldCommand]:
+        self._request_number += 1
+        request = api.AdvanceRequest(
+            world_id=self.world_id,
+            epoch=self._epoch,
+            request_number=self._request_number,
+            to_time=to_time,
+            inputs=self._inputs,
+            skip=skip,
+        )
+        reply = self.call("Advance", request, api.AdvanceResponse)
+        results = list(zip(self._inputs, reply.results, strict=True))
+        self._inputs = [news for news, result in results if result.outcome == INPUT_OUTCOME_NOT_REACHED]
+        self.now = reply.reached_time
+        for _, result in results:
+            if result.outcome == INPUT_OUTCOME_REJECTED:
+                print(f"an input was rejected: {result.reason}", file=sys.stderr)
+        page: api.AdvanceResponse | api.ReadCommandsResponse = reply
+        yield from page.commands
+        while page.has_more:
+            more = api.ReadCommandsRequest(world_id=self.world_id, cursor=page.cursor)
+            page = self.call("ReadCommands", more, api.ReadCommandsResponse)
+            yield from page.commands
+
+    def _resync(self) -> None:
+        """After a restore or an upgrade of the server, whose world may not know our latest bodies."""
+        self._epoch = self.describe().world.epoch
+        self._inputs = [news for news in self._inputs if not news.HasField("report")]
+        self._inputs += [Input(embody=NpcRef(npc_id=npc)) for npc in self._embodied] + [Input(resync=Resync())]
+
+    def describe(self) -> api.GetWorldResponse:
+        return self.call("GetWorld", api.GetWorldRequest(world_id=self.world_id), api.GetWorldResponse)
+
+    def save(self) -> bytes:
+        """Call it just after `advance`, so that every input is in it."""
+        data, token = b"", ""
+        while True:
+            request = api.SaveWorldRequest(world_id=self.world_id, page_token=token)
+            try:
+                chunk = self.call("SaveWorld", request, api.SaveWorldResponse)
+            except RefusedError as refusal:
+                if refusal.reason != "TRANSFER_EXPIRED":
+                    raise
+                data, token = b"", ""
+                continue
+            if not token and chunk.time < self.now:
+                # A crash forgot some calls in which nothing happened, so no command comes of making them again.
+                catch_up = api.AdvanceRequest(world_id=self.world_id, epoch=self._epoch, to_time=self.now)
+                self.call("Advance", catch_up, api.AdvanceResponse)
+                continue
+            data, token = data + chunk.data, chunk.next_page_token
+            if not token:
+                return data
+
+    def load(self, data: bytes) -> list[api.SaveChange]:
+        """Gives what a content patch has changed since. Nobody is embodied afterwards."""
+        request_id, offset = str(uuid.uuid4()), 0
+        while True:
+            end = offset + CHUNK_BYTES
+            request = api.LoadWorldRequest(
+                world_id=self.world_id,
+                request_id=request_id,
+                data=data[offset:end],
+                offset=offset,
+                has_more=end < len(data),
+            )
+            try:
+                reply = self.call("LoadWorld", request, api.LoadWorldResponse)
+            except RefusedError as refusal:
+                if refusal.reason != "TRANSFER_EXPIRED":
+                    raise
+                offset = 0
+                continue
+            if not request.has_more:
+                self._enter(reply.world)
+                return list(reply.changes)
+            offset = end

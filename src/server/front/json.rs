@@ -1,0 +1,153 @@
+//! Proto3 JSON in and out of gRPC calls, by the descriptors alone.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::header::{self, HeaderValue};
+use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
+use prost::Message;
+use prost_reflect::{DescriptorError, DescriptorPool, DynamicMessage, MethodDescriptor};
+use serde_json::{Value, json};
+use tonic::body::Body;
+use tonic::{Code, Status};
+
+use super::{Request, Response};
+use crate::problem::{quoted, suggest};
+use crate::server::errors::{off_the_executor, status};
+
+/// The services' own limit, which is on the message as protobuf.
+const LARGEST_MESSAGE: usize = 4 << 20;
+const LARGEST_BODY: usize = 4 * LARGEST_MESSAGE;
+const LONGEST_UPLOAD: Duration = Duration::from_secs(60);
+/// Anything smaller takes less time than handing it to another thread would.
+const LARGE: usize = 32 * 1024;
+/// A flag and a length come before each gRPC message.
+const FRAME_HEADER: usize = 5;
+
+pub struct Transcoder {
+    pool: DescriptorPool,
+    by_path: BTreeMap<String, MethodDescriptor>,
+}
+
+impl Transcoder {
+    pub fn new(descriptor_sets: &[&[u8]]) -> Result<Self, DescriptorError> {
+        let mut pool = DescriptorPool::global();
+        descriptor_sets.iter().try_for_each(|set| pool.decode_file_descriptor_set(*set))?;
+        let rpcs = pool.services().flat_map(|service| service.methods().collect::<Vec<_>>());
+        let by_path = rpcs.map(|rpc| (format!("/{}/{}", rpc.parent_service().full_name(), rpc.name()), rpc)).collect();
+        Ok(Self { pool, by_path })
+    }
+
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        self.by_path.keys().map(String::as_str)
+    }
+
+    pub(super) fn knows(&self, path: &str) -> bool {
+        self.by_path.contains_key(path)
+    }
+
+    pub(super) fn find(&self, path: &str) -> Result<MethodDescriptor, Status> {
+        match self.by_path.get(path) {
+            Some(rpc) if rpc.is_server_streaming() || rpc.is_client_streaming() => {
+                let message = format!(
+                    "{} is a stream, which needs gRPC or gRPC-Web; for commands, call ReadCommands",
+                    rpc.name()
+                );
+                Err(status(Code::Unimplemented, "STREAM_UNSUPPORTED", message))
+            }
+            Some(rpc) => Ok(rpc.clone()),
+            None => {
+                let name = path.rsplit('/').next().unwrap_or_default();
+                let elsewhere = self.paths().find(|known| known.rsplit('/').next() == Some(name));
+                let hint =
+                    elsewhere.map(|known| format!("did you mean `{known}`?")).or_else(|| suggest(path, self.paths()));
+                let hint = hint.as_deref().unwrap_or("write it like /townclock.v1.WorldService/Advance");
+                Err(status(Code::NotFound, "PATH_NOT_FOUND", format!("there is no RPC {}; {hint}", quoted(path))))
+            }
+        }
+    }
+
+    /// A `google.rpc.Status`, which is also what gRPC carries as the details.
+    pub(super) fn status_as_json(&self, error: &Status) -> Value {
+        let whole = self.pool.get_message_by_name("google.rpc.Status").filter(|_| !error.details().is_empty());
+        let whole =
+            whole.and_then(|kind| serde_json::to_value(DynamicMessage::decode(kind, error.details()).ok()?).ok());
+        whole.unwrap_or_else(|| json!({"code": error.code() as i32, "message": error.message(), "details": []}))
+    }
+}
+
+fn too_large(limit: usize, form: &str) -> Status {
+    status(Code::OutOfRange, "REQUEST_TOO_LARGE", format!("a request may have {} MiB as {form}; split it", limit >> 20))
+}
+
+pub async fn read_body(body: Body) -> Result<Bytes, Status> {
+    let cut_off =
+        |cause: String| status(Code::InvalidArgument, "BODY_INCOMPLETE", format!("the body did not arrive: {cause}"));
+    match tokio::time::timeout(LONGEST_UPLOAD, Limited::new(body, LARGEST_BODY).collect()).await {
+        Ok(Ok(whole)) => Ok(whole.to_bytes()),
+        Ok(Err(error)) if error.is::<LengthLimitError>() => Err(too_large(LARGEST_BODY, "JSON")),
+        Ok(Err(error)) => Err(cut_off(error.to_string())),
+        Err(_) => Err(cut_off(format!("it may take {} seconds", LONGEST_UPLOAD.as_secs()))),
+    }
+}
+
+async fn by_size<T: Send + 'static>(
+    size: usize,
+    work: impl FnOnce() -> Result<T, Status> + Send + 'static,
+) -> Result<T, Status> {
+    if size < LARGE { work() } else { off_the_executor(work).await }
+}
+
+pub async fn as_grpc(rpc: &MethodDescriptor, request: Request) -> Result<Request, Status> {
+    let (mut head, body) = request.into_parts();
+    let (text, rpc) = (read_body(body).await?, rpc.clone());
+    let frame = by_size(text.len(), move || framed(&parse(&rpc, &text)?)).await?;
+    let authorization = head.headers.remove(header::AUTHORIZATION);
+    head.headers.clear();
+    head.headers.extend(authorization.map(|it| (header::AUTHORIZATION, it)));
+    head.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
+    Ok(Request::from_parts(head, Body::new(Full::new(Bytes::from(frame)))))
+}
+
+fn parse(rpc: &MethodDescriptor, text: &[u8]) -> Result<DynamicMessage, Status> {
+    // .NET's writers put a byte order mark first.
+    let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text);
+    let mut reader = serde_json::Deserializer::from_slice(if text.trim_ascii().is_empty() { b"{}" } else { text });
+    let message = DynamicMessage::deserialize(rpc.input(), &mut reader).and_then(|it| reader.end().map(|()| it));
+    message.map_err(|error| {
+        const LONGEST_CAUSE: usize = 200;
+        let place = format!(" at line {} column {}", error.line(), error.column());
+        let cause = error.to_string();
+        let cause = cause.strip_suffix(&place).unwrap_or(&cause);
+        let cause = &cause[..cause.floor_char_boundary(LONGEST_CAUSE)];
+        status(Code::InvalidArgument, "JSON_INVALID", format!("the body is no {}: {cause}{place}", rpc.input().name()))
+    })
+}
+
+fn framed(message: &DynamicMessage) -> Result<Vec<u8>, Status> {
+    let bytes = message.encode_to_vec();
+    if bytes.len() > LARGEST_MESSAGE {
+        return Err(too_large(LARGEST_MESSAGE, "protobuf"));
+    }
+    Ok([&[0][..], &(bytes.len() as u32).to_be_bytes(), &bytes].concat())
+}
+
+pub async fn from_grpc(rpc: &MethodDescriptor, response: Response) -> Result<Vec<u8>, Status> {
+    let (head, body) = response.into_parts();
+    let body = body.collect().await?;
+    if let Some(error) =
+        Status::from_header_map(body.trailers().unwrap_or(&head.headers)).filter(|it| it.code() != Code::Ok)
+    {
+        return Err(error);
+    }
+    let (frame, kind) = (body.to_bytes(), rpc.output());
+    by_size(frame.len(), move || {
+        let broken =
+            |cause: String| status(Code::Internal, "INTERNAL", format!("the reply cannot be put as JSON: {cause}"));
+        let bytes = frame.get(FRAME_HEADER..).ok_or_else(|| broken("it is empty".to_owned()))?;
+        let message = DynamicMessage::decode(kind, bytes).map_err(|error| broken(error.to_string()))?;
+        serde_json::to_vec(&message).map_err(|error| broken(error.to_string()))
+    })
+    .await
+}

@@ -1,0 +1,118 @@
+//! `/metrics`. No label comes from a request, so the number of series is bounded.
+
+use std::collections::HashMap;
+use std::time::Instant;
+
+use prometheus_client::encoding::text::{encode_eof, encode_registry};
+use prometheus_client::metrics::counter::{ConstCounter, Counter};
+use prometheus_client::metrics::family::Family;
+use prometheus_client::metrics::gauge::ConstGauge;
+use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
+use prometheus_client::metrics::info::Info;
+use prometheus_client::registry::Registry;
+use tonic::Code;
+
+use super::worlds::Host;
+
+const PREFIX: &str = "townclock";
+#[rustfmt::skip]
+const CODES: [&str; 17] = [
+    "OK", "CANCELLED", "UNKNOWN", "INVALID_ARGUMENT", "DEADLINE_EXCEEDED", "NOT_FOUND", "ALREADY_EXISTS", "PERMISSION_DENIED",
+    "RESOURCE_EXHAUSTED", "FAILED_PRECONDITION", "ABORTED", "OUT_OF_RANGE", "UNIMPLEMENTED", "INTERNAL", "UNAVAILABLE",
+    "DATA_LOSS", "UNAUTHENTICATED",
+];
+
+#[derive(Clone, Copy, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum Protocol {
+    Grpc,
+    GrpcWeb,
+    Json,
+}
+
+type Calls = Family<[(&'static str, Label); 3], Counter>;
+type Label = &'static str;
+
+/// The figures of one RPC.
+pub struct Meter {
+    method: Label,
+    calls: Calls,
+    seconds: Histogram,
+}
+
+impl Meter {
+    pub fn note(&self, protocol: Protocol, code: Code, began: Instant) {
+        self.calls
+            .get_or_create(&[("method", self.method), ("protocol", protocol.into()), ("code", CODES[code as usize])])
+            .inc();
+        self.seconds.observe(began.elapsed().as_secs_f64());
+    }
+}
+
+pub struct Metrics {
+    registry: Registry,
+    by_path: HashMap<String, Meter>,
+    other: Meter,
+}
+
+impl Metrics {
+    pub const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+
+    pub fn new<'a>(paths: impl Iterator<Item = &'a str>) -> Self {
+        let calls = Calls::default();
+        let seconds: Family<[(Label, Label); 1], Histogram> =
+            Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.000_25, 4.0, 9)));
+        let mut registry = Registry::with_prefix(PREFIX);
+        registry.register("build", "The release", Info::new([("version", env!("CARGO_PKG_VERSION"))]));
+        registry.register("calls", "RPCs answered", calls.clone());
+        registry.register("call_seconds", "The time until an RPC's reply began", seconds.clone());
+        let meter = |method| Meter {
+            method,
+            calls: calls.clone(),
+            seconds: seconds.get_or_create_owned(&[("method", method)]),
+        };
+        // The names are few, and needed for as long as the process lives.
+        let name = |path: &str| &*path.rsplit('/').next().unwrap_or_default().to_owned().leak();
+        Self {
+            by_path: paths.map(|path| (path.to_owned(), meter(name(path)))).collect(),
+            other: meter("other"),
+            registry,
+        }
+    }
+
+    pub fn meter(&self, path: &str) -> &Meter {
+        self.by_path.get(path).unwrap_or(&self.other)
+    }
+
+    pub fn render(&self, host: &Host) -> String {
+        let (mut now, newest, load) = (Registry::with_prefix(PREFIX), host.revisions.newest(), host.load());
+        for (name, help, value) in [
+            ("worlds", "Worlds that this server holds", load.worlds as i64),
+            ("streams", "Open command streams", load.streams as i64),
+            ("content_revision", "The newest content revision", newest.number),
+            ("content_npcs", "NPCs in the newest content", newest.town.content.npcs.rows.len() as i64),
+            (
+                "content_refused",
+                "1 while the watched seeds cannot be applied",
+                host.revisions.findings().is_some_and(|it| it.refusal.is_some()).into(),
+            ),
+        ] {
+            now.register(name, help, ConstGauge::new(value));
+        }
+        let commits = host.journal.tally();
+        for (name, help, value) in [
+            ("events", "Times that a world woke an NPC", load.events),
+            ("commits", "Transactions of worlds that were stored", commits.stored),
+            ("commit_failures", "Transactions of worlds that failed", commits.failed),
+        ] {
+            now.register(name, help, ConstCounter::new(value));
+        }
+        let mut text = String::new();
+        // Writing to a string cannot fail.
+        _ = [&self.registry, &now]
+            .into_iter()
+            .try_for_each(|it| encode_registry(&mut text, it))
+            .and_then(|()| encode_eof(&mut text));
+        text
+    }
+}

@@ -1,0 +1,74 @@
+//! Metrics, logs, a server as a child process, and completions.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+#[test]
+fn metrics_count_calls_by_method_protocol_and_code() {
+    let project = Project::new(&[]);
+    let server = project.serve_demo();
+    server.call("CreateWorld", json!({"worldId": "w"})).unwrap();
+    server.call("Advance", json!({"worldId": "w", "toTime": DAY})).unwrap();
+    (0..2).for_each(|_| drop(server.post("/townclock.v1.WorldService/GetWorld", json!({"worldId": "other"}))));
+    server.post("/made/up", json!({}));
+    let _stream = server.stream("WatchCommands", json!({"worldId": "w"})).unwrap();
+    let events = number(&server.call("GetWorld", json!({"worldId": "w"})).unwrap()["world"]["eventCount"]);
+
+    let page = server.get("/metrics");
+    let value = |series: &str| {
+        page.text().lines().find_map(|line| line.strip_prefix(&format!("townclock_{series} "))?.parse::<i64>().ok())
+    };
+    for (series, expected) in [
+        (r#"calls_total{method="Advance",protocol="grpc",code="OK"}"#, 1),
+        (r#"calls_total{method="GetWorld",protocol="json",code="NOT_FOUND"}"#, 2),
+        (r#"calls_total{method="other",protocol="json",code="NOT_FOUND"}"#, 1),
+        (r#"call_seconds_count{method="GetWorld"}"#, 3),
+        ("worlds", 1),
+        ("streams", 1),
+        ("commits_total", 2),
+        ("commit_failures_total", 0),
+    ] {
+        assert_eq!(value(series), Some(expected), "{series}");
+    }
+    assert!((1..=events).contains(&value("events_total").unwrap()));
+    assert!(page.text().ends_with("# EOF\n"));
+}
+
+#[test]
+fn with_json_logs_every_line_is_json_and_so_are_the_last_words() {
+    let project = Project::new(&[("1_bad.json", r#"{"npcs": [{"id": "a", "schedule": "no\nne"}]}"#)]);
+    for (seeds, code, words) in [("seeds", 1, "1_bad.json:1"), ("missing", 2, "cannot read missing")] {
+        let run =
+            project.run(&format!("serve --seeds {seeds} --listen 127.0.0.1:0 --log-format json")).expect(code, words);
+        let lines: Vec<Value> = run.stderr.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+        assert!(lines.iter().any(|line| line["level"] == "ERROR"
+            && line["timestamp"].is_string()
+            && line["message"].as_str().unwrap().contains(words)));
+    }
+}
+
+#[test]
+fn a_server_stops_cleanly_with_the_process_that_it_was_given() {
+    let project = Project::new(&[]);
+    let game = Server::start(project.command(&["serve", "--demo"]));
+    let pid = game.id().to_string();
+    let mut child = Server::start(project.command(&["serve", "--demo", "--db", "town.db", "--exit-with-pid", &pid]));
+    child.call("CreateWorld", json!({"worldId": "w"})).unwrap();
+    child.call("Advance", json!({"worldId": "w", "toTime": DAY})).unwrap();
+    drop(game);
+    assert_eq!(child.wait(), Some(0));
+    assert_eq!(project.sql("SELECT CAST(count(*) AS TEXT) FROM journal"), ["0"]);
+    project
+        .run(&format!("serve --demo --listen 127.0.0.1:0 --exit-with-pid {pid}"))
+        .expect(2, "cannot watch that process");
+}
+
+#[test]
+fn it_has_completions_and_a_version() {
+    let project = Project::new(&[]);
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        project.run(&format!("completions {shell}")).expect(0, "exit-with-pid");
+    }
+    project.run("--version").expect(0, env!("CARGO_PKG_VERSION"));
+}
