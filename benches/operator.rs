@@ -4,63 +4,22 @@
 
 #![allow(clippy::print_stdout, clippy::unwrap_used, reason = "a benchmark reports, and stops if it is wrong")]
 
+#[path = "support/load.rs"]
+mod load;
 mod support;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use load::{Game, all, resident_mib};
 use support::wire::input::Kind;
-use support::wire::world_command::Kind as Command;
-use support::{Client, Server, input, percentile, townclock, wire};
+use support::{Server, input, percentile, townclock, wire};
 
-struct Game {
-    client: Client,
-    request: wire::AdvanceRequest,
-    /// Each with when it is due.
-    reports: Vec<(i64, wire::Report)>,
-}
-
-impl Game {
-    async fn start(client: &Client, world_id: String, time: i64) -> Self {
-        client.create(&world_id, time).await;
-        let embody = ["brann", "ida", "nell", "tilda", "maren"]
-            .map(|id| input(Kind::Embody(wire::NpcRef { npc_id: id.to_owned() })));
-        let request = wire::AdvanceRequest { world_id, to_time: time, inputs: embody.into(), ..Default::default() };
-        Self { client: client.clone(), request, reports: Vec::new() }
-    }
-
-    /// Gives the call's milliseconds.
-    async fn turn(&mut self, seconds: i64) -> f64 {
-        self.request.to_time += seconds;
-        self.request.request_number += 1;
-        let due = self
-            .reports
-            .extract_if(.., |(time, _)| *time <= self.request.to_time)
-            .map(|(_, it)| input(Kind::Report(it)));
-        let inputs = std::mem::take(&mut self.request.inputs).into_iter().chain(due).collect();
-        let clock = Instant::now();
-        let reply = self.client.advance(wire::AdvanceRequest { inputs, ..self.request.clone() }).await;
-        for wire::WorldCommand { sequence, time, npc_id, kind } in reply.commands {
-            let due = match kind {
-                Some(Command::Navigate(order)) => order.trip.unwrap().stops.last().unwrap().time,
-                Some(Command::Perform(order)) if !order.holds => time + order.expected_seconds,
-                _ => continue,
-            };
-            self.reports.push((due, wire::Report { npc_id, sequence, ..Default::default() }));
-        }
-        clock.elapsed().as_secs_f64() * 1e3
-    }
-}
+const EMBODIED: [&str; 5] = ["brann", "ida", "nell", "tilda", "maren"];
 
 fn sizes(server: &Server, database: &Path) -> String {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", server.process.id())).unwrap();
-    let resident: f64 = status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap().parse().unwrap();
     let on_disk: u64 = ["db", "db-wal"].iter().map(|it| database.with_extension(it).metadata().unwrap().len()).sum();
-    format!("{:.0} MiB resident, {:.0} MiB on disk", resident / 1024.0, on_disk as f64 / 1024.0 / 1024.0)
-}
-
-async fn all<T: Send + 'static>(tasks: impl Iterator<Item = impl Future<Output = T> + Send + 'static>) -> Vec<T> {
-    tasks.collect::<tokio::task::JoinSet<T>>().join_all().await
+    format!("{:.0} MiB resident, {:.0} MiB on disk", resident_mib(server), on_disk as f64 / 1024.0 / 1024.0)
 }
 
 /// Ten worlds that hear of everyone, a game minute a call, each with a stream that is never read.
@@ -68,7 +27,7 @@ async fn a_million_calls(server: &Server, database: &Path) {
     let (client, deaf) = (server.connect().await, server.connect().await);
     let (mut games, mut streams) = (Vec::new(), Vec::new());
     for id in (0..10).map(|index| format!("w{index}")) {
-        let mut game = Game::start(&client, id.clone(), 0).await;
+        let mut game = Game::start(&client, id.clone(), 0, EMBODIED.iter()).await;
         game.request.inputs.push(input(Kind::Subscribe(wire::Subscribe { everyone: true, ..Default::default() })));
         streams.push(deaf.watch(&id).await);
         games.push(game);
@@ -90,7 +49,10 @@ async fn five_hundred_worlds(server: &Server, database: &Path, calls_a_second: u
     let client = server.connect().await;
     let mut games = Vec::new();
     for index in 0..500 {
-        games.push((index, Game::start(&client, format!("w{index}"), 6 * 3600 + i64::from(index) * 100).await));
+        games.push((
+            index,
+            Game::start(&client, format!("w{index}"), 6 * 3600 + i64::from(index) * 100, EMBODIED.iter()).await,
+        ));
     }
     let (start, period) = (Instant::now(), Duration::from_secs(1) / calls_a_second);
     let play = move |(index, mut game): (u32, Game)| async move {

@@ -4,6 +4,7 @@
 
 use std::collections::VecDeque;
 use std::path::Path;
+use std::sync::LazyLock;
 use std::time::Instant;
 
 use prost::Message;
@@ -48,12 +49,14 @@ fn question(index: usize) -> wire::ResolveActivityRequest {
     }
 }
 
+const CALLS: usize = 16_000;
+static QUESTIONS: LazyLock<Vec<wire::ResolveActivityRequest>> = LazyLock::new(|| (0..CALLS).map(question).collect());
+
 async fn calls_a_second<F: Future<Output = ()> + Send>(
     client: &Client,
     call: impl Fn(Client, usize) -> F + Copy + Send + 'static,
 ) -> f64 {
     const IN_FLIGHT: usize = 16;
-    const CALLS: usize = 16_000;
     let caller = |first: usize| {
         let client = client.clone();
         async move {
@@ -70,7 +73,12 @@ async fn resolving(ours: &Client, bare: &Client, batch: &wire::BatchResolveActiv
     for _ in 0..9 {
         let resolve = async |client: Client, index| {
             assert!(
-                client.call::<wire::ResolveActivityResponse>(RESOLVE, question(index)).await.unwrap().block.is_some()
+                client
+                    .call::<wire::ResolveActivityResponse>(RESOLVE, QUESTIONS[index].clone())
+                    .await
+                    .unwrap()
+                    .block
+                    .is_some()
             )
         };
         resolves.push(calls_a_second(ours, resolve).await);
@@ -133,7 +141,7 @@ async fn durable_advance(ours: &Client, bare: &Client, folder: &Path) {
         inputs = orders.drain(..100).collect();
 
         let commit = sqlx::query("INSERT INTO calls VALUES (?)").bind(bytes).execute(&mut database);
-        floors.push((seconds(bare.call::<()>(ECHO, ())).await + seconds(commit).await) * 1e3);
+        floors.push(seconds(async { (bare.call::<()>(ECHO, ()).await.unwrap(), commit.await.unwrap()) }).await * 1e3);
     }
     let [usual, worst] = [0.5, 0.99].map(|share| percentile(advances[1..].to_vec(), share));
     let floor = median(floors);
@@ -167,6 +175,11 @@ async fn quiet_advance(folder: &Path) {
     for client in &clients {
         client.create("night", 0).await;
     }
+    let events = async |client: &Client| {
+        client.call::<wire::ListWorldsResponse>("/townclock.v1.WorldService/ListWorlds", ()).await.unwrap().worlds[0]
+            .event_count
+    };
+    let events_before = events(&clients[0]).await;
     for turn in 1..=10_000 {
         for (client, times) in clients.iter().zip(&mut times) {
             let request = wire::AdvanceRequest {
@@ -178,6 +191,7 @@ async fn quiet_advance(folder: &Path) {
             times.push(seconds(client.advance(request)).await * 1e6);
         }
     }
+    assert_eq!(events(&clients[0]).await, events_before);
     let [large, small] = times.map(median);
     let (figure, beside) = (format!("{large:.0} µs"), format!("1,000 NPCs: {small:.0} µs"));
     row(

@@ -20,6 +20,8 @@ pub enum Kind {
     Plain,
     /// Needs, work as a looping chain, inns with 40 seats, half the people working two districts away, and weather.
     Hard,
+    /// Work is in any district, so every journey to it needs a search.
+    City,
 }
 
 pub fn shift_of(npc: usize) -> usize {
@@ -87,8 +89,14 @@ pub fn text(npcs: usize, kind: Kind) -> String {
     for index in 0..npcs {
         // Neighbours at home are spread over a district's workshops and inns.
         let (home, place) = (index / DISTRICT, index * 131 % DISTRICT);
-        let commutes = kind == Kind::Hard && place % 2 == 0;
-        let mixed = if commutes { (home + side + 1) % districts } else { home } * DISTRICT + place;
+        let district = match kind {
+            // Districts swap with the one that is diagonally next to them, if there is one.
+            Kind::Hard if place % 2 == 0 => Some(((home / side) ^ 1) * side + ((home % side) ^ 1))
+                .filter(|it| (home % side) ^ 1 < side && *it < districts),
+            Kind::City => Some((home + place * 37) % districts),
+            _ => None,
+        };
+        let mixed = district.unwrap_or(home) * DISTRICT + place;
         people.push(json!({
             "id": format!("npc-{index}"), "schedule": format!("shift-{}", shift_of(index)), "home": format!("home-{}", index / 4),
             "work": format!("shop-{}", mixed / 20), "places": {"inn": format!("inn-{}", mixed / 50)},
@@ -111,7 +119,8 @@ fn rules(kind: Kind) -> Value {
     let stay = |minutes: u32| json!({"duration_seconds": minutes * 60});
     let craft = json!({"id": "craft", "actions": [{"action": "locate", "endpoint": stay(25)}, {"action": "location_entrance", "endpoint": stay(5)}]});
     let fetch = json!({"id": "fetch", "actions": [{"action": "locate_random", "endpoint": stay(1)}]});
-    let mut rules = json!({"calendar": {"time_scale": 5}, "chains": [craft, fetch]});
+    let mut rules =
+        json!({"calendar": {"time_scale": if kind == Kind::City { 0.1 } else { 5.0 }}, "chains": [craft, fetch]});
     if kind == Kind::Hard {
         let need = |id, activity, tag, restore| {
             let way =

@@ -29,30 +29,58 @@ struct Run {
     content_bytes: f64,
 }
 
+fn live_until(world: &mut BenchWorld, kind: Kind, time: i64) {
+    world.run_until(time);
+    if kind == Kind::Hard && time % HOUR == 0 {
+        world.set_fact("weather", if time / HOUR % 2 == 0 { "rain" } else { "sun" });
+    }
+}
+
+/// One more day, which is not timed, with a look at everyone every ten minutes.
+fn verify(world: &mut BenchWorld, kind: Kind, start: i64) {
+    let (mut blocks_done, mut queued, mut needy) = (vec![0_u8; world.census().count()], 0, 0);
+    for look in 1..=144 {
+        live_until(world, kind, start + look * 600);
+        for (done, (block, is_queued, has_a_need)) in blocks_done.iter_mut().zip(world.census()) {
+            *done |= block.map_or(0, |block| 1 << block);
+            (queued, needy) = (queued + usize::from(is_queued), needy + usize::from(has_a_need));
+        }
+    }
+    if kind == Kind::Hard {
+        // Some find no seat, or are elsewhere for a need. The seventh block is that for rain.
+        let doers = [1, 3, 5, 6].map(|block| blocks_done.iter().filter(|done| *done & 1 << block != 0).count());
+        assert!(
+            queued > 0 && needy > 0 && doers.iter().all(|count| *count > blocks_done.len() / 2),
+            "{queued} {needy} {doers:?}"
+        );
+    } else {
+        assert_eq!((blocks_done.iter().position(|done| *done != 0b11_1111), queued), (None, 0));
+    }
+}
+
 /// `between` runs after each day.
 fn run(npcs: usize, kind: Kind, days: i64, mut between: impl FnMut(i64)) -> Run {
     let (text, before) = (town::text(npcs, kind), heap::in_use());
-    let (town, load) = cost(|| Town::from_json("bench.json", &text).unwrap());
     // The first world builds the indexes that all worlds share, and those count as content.
-    drop(BenchWorld::new(&town, START));
+    let load =
+        || cost(|| Town::from_json("bench.json", &text).inspect(|town| drop(BenchWorld::new(town, START))).unwrap());
+    // A heap that has been used before is quicker, so the small town gets one too.
+    (0..usize::from(npcs == NPCS)).for_each(|_| drop(load()));
+    let (town, load) = load();
     let content_bytes = heap::in_use() - before;
 
     let mut events = 0;
-    let ((world, seconds), Cost(_, bytes)) = cost(|| {
+    let ((mut world, seconds), Cost(_, bytes)) = cost(|| {
         let mut world = BenchWorld::new(&town, START);
         let live = |day: i64| {
             let before = (world.events(), world.activities_reached());
             let ((), seconds) = timed(|| {
                 for hour in day * 24 + 1..=day * 24 + 24 {
-                    world.run_until(START + hour * HOUR);
-                    if kind == Kind::Hard {
-                        world.set_fact("weather", if hour % 2 == 0 { "rain" } else { "sun" });
-                    }
+                    live_until(&mut world, kind, START + hour * HOUR);
                 }
             });
             let reached = (world.activities_reached() - before.1) as usize;
-            // In the hard town work never ends in one activity, and some find no seat.
-            assert!(if kind == Kind::Plain { reached == 6 * npcs } else { reached > 3 * npcs }, "{reached} activities");
+            assert!(kind == Kind::Hard || reached == 6 * npcs, "{reached} activities");
             events = world.events() - before.0;
             between(day);
             seconds
@@ -62,6 +90,7 @@ fn run(npcs: usize, kind: Kind, days: i64, mut between: impl FnMut(i64)) -> Run 
     });
     let saves: Vec<Cost> = (0..3).map(|_| cost(|| world.save()).1).collect();
     let save = Cost(median(saves.iter().map(|it| it.0).collect()), saves[0].1);
+    verify(&mut world, kind, START + days * 24 * HOUR);
     Run { load, day: Cost(seconds, bytes), save, events, content_bytes }
 }
 
@@ -70,11 +99,11 @@ fn each(bytes: f64) -> String {
 }
 
 pub fn print_rows(is_wanted: &dyn Fn(&str) -> bool) {
-    if !["day", "rivals", "million"].into_iter().any(is_wanted) {
-        return hard_town(is_wanted);
+    if !["day", "million"].into_iter().any(is_wanted) {
+        return other_towns(is_wanted);
     }
     // The trees' day is spread between ours, so that a machine whose speed drifts treats both alike.
-    let forest = |loops| (cost(|| rivals::trees(if is_wanted("rivals") { NPCS } else { 0 }, loops)), 0, 0.0);
+    let forest = |loops| (cost(|| rivals::trees(if is_wanted("day") { NPCS } else { 0 }, loops)), 0, 0.0);
     let mut forests = [true, false].map(forest);
     let small = run(NPCS, Kind::Plain, 6, |day| {
         for ((trees, _), begun, seconds) in &mut forests {
@@ -83,7 +112,7 @@ pub fn print_rows(is_wanted: &dyn Fn(&str) -> bool) {
         }
     });
     let day = format!("{:.2} s, {} events", small.day.0, small.events);
-    if is_wanted("rivals") {
+    if is_wanted("day") {
         let names = [
             ("a day of 100,000 NPCs: times faster", "a looping tree", Reach::AtLeast(10.0)),
             ("the same", "a sequence reset by hand", Reach::Any),
@@ -105,7 +134,7 @@ pub fn print_rows(is_wanted: &dyn Fn(&str) -> bool) {
     }
     let content = format!("shared content: {}", each(small.content_bytes));
     row("world state at its peak: bytes an NPC", &day, &content, small.day.1 / NPCS as f64, Reach::AtMost(300.0));
-    hard_town(is_wanted);
+    other_towns(is_wanted);
     if is_wanted("million") {
         let large = run(10 * NPCS, Kind::Plain, 3, drop);
         for (name, large, small) in [
@@ -127,15 +156,20 @@ pub fn print_rows(is_wanted: &dyn Fn(&str) -> bool) {
     }
 }
 
-fn hard_town(is_wanted: &dyn Fn(&str) -> bool) {
-    if is_wanted("hard") {
-        let hard = run(NPCS, Kind::Hard, 3, drop);
-        row(
-            "a day of the hard town: seconds",
-            &format!("{} events, {}", hard.events, each(hard.day.1)),
-            "",
-            hard.day.0,
-            Reach::Any,
-        );
+fn other_towns(is_wanted: &dyn Fn(&str) -> bool) {
+    for (name, kind, npcs, days) in
+        [("hard", Kind::Hard, NPCS, 3), ("city", Kind::City, NPCS, 3), ("city", Kind::City, 10 * NPCS, 1)]
+    {
+        if is_wanted(name) {
+            let Run { day: Cost(seconds, bytes), load: Cost(loading, _), events, .. } = run(npcs, kind, days, drop);
+            let figure = format!("{events} events, {:.0} bytes an NPC", bytes / npcs as f64);
+            row(
+                &format!("a day of the {name} town of {npcs}: seconds"),
+                &figure,
+                &format!("loading it: {loading:.1} s"),
+                seconds,
+                Reach::Any,
+            );
+        }
     }
 }

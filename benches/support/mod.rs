@@ -77,8 +77,16 @@ impl Client {
         self.call::<wire::CreateWorldResponse>("/townclock.v1.WorldService/CreateWorld", request).await.unwrap();
     }
 
+    /// It is sent again for as long as its world is unavailable.
     pub async fn advance(&self, request: wire::AdvanceRequest) -> wire::AdvanceResponse {
-        self.call("/townclock.v1.WorldService/Advance", request).await.unwrap()
+        loop {
+            match self.call("/townclock.v1.WorldService/Advance", request.clone()).await {
+                Err(status) if status.code() == tonic::Code::Unavailable => {
+                    tokio::time::sleep(std::time::Duration::from_millis(100)).await
+                }
+                reply => return reply.unwrap(),
+            }
+        }
     }
 
     #[allow(dead_code, reason = "not every benchmark streams")]

@@ -101,7 +101,7 @@ const KEYS = new Map([
   [".", () => goTo(state.time + 10 * MINUTE)],
   ["[", () => goTo(state.time - DAY)],
   ["]", () => goTo(state.time + DAY)],
-  ["g", () => byId("go-to").focus()],
+  ["g", () => byId("go-to", HTMLInputElement).select()],
   ["/", () => byId("search", HTMLInputElement).select()],
   ["?", () => byId("keys-dialog", HTMLDialogElement).showModal()],
   ...VIEWS.map((view) => /** @type {const} */ ([view[0], () => showView(view)])),
@@ -126,6 +126,7 @@ function press(event) {
     return;
   const isTyping = target.matches("select, input:not([type=range], [type=checkbox])");
   if (key === "Escape") {
+    if (target.id === "search") update({ search: "" });
     if (isTyping) target.blur();
     else update(state.npc === null ? { location: null } : { npc: null });
   } else if (KEYS.has(key) && !isTyping && !(key === " " && target.matches("button, [type=checkbox]"))) {

@@ -69,7 +69,13 @@ function describeTown() {
       state.world ?? "The town",
       `${counted(npcs.length, "person", "people")} · ${counted(locations.length, "place")} · revision ${revision}`,
     ),
-    element("p", {}, "Choose a person to see what they are doing and why, or a place to look inside."),
+    element(
+      "p",
+      {},
+      npcs.length
+        ? "Choose a person to see what they are doing and why, or a place to look inside."
+        : "The content has no NPCs yet.",
+    ),
     ...section("Right now", counts),
   ];
 }

@@ -36,6 +36,7 @@ export function startDirectory() {
   search.oninput = () => update({ search: search.value });
   search.onkeydown = (event) => {
     if (!["Home", "End"].includes(event.key)) list.press(event);
+    if (event.key === "Enter") list.box.focus();
   };
   watch(["town", "search"], () => {
     found = { people: matching(state.town.npcs), places: matching(state.town.locations) };

@@ -157,13 +157,7 @@ function drawItems(inside, items, size) {
     holders.forEach((holder, slot) => {
       const spot = slotSpot(items[index], slot, holders.length);
       const ring = Math.min(size + 2, (radius * 1.6) / Math.sqrt(holders.length));
-      stage.discs(
-        [stage.project(spot)],
-        ring,
-        typeof holder === "string" ? "#fff" : FLOOR,
-        holder === null ? EDGE : GOLD,
-        1.5,
-      );
+      stage.discs([stage.project(spot)], ring, FLOOR, holder === null ? EDGE : GOLD, 1.5);
       if (typeof holder !== "number") return;
       // A holder that is still walking over is drawn where it is.
       const at = positions.get(holder);
@@ -172,6 +166,18 @@ function drawItems(inside, items, size) {
     });
   });
   return seats;
+}
+
+/** Over whoever has just been put off that seat. @param {Inside} inside @param {Spot[]} items @param {number} size */
+function drawPlayers(inside, items, size) {
+  inside.items.forEach(({ holders }, index) => {
+    holders.forEach((holder, slot) => {
+      if (typeof holder !== "string") return;
+      const spot = stage.project(slotSpot(items[index], slot, holders.length));
+      stage.discs([spot], size + 2, "#fff", GOLD, 2);
+      stage.label(`${holder} (a player)`, spot, { clearance: size + 3, colour: "#fff", halo: FLOOR, isForced: true });
+    });
+  });
 }
 
 /** Names go on the side away from the nearest item. @param {Spot[]} items @param {number} size */
@@ -217,6 +223,7 @@ export function drawInside(seconds) {
     stage.discs([stage.project(spot)], size, pursuitColour(state.scene?.pursuits[npc] ?? -1), edge, 2);
     if (drawn.size <= MOST_NAMES) stage.reserve([stage.project(spot)], size);
   });
+  drawPlayers(inside, items, size);
   nameThoseDrawn(items, size);
 
   const ofItems = inside.items.map(({ id, holders }, index) => {
@@ -248,7 +255,7 @@ export function startInside() {
     if (!room) return;
     stage.frame(room.floor, room.gap);
     byId("map-note").textContent = room.items.length
-      ? "A gold ring is a seat that is held; a white one is a player's."
+      ? "A gold ring is a seat or slot that is held."
       : "The content lists no items here.";
   });
 }

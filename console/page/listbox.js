@@ -1,6 +1,7 @@
 // A list of any length, of which only the rows in sight exist. It is one stop for Tab, and the arrows move within it.
 
 import { div, fill } from "./dom.js";
+import { state } from "./state.js";
 
 const ROW_HEIGHT = 28;
 
@@ -71,7 +72,7 @@ export class Listbox {
       option.style.top = `${row * ROW_HEIGHT}px`;
       return option;
     });
-    const filler = div("faint", count === 0 && "Nothing matches the search.");
+    const filler = div("faint", count === 0 && (state.search ? "Nothing matches the search." : "There is nobody yet."));
     filler.style.height = `${count * ROW_HEIGHT}px`;
     fill(box, filler, ...rows);
     box.setAttribute("aria-activedescendant", `${box.id}-${this.current}`);

@@ -4,7 +4,7 @@ import { clock, dayOf } from "./clock.js";
 import { div, dot, sentence, span } from "./dom.js";
 import { gauge, glossary, heading, personLink, placeLink, section } from "./pieces.js";
 import { pursuitColour, pursuitName } from "./pursuits.js";
-import { indexOf, state } from "./state.js";
+import { indexOf, nameOf, state } from "./state.js";
 
 /** The nearest misses come first. */
 const VERDICTS = new Map([
@@ -77,7 +77,11 @@ export function describePerson({ npc, steps, evidence }, scene) {
     div("", div("line", span("", need), span("faint", Math.round(level))), gauge(level / 100)),
   );
   return [
-    ...heading(npc.name || npc.id, npc.embodied ? `${npc.id} · embodied by the game` : npc.id, "npc"),
+    ...heading(
+      nameOf(state.town.npcs[indexOf(state.town.npcs, npc.id)]),
+      npc.embodied ? `${npc.id} · embodied by the game` : npc.id,
+      "npc",
+    ),
     div(
       "card",
       div("line", dot(pursuitColour(pursuit)), span("", pursuitName(pursuit)), span("")),

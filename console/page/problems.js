@@ -44,7 +44,7 @@ export function startProblems() {
         : "No problems";
     const advice = is_watching
       ? "This list follows the files as they are saved."
-      : "Serve with --seeds DIR --watch, and this list follows the files as they are saved.";
+      : "Serve with --seeds DIR --watch, and this list has all that townclock check finds, and follows the files as they are saved.";
     fill(
       byId("problems-view"),
       element("h2", {}, title),

@@ -9,8 +9,8 @@ export const STUCK = -4;
 /** From -1 downward. */
 const BESIDES = [
   { name: "no block", colour: "#5d6980" },
-  { name: "travelling", colour: "#f4efe4" },
-  { name: "waiting", colour: "#ff9b5e" },
+  { name: "on the way", colour: "#f4efe4" },
+  { name: "waiting or queued", colour: "#ff9b5e" },
   { name: "stuck", colour: "#ff5252" },
   { name: "interrupted", colour: "#e6f05a" },
   { name: "suspended or gone", colour: "#3c4558" },

@@ -35,6 +35,7 @@ export class Stage {
   height = 0;
   /** Whether the view has changed since it was drawn. */
   isDirty = true;
+  #isMoved = false;
   #extent = { left: 0, right: 1, bottom: 0, top: 1 };
   /** What labels must not cover. @type {(Spot & {halfWidth: number, halfHeight: number})[]} */
   #taken = [];
@@ -83,6 +84,7 @@ export class Stage {
 
   /** @param {number} right @param {number} down */
   #pan(right, down) {
+    this.#isMoved ||= right !== 0 || down !== 0;
     this.centre = { x: this.centre.x - right / this.scale, y: this.centre.y + down / this.scale };
     this.isDirty = true;
   }
@@ -94,20 +96,22 @@ export class Stage {
     this.#pan(right, down);
     this.scale *= zoom / this.zoom;
     this.zoom = zoom;
+    this.#isMoved = true;
     this.#pan(-right, -down);
   }
 
-  /** Says what there is to show. The view follows unless the user has zoomed. @param {Spot[]} spots @param {number} margin */
+  /** Says what there is to show. The view follows unless the user has moved it. @param {Spot[]} spots @param {number} margin */
   frame(spots, margin) {
     const { left, right, bottom, top } = bounds(spots);
     this.#extent = { left: left - margin, right: right + margin, bottom: bottom - margin, top: top + margin };
-    if (this.zoom === 1) this.fit();
+    if (!this.#isMoved) this.fit();
   }
 
   fit() {
     const { left, right, bottom, top } = this.#extent;
     this.centre = { x: (left + right) / 2, y: (bottom + top) / 2 };
     this.zoom = 1;
+    this.#isMoved = false;
     this.isDirty = true;
   }
 

@@ -65,6 +65,11 @@ async function keepUp(refresh, shortestPause) {
       if (!document.hidden) await refresh();
     } catch (error) {
       isStale = true;
+      // A game has deleted the world on show.
+      if (error instanceof Refusal && error.reason === "WORLD_NOT_FOUND") {
+        update({ world: null, scene: null });
+        continue;
+      }
       update({ trouble: error instanceof Refusal ? error.message : "The server does not answer. Trying again…" });
       await pause(STATUS_PAUSE);
     }

@@ -8,30 +8,29 @@ import { STUCK, TRAVELLING, WAITING, pursuitColour, pursuitName } from "./pursui
 import { matching, nameOf, now, placeName, state, update, watch } from "./state.js";
 import { scratchSetup } from "./sync.js";
 
-const PAGE_SIZE = 200;
+/** Any number of rows costs the server one run of the whole town. */
+const ROWS_A_QUESTION = 500;
 
 /** @type {number[]} */
 let people = [];
 /** What the rows were asked with. */
 let question = "";
 let range = { start: 0, end: DAY };
-/** @type {Map<number, Span[][]>} */
-let pages = new Map();
+/** By NPC. @type {Map<number, Span[]>} */
+let known = new Map();
 let isAsking = false;
 const list = new Listbox(byId("rows"), describe, choose);
 
-/** @param {number} page */
-async function fetchPage(page) {
-  if (isAsking || state.view !== "timeline") return;
+/** @param {number} row */
+async function fetchAround(row) {
+  if (isAsking || !question || state.view !== "timeline") return;
   isAsking = true;
-  const into = pages;
+  const [into, first] = [known, Math.max(0, row - ROWS_A_QUESTION / 4)];
+  const npcs = people.slice(first, first + ROWS_A_QUESTION);
   try {
     /** @type {{rows: Span[][]}} */
-    const { rows } = await ask("timeline", {
-      ...JSON.parse(question),
-      npcs: people.slice(page * PAGE_SIZE, (page + 1) * PAGE_SIZE),
-    });
-    into.set(page, rows);
+    const { rows } = await ask("timeline", { ...JSON.parse(question), npcs });
+    npcs.forEach((npc, index) => into.set(npc, rows[index]));
   } catch {
     // The scene's own question meets the same trouble, and shows it.
     await new Promise((resolve) => setTimeout(resolve, 1000));
@@ -64,11 +63,13 @@ function bar({ from, pursuit, location, block, why }, until) {
 
 /** @param {number} row */
 function describe(row) {
-  const [npc, page] = [state.town.npcs[people[row]], Math.floor(row / PAGE_SIZE)];
-  const spans = pages.get(page)?.[row % PAGE_SIZE];
-  if (!spans) void fetchPage(page);
+  const [npc, spans] = [state.town.npcs[people[row]], known.get(people[row])];
+  if (!spans) void fetchAround(row);
   const bars = (spans ?? []).map((stretch, index, all) => bar(stretch, all[index + 1]?.from ?? range.end));
-  return { isSelected: npc.id === state.npc, children: [span("name clipped", nameOf(npc)), div("strip", ...bars)] };
+  return {
+    isSelected: npc.id === state.npc,
+    children: [span("name clipped", nameOf(npc)), div(spans ? "strip" : "strip loading", ...bars)],
+  };
 }
 
 /** A click on a bar also goes to that time. @param {number} row @param {Event} event */
@@ -88,7 +89,7 @@ function refresh() {
   const start = (isWeek ? scene.first_day : dayOf(scene.time)) * DAY;
   const next = JSON.stringify({ ...scratchSetup(), time: start, is_week: isWeek });
   if (next === question) return;
-  [question, pages, range] = [next, new Map(), { start, end: start + (isWeek ? scene.weekdays.length : 1) * DAY }];
+  [question, known, range] = [next, new Map(), { start, end: start + (isWeek ? scene.weekdays.length : 1) * DAY }];
   const ticks = isWeek ? scene.weekdays : Array.from({ length: 8 }, (_, index) => clock(index * 3 * HOUR));
   fill(byId("ticks"), ...ticks.map((tick) => span("clipped", tick)));
   list.draw(people.length);
@@ -101,11 +102,12 @@ export function startTimeline() {
     byId("show-day").ariaPressed = String(!state.isWeek);
     byId("show-week").ariaPressed = String(state.isWeek);
   });
+  watch(["town"], () => ([question, known] = ["", new Map()]));
   watch(["town", "search"], () => {
-    [people, question] = [matching(state.town.npcs), ""];
-    list.draw(0);
+    people = matching(state.town.npcs);
+    list.draw(people.length);
   });
-  watch(["scene", "search", "view", "isWeek"], refresh);
+  watch(["scene", "view", "isWeek"], refresh);
   watch(["npc"], () => list.draw());
   watch(["time", "scene", "isWeek", "view"], () => {
     byId("cursor").style.left = `${(100 * (now() - range.start)) / (range.end - range.start)}%`;

@@ -6,6 +6,7 @@ import { test } from "node:test";
 import { open } from "./support.js";
 
 const WORKING = [0xf2, 0xb8, 0x4b];
+const ON_THE_WAY = [0xf4, 0xef, 0xe4];
 const allDay = (activity, location, more) => ({
   start: "00:00",
   end: "24:00",
@@ -23,13 +24,37 @@ const smallTown = (location, name = "Bo") => ({
 test("the demo opens with its clock running, and can be paused and scrubbed", async (t) => {
   const { page, shows } = await open(t);
   await shows("#clock", /0(7:[45]|8:)/);
-  const picture = await page.locator("#map").screenshot();
   await page.keyboard.press("Space");
   await shows("#play", "Play");
   await page.locator("#scrubber").fill("180");
   await shows("#clock", "03:00");
   await shows("#found [role=option]", /Brann the smith\s*sleep/);
-  assert.notDeepEqual(await page.locator("#map").screenshot(), picture);
+});
+
+test("a walker moves along its road, and a search can be taken back", async (t) => {
+  const content = {
+    ...smallTown("mill"),
+    locations: [
+      { id: "mill", position: [0, 0] },
+      { id: "inn", position: [100, 0] },
+    ],
+    links: [{ from: "mill", to: "inn", minutes: 60 }],
+    schedules: [
+      { id: "day", blocks: [allDay("work", "mill"), allDay("work", "inn", { start: "10:00", end: "15:00" })] },
+    ],
+  };
+  const { page, shows, goTo, find } = await open(t, { content });
+  const walkerAt = async (time) => {
+    await goTo(`day 0 ${time}`, time);
+    await shows("#found", "on the way");
+    await page.waitForTimeout(1500);
+    return (await find(ON_THE_WAY)).x;
+  };
+  assert.ok((await walkerAt("10:20")) + 50 < (await walkerAt("10:40")));
+  await page.keyboard.type("/zzz");
+  await shows("#found", "Nothing matches");
+  await page.keyboard.press("Escape");
+  await shows("#found", "Bo");
 });
 
 test("the keyboard alone reaches a person, a place and every view", async (t) => {
@@ -38,12 +63,11 @@ test("the keyboard alone reaches a person, a place and every view", async (t) =>
   await type("/", "brann");
   for (const words of ["WorkAtStation", "locate", "anvil #1", "hunger", /breakfast\s*not now/])
     await shows("#details", words);
-  await page.keyboard.press("Escape");
   await type("/", "forge");
   await shows("#details .card", /anvil\s*1 of 1 slot.*Brann the smith/);
   assert.ok(await page.locator("#inside").isVisible());
 
-  for (const key of ["Escape", "t", "ArrowDown", "Enter"]) await page.keyboard.press(key);
+  for (const key of ["t", "ArrowDown", "Enter"]) await page.keyboard.press(key);
   await shows("#details h2", "Ida the weaver");
   await page.keyboard.press("p");
   await shows("#problems-view", "No problems");
@@ -76,12 +100,14 @@ test("a live world is shown and left alone", async (t) => {
   await shows("#clock", "10:00");
   await type("/", "forge");
   await shows("#details", "hero (a player)");
-  for (const key of ["Escape", "]", "Space", "t"]) await page.keyboard.press(key);
+  for (const key of ["]", "Space", "t"]) await page.keyboard.press(key);
   await page.locator("#rows .travelling").first().waitFor();
   assert.ok(await page.getByLabel("weather").isDisabled());
   assert.deepEqual(await call("GetWorld", { worldId: "game" }), before);
   await call("Advance", { worldId: "game", toTime: 11 * 3600 });
   await shows("#clock", "11:00");
+  await call("DeleteWorld", { worldId: "game" });
+  await page.locator("#play").waitFor();
 });
 
 test("problems and the town follow the saved files", async (t) => {

@@ -24,19 +24,25 @@ sealed class Game
     static async Task<int> Main(string[] arguments)
     {
         var target = arguments.FirstOrDefault() ?? "http://127.0.0.1:50051";
-        var database = Path.Combine(Path.GetTempPath(), "townclock-example.db");
-        using var child = target.Contains("://") ? null : new ChildServer(target, "--demo", database);
-        using var server = new Connection(() => child?.Address() ?? new Uri(target), Environment.GetEnvironmentVariable("TOWNCLOCK_TOKEN"));
+        var folder = Directory.CreateDirectory(Path.Combine(Path.GetTempPath(), Path.GetRandomFileName()));
+        using var child = target.Contains("://") ? null : new ChildServer(target, "--demo", Path.Combine(folder.FullName, "town.db"));
+        var token = child?.Token ?? Environment.GetEnvironmentVariable("TOWNCLOCK_TOKEN");
+        using var server = new Connection(() => child?.Address() ?? new Uri(target), token);
         server.Warn = Console.Error.WriteLine;
         try
         {
             await new Game(new Town(server, "csharp-example")).Play();
             return 0;
         }
-        catch (RefusedException refusal)
+        catch (Exception error) when (error is RefusedException or TimeoutException)
         {
-            Console.Error.WriteLine($"error: {refusal.Message}");
+            Console.Error.WriteLine($"error: {error.Message}");
             return 1;
+        }
+        finally
+        {
+            child?.Dispose();
+            folder.Delete(recursive: true);
         }
     }
 

@@ -3,7 +3,7 @@
 import os
 import sys
 
-from town import RefusedError, Town
+from town import RefusedError, Town, UnansweredError
 from townclock.v1.world_command_pb2 import WorldCommand
 from townclock.v1.world_input_pb2 import Input, NpcRef, PlayerSlot, Report
 
@@ -92,5 +92,5 @@ if __name__ == "__main__":
     address = sys.argv[1] if len(sys.argv) > 1 else "127.0.0.1:50051"
     try:
         play(Town(address, "python-example", os.environ.get("TOWNCLOCK_TOKEN", "")))
-    except RefusedError as error:
+    except (RefusedError, UnansweredError) as error:
         sys.exit(f"error: {error}")

@@ -3,7 +3,6 @@
 import sys
 import time
 import uuid
-from collections.abc import Iterator
 from typing import TypeVar
 
 import grpc
@@ -26,6 +25,7 @@ Reply = TypeVar("Reply", bound=Message)
 CALL_SECONDS = 10
 PATIENCE_SECONDS = 60
 CHUNK_BYTES = 2 * 1024 * 1024
+MOST_INPUTS = 10_000
 # What gRPC may call a connection that broke in the middle of a call.
 CUT_OFF = ("CANCELLED", "DEADLINE_EXCEEDED", "INTERNAL", "UNKNOWN")
 
@@ -36,6 +36,10 @@ class RefusedError(Exception):
     def __init__(self, reason: str, message: str) -> None:
         super().__init__(f"{reason}: {message}")
         self.reason = reason
+
+
+class UnansweredError(Exception):
+    """The call may or may not have been carried out. The next `advance` goes on from where this one stopped."""
 
 
 def reason_of(error: grpc.RpcError) -> str:
@@ -56,6 +60,8 @@ class Town:
         self._request_number = 0
         self._inputs: list[Input] = []
         self._embodied: list[str] = []
+        self._unanswered: api.AdvanceRequest | None = None
+        self._commands: list[WorldCommand] = []
 
     def call(self, method: str, request: Message, reply_type: type[Reply]) -> Reply:
         """Sends the very same request until it is answered. Its number or id makes that safe."""
@@ -72,7 +78,9 @@ class Town:
                 is_passing = error.code() == grpc.StatusCode.UNAVAILABLE or (
                     not reason and error.code().name in CUT_OFF
                 )
-                if not is_passing or time.monotonic() > give_up_at:
+                if is_passing and time.monotonic() > give_up_at:
+                    raise UnansweredError(error.details()) from error
+                if not is_passing:
                     raise RefusedError(reason or error.code().name, error.details() or "") from error
                 print(f"{method} got no answer; trying again", file=sys.stderr)
                 time.sleep(0.2)
@@ -90,6 +98,7 @@ class Town:
 
     def _enter(self, world: api.World) -> None:
         self._epoch, self.now, self._inputs, self._embodied = world.epoch, world.time, [], []
+        self._unanswered, self._commands = None, []
 
     def tell(self, news: Input) -> None:
         """It goes with the next `advance`."""
@@ -100,41 +109,53 @@ class Town:
         self._embodied = [npc for npc in self._embodied if npc not in gone]
 
     def advance(self, to_time: int, *, skip: bool = False) -> list[WorldCommand]:
-        commands: list[WorldCommand] = []
-        while True:
-            try:
-                commands.extend(self._advance_once(to_time, skip))
-            except RefusedError as refusal:
-                if refusal.reason not in ("STALE_EPOCH", "RESYNC_REQUIRED"):
-                    raise
-                self._resync()
-                continue
-            if self.now >= to_time:
-                return commands
+        """Gives the commands to carry out, in order."""
+        # An input applies at the end of its call, and what was told before a sleep must not wait for the morning.
+        for goal in [self.now, to_time] if skip else [to_time]:
+            while self._unanswered or self._inputs or self.now < goal:
+                self._advance_once(goal, skip)
+        commands, self._commands = self._commands, []
+        return commands
 
-    def _advance_once(self, to_time: int, skip: bool) -> Iterator[WorldCommand]:
-        self._request_number += 1
-        request = api.AdvanceRequest(
-            world_id=self.world_id,
-            epoch=self._epoch,
-            request_number=self._request_number,
-            to_time=to_time,
-            inputs=self._inputs,
-            skip=skip,
-        )
-        reply = self.call("Advance", request, api.AdvanceResponse)
-        results = list(zip(self._inputs, reply.results, strict=True))
-        self._inputs = [news for news, result in results if result.outcome == INPUT_OUTCOME_NOT_REACHED]
-        self.now = reply.reached_time
+    def _advance_once(self, to_time: int, skip: bool) -> None:
+        if not self._unanswered:
+            self._request_number += 1
+            self._unanswered = api.AdvanceRequest(
+                world_id=self.world_id,
+                epoch=self._epoch,
+                request_number=self._request_number,
+                to_time=to_time,
+                inputs=self._inputs[:MOST_INPUTS],
+                skip=skip,
+            )
+            del self._inputs[:MOST_INPUTS]
+        sent = list(self._unanswered.inputs)
+        try:
+            reply = self.call("Advance", self._unanswered, api.AdvanceResponse)
+            commands = self._all_commands_of(reply)
+        except RefusedError as refusal:
+            # A malformed request would be refused for ever, so its inputs are dropped.
+            self._unanswered = None
+            if refusal.reason not in ("STALE_EPOCH", "RESYNC_REQUIRED"):
+                raise
+            self._inputs[:0] = sent if refusal.reason == "STALE_EPOCH" else []
+            self._resync()
+            return
+        self._unanswered, self.now = None, reply.reached_time
+        self._commands += commands
+        results = list(zip(sent, reply.results, strict=True))
+        self._inputs[:0] = [news for news, result in results if result.outcome == INPUT_OUTCOME_NOT_REACHED]
         for _, result in results:
             if result.outcome == INPUT_OUTCOME_REJECTED:
                 print(f"an input was rejected: {result.reason}", file=sys.stderr)
-        page: api.AdvanceResponse | api.ReadCommandsResponse = reply
-        yield from page.commands
+
+    def _all_commands_of(self, page: api.AdvanceResponse | api.ReadCommandsResponse) -> list[WorldCommand]:
+        commands = list(page.commands)
         while page.has_more:
             more = api.ReadCommandsRequest(world_id=self.world_id, cursor=page.cursor)
             page = self.call("ReadCommands", more, api.ReadCommandsResponse)
-            yield from page.commands
+            commands += page.commands
+        return commands
 
     def _resync(self) -> None:
         """After a restore or an upgrade of the server, whose world may not know our latest bodies."""
@@ -158,8 +179,8 @@ class Town:
                 data, token = b"", ""
                 continue
             if not token and chunk.time < self.now:
-                # A crash forgot some calls in which nothing happened, so no command comes of making them again.
-                catch_up = api.AdvanceRequest(world_id=self.world_id, epoch=self._epoch, to_time=self.now)
+                # A crash forgot calls in which nothing happened. Or it was restored, and the next `advance` will resync.
+                catch_up = api.AdvanceRequest(world_id=self.world_id, to_time=self.now)
                 self.call("Advance", catch_up, api.AdvanceResponse)
                 continue
             data, token = data + chunk.data, chunk.next_page_token

@@ -75,7 +75,7 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
                 continue;
             }
         };
-        findings.push(Finding { path: path.display().to_string(), problems, verdict });
+        findings.push(Finding { path: load::name_of(path), problems, verdict });
     }
     let issues: Vec<&Problem> = findings.iter().flat_map(|it| &it.problems).collect();
     let fails = |problem: &Problem| problem.is_error() || arguments.deny_warnings;

@@ -20,11 +20,20 @@ pub struct Content {
 impl Content {
     /// For a command that shows no warnings.
     pub async fn load(&self) -> Result<Revision, StoreError> {
+        self.load_to(Depth::Errors).await
+    }
+
+    pub async fn load_to(&self, depth: Depth) -> Result<Revision, StoreError> {
         match &self.path {
-            Some(path) => content_at(path, Depth::Errors).await,
-            None => in_memory(&Seeds::sample_town()?, Depth::Errors).await,
+            Some(path) => content_at(path, depth).await,
+            None => in_memory(&Seeds::sample_town()?, depth).await,
         }
     }
+}
+
+/// A PATH as it may be shown, since a URL may hold a password.
+pub fn name_of(path: &Path) -> String {
+    Database::from(path.to_owned()).to_string()
 }
 
 pub fn ends_in(path: &Path, endings: &[&str]) -> bool {
@@ -36,8 +45,12 @@ pub async fn content_at(path: &Path, depth: Depth) -> Result<Revision, StoreErro
     if path.is_dir() {
         return in_memory(&Seeds::read(path)?, depth).await;
     }
-    if store::is_database_file(path) || ends_in(path, &["db", "sqlite", "sqlite3"]) {
-        let mut store = Store::open(&Database::File(path.to_owned())).await?;
+    let database = Database::from(path.to_owned());
+    if matches!(database, Database::Postgres(_))
+        || store::is_database_file(path)
+        || ends_in(path, &["db", "sqlite", "sqlite3"])
+    {
+        let mut store = Store::open(&database).await?;
         let newest = store.newest(depth).await;
         store.close().await;
         return newest;
@@ -50,7 +63,7 @@ pub async fn content_at(path: &Path, depth: Depth) -> Result<Revision, StoreErro
     }
 }
 
-async fn in_memory(seeds: &Seeds, depth: Depth) -> Result<Revision, StoreError> {
+pub async fn in_memory(seeds: &Seeds, depth: Depth) -> Result<Revision, StoreError> {
     let (store, migrated) = store::migrate(&Database::Memory, seeds, Replay::Pending, depth).await?;
     store.close().await;
     Ok(migrated.revision)

@@ -15,7 +15,7 @@ pub struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
     /// The SQLite database, which is created if it is missing
-    #[arg(long, global = true, env = "TOWNCLOCK_DB", value_name = "FILE")]
+    #[arg(long, global = true, env = "TOWNCLOCK_DB", hide_env_values = true, value_name = "FILE")]
     db: Option<PathBuf>,
     /// The seed folder
     #[arg(long, global = true, env = "TOWNCLOCK_SEEDS", value_name = "DIR", default_value = "seeds")]

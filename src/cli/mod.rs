@@ -9,6 +9,7 @@ mod init;
 mod load;
 mod migrate;
 mod output;
+mod publish;
 mod resolve;
 mod serve;
 mod simulate;
@@ -22,6 +23,9 @@ use clap::{Parser, Subcommand};
 use crate::problem::Problem;
 use crate::store::StoreError;
 
+/// The deepest JSON that is allowed takes about the default 2 MiB in a debug build. Only what is touched is memory.
+const STACK_BYTES: usize = 16 << 20;
+
 /// Daily schedules for a game's NPCs.
 #[derive(Parser)]
 #[command(name = "townclock", version, after_help = "Exit codes: 0 fine, 1 a problem in the content, 2 anything else.")]
@@ -33,11 +37,13 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Answer games over gRPC and HTTP, and show the town in a browser
-    Serve(serve::Arguments),
+    Serve(Box<serve::Arguments>),
     /// Start a project: seeds, a scenario, editor schemas and a CI workflow
     Init(init::Arguments),
     /// Apply a seed folder's new seeds to a database, all or nothing
     Migrate(migrate::Arguments),
+    /// Check content, and store it in PostgreSQL as a revision that every replica picks up
+    Publish(publish::Arguments),
     /// Report every problem in content
     Check(check::Arguments),
     /// Show what an NPC does at one moment, and why
@@ -78,7 +84,7 @@ impl From<StoreError> for Failure {
 /// Runs the `townclock` command with this process's arguments.
 pub fn run() -> ExitCode {
     let command = Arguments::parse().command;
-    let result = match tokio::runtime::Runtime::new() {
+    let result = match tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build() {
         Ok(runtime) => {
             let result = runtime.block_on(dispatch(command));
             // Work that outlived the server's grace period must not hold up the exit.
@@ -104,8 +110,9 @@ pub fn run() -> ExitCode {
 
 async fn dispatch(command: Command) -> Result<(), Failure> {
     match command {
-        Command::Serve(arguments) => serve::run(arguments).await,
+        Command::Serve(arguments) => serve::run(*arguments).await,
         Command::Migrate(arguments) => migrate::run(arguments).await,
+        Command::Publish(arguments) => publish::run(arguments).await,
         Command::Check(arguments) => check::run(arguments).await,
         Command::Resolve(arguments) => resolve::run(arguments).await,
         Command::Init(arguments) => init::run(arguments),

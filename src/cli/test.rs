@@ -56,7 +56,7 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
         Err(StoreError::Content(invalid)) => {
             let verdict =
                 Verdict { name: "the content is sound".to_owned(), expectations: 0, problems: invalid.problems };
-            verdicts.push((arguments.content.display().to_string(), verdict));
+            verdicts.push((load::name_of(&arguments.content), verdict));
         }
         Err(other) => return Err(other.into()),
     }

@@ -2,7 +2,7 @@
 
 use super::defs::Point;
 use super::{Condition, Groups, Hours, LocationId, Situation, strong_components};
-use crate::time::{DAY, Time, day_of};
+use crate::time::{DAY, Time, day_of, whole_seconds};
 
 /// Every leg, grouped by where it starts.
 #[derive(Debug, Default)]
@@ -41,6 +41,13 @@ pub enum Length {
 }
 
 impl Length {
+    pub fn seconds(self, speed: f64, time_scale: f64) -> Time {
+        match self {
+            Self::Seconds(seconds) => seconds,
+            Self::Distance(distance) => whole_seconds(distance / speed * time_scale),
+        }
+    }
+
     /// Nothing, unless both ends have a position.
     pub fn between(from: Option<Point>, to: Option<Point>) -> Self {
         from.zip(to).map_or(Self::Seconds(0), |(from, to)| Self::Distance(from.distance(to)))

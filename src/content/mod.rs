@@ -3,6 +3,7 @@
 mod activity;
 pub mod compile;
 mod condition;
+mod crossroads;
 pub mod defs;
 mod fact;
 mod graph;
@@ -17,6 +18,7 @@ mod schedule;
 
 pub use activity::{Activity, ActivityKind, Chain, StepTemplate, Vocabulary};
 pub use condition::{Condition, Failure, Hours, Situation};
+pub use crossroads::{Cost, Crossroads, onward};
 pub use fact::{Fact, FactTest, FactValue};
 pub use graph::strong_components;
 pub use groups::Groups;
@@ -54,11 +56,16 @@ pub struct Content {
     /// What it was compiled from. Each section is in the order of its table, but a crowd is one entry.
     pub defs: defs::Definitions,
     indexes: OnceLock<Indexes>,
+    crossroads: OnceLock<Crossroads>,
 }
 
 impl Content {
     pub fn indexes(&self) -> &Indexes {
         self.indexes.get_or_init(|| Indexes::of(self))
+    }
+
+    pub fn crossroads(&self) -> &Crossroads {
+        self.crossroads.get_or_init(|| Crossroads::of(self))
     }
 
     /// What is inside a location, if the content declares it.

@@ -1,17 +1,18 @@
 //! Remembers searches. It changes no answer, so it is no part of a world's state.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+
+use rustc_hash::FxHashMap;
 
 use crate::content::{Leg, LocationId};
 
-const MOST_ENTRIES: usize = 200_000;
+const MOST_ENTRIES: usize = 20_000;
 
 /// The ends, the speed's bits, and one bit for each open gate.
 pub(super) type Question = (LocationId, LocationId, u64, u128);
 
 #[derive(Debug, Default)]
-pub struct RouteCache(RefCell<HashMap<Question, Option<Vec<Leg>>>>);
+pub struct RouteCache(RefCell<FxHashMap<Question, Option<Vec<Leg>>>>);
 
 impl RouteCache {
     pub(super) fn answer(&self, question: Question, search: impl FnOnce() -> Option<Vec<Leg>>) -> Option<Vec<Leg>> {

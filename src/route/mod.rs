@@ -9,7 +9,7 @@ pub use cache::RouteCache;
 
 use crate::content::{Atlas, Gate, Id, Leg, Length, LocationId, Situation};
 use crate::problem::quoted;
-use crate::time::{Clock, TIME_LIMIT, Time, day_of, whole_seconds};
+use crate::time::{Clock, TIME_LIMIT, Time, day_of};
 
 /// A way from one location to another.
 #[derive(Clone, Debug, Default)]
@@ -120,8 +120,11 @@ impl Traveller<'_> {
 
     fn across_the_core(&self, from: LocationId, to: LocationId, is_open: &impl Fn(&Gate) -> bool) -> Option<Vec<Leg>> {
         let links = &self.situation.content.links;
-        let search =
-            || search::quickest(links, from, to, |leg| links.gate(leg).is_none_or(is_open).then(|| self.seconds(leg)));
+        let search = || {
+            search::quickest(self.situation.content.crossroads(), from, to, self.speed, |leg| {
+                links.gate(leg).is_none_or(is_open).then(|| self.seconds(leg))
+            })
+        };
         match self.cache.filter(|_| links.gates.len() <= u128::BITS as usize) {
             Some(cache) => {
                 let open_gates = links.gates.iter().fold(0, |bits, gate| bits << 1 | u128::from(is_open(gate)));
@@ -142,9 +145,6 @@ impl Traveller<'_> {
     }
 
     pub fn seconds(&self, leg: &Leg) -> Time {
-        match leg.length {
-            Length::Seconds(seconds) => seconds,
-            Length::Distance(distance) => whole_seconds(distance / self.speed * self.situation.content.time_scale),
-        }
+        leg.length.seconds(self.speed, self.situation.content.time_scale)
     }
 }

@@ -1,40 +1,45 @@
-//! Dijkstra's search. It is written out because the choice among equal routes must never change with a
+//! The A* search. It is written out because the choice among equal routes must never change with a
 //! library's version, and its memory must follow the ground covered rather than the size of the map.
 
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
+use std::collections::BinaryHeap;
 
-use crate::content::{Leg, Links, LocationId};
-use crate::time::{TIME_LIMIT, Time};
+use rustc_hash::FxHashMap;
 
-/// Seconds, then the number of legs.
-type Cost = (Time, u32);
+use crate::content::{Cost, Crossroads, Leg, LocationId, onward};
+use crate::time::Time;
 
-/// Between two locations that are on no dead-end branch.
-/// `seconds` gives none for a leg that cannot be taken. Ties go to fewer legs, then to earlier-listed locations.
+/// Between two locations that are on no dead-end branch. `seconds` gives none for a leg that cannot be taken.
+/// Ties go to fewer legs, then to whichever is further along, then to earlier-listed locations.
 pub fn quickest(
-    links: &Links,
+    map: &Crossroads,
     from: LocationId,
     to: LocationId,
+    speed: f64,
     seconds: impl Fn(&Leg) -> Option<Time>,
 ) -> Option<Vec<Leg>> {
-    let mut best: HashMap<LocationId, (Cost, Option<&Leg>)> = HashMap::from([(from, ((0, 0), None))]);
-    let mut frontier = BinaryHeap::from([Reverse(((0, 0), from))]);
-    while let Some(Reverse((cost, here))) = frontier.pop() {
+    const USUAL_GROUND: usize = 64;
+    let (from, to) = (map.index(from)?, map.index(to)?);
+    let mut best: FxHashMap<u32, (Cost, Option<(u32, &Leg)>)> =
+        FxHashMap::with_capacity_and_hasher(USUAL_GROUND, Default::default());
+    best.insert(from, (0, None));
+    let mut frontier = BinaryHeap::with_capacity(USUAL_GROUND);
+    frontier.push((Reverse(0), 0, Reverse(from)));
+    while let Some((_, cost, Reverse(here))) = frontier.pop() {
         if here == to {
-            let mut legs: Vec<Leg> = std::iter::successors(best[&to].1, |leg| best[&leg.from].1).copied().collect();
+            let mut legs: Vec<Leg> =
+                std::iter::successors(best[&to].1, |(before, _)| best[before].1).map(|(_, leg)| *leg).collect();
             legs.reverse();
             return Some(legs);
         }
         if cost > best[&here].0 {
             continue;
         }
-        for leg in links.leaving(here).iter().filter(|leg| links.branch(leg.to).is_none()) {
-            let Some(seconds) = seconds(leg) else { continue };
-            let onward = ((cost.0 + seconds).min(TIME_LIMIT), cost.1 + 1);
-            if best.get(&leg.to).is_none_or(|(known, _)| onward < *known) {
-                best.insert(leg.to, (onward, Some(leg)));
-                frontier.push(Reverse((onward, leg.to)));
+        for (next, leg) in map.leaving(here) {
+            let Some(cost) = seconds(leg).map(|seconds| onward(cost, seconds)) else { continue };
+            if best.get(next).is_none_or(|(known, _)| cost < *known) {
+                best.insert(*next, (cost, Some((here, leg))));
+                frontier.push((Reverse(cost + map.least_cost(*next, to, speed)), cost, Reverse(*next)));
             }
         }
     }

@@ -32,12 +32,17 @@ impl From<QueryError> for Status {
 
 impl From<StoreError> for Status {
     fn from(error: StoreError) -> Self {
-        status(Code::Unavailable, "STORAGE_UNAVAILABLE", format!("{error}; nothing was changed, so try again"))
+        status(Code::Unavailable, "STORAGE_UNAVAILABLE", format!("{error}; send the same request again"))
     }
 }
 
 pub fn stopping() -> Status {
     status(Code::Unavailable, "SERVER_STOPPING", "the server is stopping; try again once it is back")
+}
+
+/// The call has not been carried out.
+pub fn moving() -> Status {
+    status(Code::Unavailable, "WORLD_MOVING", "the world is passing from one replica to another; try again")
 }
 
 pub fn limit_reached(message: String) -> Status {

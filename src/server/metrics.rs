@@ -33,18 +33,25 @@ pub enum Protocol {
 type Calls = Family<[(&'static str, Label); 3], Counter>;
 type Label = &'static str;
 
+fn labels(method: Label, protocol: Protocol, code: Code) -> [(Label, Label); 3] {
+    [("method", method), ("protocol", protocol.into()), ("code", CODES[code as usize])]
+}
+
 /// The figures of one RPC.
 pub struct Meter {
     method: Label,
     calls: Calls,
+    /// The usual one of `calls`, which then needs no look-up.
+    successes_over_grpc: Counter,
     seconds: Histogram,
 }
 
 impl Meter {
     pub fn note(&self, protocol: Protocol, code: Code, began: Instant) {
-        self.calls
-            .get_or_create(&[("method", self.method), ("protocol", protocol.into()), ("code", CODES[code as usize])])
-            .inc();
+        match (protocol, code) {
+            (Protocol::Grpc, Code::Ok) => self.successes_over_grpc.inc(),
+            _ => self.calls.get_or_create(&labels(self.method, protocol, code)).inc(),
+        };
         self.seconds.observe(began.elapsed().as_secs_f64());
     }
 }
@@ -53,6 +60,7 @@ pub struct Metrics {
     registry: Registry,
     by_path: HashMap<String, Meter>,
     other: Meter,
+    pub passed_on: Counter,
 }
 
 impl Metrics {
@@ -66,9 +74,16 @@ impl Metrics {
         registry.register("build", "The release", Info::new([("version", env!("CARGO_PKG_VERSION"))]));
         registry.register("calls", "RPCs answered", calls.clone());
         registry.register("call_seconds", "The time until an RPC's reply began", seconds.clone());
+        let passed_on = Counter::default();
+        registry.register(
+            "calls_passed_on",
+            "Tries at passing a call to the replica that holds its world",
+            passed_on.clone(),
+        );
         let meter = |method| Meter {
             method,
             calls: calls.clone(),
+            successes_over_grpc: calls.get_or_create_owned(&labels(method, Protocol::Grpc, Code::Ok)),
             seconds: seconds.get_or_create_owned(&[("method", method)]),
         };
         // The names are few, and needed for as long as the process lives.
@@ -76,6 +91,7 @@ impl Metrics {
         Self {
             by_path: paths.map(|path| (path.to_owned(), meter(name(path)))).collect(),
             other: meter("other"),
+            passed_on,
             registry,
         }
     }

@@ -19,7 +19,6 @@ mod worlds;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::net::TcpListener;
 use tonic::service::Routes;
 use tonic_health::ServingStatus;
 
@@ -28,8 +27,8 @@ use console::Console;
 use content::ContentHandler;
 pub use convert::{command as command_to_wire, resolution as resolution_to_wire};
 pub use front::{Browsers, read_host, read_origin};
-use front::{Front, Port, Transcoder};
-pub use listener::Tls;
+use front::{Front, Peers, Transcoder};
+pub use listener::{Door, Tls};
 use metrics::Metrics;
 pub use revisions::Revisions;
 use schedule_service::ScheduleHandler;
@@ -38,7 +37,7 @@ use wire::content_service_server::{self, ContentServiceServer};
 use wire::schedule_service_server::{self, ScheduleServiceServer};
 use wire::world_service_server::{self, WorldServiceServer};
 use worlds::WorldHandler;
-pub use worlds::{Host, Limits};
+pub use worlds::{Host, Limits, Tenures};
 
 #[allow(clippy::all, dead_code, reason = "generated")]
 mod wire {
@@ -55,8 +54,6 @@ const DESCRIPTOR_SETS: [&[u8]; 3] =
 
 #[derive(Debug, thiserror::Error)]
 pub enum ServerError {
-    #[error("the server failed: {0}")]
-    Transport(#[from] tonic::transport::Error),
     #[error("reflection cannot start: {0}")]
     Reflection(#[from] tonic_reflection::server::Error),
     #[error("the descriptors cannot be read: {0}")]
@@ -66,13 +63,8 @@ pub enum ServerError {
 pub struct Options {
     pub watch: Option<Watch>,
     pub verifies_contracts: bool,
-    pub guards: Guards,
-}
-
-pub struct Guards {
     pub tokens: Tokens,
     pub browsers: Browsers,
-    pub tls: Option<Tls>,
 }
 
 fn services(host: &Arc<Host>, verifies_contracts: bool) -> Result<Routes, ServerError> {
@@ -92,12 +84,12 @@ fn services(host: &Arc<Host>, verifies_contracts: bool) -> Result<Routes, Server
 
 /// Serves until `stop` completes.
 pub async fn serve(
-    listener: TcpListener,
+    door: Door,
     host: Host,
     options: Options,
     stop: impl Future<Output = ()>,
 ) -> Result<(), ServerError> {
-    let Options { watch, verifies_contracts, guards: Guards { tokens, browsers, tls } } = options;
+    let Options { watch, verifies_contracts, tokens, browsers } = options;
     let (health, health_service) = tonic_health::server::health_reporter();
     let report = async |status| {
         for service in [
@@ -116,19 +108,12 @@ pub async fn serve(
         metrics: Metrics::new(transcoder.paths()),
         console: Console::new(host.clone(), watch.is_some()),
         host: host.clone(),
+        peers: Peers::default(),
         transcoder,
         tokens,
         browsers,
     };
-    let (stopping, stopped) = tokio::sync::oneshot::channel();
-    let server = listener::serve(listener, tls, Port(Arc::new(front)), async { _ = stopped.await });
-    let deadline = async {
-        stop.await;
-        report(ServingStatus::NotServing).await;
-        host.begin_stopping();
-        let _ = stopping.send(());
-        tokio::time::sleep(SHUTDOWN_GRACE).await;
-    };
+    door.lead_to(front);
     let watching = async {
         match watch {
             Some(watch) => watch.run(&revisions).await,
@@ -140,13 +125,18 @@ pub async fn serve(
         let host = host.clone();
         async move { host.keep_tidy().await }
     });
-    let result = tokio::select! {
-        () = watching => Ok(()),
-        result = server => result,
-        () = deadline => Ok(()),
-        () = revisions.follow() => Ok(()),
-    };
-    host.stop().await;
+    let leasing = tokio::spawn(host.clone().keep_leases());
+    tokio::select! {
+        () = watching => {}
+        () = revisions.follow() => {}
+        () = stop => {}
+    }
+    report(ServingStatus::NotServing).await;
+    // It still listens meanwhile, so that probes and other replicas learn why calls are refused.
+    host.put_worlds_away().await;
+    leasing.abort();
+    _ = tokio::time::timeout(SHUTDOWN_GRACE, door.close()).await;
+    host.close().await;
     revisions.close().await;
-    Ok(result?)
+    Ok(())
 }

@@ -7,6 +7,7 @@ use tokio::runtime::Handle;
 use tokio::sync::Mutex;
 
 use super::errors::status;
+use crate::check::Depth;
 use crate::problem::Problem;
 use crate::store::journal::Journal;
 use crate::store::{Revision, Store, StoreError};
@@ -113,6 +114,13 @@ impl Revisions {
         let work =
             move || runtime.block_on(async { Some(work(revisions.store.lock().await.as_mut()?, &revisions).await) });
         tokio::task::spawn_blocking(work).await.ok()?
+    }
+
+    pub async fn catch_up(&self, store: &mut Store) -> Result<(), StoreError> {
+        if store.newest_number().await? > self.newest().number {
+            self.publish(Arc::new(store.newest(Depth::Warnings).await?));
+        }
+        Ok(())
     }
 
     /// Never ends. A revision that cannot be read is reported once, and the last good one keeps serving.

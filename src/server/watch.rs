@@ -39,13 +39,13 @@ impl Watch {
 
 async fn reload(store: &mut Store, folder: &Path) -> Result<Migrated, StoreError> {
     let seeds = Seeds::read(folder)?;
-    match store.migrate(&seeds, Replay::Pending, Depth::Warnings).await {
+    match store.migrate(&seeds, Replay::Pending, Depth::DryRun).await {
         // With no file there is no history to protect, so numbered seeds may be edited too.
         Err(StoreError::Content(invalid))
             if store.is_in_memory() && invalid.problems.iter().any(|it| it.code == Code::SeedHistory) =>
         {
             tracing::info!("a numbered seed has changed, so all are applied afresh, without what was written by RPC");
-            store.migrate(&seeds, Replay::All, Depth::Warnings).await
+            store.migrate(&seeds, Replay::All, Depth::DryRun).await
         }
         other => other,
     }

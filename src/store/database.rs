@@ -1,6 +1,7 @@
 //! Opening a database, and bringing the service's tables up to date.
 
 use std::fmt;
+use std::fs::{File, TryLockError};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,9 +11,8 @@ use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
 use sqlx::sqlite::SqliteConnectOptions;
 use sqlx::{ConnectOptions, SqlSafeStr, SqliteConnection};
 
-use super::Fault;
-use super::StoreError;
-use std::fs::{File, TryLockError};
+use super::postgres::Url;
+use super::{Fault, StoreError};
 
 static SCHEMA: Dir = include_dir!("$CARGO_MANIFEST_DIR/migrations/schema");
 
@@ -21,17 +21,23 @@ const APPLICATION_ID: i32 = i32::from_be_bytes(*b"town");
 const WAIT_FOR_OTHER_WRITERS: Duration = Duration::from_secs(30);
 /// On macOS a plain sync does not reach the disk. A seed's sorting counts as memory, which is limited.
 const SETTINGS: &str = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA temp_store = MEMORY";
-const FROM_A_NEWER_RELEASE: &str = "a newer townclock wrote it; upgrade this one";
+pub(super) const NOT_SQLITE: &str = "seeds run in SQLite; copy their content up with `townclock publish`";
+pub(super) const FROM_A_NEWER_RELEASE: &str = "a newer townclock wrote it; upgrade this one";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Database {
     Memory,
     File(PathBuf),
+    Postgres(Url),
 }
 
 impl From<PathBuf> for Database {
     fn from(path: PathBuf) -> Self {
-        if path.as_os_str() == ":memory:" { Self::Memory } else { Self::File(path) }
+        match Url::if_meant(&path.to_string_lossy()) {
+            Some(url) => Self::Postgres(url),
+            None if path.as_os_str() == ":memory:" => Self::Memory,
+            None => Self::File(path),
+        }
     }
 }
 
@@ -40,6 +46,7 @@ impl fmt::Display for Database {
         match self {
             Self::Memory => f.write_str(":memory:"),
             Self::File(path) => path.display().fmt(f),
+            Self::Postgres(url) => url.fmt(f),
         }
     }
 }
@@ -95,6 +102,7 @@ impl Database {
     async fn connect(&self, may_create: bool) -> Result<SqliteConnection, Fault> {
         let options = SqliteConnectOptions::new().busy_timeout(WAIT_FOR_OTHER_WRITERS).disable_statement_logging();
         let options = match self {
+            Self::Postgres(_) => return Err(Fault::Unusable(NOT_SQLITE.to_owned())),
             Self::Memory => options.filename(":memory:"),
             Self::File(path) => {
                 if let Some(cause) = unfit(path, may_create) {
@@ -127,20 +135,24 @@ async fn require_ours(connection: &mut SqliteConnection) -> Result<(), Fault> {
         return Err(Fault::Unusable("it is not a townclock database".to_owned()));
     }
     let newest: i64 = sqlx::query_scalar("SELECT max(version) FROM _sqlx_migrations").fetch_one(connection).await?;
-    if migrator().version_exists(newest) { Ok(()) } else { Err(Fault::Unusable(FROM_A_NEWER_RELEASE.to_owned())) }
+    if migrator_of(&SCHEMA).version_exists(newest) {
+        Ok(())
+    } else {
+        Err(Fault::Unusable(FROM_A_NEWER_RELEASE.to_owned()))
+    }
 }
 
 /// Inside a transaction, the migrations stand or fall with it.
 pub(super) async fn migrate_schema(connection: &mut SqliteConnection) -> Result<(), Fault> {
-    migrator().run_direct(None, connection, false).await.map_err(|error| match error {
+    migrator_of(&SCHEMA).run_direct(None, connection, false).await.map_err(|error| match error {
         MigrateError::Execute(error) | MigrateError::ExecuteMigration(error, _) => error.into(),
         other => Fault::Unusable(other.to_string()),
     })
 }
 
 /// Built by hand because sqlx's macro would compile SQLite a second time.
-fn migrator() -> Migrator {
-    let migrations = SCHEMA.files().filter_map(|file| {
+pub(super) fn migrator_of(folder: &'static Dir) -> Migrator {
+    let migrations = folder.files().filter_map(|file| {
         let (version, description) = file.path().to_str()?.strip_suffix(".sql")?.split_once('_')?;
         let sql = file.contents_utf8()?.into_sql_str();
         Some(Migration::new(version.parse().ok()?, description.into(), MigrationType::Simple, sql, false))
@@ -154,7 +166,7 @@ mod tests {
 
     #[test]
     fn every_schema_file_is_a_migration_with_lf_endings() {
-        assert_eq!(migrator().iter().count(), SCHEMA.files().count());
+        assert_eq!(migrator_of(&SCHEMA).iter().count(), SCHEMA.files().count());
         assert!(SCHEMA.files().all(|file| !file.contents().contains(&b'\r')));
     }
 

@@ -4,10 +4,10 @@ use serde_json::Value;
 use sqlx::{Connection, SqliteConnection};
 
 use super::compose::compose;
+use super::link::Db;
 use super::migrate::write_document;
 use super::seed::{Report, Seed, Seeds, history};
-use super::{Fault, Revision, Store, StoreError, revisions, tables};
-use super::{Receipt, receipts};
+use super::{Database, Fault, Receipt, Revision, Store, StoreError, receipts, revisions, tables};
 use crate::check::Depth;
 use crate::source::Source;
 
@@ -35,17 +35,30 @@ impl Store {
     pub async fn edit(
         &mut self,
         edit: Edit,
+        on: &Revision,
+        is_trial: bool,
+        receipt: impl FnOnce(&Revision) -> Option<Receipt>,
+    ) -> Result<Edited, StoreError> {
+        match self.database {
+            Database::Postgres(_) => self.edit_shared(edit, on, is_trial, receipt).await,
+            _ => self.edit_tables(edit, on.number, is_trial, receipt).await,
+        }
+    }
+
+    pub(super) async fn edit_tables(
+        &mut self,
+        edit: Edit,
         on_revision: i64,
         is_trial: bool,
         receipt: impl FnOnce(&Revision) -> Option<Receipt>,
     ) -> Result<Edited, StoreError> {
         let edited = async {
-            let mut transaction = self.connection.begin_with("BEGIN IMMEDIATE").await?;
+            let mut transaction = self.sqlite()?.begin_with("BEGIN IMMEDIATE").await?;
             let mut result = apply(&mut transaction, edit, on_revision, is_trial).await;
             if let Ok(Edited::Done(revision)) = &result
                 && let Some(receipt) = receipt(revision)
             {
-                result = receipts::store(&mut transaction, receipt).await.and(result);
+                result = receipts::store(&mut Db::Sqlite(&mut transaction), &receipt).await.and(result);
             }
             let commits = !is_trial && matches!(result, Ok(Edited::Done(_)));
             super::end(transaction, result, commits).await
@@ -54,7 +67,9 @@ impl Store {
     }
 
     pub async fn receipt(&mut self, scope: &str, request_id: &str) -> Result<Option<Receipt>, StoreError> {
-        receipts::find(&mut self.connection, scope, request_id).await.map_err(|fault| fault.in_database(&self.database))
+        async { receipts::find(&mut self.link.db()?, scope, request_id).await }
+            .await
+            .map_err(|fault| fault.in_database(&self.database))
     }
 }
 
@@ -64,7 +79,7 @@ async fn apply(
     on_revision: i64,
     is_trial: bool,
 ) -> Result<Edited, Fault> {
-    if revisions::newest_number(connection).await? != on_revision {
+    if revisions::newest_number(&mut Db::Sqlite(connection)).await? != on_revision {
         return Ok(Edited::Overtaken);
     }
     let mut seeds = Seeds::stored(history::stored_repeatables(connection).await?);

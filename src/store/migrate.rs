@@ -53,13 +53,13 @@ pub async fn migrate(
 
 /// Writes nothing. A database that is not there yet has applied nothing.
 pub async fn standing(database: &Database, seeds: &Seeds) -> Result<Standing, StoreError> {
-    let exists = matches!(database, Database::File(path) if path.exists());
+    let exists = !matches!(database, Database::File(path) if !path.exists()) && *database != Database::Memory;
     let mut store = if exists { Store::open(database).await? } else { Store::create(&Database::Memory).await? };
     let standing = async {
         if !exists {
-            migrate_schema(&mut store.connection).await?;
+            migrate_schema(store.sqlite()?).await?;
         }
-        history::standing(&mut store.connection, seeds).await
+        history::standing(store.sqlite()?, seeds).await
     }
     .await;
     store.close().await;
@@ -69,11 +69,11 @@ pub async fn standing(database: &Database, seeds: &Seeds) -> Result<Standing, St
 impl Store {
     pub async fn migrate(&mut self, seeds: &Seeds, replay: Replay, depth: Depth) -> Result<Migrated, StoreError> {
         let migrated = async {
-            let mut transaction = self.connection.begin_with("BEGIN IMMEDIATE").await?;
+            let mut transaction = self.sqlite()?.begin_with("BEGIN IMMEDIATE").await?;
             let result = apply(&mut transaction, seeds, replay, depth).await;
             let migrated = super::end(transaction, result, true).await?;
             // This writes to the file, so it waits for a success. If another process is in the way, the next run does it.
-            let _ = sqlx::raw_sql("PRAGMA journal_mode = WAL").execute(&mut self.connection).await;
+            let _ = sqlx::raw_sql("PRAGMA journal_mode = WAL").execute(self.sqlite()?).await;
             Ok(migrated)
         };
         migrated.await.map_err(|fault: Fault| fault.in_database(&self.database))

@@ -1,5 +1,5 @@
-//! SQLite: seeds go into the content tables, and each checked state of those becomes a revision. Worlds
-//! are in the `journal`.
+//! Seeds go into SQLite's content tables, and each checked state of those becomes a revision. Revisions, and the worlds in
+//! the `journal`, are kept in SQLite or PostgreSQL.
 
 mod backup;
 mod compose;
@@ -7,7 +7,9 @@ mod database;
 mod edit;
 mod envelope;
 pub mod journal;
+mod link;
 mod migrate;
+mod postgres;
 mod receipts;
 mod revisions;
 mod seed;
@@ -15,44 +17,59 @@ mod tables;
 
 use std::path::PathBuf;
 
-use sqlx::{Connection, SqliteConnection, SqliteTransaction};
+use sqlx::{SqliteConnection, SqliteTransaction};
 
 pub use database::{Database, is_database_file};
 pub use edit::{Edit, Edited};
 pub use envelope::{Envelope, Unopened};
 pub use migrate::{Migrated, Replay, migrate, standing};
+pub use postgres::{Published, Unless};
 pub use receipts::Receipt;
 pub use revisions::Revision;
 pub use seed::{Seed, Seeds, Stamp, is_sheet, read_file};
 pub use tables::as_sql;
+
+use link::Link;
 
 use crate::problem::{InvalidContent, Problem};
 
 /// One connection to a database.
 pub struct Store {
     database: Database,
-    connection: SqliteConnection,
+    link: Link,
 }
 
 impl Store {
     /// For a database that is there already.
     pub async fn open(database: &Database) -> Result<Self, StoreError> {
-        let connection = database.open_existing().await.map_err(|fault| fault.in_database(database))?;
-        Ok(Self { database: database.clone(), connection })
+        const PATIENCE_SECONDS: u64 = 120;
+        let link = match database {
+            Database::Postgres(url) => {
+                url.migrate_schema().await.and_then(|()| url.link("townclock", PATIENCE_SECONDS))
+            }
+            _ => database.open_existing().await.map(Link::Sqlite),
+        };
+        Ok(Self { database: database.clone(), link: link.map_err(|fault| fault.in_database(database))? })
     }
 
     async fn create(database: &Database) -> Result<Self, StoreError> {
         let connection = database.open_to_write().await.map_err(|fault| fault.in_database(database))?;
-        Ok(Self { database: database.clone(), connection })
+        Ok(Self { database: database.clone(), link: Link::Sqlite(connection) })
     }
 
     pub fn is_in_memory(&self) -> bool {
         self.database == Database::Memory
     }
 
-    /// Tidies away the `-wal` and `-shm` files. All that it wrote is committed, so a failure loses nothing.
-    pub async fn close(self) {
-        _ = self.connection.close().await;
+    fn sqlite(&mut self) -> Result<&mut SqliteConnection, Fault> {
+        match &mut self.link {
+            Link::Sqlite(connection) => Ok(connection),
+            _ => Err(Fault::Unusable(database::NOT_SQLITE.to_owned())),
+        }
+    }
+
+    pub async fn close(mut self) {
+        self.link.close().await;
     }
 }
 

@@ -1,12 +1,14 @@
 //! Content revisions: whole, checked content that never changes.
 
+use std::collections::BTreeSet;
+
 use sha2::{Digest, Sha256};
 use sqlx::SqliteConnection;
 
-use super::{Fault, Store, StoreError};
+use super::link::{Db, Value};
+use super::{Database, Fault, Store, StoreError};
 use crate::check::{Depth, Draft};
 use crate::town::Town;
-use std::collections::BTreeSet;
 
 #[derive(Debug)]
 pub struct Revision {
@@ -19,7 +21,8 @@ pub struct Revision {
 impl Store {
     pub async fn newest(&mut self, depth: Depth) -> Result<Revision, StoreError> {
         let number = self.newest_number().await?;
-        let empty = || Fault::Unusable("it has no content yet; run `townclock migrate`".to_owned());
+        let cure = if matches!(self.database, Database::Postgres(_)) { "publish" } else { "migrate" };
+        let empty = || Fault::Unusable(format!("it has no content yet; run `townclock {cure}`"));
         self.read(number, depth)
             .await
             .and_then(|it| it.ok_or_else(empty))
@@ -28,7 +31,7 @@ impl Store {
 
     /// 0 if there is none.
     pub async fn newest_number(&mut self) -> Result<i64, StoreError> {
-        newest_number(&mut self.connection).await.map_err(|fault| fault.in_database(&self.database))
+        async { newest_number(&mut self.link.db()?).await }.await.map_err(|fault| fault.in_database(&self.database))
     }
 
     pub async fn numbered(&mut self, number: i64) -> Result<Option<Revision>, StoreError> {
@@ -38,18 +41,26 @@ impl Store {
     /// Deletes all but those, and the newest few, which a world may still be pinned to.
     pub async fn trim_revisions(&mut self, in_use: &BTreeSet<i64>) -> Result<(), StoreError> {
         const NEWEST_KEPT: i64 = 20;
-        let trim = sqlx::query(
-            "DELETE FROM content_revisions WHERE id NOT IN (SELECT value FROM json_each(?)) \
-             AND id <= (SELECT max(id) FROM content_revisions) - ?",
-        );
-        let trimmed =
-            trim.bind(serde_json::json!(in_use).to_string()).bind(NEWEST_KEPT).execute(&mut self.connection).await;
-        trimmed.map(drop).map_err(|error| Fault::from(error).in_database(&self.database))
+        const IN_SQLITE: &str = "DELETE FROM content_revisions WHERE id NOT IN (SELECT value FROM json_each($1)) \
+             AND id <= (SELECT max(id) FROM content_revisions) - $2";
+        // A replica that has fallen behind may be about to name one that was the newest a moment ago.
+        const IN_POSTGRES: &str = "DELETE FROM content_revisions WHERE id <> ALL($1) \
+             AND id <= (SELECT max(id) FROM content_revisions WHERE created_at < now() - interval '1 hour') - $2";
+        let trim = async {
+            let (mut db, in_use) = (self.link.db()?, Vec::from_iter(in_use.iter().copied()));
+            db.run(
+                if db.is_postgres() { IN_POSTGRES } else { IN_SQLITE },
+                &[Value::Ints(&in_use), Value::Int(NEWEST_KEPT)],
+            )
+            .await
+        };
+        trim.await.map(drop).map_err(|fault| fault.in_database(&self.database))
     }
 
     async fn read(&mut self, number: i64, depth: Depth) -> Result<Option<Revision>, Fault> {
-        let query = sqlx::query_as("SELECT checksum, document FROM content_revisions WHERE id = ?").bind(number);
-        let Some((checksum, document)): Option<(Vec<u8>, String)> = query.fetch_optional(&mut self.connection).await?
+        let sql = "SELECT checksum, document FROM content_revisions WHERE id = $1";
+        let Some((checksum, document)) =
+            self.link.db()?.rows::<(Vec<u8>, String)>(sql, &[Value::Int(number)]).await?.pop()
         else {
             return Ok(None);
         };
@@ -68,14 +79,20 @@ impl Store {
     }
 }
 
-pub(super) async fn newest_number(connection: &mut SqliteConnection) -> Result<i64, Fault> {
-    Ok(sqlx::query_scalar("SELECT ifnull(max(id), 0) FROM content_revisions").fetch_one(connection).await?)
+pub(super) async fn newest_number(db: &mut Db<'_>) -> Result<i64, Fault> {
+    db.number("SELECT coalesce(max(id), 0) FROM content_revisions", &[]).await
+}
+
+/// Its document and checksum.
+pub(super) fn written(town: &Town) -> Result<(String, Vec<u8>), Fault> {
+    let document = serde_json::to_string(&town.content.defs)?;
+    let checksum = Sha256::digest(&document).to_vec();
+    Ok((document, checksum))
 }
 
 /// The revision that holds this content, and whether it had to be added.
 pub(super) async fn store(connection: &mut SqliteConnection, town: Town) -> Result<(Revision, bool), Fault> {
-    let document = serde_json::to_string(&town.content.defs)?;
-    let checksum = Sha256::digest(&document).to_vec();
+    let (document, checksum) = written(&town)?;
     let newest: Option<(i64, Vec<u8>)> =
         sqlx::query_as("SELECT id, checksum FROM content_revisions ORDER BY id DESC LIMIT 1")
             .fetch_optional(&mut *connection)

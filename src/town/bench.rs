@@ -2,8 +2,7 @@
 
 use super::Town;
 use crate::time::Time;
-use crate::world::{Advance, Settings, World};
-use crate::world::{InputKind, kinds};
+use crate::world::{Advance, InputKind, Outcome, Phase, Settings, World, kinds};
 
 #[doc(hidden)]
 pub struct BenchWorld(World);
@@ -20,7 +19,17 @@ impl BenchWorld {
 
     pub fn set_fact(&mut self, fact: &str, value: &str) {
         let input = kinds::SetFact { fact_id: fact.to_owned(), value: value.to_owned(), ..Default::default() };
-        self.0.advance(Advance { inputs: vec![InputKind::SetFact(input).into()], ..Advance::to(self.0.now()) });
+        let advanced =
+            self.0.advance(Advance { inputs: vec![InputKind::SetFact(input).into()], ..Advance::to(self.0.now()) });
+        assert!(!matches!(advanced.outcomes[0], Outcome::Rejected(_)));
+    }
+
+    /// For each NPC: the block that it is doing with a slot of its own, whether it is in a queue, and whether a need has it.
+    pub fn census(&self) -> impl Iterator<Item = (Option<u32>, bool, bool)> {
+        self.0.npc_ids().map(|npc| {
+            let (glance, (block, is_a_need)) = (self.0.glance(npc), self.0.block_with_a_slot(npc).unzip());
+            (block.filter(|_| is_a_need == Some(false)), glance.phase == Phase::Queued, is_a_need == Some(true))
+        })
     }
 
     pub fn save(&self) -> Vec<u8> {

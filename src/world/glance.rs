@@ -43,6 +43,13 @@ impl World {
         }
     }
 
+    /// The index of the block that it is doing while it holds a slot, and whether that block is a need's.
+    pub fn block_with_a_slot(&self, id: NpcId) -> Option<(u32, bool)> {
+        let npc = self.npc(id);
+        let holds_one = npc.claims().any(|slot| self.holders(slot.item)[usize::from(slot.index)].npc() == Some(id));
+        npc.duty.filter(|_| npc.phase == Phase::Active && holds_one).map(|duty| (duty.block, npc.need().is_some()))
+    }
+
     pub fn position_of(&self, id: NpcId) -> Option<Point> {
         self.position_now(&self.caught_up(id))
     }

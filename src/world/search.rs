@@ -57,9 +57,12 @@ impl<'a> Search<'a> {
 
     /// The NPC's own things first, then a slot it already holds, then a control point, then the nearest.
     pub fn best(&self) -> Result<Slot, Cause> {
-        if let Some(slot) = self.nearest_plain() {
-            return Ok(slot);
-        }
+        let Some(slot) = self.nearest_plain() else { return self.best_of_all() };
+        debug_assert_eq!(Ok(slot), self.best_of_all());
+        Ok(slot)
+    }
+
+    fn best_of_all(&self) -> Result<Slot, Cause> {
         let mut best: Option<((bool, Rank), Slot)> = None;
         for id in self.world.items_at(self.location) {
             // Taken items, and plain ones that lie farther off than the best so far, need no closer look.

@@ -9,6 +9,7 @@ mod layering;
 mod mistakes;
 mod oracle;
 mod robustness;
+mod routes;
 mod steps;
 mod support;
 mod timeline;

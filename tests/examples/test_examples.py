@@ -12,6 +12,9 @@ from pathlib import Path
 
 import pytest
 
+import town
+from townclock.v1.world_input_pb2 import Input, NpcRef
+
 ROOT = Path(__file__).parents[2]
 BINARY = os.environ.get("TOWNCLOCK_BINARY", str(ROOT / "target/debug/townclock"))
 CSHARP = ["dotnet", str(ROOT / "examples/csharp/bin/Example.dll")]
@@ -157,3 +160,28 @@ def test_a_child_server_that_dies_is_started_again(tmp_path, calm_story):
         story += game.stdout.read()
     assert story == calm_story
     assert len((tmp_path / "pids").read_text().split()) == 2
+
+
+def test_a_client_that_gave_up_or_was_refused_goes_on(server, monkeypatch):
+    is_deaf = False
+    client = town.Town(f"127.0.0.1:{Proxy(server, lambda reply: is_deaf and b'cottage' in reply).port}", "w")
+    client.start(at=0, seed=0)
+    client.tell(Input())
+    with pytest.raises(town.RefusedError):
+        client.advance(1)
+
+    client.tell(Input(embody=NpcRef(npc_id="brann")))
+    with monkeypatch.context() as patch, pytest.raises(town.UnansweredError):
+        is_deaf = True
+        patch.setattr(town, "PATIENCE_SECONDS", 0)
+        client.advance(2)
+    is_deaf = False
+    assert client.advance(3)[0].place.location_id == "cottage"
+
+
+def test_what_is_told_before_a_sleep_happens_before_it(server):
+    client = town.Town(f"127.0.0.1:{server.port}", "w")
+    client.start(at=9 * 3600, seed=0)
+    client.tell(Input(embody=NpcRef(npc_id="brann")))
+    places = [it.place.location_id for it in client.advance(23 * 3600, skip=True) if it.HasField("place")]
+    assert places == ["forge", "cottage"]

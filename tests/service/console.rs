@@ -57,6 +57,8 @@ fn a_bad_question_is_refused_in_words() {
     let server = Server::start(Project::new(&[]).command(&["serve", "--demo"]));
     for (what, question, status, words) in [
         ("scene", json!({"time": i64::MAX}), 400, "time"),
+        ("timeline", json!({"time": -1_000_000_000_000_i64}), 400, "time"),
+        ("status", json!({"text": "x".repeat(300_000)}), 400, "may have"),
         ("scene", json!({"facts": {"weather": "rian"}}), 400, "rain"),
         ("scene", json!({"seed": "-1"}), 400, "whole number"),
         ("scene", json!({"world": "none"}), 404, "no world"),

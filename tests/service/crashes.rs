@@ -12,20 +12,6 @@ use tonic::Code;
 
 use crate::support::*;
 
-fn assert_same_as_an_untroubled_run(games: Vec<Game>) {
-    let server = Server::start(Project::new(&[]).command(&["serve", "--demo"]));
-    let call = |method: &str, request| server.call(method, request).unwrap();
-    for troubled in games {
-        let mut calm = Game::new(&troubled.world, troubled.changes_epoch);
-        (0..troubled.turns).for_each(|_| calm.take_a_turn(&call));
-        calm.finish(&call);
-        assert_eq!(troubled.transcript.len(), calm.transcript.len());
-        for (index, (one, other)) in troubled.transcript.iter().zip(&calm.transcript).enumerate() {
-            assert_eq!(one, other, "reply {index} of {}", calm.world);
-        }
-    }
-}
-
 /// Three games play for as long as the trouble lasts. Gives the number of calls that failed and were sent again.
 fn play_through(server: &Mutex<Arc<Server>>, trouble: impl FnOnce()) -> usize {
     let (is_over, failures) = (AtomicBool::new(false), AtomicUsize::new(0));
@@ -33,8 +19,7 @@ fn play_through(server: &Mutex<Arc<Server>>, trouble: impl FnOnce()) -> usize {
         let current = server.lock().unwrap().clone();
         match current.call(method, request.clone()) {
             Ok(reply) => break reply,
-            // A refusal of ours has a reason, and a broken connection has none.
-            Err(status) if status.details().is_empty() || status.code() == Code::Unavailable => {
+            Err(status) if is_worth_a_retry(&status) => {
                 failures.fetch_add(1, Ordering::Relaxed);
                 std::thread::sleep(Duration::from_millis(20));
             }

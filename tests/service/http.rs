@@ -67,7 +67,8 @@ fn a_body_as_clients_really_send_it_is_understood_and_a_bad_one_is_placed() {
     let (deep, long_key) = ("[".repeat(100_000), format!("{{\"{}\": 1}}", "é".repeat(100_000)));
     for (body, words) in [
         (&b"{\n \"npc\": 1}"[..], "'npc' at line 2"),
-        (br#"{"time": 1.5}"#, "line 1 column"),
+        (br#"{"time": 1.5}"#, "line 1 column 12, in `time`"),
+        (br#"{"facts": {"weather": true}}"#, "in `facts.weather`"),
         (br#"{"time": "99999999999999999999"}"#, "line 1 column"),
         (br#"{"npcId": "brann"} {}"#, "trailing"),
         (b"{\"npcId\": \"\xff\"}", "line 1 column"),
@@ -79,6 +80,12 @@ fn a_body_as_clients_really_send_it_is_understood_and_a_bad_one_is_placed() {
         assert!(page.text().contains(words) && page.body.len() < 1000, "{}", page.text());
     }
     assert_eq!(server.post(RESOLVE, json!({"npcId": "x".repeat(5 << 20)})).refusal(), "400 REQUEST_TOO_LARGE");
+    assert_eq!(send(format!("[{}0]", "0,".repeat(500_000)).as_bytes()).refusal(), "400 REQUEST_TOO_LARGE");
+    assert_eq!(server.post(RESOLVE, json!({"npcId": "\",".repeat(600_000)})).status, 404);
+    assert_eq!(
+        server.http("POST", RESOLVE, &[JSON, ("grpc-timeout", "1n")], r#"{"npcId": "brann"}"#).json()["block"]["activity"],
+        "sleep"
+    );
     assert_eq!(send(&vec![b' '; (16 << 20) + 1]).refusal(), "400 REQUEST_TOO_LARGE");
 }
 
@@ -111,6 +118,26 @@ fn grpc_web_carries_calls_and_errors() {
     assert_eq!(reply, server.resolve(json!({"npcId": "brann"})));
     assert!(String::from_utf8_lossy(trailers).contains("grpc-status:0"));
     assert_eq!(send("nobody").header("grpc-status"), "5");
+}
+
+#[test]
+fn grpc_web_carries_a_stream_as_text() {
+    use base64::prelude::*;
+    let server = demo(&[]);
+    server.call("CreateWorld", json!({"worldId": "w"})).unwrap();
+    server.call("Advance", json!({"worldId": "w", "inputs": [{"embody": {"npcId": "brann"}}]})).unwrap();
+    let text = [("content-type", "application/grpc-web-text"), ("accept", "application/grpc-web-text")];
+    let body = std::thread::scope(|scope| {
+        let stream = scope.spawn(|| {
+            server.http("POST", &path_of("WatchCommands"), &text, BASE64_STANDARD.encode(b"\0\0\0\0\x03\x0a\x01w"))
+        });
+        eventually(|| server.get("/metrics").text().contains(r#"method="WatchCommands",protocol="grpc_web""#));
+        std::thread::sleep(std::time::Duration::from_millis(500));
+        server.call("DeleteWorld", json!({"worldId": "w"})).unwrap();
+        stream.join().unwrap().body
+    });
+    let frames: Vec<u8> = body.chunks(4).flat_map(|quad| BASE64_STANDARD.decode(quad).unwrap()).collect();
+    assert!(["brann", "cottage", "grpc-status:5"].iter().all(|word| String::from_utf8_lossy(&frames).contains(word)));
 }
 
 #[test]

@@ -106,6 +106,7 @@ fn every_serve_flag_has_a_variable() {
     let help = Project::new(&[]).run("serve --help").expect(0, "--listen").stdout;
     let flags = help.lines().filter_map(|line| line.trim().strip_prefix("--")?.split(' ').next());
     for flag in flags {
-        assert!(help.contains(&format!("TOWNCLOCK_{}=", flag.to_uppercase().replace('-', "_"))), "{flag}");
+        let variable = format!("TOWNCLOCK_{}", flag.to_uppercase().replace('-', "_"));
+        assert!(['=', ']'].iter().any(|end| help.contains(&format!("{variable}{end}"))), "{flag}");
     }
 }

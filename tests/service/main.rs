@@ -16,6 +16,7 @@ mod lifecycle;
 mod manual;
 mod near_misses;
 mod operating;
+mod postgres;
 mod repeatables;
 mod resolving;
 mod restarts;

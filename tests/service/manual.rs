@@ -41,8 +41,13 @@ fn the_readme_and_the_tutorial_print_what_they_show() {
 
 #[test]
 fn the_reference_examples_load() {
-    let page =
-        [include_str!("../../docs/activities.md"), include_str!("../../docs/seeds.md")].concat().replace("\r\n", "\n");
+    let page = [
+        include_str!("../../docs/activities.md"),
+        include_str!("../../docs/seeds.md"),
+        include_str!("../../docs/content.md").split("Any entity, block").next().unwrap(),
+    ]
+    .concat()
+    .replace("\r\n", "\n");
     let project = Project::new(&[("0_smith.json", SMITH)]);
     for (index, (_, language, body)) in fenced(&page).into_iter().enumerate() {
         project.seed(&format!("{}_example.{language}", index + 1), body);

@@ -36,6 +36,21 @@ fn metrics_count_calls_by_method_protocol_and_code() {
 }
 
 #[test]
+fn it_is_alive_but_not_ready_while_its_content_loads() {
+    let endless = "WITH RECURSIVE up(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up) SELECT max(n) FROM up";
+    let project = Project::new(&[("1_slow.sql", endless)]);
+    let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+    let mut server =
+        project.command(&["serve", "--seeds", "seeds", "--listen", &address, "--log", "off"]).spawn().unwrap();
+    let agent = ureq::Agent::config_builder().proxy(None).http_status_as_error(false).build().new_agent();
+    let status = |path: &str| agent.get(format!("http://{address}{path}")).call().ok().map(|it| it.status().as_u16());
+    eventually(|| status("/livez").is_some());
+    let statuses = ["/livez", "/readyz"].map(status);
+    server.kill().and_then(|()| server.wait()).unwrap();
+    assert_eq!(statuses, [Some(200), Some(503)]);
+}
+
+#[test]
 fn with_json_logs_every_line_is_json_and_so_are_the_last_words() {
     let project = Project::new(&[("1_bad.json", r#"{"npcs": [{"id": "a", "schedule": "no\nne"}]}"#)]);
     for (seeds, code, words) in [("seeds", 1, "1_bad.json:1"), ("missing", 2, "cannot read missing")] {
@@ -46,6 +61,11 @@ fn with_json_logs_every_line_is_json_and_so_are_the_last_words() {
             && line["timestamp"].is_string()
             && line["message"].as_str().unwrap().contains(words)));
     }
+}
+
+#[test]
+fn with_no_logs_the_last_words_are_still_said() {
+    Project::new(&[]).run("serve --listen 127.0.0.1:0 --log-format json --log off").expect(2, "nothing to serve");
 }
 
 #[test]

@@ -12,6 +12,9 @@ namespace Townclock
         Process process;
         Uri address;
 
+        /// <summary>Give it to the <see cref="Connection"/>. It keeps other programs of this machine out.</summary>
+        public readonly string Token = Guid.NewGuid().ToString("N");
+
         /// <param name="content">Such as <c>--seeds "FOLDER"</c>.</param>
         /// <param name="database">A file in which the world outlives a crash of the child.</param>
         public ChildServer(string binary, string content, string database)
@@ -23,6 +26,7 @@ namespace Townclock
                 CreateNoWindow = true,
                 RedirectStandardOutput = true,
             };
+            start.EnvironmentVariables["TOWNCLOCK_TOKENS"] = "play " + Token;
         }
 
         /// <summary>Waits for the server to be ready, if it has to be started.</summary>

@@ -38,6 +38,7 @@ namespace Townclock
         }
 
         /// <summary>Sends the very same request until it is answered. Its number or id makes that safe.</summary>
+        /// <exception cref="TimeoutException">After a minute. The call may or may not have been carried out.</exception>
         public async Task<Json> Call(string method, Json request, string service = "WorldService")
         {
             var (body, waited) = (request.ToString(), Stopwatch.StartNew());
@@ -60,7 +61,7 @@ namespace Townclock
                     closing.Token.ThrowIfCancellationRequested();
                     trouble = error.Message;
                 }
-                if (waited.Elapsed > Patience) throw new RefusedException("UNAVAILABLE", trouble);
+                if (waited.Elapsed > Patience) throw new TimeoutException($"{method} got no answer: {trouble}");
                 Warn($"{method} got no answer; trying again");
                 await Task.Delay(200, closing.Token);
             }

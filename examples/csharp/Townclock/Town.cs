@@ -13,12 +13,15 @@ namespace Townclock
     public sealed class Town
     {
         const int ChunkBytes = 2 * 1024 * 1024;
+        const int MostInputs = 10_000;
 
         readonly Connection server;
         readonly string worldId;
         readonly List<Json> inputs = new List<Json>();
         readonly List<string> embodied = new List<string>();
+        readonly List<Json> commands = new List<Json>();
         long epoch, requestNumber;
+        Json unanswered;
 
         /// <summary>In game seconds.</summary>
         public long Now { get; private set; }
@@ -49,6 +52,8 @@ namespace Townclock
             (epoch, Now) = (reply["world"]["epoch"].Integer, reply["world"]["time"].Integer);
             inputs.Clear();
             embodied.Clear();
+            commands.Clear();
+            unanswered = null;
         }
 
         /// <summary>One input, such as "embody" with an "npcId". It goes with the next <see cref="Advance"/>.</summary>
@@ -59,49 +64,72 @@ namespace Townclock
             if (kind == "embody") embodied.Add(fields["npcId"].Text);
         }
 
-        /// <summary>Gives the commands to carry out, in order.</summary>
+        /// <summary>Gives the commands to carry out, in order. After a timeout, the next call goes on from where this one stopped.</summary>
         public async Task<List<Json>> Advance(long toTime, bool skip = false)
         {
-            var commands = new List<Json>();
-            while (true)
+            // An input applies at the end of its call, and what was told before a sleep must not wait for the morning.
+            foreach (var goal in skip ? new[] { Now, toTime } : new[] { toTime })
             {
-                try
-                {
-                    await AdvanceOnce(toTime, skip, commands);
-                    if (Now >= toTime) return commands;
-                }
-                catch (RefusedException refusal) when (refusal.Reason is "STALE_EPOCH" or "RESYNC_REQUIRED")
-                {
-                    await Resync();
-                }
+                // What is told meanwhile waits for the next call, or a busy game would never get its commands.
+                var isFinished = false;
+                while (!isFinished) isFinished = await AdvanceOnce(goal, skip) && Now >= goal;
             }
+            var given = commands.ToList();
+            commands.Clear();
+            return given;
         }
 
-        async Task AdvanceOnce(long toTime, bool skip, List<Json> commands)
+        // False if some of what had been told has yet to be sent.
+        async Task<bool> AdvanceOnce(long toTime, bool skip)
         {
-            var sent = inputs.ToList();
-            var page = await Call("Advance", new Json
+            var hasEverything = unanswered == null && inputs.Count <= MostInputs;
+            if (unanswered == null)
             {
-                ["epoch"] = epoch,
-                ["requestNumber"] = ++requestNumber,
-                ["toTime"] = toTime,
-                ["inputs"] = Json.List(sent),
-                ["skip"] = skip,
-            });
-            Now = page["reachedTime"].Integer;
-            var results = page["results"].Entries;
-            inputs.RemoveRange(0, sent.Count);
+                unanswered = new Json
+                {
+                    ["epoch"] = epoch,
+                    ["requestNumber"] = ++requestNumber,
+                    ["toTime"] = toTime,
+                    ["inputs"] = Json.List(inputs.Take(MostInputs)),
+                    ["skip"] = skip,
+                };
+                inputs.RemoveRange(0, Math.Min(inputs.Count, MostInputs));
+            }
+            var sent = unanswered["inputs"].Entries;
+            Json reply;
+            try
+            {
+                reply = await Call("Advance", unanswered);
+                commands.AddRange(await AllCommandsOf(reply));
+            }
+            catch (RefusedException refusal)
+            {
+                // A malformed request would be refused for ever, so its inputs are dropped.
+                unanswered = null;
+                if (refusal.Reason is not ("STALE_EPOCH" or "RESYNC_REQUIRED")) throw;
+                if (refusal.Reason == "STALE_EPOCH") inputs.InsertRange(0, sent);
+                await Resync();
+                return false;
+            }
+            (unanswered, Now) = (null, reply["reachedTime"].Integer);
+            var results = reply["results"].Entries;
             inputs.InsertRange(0, sent.Where((_, index) => results[index]["outcome"].Text == "INPUT_OUTCOME_NOT_REACHED"));
             foreach (var result in results.Where(it => it["outcome"].Text == "INPUT_OUTCOME_REJECTED"))
             {
                 server.Warn($"an input was rejected: {result["reason"].Text}");
             }
-            commands.AddRange(page["commands"].Entries);
+            return hasEverything;
+        }
+
+        async Task<List<Json>> AllCommandsOf(Json page)
+        {
+            var all = page["commands"].Entries.ToList();
             while (page["hasMore"].Flag)
             {
                 page = await Call("ReadCommands", new Json { ["cursor"] = page["cursor"] });
-                commands.AddRange(page["commands"].Entries);
+                all.AddRange(page["commands"].Entries);
             }
+            return all;
         }
 
         // After a restore or an upgrade of the server, whose world may not know our latest bodies.
@@ -124,8 +152,8 @@ namespace Townclock
                     var chunk = await Call("SaveWorld", new Json { ["pageToken"] = token });
                     if (token == "" && chunk["time"].Integer < Now)
                     {
-                        // A crash forgot some calls in which nothing happened, so no command comes of making them again.
-                        await Call("Advance", new Json { ["epoch"] = epoch, ["toTime"] = Now });
+                        // A crash forgot calls in which nothing happened. Or it was restored, and the next Advance will resync.
+                        await Call("Advance", new Json { ["toTime"] = Now });
                         continue;
                     }
                     var bytes = Convert.FromBase64String(chunk["data"].Text);

@@ -3,6 +3,8 @@
 use std::io::IsTerminal;
 
 use tracing_subscriber::EnvFilter;
+use tracing_subscriber::filter::filter_fn;
+use tracing_subscriber::prelude::*;
 
 use crate::cli::Failure;
 
@@ -31,10 +33,12 @@ impl Logging {
             .with_writer(std::io::stderr)
             .with_target(false)
             .log_internal_errors(false);
+        // sqlx would quote a password file's line, or a URL's misspelt parameter.
+        let discreet = filter_fn(|event| !event.target().starts_with("sqlx_postgres::options"));
         match self.log_format {
-            Format::Text => logs.with_ansi(std::io::stderr().is_terminal()).init(),
+            Format::Text => logs.with_ansi(std::io::stderr().is_terminal()).finish().with(discreet).init(),
             Format::Json => {
-                logs.json().flatten_event(true).init();
+                logs.json().flatten_event(true).finish().with(discreet).init();
                 std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
             }
         }
@@ -43,12 +47,13 @@ impl Logging {
 
     /// A collector of JSON lines would drop the usual last words.
     pub fn report(&self, failure: Failure) -> Failure {
+        let logs_json = self.log_format == Format::Json && tracing::enabled!(tracing::Level::ERROR);
         match failure {
-            Failure::Content(problems) if self.log_format == Format::Json => {
+            Failure::Content(problems) if logs_json => {
                 crate::server::log_problems(&problems);
                 Failure::Shown
             }
-            Failure::Other(message) if self.log_format == Format::Json => {
+            Failure::Other(message) if logs_json => {
                 tracing::error!("{message}");
                 Failure::Logged
             }

@@ -1,6 +1,7 @@
 //! `townclock serve`.
 
 mod logging;
+mod replica;
 mod security;
 mod signals;
 
@@ -13,14 +14,14 @@ use tokio::net::TcpListener;
 
 use super::{Failure, load, output};
 use crate::check::Depth;
-use crate::server::{self, Host, Limits, Options, Revisions, Watch};
+use crate::server::{self, Door, Host, Limits, Options, Revisions, Watch};
 use crate::store::journal::Journal;
-use crate::store::{self, Database, Replay, Revision, Seeds, Store};
+use crate::store::{self, Database, Published, Replay, Revision, Seeds, Store, Unless};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// The SQLite database, or :memory:. Without it, nothing is stored
-    #[arg(long, env = "TOWNCLOCK_DB", value_name = "FILE")]
+    /// An SQLite file, :memory:, or the postgres:// URL that replicas share. Without it, nothing is stored
+    #[arg(long, env = "TOWNCLOCK_DB", hide_env_values = true, value_name = "FILE")]
     db: Option<PathBuf>,
     /// A seed folder whose new seeds are applied first
     #[arg(long, env = "TOWNCLOCK_SEEDS", value_name = "DIR")]
@@ -59,6 +60,8 @@ pub struct Arguments {
     /// Stop cleanly when this process ends, as a game's child should
     #[arg(long, env = "TOWNCLOCK_EXIT_WITH_PID", value_name = "PID", value_parser = clap::value_parser!(i32).range(1..))]
     exit_with_pid: Option<i32>,
+    #[command(flatten)]
+    replica: replica::Replica,
 }
 
 pub async fn run(arguments: Arguments) -> Result<(), Failure> {
@@ -86,11 +89,17 @@ async fn serve(arguments: &Arguments) -> Result<(), Failure> {
             folder.clone().filter(|_| watches).map(|folder| Watch { stamp: Seeds::stamp(&folder), folder })
         }
     };
-    let guards = arguments.security.prepare(address)?;
+    let (tokens, browsers, tls) = arguments.security.prepare(address)?;
     let database = arguments.db.clone().map_or(Database::Memory, Database::from);
+    let is_a_replica = matches!(database, Database::Postgres(_));
+    let contact = if is_a_replica { arguments.replica.contact(address, tls.as_ref())? } else { Default::default() };
     let seeds = seeds(arguments, &database)?;
     let _lock = database.lock_for_serving(seeds.is_some())?;
-    let (revision, store) = content(&database, seeds).await?;
+    let (url, door) = (url_of(address, tls.is_some()), Door::open(listener, tls));
+    tracing::info!("loading the content");
+    // Whoever watches is a designer, who wants all that `check` would say.
+    let (revision, store) =
+        content(&database, seeds, if arguments.watch { Depth::DryRun } else { Depth::Warnings }).await?;
     server::log_problems(revision.town.warnings());
     tracing::info!("serving revision {}: {}", revision.number, load::summary(&revision.town));
     let limits = Limits {
@@ -100,7 +109,8 @@ async fn serve(arguments: &Arguments) -> Result<(), Failure> {
         commands_kept: arguments.keep_commands,
     };
     let journal = Journal::open(&database, !arguments.no_sync).await?;
-    let host = Host::open(Revisions::new(revision, store).into(), journal, limits).await?;
+    let tenures = arguments.replica.tenures(&journal, contact)?;
+    let host = Host::open(Revisions::new(revision, store).into(), journal, tenures, limits).await?;
     let signal =
         signals::stop_signal().map_err(|error| Failure::Other(format!("cannot watch for signals: {error}")))?;
     let stop = async {
@@ -109,12 +119,11 @@ async fn serve(arguments: &Arguments) -> Result<(), Failure> {
             () = parent_ends => {}
         }
     };
-    let url = url_of(address, guards.tls.is_some());
     let invitation = if arguments.demo { invitation(address, &url) } else { String::new() };
     tracing::info!("the console is at {url}");
     output::to_stdout(&format!("listening on {address}\n{invitation}"))?;
-    let options = Options { watch, verifies_contracts: arguments.verify_contracts, guards };
-    server::serve(listener, host, options, stop).await.map_err(|error| Failure::Other(error.to_string()))?;
+    let options = Options { watch, verifies_contracts: arguments.verify_contracts, tokens, browsers };
+    server::serve(door, host, options, stop).await.map_err(|error| Failure::Other(error.to_string()))?;
     tracing::info!("stopped");
     Ok(())
 }
@@ -122,21 +131,31 @@ async fn serve(arguments: &Arguments) -> Result<(), Failure> {
 fn seeds(arguments: &Arguments, database: &Database) -> Result<Option<Seeds>, Failure> {
     match (&arguments.seeds, arguments.demo, database) {
         (Some(_), true, _) => Err(Failure::Other("--demo has seeds of its own; leave out --seeds".to_owned())),
+        (_, _, Database::Postgres(_)) if arguments.watch => {
+            Err(Failure::Other("--watch is for SQLite; give replicas new content with `townclock publish`".to_owned()))
+        }
         (Some(folder), false, _) => Ok(Some(Seeds::read(folder)?)),
         (None, true, _) => Ok(Some(Seeds::sample_town()?)),
         (None, false, Database::Memory) => {
             Err(Failure::Other("there is nothing to serve; give --seeds DIR, --db FILE or --demo".to_owned()))
         }
-        (None, false, Database::File(_)) => Ok(None),
+        (None, false, _) => Ok(None),
     }
 }
 
-async fn content(database: &Database, seeds: Option<Seeds>) -> Result<(Revision, Store), Failure> {
+async fn content(database: &Database, seeds: Option<Seeds>, depth: Depth) -> Result<(Revision, Store), Failure> {
     let Some(seeds) = seeds else {
         let mut store = Store::open(database).await?;
         return Ok((store.newest(Depth::Warnings).await?, store));
     };
-    let (store, migrated) = store::migrate(database, &seeds, Replay::Pending, Depth::Warnings).await?;
+    if let Database::Postgres(_) = database {
+        let (town, mut store) = (load::in_memory(&seeds, Depth::Warnings).await?.town, Store::open(database).await?);
+        return match store.publish(town, Unless::EditedOrKnown).await? {
+            Published::New(revision) => Ok((revision, store)),
+            Published::Already(_) => Ok((store.newest(Depth::Warnings).await?, store)),
+        };
+    }
+    let (store, migrated) = store::migrate(database, &seeds, Replay::Pending, depth).await?;
     for name in &migrated.applied {
         tracing::info!("applied {name} to {database}");
     }

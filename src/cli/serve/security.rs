@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::BoolishValueParser;
 
 use crate::cli::{Failure, load};
-use crate::server::{self, Browsers, Guards, Tls, Tokens};
+use crate::server::{self, Browsers, Tls, Tokens};
 
 /// It has no flag, since every user of a machine can read a command line.
 const TOKENS_VARIABLE: &str = "TOWNCLOCK_TOKENS";
@@ -34,7 +34,7 @@ pub struct Security {
 }
 
 impl Security {
-    pub fn prepare(&self, address: SocketAddr) -> Result<Guards, Failure> {
+    pub fn prepare(&self, address: SocketAddr) -> Result<(Tokens, Browsers, Option<Tls>), Failure> {
         let (tokens, is_exposed) = (self.tokens()?, !address.ip().to_canonical().is_loopback());
         if is_exposed && tokens.is_empty() && !self.allow_unauthenticated {
             let cure = "give --tokens-file FILE, or --allow-unauthenticated if the network is trusted";
@@ -46,11 +46,7 @@ impl Security {
         }
         let tls =
             self.tls_cert.as_deref().zip(self.tls_key.as_deref()).map(|(chain, key)| tls(chain, key)).transpose()?;
-        Ok(Guards {
-            tokens,
-            tls,
-            browsers: Browsers { origins: self.allow_origin.clone(), hosts: self.allow_host.clone() },
-        })
+        Ok((tokens, Browsers { origins: self.allow_origin.clone(), hosts: self.allow_host.clone() }, tls))
     }
 
     fn tokens(&self) -> Result<Tokens, Failure> {

@@ -9,32 +9,31 @@ mod town;
 use std::sync::Arc;
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
-use tokio::sync::Semaphore;
+use tokio::sync::Mutex;
 use tonic::{Code, Status};
 
 use super::errors::{limit_reached, off_the_executor, status};
 use super::worlds::Host;
 use crate::problem::quoted;
 use crate::store::Revision;
-use crate::time::Time;
+use crate::time::{DAY, Time};
 use crate::town::require_time;
 pub use files::file;
 use scene::Focus;
-use scratch::{Scratches, Setup};
+use scratch::{LONGEST_WEEK, Scratches, Setup};
 
 pub const API: &str = "/console/api/";
 const MOST_NPCS: usize = 100_000;
 const MOST_WORLDS_LISTED: usize = 1000;
-/// However many pages are open, games keep the other cores.
-const RUNS_AT_ONCE: usize = 1;
 
 pub struct Console {
     host: Arc<Host>,
     is_watching: bool,
     scratches: Scratches,
-    runs: Arc<Semaphore>,
+    /// However many pages are open, one of each runs at a time. A timeline may take seconds, and scenes do not wait for it.
+    scene_turn: Arc<Mutex<()>>,
+    timeline_turn: Arc<Mutex<()>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -60,8 +59,17 @@ fn invalid(message: impl Into<String>) -> Status {
     status(Code::InvalidArgument, "CONSOLE_REQUEST_INVALID", message)
 }
 
-fn read<T: DeserializeOwned>(body: &[u8]) -> Result<T, Status> {
+fn read(body: &[u8]) -> Result<Question, Status> {
+    const LARGEST_QUESTION: usize = 256 * 1024;
+    if body.len() > LARGEST_QUESTION {
+        return Err(invalid(format!("a question may have {LARGEST_QUESTION} bytes")));
+    }
     serde_json::from_slice(body).map_err(|error| invalid(error.to_string()))
+}
+
+/// The game's world that a question is about, if any.
+pub fn world_in(body: &[u8]) -> Option<String> {
+    read(body).ok()?.world
 }
 
 /// Tells revisions apart, even those of two servers with nothing stored.
@@ -78,14 +86,29 @@ fn require_a_drawable_size(revision: &Revision) -> Result<(), Status> {
     }
 }
 
+async fn in_turn(
+    turn: &Arc<Mutex<()>>,
+    work: impl FnOnce() -> Result<Value, Status> + Send + 'static,
+) -> Result<Value, Status> {
+    let turn = turn.clone().lock_owned().await;
+    off_the_executor(move || (work(), drop(turn)).0).await
+}
+
 impl Console {
     pub fn new(host: Arc<Host>, is_watching: bool) -> Self {
-        Self { host, is_watching, scratches: Scratches::default(), runs: Arc::new(Semaphore::new(RUNS_AT_ONCE)) }
+        Self {
+            host,
+            is_watching,
+            scratches: Scratches::default(),
+            scene_turn: Arc::default(),
+            timeline_turn: Arc::default(),
+        }
     }
 
     pub async fn answer(&self, path: &str, body: &[u8]) -> Result<Vec<u8>, Status> {
         let Question { world, revision, time, setup, focus, npcs, is_week, text } = read(body)?;
-        require_time(time, "/time")?;
+        // A scratch world lives for the whole week around it.
+        require_time(time.saturating_add(time.signum() * LONGEST_WEEK * DAY), "/time")?;
         let answer = match (path.trim_start_matches(API), world) {
             ("status", _) => self.status().await?,
             ("scene", Some(world)) => {
@@ -96,11 +119,14 @@ impl Console {
             }
             ("scene", None) => {
                 let scratch = self.scratches.of(self.revision(revision).await?, setup, time);
-                self.run(move || scratch.at(time, |world, revision| scene::describe(world, revision, &focus))).await?
+                in_turn(&self.scene_turn, move || {
+                    scratch.at(time, |world, revision| scene::describe(world, revision, &focus))
+                })
+                .await?
             }
             ("timeline", _) => {
                 let scratch = self.scratches.of(self.revision(revision).await?, setup, time);
-                self.run(move || timeline::draw(&scratch, time, is_week, &npcs)).await?
+                in_turn(&self.timeline_turn, move || timeline::draw(&scratch, time, is_week, &npcs)).await?
             }
             ("town", _) => {
                 let revision = self.revision(revision).await?;
@@ -120,11 +146,6 @@ impl Console {
         require_a_drawable_size(&revision).map(|()| revision)
     }
 
-    async fn run(&self, work: impl FnOnce() -> Result<Value, Status> + Send + 'static) -> Result<Value, Status> {
-        let turn = self.runs.clone().acquire_owned().await;
-        off_the_executor(move || (work(), drop(turn)).0).await
-    }
-
     async fn status(&self) -> Result<Value, Status> {
         let (newest, findings) = (self.host.revisions.newest(), self.host.revisions.findings());
         let problems = findings.as_ref().map_or(newest.town.warnings(), |it| &it.problems);
@@ -135,7 +156,7 @@ impl Console {
             "refusal": findings.as_ref().and_then(|it| it.refusal.as_ref()),
             "problem_count": problems.len(),
             "problems": town::problems(problems),
-            "worlds": self.host.ids("", MOST_WORLDS_LISTED),
+            "worlds": self.host.world_ids("", MOST_WORLDS_LISTED).await.unwrap_or_default(),
         }))
     }
 }

@@ -15,7 +15,7 @@ use crate::time::{Calendar, DAY, Time, day_of};
 use crate::world::{Advance, Settings, World};
 
 const MOST_KEPT: usize = 8;
-const LONGEST_WEEK: i64 = 14;
+pub const LONGEST_WEEK: i64 = 14;
 
 #[derive(Default, Deserialize, PartialEq)]
 #[serde(default)]

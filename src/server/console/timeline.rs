@@ -42,7 +42,10 @@ fn add(row: &mut Vec<Span>, from: Time, doing: Doing, content: &Content) {
     row.pop_if(|last| last.from == from);
     let goes_on =
         |last: &Span| (last.pursuit, &last.location, &last.block) == (span.pursuit, &span.location, &span.block);
-    if row.len() < MOST_SPANS_A_ROW && !row.last().is_some_and(goes_on) {
+    if row.len() == MOST_SPANS_A_ROW {
+        let why = Some("it changes too often for the rest to be shown".to_owned());
+        row.push(Span { from, pursuit: pursuit(Phase::Despawned, None, false), location: None, block: None, why });
+    } else if row.len() < MOST_SPANS_A_ROW && !row.last().is_some_and(goes_on) {
         row.push(span);
     }
 }

@@ -19,10 +19,11 @@ pub fn describe(revision: &Revision) -> Value {
         let [from, to] = [&link.from, &link.to].map(|end| content.locations.names.find(end));
         Some(json!({"from": from?, "to": to?, "is_gated": link.when.is_some() || link.hours.is_some()}))
     });
-    let npcs = content
-        .npcs
-        .iter()
-        .map(|(id, npc)| json!({"id": content.npcs.names[id], "name": content.defs.npcs[npc.entry as usize].name}));
+    let npcs = content.npcs.iter().map(|(id, npc)| {
+        let (id, def) = (&content.npcs.names[id], &content.defs.npcs[npc.entry as usize]);
+        // A crowd shares its name, so each has its number too.
+        json!({"id": id, "name": def.name.as_ref().map(|name| format!("{name}{}", id.strip_prefix(def.id.as_str()).unwrap_or_default().replace('-', " ")))})
+    });
     let activities = content
         .activities
         .iter()

@@ -109,7 +109,7 @@ impl ContentService for ContentHandler {
         let wire::DeleteEntityRequest { kind, id, etag, validate_only, request_id: _ } = request.into_inner();
         let (kind, id) = (Kind::read(kind)?, Id::from(id));
         let in_use = format!("{} {} is in use", kind.noun, quoted(&id));
-        let assigner = if kind.is_schedule() { self.host.one_that_assigned(&id).await } else { None };
+        let assigner = if kind.is_schedule() { self.host.one_that_assigned(&id).await? } else { None };
         let is_assigned = assigner.map(|world| format!("{in_use}: world {} has assigned it to an NPC", quoted(&world)));
         let prepare = move |revision: &Revision| {
             let stored = require(kind, revision, &id)?;

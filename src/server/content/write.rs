@@ -5,7 +5,6 @@ use std::sync::Arc;
 use prost::Message;
 use tonic::{Code, Response, Status};
 
-use crate::check::Depth;
 use crate::problem::Problem;
 use crate::server::errors::{status, stopping};
 use crate::server::retry::Ticket;
@@ -36,32 +35,31 @@ where
 
     async fn write(&self, store: &mut Store, revisions: &Revisions) -> Result<R, Status> {
         let ticket = self.ticket.as_ref().filter(|_| !self.is_trial);
-        if let Some(ticket) = ticket
-            && let Some(reply) = ticket.first_reply(store.receipt(&ticket.0.scope, &ticket.0.request_id).await?)?
-        {
-            return Ok(reply);
-        }
         loop {
+            // Another process may have written, and may even have answered this very call.
+            revisions.catch_up(store).await?;
+            if let Some(ticket) = ticket
+                && let Some(reply) = ticket.first_reply(store.receipt(&ticket.0.scope, &ticket.0.request_id).await?)?
+            {
+                return Ok(reply);
+            }
             let (before, mut reply) = (revisions.newest(), R::default());
             let receipt = |after: &Revision| {
                 reply = (self.reply)(&before, after);
                 ticket.map(|ticket| ticket.answered(&reply))
             };
-            match store.edit((self.prepare)(&before)?, before.number, self.is_trial, receipt).await {
+            match store.edit((self.prepare)(&before)?, &before, self.is_trial, receipt).await {
                 Ok(Edited::Done(after)) => {
                     revisions.publish(Arc::new(after));
                     return Ok(reply);
                 }
+                Ok(Edited::Overtaken) if store.newest_number().await? > before.number => {}
                 Ok(Edited::Overtaken) => {
-                    let newest = store.newest(Depth::Warnings).await?;
-                    if newest.number <= before.number {
-                        return Err(status(
-                            Code::Unavailable,
-                            "STORAGE_UNAVAILABLE",
-                            "the database was replaced; restart the server",
-                        ));
-                    }
-                    revisions.publish(Arc::new(newest));
+                    return Err(status(
+                        Code::Unavailable,
+                        "STORAGE_UNAVAILABLE",
+                        "the database was replaced; restart the server",
+                    ));
                 }
                 Ok(Edited::NotInTheTables) => return Err(super::in_a_file("a repeatable file")),
                 Err(StoreError::Content(invalid)) => return Err((self.refuse)(&invalid.problems)),

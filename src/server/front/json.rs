@@ -23,7 +23,7 @@ const LONGEST_UPLOAD: Duration = Duration::from_secs(60);
 /// Anything smaller takes less time than handing it to another thread would.
 const LARGE: usize = 32 * 1024;
 /// A flag and a length come before each gRPC message.
-const FRAME_HEADER: usize = 5;
+pub const FRAME_HEADER: usize = 5;
 
 pub struct Transcoder {
     pool: DescriptorPool,
@@ -45,6 +45,10 @@ impl Transcoder {
 
     pub(super) fn knows(&self, path: &str) -> bool {
         self.by_path.contains_key(path)
+    }
+
+    pub(super) fn is_a_stream(&self, path: &str) -> bool {
+        self.by_path.get(path).is_some_and(MethodDescriptor::is_server_streaming)
     }
 
     pub(super) fn find(&self, path: &str) -> Result<MethodDescriptor, Status> {
@@ -86,7 +90,7 @@ pub async fn read_body(body: Body) -> Result<Bytes, Status> {
         |cause: String| status(Code::InvalidArgument, "BODY_INCOMPLETE", format!("the body did not arrive: {cause}"));
     match tokio::time::timeout(LONGEST_UPLOAD, Limited::new(body, LARGEST_BODY).collect()).await {
         Ok(Ok(whole)) => Ok(whole.to_bytes()),
-        Ok(Err(error)) if error.is::<LengthLimitError>() => Err(too_large(LARGEST_BODY, "JSON")),
+        Ok(Err(error)) if error.is::<LengthLimitError>() => Err(too_large(LARGEST_BODY, "it is sent")),
         Ok(Err(error)) => Err(cut_off(error.to_string())),
         Err(_) => Err(cut_off(format!("it may take {} seconds", LONGEST_UPLOAD.as_secs()))),
     }
@@ -110,18 +114,49 @@ pub async fn as_grpc(rpc: &MethodDescriptor, request: Request) -> Result<Request
     Ok(Request::from_parts(head, Body::new(Full::new(Bytes::from(frame)))))
 }
 
+/// Each value takes some hundred bytes once it is read, however short its text.
+fn require_few_values(text: &[u8]) -> Result<(), Status> {
+    const MOST_VALUES: usize = 500_000;
+    let (mut values, mut is_in_a_string, mut bytes) = (0, false, text.iter());
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'\\' => _ = bytes.next(),
+            b'"' => is_in_a_string = !is_in_a_string,
+            b',' | b'{' | b'[' if !is_in_a_string => values += 1,
+            _ => {}
+        }
+    }
+    let too_many = || {
+        status(
+            Code::OutOfRange,
+            "REQUEST_TOO_LARGE",
+            format!("a request may have {MOST_VALUES} values as JSON; split it"),
+        )
+    };
+    if values > MOST_VALUES { Err(too_many()) } else { Ok(()) }
+}
+
 fn parse(rpc: &MethodDescriptor, text: &[u8]) -> Result<DynamicMessage, Status> {
     // .NET's writers put a byte order mark first.
     let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text);
     let mut reader = serde_json::Deserializer::from_slice(if text.trim_ascii().is_empty() { b"{}" } else { text });
-    let message = DynamicMessage::deserialize(rpc.input(), &mut reader).and_then(|it| reader.end().map(|()| it));
+    require_few_values(text)?;
+    let mut track = serde_path_to_error::Track::new();
+    let message =
+        DynamicMessage::deserialize(rpc.input(), serde_path_to_error::Deserializer::new(&mut reader, &mut track));
+    let message = message.and_then(|it| reader.end().map(|()| it));
     message.map_err(|error| {
         const LONGEST_CAUSE: usize = 200;
+        let field = Some(track.path().to_string()).filter(|it| it != ".").map(|it| format!(", in {}", quoted(&it)));
         let place = format!(" at line {} column {}", error.line(), error.column());
         let cause = error.to_string();
         let cause = cause.strip_suffix(&place).unwrap_or(&cause);
         let cause = &cause[..cause.floor_char_boundary(LONGEST_CAUSE)];
-        status(Code::InvalidArgument, "JSON_INVALID", format!("the body is no {}: {cause}{place}", rpc.input().name()))
+        status(
+            Code::InvalidArgument,
+            "JSON_INVALID",
+            format!("the body is no {}: {cause}{place}{}", rpc.input().name(), field.unwrap_or_default()),
+        )
     })
 }
 

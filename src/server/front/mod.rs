@@ -2,6 +2,8 @@
 
 mod browsers;
 mod json;
+mod peers;
+mod relay;
 mod replies;
 
 use std::convert::Infallible;
@@ -10,6 +12,7 @@ use std::task::{Context, Poll};
 use std::time::Instant;
 
 use http::{Method, StatusCode, Version, header};
+use tokio::sync::SetOnce;
 use tonic::body::Body;
 use tonic::codegen::BoxFuture;
 use tonic::service::Routes;
@@ -18,12 +21,14 @@ use tower::{Layer, Service, ServiceExt};
 
 use super::access::Tokens;
 use super::console::{self, Console};
-use super::errors::{status, stopping};
+use super::errors::status;
 use super::metrics::{Metrics, Protocol};
 use super::worlds::Host;
 use crate::problem::quoted;
 pub use browsers::{Browsers, read_host, read_origin};
 pub use json::Transcoder;
+pub use peers::Peers;
+use relay::Call;
 use replies::{JSON, TEXT, refusal, refusal_with, reply};
 
 type Request = http::Request<Body>;
@@ -37,10 +42,11 @@ pub struct Front {
     pub metrics: Metrics,
     pub console: Console,
     pub host: Arc<Host>,
+    pub peers: Peers,
 }
 
 #[derive(Clone)]
-pub struct Port(pub Arc<Front>);
+pub struct Port(pub Arc<SetOnce<Front>>);
 
 impl Service<Request> for Port {
     type Response = Response;
@@ -58,19 +64,28 @@ impl Service<Request> for Port {
             && protocol_of(&request) == Some(Protocol::Grpc)
             && !request.headers().contains_key(header::ORIGIN);
         if is_plain_grpc {
-            Box::pin(async move { Ok(front.grpc(request, Protocol::Grpc).await) })
+            Box::pin(async move { Ok(front.wait().await.grpc(request, Protocol::Grpc).await) })
+        } else if !front.initialized() && is_a_probe(&request) {
+            let is_liveness = request.uri().path() == "/livez";
+            let mut response = reply(TEXT, if is_liveness { "ok\n" } else { "the content is loading\n" });
+            *response.status_mut() = if is_liveness { StatusCode::OK } else { StatusCode::SERVICE_UNAVAILABLE };
+            Box::pin(std::future::ready(Ok(response)))
         } else {
-            Box::pin(async move { Ok(front.web(request).await) })
+            Box::pin(async move { Ok(front.wait().await.web(request).await) })
         }
     }
 }
 
+fn is_a_probe(request: &Request) -> bool {
+    matches!(request.uri().path(), "/livez" | "/readyz")
+}
+
 fn protocol_of(request: &Request) -> Option<Protocol> {
-    let media_type = request.headers().get(header::CONTENT_TYPE)?.to_str().ok()?.split(';').next()?.trim();
+    let media_type = request.headers().get(header::CONTENT_TYPE)?.to_str().ok()?;
     match media_type.strip_suffix("+proto").unwrap_or(media_type) {
         "application/grpc" => Some(Protocol::Grpc),
         "application/grpc-web" | "application/grpc-web-text" => Some(Protocol::GrpcWeb),
-        _ => media_type.eq_ignore_ascii_case(JSON).then_some(Protocol::Json),
+        _ => media_type.split(';').next()?.trim().eq_ignore_ascii_case(JSON).then_some(Protocol::Json),
     }
 }
 
@@ -89,21 +104,31 @@ impl Front {
     }
 
     async fn dispatch(&self, request: Request) -> Response {
+        if self.host.journal.is_shared() && relay::is_for_a_world(request.uri().path()) {
+            Box::pin(self.relay_an_rpc(request)).await.unwrap_or_else(Status::into_http)
+        } else {
+            self.answer_here(request).await
+        }
+    }
+
+    async fn answer_here(&self, request: Request) -> Response {
         let Ok(response) = self.services.clone().oneshot(request).await;
         response
     }
 
-    async fn web(self: Arc<Self>, request: Request) -> Response {
-        let is_probe = matches!(request.uri().path(), "/livez" | "/readyz");
+    async fn web(&self, request: Request) -> Response {
+        // A page cannot send a header of ours to another site, nor speak HTTP/2 to a name that is not in the certificate.
+        let is_a_replica = request.version() == Version::HTTP_2 && relay::is_passed_on(request.headers());
         // A token is no use to a page that has only borrowed our address.
-        let origin = match self.browsers.admit(&request, self.tokens.is_empty() && !is_probe) {
-            Ok(origin) => origin,
-            Err(error) => return refusal(&self.transcoder, &error),
-        };
+        let origin =
+            match self.browsers.admit(&request, self.tokens.is_empty() && !is_a_probe(&request) && !is_a_replica) {
+                Ok(origin) => origin,
+                Err(error) => return refusal(&self.transcoder, &error),
+            };
         let mut response = match *request.method() {
             Method::OPTIONS => browsers::preflight(),
             Method::GET | Method::HEAD => self.get(&request),
-            Method::POST => self.clone().post(request).await,
+            Method::POST => self.post(request).await,
             _ => self.wrong_method(),
         };
         browsers::protect(response.headers_mut(), origin);
@@ -112,8 +137,8 @@ impl Front {
 
     fn get(&self, request: &Request) -> Response {
         let answer = match request.uri().path() {
-            "/readyz" if !self.host.is_ready() => Err(stopping()),
-            "/livez" | "/readyz" => Ok(reply(TEXT, "ok\n")),
+            "/readyz" => self.host.require_ready().map(|()| reply(TEXT, "ok\n")),
+            "/livez" => Ok(reply(TEXT, "ok\n")),
             "/metrics" => (self.tokens.admit_a_reader(request.headers()))
                 .map(|()| reply(Metrics::MEDIA_TYPE, self.metrics.render(&self.host))),
             path if self.transcoder.knows(path) => return self.wrong_method(),
@@ -124,7 +149,7 @@ impl Front {
         answer.unwrap_or_else(|error| refusal(&self.transcoder, &error))
     }
 
-    async fn post(self: Arc<Self>, request: Request) -> Response {
+    async fn post(&self, request: Request) -> Response {
         let answer = match protocol_of(&request) {
             Some(Protocol::GrpcWeb) => {
                 let grpc =
@@ -133,7 +158,7 @@ impl Front {
                 return response;
             }
             Some(Protocol::Json) if request.uri().path().starts_with(console::API) => {
-                self.ask_the_console(request).await
+                return self.ask_the_console(request).await.unwrap_or_else(|error| refusal(&self.transcoder, &error));
             }
             Some(Protocol::Json) => self.json(request).await,
             // Any page may post a form or plain text without asking first.
@@ -159,10 +184,20 @@ impl Front {
         answer
     }
 
-    async fn ask_the_console(&self, request: Request) -> Result<Vec<u8>, Status> {
+    async fn ask_the_console(&self, request: Request) -> Result<Response, Status> {
         self.tokens.admit_a_reader(request.headers())?;
-        let (head, body) = request.into_parts();
-        self.console.answer(head.uri.path(), &json::read_body(body).await?).await
+        let call = Call::read(request).await?;
+        let here = || async {
+            self.console
+                .answer(call.uri.path(), &call.body)
+                .await
+                .map_or_else(Status::into_http, |json| reply(JSON, json))
+        };
+        let response = match console::world_in(&call.body) {
+            Some(world) => self.relay(&world, &call, here).await?,
+            None => here().await,
+        };
+        Status::from_header_map(response.headers()).filter(|_| !call.is_passed_on()).map_or(Ok(response), Err)
     }
 
     fn wrong_method(&self) -> Response {

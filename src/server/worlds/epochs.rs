@@ -34,13 +34,14 @@ fn read_settings(request: &wire::CreateWorldRequest) -> Result<Settings, QueryEr
     Ok(Settings { seed: request.seed, policy, order_grace_seconds: request.order_grace_seconds })
 }
 
+pub fn is_a_fit_id(id: &str) -> bool {
+    (1..=LONGEST_WORLD_ID).contains(&id.len()) && !id.contains(|letter: char| letter.is_control() || letter == '/')
+}
+
 impl Session {
     pub fn require_a_fit_id(&self) -> Result<(), QueryError> {
         let id = &self.id;
-        if id.is_empty()
-            || id.len() > LONGEST_WORLD_ID
-            || id.contains(|letter: char| letter.is_control() || letter == '/')
-        {
+        if !is_a_fit_id(id) {
             let hint = format!("give text of at most {LONGEST_WORLD_ID} bytes, without `/`");
             return Err(QueryError::field("/world_id", format!("{} cannot be a world's id", quoted(id)), hint));
         }
@@ -58,7 +59,7 @@ impl Session {
         }
         let revision = self.host.revisions.require(request.pinned_revision).await?;
         self.host.require_room(revision.town.content.npcs.rows.len())?;
-        let (id, epoch, is_pinned) = (self.id.clone(), self.host.journal.fresh_number(), request.pinned_revision != 0);
+        let (id, epoch, is_pinned) = (self.id.clone(), self.fresh_number().await?, request.pinned_revision != 0);
         let start = move || {
             Box::new(Hosted {
                 id,
@@ -82,8 +83,8 @@ impl Session {
         self.load().await?;
         self.ledger.require_epoch(request.epoch)?;
         require_time(request.time, "/time")?;
-        let mut hosted = self.take().await?;
-        hosted.epoch = self.host.journal.fresh_number();
+        let (epoch, mut hosted) = (self.fresh_number().await?, self.take().await?);
+        hosted.epoch = epoch;
         let jump = move || {
             let before = hosted.cursor();
             hosted.world.jump(request.time);
@@ -106,7 +107,9 @@ impl Session {
             self.ledger.require_epoch(request.epoch)?;
         }
         let receipt = ticket.map(|it| Change::Receipt(it.answered(&reply)));
-        self.host.journal.commit([Change::Delete(self.id.clone())].into_iter().chain(receipt).collect()).await?;
+        let outcome =
+            self.host.journal.commit(&self.writer(), [Change::Delete].into_iter().chain(receipt).collect()).await;
+        self.note_commit(outcome)?;
         self.exists = false;
         self.log.send_replace(Log::default());
         self.replace(None);

@@ -1,4 +1,4 @@
-//! All the worlds of one server. Each is read from the store when it is first needed.
+//! The worlds of one server: all of them, or those whose leases a replica holds. Each is read when it is first needed.
 
 use std::collections::BTreeMap;
 use std::ops::Bound;
@@ -8,12 +8,14 @@ use std::time::Duration;
 use tokio::sync::{Semaphore, watch};
 use tonic::{Code, Status};
 
+use super::epochs::is_a_fit_id;
 use super::log::Log;
 use super::session::{Session, Slot};
+use super::tenures::Tenures;
 use super::transfers::Transfers;
 use crate::content::normalised;
 use crate::problem::{quoted, suggest};
-use crate::server::errors::{limit_reached, status, stopping};
+use crate::server::errors::{limit_reached, moving, status, stopping};
 use crate::server::revisions::Revisions;
 use crate::store::Revision;
 use crate::store::StoreError;
@@ -49,6 +51,8 @@ pub struct Host {
     pub revisions: Arc<Revisions>,
     pub journal: Journal,
     pub limits: Limits,
+    /// None unless it is a replica.
+    pub(super) tenures: Option<Tenures>,
     pub(super) streams: Arc<Semaphore>,
     /// Each holds a copy of its world.
     pub(super) snapshots: Semaphore,
@@ -67,13 +71,20 @@ impl Entry {
 }
 
 impl Host {
-    pub async fn open(revisions: Arc<Revisions>, journal: Journal, limits: Limits) -> Result<Self, StoreError> {
-        let entries = journal.world_ids().await?.into_iter().map(|id| (id.clone(), Entry::new(&id, true)));
+    pub async fn open(
+        revisions: Arc<Revisions>,
+        journal: Journal,
+        tenures: Option<Tenures>,
+        limits: Limits,
+    ) -> Result<Self, StoreError> {
+        let ids = if tenures.is_some() { Default::default() } else { journal.world_ids().await? };
+        let entries = ids.into_iter().map(|id| (id.clone(), Entry::new(&id, true)));
         Ok(Self {
             entries: Mutex::new(entries.collect()),
             revisions,
             journal,
             limits,
+            tenures,
             streams: Arc::new(Semaphore::new(limits.streams.min(Semaphore::MAX_PERMITS))),
             snapshots: Semaphore::new(2),
             transfers: Transfers::default(),
@@ -86,7 +97,7 @@ impl Host {
         self.entries.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub fn ids(&self, from: &str, most: usize) -> Vec<String> {
+    pub(super) fn ids(&self, from: &str, most: usize) -> Vec<String> {
         self.entries()
             .range::<str, _>((Bound::Included(from), Bound::Unbounded))
             .take(most)
@@ -94,8 +105,37 @@ impl Host {
             .collect()
     }
 
-    pub fn is_ready(&self) -> bool {
-        !*self.is_stopping.borrow()
+    pub fn require_ready(&self) -> Result<(), Status> {
+        if *self.is_stopping.borrow() {
+            Err(stopping())
+        } else if self.tenures.as_ref().is_some_and(|it| !it.is_in_touch()) {
+            Err(status(Code::Unavailable, "STORAGE_UNAVAILABLE", "the database does not answer"))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// None too for an id that no world can have, which the database is not asked about.
+    pub(super) fn tenures_for(&self, id: &str) -> Option<&Tenures> {
+        self.tenures.as_ref().filter(|_| is_a_fit_id(id))
+    }
+
+    /// None if it is not in memory.
+    pub(super) fn streams_of(&self, id: &str) -> Option<usize> {
+        // The entry has a receiver of its own, and a world that is busy is in use anyway.
+        let slot = self.entries().get(id)?.slot.clone();
+        Some(slot.try_lock().map_or(1, |slot| slot.log.receiver_count().saturating_sub(1)))
+    }
+
+    /// Frees the worlds that are another replica's now, and so ends their streams.
+    pub(super) fn evict_those_lost(self: &Arc<Self>, tenures: &Tenures) {
+        let slots: Vec<_> = self.entries().values().map(|entry| entry.slot.clone()).collect();
+        for slot in slots.into_iter().filter_map(|slot| slot.try_lock_owned().ok()) {
+            if slot.fence != 0 && !slot.is_forgotten && tenures.get(&slot.id).is_none_or(|it| it.fence != slot.fence) {
+                tracing::warn!(world = slot.id, "another replica has taken it");
+                Session::new(slot, self.clone()).abandon();
+            }
+        }
     }
 
     pub fn load(&self) -> Load {
@@ -145,9 +185,21 @@ impl Host {
                 return Err(limit_reached(format!("{MOST_CALLS_WAITING} calls are waiting for this world already")));
             }
             let slot = slot.lock_owned().await;
-            if !slot.is_forgotten {
-                return Ok(Session::new(slot, self.clone()));
+            if slot.is_forgotten {
+                continue;
             }
+            let mut session = Session::new(slot, self.clone());
+            let Some(tenures) = self.tenures_for(&id) else { return Ok(session) };
+            match (session.fence, tenures.fence_of(&id).ok_or_else(moving)?) {
+                (0, fence) => (session.exists, session.fence) = (self.journal.has_world(&id).await?, fence),
+                (old, fence) if old == fence => {}
+                // Another replica may have changed it in between.
+                _ => {
+                    session.abandon();
+                    continue;
+                }
+            }
+            return Ok(session);
         }
     }
 
@@ -167,26 +219,13 @@ impl Host {
 
     pub(super) async fn log_of(self: &Arc<Self>, id: &str) -> Result<watch::Receiver<Log>, Status> {
         let known = self.entries().get(normalised(id).as_ref()).map(|entry| entry.log.clone());
-        match known.filter(|log| log.borrow().end().epoch != 0) {
+        // A replica must first make sure that the world is still its own.
+        match known.filter(|log| self.tenures.is_none() && log.borrow().end().epoch != 0) {
             Some(log) => Ok(log),
             None => {
                 self.with_world(id, async |mut session| session.load().await.map(|()| session.log.subscribe())).await
             }
         }
-    }
-
-    /// The id of a world that would lose an NPC's schedule with this one.
-    pub async fn one_that_assigned(self: &Arc<Self>, schedule: &str) -> Option<String> {
-        for id in self.ids("", usize::MAX) {
-            let schedule = schedule.to_owned();
-            let ask = async |mut session: Session| {
-                session.run(move |it| Ok(!it.is_pinned && it.world.has_assigned(&schedule))).await
-            };
-            if self.with_world(&id, ask).await.unwrap_or(false) {
-                return Some(id);
-            }
-        }
-        None
     }
 
     /// Never ends. What fails is tried again, and the calls themselves report a failing store.
@@ -204,16 +243,27 @@ impl Host {
         }
     }
 
-    /// Ends the streams, and refuses calls that have not begun.
-    pub fn begin_stopping(&self) {
+    /// Ends the streams, refuses calls that have not begun, and snapshots every world that has changed, so that whoever is
+    /// next, perhaps another release, replays nothing.
+    pub async fn put_worlds_away(self: &Arc<Self>) {
         self.is_stopping.send_replace(true);
+        if self.tenures.is_some() {
+            self.hand_over().await;
+        } else if !self.journal.is_in_memory() {
+            self.snapshot_all().await;
+        }
     }
 
-    /// Snapshots every world that has changed, so that the next start, perhaps of another release, replays nothing.
-    pub async fn stop(self: &Arc<Self>) {
-        self.begin_stopping();
+    pub async fn close(&self) {
+        if let Some(tenures) = &self.tenures {
+            tenures.leases.close().await;
+        }
+        self.journal.close().await;
+    }
+
+    async fn snapshot_all(self: &Arc<Self>) {
         let with_records = self.journal.worlds_with_records().await.unwrap_or_default();
-        for id in self.ids("", usize::MAX).into_iter().filter(|_| !self.journal.is_in_memory()) {
+        for id in self.ids("", usize::MAX) {
             if let Ok(mut session) = self.enter(&id).await {
                 // It has not been used since a crash. If it cannot be read, it stays as it is.
                 if with_records.contains(&id) {
@@ -223,6 +273,5 @@ impl Host {
             }
         }
         _ = self.journal.sweep().await;
-        self.journal.close().await;
     }
 }

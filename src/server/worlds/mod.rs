@@ -1,6 +1,8 @@
 //! `townclock.v1.WorldService`. One call at a time owns a world, and works on it off the executor's threads.
 
+mod census;
 mod epochs;
+mod handover;
 mod host;
 mod hosted;
 mod ledger;
@@ -12,6 +14,7 @@ mod session;
 mod snapshots;
 mod stored;
 mod streams;
+mod tenures;
 #[cfg(test)]
 mod tests;
 mod transfers;
@@ -19,13 +22,14 @@ mod turns;
 
 use std::sync::Arc;
 
-use tonic::{Code, Request, Response, Status};
+use tonic::{Request, Response, Status};
 
 use super::errors::off_the_executor;
 use super::paging::{LARGEST_REPLY, page_size};
 use super::wire::{self, world_service_server::WorldService};
 pub use host::{Host, Limits};
 use hosted::Hosted;
+pub use tenures::Tenures;
 
 pub struct WorldHandler(pub Arc<Host>);
 
@@ -55,22 +59,7 @@ impl WorldService for WorldHandler {
 
     async fn list_worlds(&self, request: Request<wire::ListWorldsRequest>) -> Reply<wire::ListWorldsResponse> {
         let request = request.into_inner();
-        let size = page_size(request.page_size)?;
-        let mut ids = self.0.ids(&request.page_token, size + 1);
-        let next_page_token = ids.drain(size.min(ids.len())..).next().unwrap_or_default();
-        let mut worlds = Vec::new();
-        for world_id in ids {
-            match self.read(&world_id, |hosted| Ok(hosted.describe())).await {
-                Ok(world) => worlds.push(world.into_inner()),
-                Err(error) if error.code() == Code::NotFound => {}
-                // One that cannot be read must not hide the others.
-                Err(error) if matches!(error.code(), Code::DataLoss | Code::Internal) => {
-                    worlds.push(wire::World { world_id, ..Default::default() })
-                }
-                Err(error) => return Err(error),
-            }
-        }
-        Ok(Response::new(wire::ListWorldsResponse { worlds, next_page_token }))
+        self.0.list(&request.page_token, page_size(request.page_size)?).await.map(Response::new)
     }
 
     async fn delete_world(&self, request: Request<wire::DeleteWorldRequest>) -> Reply<wire::DeleteWorldResponse> {

@@ -44,13 +44,13 @@ impl Session {
             let revision = self.host.revisions.numbered(number).await?;
             revisions.insert(number, revision.ok_or_else(|| lost(format!("content revision {number} is missing")))?);
         }
-        let kept = self.host.limits.commands_kept;
-        let recovered = self.apart(move || replay(stored, &revisions, known_clock, kept)).await?;
+        let (id, kept) = (self.id.clone(), self.host.limits.commands_kept);
+        let recovered = self.apart(move || replay(id, stored, &revisions, known_clock, kept)).await?;
         let Recovered { mut hosted, ledger, log, doubt } = recovered.map_err(lost)?;
 
         if let Some(doubt) = doubt {
             tracing::warn!(world = self.id, "starting a new epoch, because {doubt}");
-            hosted.epoch = self.host.journal.fresh_number();
+            hosted.epoch = self.fresh_number().await?;
             hosted.world.skip_sequences_to(log.end().sequence);
             let begun = self.begin_own_epoch(hosted).await;
             return if self.hosted.is_some() { Ok(()) } else { begun };
@@ -65,6 +65,7 @@ impl Session {
 }
 
 fn replay(
+    id: String,
     StoredWorld { row, is_restored, snapshot, records, commands }: StoredWorld,
     revisions: &BTreeMap<i64, Arc<Revision>>,
     known_clock: Option<Time>,
@@ -79,7 +80,7 @@ fn replay(
     commands.into_iter().for_each(|batch| log.append(batch, commands_kept));
 
     let events_before = world.counters().events;
-    let mut hosted = Box::new(Hosted { id: row.id, epoch: row.epoch, world, revision, is_pinned: row.is_pinned });
+    let mut hosted = Box::new(Hosted { id, epoch: row.epoch, world, revision, is_pinned: row.is_pinned });
     let mut ledger =
         Ledger { epoch: row.epoch, position: row.position, replies: snapshot.replies.into(), ..Ledger::default() };
     let mut doubt =

@@ -143,7 +143,7 @@ impl Session {
         if !self.exists {
             self.host.require_room(revision.town.content.npcs.rows.len())?;
         }
-        let (id, epoch) = (self.id.clone(), if request.validate_only { 0 } else { self.host.journal.fresh_number() });
+        let (id, epoch) = (self.id.clone(), if request.validate_only { 0 } else { self.fresh_number().await? });
         let read = move || {
             let Loaded { mut world, changes } = open(&sealed, &revision)?;
             world.take_over(handover);

@@ -14,6 +14,8 @@ use super::log::Log;
 use crate::problem::quoted;
 use crate::server::errors::status;
 use crate::server::retry::Ticket;
+use crate::store::StoreError;
+use crate::store::journal::Writer;
 
 pub struct Slot {
     pub id: String,
@@ -21,6 +23,8 @@ pub struct Slot {
     pub exists: bool,
     /// The host no longer knows it by its id.
     pub is_forgotten: bool,
+    /// Of the lease under which it was read. 0 in SQLite.
+    pub fence: i64,
     pub log: watch::Sender<Log>,
     /// With epoch 0 until the world has been read from the store.
     pub ledger: Ledger,
@@ -32,7 +36,16 @@ pub struct Slot {
 impl Slot {
     pub fn new(id: &str, exists: bool) -> Self {
         let (log, ledger) = Default::default();
-        Self { id: id.to_owned(), exists, is_forgotten: false, log, ledger, hosted: None, is_flush_planned: false }
+        Self {
+            id: id.to_owned(),
+            exists,
+            is_forgotten: false,
+            fence: 0,
+            log,
+            ledger,
+            hosted: None,
+            is_flush_planned: false,
+        }
     }
 }
 
@@ -44,6 +57,30 @@ pub struct Session {
 impl Session {
     pub fn new(slot: OwnedMutexGuard<Slot>, host: Arc<Host>) -> Self {
         Self { slot, host }
+    }
+
+    pub fn writer(&self) -> Writer {
+        Writer { world: self.id.clone(), fence: self.fence }
+    }
+
+    pub async fn fresh_number(&mut self) -> Result<i64, Status> {
+        Ok(self.host.journal.fresh_number(&self.writer()).await?)
+    }
+
+    /// PostgreSQL may have stored a commit whose answer was lost. A replica then takes the world anew, which waits for that
+    /// commit to end, and reads what there is, as after a crash.
+    pub fn note_commit(&mut self, outcome: Result<(), StoreError>) -> Result<(), Status> {
+        if outcome.is_err() && self.host.tenures.is_some() {
+            self.abandon();
+        }
+        Ok(outcome?)
+    }
+
+    /// A replica forgets the world once this session ends.
+    pub fn abandon(&mut self) {
+        self.host.tenures.iter().for_each(|tenures| tenures.drop_one(&self.id, self.fence));
+        self.exists = false;
+        self.replace(None);
     }
 
     pub async fn load(&mut self) -> Result<(), Status> {

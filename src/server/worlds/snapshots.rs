@@ -19,8 +19,8 @@ const BACKLOG_AN_NPC: u64 = 200;
 
 impl Hosted {
     fn row(&self, snapshot: i64, position: i64) -> WorldRow {
-        let Self { id, epoch, is_pinned, revision, .. } = self;
-        WorldRow { id: id.clone(), epoch: *epoch, is_pinned: *is_pinned, snapshot, revision: revision.number, position }
+        let Self { epoch, is_pinned, revision, .. } = self;
+        WorldRow { epoch: *epoch, is_pinned: *is_pinned, snapshot, revision: revision.number, position }
     }
 
     fn state(&self) -> Vec<u8> {
@@ -55,19 +55,23 @@ impl Session {
             return;
         }
         let (host, id, epoch, position) = (self.host.clone(), self.id.clone(), self.ledger.epoch, self.ledger.position);
-        let (key, replies, backlog) =
-            (host.journal.fresh_number(), self.ledger.replies.clone().into(), self.ledger.backlog);
+        let (writer, replies, backlog) = (self.writer(), self.ledger.replies.clone().into(), self.ledger.backlog);
         let (epoch_start, first_kept) = {
             let log = self.log.borrow();
             (log.epoch_start(), log.first_kept())
         };
-        let copied = self.run(move |hosted| Ok((hosted.row(key, position), hosted.state()))).await;
+        let copied = match self.fresh_number().await {
+            Ok(key) => self.run(move |hosted| Ok((hosted.row(key, position), hosted.state()))).await,
+            Err(error) => Err(error),
+        };
         drop(self);
         let write = async {
             let (row, world) = copied?;
             let bytes = off_the_executor(move || sealed(&Snapshot { world, replies, epoch_start })).await?;
             Ok::<_, Status>(
-                host.journal.commit_with_snapshot(key, &bytes, vec![Change::Rebase(row, first_kept)]).await?,
+                host.journal
+                    .commit_with_snapshot(&writer, row.snapshot, &bytes, vec![Change::Rebase(row, first_kept)])
+                    .await?,
             )
         };
         match write.await {
@@ -91,11 +95,13 @@ impl Session {
         committed.map(|()| self.install(hosted, batch))
     }
 
-    /// For an epoch that no call asked for. While it cannot be stored, the world can still be read.
+    /// For an epoch that no call asked for. While SQLite cannot store it, the world can still be read.
     pub async fn begin_own_epoch(&mut self, hosted: Box<Hosted>) -> Result<(), Status> {
         let (hosted, committed) = self.commit_epoch(hosted, None, None).await?;
-        self.install(hosted, None);
-        self.ledger.is_epoch_unstored = committed.is_err();
+        if committed.is_ok() || self.host.tenures.is_none() {
+            self.install(hosted, None);
+            self.ledger.is_epoch_unstored = committed.is_err();
+        }
         committed
     }
 
@@ -105,14 +111,16 @@ impl Session {
         batch: Option<Batch>,
         receipt: Option<Receipt>,
     ) -> Result<(Box<Hosted>, Result<(), Status>), Status> {
-        let (epoch_start, key) = (epoch_start(&hosted, batch.as_ref()), self.host.journal.fresh_number());
+        let (epoch_start, key) = (epoch_start(&hosted, batch.as_ref()), self.fresh_number().await?);
         let seal = move || (sealed(&Snapshot { world: hosted.state(), replies: Vec::new(), epoch_start }), hosted);
         let (bytes, hosted) = self.apart(seal).await?;
         let mut changes = vec![Change::Begin(hosted.row(key, 0))];
         changes.extend(
             batch.map(|batch| Change::Commands(hosted.epoch, batch)).into_iter().chain(receipt.map(Change::Receipt)),
         );
-        Ok((hosted, self.host.journal.commit_with_snapshot(key, &bytes?, changes).await.map_err(Status::from)))
+        changes.extend(self.host.summary_change(&hosted));
+        let outcome = self.host.journal.commit_with_snapshot(&self.writer(), key, &bytes?, changes).await;
+        Ok((hosted, self.note_commit(outcome)))
     }
 
     fn install(&mut self, hosted: Box<Hosted>, batch: Option<Batch>) {

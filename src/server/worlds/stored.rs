@@ -51,6 +51,15 @@ pub struct Snapshot {
     pub epoch_start: u64,
 }
 
+#[derive(Clone, Message)]
+pub struct Summary {
+    #[prost(message, optional, tag = "1")]
+    pub world: Option<wire::World>,
+    /// Those that deleting from the content would take from an NPC.
+    #[prost(string, repeated, tag = "2")]
+    pub assigned_schedule_ids: Vec<String>,
+}
+
 /// Long enough to tell two messages apart, and short enough to store for every call.
 pub fn digest(bytes: &[u8]) -> Vec<u8> {
     use sha2::Digest;

@@ -8,7 +8,7 @@ use tonic::Status;
 
 use super::host::Host;
 use super::log::Log;
-use crate::server::errors::{limit_reached, stopping};
+use crate::server::errors::{limit_reached, moving, stopping};
 use crate::server::wire;
 
 const COMMANDS_A_MESSAGE: usize = 1000;
@@ -55,7 +55,7 @@ async fn send_as_they_come(
         if !page.commands.is_empty() {
             room.send(Ok(wire::WatchCommandsResponse { commands: page.commands, cursor: Some(cursor) }));
         } else if log.changed().await.is_err() {
-            return stopping();
+            return moving();
         }
     }
 }

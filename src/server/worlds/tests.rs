@@ -23,7 +23,7 @@ async fn a_panic_in_one_world_is_one_error_and_changes_nothing() {
     let (revisions, journal) =
         (Revisions::new(migrated.revision, store), Journal::open(&Database::Memory, true).await.unwrap());
     let limits = Limits { worlds: 2, npcs: 100, streams: 1, commands_kept: 100 };
-    let host = Arc::new(Host::open(revisions.into(), journal, limits).await.unwrap());
+    let host = Arc::new(Host::open(revisions.into(), journal, None, limits).await.unwrap());
     let advance_both = async |to_time| {
         for id in ["a", "b"] {
             host.with_world(id, move |it| it.advance(wire::AdvanceRequest { to_time, ..Default::default() }))

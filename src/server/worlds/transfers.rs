@@ -34,6 +34,10 @@ impl Transfers {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    pub fn has_any_of(&self, world: &str) -> bool {
+        self.all().keys().any(|(Key::Out(id, _) | Key::In(id, _))| id == world)
+    }
+
     pub fn take(&self, key: &Key) -> Option<Transfer> {
         self.all().remove(key).map(|(_, transfer)| transfer)
     }

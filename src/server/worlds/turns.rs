@@ -90,7 +90,9 @@ impl Session {
             record.replies.extend(reply.clone());
             record.commands_digest = batch.as_ref().map(|batch| digest(&batch.bytes)).unwrap_or_default();
             (record.request, record.reached_time) = (Some(request), response.reached_time);
-            self.append(&record, hosted.revision.number, batch).await.inspect_err(|_| self.ledger.is_suspect = true)?;
+            self.append(&record, hosted.revision.number, batch, self.host.summary_change(&hosted))
+                .await
+                .inspect_err(|_| self.ledger.is_suspect = true)?;
         }
         self.ledger.clock = response.reached_time;
         self.ledger.backlog += events * EVENT_WEIGHT;
@@ -111,16 +113,22 @@ impl Session {
         Record { release: RELEASE.to_owned(), from_time, replies, ..Record::default() }
     }
 
-    async fn append(&mut self, record: &Record, revision: i64, batch: Option<Batch>) -> Result<(), Status> {
+    async fn append(
+        &mut self,
+        record: &Record,
+        revision: i64,
+        batch: Option<Batch>,
+        summary: Option<Change>,
+    ) -> Result<(), Status> {
         let (epoch, position, bytes) = (self.ledger.epoch, self.ledger.position + 1, record.encode_to_vec());
         let weight = weight_of(&bytes) + batch.as_ref().map_or(0, |batch| batch.bytes.len() as u64);
         let commands = batch.clone().map(|batch| Change::Commands(epoch, batch));
-        let changes = [Change::Record { epoch, position, revision, bytes }].into_iter().chain(commands);
-        let committed = self.host.journal.commit(changes.collect()).await;
+        let changes = [Change::Record { epoch, position, revision, bytes }].into_iter().chain(commands).chain(summary);
+        let committed = self.host.journal.commit(&self.writer(), changes.collect()).await;
         if let Some(error) = committed.as_ref().err().filter(|_| !self.ledger.is_suspect) {
             tracing::error!(world = self.id, "{error}");
         }
-        committed?;
+        self.note_commit(committed)?;
         (self.ledger.position, self.ledger.is_suspect) = (position, false);
         self.ledger.backlog += weight;
         if let Some(batch) = batch {
@@ -132,9 +140,14 @@ impl Session {
     async fn store_quiet_calls(&mut self) -> Result<(), Status> {
         self.load().await?;
         let revision = self.hosted.as_ref().map_or(0, |hosted| hosted.revision.number);
-        self.append(&self.quiet_record(), revision, None).await?;
+        let summary = self.hosted.as_ref().and_then(|hosted| self.host.summary_change(hosted));
+        self.append(&self.quiet_record(), revision, None, summary).await?;
         self.ledger.note_all_stored();
         Ok(())
+    }
+
+    pub async fn store_any_quiet_calls(&mut self) -> Result<(), Status> {
+        if self.exists && !self.ledger.is_all_stored() { self.store_quiet_calls().await } else { Ok(()) }
     }
 
     fn plan_flush(&mut self) {
@@ -144,15 +157,14 @@ impl Session {
         let (host, id) = (self.host.clone(), self.id.clone());
         tokio::spawn(async move {
             let flush = async |mut session: Self| {
-                if session.exists && !session.ledger.is_all_stored() {
-                    session.store_quiet_calls().await?;
-                }
+                session.store_any_quiet_calls().await?;
                 session.is_flush_planned = false;
                 Ok(())
             };
             while !*host.is_stopping.borrow() {
                 tokio::time::sleep(QUIET_DELAY).await;
-                if host.with_world(&id, flush).await.is_ok() {
+                let is_gone = || host.tenures.as_ref().is_some_and(|tenures| tenures.get(&id).is_none());
+                if host.with_world(&id, flush).await.is_ok() || is_gone() {
                     break;
                 }
             }

@@ -1,12 +1,11 @@
 //! What one commit can do.
 
-use sqlx::{SqliteConnection, query};
-
+use crate::store::link::Db;
+use crate::store::link::Value::{Bytes, Flag, Int, Text};
 use crate::store::{Fault, Receipt, receipts};
 
 #[derive(Clone, Debug)]
 pub struct WorldRow {
-    pub id: String,
     pub epoch: i64,
     pub is_pinned: bool,
     pub snapshot: i64,
@@ -28,7 +27,7 @@ pub enum Change {
     Begin(WorldRow),
     /// A later snapshot of the same epoch, which trims the journal, and the commands before that sequence.
     Rebase(WorldRow, u64),
-    Delete(String),
+    Delete,
     Record {
         epoch: i64,
         position: i64,
@@ -42,83 +41,97 @@ pub enum Change {
         bytes: Vec<u8>,
     },
     Receipt(Receipt),
+    /// What other replicas may need to know of the world.
+    Summary(Vec<u8>),
 }
 
 impl Change {
     pub(super) fn drops_a_snapshot(&self) -> bool {
-        matches!(self, Self::Begin(_) | Self::Rebase(..) | Self::Delete(_))
+        matches!(self, Self::Begin(_) | Self::Rebase(..) | Self::Delete)
     }
 }
 
-pub(super) async fn apply(db: &mut SqliteConnection, changes: Vec<Change>) -> Result<(), Fault> {
-    for change in changes {
-        match change {
-            Change::Begin(WorldRow { id, epoch, is_pinned, snapshot, revision, position }) => {
-                delete(db, &id).await?;
-                let insert = query(
-                    "INSERT INTO worlds (id, epoch, is_pinned, snapshot, revision, position) VALUES (?, ?, ?, ?, ?, ?)",
-                );
-                insert
-                    .bind(id)
-                    .bind(epoch)
-                    .bind(is_pinned)
-                    .bind(snapshot)
-                    .bind(revision)
-                    .bind(position)
-                    .execute(&mut *db)
-                    .await?;
-                query("UPDATE last_epoch SET epoch = max(epoch, ?)").bind(epoch).execute(&mut *db).await?;
-            }
-            Change::Rebase(row, first_kept) => rebase(db, row, first_kept).await?,
-            Change::Delete(id) => delete(db, &id).await?,
-            // A commit that was reported as failed may have left its rows.
-            Change::Record { epoch, position, revision, bytes } => {
-                let insert = query("INSERT OR REPLACE INTO journal VALUES (?, ?, ?, ?)");
-                insert.bind(epoch).bind(position).bind(revision).bind(bytes).execute(&mut *db).await?;
-            }
-            Change::Commands(epoch, Batch { first_sequence, count, bytes }) => {
-                let insert = query("INSERT OR REPLACE INTO commands VALUES (?, ?, ?, ?)");
-                insert.bind(epoch).bind(first_sequence as i64).bind(count as i64).bind(bytes).execute(&mut *db).await?;
-            }
-            Change::Part { snapshot, part, bytes } => {
-                query("INSERT INTO snapshot_parts VALUES (?, ?, ?)")
-                    .bind(snapshot)
-                    .bind(part)
-                    .bind(bytes)
-                    .execute(&mut *db)
-                    .await?;
-            }
-            Change::Receipt(receipt) => receipts::store(db, receipt).await?,
+pub(super) async fn apply(db: &mut Db<'_>, world: &str, change: &Change) -> Result<(), Fault> {
+    match change {
+        Change::Begin(row) => begin(db, world, row).await?,
+        Change::Rebase(row, first_kept) => rebase(db, world, row, *first_kept).await?,
+        Change::Delete => {
+            delete(db, world).await?;
+            drop_snapshots(db, world, i64::MAX).await?;
+        }
+        // A commit that was reported as failed may have left its rows.
+        Change::Record { epoch, position, revision, bytes } => {
+            let insert = "INSERT INTO journal VALUES ($1, $2, $3, $4) \
+                ON CONFLICT (epoch, position) DO UPDATE SET revision = excluded.revision, record = excluded.record";
+            db.run(insert, &[Int(*epoch), Int(*position), Int(*revision), Bytes(bytes)]).await?;
+        }
+        Change::Commands(epoch, Batch { first_sequence, count, bytes }) => {
+            let insert = "INSERT INTO commands VALUES ($1, $2, $3, $4) \
+                ON CONFLICT (epoch, first_sequence) DO UPDATE SET count = excluded.count, bytes = excluded.bytes";
+            db.run(insert, &[Int(*epoch), Int(*first_sequence as i64), Int(*count as i64), Bytes(bytes)]).await?;
+        }
+        Change::Part { snapshot, part, bytes } if db.is_postgres() => {
+            db.run(
+                "INSERT INTO snapshot_parts VALUES ($1, $2, $3, $4)",
+                &[Int(*snapshot), Int(*part), Text(world), Bytes(bytes)],
+            )
+            .await?;
+        }
+        Change::Part { snapshot, part, bytes } => {
+            db.run("INSERT INTO snapshot_parts VALUES ($1, $2, $3)", &[Int(*snapshot), Int(*part), Bytes(bytes)])
+                .await?;
+        }
+        Change::Receipt(receipt) => receipts::store(db, receipt).await?,
+        Change::Summary(bytes) => {
+            _ = db.run("UPDATE worlds SET summary = $2 WHERE id = $1", &[Text(world), Bytes(bytes)]).await?
         }
     }
     Ok(())
 }
 
+async fn begin(db: &mut Db<'_>, world: &str, row: &WorldRow) -> Result<(), Fault> {
+    delete(db, world).await?;
+    let insert =
+        "INSERT INTO worlds (id, epoch, is_pinned, snapshot, revision, position) VALUES ($1, $2, $3, $4, $5, $6)";
+    db.run(
+        insert,
+        &[Text(world), Int(row.epoch), Flag(row.is_pinned), Int(row.snapshot), Int(row.revision), Int(row.position)],
+    )
+    .await?;
+    db.run("UPDATE last_epoch SET epoch = $1 WHERE epoch < $1", &[Int(row.epoch)]).await?;
+    drop_snapshots(db, world, row.snapshot).await
+}
+
 /// It does nothing if the world has meanwhile got a new epoch or a later snapshot.
-async fn rebase(db: &mut SqliteConnection, row: WorldRow, first_kept: u64) -> Result<(), Fault> {
-    let update =
-        query("UPDATE worlds SET snapshot = ?1, revision = ?2, position = ?3 WHERE epoch = ?4 AND snapshot < ?1");
-    let updated =
-        update.bind(row.snapshot).bind(row.revision).bind(row.position).bind(row.epoch).execute(&mut *db).await?;
-    if updated.rows_affected() > 0 {
-        query("DELETE FROM journal WHERE epoch = ? AND position <= ?")
-            .bind(row.epoch)
-            .bind(row.position)
-            .execute(&mut *db)
-            .await?;
-        let trim = query("DELETE FROM commands WHERE epoch = ? AND first_sequence < ?");
-        trim.bind(row.epoch).bind(first_kept as i64).execute(db).await?;
+async fn rebase(db: &mut Db<'_>, world: &str, row: &WorldRow, first_kept: u64) -> Result<(), Fault> {
+    let update = "UPDATE worlds SET snapshot = $1, revision = $2, position = $3 WHERE epoch = $4 AND snapshot < $1";
+    if db.run(update, &[Int(row.snapshot), Int(row.revision), Int(row.position), Int(row.epoch)]).await? > 0 {
+        db.run("DELETE FROM journal WHERE epoch = $1 AND position <= $2", &[Int(row.epoch), Int(row.position)]).await?;
+        db.run(
+            "DELETE FROM commands WHERE epoch = $1 AND first_sequence < $2",
+            &[Int(row.epoch), Int(first_kept as i64)],
+        )
+        .await?;
+        drop_snapshots(db, world, row.snapshot).await?;
     }
     Ok(())
 }
 
-async fn delete(db: &mut SqliteConnection, id: &str) -> Result<(), Fault> {
+async fn delete(db: &mut Db<'_>, world: &str) -> Result<(), Fault> {
     for sql in [
-        "DELETE FROM journal WHERE epoch = (SELECT epoch FROM worlds WHERE id = ?)",
-        "DELETE FROM commands WHERE epoch = (SELECT epoch FROM worlds WHERE id = ?)",
-        "DELETE FROM worlds WHERE id = ?",
+        "DELETE FROM journal WHERE epoch = (SELECT epoch FROM worlds WHERE id = $1)",
+        "DELETE FROM commands WHERE epoch = (SELECT epoch FROM worlds WHERE id = $1)",
+        "DELETE FROM worlds WHERE id = $1",
     ] {
-        query(sql).bind(id).execute(&mut *db).await?;
+        db.run(sql, &[Text(world)]).await?;
+    }
+    Ok(())
+}
+
+/// SQLite's one writer sweeps them away later, a few parts at a time.
+async fn drop_snapshots(db: &mut Db<'_>, world: &str, before: i64) -> Result<(), Fault> {
+    if db.is_postgres() {
+        db.run("DELETE FROM snapshot_parts WHERE world = $1 AND snapshot < $2", &[Text(world), Int(before)]).await?;
     }
     Ok(())
 }

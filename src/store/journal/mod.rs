@@ -1,42 +1,45 @@
 //! Where worlds are kept: snapshots, the records since, and recent commands. It knows nothing of what the bytes mean.
 
 mod changes;
+mod commits;
+mod leases;
 mod reads;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 use std::sync::{Arc, MutexGuard, PoisonError};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use sqlx::{Connection, SqliteConnection};
-use tokio::sync::{Mutex, oneshot};
+use sqlx::Connection;
+use tokio::sync::Mutex;
 
 use super::database::migrate_schema;
+use super::link::{Link, Value};
+use super::postgres::Url;
 use super::{Database, Fault, StoreError};
 pub use changes::{Batch, Change, WorldRow};
+use commits::Lane;
+pub use commits::{Tally, Writer};
+pub use leases::{Contact, Holder, Leases};
 pub use reads::StoredWorld;
 
-/// A snapshot is written so much at a time, and other worlds commit in between.
-const PART_BYTES: usize = 256 * 1024;
+/// So many commits can be on their way to PostgreSQL at once.
+const SHARED_LANES: usize = 4;
 
-type Waiting = (Vec<Change>, oneshot::Sender<Result<(), String>>);
-/// None once it is closed.
-type Shared = Arc<Mutex<Option<SqliteConnection>>>;
-
-/// Of transactions, since it was opened.
-#[derive(Clone, Copy, Default)]
-pub struct Tally {
-    pub stored: u64,
-    pub failed: u64,
-}
+type Shared = Arc<Mutex<Link>>;
 
 pub struct Journal {
     database: Database,
-    writer: Shared,
+    is_synced: bool,
+    lanes: Vec<Lane>,
     /// Reading a large world then holds up no commit.
     reader: Shared,
-    waiting: std::sync::Mutex<Vec<Waiting>>,
+    /// PostgreSQL keeps its own, which is also unique among the replicas.
     last_number: AtomicI64,
+    /// This run of this replica. 0 in SQLite.
+    replica: i64,
     /// The snapshots whose parts are being written.
     unfinished: std::sync::Mutex<BTreeSet<i64>>,
     has_garbage: AtomicBool,
@@ -47,135 +50,114 @@ fn locked<T>(mutex: &std::sync::Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn opened(connection: &mut Option<SqliteConnection>) -> Result<&mut SqliteConnection, Fault> {
-    connection.as_mut().ok_or_else(|| Fault::Unusable("the server is stopping".to_owned()))
+fn shared(link: Link) -> Shared {
+    Arc::new(Mutex::new(link))
 }
 
+const NEXT_SHARED_NUMBER: &str = "UPDATE last_epoch SET epoch = greatest(epoch + 1, (extract(epoch FROM clock_timestamp()) * 1000)::bigint) RETURNING epoch";
+
 impl Journal {
-    /// Unless `is_synced`, a commit survives the process but perhaps not the machine.
+    /// Unless `is_synced`, a commit survives the process but perhaps not the database's machine.
     pub async fn open(database: &Database, is_synced: bool) -> Result<Self, StoreError> {
-        let open = async {
-            let mut writer = database.open_to_write().await?;
-            let mut transaction = writer.begin_with("BEGIN IMMEDIATE").await?;
-            migrate_schema(&mut transaction).await?;
-            transaction.commit().await?;
-            let settings = "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 8388608; PRAGMA busy_timeout = 5000";
-            sqlx::raw_sql(settings).execute(&mut writer).await?;
-            if !is_synced {
-                sqlx::raw_sql("PRAGMA synchronous = NORMAL").execute(&mut writer).await?;
-            }
-            let last = "SELECT max(epoch, (SELECT ifnull(max(snapshot), 0) FROM snapshot_parts)) FROM last_epoch";
-            let last_number = AtomicI64::new(sqlx::query_scalar(last).fetch_one(&mut writer).await?);
-            let writer = Arc::new(Mutex::new(Some(writer)));
-            let reader = match database {
-                Database::Memory => writer.clone(),
-                Database::File(_) => Arc::new(Mutex::new(Some(database.open_existing().await?))),
-            };
-            let (waiting, unfinished, has_garbage) = (Default::default(), Default::default(), true.into());
-            Ok(Self {
-                database: database.clone(),
-                writer,
-                reader,
-                waiting,
-                last_number,
-                unfinished,
-                has_garbage,
-                tally: Default::default(),
-            })
+        let opened = match database {
+            Database::Postgres(url) => Self::open_postgres(database, url, is_synced).await,
+            _ => Self::open_sqlite(database, is_synced).await,
         };
-        open.await.map_err(|fault: Fault| fault.in_database(database))
+        opened.map_err(|fault| fault.in_database(database))
     }
 
-    pub fn tally(&self) -> Tally {
-        *locked(&self.tally)
+    fn new(database: &Database, is_synced: bool, writers: Vec<Shared>, reader: Shared) -> Self {
+        Self {
+            database: database.clone(),
+            is_synced,
+            lanes: writers.into_iter().map(Lane::new).collect(),
+            reader,
+            last_number: AtomicI64::new(0),
+            replica: 0,
+            unfinished: Default::default(),
+            has_garbage: true.into(),
+            tally: Default::default(),
+        }
+    }
+
+    async fn open_sqlite(database: &Database, is_synced: bool) -> Result<Self, Fault> {
+        let mut writer = database.open_to_write().await?;
+        let mut transaction = writer.begin_with("BEGIN IMMEDIATE").await?;
+        migrate_schema(&mut transaction).await?;
+        transaction.commit().await?;
+        let settings = "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 8388608; PRAGMA busy_timeout = 5000";
+        sqlx::raw_sql(settings).execute(&mut writer).await?;
+        if !is_synced {
+            sqlx::raw_sql("PRAGMA synchronous = NORMAL").execute(&mut writer).await?;
+        }
+        let last = "SELECT max(epoch, (SELECT ifnull(max(snapshot), 0) FROM snapshot_parts)) FROM last_epoch";
+        let last_number = AtomicI64::new(sqlx::query_scalar(last).fetch_one(&mut writer).await?);
+        let writer = shared(Link::Sqlite(writer));
+        let reader = if *database == Database::Memory {
+            writer.clone()
+        } else {
+            shared(Link::Sqlite(database.open_existing().await?))
+        };
+        Ok(Self { last_number, ..Self::new(database, is_synced, vec![writer], reader) })
+    }
+
+    async fn open_postgres(database: &Database, url: &Url, is_synced: bool) -> Result<Self, Fault> {
+        const PATIENCE_SECONDS: u64 = 30;
+        url.migrate_schema().await?;
+        let mut reader = url.link("townclock", PATIENCE_SECONDS)?;
+        let replica = reader.db()?.number(NEXT_SHARED_NUMBER, &[]).await?;
+        let writers =
+            (0..SHARED_LANES).map(|_| url.link(&format!("townclock {replica}"), PATIENCE_SECONDS / 3).map(shared));
+        Ok(Self { replica, ..Self::new(database, is_synced, writers.collect::<Result<_, _>>()?, shared(reader)) })
+    }
+
+    fn named<T>(&self, result: Result<T, Fault>) -> Result<T, StoreError> {
+        result.map_err(|fault| fault.in_database(&self.database))
     }
 
     pub fn is_in_memory(&self) -> bool {
         self.database == Database::Memory
     }
 
+    pub fn is_shared(&self) -> bool {
+        matches!(self.database, Database::Postgres(_))
+    }
+
     /// For an epoch or a snapshot. It follows the wall clock, so that not even a restored backup gives one twice.
-    pub fn fresh_number(&self) -> i64 {
+    pub async fn fresh_number(&self, writer: &Writer) -> Result<i64, StoreError> {
+        if self.is_shared() {
+            return self.named(
+                async { self.lane(writer).link.lock().await.db()?.number(NEXT_SHARED_NUMBER, &[]).await }.await,
+            );
+        }
         #[expect(clippy::disallowed_methods, reason = "it is a name, and no game time")]
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as i64;
         self.last_number.fetch_max(now, Ordering::Relaxed);
-        self.last_number.fetch_add(1, Ordering::Relaxed) + 1
-    }
-
-    /// All or nothing. Whoever gets the connection commits for all who are waiting, so it must not be cancelled.
-    pub async fn commit(&self, changes: Vec<Change>) -> Result<(), StoreError> {
-        let (sender, mut receiver) = oneshot::channel();
-        locked(&self.waiting).push((changes, sender));
-        let mut outcome = None;
-        tokio::select! {
-            biased;
-            by_another = &mut receiver => outcome = Some(by_another),
-            mut writer = self.writer.lock() => self.commit_all_waiting(&mut writer).await,
-        }
-        let outcome = if let Some(outcome) = outcome { outcome } else { receiver.await };
-        let outcome = outcome.unwrap_or_else(|_| Err("the commit was cut off".to_owned()));
-        outcome.map_err(|cause| Fault::Unusable(cause).in_database(&self.database))
-    }
-
-    async fn commit_all_waiting(&self, writer: &mut Option<SqliteConnection>) {
-        let (changes, senders): (Vec<_>, Vec<_>) = std::mem::take(&mut *locked(&self.waiting)).into_iter().unzip();
-        if senders.is_empty() {
-            return;
-        }
-        let leaves_garbage = changes.iter().flatten().any(Change::drops_a_snapshot);
-        let write = async {
-            let mut transaction = opened(writer)?.begin_with("BEGIN IMMEDIATE").await?;
-            let result = changes::apply(&mut transaction, changes.into_iter().flatten().collect()).await;
-            super::end(transaction, result, true).await
-        };
-        let outcome = write.await.map_err(Fault::into_cause);
-        let mut tally = locked(&self.tally);
-        *if outcome.is_ok() { &mut tally.stored } else { &mut tally.failed } += 1;
-        self.has_garbage.fetch_or(leaves_garbage, Ordering::Relaxed);
-        senders.into_iter().for_each(|sender| _ = sender.send(outcome.clone()));
-    }
-
-    /// Writes a snapshot, and with its last part the changes that make it a world's.
-    pub async fn commit_with_snapshot(
-        &self,
-        snapshot: i64,
-        bytes: &[u8],
-        mut changes: Vec<Change>,
-    ) -> Result<(), StoreError> {
-        locked(&self.unfinished).insert(snapshot);
-        let mut result = Ok(());
-        let mut parts = bytes.chunks(PART_BYTES).zip(0..).peekable();
-        while let Some((bytes, part)) = parts.next().filter(|_| result.is_ok()) {
-            let mut all = if parts.peek().is_none() { std::mem::take(&mut changes) } else { Vec::new() };
-            all.push(Change::Part { snapshot, part, bytes: bytes.to_vec() });
-            result = self.commit(all).await;
-        }
-        locked(&self.unfinished).remove(&snapshot);
-        self.has_garbage.store(true, Ordering::Relaxed);
-        result
+        Ok(self.last_number.fetch_add(1, Ordering::Relaxed) + 1)
     }
 
     /// Deletes the parts that no world names, a few at a time.
     pub async fn sweep(&self) -> Result<(), StoreError> {
-        const SWEEP: &str = "DELETE FROM snapshot_parts WHERE rowid IN (SELECT rowid FROM snapshot_parts \
-            WHERE snapshot NOT IN (SELECT snapshot FROM worlds) AND snapshot NOT IN (SELECT value FROM json_each(?)) LIMIT 16)";
+        const IN_SQLITE: &str = "DELETE FROM snapshot_parts WHERE rowid IN (SELECT rowid FROM snapshot_parts \
+            WHERE snapshot NOT IN (SELECT snapshot FROM worlds) AND snapshot NOT IN (SELECT value FROM json_each($1)) LIMIT 16)";
+        // Whoever has a lease may be writing that world's.
+        const IN_POSTGRES: &str = "DELETE FROM snapshot_parts AS it WHERE snapshot <> ALL($1) \
+            AND NOT EXISTS (SELECT FROM worlds WHERE id = it.world AND snapshot = it.snapshot) \
+            AND NOT EXISTS (SELECT FROM leases WHERE world = it.world)";
         while self.has_garbage.swap(false, Ordering::Relaxed) {
-            let mut writer = self.writer.lock().await;
-            let spared = serde_json::json!(*locked(&self.unfinished)).to_string();
-            let swept =
-                async { Ok(sqlx::query(SWEEP).bind(spared).execute(opened(&mut writer)?).await?.rows_affected()) }
-                    .await;
+            let mut writer = self.lanes[0].link.lock().await;
+            let spared = Vec::from_iter(locked(&self.unfinished).iter().copied());
+            let sql = if self.is_shared() { IN_POSTGRES } else { IN_SQLITE };
+            let swept = async { writer.db()?.run(sql, &[Value::Ints(&spared)]).await }.await;
             self.has_garbage.fetch_or(!matches!(swept, Ok(..16)), Ordering::Relaxed);
-            swept.map_err(|fault: Fault| fault.in_database(&self.database))?;
+            self.named(swept)?;
         }
         Ok(())
     }
 
     pub async fn close(&self) {
-        for shared in [&self.reader, &self.writer] {
-            if let Some(connection) = shared.lock().await.take() {
-                _ = connection.close().await;
-            }
+        for link in [&self.reader].into_iter().chain(self.lanes.iter().map(|lane| &lane.link)) {
+            link.lock().await.close().await;
         }
     }
 }

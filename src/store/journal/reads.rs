@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use sqlx::{Connection, SqliteConnection, query_as, query_scalar};
-
-use super::{Batch, Journal, WorldRow, opened};
+use super::{Batch, Journal, WorldRow};
+use crate::store::link::Value::{self, Int, Text};
+use crate::store::link::{Db, Purpose, Row};
 use crate::store::{Fault, Receipt, StoreError, receipts};
 
 pub struct StoredWorld {
@@ -18,66 +18,79 @@ pub struct StoredWorld {
 }
 
 impl Journal {
-    pub async fn world_ids(&self) -> Result<Vec<String>, StoreError> {
-        let mut reader = self.reader.lock().await;
-        self.named(async { Ok(query_scalar("SELECT id FROM worlds").fetch_all(opened(&mut reader)?).await?) }.await)
+    async fn rows<T: Row>(&self, sql: &'static str, values: &[Value<'_>]) -> Result<Vec<T>, StoreError> {
+        self.named(async { self.reader.lock().await.db()?.rows(sql, values).await }.await)
+    }
+
+    async fn set_of<T: Ord>(&self, sql: &'static str, values: &[Value<'_>]) -> Result<BTreeSet<T>, StoreError>
+    where
+        (T,): Row,
+    {
+        Ok(self.rows(sql, values).await?.into_iter().map(|(cell,)| cell).collect())
+    }
+
+    pub async fn world_ids(&self) -> Result<BTreeSet<String>, StoreError> {
+        self.set_of("SELECT id FROM worlds", &[]).await
+    }
+
+    pub async fn has_world(&self, id: &str) -> Result<bool, StoreError> {
+        Ok(!self.set_of::<i64>("SELECT epoch FROM worlds WHERE id = $1", &[Text(id)]).await?.is_empty())
+    }
+
+    /// By id, from that one on. Only a shared journal has them.
+    pub async fn summaries(&self, from: &str, most: usize) -> Result<Vec<(String, Vec<u8>)>, StoreError> {
+        let from = from.split('\0').next().unwrap_or_default();
+        self.rows(
+            "SELECT id, summary FROM worlds WHERE id >= $1 ORDER BY id LIMIT $2",
+            &[Text(from), Int(most.try_into().unwrap_or(i64::MAX))],
+        )
+        .await
     }
 
     pub async fn worlds_with_records(&self) -> Result<BTreeSet<String>, StoreError> {
-        let (mut reader, sql) =
-            (self.reader.lock().await, "SELECT id FROM worlds WHERE epoch IN (SELECT epoch FROM journal)");
-        self.named(
-            async { Ok(query_scalar::<_, String>(sql).fetch_all(opened(&mut reader)?).await?.into_iter().collect()) }
-                .await,
-        )
+        self.set_of("SELECT id FROM worlds WHERE epoch IN (SELECT epoch FROM journal)", &[]).await
     }
 
     /// Those that a snapshot or a record names.
     pub async fn revisions_in_use(&self) -> Result<BTreeSet<i64>, StoreError> {
-        let (mut reader, sql) =
-            (self.reader.lock().await, "SELECT revision FROM worlds UNION SELECT revision FROM journal");
-        self.named(
-            async { Ok(query_scalar::<_, i64>(sql).fetch_all(opened(&mut reader)?).await?.into_iter().collect()) }
-                .await,
-        )
+        self.set_of("SELECT revision FROM worlds UNION SELECT revision FROM journal", &[]).await
     }
 
     pub async fn receipt(&self, scope: &str, request_id: &str) -> Result<Option<Receipt>, StoreError> {
-        let mut reader = self.reader.lock().await;
-        self.named(async { receipts::find(opened(&mut reader)?, scope, request_id).await }.await)
+        self.named(async { receipts::find(&mut self.reader.lock().await.db()?, scope, request_id).await }.await)
     }
 
     pub async fn read(&self, id: &str) -> Result<StoredWorld, StoreError> {
         let mut reader = self.reader.lock().await;
         let read = async {
-            let mut transaction = opened(&mut reader)?.begin().await?;
-            let result = read(&mut transaction, id).await;
-            crate::store::end(transaction, result, false).await
+            let mut db = reader.db()?;
+            db.begin(Purpose::Read).await?;
+            let result = read(&mut db, id).await;
+            db.end(result).await
         };
         self.named(read.await)
     }
-
-    fn named<T>(&self, result: Result<T, Fault>) -> Result<T, StoreError> {
-        result.map_err(|fault| fault.in_database(&self.database))
-    }
 }
 
-async fn read(db: &mut SqliteConnection, id: &str) -> Result<StoredWorld, Fault> {
-    let row = query_as("SELECT epoch, is_pinned, snapshot, revision, position, is_restored FROM worlds WHERE id = ?")
-        .bind(id);
-    let (epoch, is_pinned, snapshot, revision, position, is_restored) = row.fetch_one(&mut *db).await?;
-    let parts =
-        query_scalar::<_, Vec<u8>>("SELECT bytes FROM snapshot_parts WHERE snapshot = ? ORDER BY part").bind(snapshot);
-    let records =
-        query_as("SELECT position, revision, record FROM journal WHERE epoch = ? AND position > ? ORDER BY position");
-    let commands =
-        query_as("SELECT first_sequence, count, bytes FROM commands WHERE epoch = ? ORDER BY first_sequence");
-    let batch = |(first_sequence, count, bytes)| Batch { first_sequence, count, bytes };
+async fn read(db: &mut Db<'_>, id: &str) -> Result<StoredWorld, Fault> {
+    let row = db
+        .rows(
+            "SELECT epoch, is_pinned, snapshot, revision, position, is_restored FROM worlds WHERE id = $1",
+            &[Text(id)],
+        )
+        .await?
+        .pop();
+    let (epoch, is_pinned, snapshot, revision, position, is_restored) = row.ok_or(sqlx::Error::RowNotFound)?;
+    let parts = "SELECT bytes FROM snapshot_parts WHERE snapshot = $1 ORDER BY part";
+    let records = "SELECT position, revision, record FROM journal WHERE epoch = $1 AND position > $2 ORDER BY position";
+    let commands = "SELECT first_sequence, count, bytes FROM commands WHERE epoch = $1 ORDER BY first_sequence";
+    let batch =
+        |(first, count, bytes): (i64, i64, _)| Batch { first_sequence: first as u64, count: count as u64, bytes };
     Ok(StoredWorld {
-        row: WorldRow { id: id.to_owned(), epoch, is_pinned, snapshot, revision, position },
+        row: WorldRow { epoch, is_pinned, snapshot, revision, position },
         is_restored,
-        snapshot: parts.fetch_all(&mut *db).await?.concat(),
-        records: records.bind(epoch).bind(position).fetch_all(&mut *db).await?,
-        commands: commands.bind(epoch).fetch_all(db).await?.into_iter().map(batch).collect(),
+        snapshot: db.column::<Vec<u8>>(parts, &[Int(snapshot)]).await?.concat(),
+        records: db.rows(records, &[Int(epoch), Int(position)]).await?,
+        commands: db.rows(commands, &[Int(epoch)]).await?.into_iter().map(batch).collect(),
     })
 }

@@ -102,6 +102,13 @@ impl Seeds {
         Ok(Self { folder: name.to_owned(), seeds: vec![seed], warnings: Vec::new() })
     }
 
+    /// A revision's document as the one numbered seed of a folder.
+    pub fn of_a_revision(number: i64, document: String) -> Self {
+        let file_name = format!("revision {number}");
+        let seed = Seed { number: 1, source: Source::new(&file_name, &document), file_name };
+        Self { folder: String::new(), seeds: vec![seed], warnings: Vec::new() }
+    }
+
     /// From the names and texts of repeatable files, in the order of their names.
     pub fn stored(files: Vec<(String, String)>) -> Self {
         let seed = |((file_name, text), number): ((String, String), i64)| {
@@ -196,7 +203,8 @@ pub fn read_file(path: &Path) -> Result<Vec<u8>, StoreError> {
 }
 
 fn unreadable(path: &Path) -> impl FnOnce(std::io::Error) -> StoreError + use<> {
-    let path = path.to_owned();
+    // It may be a URL with a password.
+    let path = PathBuf::from(crate::store::Database::from(path.to_owned()).to_string());
     move |source| StoreError::File { path, source }
 }
 

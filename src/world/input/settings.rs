@@ -1,11 +1,13 @@
 //! Inputs that set facts, needs, schedules and subscriptions.
 
 use super::{Applied, given, kinds, rejected};
+use crate::content::Id;
 use crate::content::{FactId, FactValue, Level, NpcId, Place, ScheduleId};
 use crate::problem::quoted;
 use crate::time::Time;
 use crate::world::World;
 use crate::world::state::{Expiry, Layered};
+use std::collections::BTreeSet;
 
 impl World {
     pub(super) fn on_set_fact(&mut self, input: &kinds::SetFact) -> Applied {
@@ -85,9 +87,9 @@ impl World {
     }
 
     /// Whether the game has given some NPC this schedule, now or for when a passing one ends.
-    pub fn has_assigned(&self, schedule: &str) -> bool {
-        let wanted = self.content.schedules.names.find(schedule);
-        self.state.reassigned.iter().any(|npc| self.npc(*npc).rare().assignment.values().any(|it| Some(*it) == wanted))
+    pub fn assigned_schedules(&self) -> impl Iterator<Item = &Id> {
+        let assigned = self.state.reassigned.iter().flat_map(|npc| self.npc(*npc).rare().assignment.values());
+        BTreeSet::from_iter(assigned).into_iter().map(|schedule| &self.content.schedules.names[*schedule])
     }
 
     pub(in crate::world) fn unbound_place(&self, id: NpcId, schedule: ScheduleId) -> Option<&Place> {

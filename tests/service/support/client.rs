@@ -55,6 +55,13 @@ impl Server {
         Self { address, stdout, channel, runtime, token: None, process }
     }
 
+    /// A call that takes longer then fails.
+    pub fn with_a_timeout(mut self, limit: std::time::Duration) -> Self {
+        let endpoint = Channel::from_shared(format!("http://{}", self.address)).unwrap().timeout(limit);
+        self.channel = self.runtime.block_on(async { endpoint.connect_lazy() });
+        self
+    }
+
     /// Sends SIGTERM, and gives the exit code.
     #[cfg(unix)]
     pub fn terminate(&mut self) -> Option<i32> {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{HOUR, number};
+use super::{HOUR, Project, Server, number};
 
 const EMBODIED: [&str; 6] = ["brann", "ida", "nell", "tilda", "maren", "hobb"];
 
@@ -16,6 +16,8 @@ pub struct Game {
     pub turns: i64,
     /// Whether it also jumps and loads.
     pub changes_epoch: bool,
+    /// The bytes added to each turn, so that the journal soon needs a snapshot.
+    pub padding: usize,
     epoch: Value,
     now: i64,
     orders: Vec<Value>,
@@ -36,7 +38,7 @@ pub fn without_epochs(mut value: Value) -> Value {
 
 impl Game {
     pub fn new(world: &str, changes_epoch: bool) -> Self {
-        Self { world: world.to_owned(), changes_epoch, now: 7 * HOUR, ..Self::default() }
+        Self { world: world.to_owned(), changes_epoch, now: 7 * HOUR, padding: 20_000, ..Self::default() }
     }
 
     fn send(&mut self, call: &impl Fn(&str, Value) -> Value, method: &str, mut request: Value) -> Value {
@@ -58,7 +60,8 @@ impl Game {
     /// An input that is lost or applied twice shows in the results: each crate is added once, and removed once.
     fn inputs(&mut self) -> Vec<Value> {
         let turn = self.turns;
-        let item = json!({"id": format!("crate{turn}"), "location": "square", "meta": {"padding": "x".repeat(20_000)}});
+        let item =
+            json!({"id": format!("crate{turn}"), "location": "square", "meta": {"padding": "x".repeat(self.padding)}});
         let mut inputs = vec![json!({"addItem": {"itemJson": item.to_string()}})];
         inputs.push(json!({"removeItem": {"itemId": format!("crate{}", turn - 2)}}));
         inputs.extend(self.orders.drain(..).map(|order| json!({"report": order})));
@@ -108,5 +111,21 @@ impl Game {
         let read =
             call("ReadCommands", json!({"worldId": self.world, "cursor": {"epoch": self.epoch, "sequence": sequence}}));
         assert_eq!(read["commands"].as_array().map_or(&[][..], Vec::as_slice), recent);
+    }
+}
+
+/// That run is on SQLite. The transcripts end with the state hashes.
+pub fn assert_same_as_an_untroubled_run(games: Vec<Game>) {
+    let server = Server::start(Project::new(&[]).command(&["serve", "--demo"]));
+    let call = |method: &str, request| server.call(method, request).unwrap();
+    for troubled in games {
+        let mut calm = Game::new(&troubled.world, troubled.changes_epoch);
+        calm.padding = troubled.padding;
+        (0..troubled.turns).for_each(|_| calm.take_a_turn(&call));
+        calm.finish(&call);
+        assert_eq!(troubled.transcript.len(), calm.transcript.len());
+        for (index, (one, other)) in troubled.transcript.iter().zip(&calm.transcript).enumerate() {
+            assert_eq!(one, other, "reply {index} of {}", calm.world);
+        }
     }
 }

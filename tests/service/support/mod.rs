@@ -1,12 +1,14 @@
 mod client;
 mod contracts;
 mod game;
+#[cfg(unix)]
+pub mod postgres;
 mod project;
 mod web;
 
 pub use client::{Server, descriptors};
 pub use contracts::{breaches, schema};
-pub use game::{Game, without_epochs};
+pub use game::{Game, assert_same_as_an_untroubled_run, without_epochs};
 pub use project::{Project, Run};
 pub use web::JSON;
 
@@ -38,4 +40,9 @@ pub fn eventually(mut is_so: impl FnMut() -> bool) {
 pub fn refusal(reply: Result<serde_json::Value, tonic::Status>) -> (tonic::Code, String) {
     let status = reply.unwrap_err();
     (status.code(), tonic_types::StatusExt::get_details_error_info(&status).unwrap().reason)
+}
+
+/// A refusal of ours has a reason, and a broken connection has none.
+pub fn is_worth_a_retry(status: &tonic::Status) -> bool {
+    status.details().is_empty() || status.code() == tonic::Code::Unavailable
 }

@@ -1,0 +1,115 @@
+//! A replica's worlds come and go: leases are renewed, and worlds that are lost, idle or left behind at a stop are let go.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tokio::task::JoinSet;
+use tonic::Status;
+
+use super::host::Host;
+use super::tenures::{Tenure, Tenures};
+use crate::server::errors::{limit_reached, stopping};
+use crate::store::journal::Holder;
+
+const RENEWALS_A_TERM: u32 = 5;
+const LET_GO_AT_ONCE: usize = 4;
+/// For a world that does not exist, unless it is being uploaded.
+const SHORT_IDLE: Duration = Duration::from_secs(1);
+const ROUNDS_BETWEEN_CLEARINGS: u64 = 600;
+
+impl Host {
+    /// Who answers for a world, which this replica takes if it is free and `may_take`.
+    pub async fn holder_of(&self, id: &str, may_take: bool) -> Result<Holder, Status> {
+        let Some(tenures) = self.tenures_for(id) else { return Ok(Holder::This(0)) };
+        if let Some(fence) = tenures.use_for_a_call(id) {
+            return Ok(Holder::This(fence));
+        }
+        let is_full = tenures.count() >= self.limits.worlds;
+        match tenures.find(id, may_take && !is_full && !*self.is_stopping.borrow()).await? {
+            Holder::Nobody if may_take && *self.is_stopping.borrow() => Err(stopping()),
+            Holder::Nobody if may_take && is_full => Err(limit_reached(format!(
+                "this replica holds {} worlds at most; add another, or raise --max-worlds",
+                self.limits.worlds
+            ))),
+            holder => Ok(holder),
+        }
+    }
+
+    /// Never ends.
+    pub async fn keep_leases(self: Arc<Self>) {
+        let Some(tenures) = &self.tenures else { return std::future::pending().await };
+        let pause = || tokio::time::sleep(tenures.leases.term / RENEWALS_A_TERM);
+        let renewing = async {
+            let mut is_away = false;
+            loop {
+                pause().await;
+                let renewed = tenures.renew().await;
+                match (std::mem::replace(&mut is_away, renewed.is_err()), renewed) {
+                    (false, Err(error)) => tracing::error!("no lease can be renewed: {error}"),
+                    (true, Ok(())) => tracing::info!("the database is back"),
+                    _ => {}
+                }
+            }
+        };
+        // Neither of these may hold up the other, or a renewal.
+        let evicting = async {
+            loop {
+                pause().await;
+                self.evict_those_lost(tenures);
+            }
+        };
+        let unloading = async {
+            for round in 0_u64.. {
+                pause().await;
+                self.let_go_of_all(Self::is_idle).await;
+                if round.is_multiple_of(ROUNDS_BETWEEN_CLEARINGS) {
+                    _ = tenures.leases.clear_away_old_ones().await;
+                }
+            }
+        };
+        tokio::join!(renewing, evicting, unloading);
+    }
+
+    fn is_idle(&self, id: &str, tenure: Tenure) -> bool {
+        let longest = match (self.streams_of(id), &self.tenures) {
+            (Some(1..), _) | (_, None) => return false,
+            (None, _) if !self.transfers.has_any_of(id) => SHORT_IDLE,
+            (_, Some(tenures)) => tenures.longest_idle,
+        };
+        tenure.last_used.elapsed() > longest
+    }
+
+    /// Other replicas can take each world as soon as it is stored.
+    pub(super) async fn hand_over(self: &Arc<Self>) {
+        self.let_go_of_all(|_, _, _| true).await;
+    }
+
+    async fn let_go_of_all(self: &Arc<Self>, is_due: fn(&Self, &str, Tenure) -> bool) {
+        let mut tasks = JoinSet::new();
+        for (id, tenure) in self.tenures.iter().flat_map(Tenures::all) {
+            if is_due(self, &id, tenure) {
+                tasks.spawn(self.clone().let_go(id, tenure.last_used));
+            }
+            if tasks.len() >= LET_GO_AT_ONCE {
+                tasks.join_next().await;
+            }
+        }
+        tasks.join_all().await;
+    }
+
+    /// If any of it fails, the journal has all that was acknowledged, and the lease runs out.
+    async fn let_go(self: Arc<Self>, id: String, last_used: Instant) -> Option<()> {
+        let tenures = self.tenures.as_ref()?;
+        let mut session = self.enter(&id).await.ok()?;
+        session.store_any_quiet_calls().await.ok()?;
+        session.snapshot_if_changed().await;
+
+        let mut session = self.enter(&id).await.ok()?;
+        // A call may have come while the snapshot was written.
+        let tenure = tenures.get(&id).filter(|it| it.last_used == last_used || *self.is_stopping.borrow())?;
+        session.store_any_quiet_calls().await.ok()?;
+        session.abandon();
+        drop(session);
+        tenures.leases.release(tenure.fence).await.ok()
+    }
+}

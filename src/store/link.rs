@@ -1,0 +1,137 @@
+//! One connection to either kind of database, for the statements that both understand.
+
+use sqlx::postgres::PgRow;
+use sqlx::sqlite::SqliteRow;
+use sqlx::{Connection, FromRow, SqliteConnection};
+
+use super::Fault;
+use super::postgres::Postgres;
+
+pub enum Link {
+    Sqlite(SqliteConnection),
+    Postgres(Box<Postgres>),
+    Closed,
+}
+
+pub enum Db<'a> {
+    Sqlite(&'a mut SqliteConnection),
+    Postgres(&'a mut Postgres),
+}
+
+/// What `$1`, `$2` and so on stand for.
+#[derive(Clone, Copy)]
+pub enum Value<'a> {
+    Int(i64),
+    Flag(bool),
+    Text(&'a str),
+    /// Text that may hold anything, which PostgreSQL keeps as bytes.
+    Name(&'a str),
+    Bytes(&'a [u8]),
+    /// A JSON array in SQLite.
+    Ints(&'a [i64]),
+}
+
+#[derive(Clone, Copy)]
+pub enum Purpose {
+    /// Every statement sees the same instant.
+    Read,
+    Write {
+        is_synced: bool,
+    },
+}
+
+pub trait Row: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin {}
+impl<T: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin> Row for T {}
+
+impl Link {
+    pub fn db(&mut self) -> Result<Db<'_>, Fault> {
+        match self {
+            Self::Sqlite(connection) => Ok(Db::Sqlite(connection)),
+            Self::Postgres(postgres) => Ok(Db::Postgres(postgres)),
+            Self::Closed => Err(Fault::Unusable("the server is stopping".to_owned())),
+        }
+    }
+
+    /// Tidies away SQLite's `-wal` and `-shm` files. All that it wrote is committed, so a failure loses nothing.
+    pub async fn close(&mut self) {
+        match std::mem::replace(self, Self::Closed) {
+            Self::Sqlite(connection) => _ = connection.close().await,
+            Self::Postgres(postgres) => postgres.close().await,
+            Self::Closed => {}
+        }
+    }
+}
+
+fn for_sqlite<'a>(
+    sql: &'static str,
+    values: &[Value<'a>],
+) -> sqlx::query::Query<'a, sqlx::Sqlite, sqlx::sqlite::SqliteArguments> {
+    values.iter().fold(sqlx::query(sql), |query, value| match *value {
+        Value::Int(number) => query.bind(number),
+        Value::Flag(flag) => query.bind(flag),
+        Value::Text(text) | Value::Name(text) => query.bind(text),
+        Value::Bytes(bytes) => query.bind(bytes),
+        Value::Ints(numbers) => query.bind(serde_json::json!(numbers).to_string()),
+    })
+}
+
+impl Db<'_> {
+    pub fn is_postgres(&self) -> bool {
+        matches!(self, Self::Postgres(_))
+    }
+
+    /// Gives the number of rows changed.
+    pub async fn run(&mut self, sql: &'static str, values: &[Value<'_>]) -> Result<u64, Fault> {
+        match self {
+            Self::Sqlite(connection) => Ok(for_sqlite(sql, values).execute(&mut **connection).await?.rows_affected()),
+            Self::Postgres(postgres) => Ok(postgres.ask(sql, Some(values)).await?.changed),
+        }
+    }
+
+    pub async fn rows<T: Row>(&mut self, sql: &'static str, values: &[Value<'_>]) -> Result<Vec<T>, Fault> {
+        let rows: Result<_, _> = match self {
+            Self::Sqlite(connection) => {
+                for_sqlite(sql, values).fetch_all(&mut **connection).await?.iter().map(T::from_row).collect()
+            }
+            Self::Postgres(postgres) => postgres.ask(sql, Some(values)).await?.rows.iter().map(T::from_row).collect(),
+        };
+        Ok(rows?)
+    }
+
+    /// Of a query with one column.
+    pub async fn column<T>(&mut self, sql: &'static str, values: &[Value<'_>]) -> Result<Vec<T>, Fault>
+    where
+        (T,): Row,
+    {
+        Ok(self.rows(sql, values).await?.into_iter().map(|(cell,)| cell).collect())
+    }
+
+    /// Of a query that always has one.
+    pub async fn number(&mut self, sql: &'static str, values: &[Value<'_>]) -> Result<i64, Fault> {
+        self.column(sql, values).await?.pop().ok_or_else(|| sqlx::Error::RowNotFound.into())
+    }
+
+    /// The caller must go on to `end`, and so must not be cancelled. Whether SQLite syncs is set for the connection.
+    pub async fn begin(&mut self, purpose: Purpose) -> Result<(), Fault> {
+        match (&mut *self, purpose) {
+            (Self::Postgres(postgres), _) => postgres.begin(purpose).await,
+            (Self::Sqlite(_), Purpose::Read) => self.run("BEGIN", &[]).await.map(drop),
+            (Self::Sqlite(_), Purpose::Write { .. }) => self.run("BEGIN IMMEDIATE", &[]).await.map(drop),
+        }
+    }
+
+    /// Commits, unless the result is an error.
+    pub async fn end<T>(&mut self, mut result: Result<T, Fault>) -> Result<T, Fault> {
+        if let Self::Postgres(postgres) = self {
+            return postgres.end(result.is_ok()).await.and(result);
+        }
+        if result.is_ok() {
+            result = self.run("COMMIT", &[]).await.and(result);
+        }
+        if result.is_err() {
+            // SQLite may have done it already.
+            _ = self.run("ROLLBACK", &[]).await;
+        }
+        result
+    }
+}

@@ -1,0 +1,167 @@
+//! Whatever befalls a replica or the database, games that retry end where they would have on SQLite with no trouble at all.
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+
+use rustix::process::{Signal, kill_process};
+use serde_json::{Value, json};
+use tonic::Code;
+
+use super::*;
+
+const WORLDS: usize = 100;
+const PLAYERS: usize = 10;
+/// The database itself notes who wrote each record, and whose the world was at that moment.
+const AUDIT: &str = "
+    CREATE TABLE audit (id serial, epoch bigint, position bigint, writer text, owner text);
+    CREATE FUNCTION audit() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+        INSERT INTO audit (epoch, position, writer, owner) VALUES (NEW.epoch, NEW.position, current_setting('application_name'),
+            (SELECT 'townclock ' || owner FROM leases JOIN worlds ON id = world WHERE epoch = NEW.epoch));
+        RETURN NEW;
+    END $$;
+    CREATE TRIGGER audit BEFORE INSERT ON journal FOR EACH ROW EXECUTE FUNCTION audit()";
+
+struct Scene<'a> {
+    postgres: &'a Postgres,
+    replicas: &'a [Server; 3],
+    turns: &'a [AtomicUsize],
+}
+
+impl Scene<'_> {
+    fn wait_until_every_world_has_played_on(&self) {
+        let before: Vec<usize> = self.turns.iter().map(|it| it.load(Relaxed)).collect();
+        self.turns.iter().zip(before).for_each(|(turns, before)| eventually(|| turns.load(Relaxed) >= before + 2));
+    }
+
+    fn leases_of_the_first(&self) -> usize {
+        self.postgres
+            .sql(&format!("SELECT count(*) FROM leases WHERE address = '{}'", self.replicas[0].address))
+            .parse()
+            .unwrap()
+    }
+}
+
+fn play_through(trouble: impl FnOnce(&Scene)) {
+    let postgres = Postgres::new();
+    let replicas = replicas::<3>(&postgres, &[]).map(|it| it.with_a_timeout(Duration::from_secs(5)));
+    postgres.sql(AUDIT);
+    let (is_over, failures, next) = (AtomicBool::new(false), AtomicUsize::new(0), AtomicUsize::new(0));
+    let (turns, is_shunned) = ([const { AtomicUsize::new(0) }; WORLDS], [const { AtomicBool::new(false) }; 3]);
+    // Like a load balancer, it gives each call to the next replica, and tries one that has not answered only now and then.
+    let call = |method: &str, request: Value| loop {
+        let count = next.fetch_add(1, Relaxed);
+        if is_shunned[count % 3].load(Relaxed) && count % 700 != 0 {
+            continue;
+        }
+        let reply = replicas[count % 3].call(method, request.clone());
+        is_shunned[count % 3].store(reply.as_ref().is_err_and(|it| it.details().is_empty()), Relaxed);
+        match reply {
+            Ok(reply) => break reply,
+            Err(status) if is_worth_a_retry(&status) => assert!(failures.fetch_add(1, Relaxed) < 50_000, "{status}"),
+            Err(status) => panic!("{method}: {status}"),
+        }
+        std::thread::sleep(Duration::from_millis(50));
+    };
+    let play = |player: usize| {
+        let mut games: Vec<_> =
+            (player..WORLDS).step_by(PLAYERS).map(|it| (it, Game::new(&format!("w{it}"), true))).collect();
+        games.iter_mut().filter(|_| player > 0).for_each(|(_, game)| game.padding = 0);
+        // One player is far enough ahead to be saving, jumping and loading.
+        for ((_, game), turns) in games.iter_mut().filter(|_| player == 0).zip([5, 12, 13, 20, 21]) {
+            (0..turns).for_each(|_| game.take_a_turn(&call));
+        }
+        while !is_over.load(Relaxed) {
+            for (index, game) in &mut games {
+                game.take_a_turn(&call);
+                turns[*index].fetch_add(1, Relaxed);
+            }
+        }
+        games.iter_mut().for_each(|(_, game)| game.finish(&call));
+        games.into_iter().map(|(_, game)| game).collect::<Vec<_>>()
+    };
+    let games = std::thread::scope(|scope| {
+        let players: Vec<_> = (0..PLAYERS).map(|player| scope.spawn(move || play(player))).collect();
+        let scene = Scene { postgres: &postgres, replicas: &replicas, turns: &turns };
+        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
+            scene.wait_until_every_world_has_played_on();
+            assert!(scene.leases_of_the_first() > 10);
+            trouble(&scene);
+            scene.wait_until_every_world_has_played_on();
+        }));
+        is_over.store(true, Relaxed);
+        outcome.unwrap();
+        players.into_iter().flat_map(|player| player.join().unwrap()).collect()
+    });
+    assert!(failures.into_inner() > 0);
+    assert_eq!(postgres.sql("SELECT count(*) > 400, bool_and(writer IS NOT DISTINCT FROM owner), count(*) = count(DISTINCT (epoch, position)) FROM audit"), "t|t|t");
+    assert_same_as_an_untroubled_run(games);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_replica_is_killed() {
+    play_through(|scene| kill_process(scene.replicas[0].pid(), Signal::KILL).unwrap());
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_replica_freezes_past_its_lease_and_wakes() {
+    play_through(|scene| {
+        kill_process(scene.replicas[0].pid(), Signal::STOP).unwrap();
+        scene.wait_until_every_world_has_played_on();
+        let left = scene.leases_of_the_first();
+        kill_process(scene.replicas[0].pid(), Signal::CONT).unwrap();
+        assert_eq!(left, 0);
+    });
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn the_database_crashes_and_comes_back() {
+    play_through(|scene| {
+        scene.postgres.crash();
+        for replica in scene.replicas {
+            eventually(|| replica.get("/readyz").status == 503);
+            assert_eq!(replica.get("/livez").status, 200);
+            for (method, request) in [
+                ("GetWorld", json!({"worldId": "w1"})),
+                ("CreateWorld", json!({"worldId": "x"})),
+                ("ListWorlds", json!({})),
+            ] {
+                eventually(|| replica.call(method, request.clone()).is_err_and(|it| it.code() == Code::Unavailable));
+            }
+        }
+        scene.postgres.start();
+        scene.replicas.iter().for_each(|replica| eventually(|| replica.get("/readyz").status == 200));
+    });
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_commit_whose_answer_is_lost_is_applied_once() {
+    let postgres = Postgres::new();
+    let [replica] = replicas(&postgres, &[]);
+    let mut game = Game::new("w", false);
+    let call = |method: &str, request| replica.call(method, request).unwrap();
+    game.take_a_turn(&call);
+    // With a standby that never answers, a commit is stored and then waits.
+    let wait_for = |standby| ["ALTER SYSTEM SET synchronous_standby_names = '", standby, "'"].concat();
+    let set = |sql: String| [sql, "SELECT pg_reload_conf()".to_owned()].map(|it| postgres.sql(&it));
+    let waiting = "FROM pg_stat_activity WHERE wait_event = 'SyncRep' AND application_name LIKE 'townclock %'";
+    game.take_a_turn(&|method, request: Value| {
+        if request["inputs"][0].is_object() {
+            set(wait_for("absent"));
+            std::thread::sleep(Duration::from_millis(300));
+            std::thread::scope(|scope| {
+                let lost = scope.spawn(|| replica.call(method, request.clone()));
+                eventually(|| postgres.sql(&format!("SELECT pg_terminate_backend(pid) {waiting}")) == "t");
+                assert_eq!(refusal(lost.join().unwrap()), (Code::Unavailable, "STORAGE_UNAVAILABLE".into()));
+            });
+            set(wait_for(""));
+            assert_eq!(call("GetWorld", json!({"worldId": "w"}))["world"]["time"], request["toTime"].to_string());
+        }
+        call(method, request)
+    });
+    game.finish(&call);
+    assert_same_as_an_untroubled_run(vec![game]);
+}
