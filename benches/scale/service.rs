@@ -71,7 +71,7 @@ async fn calls_a_second<F: Future<Output = ()> + Send>(
 async fn resolving(ours: &Client, bare: &Client, batch: &wire::BatchResolveActivityRequest) {
     let (mut resolves, mut echoes) = (Vec::new(), Vec::new());
     for _ in 0..9 {
-        let resolve = async |client: Client, index| {
+        let resolve = async |client: Client, index: usize| {
             assert!(
                 client
                     .call::<wire::ResolveActivityResponse>(RESOLVE, QUESTIONS[index].clone())

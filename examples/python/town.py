@@ -179,7 +179,7 @@ class Town:
                 data, token = b"", ""
                 continue
             if not token and chunk.time < self.now:
-                # A crash forgot calls in which nothing happened. Or it was restored, and the next `advance` will resync.
+                # A crash forgot calls in which nothing happened. After a restore, the next `advance` resyncs.
                 catch_up = api.AdvanceRequest(world_id=self.world_id, to_time=self.now)
                 self.call("Advance", catch_up, api.AdvanceResponse)
                 continue

@@ -9,6 +9,9 @@ use rustc_hash::FxHashMap;
 use crate::content::{Cost, Crossroads, Leg, LocationId, onward};
 use crate::time::Time;
 
+/// Its cost, and the crossroads and leg that it last came by.
+type Way<'a> = (Cost, Option<(u32, &'a Leg)>);
+
 /// Between two locations that are on no dead-end branch. `seconds` gives none for a leg that cannot be taken.
 /// Ties go to fewer legs, then to whichever is further along, then to earlier-listed locations.
 pub fn quickest(
@@ -20,8 +23,7 @@ pub fn quickest(
 ) -> Option<Vec<Leg>> {
     const USUAL_GROUND: usize = 64;
     let (from, to) = (map.index(from)?, map.index(to)?);
-    let mut best: FxHashMap<u32, (Cost, Option<(u32, &Leg)>)> =
-        FxHashMap::with_capacity_and_hasher(USUAL_GROUND, Default::default());
+    let mut best: FxHashMap<u32, Way> = FxHashMap::with_capacity_and_hasher(USUAL_GROUND, Default::default());
     best.insert(from, (0, None));
     let mut frontier = BinaryHeap::with_capacity(USUAL_GROUND);
     frontier.push((Reverse(0), 0, Reverse(from)));
