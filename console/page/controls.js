@@ -23,7 +23,7 @@ function goTo(time) {
 
 /** @param {number} seconds Real ones. */
 export function runClock(seconds) {
-  if (state.isPlaying && state.scene && !state.trouble) goTo(state.time + seconds * state.speed);
+  if (state.isPlaying && state.scene && !state.isBehind && !state.trouble) goTo(state.time + seconds * state.speed);
 }
 
 const togglePlay = () => update({ isPlaying: !state.isPlaying });
@@ -70,9 +70,9 @@ function startClock() {
     update({ speed: Number(speed.value) });
   });
   watch(["isPlaying"], () => fill(byId("play"), state.isPlaying ? "Pause" : "Play"));
-  watch(["time", "scene"], () => {
+  watch(["time", "scene", "isBehind"], () => {
     fill(byId("clock"), clock(now()));
-    fill(byId("date"), state.scene?.date);
+    fill(byId("date"), state.isBehind ? "the town is catching up…" : state.scene?.date);
     scrubber.valueAsNumber = Math.floor(timeOfDay(now()) / MINUTE);
     scrubber.ariaValueText = clock(now());
   });

@@ -39,6 +39,8 @@ export const state = {
   npc: null,
   /** @type {string | null} */
   location: null,
+  /** Whether the scene on show is waiting for a slow answer. */
+  isBehind: false,
   /** Why the server is not answering. */
   trouble: "",
 };

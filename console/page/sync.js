@@ -7,6 +7,7 @@ const PAGE = crypto.getRandomValues(new Uint32Array(2)).join("-");
 const SHORTEST_PAUSE = 80;
 /** A game's world waits while it is looked at. */
 const LIVE_PAUSE = 250;
+const SLOW_ANSWER = 600;
 const STATUS_PAUSE = 700;
 
 let isStale = true;
@@ -45,8 +46,12 @@ async function refreshScene() {
   if (world === null && !isStale) return;
   isStale = false;
   const { time, npc, location } = state;
+  const slow = setTimeout(() => update({ isBehind: true }), SLOW_ANSWER);
   /** @type {Scene} */
-  const scene = await ask("scene", { ...scratchSetup(), world, time: Math.floor(time), npc, location });
+  const scene = await ask("scene", { ...scratchSetup(), world, time: Math.floor(time), npc, location }).finally(() => {
+    clearTimeout(slow);
+    update({ isBehind: false });
+  });
   if (scene.stamp !== state.town.stamp) await loadTown(scene.revision);
   if (world === state.world && scene.stamp === state.town.stamp) update({ scene, trouble: "" });
 }

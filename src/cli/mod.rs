@@ -21,7 +21,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 
 use crate::problem::Problem;
-use crate::store::StoreError;
+use crate::store::{Database, StoreError};
 
 /// The deepest JSON that is allowed takes about the default 2 MiB in a debug build. Only what is touched is memory.
 const STACK_BYTES: usize = 16 << 20;
@@ -83,7 +83,10 @@ impl From<StoreError> for Failure {
 
 /// Runs the `townclock` command with this process's arguments.
 pub fn run() -> ExitCode {
-    let command = Arguments::parse().command;
+    let command = match Arguments::try_parse() {
+        Ok(arguments) => arguments.command,
+        Err(error) => return refuse(&error),
+    };
     let result = match tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build() {
         Ok(runtime) => {
             let result = runtime.block_on(dispatch(command));
@@ -106,6 +109,23 @@ pub fn run() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+/// The parser quotes the argument that it did not expect, which may be a URL with a password.
+fn refuse(error: &clap::Error) -> ExitCode {
+    let arguments = std::env::args_os().map(|it| it.to_string_lossy().into_owned());
+    let words = arguments
+        .map(|it| it.strip_prefix("--").and_then(|it| it.split_once('=')).map_or(&*it, |(_, value)| value).to_owned());
+    let hide = |text: String, word: String| match Database::from(std::path::PathBuf::from(&word)) {
+        Database::Postgres(url) if word.contains(['@', '=']) => text.replace(&word, &url.to_string()),
+        _ => text,
+    };
+    let discreet = words.fold(error.to_string(), hide);
+    if discreet == error.to_string() {
+        error.exit()
+    }
+    output::to_stderr(&discreet);
+    ExitCode::from(2)
 }
 
 async fn dispatch(command: Command) -> Result<(), Failure> {

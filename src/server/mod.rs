@@ -136,7 +136,8 @@ pub async fn serve(
     host.put_worlds_away().await;
     leasing.abort();
     _ = tokio::time::timeout(SHUTDOWN_GRACE, door.close()).await;
-    host.close().await;
-    revisions.close().await;
+    let (is_shared, close) = (host.journal.is_shared(), async { (host.close().await, revisions.close().await) });
+    // SQLite tidies its files as it closes. PostgreSQL needs no goodbye, and may be silent.
+    _ = tokio::time::timeout(if is_shared { SHUTDOWN_GRACE } else { Duration::MAX }, close).await;
     Ok(())
 }

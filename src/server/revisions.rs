@@ -142,10 +142,13 @@ impl Revisions {
         let Ok(mut store) = self.store.try_lock() else { return Ok(()) };
         let Some(store) = store.as_mut() else { return Ok(()) };
         let number = store.newest_number().await?;
-        if std::mem::replace(seen, number).max(self.newest().number) < number
-            && let Some(revision) = store.numbered(number).await?
-        {
-            self.publish(Arc::new(revision));
+        if (*seen).max(self.newest().number) < number {
+            let revision = store.numbered(number).await;
+            // Content that this release refuses stays so, but a database may come back.
+            if !matches!(revision, Err(StoreError::Database { .. })) {
+                *seen = number;
+            }
+            revision?.into_iter().for_each(|revision| self.publish(Arc::new(revision)));
         }
         Ok(())
     }

@@ -35,9 +35,7 @@ pub enum Value<'a> {
 pub enum Purpose {
     /// Every statement sees the same instant.
     Read,
-    Write {
-        is_synced: bool,
-    },
+    Write,
 }
 
 pub trait Row: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin {}
@@ -111,12 +109,12 @@ impl Db<'_> {
         self.column(sql, values).await?.pop().ok_or_else(|| sqlx::Error::RowNotFound.into())
     }
 
-    /// The caller must go on to `end`, and so must not be cancelled. Whether SQLite syncs is set for the connection.
+    /// The caller must go on to `end`, and so must not be cancelled.
     pub async fn begin(&mut self, purpose: Purpose) -> Result<(), Fault> {
         match (&mut *self, purpose) {
             (Self::Postgres(postgres), _) => postgres.begin(purpose).await,
             (Self::Sqlite(_), Purpose::Read) => self.run("BEGIN", &[]).await.map(drop),
-            (Self::Sqlite(_), Purpose::Write { .. }) => self.run("BEGIN IMMEDIATE", &[]).await.map(drop),
+            (Self::Sqlite(_), Purpose::Write) => self.run("BEGIN IMMEDIATE", &[]).await.map(drop),
         }
     }
 

@@ -93,6 +93,9 @@ pub enum StoreError {
     Backup { path: PathBuf, cause: String },
     #[error("cannot use the database {database}: {cause}")]
     Database { database: String, cause: String },
+    /// A replica no longer knows what is stored: a commit went unanswered, or its lease is gone.
+    #[error("cannot use the database {database}: {cause}")]
+    InDoubt { database: String, cause: String },
 }
 
 impl From<Vec<Problem>> for StoreError {
@@ -106,6 +109,8 @@ impl From<Vec<Problem>> for StoreError {
 enum Fault {
     Content(Vec<Problem>),
     Unusable(String),
+    /// It no longer has what was committed to it.
+    Forgetful,
 }
 
 impl From<sqlx::Error> for Fault {
@@ -135,13 +140,14 @@ impl Fault {
         match self {
             Self::Content(problems) => InvalidContent { problems }.to_string(),
             Self::Unusable(cause) => cause,
+            Self::Forgetful => "it has lost commits that it acknowledged".to_owned(),
         }
     }
 
     fn in_database(self, database: &Database) -> StoreError {
         match self {
             Self::Content(problems) => problems.into(),
-            Self::Unusable(cause) => StoreError::Database { database: database.to_string(), cause },
+            other => StoreError::Database { database: database.to_string(), cause: other.into_cause() },
         }
     }
 }

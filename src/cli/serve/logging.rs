@@ -33,8 +33,10 @@ impl Logging {
             .with_writer(std::io::stderr)
             .with_target(false)
             .log_internal_errors(false);
-        // sqlx would quote a password file's line, or a URL's misspelt parameter.
-        let discreet = filter_fn(|event| !event.target().starts_with("sqlx_postgres::options"));
+        // sqlx would quote a password file's line, and repeat at each start that a table exists.
+        let discreet = filter_fn(|event| {
+            !["sqlx_postgres::options", "sqlx::postgres::notice"].iter().any(|it| event.target().starts_with(it))
+        });
         match self.log_format {
             Format::Text => logs.with_ansi(std::io::stderr().is_terminal()).finish().with(discreet).init(),
             Format::Json => {

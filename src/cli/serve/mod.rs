@@ -92,14 +92,17 @@ async fn serve(arguments: &Arguments) -> Result<(), Failure> {
     let (tokens, browsers, tls) = arguments.security.prepare(address)?;
     let database = arguments.db.clone().map_or(Database::Memory, Database::from);
     let is_a_replica = matches!(database, Database::Postgres(_));
+    if is_a_replica && arguments.no_sync {
+        return Err(Failure::Other(
+            "--no-sync is for SQLite; replicas outlive a crash of PostgreSQL, so it must forget nothing".to_owned(),
+        ));
+    }
     let contact = if is_a_replica { arguments.replica.contact(address, tls.as_ref())? } else { Default::default() };
     let seeds = seeds(arguments, &database)?;
     let _lock = database.lock_for_serving(seeds.is_some())?;
     let (url, door) = (url_of(address, tls.is_some()), Door::open(listener, tls));
     tracing::info!("loading the content");
-    // Whoever watches is a designer, who wants all that `check` would say.
-    let (revision, store) =
-        content(&database, seeds, if arguments.watch { Depth::DryRun } else { Depth::Warnings }).await?;
+    let (revision, store) = content(arguments, &database, seeds).await?;
     server::log_problems(revision.town.warnings());
     tracing::info!("serving revision {}: {}", revision.number, load::summary(&revision.town));
     let limits = Limits {
@@ -143,18 +146,24 @@ fn seeds(arguments: &Arguments, database: &Database) -> Result<Option<Seeds>, Fa
     }
 }
 
-async fn content(database: &Database, seeds: Option<Seeds>, depth: Depth) -> Result<(Revision, Store), Failure> {
+async fn content(
+    arguments: &Arguments,
+    database: &Database,
+    seeds: Option<Seeds>,
+) -> Result<(Revision, Store), Failure> {
     let Some(seeds) = seeds else {
         let mut store = Store::open(database).await?;
         return Ok((store.newest(Depth::Warnings).await?, store));
     };
     if let Database::Postgres(_) = database {
         let (town, mut store) = (load::in_memory(&seeds, Depth::Warnings).await?.town, Store::open(database).await?);
-        return match store.publish(town, Unless::EditedOrKnown).await? {
+        return match store.publish(town, if arguments.demo { Unless::Occupied } else { Unless::EditedOrKnown }).await? {
             Published::New(revision) => Ok((revision, store)),
             Published::Already(_) => Ok((store.newest(Depth::Warnings).await?, store)),
         };
     }
+    // Whoever watches is a designer, who wants all that `check` would say.
+    let depth = if arguments.watch { Depth::DryRun } else { Depth::Warnings };
     let (store, migrated) = store::migrate(database, &seeds, Replay::Pending, depth).await?;
     for name in &migrated.applied {
         tracing::info!("applied {name} to {database}");

@@ -71,6 +71,7 @@ impl ContentService for ContentHandler {
     }
 
     async fn put_entity(&self, request: Request<wire::PutEntityRequest>) -> Reply<wire::PutEntityResponse> {
+        self.host.require_the_database()?;
         let ticket = Ticket::of(request.get_ref(), CONTENT, &request.get_ref().request_id)?;
         let wire::PutEntityRequest { kind, json, etag, create_only, validate_only, request_id: _ } =
             request.into_inner();
@@ -105,6 +106,7 @@ impl ContentService for ContentHandler {
     }
 
     async fn delete_entity(&self, request: Request<wire::DeleteEntityRequest>) -> Reply<wire::DeleteEntityResponse> {
+        self.host.require_the_database()?;
         let ticket = Ticket::of(request.get_ref(), CONTENT, &request.get_ref().request_id)?;
         let wire::DeleteEntityRequest { kind, id, etag, validate_only, request_id: _ } = request.into_inner();
         let (kind, id) = (Kind::read(kind)?, Id::from(id));

@@ -17,8 +17,16 @@ const LONGEST_CONNECT: Duration = Duration::from_secs(1);
 /// A frozen replica's sockets stay open, so only its silence gives it away.
 const PING_INTERVAL: Duration = Duration::from_secs(1);
 const LONGEST_SILENCE: Duration = Duration::from_secs(3);
+/// A stream that nobody reads holds its window, so the connection has room for very many of those.
+const STREAM_WINDOW: u32 = 64 * 1024;
+const CONNECTION_WINDOW: u32 = i32::MAX as u32;
 /// A wrong owner says so, and is forgotten at once. This only bounds the memory.
 const LONGEST_UNUSED: Duration = Duration::from_secs(60);
+
+pub struct Peer {
+    pub address: String,
+    pub channel: Channel,
+}
 
 #[derive(Default)]
 pub struct Peers(Mutex<Known>);
@@ -35,18 +43,18 @@ impl Peers {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(super) fn owner_of(&self, world: &str) -> Option<Channel> {
+    pub(super) fn owner_of(&self, world: &str) -> Option<Peer> {
         let Known { owners, channels, .. } = &mut *self.known();
         let (contact, used_at) = owners.get_mut(world)?;
         *used_at = Instant::now();
-        channels.get(contact).cloned()
+        Some(Peer { address: contact.address.clone(), channel: channels.get(contact)?.clone() })
     }
 
     pub(super) fn forget(&self, world: &str) {
         self.known().owners.remove(world);
     }
 
-    pub(super) fn learn(&self, world: &str, contact: Contact) -> Result<Channel, tonic::transport::Error> {
+    pub(super) fn learn(&self, world: &str, contact: Contact) -> Result<Peer, tonic::transport::Error> {
         let Known { owners, channels, tidied_at } = &mut *self.known();
         if tidied_at.is_none_or(|moment| moment.elapsed() > LONGEST_UNUSED) {
             owners.retain(|_, (_, used_at)| used_at.elapsed() < LONGEST_UNUSED);
@@ -55,8 +63,8 @@ impl Peers {
         }
         let channel = channels.get(&contact).cloned().map_or_else(|| connect(&contact), Ok)?;
         channels.insert(contact.clone(), channel.clone());
-        owners.insert(world.to_owned(), (contact, Instant::now()));
-        Ok(channel)
+        owners.insert(world.to_owned(), (contact.clone(), Instant::now()));
+        Ok(Peer { address: contact.address, channel })
     }
 }
 
@@ -71,6 +79,8 @@ fn connect(Contact { address, certificate }: &Contact) -> Result<Channel, tonic:
     };
     Ok(endpoint
         .connect_timeout(LONGEST_CONNECT)
+        .initial_stream_window_size(STREAM_WINDOW)
+        .initial_connection_window_size(CONNECTION_WINDOW)
         .http2_keep_alive_interval(PING_INTERVAL)
         .keep_alive_timeout(LONGEST_SILENCE)
         .connect_lazy())

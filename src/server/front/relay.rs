@@ -11,12 +11,12 @@ use http_body_util::{BodyExt, BodyStream, Full, StreamBody};
 use prost::Message;
 use tokio_stream::StreamExt;
 use tonic::body::Body;
-use tonic::transport::Channel;
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
 use tower::ServiceExt;
 
 use super::json::{self, FRAME_HEADER};
+use super::peers::Peer;
 use super::{Front, Request, Response};
 use crate::content::normalised;
 use crate::server::errors::{moving, status};
@@ -80,9 +80,8 @@ fn unanswered() -> Status {
 }
 
 /// Whether the call was turned away before anything was done.
-fn is_worth_another_try(response: &Response) -> bool {
-    let refusal = Status::from_header_map(response.headers()).and_then(|it| it.get_details_error_info());
-    refusal.is_some_and(|it| ["WORLD_MOVING", "SERVER_STOPPING"].contains(&it.reason.as_str()))
+fn is_worth_another_try(refusal: &Status) -> bool {
+    refusal.get_details_error_info().is_some_and(|it| ["WORLD_MOVING", "SERVER_STOPPING"].contains(&it.reason.as_str()))
 }
 
 impl Front {
@@ -103,19 +102,25 @@ impl Front {
         let (world, began) = (normalised(world), Instant::now());
         loop {
             let response = match self.peers.owner_of(&world).filter(|_| !call.is_passed_on()) {
-                Some(owner) => self.pass_on(&world, owner, call).await?,
+                Some(owner) => self.pass_on(&world, owner, call, began).await?,
                 None => match self.host.holder_of(&world, !call.is_passed_on()).await? {
                     Holder::This(_) => here().await,
                     Holder::Other(contact) if !call.is_passed_on() => {
-                        self.pass_on(&world, self.peers.learn(&world, contact).map_err(|_| unanswered())?, call).await?
+                        self.pass_on(&world, self.peers.learn(&world, contact).map_err(|_| unanswered())?, call, began)
+                            .await?
                     }
                     Holder::Other(_) | Holder::Nobody => moving().into_http(),
                 },
             };
-            if !is_worth_another_try(&response) || call.is_passed_on() {
+            let Some(refusal) = Status::from_header_map(response.headers()).filter(|it| it.code() == Code::Unavailable)
+            else {
+                return Ok(response);
+            };
+            // An owner that is cut off from the database cannot know that it has lost the world.
+            self.peers.forget(&world);
+            if !is_worth_another_try(&refusal) || call.is_passed_on() {
                 return Ok(response);
             }
-            self.peers.forget(&world);
             if began.elapsed() > PATIENCE {
                 return Err(moving());
             }
@@ -123,17 +128,23 @@ impl Front {
         }
     }
 
-    async fn pass_on(&self, world: &str, owner: Channel, call: &Call) -> Result<Response, Status> {
+    async fn pass_on(&self, world: &str, owner: Peer, call: &Call, began: Instant) -> Result<Response, Status> {
         let mut request = call.request();
         request.headers_mut().insert(PASSED_ON, 1.into());
         self.metrics.passed_on.inc();
-        let (head, body) = match owner.oneshot(request).await {
+        let (head, body) = match owner.channel.oneshot(request).await {
             Ok(response) => response.into_parts(),
             Err(error) => {
                 self.peers.forget(world);
                 let mut causes = std::iter::successors(error.source(), |cause| (*cause).source());
                 let was_never_sent = causes.any(|cause| cause.is::<tonic::ConnectError>());
-                return if was_never_sent { Ok(moving().into_http()) } else { Err(unanswered()) };
+                if was_never_sent && began.elapsed() < PATIENCE / 2 {
+                    return Ok(moving().into_http());
+                }
+                let cause =
+                    std::iter::successors(error.source(), |cause| (*cause).source()).last().map(ToString::to_string);
+                tracing::warn!(world, "its owner at {} did not answer: {}", owner.address, cause.unwrap_or_default());
+                return Err(unanswered());
             }
         };
         // An owner that dies halfway through its reply must look no different from one that died before.

@@ -27,6 +27,7 @@ impl Host {
     /// By id, from that one on.
     pub(super) async fn census(self: &Arc<Self>, from: &str, most: usize) -> Result<Vec<(String, Summary)>, Status> {
         if self.journal.is_shared() {
+            self.require_the_database()?;
             let stored = self.journal.summaries(from, most).await?.into_iter();
             return Ok(stored.map(|(id, bytes)| (id, Summary::decode(&bytes[..]).unwrap_or_default())).collect());
         }
@@ -61,6 +62,7 @@ impl Host {
     /// It reads no world into memory.
     pub async fn world_ids(&self, from: &str, most: usize) -> Result<Vec<String>, Status> {
         if self.journal.is_shared() {
+            self.require_the_database()?;
             Ok(self.journal.summaries(from, most).await?.into_iter().map(|(id, _)| id).collect())
         } else {
             Ok(self.ids(from, most))

@@ -4,16 +4,16 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tokio::task::JoinSet;
-use tonic::Status;
+use tonic::{Code, Status};
 
 use super::host::Host;
 use super::tenures::{Tenure, Tenures};
-use crate::server::errors::{limit_reached, stopping};
+use crate::server::errors::{status, stopping};
 use crate::store::journal::Holder;
 
 const RENEWALS_A_TERM: u32 = 5;
 const LET_GO_AT_ONCE: usize = 4;
-/// For a world that does not exist, unless it is being uploaded.
+/// For a world that does not exist.
 const SHORT_IDLE: Duration = Duration::from_secs(1);
 const ROUNDS_BETWEEN_CLEARINGS: u64 = 600;
 
@@ -24,14 +24,25 @@ impl Host {
         if let Some(fence) = tenures.use_for_a_call(id) {
             return Ok(Holder::This(fence));
         }
-        let is_full = tenures.count() >= self.limits.worlds;
-        match tenures.find(id, may_take && !is_full && !*self.is_stopping.borrow()).await? {
-            Holder::Nobody if may_take && *self.is_stopping.borrow() => Err(stopping()),
-            Holder::Nobody if may_take && is_full => Err(limit_reached(format!(
-                "this replica holds {} worlds at most; add another, or raise --max-worlds",
-                self.limits.worlds
-            ))),
+        let is_stopping = *self.is_stopping.borrow();
+        // One that does not exist takes no room, and creating it has a check of its own.
+        let is_crowded_out = self.require_room_for(1, self.revisions.newest().town.content.npcs.rows.len()).is_err()
+            && self.journal.has_world(id).await?;
+        match tenures.find(id, may_take && !is_crowded_out && !is_stopping).await? {
+            Holder::Nobody if may_take && is_stopping => Err(stopping()),
+            Holder::Nobody if may_take && is_crowded_out => {
+                let message = "this replica is at --max-worlds or --max-npcs; connect again, to reach another";
+                Err(status(Code::Unavailable, "REPLICA_FULL", message))
+            }
             holder => Ok(holder),
+        }
+    }
+
+    /// Ends once the world may be another replica's, which on SQLite is never.
+    pub(super) async fn lapse_of(self: Arc<Self>, id: String) {
+        let Some(tenures) = &self.tenures else { return std::future::pending().await };
+        while tenures.fence_of(&id).is_some() {
+            tokio::time::sleep(tenures.leases.term / RENEWALS_A_TERM).await;
         }
     }
 
@@ -73,7 +84,8 @@ impl Host {
     fn is_idle(&self, id: &str, tenure: Tenure) -> bool {
         let longest = match (self.streams_of(id), &self.tenures) {
             (Some(1..), _) | (_, None) => return false,
-            (None, _) if !self.transfers.has_any_of(id) => SHORT_IDLE,
+            _ if self.transfers.has_any_of(id) => return false,
+            (None, _) => SHORT_IDLE,
             (_, Some(tenures)) => tenures.longest_idle,
         };
         tenure.last_used.elapsed() > longest

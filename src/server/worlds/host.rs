@@ -106,9 +106,12 @@ impl Host {
     }
 
     pub fn require_ready(&self) -> Result<(), Status> {
-        if *self.is_stopping.borrow() {
-            Err(stopping())
-        } else if self.tenures.as_ref().is_some_and(|it| !it.is_in_touch()) {
+        if *self.is_stopping.borrow() { Err(stopping()) } else { self.require_the_database() }
+    }
+
+    /// It spares a call the wait for a database that has gone silent.
+    pub fn require_the_database(&self) -> Result<(), Status> {
+        if self.tenures.as_ref().is_some_and(|it| !it.is_in_touch()) {
             Err(status(Code::Unavailable, "STORAGE_UNAVAILABLE", "the database does not answer"))
         } else {
             Ok(())
@@ -152,7 +155,8 @@ impl Host {
     }
 
     pub(super) fn not_found(&self, id: &str) -> Status {
-        let others = self.ids("", 1000);
+        // A replica knows only its own.
+        let others = self.ids("", if self.tenures.is_some() { 0 } else { 1000 });
         let hint = suggest(id, others.iter().map(String::as_str).filter(|other| *other != id));
         let message = format!("there is no world {}; {}", quoted(id), hint.as_deref().unwrap_or("create it first"));
         status(Code::NotFound, "WORLD_NOT_FOUND", message)
@@ -160,7 +164,11 @@ impl Host {
 
     /// For a world that is about to be made, and already has its entry.
     pub(super) fn require_room(&self, npcs_each: usize) -> Result<(), Status> {
-        let (count, Limits { worlds, npcs, .. }) = (self.entries().len(), self.limits);
+        self.require_room_for(0, npcs_each)
+    }
+
+    pub(super) fn require_room_for(&self, more_worlds: usize, npcs_each: usize) -> Result<(), Status> {
+        let (count, Limits { worlds, npcs, .. }) = (self.entries().len() + more_worlds, self.limits);
         if count > worlds {
             Err(limit_reached(format!("this server holds {worlds} worlds at most; delete one, or raise --max-worlds")))
         } else if count * npcs_each > npcs {

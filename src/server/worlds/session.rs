@@ -70,7 +70,7 @@ impl Session {
     /// PostgreSQL may have stored a commit whose answer was lost. A replica then takes the world anew, which waits for that
     /// commit to end, and reads what there is, as after a crash.
     pub fn note_commit(&mut self, outcome: Result<(), StoreError>) -> Result<(), Status> {
-        if outcome.is_err() && self.host.tenures.is_some() {
+        if matches!(outcome, Err(StoreError::InDoubt { .. })) {
             self.abandon();
         }
         Ok(outcome?)

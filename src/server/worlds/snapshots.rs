@@ -95,10 +95,10 @@ impl Session {
         committed.map(|()| self.install(hosted, batch))
     }
 
-    /// For an epoch that no call asked for. While SQLite cannot store it, the world can still be read.
+    /// For an epoch that no call asked for. While it cannot be stored, the world can still be read.
     pub async fn begin_own_epoch(&mut self, hosted: Box<Hosted>) -> Result<(), Status> {
         let (hosted, committed) = self.commit_epoch(hosted, None, None).await?;
-        if committed.is_ok() || self.host.tenures.is_none() {
+        if self.exists {
             self.install(hosted, None);
             self.ledger.is_epoch_unstored = committed.is_err();
         }

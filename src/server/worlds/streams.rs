@@ -8,6 +8,7 @@ use tonic::Status;
 
 use super::host::Host;
 use super::log::Log;
+use crate::content::normalised;
 use crate::server::errors::{limit_reached, moving, stopping};
 use crate::server::wire;
 
@@ -28,10 +29,12 @@ pub async fn watch(host: &Arc<Host>, request: wire::WatchCommandsRequest) -> Res
     let log = host.log_of(&request.world_id).await?;
     let cursor = log.borrow().read(request.cursor.unwrap_or_default(), 0, 0)?.cursor;
     let ((sender, receiver), mut is_stopping) = (mpsc::channel(1), host.is_stopping.subscribe());
+    let lapse = host.clone().lapse_of(normalised(&request.world_id).into_owned());
     tokio::spawn(async move {
         let error = tokio::select! {
             error = send_as_they_come(log, cursor, &sender) => error,
             _ = is_stopping.wait_for(|is_so| *is_so) => stopping(),
+            () = lapse => moving(),
             () = sender.closed() => return,
         };
         _ = sender.send(Err(error)).await;

@@ -58,10 +58,6 @@ impl Tenures {
         self.held().get(world).copied()
     }
 
-    pub fn count(&self) -> usize {
-        self.held().len()
-    }
-
     /// None unless the world is surely this replica's now.
     pub fn fence_of(&self, world: &str) -> Option<i64> {
         self.get(world).filter(|it| self.is_recent(it.confirmed_at)).map(|it| it.fence)

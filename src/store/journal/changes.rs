@@ -59,6 +59,15 @@ pub(super) async fn apply(db: &mut Db<'_>, world: &str, change: &Change) -> Resu
             delete(db, world).await?;
             drop_snapshots(db, world, i64::MAX).await?;
         }
+        // A standby that was behind lacks the last records, and one more would leave a hole that no replay gets past.
+        Change::Record { epoch, position, revision, bytes } if db.is_postgres() => {
+            let insert = "INSERT INTO journal SELECT $1, $2, $3, $4 \
+                WHERE EXISTS (SELECT FROM journal WHERE epoch = $1 AND position = $2 - 1) \
+                OR EXISTS (SELECT FROM worlds WHERE epoch = $1 AND position = $2 - 1)";
+            if db.run(insert, &[Int(*epoch), Int(*position), Int(*revision), Bytes(bytes)]).await? == 0 {
+                return Err(Fault::Forgetful);
+            }
+        }
         // A commit that was reported as failed may have left its rows.
         Change::Record { epoch, position, revision, bytes } => {
             let insert = "INSERT INTO journal VALUES ($1, $2, $3, $4) \

@@ -29,7 +29,7 @@ pub struct Tally {
 struct Waiting {
     writer: Writer,
     changes: Vec<Change>,
-    outcome: oneshot::Sender<Result<(), String>>,
+    outcome: oneshot::Sender<Result<(), StoreError>>,
 }
 
 /// A connection, and those who wait for it. A world keeps to one, so its commits stay in order.
@@ -64,7 +64,16 @@ impl Journal {
             mut link = lane.link.lock() => self.commit_all_waiting(lane, &mut link).await,
         }
         let outcome = if let Some(outcome) = outcome { outcome } else { receiver.await };
-        self.named(outcome.unwrap_or_else(|_| Err("the commit was cut off".to_owned())).map_err(Fault::Unusable))
+        outcome.unwrap_or_else(|_| Err(self.failure("the commit was cut off", true)))
+    }
+
+    fn failure(&self, cause: &str, is_in_doubt: bool) -> StoreError {
+        let (database, cause) = (self.database.to_string(), cause.to_owned());
+        if is_in_doubt && self.is_shared() {
+            StoreError::InDoubt { database, cause }
+        } else {
+            StoreError::Database { database, cause }
+        }
     }
 
     async fn commit_all_waiting(&self, lane: &Lane, link: &mut Link) {
@@ -72,10 +81,12 @@ impl Journal {
         if waiting.is_empty() {
             return;
         }
+        let mut is_in_doubt = false;
         let write = async {
             let mut db = link.db()?;
-            db.begin(Purpose::Write { is_synced: self.is_synced }).await?;
+            db.begin(Purpose::Write).await?;
             let result = self.write(&mut db, &waiting).await;
+            is_in_doubt = matches!(result, Ok(_) | Err(Fault::Forgetful));
             db.end(result).await
         };
         let fences = write.await.map_err(Fault::into_cause);
@@ -87,8 +98,8 @@ impl Journal {
         for Waiting { writer, outcome, .. } in waiting {
             _ = outcome.send(match &fences {
                 Ok(fences) if fences.contains(&writer.fence) => Ok(()),
-                Ok(_) => Err("another replica has taken the world".to_owned()),
-                Err(cause) => Err(cause.clone()),
+                Ok(_) => Err(self.failure("another replica has taken the world", true)),
+                Err(cause) => Err(self.failure(cause, is_in_doubt)),
             });
         }
     }

@@ -32,7 +32,6 @@ type Shared = Arc<Mutex<Link>>;
 
 pub struct Journal {
     database: Database,
-    is_synced: bool,
     lanes: Vec<Lane>,
     /// Reading a large world then holds up no commit.
     reader: Shared,
@@ -57,19 +56,18 @@ fn shared(link: Link) -> Shared {
 const NEXT_SHARED_NUMBER: &str = "UPDATE last_epoch SET epoch = greatest(epoch + 1, (extract(epoch FROM clock_timestamp()) * 1000)::bigint) RETURNING epoch";
 
 impl Journal {
-    /// Unless `is_synced`, a commit survives the process but perhaps not the database's machine.
+    /// Unless `is_synced`, a commit survives the process but perhaps not the machine. PostgreSQL's always are.
     pub async fn open(database: &Database, is_synced: bool) -> Result<Self, StoreError> {
         let opened = match database {
-            Database::Postgres(url) => Self::open_postgres(database, url, is_synced).await,
+            Database::Postgres(url) => Self::open_postgres(database, url).await,
             _ => Self::open_sqlite(database, is_synced).await,
         };
         opened.map_err(|fault| fault.in_database(database))
     }
 
-    fn new(database: &Database, is_synced: bool, writers: Vec<Shared>, reader: Shared) -> Self {
+    fn new(database: &Database, writers: Vec<Shared>, reader: Shared) -> Self {
         Self {
             database: database.clone(),
-            is_synced,
             lanes: writers.into_iter().map(Lane::new).collect(),
             reader,
             last_number: AtomicI64::new(0),
@@ -98,17 +96,17 @@ impl Journal {
         } else {
             shared(Link::Sqlite(database.open_existing().await?))
         };
-        Ok(Self { last_number, ..Self::new(database, is_synced, vec![writer], reader) })
+        Ok(Self { last_number, ..Self::new(database, vec![writer], reader) })
     }
 
-    async fn open_postgres(database: &Database, url: &Url, is_synced: bool) -> Result<Self, Fault> {
+    async fn open_postgres(database: &Database, url: &Url) -> Result<Self, Fault> {
         const PATIENCE_SECONDS: u64 = 30;
         url.migrate_schema().await?;
         let mut reader = url.link("townclock", PATIENCE_SECONDS)?;
         let replica = reader.db()?.number(NEXT_SHARED_NUMBER, &[]).await?;
         let writers =
             (0..SHARED_LANES).map(|_| url.link(&format!("townclock {replica}"), PATIENCE_SECONDS / 3).map(shared));
-        Ok(Self { replica, ..Self::new(database, is_synced, writers.collect::<Result<_, _>>()?, shared(reader)) })
+        Ok(Self { replica, ..Self::new(database, writers.collect::<Result<_, _>>()?, shared(reader)) })
     }
 
     fn named<T>(&self, result: Result<T, Fault>) -> Result<T, StoreError> {

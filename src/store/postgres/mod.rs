@@ -21,11 +21,11 @@ pub use url::Url;
 static SCHEMA: Dir = include_dir!("$CARGO_MANIFEST_DIR/migrations/postgres");
 
 const LONGEST_CONNECT: Duration = Duration::from_secs(3);
+const LONGEST_MIGRATION: Duration = Duration::from_secs(120);
 /// Calls that have queued for a database which is away then fail together, not one timeout after another.
 const PAUSE_AFTER_NO_CONNECTION: Duration = Duration::from_millis(200);
 /// A replica that freezes in a transaction must not keep its locks past its lease.
 const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 2000";
-const BEGIN_UNSYNCED: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 2000; SET LOCAL synchronous_commit = off";
 const BEGIN_READING: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
 
 pub struct Postgres {
@@ -60,7 +60,8 @@ impl Url {
     pub(super) async fn migrate_schema(&self) -> Result<(), Fault> {
         let (mut connection, mut migrator) = (connect(&self.options()?).await?, migrator_of(&SCHEMA));
         migrator.dangerous_set_table_name("townclock_migrations");
-        let migrated = migrator.run_direct(None, &mut connection, false).await;
+        let migrated = timeout(LONGEST_MIGRATION, migrator.run_direct(None, &mut connection, false)).await;
+        let migrated = migrated.map_err(|_| silent(LONGEST_MIGRATION))?;
         _ = connection.close().await;
         migrated.map_err(|error| match error {
             MigrateError::VersionMissing(_) => Fault::Unusable(FROM_A_NEWER_RELEASE.to_owned()),
@@ -75,7 +76,13 @@ fn silent(limit: Duration) -> Fault {
 }
 
 async fn connect(options: &PgConnectOptions) -> Result<PgConnection, Fault> {
-    Ok(timeout(LONGEST_CONNECT, options.connect()).await.map_err(|_| silent(LONGEST_CONNECT))??)
+    const ALWAYS_SYNC: &str =
+        "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
+    let connect = async {
+        let mut connection = options.connect().await?;
+        send(&mut connection, ALWAYS_SYNC, None).await.map(|_| connection)
+    };
+    Ok(timeout(LONGEST_CONNECT, connect).await.map_err(|_| silent(LONGEST_CONNECT))??)
 }
 
 async fn send(
@@ -141,8 +148,7 @@ impl Postgres {
         self.end(false).await?;
         let sql = match purpose {
             Purpose::Read => BEGIN_READING,
-            Purpose::Write { is_synced: true } => BEGIN,
-            Purpose::Write { is_synced: false } => BEGIN_UNSYNCED,
+            Purpose::Write => BEGIN,
         };
         self.ask(sql, None).await.map(|_| self.is_in_transaction = true)
     }

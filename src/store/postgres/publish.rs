@@ -15,6 +15,8 @@ pub enum Unless {
     Edited,
     /// That, or the database has had this content before: a replica that starts again must not turn the others back.
     EditedOrKnown,
+    /// The database has any content: trying the sample town must not replace a real one.
+    Occupied,
 }
 
 pub enum Published {
@@ -46,7 +48,7 @@ impl Store {
         let publish = async {
             let (document, checksum) = revisions::written(&town)?;
             let mut db = self.link.db()?;
-            db.begin(Purpose::Write { is_synced: true }).await?;
+            db.begin(Purpose::Write).await?;
             let published = async {
                 let (newest, stored, is_edit) = lock_newest(&mut db).await?;
                 let copies = db
@@ -56,8 +58,12 @@ impl Store {
                     // The seeds have caught up with the edits.
                     let confirm = "UPDATE content_revisions SET is_edit = FALSE WHERE id = $1 AND is_edit";
                     return db.run(confirm, &[Value::Int(newest)]).await.map(|_| Published::Already(newest));
-                } else if copies > 0 && unless == Unless::EditedOrKnown {
+                } else if copies > 0 && matches!(unless, Unless::EditedOrKnown | Unless::Occupied) {
                     return Ok(Published::Already(newest));
+                } else if newest > 0 && unless == Unless::Occupied {
+                    return Err(Fault::Unusable(
+                        "it has other content than the sample town; leave out --demo, or the database".to_owned(),
+                    ));
                 } else if is_edit && unless != Unless::Nothing {
                     let cure = "keep them with `townclock export URL`, then `townclock publish --overwrite`";
                     return Err(Fault::Unusable(format!(
@@ -95,7 +101,7 @@ impl Store {
             let is_new = !is_trial && checksum != on.checksum;
             let revision = Revision { number: on.number + i64::from(is_new), checksum, town };
             let (receipt, mut db) = (receipt(&revision), self.link.db()?);
-            db.begin(Purpose::Write { is_synced: true }).await?;
+            db.begin(Purpose::Write).await?;
             let stored = async {
                 if lock_newest(&mut db).await?.0 != on.number {
                     return Ok(Edited::Overtaken);

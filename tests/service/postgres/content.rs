@@ -45,12 +45,20 @@ fn every_replica_picks_up_what_is_published_or_written() {
     assert_eq!(refusal(delete("a")).1, "ENTITY_IN_USE");
     delete("b").unwrap();
 
+    run("serve --demo --db URL --listen 127.0.0.1:0").expect(2, "has other content");
     run("export URL").expect(0, r#""id": "c""#);
     run("publish seeds --to URL").expect(2, "--overwrite");
     let restarted = Server::start(project.command(&["serve", "--db", &postgres.url(), "--seeds", "seeds"]));
     restarted.call("GetEntity", json!({"kind": "ENTITY_KIND_SCHEDULE", "id": "c"})).unwrap();
-    run("publish seeds --to URL --overwrite").expect(0, "revision 7");
+    // The replicas see the revision's number, and for a while cannot read it.
+    postgres.sql("INSERT INTO content_revisions SELECT 7, checksum, now(), TRUE, 'unreadable' FROM content_revisions WHERE id = 6");
+    std::thread::sleep(std::time::Duration::from_secs(1));
+    postgres.sql(
+        "UPDATE content_revisions SET document = (SELECT document FROM content_revisions WHERE id = 6) WHERE id = 7",
+    );
     all_reach("7");
+    run("publish seeds --to URL --overwrite").expect(0, "revision 8");
+    all_reach("8");
 }
 
 #[test]
@@ -58,9 +66,7 @@ fn every_replica_picks_up_what_is_published_or_written() {
 fn the_database_is_verified_and_its_password_is_never_shown() {
     let (postgres, project) = (Postgres::new(), Project::new(&[("1_smith.json", SMITH)]));
     let mut serve = command(&postgres, &["--log", "trace"]);
-    serve
-        .env("TOWNCLOCK_DB", format!("{}&pasword={PASSWORD}", postgres.url()))
-        .stderr(std::fs::File::create(project.path("log")).unwrap());
+    serve.stderr(std::fs::File::create(project.path("log")).unwrap());
     let server = Server::start(serve);
     server.call("CreateWorld", json!({"worldId": "w"})).unwrap();
     assert_eq!(postgres.sql("SELECT bool_and(ssl) FROM pg_stat_ssl JOIN pg_stat_activity USING (pid) WHERE application_name LIKE 'townclock%'"), "t");
@@ -75,6 +81,10 @@ fn the_database_is_verified_and_its_password_is_never_shown() {
         (format!("check {}", url.replace("localhost", "127.0.0.1")), 2, "certificate"),
         (format!("publish seeds --to {}", url.replace("@", "x@")), 2, "password authentication failed"),
         (format!("publish seeds --to {}", url.replace("@", "/@")), 2, "percent-encoded"),
+        (format!("publish seeds {url}"), 2, "unexpected argument"),
+        (format!("serve --db {url} --no-sync --listen 127.0.0.1:0"), 2, "--no-sync is for SQLite"),
+        (format!("check {}", url.replace("sslmode", "ssl_mode")), 2, "parameter 1 of its URL is none of sslmode"),
+        (format!("check {url}&pasword={PASSWORD}"), 2, "parameter 3"),
         (format!("migrate --db {url}"), 2, "townclock publish"),
         (format!("migrate status --db {url}"), 2, "townclock publish"),
         (format!("backup --db {url} copy"), 2, "pg_dump"),

@@ -137,3 +137,36 @@ fn a_save_goes_from_sqlite_to_postgres_and_back() {
         assert_eq!(hash(to), hash(from));
     }
 }
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn streams_that_nobody_reads_hold_up_no_other_call() {
+    let postgres = Postgres::new();
+    let [owner, other] = replicas(&postgres, &[]);
+    owner.call("CreateWorld", json!({"worldId": "w"})).unwrap();
+    let deaf: Vec<_> = (0..8).map(|_| other.stream("WatchCommands", json!({"worldId": "w"})).unwrap()).collect();
+    let everyone = json!({"worldId": "w", "toTime": 40 * DAY, "inputs": [{"at": 1, "subscribe": {"everyone": true}}]});
+    assert_eq!(owner.post("/townclock.v1.WorldService/Advance", everyone).status, 200);
+    std::thread::sleep(std::time::Duration::from_secs(8));
+    assert_eq!(
+        other.post("/townclock.v1.WorldService/GetWorld", json!({"worldId": "w"})).json()["stateHash"],
+        hash(&owner)
+    );
+    drop(deaf);
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_full_replica_takes_no_more_worlds() {
+    let postgres = Postgres::new();
+    let ([mut roomy], [small]) = (replicas(&postgres, &[]), replicas(&postgres, &["--max-npcs", "25"]));
+    ["a", "b"].iter().for_each(|id| drop(roomy.call("CreateWorld", json!({"worldId": id})).unwrap()));
+    roomy.terminate();
+    small.call("GetWorld", json!({"worldId": "a"})).unwrap();
+    let calls = [("GetWorld", "b"), ("GetWorld", "c"), ("CreateWorld", "c")];
+    assert_eq!(
+        calls.map(|(method, id)| refusal(small.call(method, json!({"worldId": id}))).1),
+        ["REPLICA_FULL", "WORLD_NOT_FOUND", "LIMIT_REACHED"]
+    );
+    assert_eq!(owner_of(&postgres, "b"), "");
+}

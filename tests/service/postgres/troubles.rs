@@ -165,3 +165,46 @@ fn a_commit_whose_answer_is_lost_is_applied_once() {
     game.finish(&call);
     assert_same_as_an_untroubled_run(vec![game]);
 }
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn an_owner_that_is_cut_off_from_the_database_is_left_behind() {
+    let postgres = Postgres::new();
+    postgres.sql(&format!("CREATE ROLE unlucky LOGIN SUPERUSER PASSWORD '{}'", crate::support::postgres::PASSWORD));
+    let ([heir, bystander], mut unlucky) = (replicas(&postgres, &[]), command(&postgres, &[]));
+    unlucky.env("TOWNCLOCK_DB", postgres.url().replace("//town:", "//unlucky:"));
+    let (owner, world) = (Server::start(unlucky), json!({"worldId": "w"}));
+    owner.call("CreateWorld", world.clone()).unwrap();
+    bystander.call("GetWorld", world.clone()).unwrap();
+    let mut next = owner.stream("WatchCommands", world.clone()).unwrap();
+
+    postgres.sql("ALTER ROLE unlucky NOLOGIN");
+    postgres.sql("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE usename = 'unlucky'");
+    assert_eq!(next().unwrap_err().code(), Code::Unavailable);
+    for replica in [heir, bystander].iter() {
+        eventually(|| replica.call("Jump", world.clone()).is_ok());
+    }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_short_outage_keeps_reads_and_the_clock_and_lost_records_leave_no_hole() {
+    let postgres = Postgres::new();
+    let [replica] = replicas(&postgres, &["--lease-seconds", "3600"]);
+    let time = || replica.call("GetWorld", json!({"worldId": "w"})).map(|reply| number(&reply["world"]["time"]));
+    let with_an_input =
+        |time: i64| replica.call("Advance", json!({"worldId": "w", "toTime": time, "inputs": [{"resync": {}}]}));
+    replica.call("CreateWorld", json!({"worldId": "w"})).unwrap();
+    postgres.crash();
+    replica.call("Advance", json!({"worldId": "w", "toTime": 3000})).unwrap();
+    eventually(|| !replica.get("/metrics").text().contains("commit_failures_total 0"));
+    assert_eq!((time().unwrap(), with_an_input(3001).unwrap_err().code()), (3000, Code::Unavailable));
+    postgres.start();
+    eventually(|| postgres.sql("SELECT count(*) FROM journal") == "1");
+    assert_eq!(time().unwrap(), 3000);
+
+    with_an_input(4000).unwrap();
+    postgres.sql("DELETE FROM journal WHERE position > 1");
+    assert_eq!(with_an_input(5000).unwrap_err().code(), Code::Unavailable);
+    assert_eq!(time().unwrap(), 3000);
+}

@@ -40,14 +40,23 @@ impl Server {
         let headers = headers.iter().copied().chain(bearer.as_deref().map(|it| ("authorization", it)));
         let request = http::Request::builder().method(method).uri(format!("http://{}{path}", self.address));
         let request = headers.fold(request, |request, (name, value)| request.header(name, value));
-        let agent = ureq::Agent::config_builder().proxy(None).http_status_as_error(false).build().new_agent();
+        let agent = ureq::Agent::config_builder()
+            .proxy(None)
+            .http_status_as_error(false)
+            .timeout_global(Some(std::time::Duration::from_secs(120)))
+            .build()
+            .new_agent();
         let response = if method == "POST" {
             agent.run(request.body(body.as_ref()).unwrap())
         } else {
             agent.run(request.body(()).unwrap())
         };
         let (head, mut body) = response.unwrap().into_parts();
-        Page { status: head.status.as_u16(), body: body.read_to_vec().unwrap(), headers: head.headers }
+        Page {
+            status: head.status.as_u16(),
+            body: body.with_config().limit(64 << 20).read_to_vec().unwrap(),
+            headers: head.headers,
+        }
     }
 
     pub fn get(&self, path: &str) -> Page {
