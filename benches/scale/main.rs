@@ -54,6 +54,11 @@ fn main() {
     {
         return bare_server::serve(replies);
     }
+    if let [word, npcs] = &words[..]
+        && word == worlds::LOAD_WORD
+    {
+        return worlds::print_a_load(npcs);
+    }
     let is_wanted = |name: &str| words.is_empty() || words.iter().any(|word| word == name);
     println!("| Measure | townclock | Beside | Result | Goal |\n| --- | --- | --- | --- | --- |");
     worlds::print_rows(&is_wanted);

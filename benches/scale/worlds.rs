@@ -1,5 +1,7 @@
 //! The rows that need no server: one thread, and the heap as the allocator counts it.
 
+use std::process::Command;
+
 use townclock::{BenchWorld, Town};
 
 use crate::town::{self, Kind};
@@ -58,15 +60,36 @@ fn verify(world: &mut BenchWorld, kind: Kind, start: i64) {
     }
 }
 
+/// The first world builds the indexes that all worlds share, and those count as content.
+fn load(text: &str) -> (Town, Cost) {
+    cost(|| Town::from_json("bench.json", text).inspect(|town| drop(BenchWorld::new(town, START))).unwrap())
+}
+
+/// The benchmark starts itself with this word and a number of NPCs.
+pub const LOAD_WORD: &str = "load-afresh";
+
+pub fn print_a_load(npcs: &str) {
+    let (town, Cost(seconds, bytes)) = load(&town::text(npcs.parse().unwrap(), Kind::Plain));
+    println!("{seconds} {bytes}");
+    std::mem::forget(town);
+}
+
+/// In new processes, as a server loads. Memory that a process has used before is quicker, which would favour the small town.
+fn load_afresh(npcs: usize, times: usize) -> Cost {
+    let once = |_| {
+        let output =
+            Command::new(std::env::current_exe().unwrap()).args([LOAD_WORD, &npcs.to_string()]).output().unwrap();
+        let (seconds, bytes) = std::str::from_utf8(&output.stdout).unwrap().trim().split_once(' ').unwrap();
+        (seconds.parse::<f64>().unwrap(), bytes.parse::<f64>().unwrap())
+    };
+    let (seconds, bytes) = (0..times).map(once).unzip();
+    Cost(median(seconds), median(bytes))
+}
+
 /// `between` runs after each day.
 fn run(npcs: usize, kind: Kind, days: i64, mut between: impl FnMut(i64)) -> Run {
     let (text, before) = (town::text(npcs, kind), heap::in_use());
-    // The first world builds the indexes that all worlds share, and those count as content.
-    let load =
-        || cost(|| Town::from_json("bench.json", &text).inspect(|town| drop(BenchWorld::new(town, START))).unwrap());
-    // A heap that has been used before is quicker, so the small town gets one too.
-    (0..usize::from(npcs == NPCS)).for_each(|_| drop(load()));
-    let (town, load) = load();
+    let (town, load) = load(&text);
     let content_bytes = heap::in_use() - before;
 
     let mut events = 0;
@@ -139,7 +162,7 @@ pub fn print_rows(is_wanted: &dyn Fn(&str) -> bool) {
         let large = run(10 * NPCS, Kind::Plain, 3, drop);
         for (name, large, small) in [
             ("a day", large.day, small.day),
-            ("loading content", large.load, small.load),
+            ("loading content", load_afresh(10 * NPCS, 1), load_afresh(NPCS, 5)),
             ("saving", large.save, small.save),
         ] {
             let [time, beside] = [large, small].map(|it| format!("{:.2} s", it.0));

@@ -23,9 +23,6 @@ use clap::{Parser, Subcommand};
 use crate::problem::Problem;
 use crate::store::{Database, StoreError};
 
-/// The deepest JSON that is allowed takes about the default 2 MiB in a debug build. Only what is touched is memory.
-const STACK_BYTES: usize = 16 << 20;
-
 /// Daily schedules for a game's NPCs.
 #[derive(Parser)]
 #[command(name = "townclock", version, after_help = "Exit codes: 0 fine, 1 a problem in the content, 2 anything else.")]
@@ -87,7 +84,7 @@ pub fn run() -> ExitCode {
         Ok(arguments) => arguments.command,
         Err(error) => return refuse(&error),
     };
-    let result = match tokio::runtime::Builder::new_multi_thread().enable_all().thread_stack_size(STACK_BYTES).build() {
+    let result = match start_threads() {
         Ok(runtime) => {
             let result = runtime.block_on(dispatch(command));
             // Work that outlived the server's grace period must not hold up the exit.
@@ -109,6 +106,18 @@ pub fn run() -> ExitCode {
             ExitCode::from(2)
         }
     }
+}
+
+fn start_threads() -> std::io::Result<tokio::runtime::Runtime> {
+    // The deepest JSON that is allowed takes about the default 2 MiB in a debug build.
+    const STACK_BYTES: usize = 16 << 20;
+    // Each keeps some MiB of heap for itself, and under load none is ever idle for long enough to end.
+    let most_threads = std::thread::available_parallelism().map_or(0, |cores| 4 * cores.get()).max(24);
+    tokio::runtime::Builder::new_multi_thread()
+        .enable_all()
+        .thread_stack_size(STACK_BYTES)
+        .max_blocking_threads(most_threads)
+        .build()
 }
 
 /// The parser quotes the argument that it did not expect, which may be a URL with a password.

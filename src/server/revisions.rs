@@ -33,13 +33,21 @@ pub struct Revisions {
     findings: RwLock<Option<Arc<Findings>>>,
     /// None once the server has stopped.
     store: Mutex<Option<Store>>,
+    /// Writes wait for it without a thread, since the one under way may need another.
+    writing: Arc<Mutex<()>>,
 }
 
 impl Revisions {
     pub fn new(first: Revision, store: Store) -> Self {
         let first = Arc::new(first);
         let known = BTreeMap::from([(first.number, Arc::downgrade(&first))]).into();
-        Self { newest: RwLock::new(first), known, findings: RwLock::default(), store: Mutex::new(Some(store)) }
+        Self {
+            newest: RwLock::new(first),
+            known,
+            findings: RwLock::default(),
+            store: Mutex::new(Some(store)),
+            writing: Arc::default(),
+        }
     }
 
     pub fn newest(&self) -> Arc<Revision> {
@@ -113,7 +121,8 @@ impl Revisions {
         let (revisions, runtime) = (self.clone(), Handle::current());
         let work =
             move || runtime.block_on(async { Some(work(revisions.store.lock().await.as_mut()?, &revisions).await) });
-        tokio::task::spawn_blocking(work).await.ok()?
+        let turn = self.writing.clone().lock_owned().await;
+        tokio::task::spawn_blocking(move || (work(), drop(turn)).0).await.ok()?
     }
 
     pub async fn catch_up(&self, store: &mut Store) -> Result<(), StoreError> {
