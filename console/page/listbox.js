@@ -72,7 +72,10 @@ export class Listbox {
       option.style.top = `${row * ROW_HEIGHT}px`;
       return option;
     });
-    const filler = div("faint", count === 0 && (state.search ? "Nothing matches the search." : "There is nobody yet."));
+    const filler = div(
+      "faint",
+      count === 0 && state.town.revision > 0 && (state.search ? "Nothing matches the search." : "There is nobody yet."),
+    );
     filler.style.height = `${count * ROW_HEIGHT}px`;
     fill(box, filler, ...rows);
     box.setAttribute("aria-activedescendant", `${box.id}-${this.current}`);

@@ -23,6 +23,7 @@ export const SIDES = [
   [-1, 0],
 ].map(([x, y]) => ({ x, y }));
 const LONGEST_LABEL = 28;
+const SHORTEST_LABEL = 9;
 
 export class Stage {
   /** On the ground. */
@@ -206,6 +207,10 @@ export class Stage {
           (it) => Math.abs(it.x - x) < it.halfWidth + halfWidth && Math.abs(it.y - y) < it.halfHeight + halfHeight,
         ),
     );
+    // In a tight spot the start of a name is better than none.
+    if (!free && !isForced && letters.length > SHORTEST_LABEL + 1) {
+      this.label(`${letters.slice(0, SHORTEST_LABEL).join("")}…`, spot, { clearance, colour, halo, size, sides });
+    }
     const box = free ?? (isForced && boxes[0]);
     if (!box) return;
     this.#taken.push(box);

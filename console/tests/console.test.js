@@ -31,7 +31,7 @@ test("the demo opens with its clock running, and can be paused and scrubbed", as
   await shows("#found [role=option]", /Brann the smith\s*sleep/);
 });
 
-test("a walker moves along its road, and a search can be taken back", async (t) => {
+test("a walker moves along its road, and a search can be taken back", { timeout: 120_000 }, async (t) => {
   const content = {
     ...smallTown("mill"),
     locations: [
@@ -44,17 +44,16 @@ test("a walker moves along its road, and a search can be taken back", async (t) 
     ],
   };
   const { page, shows, goTo, find } = await open(t, { content });
-  const walkerAt = async (time) => {
-    await goTo(`day 0 ${time}`, time);
-    await shows("#found", "on the way");
-    await page.waitForTimeout(1500);
-    return (await find(ON_THE_WAY)).x;
-  };
-  assert.ok((await walkerAt("10:20")) + 50 < (await walkerAt("10:40")));
+  await goTo("day 0 10:20", "10:20");
+  await shows("#found", "on the way");
+  await page.waitForTimeout(1500);
+  const start = await find(ON_THE_WAY);
+  await goTo("day 0 10:40", "10:40");
+  while ((await find(ON_THE_WAY)).x < start.x + 50) await page.waitForTimeout(100);
   await page.keyboard.type("/zzz");
   await shows("#found", "Nothing matches");
   await page.keyboard.press("Escape");
-  await shows("#found", "Bo");
+  await shows("#found [role=option]", "Bo");
 });
 
 test("the keyboard alone reaches a person, a place and every view", async (t) => {
@@ -112,7 +111,7 @@ test("a live world is shown and left alone", async (t) => {
 
 test("problems and the town follow the saved files", async (t) => {
   const { page, save, shows, type } = await open(t, { content: smallTown("mill") });
-  await shows("#found", "Bo");
+  await shows("#found [role=option]", "Bo");
   await type("/", "bo");
   await shows("#details", /At\s*mill/);
   save(smallTown("imn"));

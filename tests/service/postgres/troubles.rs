@@ -62,25 +62,23 @@ fn play_through(trouble: impl FnOnce(&Scene)) {
         }
         std::thread::sleep(Duration::from_millis(50));
     };
-    let play = |player: usize| {
-        let mut games: Vec<_> =
-            (player..WORLDS).step_by(PLAYERS).map(|it| (it, Game::new(&format!("w{it}"), true))).collect();
-        games.iter_mut().filter(|_| player > 0).for_each(|(_, game)| game.padding = 0);
-        // One player is far enough ahead to be saving, jumping and loading.
-        for ((_, game), turns) in games.iter_mut().filter(|_| player == 0).zip([5, 12, 13, 20, 21]) {
-            (0..turns).for_each(|_| game.take_a_turn(&call));
-        }
+    let mut all: Vec<_> = (0..WORLDS).map(|it| (it, Game::new(&format!("w{it}"), true))).collect();
+    all.iter_mut().skip(PLAYERS).for_each(|(_, game)| game.padding = 0);
+    // Some are far enough ahead to be saving, jumping and loading when the trouble comes.
+    for ((_, game), turns) in all.iter_mut().zip([5, 12, 13, 20, 21]) {
+        (0..turns).for_each(|_| game.take_a_turn(&call));
+    }
+    let play = |games: &mut [(usize, Game)]| {
         while !is_over.load(Relaxed) {
-            for (index, game) in &mut games {
+            for (index, game) in games.iter_mut() {
                 game.take_a_turn(&call);
                 turns[*index].fetch_add(1, Relaxed);
             }
         }
         games.iter_mut().for_each(|(_, game)| game.finish(&call));
-        games.into_iter().map(|(_, game)| game).collect::<Vec<_>>()
     };
-    let games = std::thread::scope(|scope| {
-        let players: Vec<_> = (0..PLAYERS).map(|player| scope.spawn(move || play(player))).collect();
+    std::thread::scope(|scope| {
+        all.chunks_mut(WORLDS / PLAYERS).for_each(|games| _ = scope.spawn(move || play(games)));
         let scene = Scene { postgres: &postgres, replicas: &replicas, turns: &turns };
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| {
             scene.wait_until_every_world_has_played_on();
@@ -90,11 +88,10 @@ fn play_through(trouble: impl FnOnce(&Scene)) {
         }));
         is_over.store(true, Relaxed);
         outcome.unwrap();
-        players.into_iter().flat_map(|player| player.join().unwrap()).collect()
     });
     assert!(failures.into_inner() > 0);
     assert_eq!(postgres.sql("SELECT count(*) > 400, bool_and(writer IS NOT DISTINCT FROM owner), count(*) = count(DISTINCT (epoch, position)) FROM audit"), "t|t|t");
-    assert_same_as_an_untroubled_run(games);
+    assert_same_as_an_untroubled_run(all.into_iter().map(|(_, game)| game).collect());
 }
 
 #[test]
@@ -140,7 +137,7 @@ fn the_database_crashes_and_comes_back() {
 #[ignore = "needs PostgreSQL"]
 fn a_commit_whose_answer_is_lost_is_applied_once() {
     let postgres = Postgres::new();
-    let [replica] = replicas(&postgres, &[]);
+    let [replica] = replicas(&postgres, &["--lease-seconds", "3600"]);
     let mut game = Game::new("w", false);
     let call = |method: &str, request| replica.call(method, request).unwrap();
     game.take_a_turn(&call);
@@ -150,8 +147,12 @@ fn a_commit_whose_answer_is_lost_is_applied_once() {
     let waiting = "FROM pg_stat_activity WHERE wait_event = 'SyncRep' AND application_name LIKE 'townclock %'";
     game.take_a_turn(&|method, request: Value| {
         if request["inputs"][0].is_object() {
+            // The quiet call before it must be stored first, or that commit would be the one to wait.
+            let time_in = |reply: Value, pointer| reply.pointer(pointer).cloned();
+            let now = time_in(call("GetWorld", json!({"worldId": "w"})), "/world/time");
+            eventually(|| time_in(call("ListWorlds", json!({})), "/worlds/0/time") == now);
             set(wait_for("absent"));
-            std::thread::sleep(Duration::from_millis(300));
+            std::thread::sleep(Duration::from_secs(2));
             std::thread::scope(|scope| {
                 let lost = scope.spawn(|| replica.call(method, request.clone()));
                 eventually(|| postgres.sql(&format!("SELECT pg_terminate_backend(pid) {waiting}")) == "t");
