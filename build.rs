@@ -5,7 +5,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     use std::path::PathBuf;
 
     // Cargo would not notice a new file in a folder that is embedded.
-    for folder in ["proto", "migrations", "console/page"] {
+    for folder in ["proto", "contracts/rpc", "migrations", "console/page"] {
         println!("cargo::rerun-if-changed={folder}");
     }
 

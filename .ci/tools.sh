@@ -1,7 +1,7 @@
 # Sourced from the repository's root. It installs what is missing, under .ci/tools where it can.
 
 TOOLS="$PWD/.ci/tools"
-PATH="$TOOLS/buf/bin:$TOOLS/dotnet-sdk/lib/dotnet:$PATH"
+PATH="$TOOLS/actionlint/bin:$TOOLS/shellcheck/bin:$TOOLS/buf/bin:$TOOLS/dotnet-sdk/lib/dotnet:$PATH"
 
 # from_conda_forge COMMAND PACKAGE
 from_conda_forge() {

@@ -1,14 +1,15 @@
-//! How long `townclock check` takes on some content, and on ten times as much: `cargo bench --bench check [-- PATH]`.
+//! How long `townclock check` and `townclock diff` take on some content, and on ten times as much:
+//! `cargo bench --bench check [-- PATH]`.
 //!
 //! Without a path it is the sample town. The copies share a calendar, facts and needs, and have everything else to themselves.
 
 #![allow(clippy::print_stdout, clippy::unwrap_used, reason = "a benchmark reports, and stops if it is wrong")]
 
-use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 
 use serde_json::{Value, json};
+use tempfile::TempDir;
 
 const RUNS: usize = 7;
 const COPIED: [&str; 6] = ["locations", "links", "items", "chains", "schedules", "npcs"];
@@ -85,27 +86,68 @@ fn multiplied(content: &Value, copies: usize) -> Value {
     all
 }
 
+/// By an hour.
+fn move_later(block: &mut Value) {
+    for key in ["start", "end"] {
+        if let Some((hours, minutes)) = block[key].as_str().and_then(|clock| clock.split_once(':')) {
+            block[key] = format!("{:02}:{minutes}", (hours.parse::<u32>().unwrap() + 1) % 48).into();
+        }
+    }
+}
+
+fn blocks(content: &mut Value) -> impl Iterator<Item = &mut Vec<Value>> {
+    content["schedules"].as_array_mut().unwrap().iter_mut().filter_map(|schedule| schedule["blocks"].as_array_mut())
+}
+
+type Edit = fn(&mut Value);
+
+const EDITS: [(&str, Edit); 4] = [
+    ("one block moved", |town| move_later(&mut blocks(town).max_by_key(|blocks| blocks.len()).unwrap()[0])),
+    ("a block of each schedule moved", |town| blocks(town).filter_map(|it| it.first_mut()).for_each(move_later)),
+    ("every block moved", |town| blocks(town).flatten().for_each(move_later)),
+    // No journey can be taken for granted.
+    ("the time scale changed", |town| town["calendar"]["time_scale"] = 7.into()),
+];
+
 /// As a numbered seed, so that it goes through the tables too.
-fn seconds_to_check(content: &Value, folder: &Path) -> f64 {
-    std::fs::write(folder.join("1_town.json"), content.to_string()).unwrap();
+fn seed_folder(content: &Value) -> TempDir {
+    let folder = TempDir::new().unwrap();
+    std::fs::write(folder.path().join("1_town.json"), content.to_string()).unwrap();
+    folder
+}
+
+/// The median of some runs, and what they print.
+fn timed(command: &str, folders: &[&TempDir]) -> (f64, String) {
+    let arguments: Vec<&str> =
+        [command].into_iter().chain(folders.iter().map(|it| it.path().to_str().unwrap())).collect();
     let time = |_| {
         let clock = Instant::now();
-        (townclock(&["check", folder.to_str().unwrap()]), clock.elapsed().as_secs_f64())
+        let output = townclock(&arguments);
+        (clock.elapsed().as_secs_f64(), String::from_utf8(output).unwrap())
     };
-    let mut runs: Vec<(Vec<u8>, f64)> = (0..RUNS).map(time).collect();
-    runs.sort_by(|one, other| one.1.total_cmp(&other.1));
-    let (output, seconds) = &runs[RUNS / 2];
-    println!(
-        "{seconds:.3} s  {}",
-        String::from_utf8_lossy(output).lines().last().unwrap().rsplit_once(": ").unwrap().1
-    );
-    *seconds
+    let mut runs: Vec<(f64, String)> = (0..RUNS).map(time).collect();
+    runs.sort_by(|one, other| one.0.total_cmp(&other.0));
+    runs.swap_remove(RUNS / 2)
+}
+
+/// Gives the seconds that `check` takes.
+fn measure(content: &Value) -> f64 {
+    let old = seed_folder(content);
+    let (to_check, output) = timed("check", &[&old]);
+    println!("{to_check:.3} s  check: {}", output.lines().last().unwrap().rsplit_once(": ").unwrap().1);
+    for (name, edit) in EDITS {
+        let mut edited = content.clone();
+        edit(&mut edited);
+        let (seconds, output) = timed("diff", &[&old, &seed_folder(&edited)]);
+        let verdict = output.split('.').next().unwrap();
+        println!("{seconds:.3} s  diff, {name}: {:.1} times check. {verdict}.", seconds / to_check);
+    }
+    to_check
 }
 
 fn main() {
     let path = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or("--demo".to_owned());
     let content: Value = serde_json::from_slice(&townclock(&["export", &path])).unwrap();
-    let folder = tempfile::tempdir().unwrap();
-    let [once, tenfold] = [1, 10].map(|copies| seconds_to_check(&multiplied(&content, copies), folder.path()));
-    println!("ten times the content takes {:.1} times as long (medians of {RUNS})", tenfold / once);
+    let [once, tenfold] = [1, 10].map(|copies| measure(&multiplied(&content, copies)));
+    println!("ten times the content takes {:.1} times as long to check (medians of {RUNS})", tenfold / once);
 }

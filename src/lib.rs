@@ -29,6 +29,7 @@ mod check;
 #[cfg(feature = "service")]
 mod cli;
 mod content;
+mod diff;
 mod motion;
 mod problem;
 mod random;
@@ -42,6 +43,8 @@ mod source;
 mod store;
 mod time;
 mod town;
+#[cfg(feature = "service")]
+mod traffic;
 mod world;
 
 pub use activity::{ActiveBlock, Status, Step};

@@ -83,8 +83,8 @@ impl<'a> Agenda<'a> {
     /// The opening hours that bind this NPC: none for whoever lives there, works there or comes to work.
     pub fn hours(&self, occurrence: Occurrence, there: LocationId) -> Option<&'a Hours> {
         let content = self.traveller.situation.content;
-        let has_a_key = [self.places.home, self.places.work].contains(&Some(there))
-            || content.activities[occurrence.block.activity].kind == ActivityKind::Work;
+        let has_a_key =
+            self.places.has_a_key_to(there) || content.activities[occurrence.block.activity].kind == ActivityKind::Work;
         content.locations.get(there).filter(|_| !has_a_key).map(|location| &location.hours)
     }
 }

@@ -6,4 +6,4 @@ mod steps;
 
 pub use block::ActiveBlock;
 pub use gate::{Gate, Status};
-pub use steps::{Step, steps};
+pub use steps::{Step, steps, timeless_steps};

@@ -34,6 +34,16 @@ pub struct Step {
 }
 
 pub fn steps(block: &Block, active: &ActiveBlock, content: &Content) -> Vec<Step> {
+    let seconds = active.active_until - active.start_time.max(active.active_from);
+    steps_lasting(seconds.max(0), block, &active.schedule_id, content)
+}
+
+/// As they are on any day, in any schedule.
+pub fn timeless_steps(block: &Block, content: &Content) -> Vec<Step> {
+    steps_lasting(0, block, "", content)
+}
+
+fn steps_lasting(seconds: Time, block: &Block, schedule_id: &str, content: &Content) -> Vec<Step> {
     let activity = &content.activities[block.activity];
     let step = |(index, template): (usize, &StepTemplate)| {
         let is_last = index + 1 == activity.steps.len();
@@ -47,12 +57,11 @@ pub fn steps(block: &Block, active: &ActiveBlock, content: &Content) -> Vec<Step
         }
         let first_chains = chain.map(|chain| &chain.id).into_iter().chain(actions.iter().flat_map(Action::branches));
         Step {
-            id: format!("{}/{}/{}", active.schedule_id, block.id, template.action_type),
+            id: format!("{schedule_id}/{}/{}", block.id, template.action_type),
             action_type: template.action_type.clone(),
             interaction_tag: block.interaction_tag.clone(),
             animation_tag,
-            duration_seconds: if is_last { active.active_until - active.start_time.max(active.active_from) } else { 0 }
-                .max(0),
+            duration_seconds: if is_last { seconds } else { 0 },
             requires_reservation: activity.requires_reservation,
             blocking: !is_last,
             chain_id: chain.map(|chain| chain.id.clone()),

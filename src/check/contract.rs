@@ -1,5 +1,6 @@
 //! The JSON Schemas of `contracts/`, compiled in.
 
+use std::collections::HashMap;
 use std::error::Error;
 use std::sync::{LazyLock, OnceLock};
 
@@ -7,85 +8,87 @@ use jsonschema::{PatternOptions, Retrieve, Uri, ValidationError, Validator};
 use serde_json::{Value, json};
 
 macro_rules! schemas {
-    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../contracts/", $name)))),*] };
+    ($($name:literal),*) => { [$(($name, include_str!(concat!("../../contracts/", $name, ".schema.json")))),*] };
 }
 
 const BASE: &str = "townclock:///";
+pub const SCHEMA_ENDING: &str = ".schema.json";
 
-/// Each by its file name.
-pub const SCHEMA_TEXTS: [(&str, &str); 7] = schemas![
-    "content.schema.json",
-    "scenario.schema.json",
-    "request.schema.json",
-    "step.schema.json",
-    "command.schema.json",
-    "result.schema.json",
-    "timeline.schema.json"
-];
+/// Those at the top of `contracts/`.
+pub static SCHEMAS: LazyLock<Schemas> = LazyLock::new(|| {
+    Schemas::new(schemas!["content", "scenario", "baseline", "request", "step", "command", "result", "timeline"])
+});
 
-// A schema that is not JSON becomes null, which `validator` cannot compile.
-static SCHEMAS: LazyLock<[(&str, Value); 7]> =
-    LazyLock::new(|| SCHEMA_TEXTS.map(|(name, text)| (name, serde_json::from_str(text).unwrap_or_default())));
+pub static CONTENT: LazyLock<Contract> = LazyLock::new(|| SCHEMAS.compile("content", ""));
+/// One entry of content's `schedules`.
+pub static SCHEDULE: LazyLock<Contract> = LazyLock::new(|| SCHEMAS.compile("content", "/$defs/schedule"));
+/// One entry of content's `items`.
+pub static ITEM: LazyLock<Contract> = LazyLock::new(|| SCHEMAS.compile("content", "/$defs/item"));
+pub static SCENARIO: LazyLock<Contract> = LazyLock::new(|| SCHEMAS.compile("scenario", ""));
+pub static BASELINE: LazyLock<Contract> = LazyLock::new(|| SCHEMAS.compile("baseline", ""));
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Contract {
-    Content,
-    /// One entry of content's `schedules`.
-    Schedule,
-    /// One entry of content's `items`.
-    Item,
-    Scenario,
-    Request,
-    Step,
-    Command,
-    Result,
-    Timeline,
+/// The schemas of one folder, which refer to each other by file name. Each is read when it is first needed.
+pub struct Schemas(HashMap<&'static str, File>);
+
+struct File {
+    text: &'static str,
+    json: OnceLock<Value>,
+    contract: OnceLock<Contract>,
+}
+
+impl Schemas {
+    /// Each text with its file's name, less the ending.
+    pub fn new(files: impl IntoIterator<Item = (&'static str, &'static str)>) -> Self {
+        let file = |text| File { text, json: OnceLock::new(), contract: OnceLock::new() };
+        Self(files.into_iter().map(|(name, text)| (name, file(text))).collect())
+    }
+
+    pub fn text(&self, name: &str) -> Option<&'static str> {
+        Some(self.0.get(name)?.text)
+    }
+
+    /// A text that is not JSON becomes null, which cannot be compiled.
+    pub fn json(&self, name: &str) -> Option<&Value> {
+        self.0.get(name).map(|file| file.json.get_or_init(|| serde_json::from_str(file.text).unwrap_or_default()))
+    }
+
+    pub fn contract(&'static self, name: &str) -> Option<&'static Contract> {
+        self.0.get(name).map(|file| file.contract.get_or_init(|| self.compile(name, "")))
+    }
+
+    fn compile(&'static self, name: &str, pointer: &str) -> Contract {
+        let options = jsonschema::draft202012::options()
+            .with_retriever(self)
+            // This engine takes linear time on any input.
+            .with_pattern_options(PatternOptions::regex());
+        let validator = options.build(&json!({"$ref": format!("{BASE}{name}{SCHEMA_ENDING}#{pointer}")}));
+        #[expect(clippy::expect_used, reason = "the schemas are compiled in, and tests build each validator")]
+        Contract { validator: validator.expect("contracts/ holds schemas"), schemas: self }
+    }
+
+    fn at(&self, uri: &Uri<String>) -> Option<&Value> {
+        self.json(uri.path().as_str().trim_start_matches('/').strip_suffix(SCHEMA_ENDING)?)
+    }
+}
+
+impl Retrieve for &'static Schemas {
+    fn retrieve(&self, uri: &Uri<String>) -> Result<Value, Box<dyn Error + Send + Sync>> {
+        self.at(uri).cloned().ok_or_else(|| format!("no contract {uri}").into())
+    }
+}
+
+/// What one kind of document must be like.
+pub struct Contract {
+    pub(super) validator: Validator,
+    schemas: &'static Schemas,
 }
 
 impl Contract {
-    fn reference(self) -> &'static str {
-        match self {
-            Self::Content => "content.schema.json",
-            Self::Schedule => "content.schema.json#/$defs/schedule",
-            Self::Item => "content.schema.json#/$defs/item",
-            Self::Scenario => "scenario.schema.json",
-            Self::Request => "request.schema.json",
-            Self::Step => "step.schema.json",
-            Self::Command => "command.schema.json",
-            Self::Result => "result.schema.json",
-            Self::Timeline => "timeline.schema.json",
-        }
-    }
-
-    pub fn validator(self) -> &'static Validator {
-        static VALIDATORS: [OnceLock<Validator>; 9] = [const { OnceLock::new() }; 9];
-        VALIDATORS[self as usize].get_or_init(|| {
-            let options = jsonschema::draft202012::options()
-                .with_retriever(CompiledIn)
-                // This engine takes linear time on any input.
-                .with_pattern_options(PatternOptions::regex());
-            #[expect(clippy::expect_used, reason = "the schemas are compiled in, and tests build each validator")]
-            options.build(&json!({"$ref": format!("{BASE}{}", self.reference())})).expect("contracts/ holds schemas")
-        })
-    }
-}
-
-pub fn schema(name: &str) -> Option<&'static Value> {
-    SCHEMAS.iter().find(|(known, _)| *known == name).map(|(_, schema)| schema)
-}
-
-/// The schema objects from the one that holds the failed keyword out to the root of its file.
-pub fn schemas_around(error: &ValidationError) -> Vec<&'static Value> {
-    let file = error.absolute_keyword_location().and_then(|uri| schema(uri.path().as_str().trim_start_matches('/')));
-    let keyword = error.schema_path().as_str();
-    let outer = keyword.rmatch_indices('/').map(|(end, _)| &keyword[..end]);
-    outer.filter_map(|pointer| file?.pointer(pointer)).collect()
-}
-
-struct CompiledIn;
-
-impl Retrieve for CompiledIn {
-    fn retrieve(&self, uri: &Uri<String>) -> Result<Value, Box<dyn Error + Send + Sync>> {
-        uri.as_str().strip_prefix(BASE).and_then(schema).cloned().ok_or_else(|| format!("no contract {uri}").into())
+    /// The schemas from the one that holds the failed keyword out to the root of its file.
+    pub(super) fn schemas_around(&self, error: &ValidationError) -> Vec<&'static Value> {
+        let file = error.absolute_keyword_location().and_then(|uri| self.schemas.at(uri));
+        let keyword = error.schema_path().as_str();
+        let outer = keyword.rmatch_indices('/').map(|(end, _)| &keyword[..end]);
+        outer.filter_map(|pointer| file?.pointer(pointer)).collect()
     }
 }

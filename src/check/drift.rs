@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::contract::schema;
 use super::*;
 use crate::content::ActivityKind;
 use crate::content::defs::*;
@@ -17,7 +16,12 @@ fn accepted<T: DeserializeOwned>(stranger: Value) -> BTreeSet<String> {
 }
 
 fn content_schema() -> &'static Value {
-    schema("content.schema.json").unwrap()
+    SCHEMAS.json("content").unwrap()
+}
+
+/// Of a choice of types, the one with keys.
+fn as_an_object(schema: &Value) -> &Value {
+    schema["anyOf"].as_array().into_iter().flatten().find(|it| it["type"] == "object").unwrap_or(schema)
 }
 
 #[test]
@@ -32,15 +36,15 @@ fn every_object_has_the_same_keys_in_rust_and_in_the_schema() {
         "owner" => OwnerDef, "seat" => SeatDef, "point_of_interest" => PointOfInterestDef, "schedule" => ScheduleDef,
         "block" => BlockDef, "npc" => NpcDef, "activity" => ActivityDef, "step" => StepDef, "chain" => ChainDef,
         "action" => Action, "item_filter" => ItemFilter, "endpoint" => Endpoint, "output" => Output, "target" => Target,
-        "need" => NeedDef, "way" => WayDef,
+        "need" => NeedDef, "way" => WayDef, "vocabulary" => VocabularyDef,
     };
     let definitions = content_schema()["$defs"].as_object().unwrap();
     for (name, in_rust) in &types {
-        let object = definitions.get(*name).unwrap_or(content_schema());
+        let object = as_an_object(definitions.get(*name).unwrap_or(content_schema()));
         let in_schema: BTreeSet<String> = object["properties"].as_object().unwrap().keys().cloned().collect();
         assert_eq!(*in_rust, in_schema, "{name}");
     }
-    assert_eq!(definitions.values().filter(|it| it.get("properties").is_some()).count() + 1, types.len());
+    assert_eq!(definitions.values().filter(|it| as_an_object(it).get("properties").is_some()).count() + 1, types.len());
 }
 
 #[test]
@@ -61,7 +65,7 @@ fn every_fixed_word_is_the_same_in_rust_and_in_the_schema() {
 #[test]
 fn every_key_has_a_description_for_an_editor_to_show() {
     let definitions = content_schema()["$defs"].as_object().unwrap();
-    for object in definitions.values().chain([content_schema()]) {
+    for object in definitions.values().chain([content_schema()]).map(as_an_object) {
         for (key, property) in object["properties"].as_object().into_iter().flatten() {
             let referred = property["$ref"].as_str().and_then(|name| content_schema().pointer(&name[1..]));
             assert!([Some(property), referred].iter().flatten().any(|it| it["description"].is_string()), "{key}");

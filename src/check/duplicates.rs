@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use crate::content::defs::{Definitions, LinkDef, ScheduleDef, directions, entries};
-use crate::content::{Id, Vocabulary};
+use crate::content::{Activities, Id};
 use crate::problem::{At, Code, Problem, quoted};
 
 pub fn in_content(defs: &Definitions, problems: &mut Vec<Problem>) {
@@ -21,7 +21,7 @@ pub fn in_content(defs: &Definitions, problems: &mut Vec<Problem>) {
     unique("facts", At::Text("/facts"), &mut defs.facts.iter().map(|it| &*it.id));
     unique("locations", At::Text("/locations"), &mut defs.locations.iter().map(|it| &*it.id));
     unique("items", At::Text("/items"), &mut defs.items.iter().map(|it| &*it.id));
-    unique("activities", At::Text("/activities"), &mut defs.activities.iter().map(|it| Vocabulary::spelling(&it.id)));
+    unique("activities", At::Text("/activities"), &mut defs.activities.iter().map(|it| Activities::spelling(&it.id)));
     unique("chains", At::Text("/chains"), &mut defs.chains.iter().map(|it| &*it.id));
     unique("needs", At::Text("/needs"), &mut defs.needs.iter().map(|it| &*it.id));
     unique("schedules", At::Text("/schedules"), &mut defs.schedules.iter().map(|it| &*it.id));

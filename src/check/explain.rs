@@ -4,7 +4,7 @@ use jsonschema::error::{TypeKind, ValidationErrorKind as Kind};
 use jsonschema::{JsonType, ValidationError};
 use serde_json::Value;
 
-use super::contract::schemas_around;
+use super::Contract;
 use crate::problem::{At, Code, Problem, counted, listed, nearest, quoted, segments, suggest};
 
 /// A problem, and the key that was probably meant if it is about an unknown one.
@@ -13,8 +13,19 @@ pub struct Explained {
     pub meant: Option<String>,
 }
 
-pub fn explain(error: &ValidationError) -> Vec<Explained> {
-    let around = schemas_around(error);
+/// `anyOf` offers a choice of types, so a value of one of them is judged by that choice alone.
+pub fn causes<'e>(error: &'e ValidationError<'e>) -> Vec<&'e ValidationError<'e>> {
+    let Kind::AnyOf { context } = error.kind() else { return vec![error] };
+    let is_of_another_type =
+        |it: &ValidationError| matches!(it.kind(), Kind::Type { .. }) && it.instance_path() == error.instance_path();
+    match context.iter().find(|choice| !choice.iter().any(is_of_another_type)) {
+        Some(choice) => choice.iter().flat_map(causes).collect(),
+        None => vec![error],
+    }
+}
+
+pub fn explain(error: &ValidationError, contract: &Contract) -> Vec<Explained> {
+    let around = contract.schemas_around(error);
     let broken = Broken { error, schema: around.first().copied().unwrap_or(&Value::Null), around: &around };
     match error.kind() {
         Kind::AdditionalProperties { unexpected } => unexpected.iter().map(|key| broken.unknown_key(key)).collect(),
@@ -36,6 +47,20 @@ impl Broken<'_> {
 
     fn keys(&self) -> impl Iterator<Item = &'static str> + Clone + use<> {
         self.schema["properties"].as_object().into_iter().flat_map(|keys| keys.keys().map(String::as_str))
+    }
+
+    /// The schema that says what the value is. For one choice of types, that is the one which offers the choice.
+    fn described(&self) -> &'static Value {
+        match self.around {
+            [_, choices, owner, ..] if std::ptr::eq(*choices, &owner["anyOf"]) => owner,
+            _ => self.schema,
+        }
+    }
+
+    /// The rule that the failed keyword is part of. A title without a description or examples states one.
+    fn rule(&self) -> Option<&'static str> {
+        let states_one = |it: &&&Value| it["description"].is_null() && it["examples"].is_null();
+        self.around.iter().filter(states_one).find_map(|schema| schema["title"].as_str())
     }
 
     fn unknown_key(&self, key: &str) -> Explained {
@@ -61,7 +86,7 @@ impl Broken<'_> {
         match self.error.kind() {
             Kind::Required { property } => {
                 let key = property.as_str().unwrap_or_default();
-                let message = match self.schema["title"].as_str() {
+                let message = match self.rule() {
                     Some(rule) => rule.to_owned(),
                     None => format!("{} has no {}", self.name(), quoted(key)),
                 };
@@ -73,7 +98,7 @@ impl Broken<'_> {
                 contract(message, hint).missing(key)
             }
             Kind::FalseSchema => {
-                let rule = self.around.iter().find_map(|schema| schema["title"].as_str()).unwrap_or("not allowed here");
+                let rule = self.rule().unwrap_or("not allowed here");
                 contract(rule.to_owned(), format!("remove {}", self.name())).on_key()
             }
             Kind::OneOfNotValid { .. } | Kind::OneOfMultipleValid { .. } => {
@@ -87,6 +112,10 @@ impl Broken<'_> {
                 let hint = "write it without `@` or `/`";
                 Problem::new(Code::Contract, At::Text(self.pointer()).key(key), message, hint).on_key()
             }
+            _ if let Some(rule) = self.rule() => contract(
+                format!("{} is {}, but {rule}", self.name(), shown(self.error.instance())),
+                "correct it".to_owned(),
+            ),
             _ => {
                 let (expected, hint) = self.expectation();
                 contract(format!("{} is {}, but must be {expected}", self.name(), shown(self.error.instance())), hint)
@@ -109,7 +138,7 @@ impl Broken<'_> {
     fn expectation(&self) -> (String, String) {
         let value = self.error.instance().as_ref();
         // A schema with examples has a title that says what such a value is.
-        let title = self.schema["title"].as_str().filter(|_| self.schema["examples"].is_array());
+        let title = self.described()["title"].as_str().filter(|_| self.described()["examples"].is_array());
         let expected = match (self.error.kind(), title) {
             (Kind::Enum { options }, _) => {
                 let hint = suggest(value.as_str().unwrap_or_default(), words(options)).unwrap_or_default();
@@ -123,12 +152,18 @@ impl Broken<'_> {
             (Kind::Type { kind: TypeKind::Multiple(wanted) }, _) => {
                 wanted.iter().map(type_name).collect::<Vec<_>>().join(" or ")
             }
+            (Kind::AnyOf { .. }, _) => {
+                let choices = self.schema["anyOf"].as_array().into_iter().flatten();
+                let types = choices.filter_map(|choice| choice["type"].as_str()?.parse().ok());
+                types.map(type_name).collect::<Vec<_>>().join(" or ")
+            }
             (Kind::Minimum { limit }, _) => format!("at least {limit}"),
             (Kind::Maximum { limit }, _) => format!("at most {limit}"),
             (Kind::ExclusiveMinimum { limit }, _) => format!("more than {limit}"),
             (Kind::MinItems { limit }, _) => format!("a list of at least {limit}"),
             (Kind::MaxItems { limit }, _) => format!("a list of at most {limit}"),
             (Kind::MinLength { .. }, _) => "some text".to_owned(),
+            (Kind::MaxLength { limit }, _) => format!("text of at most {limit} characters"),
             (Kind::MinProperties { limit: limit @ 2.. }, _) => {
                 format!("an object with at least {limit} of {}", listed(self.keys()))
             }
@@ -143,7 +178,7 @@ impl Broken<'_> {
         let wants = |name: &str| matches!(self.error.kind(), Kind::Type { .. }) && self.schema["type"] == name;
         let is_quoted_literal =
             value.as_str().is_some_and(|text| text.parse::<f64>().is_ok() || text.parse::<bool>().is_ok());
-        let example = self.schema["examples"].get(0).map(|example| format!("write it like {example}"));
+        let example = self.described()["examples"].get(0).map(|example| format!("write it like {example}"));
         match value {
             Value::Null => "give it a value, or leave it out".to_owned(),
             Value::Array(_) if wants("object") => "write it in curly brackets, with its keys".to_owned(),
@@ -154,7 +189,7 @@ impl Broken<'_> {
             Value::Number(_) | Value::Bool(_) if wants("string") && example.is_none() => "put it in quotes".to_owned(),
             _ if wants("array") && example.is_none() => "put it in square brackets".to_owned(),
             _ => example
-                .or_else(|| self.schema["description"].as_str().map(str::to_owned))
+                .or_else(|| self.described()["description"].as_str().map(str::to_owned))
                 .unwrap_or_else(|| "correct it".to_owned()),
         }
     }

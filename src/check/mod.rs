@@ -2,6 +2,7 @@
 //!
 //! It reports every problem and still yields a value. Problems carry pointers; `source` turns those into lines.
 
+mod baseline;
 mod chains;
 mod contract;
 #[cfg(test)]
@@ -10,16 +11,20 @@ mod duplicates;
 mod explain;
 mod landmarks;
 mod reach;
+pub mod reasoning;
 mod salvage;
 mod sites;
+mod tags;
 mod variables;
+mod vocabulary;
 mod warnings;
 
 use std::sync::{Arc, LazyLock};
 
 use serde_json::Value;
 
-pub use contract::{Contract, SCHEMA_TEXTS};
+pub use baseline::Baseline;
+pub use contract::{Contract, SCENARIO, SCHEMA_ENDING, SCHEMAS, Schemas};
 pub use salvage::Refusals;
 
 use crate::content::defs::{ActivityDef, Definitions, ScheduleDef};
@@ -58,7 +63,7 @@ pub struct Checked {
 
 impl Draft {
     pub fn read(document: Value) -> Self {
-        let (defs, mut problems, refusals) = salvage::read::<Definitions>(document, Contract::Content);
+        let (defs, mut problems, refusals) = salvage::read::<Definitions>(document, &contract::CONTENT);
         duplicates::in_content(&defs, &mut problems);
         Self { defs, problems, refusals }
     }
@@ -70,6 +75,7 @@ impl Draft {
         let content = Arc::new(compile::content(defs, &ACTIVITY_TABLE, &mut found));
         chains::cycles(&content, &mut found);
         variables::in_content(&content, &mut found);
+        vocabulary::in_content(&content, &mut found);
         // A faulty location or link would make what depends on it look missing or cut off as well.
         let is_sound = |section| !problems.iter().chain(&found).any(|problem| problem.pointer.starts_with(section));
         let (are_interiors_sound, are_links_sound) = (is_sound("/locations") && is_sound("/items"), is_sound("/links"));
@@ -81,6 +87,9 @@ impl Draft {
         }
         let sound = soundness(&content, problems.iter().chain(&found), depth);
         found.extend(warnings::in_content(&content, &sound, depth == Depth::DryRun));
+        for warning in found.iter_mut().filter(|problem| !problem.is_error()) {
+            warning.gist = baseline::gist_of(warning, &content).map(Box::new);
+        }
         problems.extend(found.into_iter().filter(|problem| !refusals.explain(problem)));
         Checked { content, problems }
     }
@@ -116,10 +125,11 @@ fn soundness<'a>(content: &Content, problems: impl Iterator<Item = &'a Problem>,
 
 /// One `schedules` entry against finished content.
 pub fn schedule<'c>(document: Value, content: &'c Content, atlas: &mut Atlas<'c>) -> (Schedule, Vec<Problem>) {
-    let (def, mut problems, refusals) = salvage::read::<ScheduleDef>(document, Contract::Schedule);
+    let (def, mut problems, refusals) = salvage::read::<ScheduleDef>(document, &contract::SCHEDULE);
     duplicates::in_schedule(&def, At::ROOT, &mut problems);
     let mut found = Vec::new();
     let schedule = compile::schedule(&def, content, atlas, &mut found);
+    vocabulary::in_schedule(&def, content, &mut found);
     reach::in_schedule(&schedule, content, atlas, &mut found);
     let is_sound = !problems.iter().chain(&found).any(Problem::is_error);
     found.extend(warnings::in_schedule(&schedule, content, is_sound));
@@ -130,14 +140,14 @@ pub fn schedule<'c>(document: Value, content: &'c Content, atlas: &mut Atlas<'c>
     (schedule, problems)
 }
 
-/// One `items` entry against finished content.
+/// One `items` entry against finished content. It comes from the engine, so its tags need no vocabulary.
 pub fn item<'c>(document: Value, content: &'c Content, atlas: &mut Atlas<'c>) -> Result<Item, Vec<Problem>> {
-    let (def, mut problems, _) = salvage::read(document, Contract::Item);
+    let (def, mut problems, _) = salvage::read(document, &contract::ITEM);
     let item = compile::item(def, content, atlas, &mut problems);
     item.filter(|_| problems.is_empty()).ok_or(problems)
 }
 
 /// Only the problems of shape.
-pub fn against(contract: Contract, document: Value) -> Vec<Problem> {
+pub fn against(contract: &Contract, document: Value) -> Vec<Problem> {
     salvage::read::<Value>(document, contract).1
 }

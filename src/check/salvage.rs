@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::Contract;
-use super::explain::{Explained, explain};
+use super::explain::{Explained, causes, explain};
 use crate::problem::{Code, Focus, Problem, segments};
 
 /// The pointers of values that were refused or are missing. Later problems there are only echoes.
@@ -25,17 +25,17 @@ impl Refusals {
     }
 }
 
-pub fn read<T: DeserializeOwned + Default>(mut document: Value, contract: Contract) -> (T, Vec<Problem>, Refusals) {
+pub fn read<T: DeserializeOwned + Default>(mut document: Value, contract: &Contract) -> (T, Vec<Problem>, Refusals) {
     let mut problems = Vec::new();
     let mut meant_keys = HashSet::new();
     let mut not_objects = HashSet::new();
-    let validator = contract.validator();
-    if !validator.is_valid(&document) {
-        for error in validator.iter_errors(&document) {
+    if !contract.validator.is_valid(&document) {
+        let errors: Vec<_> = contract.validator.iter_errors(&document).collect();
+        for error in errors.iter().flat_map(causes) {
             if matches!(error.kind(), ValidationErrorKind::Type { kind: TypeKind::Single(JsonType::Object) }) {
                 not_objects.insert(error.instance_path().to_string());
             }
-            for Explained { problem, meant } in explain(&error) {
+            for Explained { problem, meant } in explain(error, contract) {
                 problems.push(problem);
                 meant_keys.extend(meant);
             }

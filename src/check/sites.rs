@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::content::defs::{Action, entries};
-use crate::content::{ActivityId, Block, ChainId, Content, Id, LocationId, Npc, NpcId, Place, Schedule, Vocabulary};
+use crate::content::{Activities, ActivityId, Block, ChainId, Content, Id, LocationId, Npc, NpcId, Place, Schedule};
 use crate::problem::{At, quoted};
 
 pub type Sites<'a> = BTreeMap<LocationId, Site<'a>>;
@@ -55,7 +55,7 @@ pub fn each_action(content: &Content, is_wanted: impl Fn(&Action) -> bool, mut v
         visit_all(List::Chain(id), &chain.actions, format!("/chains/{}", id.0));
     }
     for (index, activity) in content.defs.activities.iter().enumerate() {
-        let Some(id) = content.activities.names.find(Vocabulary::spelling(&activity.id)) else { continue };
+        let Some(id) = content.activities.names.find(Activities::spelling(&activity.id)) else { continue };
         for (step, def) in entries(&activity.steps) {
             visit_all(List::Steps(id), &def.actions, format!("/activities/{index}/steps/{step}"));
         }

@@ -35,8 +35,9 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
         Format::Sql => vec![("0001_town.sql", as_sql(&document))],
         Format::Csv => {
             let schedules = document.as_object_mut().and_then(|sections| sections.shift_remove("schedules"));
-            let sheet = as_sheet(schedules.as_ref().and_then(Value::as_array).map_or(&[], Vec::as_slice))?;
-            vec![("schedules.csv", sheet), ("town.json", as_json(&document))]
+            let sheet =
+                output::as_csv(as_rows(schedules.as_ref().and_then(Value::as_array).map_or(&[], Vec::as_slice)))?;
+            vec![("schedules.csv", output::BOM.to_owned() + &sheet), ("town.json", as_json(&document))]
         }
     };
     if let Some(folder) = arguments.out {
@@ -48,15 +49,4 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
         output::to_stderr("note: a sheet holds only the schedules; --out DIR writes the rest beside it\n");
     }
     output::verbatim_to_stdout(&files[0].1)
-}
-
-/// The BOM tells Excel that it is UTF-8.
-fn as_sheet(schedules: &[Value]) -> Result<String, Failure> {
-    let mut writer = csv::Writer::from_writer("\u{feff}".as_bytes().to_vec());
-    as_rows(schedules)
-        .iter()
-        .try_for_each(|row| writer.write_record(row))
-        .map_err(|error| Failure::Other(error.to_string()))?;
-    let bytes = writer.into_inner().map_err(|error| Failure::Other(error.to_string()))?;
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::{Failure, output};
-use crate::check::SCHEMA_TEXTS;
+use crate::check::{SCHEMA_ENDING, SCHEMAS};
 
 macro_rules! starter {
     ($($path:literal from $file:literal,)*) => { [$(($path, include_str!(concat!("../../starter/", $file)))),*] };
@@ -27,11 +27,10 @@ pub struct Arguments {
 pub fn run(Arguments { folder }: Arguments) -> Result<(), Failure> {
     // A game's repository may well have editor settings of its own.
     let is_wanted = |path: &str| !(path.starts_with(".vscode") && folder.join(path).exists());
-    let texts = FILES.map(|(path, text)| (path, text.replace("{version}", env!("CARGO_PKG_VERSION"))));
-    let own = texts.iter().filter(|(path, _)| is_wanted(path)).map(|(path, text)| (folder.join(path), text.as_bytes()));
+    let own = FILES.iter().filter(|(path, _)| is_wanted(path)).map(|(path, text)| (folder.join(path), text.as_bytes()));
     let for_editors =
-        SCHEMA_TEXTS.iter().filter(|(name, _)| name.starts_with("content") || name.starts_with("scenario"));
-    let schemas = for_editors.map(|(name, text)| (folder.join("schemas").join(name), text.as_bytes()));
+        |name| Some((folder.join(format!("schemas/{name}{SCHEMA_ENDING}")), SCHEMAS.text(name)?.as_bytes()));
+    let schemas = ["content", "scenario"].into_iter().filter_map(for_editors);
     output::create_all(&own.chain(schemas).collect::<Vec<_>>())?;
     output::to_stdout("In that folder, try `townclock check seeds` and `townclock timeline seeds --npc ada`.\n")
 }

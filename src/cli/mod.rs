@@ -1,12 +1,15 @@
 //! The command line, with one file for each subcommand.
 
 mod backup;
+mod baseline;
 mod check;
 mod ci;
 mod completions;
+mod diff;
 mod export;
 mod init;
 mod load;
+mod markdown;
 mod migrate;
 mod output;
 mod publish;
@@ -43,9 +46,11 @@ enum Command {
     Publish(publish::Arguments),
     /// Report every problem in content
     Check(check::Arguments),
+    /// Say whose day an edit changes, and which warnings came and went
+    Diff(diff::Arguments),
     /// Show what an NPC does at one moment, and why
     Resolve(resolve::Arguments),
-    /// Draw the day or week of an NPC or a location
+    /// Draw or list the days of NPCs, or of a location
     Timeline(timeline::Arguments),
     /// Write content as JSON, a sheet or an SQL seed
     Export(export::Arguments),
@@ -143,6 +148,7 @@ async fn dispatch(command: Command) -> Result<(), Failure> {
         Command::Migrate(arguments) => migrate::run(arguments).await,
         Command::Publish(arguments) => publish::run(arguments).await,
         Command::Check(arguments) => check::run(arguments).await,
+        Command::Diff(arguments) => diff::run(arguments).await,
         Command::Resolve(arguments) => resolve::run(arguments).await,
         Command::Init(arguments) => init::run(arguments),
         Command::Timeline(arguments) => timeline::run(arguments).await,

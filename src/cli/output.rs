@@ -58,6 +58,16 @@ pub fn json_to_stdout(value: &impl serde::Serialize) -> Result<(), Failure> {
     to_stdout(&(json + "\n"))
 }
 
+/// Tells Excel that a sheet is UTF-8.
+pub const BOM: &str = "\u{feff}";
+
+pub fn as_csv(rows: impl IntoIterator<Item = impl IntoIterator<Item = impl AsRef<[u8]>>>) -> Result<String, Failure> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    rows.into_iter().try_for_each(|row| writer.write_record(row)).map_err(|error| Failure::Other(error.to_string()))?;
+    let bytes = writer.into_inner().map_err(|error| Failure::Other(error.to_string()))?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
 /// Each problem with its file, line, snippet and hint.
 pub fn render(problems: &[Problem]) -> String {
     let mut text = String::new();

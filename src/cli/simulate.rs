@@ -35,6 +35,9 @@ pub struct Arguments {
     /// Print only the summary
     #[arg(long)]
     quiet: bool,
+    /// Exit with 1 if an action failed or a block was missed
+    #[arg(long)]
+    deny_failures: bool,
     /// JSON Lines has one WorldCommand a line, and then the summary
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
@@ -97,5 +100,6 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
     output::to_stdout(&match arguments.format {
         Format::Jsonl => format!("{}\n", json!({"summary": summary.rows()})),
         Format::Text => format!("{}{}", if arguments.quiet { "" } else { "\n" }, summary.as_text()),
-    })
+    })?;
+    if arguments.deny_failures && summary.has_failures() { Err(Failure::Shown) } else { Ok(()) }
 }

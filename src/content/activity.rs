@@ -28,9 +28,9 @@ pub enum ActivityKind {
 }
 
 /// The built-in activities as the content changed them, then the content's own words.
-pub type Vocabulary = Table<ActivityId, Activity>;
+pub type Activities = Table<ActivityId, Activity>;
 
-impl Vocabulary {
+impl Activities {
     /// The one spelling of an activity word.
     pub fn spelling(word: &str) -> &str {
         word.parse::<ActivityKind>().map_or(word, |kind| kind.into())

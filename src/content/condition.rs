@@ -62,6 +62,15 @@ impl Condition {
         self.failure_on(day, &situation.content.calendar).or_else(of_facts)
     }
 
+    /// The part of it that is about the calendar.
+    pub fn days(&self) -> (&[usize], &[usize], &[u32], Option<Every>) {
+        (&self.weekdays, &self.seasons, &self.dates, self.every)
+    }
+
+    pub fn depends_on_the_day(&self) -> bool {
+        self.days() != Self::default().days()
+    }
+
     /// Whether it holds on that day for some facts.
     pub fn fits(&self, day: i64, calendar: &Calendar) -> bool {
         self.failure_on(day, calendar).is_none()
@@ -105,6 +114,10 @@ impl Condition {
 pub struct Hours(pub Vec<(DailySpan, Condition)>);
 
 impl Hours {
+    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        self.0.iter().map(|(_, when)| when)
+    }
+
     pub fn is_open(&self, time: Time, situation: Situation) -> bool {
         self.0.is_empty()
             || self.0.iter().any(|(span, when)| span.day_covering(time).is_some_and(|day| when.holds(day, situation)))

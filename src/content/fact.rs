@@ -90,6 +90,12 @@ pub struct FactTest {
 }
 
 impl FactTest {
+    /// The values at which its answer may turn.
+    pub fn named_values(&self) -> impl Iterator<Item = FactValue> {
+        let bounds = self.min.into_iter().chain(self.max).map(FactValue::Number);
+        self.one_of.iter().chain(&self.none_of).cloned().chain(bounds)
+    }
+
     pub fn passes(&self, value: &FactValue) -> bool {
         let in_range = match value {
             FactValue::Number(n) => self.min.is_none_or(|min| min <= *n) && self.max.is_none_or(|max| *n <= max),

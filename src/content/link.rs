@@ -144,6 +144,10 @@ pub struct Gate {
 }
 
 impl Gate {
+    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        [&self.when].into_iter().chain(self.hours.conditions())
+    }
+
     pub fn is_open(&self, time: Time, situation: Situation) -> bool {
         self.when.holds(day_of(time), situation) && self.hours.is_open(time, situation)
     }

@@ -15,8 +15,9 @@ mod link;
 mod names;
 mod need;
 mod schedule;
+mod tags;
 
-pub use activity::{Activity, ActivityKind, Chain, StepTemplate, Vocabulary};
+pub use activity::{Activities, Activity, ActivityKind, Chain, StepTemplate};
 pub use condition::{Condition, Failure, Hours, Situation};
 pub use crossroads::{Cost, Crossroads, onward};
 pub use fact::{Fact, FactTest, FactValue};
@@ -29,6 +30,7 @@ pub use link::{Gate, Leg, Length, Links};
 pub use names::{ActivityId, Atlas, ChainId, FactId, ItemId, LocationId, Names, NeedId, NpcId, ScheduleId, Table};
 pub use need::{Level, Need};
 pub use schedule::{Block, Place, Places, Schedule};
+pub use tags::DeclaredTags;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
@@ -42,13 +44,14 @@ pub struct Content {
     /// Game seconds for each real second.
     pub time_scale: f64,
     pub units_per_metre: f64,
+    pub declared_tags: DeclaredTags,
     pub facts: Table<FactId, Fact>,
     pub locations: Table<LocationId, Location>,
     /// False where the content lists no locations, so that ids are taken as they come.
     pub declares_locations: bool,
     pub links: Links,
     pub items: Table<ItemId, Item>,
-    pub activities: Vocabulary,
+    pub activities: Activities,
     pub chains: Table<ChainId, Chain>,
     pub needs: Table<NeedId, Need>,
     pub schedules: Table<ScheduleId, Schedule>,

@@ -36,8 +36,10 @@ macro_rules! keys {
 
 keys! {
     ActivityId: "activity",
+    AnimationTagId: "animation tag",
     ChainId: "chain",
     FactId: "fact",
+    InteractionTagId: "interaction tag",
     ItemId: "item",
     LocationId: "location",
     NeedId: "need",

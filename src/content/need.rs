@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Block, Schedule, Vocabulary};
+use super::{Activities, Block, Schedule};
 use crate::time::HOUR;
 
 /// So fine that a thousandth of a point an hour is 1 a second.
@@ -44,7 +44,7 @@ pub struct Need {
 
 impl Need {
     /// What a scheduled block restores in a second: that of the first way with its chain, or else its activity.
-    pub fn restored_by(&self, block: &Block, activities: &Vocabulary) -> Option<i32> {
+    pub fn restored_by(&self, block: &Block, activities: &Activities) -> Option<i32> {
         let kind: &str = activities[block.activity].kind.into();
         let is_alike = |way: &&Block| match way.chain {
             Some(_) => way.chain == block.chain,

@@ -167,6 +167,11 @@ impl Places {
         }
     }
 
+    /// Whoever lives or works at a location may always enter it.
+    pub fn has_a_key_to(&self, location: LocationId) -> bool {
+        [self.home, self.work].contains(&Some(location))
+    }
+
     pub fn bind(&mut self, place: Place, location: LocationId) {
         match place {
             Place::At(_) => {}

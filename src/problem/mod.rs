@@ -39,6 +39,8 @@ pub struct Problem {
     pub(crate) focus: Focus,
     #[serde(skip)]
     pub(crate) snippet: Option<Box<Snippet>>,
+    #[serde(skip)]
+    pub(crate) gist: Option<Box<Gist>>,
 }
 
 /// The part of the thing at `pointer` that a problem is about.
@@ -59,6 +61,14 @@ pub struct Snippet {
     pub span: Range<usize>,
 }
 
+/// A warning apart from where it is written, which may later add a cell or a row to its message.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gist {
+    /// By its ids, as in `schedules/smith/blocks/work`.
+    pub entity: String,
+    pub message: String,
+}
+
 impl Problem {
     pub(crate) fn new(code: Code, at: impl fmt::Display, message: impl Into<String>, hint: impl Into<String>) -> Self {
         Self {
@@ -72,6 +82,7 @@ impl Problem {
             hint: hint.into(),
             focus: Focus::Value,
             snippet: None,
+            gist: None,
         }
     }
 
@@ -105,6 +116,11 @@ impl Problem {
             Focus::Missing(key) => At::Text(&self.pointer).key(key).to_string(),
             Focus::Value | Focus::Key | Focus::Unknown(_) => self.pointer.clone(),
         }
+    }
+
+    /// Without its folder.
+    pub(crate) fn file_name(&self) -> &str {
+        self.file.rsplit(['/', '\\']).next().unwrap_or_default()
     }
 
     /// Whether it keeps the content from being used.

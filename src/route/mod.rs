@@ -84,7 +84,8 @@ impl Traveller<'_> {
         format!("the link from {} to {} is shut: it {why}", quoted(name(leg.from)), quoted(name(leg.to)))
     }
 
-    fn path_over(&self, from: LocationId, to: LocationId, is_open: impl Fn(&Gate) -> bool) -> Option<Path> {
+    /// The quickest way over the links whose gates pass the test.
+    pub fn path_over(&self, from: LocationId, to: LocationId, is_open: impl Fn(&Gate) -> bool) -> Option<Path> {
         let content = self.situation.content;
         if from == to {
             return Some(Path::default());

@@ -4,6 +4,7 @@ mod expect;
 mod format;
 mod game;
 mod log;
+mod missed;
 mod overlay;
 mod run;
 mod summary;

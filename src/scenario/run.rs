@@ -9,7 +9,7 @@ use super::format::{Scenario, Step, text_of};
 use super::game::Game;
 use super::log::describe;
 use super::overlay::overlay;
-use crate::check::{self, Contract};
+use crate::check;
 use crate::content::Id;
 use crate::problem::{At, Code, Problem, quoted};
 use crate::source::Source;
@@ -31,7 +31,7 @@ pub fn run(town: &Town, source: &Source) -> Verdict {
     let mut verdict = Verdict { name: source.name.clone(), expectations: 0, problems: Vec::new() };
     let (document, problems) = source.parse_json();
     let Some(document) = document.filter(|_| problems.is_empty()) else { return Verdict { problems, ..verdict } };
-    let mut problems = check::against(Contract::Scenario, document.clone());
+    let mut problems = check::against(&check::SCENARIO, document.clone());
     match serde_json::from_value::<Scenario>(document) {
         Ok(scenario) if problems.is_empty() => {
             verdict.name = scenario.name.clone().unwrap_or(verdict.name);

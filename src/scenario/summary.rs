@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
+use super::missed::Attempts;
 use crate::content::Id;
 use crate::problem::counted;
 use crate::time::{Time, describe_duration};
@@ -16,7 +17,7 @@ const MOST_LINES_OF_A_KIND: usize = 10;
 pub enum Trouble {
     /// An arrive-by block was reached after its start.
     Late,
-    /// A block gave way while the NPC was still on its way.
+    /// A block that the NPC took up was over before it was worked at all.
     Missed,
     Wait,
     Failure,
@@ -39,6 +40,7 @@ pub struct Summary {
     rows: BTreeMap<(Trouble, String, String), Row>,
     /// Each NPC's state, and since when.
     states: HashMap<Id, (Box<Doing>, Time)>,
+    attempts: HashMap<Id, Attempts>,
 }
 
 fn block_of(doing: &Doing) -> String {
@@ -57,23 +59,22 @@ impl Summary {
                 self.note((Trouble::Failure, block(), format!("{}: {}", failure.action, failure.detail)), npc, time, 0);
             }
             CommandKind::ActivityChanged(doing) => {
+                self.close_attempts(npc, time);
+                self.attempts.entry(npc.clone()).or_default().note(doing);
                 let Some((before, since)) = self.states.insert(npc.clone(), (doing.clone(), time)) else { return };
-                if let Some(block) = before.block.as_ref().filter(|_| {
-                    before.phase == Phase::Travelling && block_of(&before) != block_of(doing) && doing.need_id.is_none()
-                }) {
-                    self.note(
-                        (Trouble::Missed, block_of(&before), format!("never reached {}", block.location_id)),
-                        npc,
-                        time,
-                        0,
-                    );
-                }
                 // Waiting for somebody who then comes is no trouble.
                 if before.awaited_ids.is_empty() || block_of(&before) != block_of(doing) {
                     self.close_wait(npc, &before, since, time);
                 }
             }
             _ => {}
+        }
+    }
+
+    fn close_attempts(&mut self, npc: &Id, now: Time) {
+        for missed in self.attempts.get_mut(npc).map(|it| it.take_missed(now)).unwrap_or_default() {
+            let block = format!("{}/{}", missed.schedule_id, missed.block_id);
+            self.note((Trouble::Missed, block, missed.obstacle()), npc, missed.end_time, 0);
         }
     }
 
@@ -95,9 +96,10 @@ impl Summary {
         }
     }
 
-    /// Counts the waits that are still going on.
+    /// Counts the waits that are still going on, and the blocks that ended unnoticed.
     pub fn finish(&mut self, end: Time) {
         for (npc, (doing, since)) in std::mem::take(&mut self.states).into_iter().collect::<BTreeMap<_, _>>() {
+            self.close_attempts(&npc, end);
             if doing.awaited_ids.is_empty() {
                 self.close_wait(&npc, &doing, since, end);
             }
@@ -114,8 +116,17 @@ impl Summary {
             first_npc_id: npc.clone(),
             first_time: time,
         });
+        if time < row.first_time {
+            row.first_npc_id = npc.clone();
+            row.first_time = time;
+        }
         row.count += 1;
         row.total_seconds += seconds;
+    }
+
+    /// Whether an action failed or a block was missed.
+    pub fn has_failures(&self) -> bool {
+        self.rows.values().any(|row| matches!(row.kind, Trouble::Missed | Trouble::Failure))
     }
 
     /// By kind, the worst first.

@@ -71,10 +71,8 @@ impl Tokens {
         if self.is_empty() || needed == 0 {
             return Ok(());
         }
-        let authorization = headers.get(http::header::AUTHORIZATION).map(|it| it.as_bytes());
-        let bearer =
-            authorization.and_then(|it| it.split_at_checked(7)).filter(|(it, _)| it.eq_ignore_ascii_case(b"bearer "));
-        let hash = Sha256::digest(bearer.map_or(&[][..], |(_, token)| token.trim_ascii()));
+        let bearer = bearer(headers);
+        let hash = Sha256::digest(bearer.unwrap_or_default());
         let held = self
             .0
             .iter()
@@ -96,6 +94,16 @@ impl Tokens {
             None => Ok(()),
         }
     }
+}
+
+fn bearer(headers: &HeaderMap) -> Option<&[u8]> {
+    let (scheme, token) = headers.get(http::header::AUTHORIZATION)?.as_bytes().split_at_checked(7)?;
+    scheme.eq_ignore_ascii_case(b"bearer ").then(|| token.trim_ascii())
+}
+
+/// The caller's, if what it sent can be one.
+pub(super) fn bearer_token(headers: &HeaderMap) -> Option<String> {
+    String::from_utf8(bearer(headers)?.to_vec()).ok().filter(|token| token.len() >= SHORTEST_TOKEN)
 }
 
 fn read_entry(entry: &str) -> Result<([u8; 32], Roles), String> {

@@ -12,7 +12,6 @@ mod paging;
 mod retry;
 mod revisions;
 mod schedule_service;
-mod verify;
 mod watch;
 mod worlds;
 
@@ -22,12 +21,15 @@ use std::time::Duration;
 use tonic::service::Routes;
 use tonic_health::ServingStatus;
 
+use crate::traffic::{self, Recorder};
 pub use access::Tokens;
 use console::Console;
 use content::ContentHandler;
-pub use convert::{command as command_to_wire, resolution as resolution_to_wire};
+#[cfg(test)]
+pub use convert::npc as npc_to_wire;
+pub use convert::{command as command_to_wire, resolution as resolution_to_wire, stint as stint_to_wire};
 pub use front::{Browsers, read_host, read_origin};
-use front::{Front, Peers, Transcoder};
+use front::{Front, Peers, Tap, Transcoder};
 pub use listener::{Door, Tls};
 use metrics::Metrics;
 pub use revisions::Revisions;
@@ -43,14 +45,12 @@ pub use worlds::{Host, Limits, Tenures};
 mod wire {
     include!(concat!(env!("OUT_DIR"), "/townclock.v1.rs"));
     include!(concat!(env!("OUT_DIR"), "/townclock.v1.serde.rs"));
-
-    pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
 }
 
 /// How long calls in flight get to finish. A health watch or reflection stream would otherwise stay for ever.
 const SHUTDOWN_GRACE: Duration = Duration::from_secs(3);
 const DESCRIPTOR_SETS: [&[u8]; 3] =
-    [wire::DESCRIPTORS, tonic_health::pb::FILE_DESCRIPTOR_SET, tonic_types::pb::FILE_DESCRIPTOR_SET];
+    [traffic::DESCRIPTORS, tonic_health::pb::FILE_DESCRIPTOR_SET, tonic_types::pb::FILE_DESCRIPTOR_SET];
 
 #[derive(Debug, thiserror::Error)]
 pub enum ServerError {
@@ -63,23 +63,24 @@ pub enum ServerError {
 pub struct Options {
     pub watch: Option<Watch>,
     pub verifies_contracts: bool,
+    pub recorder: Option<Recorder>,
     pub tokens: Tokens,
     pub browsers: Browsers,
 }
 
-fn services(host: &Arc<Host>, verifies_contracts: bool) -> Result<Routes, ServerError> {
+fn services(host: &Arc<Host>) -> Result<Routes, ServerError> {
     let reflection = || {
         let builder = tonic_reflection::server::Builder::configure();
         DESCRIPTOR_SETS.into_iter().fold(builder, |builder, set| builder.register_encoded_file_descriptor_set(set))
     };
-    Ok(Routes::new(ScheduleServiceServer::new(ScheduleHandler {
-        revisions: host.revisions.clone(),
-        verifies_contracts,
-    }))
-    .add_service(WorldServiceServer::new(WorldHandler(host.clone())))
-    .add_service(ContentServiceServer::new(ContentHandler { revisions: host.revisions.clone(), host: host.clone() }))
-    .add_service(reflection().build_v1()?)
-    .add_service(reflection().build_v1alpha()?))
+    Ok(Routes::new(ScheduleServiceServer::new(ScheduleHandler { revisions: host.revisions.clone() }))
+        .add_service(WorldServiceServer::new(WorldHandler(host.clone())))
+        .add_service(ContentServiceServer::new(ContentHandler {
+            revisions: host.revisions.clone(),
+            host: host.clone(),
+        }))
+        .add_service(reflection().build_v1()?)
+        .add_service(reflection().build_v1alpha()?))
 }
 
 /// Serves until `stop` completes.
@@ -89,7 +90,7 @@ pub async fn serve(
     options: Options,
     stop: impl Future<Output = ()>,
 ) -> Result<(), ServerError> {
-    let Options { watch, verifies_contracts, tokens, browsers } = options;
+    let Options { watch, verifies_contracts, recorder, tokens, browsers } = options;
     let (health, health_service) = tonic_health::server::health_reporter();
     let report = async |status| {
         for service in [
@@ -102,13 +103,16 @@ pub async fn serve(
         }
     };
     report(ServingStatus::Serving).await;
-    let (revisions, host, transcoder) = (host.revisions.clone(), Arc::new(host), Transcoder::new(&DESCRIPTOR_SETS)?);
+    let (revisions, host) = (host.revisions.clone(), Arc::new(host));
+    let transcoder = Arc::new(Transcoder::new(&DESCRIPTOR_SETS)?);
+    let is_tapped = verifies_contracts || recorder.is_some();
     let front = Front {
-        services: services(&host, verifies_contracts)?.add_service(health_service).prepare(),
+        services: services(&host)?.add_service(health_service).prepare(),
         metrics: Metrics::new(transcoder.paths()),
         console: Console::new(host.clone(), watch.is_some()),
         host: host.clone(),
         peers: Peers::default(),
+        tap: is_tapped.then(|| Arc::new(Tap { verifies_contracts, recorder, transcoder: transcoder.clone() })),
         transcoder,
         tokens,
         browsers,

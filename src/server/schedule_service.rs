@@ -9,12 +9,10 @@ use tonic::{Code, Request, Response, Status};
 use super::errors::{off_the_executor, status};
 use super::paging::{ENTRY_OVERHEAD, LARGEST_REPLY, bad_page_token, page_size, size_in_a_list};
 use super::revisions::Revisions;
-use super::verify::verify;
 use super::wire::resolve_activity_request::Subject;
 use super::wire::schedule_service_server::ScheduleService;
 use super::{convert, wire};
 use crate::activity::Status as ActivityStatus;
-use crate::check::Contract;
 use crate::store::Revision;
 use crate::time::DAY;
 use crate::town::{QueryError, Resolution, require_range};
@@ -27,13 +25,11 @@ static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallel
 
 pub struct ScheduleHandler {
     pub revisions: Arc<Revisions>,
-    pub verifies_contracts: bool,
 }
 
 /// Answers one call from one revision.
 struct Schedules {
     revision: Arc<Revision>,
-    verifies_contracts: bool,
 }
 
 #[tonic::async_trait]
@@ -64,7 +60,7 @@ impl ScheduleService for ScheduleHandler {
         while !requests.is_empty() {
             let rest = requests.split_off(share.min(requests.len()));
             let (service, own) = (service.clone(), std::mem::replace(&mut requests, rest));
-            shares.push(off_the_executor(move || service.batch(own)));
+            shares.push(off_the_executor(move || Ok(service.batch(own))));
         }
         let (mut responses, mut bytes) = (Vec::with_capacity(count), 0);
         for share in shares {
@@ -101,7 +97,7 @@ impl ScheduleService for ScheduleHandler {
 
 impl ScheduleHandler {
     fn now(&self) -> Schedules {
-        Schedules { revision: self.revisions.newest(), verifies_contracts: self.verifies_contracts }
+        Schedules { revision: self.revisions.newest() }
     }
 
     async fn off_the_executor<T: Send + 'static>(
@@ -118,19 +114,12 @@ impl Schedules {
         self.revision.town.resolve(&convert::resolve_query(request)?)
     }
 
-    fn reply(&self, resolution: Resolution) -> Result<wire::ResolveActivityResponse, Status> {
-        self.verified(convert::resolution(resolution, self.revision.number), Contract::Result)
-    }
-
-    fn verified<T: serde::Serialize>(&self, reply: T, contract: Contract) -> Result<T, Status> {
-        if self.verifies_contracts {
-            verify(&reply, contract)?;
-        }
-        Ok(reply)
+    fn reply(&self, resolution: Resolution) -> wire::ResolveActivityResponse {
+        convert::resolution(resolution, self.revision.number)
     }
 
     fn single(&self, request: wire::ResolveActivityRequest) -> Result<wire::ResolveActivityResponse, Status> {
-        let reply = self.reply(self.resolve(request)?)?;
+        let reply = self.reply(self.resolve(request)?);
         if reply.encoded_len() > LARGEST_REPLY {
             return Err(too_large("leave out `explain` or `issue_command`, or shorten the block's `meta`"));
         }
@@ -138,14 +127,14 @@ impl Schedules {
     }
 
     /// Each answer, encoded. It stops once they are too large for a reply.
-    fn batch(&self, requests: Vec<wire::ResolveActivityRequest>) -> Result<Vec<Vec<u8>>, Status> {
+    fn batch(&self, requests: Vec<wire::ResolveActivityRequest>) -> Vec<Vec<u8>> {
         let (mut responses, mut bytes) = (Vec::with_capacity(requests.len()), 0);
         for request in requests {
             let tomorrow = request.time.saturating_add(DAY);
             let response = self.reply(self.resolve(request).unwrap_or_else(|error| Resolution {
                 issues: vec![*error.problem],
                 ..Resolution::bare(ActivityStatus::Invalid, tomorrow)
-            }))?;
+            }));
             let response = response.encode_to_vec();
             bytes += response.len() + ENTRY_OVERHEAD;
             responses.push(response);
@@ -153,7 +142,7 @@ impl Schedules {
                 break;
             }
         }
-        Ok(responses)
+        responses
     }
 
     fn timeline(&self, request: wire::GetTimelineRequest) -> Result<wire::GetTimelineResponse, Status> {
@@ -177,7 +166,7 @@ impl Schedules {
                 if stint.end_time < end_time { format!("{mark}{}", stint.end_time) } else { String::new() };
             reply.stints.push(stint);
         }
-        self.verified(reply, Contract::Timeline)
+        Ok(reply)
     }
 }
 

@@ -52,7 +52,7 @@ fn find(mut node: &ast::Value, problem: &Problem) -> Range<usize> {
     key.filter(|_| problem.focus == Focus::Key).map_or_else(|| span(node), span)
 }
 
-pub fn lower_camel_case(name: &str) -> String {
+fn lower_camel_case(name: &str) -> String {
     let mut words = name.split('_');
     let first = words.next().unwrap_or_default().to_owned();
     words.fold(first, |all, word| {

@@ -1,23 +1,37 @@
-//! Holds a game team's recorded messages to their contract.
+//! Files of payloads: one JSON value, a list of them, or one on each line.
 
+use serde::de::IgnoredAny;
 use serde_json::Value;
 
 use super::Source;
-use super::locate::lower_camel_case;
-use crate::check::{self, Contract};
-use crate::problem::Problem;
+use crate::problem::{Code, Problem};
 
 impl Source {
-    /// The text is one payload or a list of them, or with `is_one_a_line`, JSON Lines. Gives how many there are.
-    pub fn check_payloads(&self, contract: Contract, is_one_a_line: bool) -> (usize, Vec<Problem>) {
-        if is_one_a_line {
-            let lines = self.text.lines().zip(0..).filter(|(line, _)| !line.trim().is_empty());
-            return lines.fold((0, Vec::new()), |(count, mut all), (line, before)| {
-                let (more, problems) = Self::new(&self.name, line).check_payloads(contract, false);
-                all.extend(problems.into_iter().map(|problem| Problem { line: problem.line + before, ..problem }));
-                (count + more, all)
-            });
+    /// For JSON Lines, whose writer may have been stopped in the middle of a letter.
+    pub fn decode_lines(name: &str, bytes: &[u8]) -> Result<Self, Vec<Problem>> {
+        let torn_at = str::from_utf8(bytes).err().filter(|it| it.error_len().is_none()).map(|it| it.valid_up_to());
+        Self::decode(name, &bytes[..torn_at.unwrap_or(bytes.len())])
+    }
+
+    /// Gives how many payloads the lines have, and their problems.
+    pub fn check_lines(&self, check: &impl Fn(Value) -> Vec<Problem>) -> (usize, Vec<Problem>) {
+        let (mut count, mut all) = (0, Vec::new());
+        for (text, before) in self.text.lines().zip(0..).filter(|(text, _)| !text.trim().is_empty()) {
+            let line = Self::new(&self.name, text);
+            let (more, mut problems) = line.check_payloads(check);
+            if !problems.is_empty() && serde_json::from_str::<IgnoredAny>(text).is_err_and(|it| it.is_eof()) {
+                let hint = "its writer was stopped, or the file was copied too early; remove the line";
+                let end = line.text.len();
+                problems = line.place(vec![(Problem::new(Code::Syntax, "", "this line is cut off", hint), end..end)]);
+            }
+            all.extend(problems.into_iter().map(|problem| Problem { line: problem.line + before, ..problem }));
+            count += more;
         }
+        (count, all)
+    }
+
+    /// The text is one payload or a list of them. Gives how many there are, and their problems.
+    pub fn check_payloads(&self, check: &impl Fn(Value) -> Vec<Problem>) -> (usize, Vec<Problem>) {
         let (document, mut problems) = self.parse_json();
         let payloads: Vec<(String, Value)> = match document {
             Some(Value::Array(list)) => {
@@ -27,27 +41,9 @@ impl Source {
         };
         let count = payloads.len();
         let found = payloads.into_iter().flat_map(|(at, payload)| {
-            let payload =
-                if matches!(contract, Contract::Content | Contract::Scenario) { payload } else { canonical(payload) };
-            check::against(contract, payload)
-                .into_iter()
-                .map(move |it| Problem { pointer: format!("{at}{}", it.pointer), ..it })
+            check(payload).into_iter().map(move |it| Problem { pointer: format!("{at}{}", it.pointer), ..it })
         });
         problems.extend(self.locate(found.collect()));
         (count, problems)
-    }
-}
-
-/// Proto3 JSON may spell a field as in the proto, and write null for one that is not set.
-fn canonical(payload: Value) -> Value {
-    match payload {
-        Value::Array(list) => list.into_iter().map(canonical).collect(),
-        Value::Object(fields) => {
-            let set = fields.into_iter().filter(|(_, value)| !value.is_null());
-            let is_a_map = |name: &str| ["meta", "facts", "places"].contains(&name);
-            set.map(|(name, value)| (lower_camel_case(&name), if is_a_map(&name) { value } else { canonical(value) }))
-                .collect()
-        }
-        other => other,
     }
 }

@@ -8,14 +8,14 @@ pub const GREGORIAN_WEEKDAYS: [&str; 7] = ["mon", "tue", "wed", "thu", "fri", "s
 const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 
 /// Extends both ways from day 0.
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 pub struct Calendar {
     weekdays: Vec<String>,
     seasons: Vec<String>,
     years: Years,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq)]
 enum Years {
     Gregorian(NaiveDate),
     /// `season_starts` are days of the year, from 0.

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-const CORE: [&str; 13] = [
+const CORE: [&str; 14] = [
     "problem", "random", "time", "content", "route", "schedule", "activity", "motion", "world", "check", "source",
-    "town", "scenario",
+    "town", "diff", "scenario",
 ];
-const EDGE: [&str; 3] = ["store", "server", "cli"];
+const EDGE: [&str; 4] = ["store", "traffic", "server", "cli"];
 const NOT_IN_THE_CORE: [&str; 12] = [
     "tokio",
     "tonic",

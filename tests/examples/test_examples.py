@@ -6,49 +6,13 @@ import re
 import signal
 import socket
 import subprocess
-import sys
 import threading
-from pathlib import Path
 
 import pytest
 
 import town
+from games import BINARY, CSHARP, GAMES, Server, play
 from townclock.v1.world_input_pb2 import Input, NpcRef
-
-ROOT = Path(__file__).parents[2]
-BINARY = os.environ.get("TOWNCLOCK_BINARY", str(ROOT / "target/debug/townclock"))
-CSHARP = ["dotnet", str(ROOT / "examples/csharp/bin/Example.dll")]
-GAMES = {
-    "python": lambda port: [sys.executable, str(ROOT / "examples/python/game.py"), f"127.0.0.1:{port}"],
-    "csharp": lambda port: [*CSHARP, f"http://127.0.0.1:{port}"],
-}
-
-
-class Server:
-    def __init__(self, folder):
-        self.database = folder / "town.db"
-        self.start()
-
-    def start(self):
-        command = [BINARY, "serve", "--demo", "--db", self.database, "--listen", "127.0.0.1:0", "--log", "warn"]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
-        self.port = int(self.process.stdout.readline().rsplit(":", 1)[1])
-
-    def kill(self):
-        self.process.kill()
-        self.process.communicate()
-
-    def crash(self):
-        self.kill()
-        self.start()
-
-    def restore(self):
-        """A restored world is in a new epoch."""
-        self.kill()
-        copy = self.database.with_name(f"after-{self.database.name}")
-        subprocess.run([BINARY, "backup", "--db", self.database, copy], check=True, capture_output=True)
-        self.database = copy
-        self.start()
 
 
 class Proxy:
@@ -100,12 +64,6 @@ def server(tmp_path):
     server = Server(tmp_path)
     yield server
     server.kill()
-
-
-def play(command, **options):
-    run = subprocess.run(command, capture_output=True, text=True, timeout=300, check=False, **options)
-    assert run.returncode == 0, run.stderr
-    return run
 
 
 @pytest.fixture(scope="module")

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
 mod access;
+mod baselines;
 mod checking;
 mod command_line;
 mod console;
@@ -11,6 +12,7 @@ mod contracts;
 mod crashes;
 mod databases;
 mod designing;
+mod diffs;
 mod http;
 mod lifecycle;
 mod manual;
@@ -28,4 +30,5 @@ mod sheets;
 mod sql_seeds;
 mod steering;
 mod support;
+mod vocabulary;
 mod worlds;

@@ -112,3 +112,37 @@ fn the_sample_town_lives_a_year_without_trouble() {
         assert_eq!(run.stdout, "0 late arrivals\n0 missed blocks\n0 waits\n0 failures\n");
     }
 }
+
+#[test]
+fn a_block_is_missed_once_if_it_was_never_worked_and_that_can_fail_a_build() {
+    let simulate = |dig_end: &str, more: &[Value], is_hungry: bool| {
+        let rest = json!({"id": "rest", "start": "00:00", "end": "24:00", "activity": "idle", "location": "home"});
+        let dig = json!({"id": "dig", "start": "08:00", "end": dig_end, "activity": "work", "location": "quarry",
+                         "interaction_tag": "Rock", "yields_to_needs": "always"});
+        let meal = json!({"activity": "eat", "interaction_tag": "Seat", "restore_per_hour": 200});
+        let town = json!({
+            "links": [{"from": "home", "to": "quarry", "minutes": 90}],
+            "needs": [{"id": "hunger", "drain_per_hour": if is_hungry { 5 } else { 0 }, "met_by": [meal]}],
+            "schedules": [{"id": "s", "blocks": ([&[rest, dig], more].concat())}],
+            "npcs": [{"id": "pell", "schedule": "s", "home": "home"}],
+        });
+        Project::new(&[("town.json", &town.to_string())]).run("simulate seeds --days 2 --deny-failures")
+    };
+    let errand = |start: &str, end: &str| json!({"start": start, "end": end, "activity": "idle", "location": "home", "priority": 1});
+    // He digs until he is hungry, and is on his way back when the block ends.
+    simulate("16:00", &[], true).expect(0, "0 missed blocks");
+    simulate("16:00", &[errand("08:01", "08:30")], false).expect(0, "0 missed blocks");
+    simulate("09:00", &[], false).expect(1, "s/dig: never reached quarry (2 times; first pell on day 0 at 09:00)");
+    simulate("09:00", &[errand("08:01", "08:30")], false).expect(1, "s/dig: never reached quarry (2 times;");
+
+    let block =
+        json!({"start": "00:00", "end": "24:00", "activity": "work", "location": "a", "interaction_tag": "Oven"});
+    let town = |tag: &str| {
+        let items = json!([{"id": "i", "location": "a", "tags": [tag]}]);
+        let town = json!({"items": items, "schedules": [{"id": "s", "blocks": [block]}], "npcs": [{"id": "v", "count": 2, "schedule": "s"}]});
+        Project::new(&[("town.json", &town.to_string())])
+    };
+    town("Oven").run("simulate seeds --quiet --deny-failures").expect(1, "never got a place at a (1 time;");
+    town("Bed").run("simulate seeds --quiet --deny-failures").expect(1, "there is no item with tag `Oven`");
+    town("Bed").run("simulate seeds --quiet").expect(0, "there is no item with tag `Oven`");
+}

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::cases::{Facts, add_once, merged, stretches};
-use super::days::Almanac;
 use super::matches::may_use;
 use super::ranking::Survey;
 use super::visits::{cases, variations};
 use super::{Warnings, is_allowed, staffing};
+use crate::check::reasoning::cases::{Facts, add_once, merged, stretches};
+use crate::check::reasoning::days::Almanac;
 use crate::content::{
     ActivityKind, Block, Content, FactId, FactValue, Id, Item, LocationId, NpcId, Place, ScheduleId, Situation,
     matches_tag,

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::cases::{describe, stretches};
-use super::days::Almanac;
 use super::ranking::Survey;
 use super::visits::{self, Visit};
 use super::{Warnings, meetings};
+use crate::check::reasoning::cases::{describe, stretches};
+use crate::check::reasoning::days::Almanac;
 use crate::content::{
     ActivityKind, Condition, Content, Hours, LocationId, Npc, NpcId, Place, Schedule, ScheduleId, Situation,
 };

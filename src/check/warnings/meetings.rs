@@ -1,9 +1,9 @@
 //! `one_sided_meeting`: an NPC waits for one who does not come.
 
 use super::Warnings;
-use super::cases::stretches;
 use super::journeys::Call;
 use super::visits::Visit;
+use crate::check::reasoning::cases::stretches;
 use crate::content::{ActivityKind, Block, NpcId, Situation};
 use crate::problem::{Code, quoted};
 use crate::time::{Time, describe_duration};

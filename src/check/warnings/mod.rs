@@ -1,9 +1,7 @@
 //! Content that works, but probably not as meant. A warning that depends on the day or the facts names a case that
 //! shows it, and each is given once, however many days and NPCs it comes up for.
 
-mod cases;
 mod crowds;
-mod days;
 mod journeys;
 mod matches;
 mod meetings;
@@ -11,7 +9,6 @@ mod ranking;
 mod rehearsal;
 mod similar;
 mod slips;
-mod solver;
 mod staffing;
 mod visits;
 
@@ -19,9 +16,9 @@ use std::collections::HashSet;
 use std::fmt::Display;
 use std::sync::Arc;
 
+use super::reasoning::days::Almanac;
 use crate::content::{Block, Content, Schedule, ScheduleId};
 use crate::problem::{Code, Problem};
-use days::Almanac;
 use ranking::{Followers, Survey};
 
 /// How much of the content is free of errors, and so can be reasoned about.

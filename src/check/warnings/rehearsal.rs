@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Warnings;
-use super::cases::{Facts, describe};
 use super::crowds::Suspect;
 use super::matches::may_use;
+use crate::check::reasoning::cases::{Facts, describe};
 use crate::check::sites::named;
 use crate::content::{Content, Id, LocationId};
 use crate::problem::{Code, counted, quoted};

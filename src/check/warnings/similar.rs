@@ -1,19 +1,24 @@
 //! `similar_ids`: names that nothing declares, so that a slip in one makes a new thing rather than an error.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Warnings, is_allowed, pointer_of};
+use crate::check::tags::{Mention, Role, Walker};
+use crate::check::vocabulary::BUILT_IN;
 use crate::content::defs::NpcDef;
 use crate::content::{Content, Place};
 use crate::problem::{Code, quoted};
 
 const LONGEST_NAME: usize = 80;
+const ANIMATION: &str = "animation tag";
 
 #[derive(Default)]
 struct Uses {
     count: usize,
+    /// Of two names that are used as often, the later is the likelier slip.
+    order: usize,
     first_pointer: String,
     is_allowed: bool,
 }
@@ -23,7 +28,8 @@ struct Tally<'a>(BTreeMap<&'a str, Uses>);
 
 impl<'a> Tally<'a> {
     fn note(&mut self, name: &'a str, count: usize, is_allowed: bool, pointer: impl FnOnce() -> String) {
-        let uses = self.0.entry(name).or_insert_with(|| Uses { first_pointer: pointer(), ..Uses::default() });
+        let order = self.0.len();
+        let uses = self.0.entry(name).or_insert_with(|| Uses { order, first_pointer: pointer(), ..Uses::default() });
         (uses.count, uses.is_allowed) = (uses.count.saturating_add(count), uses.is_allowed || is_allowed);
     }
 }
@@ -74,14 +80,44 @@ pub fn check(warnings: &mut Warnings) {
             locations.note(name, 1, false, || format!("/{section}/{index}/{key}"));
         }
     }
-    for tag in content.items.rows.iter().flat_map(|item| item.tags.iter()) {
-        if let Some(uses) = tags.0.get_mut(tag.as_str()) {
-            uses.count = usize::MAX;
-        }
-    }
-    for (kind, tally) in [("location", locations), ("tag", tags), ("schedule", schedules), ("NPC", npcs(content))] {
+    let animations = add_items_and_animations(content, &mut tags);
+    // A vocabulary says which tags there are, and leaves nothing to guess.
+    let declared = &content.declared_tags;
+    let tallies = [
+        Some(("location", locations)),
+        declared.interactions.is_none().then_some(("tag", tags)),
+        declared.animations.is_none().then_some((ANIMATION, animations)),
+        Some(("schedule", schedules)),
+        Some(("NPC", npcs(content))),
+    ];
+    for (kind, tally) in tallies.into_iter().flatten() {
         report(kind, &tally, warnings);
     }
+}
+
+/// Adds the tags of items to those that blocks ask for, and gives the animations.
+fn add_items_and_animations<'a>(content: &'a Content, tags: &mut Tally<'a>) -> Tally<'a> {
+    let (mut animations, mut sought, mut carried) = (Tally::default(), HashSet::new(), HashSet::new());
+    for (_, tag) in BUILT_IN.iter().filter(|(role, _)| *role == Role::Animation) {
+        animations.note(tag, usize::MAX, false, String::new);
+    }
+    let note = |Mention { tag, role, at, allow }: Mention<'a, '_>| match role {
+        Role::Animation => {
+            let is_meant = allow.into_iter().flatten().flatten().any(|it| it == Code::SimilarIds.as_str());
+            animations.note(tag, 1, is_meant, || at.to_string());
+        }
+        Role::Sought => _ = sought.insert(tag),
+        Role::Carried => {
+            carried.insert(tag);
+            tags.note(tag, 1, false, || at.to_string());
+        }
+    };
+    Walker::new(note).content(&content.defs);
+    // A tag that one thing has and another asks for is no slip.
+    for (_, uses) in tags.0.iter_mut().filter(|(tag, _)| sought.contains(*tag) && carried.contains(*tag)) {
+        uses.count = usize::MAX;
+    }
+    animations
 }
 
 /// In a sheet, a slip in an NPC's name declares another NPC, who has nothing but a schedule.
@@ -105,7 +141,7 @@ fn npcs(content: &Content) -> Tally<'_> {
 /// Two names within one slip of each other are the same once a letter is taken out of one or both.
 fn report(kind: &str, Tally(names): &Tally, warnings: &mut Warnings) {
     let mut by_use: Vec<(&str, &Uses)> = names.iter().map(|(name, uses)| (*name, uses)).collect();
-    by_use.sort_by_key(|(_, uses)| std::cmp::Reverse(uses.count));
+    by_use.sort_by_key(|(_, uses)| (std::cmp::Reverse(uses.count), uses.order));
     let mut commoner: HashMap<Vec<char>, usize> = HashMap::new();
     for (index, (name, uses)) in by_use.iter().enumerate() {
         let plain = folded(name);
@@ -115,11 +151,11 @@ fn report(kind: &str, Tally(names): &Tally, warnings: &mut Warnings) {
         let meant = others.find(|(other, its_uses)| {
             // Filling down repeats a slip.
             let is_rare = (uses.count == 1 || uses.count <= its_uses.count.min(1000) / 4)
-                && (its_uses.count > 1 || ["location", "tag"].contains(&kind))
+                && (its_uses.count > 1 || ["location", "tag", ANIMATION].contains(&kind))
                 && (kind != "schedule" || uses.count == 1);
             !its_uses.is_allowed
                 && uses.count != usize::MAX
-                && (folded(other) == plain || (is_rare && is_slip(&plain, &folded(other))))
+                && (folded(other) == plain || (is_rare && are_one_slip_apart(kind, name, other)))
         });
         if let Some((meant, _)) = meant.filter(|_| !uses.is_allowed && !plain.is_empty()) {
             let message = format!("{kind} {} is very like {}, but counts as another", quoted(name), quoted(meant));
@@ -127,6 +163,13 @@ fn report(kind: &str, Tally(names): &Tally, warnings: &mut Warnings) {
         }
         keys.into_iter().for_each(|key| _ = commoner.entry(key).or_insert(index));
     }
+}
+
+/// Animations share a long start, and `Animation.Sew` is no nearer to `Animation.Saw` than the last words are.
+fn are_one_slip_apart(kind: &str, one: &str, other: &str) -> bool {
+    let same = one.split_inclusive('.').zip(other.split_inclusive('.')).take_while(|(one, other)| one == other);
+    let start = if kind == ANIMATION { same.map(|(segment, _)| segment.len()).sum() } else { 0 };
+    is_slip(&folded(&one[start..]), &folded(&other[start..]))
 }
 
 /// Without case, Latin accents or what stands between words. That stays between digits: `1-11` is not `11-1`.

@@ -1,8 +1,8 @@
 //! `unstaffed`: guests come while nobody works at the location's `staffed_by` tag.
 
 use super::Warnings;
-use super::cases::{Facts, describe, stretches};
 use super::crowds::{Comer, Stay, is_work};
+use crate::check::reasoning::cases::{Facts, describe, stretches};
 use crate::content::{Content, Id, Situation, matches_tag};
 use crate::problem::{Code, quoted};
 use crate::route::{RouteCache, Traveller};

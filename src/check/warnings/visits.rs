@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::cases::{Facts, add_once, merged, stretches};
-use super::days::Almanac;
 use super::ranking::Survey;
-use super::solver::{Requirement, Solver};
+use crate::check::reasoning::cases::{Facts, add_once, merged, stretches};
+use crate::check::reasoning::days::Almanac;
+use crate::check::reasoning::solver::{Requirement, Solver};
 use crate::content::{Condition, Content, Situation};
 use crate::schedule::Occurrence;
 use crate::time::{DAY, Time};

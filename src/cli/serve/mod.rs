@@ -7,7 +7,7 @@ mod signals;
 
 use std::io::ErrorKind;
 use std::net::SocketAddr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::BoolishValueParser;
 use tokio::net::TcpListener;
@@ -17,6 +17,7 @@ use crate::check::Depth;
 use crate::server::{self, Door, Host, Limits, Options, Revisions, Watch};
 use crate::store::journal::Journal;
 use crate::store::{self, Database, Published, Replay, Revision, Seeds, Store, Unless};
+use crate::traffic::Recorder;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -38,6 +39,9 @@ pub struct Arguments {
     /// Hold every reply to its JSON contract before it is sent
     #[arg(long, env = "TOWNCLOCK_VERIFY_CONTRACTS", value_parser = BoolishValueParser::new())]
     verify_contracts: bool,
+    /// Add every call and its reply to this file, as JSON Lines that `check` can hold to the contracts
+    #[arg(long, env = "TOWNCLOCK_RECORD", value_name = "FILE")]
+    record: Option<PathBuf>,
     /// Reply before a commit is synced. A power cut, though not a crash of the server, may then lose the last calls
     #[arg(long, env = "TOWNCLOCK_NO_SYNC", value_parser = BoolishValueParser::new())]
     no_sync: bool,
@@ -100,6 +104,7 @@ async fn serve(arguments: &Arguments) -> Result<(), Failure> {
     let contact = if is_a_replica { arguments.replica.contact(address, tls.as_ref())? } else { Default::default() };
     let seeds = seeds(arguments, &database)?;
     let _lock = database.lock_for_serving(seeds.is_some())?;
+    let recorder = arguments.record.as_deref().map(open_recording).transpose()?;
     let (url, door) = (url_of(address, tls.is_some()), Door::open(listener, tls));
     tracing::info!("loading the content");
     let (revision, store) = content(arguments, &database, seeds).await?;
@@ -125,10 +130,15 @@ async fn serve(arguments: &Arguments) -> Result<(), Failure> {
     let invitation = if arguments.demo { invitation(address, &url) } else { String::new() };
     tracing::info!("the console is at {url}");
     output::to_stdout(&format!("listening on {address}\n{invitation}"))?;
-    let options = Options { watch, verifies_contracts: arguments.verify_contracts, tokens, browsers };
+    let options = Options { watch, verifies_contracts: arguments.verify_contracts, recorder, tokens, browsers };
     server::serve(door, host, options, stop).await.map_err(|error| Failure::Other(error.to_string()))?;
     tracing::info!("stopped");
     Ok(())
+}
+
+fn open_recording(path: &Path) -> Result<Recorder, Failure> {
+    let refusal = |error| format!("cannot record to {}: {error}; give --record another file", path.display());
+    Recorder::open(path).map_err(|error| Failure::Other(refusal(error)))
 }
 
 fn seeds(arguments: &Arguments, database: &Database) -> Result<Option<Seeds>, Failure> {

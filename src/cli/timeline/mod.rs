@@ -1,25 +1,27 @@
 //! `townclock timeline`.
 
 mod bars;
+mod chart;
+mod table;
 
-use clap::ArgGroup;
+use std::ops::Range;
 
-use super::{Failure, load, output, resolve};
-use crate::content::{Id, LocationId};
-use crate::time::{Clock, DAY, Time, day_of, describe_duration};
-use crate::town::{Query, Resolution, Stint, Subject, Town};
-use bars::{bar, legend, ruler};
+use clap::{ArgGroup, ValueEnum};
 
-const MOST_NPCS_SHOWN: usize = 60;
+use super::{Failure, load, output};
+use crate::content::Id;
+use crate::problem::Problem;
+use crate::time::{DAY, Time, day_of};
+use crate::town::{Query, Stint, Subject, Town};
 
 #[derive(clap::Args)]
-#[command(group(ArgGroup::new("subject").required(true)))]
+#[command(group(ArgGroup::new("subject")))]
 pub struct Arguments {
     #[command(flatten)]
     content: load::Content,
-    /// The NPC whose days to show
-    #[arg(long, group = "subject", value_name = "ID")]
-    npc: Option<String>,
+    /// An NPC whose days to show; may be repeated. Without it or --location, everyone is shown
+    #[arg(long = "npc", group = "subject", value_name = "ID")]
+    npcs: Vec<String>,
     /// The location whose comers to show
     #[arg(long, group = "subject", value_name = "ID")]
     location: Option<String>,
@@ -38,41 +40,74 @@ pub struct Arguments {
     /// For jitter and location choices, as a world's
     #[arg(long, default_value = "0")]
     seed: u64,
-    /// Say why each block won or lost at this moment: a time of day on the first day, or a day and a time
-    #[arg(long, value_name = "TIME")]
+    /// Say why each block won or lost at this moment, and draw its day: a time of day, or a day and a time
+    #[arg(long, value_name = "TIME", requires = "subject")]
     why: Option<String>,
+    /// Text is a chart. The others list every stint, however many there are
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
 }
 
-/// The town under one set of facts.
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Format {
+    Text,
+    Csv,
+    Markdown,
+    Json,
+}
+
+/// Some NPCs on some days, under one set of facts.
 struct View<'a> {
     town: &'a Town,
     arguments: &'a Arguments,
+    npcs: Vec<&'a Id>,
+    /// If only what happens there is shown.
+    location: Option<&'a Id>,
+    days: Range<i64>,
 }
 
 pub async fn run(arguments: Arguments) -> Result<(), Failure> {
+    if arguments.why.is_some() && arguments.format != Format::Text {
+        return Err(Failure::Other(
+            "--why is for the chart; for data, use `resolve --explain --format json`".to_owned(),
+        ));
+    }
     let town = arguments.content.load().await?.town;
-    let (calendar, view) = (&town.content.calendar, View { town: &town, arguments: &arguments });
+    let calendar = &town.content.calendar;
     // A bare number is a day here, not game seconds.
     let day =
         if arguments.day.parse::<i64>().is_ok() { format!("day {}", arguments.day) } else { arguments.day.clone() };
     let first = day_of(calendar.parse_time(&day).map_err(Failure::Other)?);
     let count = if arguments.week { calendar.weekdays().len().min(366) as i64 } else { arguments.days.into() };
-    let why = arguments
-        .why
-        .as_ref()
-        .map(|time| calendar.parse_time_after(time, first * DAY).map_err(Failure::Other))
-        .transpose()?;
-    let days: Vec<i64> = (first..first + count).collect();
-    output::to_stdout(&match (&arguments.npc, &arguments.location) {
-        (Some(npc), _) => view.of_npc(npc, &days, why)?,
-        (_, location) => {
-            let found = town.content.locations.names.require(location.as_deref().unwrap_or_default(), "");
-            view.of_location(found.map_err(|problem| Failure::Other(problem.to_string()))?, &days, why)?
-        }
-    })
+    let why = arguments.why.as_ref().map(|time| calendar.parse_time_after(time, first * DAY));
+    let why = why.transpose().map_err(Failure::Other)?;
+    let first = why.map(day_of).filter(|day| !(first..first + count).contains(day)).unwrap_or(first);
+    let view = View::new(&town, &arguments, first..first + count).map_err(|it| Failure::Other(it.to_string()))?;
+    match arguments.format {
+        Format::Text => output::to_stdout(&chart::draw(&view, why)?),
+        Format::Csv => table::as_csv(&view),
+        Format::Markdown => table::as_markdown(&view),
+        Format::Json => table::as_json(&view),
+    }
 }
 
-impl View<'_> {
+impl<'a> View<'a> {
+    fn new(town: &'a Town, arguments: &'a Arguments, days: Range<i64>) -> Result<Self, Box<Problem>> {
+        let content = &town.content;
+        let location = arguments.location.as_ref().map(|name| content.locations.names.require(name, "")).transpose()?;
+        let mut npcs =
+            arguments.npcs.iter().map(|it| content.npcs.names.require(it, "")).collect::<Result<Vec<_>, _>>()?;
+        if npcs.is_empty() {
+            let may_come = content.npcs.iter().filter(|(_, npc)| {
+                let mut stops = npc.schedule.into_iter().flat_map(|it| content.schedules[it].stops());
+                location.is_none() || stops.any(|(_, place)| npc.places.get(place) == location)
+            });
+            npcs.extend(may_come.map(|(id, _)| id));
+        }
+        let npcs = npcs.into_iter().map(|id| &content.npcs.names[id]).collect();
+        Ok(Self { town, arguments, npcs, location: location.map(|it| &content.locations.names[it]), days })
+    }
+
     fn query(&self, npc: &str, time: Time) -> Query {
         let (facts, seed) = (self.arguments.facts.iter().cloned().collect(), self.arguments.seed);
         Query { facts, seed, ..Query::new(Subject::Npc(npc.to_owned()), time) }
@@ -83,98 +118,16 @@ impl View<'_> {
         Ok(timeline.map_err(|error| Failure::Other(error.to_string()))?.stints)
     }
 
-    fn of_npc(&self, npc: &str, days: &[i64], why: Option<Time>) -> Result<String, Failure> {
-        let (mut text, mut all) = (ruler(), Vec::new());
-        for &day in days {
-            all = self.stints(npc, day * DAY, (day + 1) * DAY)?;
-            text += &format!("{}  {}\n", bar(&all, day, |_| true), self.town.content.calendar.describe_day(day));
-        }
-        text += &legend();
-        if days.len() == 1 {
-            text += &format!("\n{}", all.iter().map(describe).collect::<String>());
-        }
-        Ok(text + &why.map(|time| self.explain(npc, time)).transpose()?.unwrap_or_default())
+    fn stints_on(&self, npc: &str, day: i64) -> Result<Vec<Stint>, Failure> {
+        self.stints(npc, day * DAY, (day + 1) * DAY)
     }
 
-    fn of_location(&self, location: LocationId, days: &[i64], why: Option<Time>) -> Result<String, Failure> {
-        let content = &self.town.content;
-        let name = &content.locations.names[location];
-        let may_come = content.npcs.iter().filter(|(_, npc)| {
-            npc.schedule.is_some_and(|it| {
-                content.schedules[it].stops().any(|(_, place)| npc.places.get(place) == Some(location))
-            })
-        });
-        let npcs: Vec<&Id> = may_come.map(|(id, _)| &content.npcs.names[id]).collect();
-        let is_here = |stint: &Stint| stint.block.as_ref().is_some_and(|block| block.location_id == *name);
-        let mut text = String::new();
-        for &day in days {
-            text += &format!("{name} on {}\n{}", content.calendar.describe_day(day), ruler());
-            let mut comers = 0;
-            for npc in &npcs {
-                let stints = self.stints(npc, day * DAY, (day + 1) * DAY)?;
-                comers += usize::from(stints.iter().any(is_here));
-                if stints.iter().any(is_here) && comers <= MOST_NPCS_SHOWN {
-                    text += &format!("{}  {npc}\n", bar(&stints, day, is_here));
-                }
-            }
-            text += &match comers {
-                0 => "nobody has a block here\n".to_owned(),
-                1..=MOST_NPCS_SHOWN => String::new(),
-                _ => format!("and {} more\n", comers - MOST_NPCS_SHOWN),
-            };
-        }
-        text += &legend();
-        if let Some(time) = why {
-            text += &format!("\nat {}\n", content.calendar.describe(time));
-            for npc in npcs.iter().take(MOST_NPCS_SHOWN) {
-                text += &self.presence(npc, name, time)?;
-            }
-        }
-        Ok(text)
-    }
-
-    fn resolve(&self, npc: &str, time: Time) -> Result<(Query, Resolution), Failure> {
-        let stint = self.stints(npc, time, time + 1)?.pop();
-        let on_the_way = stint.as_ref().and_then(|it| it.journey.as_ref()).filter(|journey| time < journey.arrive_time);
-        let there = stint.as_ref().and_then(|it| it.block.as_ref()).map(|block| &block.location_id);
-        let location = on_the_way.map(|journey| &journey.from_location_id).or(there);
-        let query = Query { explain: true, current_location_id: location.map(Id::to_string), ..self.query(npc, time) };
-        let answer = self.town.resolve(&query).map_err(|error| Failure::Other(error.to_string()))?;
-        Ok((query, answer))
-    }
-
-    fn explain(&self, npc: &str, time: Time) -> Result<String, Failure> {
-        let (query, answer) = self.resolve(npc, time)?;
-        Ok(format!("\n{}", resolve::describe(&answer, &query, &self.town.content.calendar)))
-    }
-
-    /// Whether the NPC is meant to be there, and by which block.
-    fn presence(&self, npc: &str, location: &Id, time: Time) -> Result<String, Failure> {
-        let (_, answer) = self.resolve(npc, time)?;
-        let Some(block) = answer.block else { return Ok(format!("  away  {npc} has no block\n")) };
-        let won = answer.evidence.into_iter().flat_map(|it| it.blocks).find(|it| it.block_id == block.id);
-        let mark = if block.location_id == *location { "here" } else { "away" };
-        Ok(format!(
-            "  {mark}  {npc} has {} at {}: {}\n",
-            block.id,
-            block.location_id,
-            won.map(|it| it.reason).unwrap_or_default()
-        ))
+    fn shows(&self, stint: &Stint) -> bool {
+        self.location.is_none_or(|location| stint.block.as_ref().is_some_and(|block| block.location_id == *location))
     }
 }
 
-fn describe(stint: &Stint) -> String {
-    let end = if stint.end_time % DAY == 0 { "24:00".to_owned() } else { Clock::of(stint.end_time).to_string() };
-    let what = stint
-        .block
-        .as_ref()
-        .map_or("no block".to_owned(), |it| format!("{}: {} at {}", it.id, it.activity, it.location_id));
-    let journey = stint.journey.as_ref().filter(|it| it.arrive_time > stint.start_time).map(|it| match &it.route {
-        Some(route) if it.arrive_time < stint.end_time => {
-            format!(", {} from {}", describe_duration(route.travel_seconds), it.from_location_id)
-        }
-        Some(_) => format!(", still on the way from {}", it.from_location_id),
-        None => format!(", with no route from {}", it.from_location_id),
-    });
-    format!("{:17}  {what}{}\n", format!("{}-{end}", Clock::of(stint.start_time)), journey.unwrap_or_default())
+/// The clock at a stint's end, which is `24:00` at midnight.
+fn end_of(stint: &Stint) -> String {
+    if stint.end_time % DAY == 0 { "24:00".to_owned() } else { crate::time::Clock::of(stint.end_time).to_string() }
 }

@@ -2,17 +2,17 @@
 
 use super::Compiler;
 use crate::content::defs::ActivityDef;
-use crate::content::{Activity, ActivityKind, StepTemplate, Vocabulary};
+use crate::content::{Activities, Activity, ActivityKind, StepTemplate};
 use crate::problem::{At, Code, Problem, quoted};
 
 impl Compiler<'_, '_> {
-    pub(super) fn activities(&mut self, built_in: &[ActivityDef], own: &[ActivityDef]) -> Vocabulary {
-        let mut vocabulary = Vocabulary::default();
+    pub(super) fn activities(&mut self, built_in: &[ActivityDef], own: &[ActivityDef]) -> Activities {
+        let mut activities = Activities::default();
         for def in built_in {
             let kind = def.id.parse().unwrap_or(ActivityKind::Custom);
             let blank = Activity { kind, interaction_tag: None, requires_reservation: false, steps: Vec::new() };
-            vocabulary.names.push(def.id.clone());
-            vocabulary.rows.push(self.changed(blank, def, At::ROOT));
+            activities.names.push(def.id.clone());
+            activities.rows.push(self.changed(blank, def, At::ROOT));
         }
 
         // Changes to built-in activities come first, so that new words inherit them wherever they are listed.
@@ -26,16 +26,16 @@ impl Compiler<'_, '_> {
                 self.problems.push(Problem::new(Code::Contract, at.key("like"), message, "give it a new id"));
             }
             let model = if is_built_in { &def.id } else { def.like.as_deref().unwrap_or("custom") };
-            let Some(model) = vocabulary.names.find(Vocabulary::spelling(model)) else { continue };
-            let activity = self.changed(vocabulary[model].clone(), def, at);
+            let Some(model) = activities.names.find(Activities::spelling(model)) else { continue };
+            let activity = self.changed(activities[model].clone(), def, at);
             if is_built_in {
-                vocabulary.rows[model.0 as usize] = activity;
+                activities.rows[model.0 as usize] = activity;
             } else {
-                vocabulary.names.push(def.id.clone());
-                vocabulary.rows.push(activity);
+                activities.names.push(def.id.clone());
+                activities.rows.push(activity);
             }
         }
-        vocabulary
+        activities
     }
 
     fn changed(&mut self, mut activity: Activity, def: &ActivityDef, at: At) -> Activity {

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use super::defs::{ActivityDef, Definitions, ItemDef, ScheduleDef};
 use super::names::Key;
-use super::{Atlas, Content, Id, Item, Location, LocationId, Names, Schedule};
+use super::{Atlas, Content, DeclaredTags, Id, Item, Location, LocationId, Names, Schedule};
 use crate::problem::Code;
 use crate::problem::{At, Problem};
 
@@ -95,6 +95,7 @@ fn declare(defs: &Definitions, problems: &mut Vec<Problem>) -> Content {
         calendar: defs.calendar.as_ref().map(|calendar| settings::calendar(calendar, problems)).unwrap_or_default(),
         time_scale: defs.calendar.as_ref().and_then(|calendar| calendar.time_scale).unwrap_or(1.0),
         units_per_metre: defs.units_per_metre.unwrap_or(1.0),
+        declared_tags: defs.vocabulary.as_ref().map(DeclaredTags::of).unwrap_or_default(),
         declares_locations: !defs.locations.is_empty(),
         ..Content::default()
     };

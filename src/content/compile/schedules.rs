@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::Compiler;
 use crate::content::defs::{BlockDef, ScheduleDef, entries};
-use crate::content::{Activity, ActivityKind, Block, Id, NpcId, Place, Schedule, Vocabulary};
+use crate::content::{Activities, Activity, ActivityKind, Block, Id, NpcId, Place, Schedule};
 use crate::problem::{At, Code, Problem, quoted};
 use crate::time::{DailySpan, whole_seconds};
 
@@ -86,7 +86,7 @@ impl Compiler<'_, '_> {
         let mut with: Vec<NpcId> = with.collect();
         let mut named = HashSet::new();
         with.retain(|npc| named.insert(*npc));
-        let activity = self.find(&content.activities.names, Vocabulary::spelling(&def.activity), at.key("activity"))?;
+        let activity = self.find(&content.activities.names, Activities::spelling(&def.activity), at.key("activity"))?;
         let interaction_tag = self.interaction_tag(def, &content.activities[activity], at);
         if def.with.is_some() && !matches!(content.activities[activity].kind, ActivityKind::Social | ActivityKind::Eat)
         {

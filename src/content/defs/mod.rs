@@ -42,6 +42,7 @@ pub struct Definitions {
     pub format: Option<u32>,
     pub calendar: Option<CalendarDef>,
     pub units_per_metre: Option<f64>,
+    pub vocabulary: Option<VocabularyDef>,
     pub facts: Vec<FactDef>,
     pub locations: Vec<LocationDef>,
     pub links: Vec<LinkDef>,
@@ -70,6 +71,15 @@ pub struct CalendarDef {
 pub struct SeasonDef {
     pub id: Id,
     pub days: Option<u32>,
+    pub meta: Option<Meta>,
+}
+
+#[skip_serializing_none]
+#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct VocabularyDef {
+    pub animation_tags: Option<Vec<Id>>,
+    pub interaction_tags: Option<Vec<Id>>,
     pub meta: Option<Meta>,
 }
 

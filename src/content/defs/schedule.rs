@@ -3,7 +3,7 @@ use serde_with::skip_serializing_none;
 use strum::IntoStaticStr;
 
 use super::{Action, Meta, Point, WhenDef};
-use crate::content::{Id, Vocabulary};
+use crate::content::{Activities, Id};
 use crate::time::Clock;
 
 #[skip_serializing_none]
@@ -46,7 +46,7 @@ impl BlockDef {
     /// Its own id, or its activity and start. Empty only in content that has errors.
     pub fn effective_id(&self) -> Id {
         let derived = |start: Clock| {
-            Id::from(format!("{}-{}", Vocabulary::spelling(&self.activity), start.to_string().replace(':', "")))
+            Id::from(format!("{}-{}", Activities::spelling(&self.activity), start.to_string().replace(':', "")))
         };
         self.id.clone().or_else(|| self.start.filter(|_| !self.activity.is_empty()).map(derived)).unwrap_or_default()
     }

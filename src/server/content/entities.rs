@@ -44,12 +44,13 @@ impl Kind {
             EntityKind::Need => ("needs", "need"),
             EntityKind::Calendar => ("calendar", "setting"),
             EntityKind::UnitsPerMetre => ("units_per_metre", "setting"),
+            EntityKind::Vocabulary => ("vocabulary", "setting"),
         };
         Ok(Self { kind, section, noun })
     }
 
     fn is_listed(self) -> bool {
-        !matches!(self.kind, EntityKind::Calendar | EntityKind::UnitsPerMetre)
+        !matches!(self.kind, EntityKind::Calendar | EntityKind::UnitsPerMetre | EntityKind::Vocabulary)
     }
 
     pub fn is_schedule(self) -> bool {
@@ -82,6 +83,7 @@ impl Kind {
             EntityKind::Need => each(&defs.needs, |it| it.id.clone()),
             EntityKind::Calendar => each(defs.calendar.as_slice(), move |_| self.section.into()),
             EntityKind::UnitsPerMetre => each(defs.units_per_metre.as_slice(), move |_| self.section.into()),
+            EntityKind::Vocabulary => each(defs.vocabulary.as_slice(), move |_| self.section.into()),
         }
     }
 

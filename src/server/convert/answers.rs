@@ -31,7 +31,7 @@ pub fn stint(Stint { start_time, end_time, block: active, journey: way }: Stint)
 }
 
 pub fn issue(problem: Problem) -> wire::Issue {
-    let Problem { code, severity, message, pointer, file, line, column, hint, focus: _, snippet: _ } = problem;
+    let Problem { code, severity, message, pointer, file, line, column, hint, focus: _, snippet: _, gist: _ } = problem;
     let severity = match severity {
         Severity::Error => wire::Severity::Error,
         Severity::Warning => wire::Severity::Warning,

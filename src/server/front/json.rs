@@ -17,7 +17,7 @@ use crate::problem::{quoted, suggest};
 use crate::server::errors::{off_the_executor, status};
 
 /// The services' own limit, which is on the message as protobuf.
-const LARGEST_MESSAGE: usize = 4 << 20;
+pub const LARGEST_MESSAGE: usize = 4 << 20;
 const LARGEST_BODY: usize = 4 * LARGEST_MESSAGE;
 const LONGEST_UPLOAD: Duration = Duration::from_secs(60);
 /// Anything smaller takes less time than handing it to another thread would.
@@ -96,16 +96,15 @@ pub async fn read_body(body: Body) -> Result<Bytes, Status> {
     }
 }
 
-async fn by_size<T: Send + 'static>(
+pub async fn by_size<T: Send + 'static>(
     size: usize,
     work: impl FnOnce() -> Result<T, Status> + Send + 'static,
 ) -> Result<T, Status> {
     if size < LARGE { work() } else { off_the_executor(work).await }
 }
 
-pub async fn as_grpc(rpc: &MethodDescriptor, request: Request) -> Result<Request, Status> {
-    let (mut head, body) = request.into_parts();
-    let (text, rpc) = (read_body(body).await?, rpc.clone());
+pub async fn as_grpc(rpc: &MethodDescriptor, mut head: http::request::Parts, text: Bytes) -> Result<Request, Status> {
+    let rpc = rpc.clone();
     let frame = by_size(text.len(), move || framed(&parse(&rpc, &text)?)).await?;
     let authorization = head.headers.remove(header::AUTHORIZATION);
     head.headers.clear();
@@ -136,9 +135,13 @@ fn require_few_values(text: &[u8]) -> Result<(), Status> {
     if values > MOST_VALUES { Err(too_many()) } else { Ok(()) }
 }
 
+/// .NET's writers put a byte order mark first.
+pub fn without_bom(text: &[u8]) -> &[u8] {
+    text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text)
+}
+
 fn parse(rpc: &MethodDescriptor, text: &[u8]) -> Result<DynamicMessage, Status> {
-    // .NET's writers put a byte order mark first.
-    let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text);
+    let text = without_bom(text);
     let mut reader = serde_json::Deserializer::from_slice(if text.trim_ascii().is_empty() { b"{}" } else { text });
     require_few_values(text)?;
     let mut track = serde_path_to_error::Track::new();

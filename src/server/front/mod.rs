@@ -5,6 +5,7 @@ mod json;
 mod peers;
 mod relay;
 mod replies;
+mod tap;
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -19,7 +20,7 @@ use tonic::service::Routes;
 use tonic::{Code, Status};
 use tower::{Layer, Service, ServiceExt};
 
-use super::access::Tokens;
+use super::access::{Tokens, bearer_token};
 use super::console::{self, Console};
 use super::errors::status;
 use super::metrics::{Metrics, Protocol};
@@ -30,13 +31,15 @@ pub use json::Transcoder;
 pub use peers::Peers;
 use relay::Call;
 use replies::{JSON, TEXT, refusal, refusal_with, reply};
+pub use tap::Tap;
 
 type Request = http::Request<Body>;
 type Response = http::Response<Body>;
 
 pub struct Front {
     pub services: Routes,
-    pub transcoder: Transcoder,
+    pub transcoder: Arc<Transcoder>,
+    pub tap: Option<Arc<Tap>>,
     pub tokens: Tokens,
     pub browsers: Browsers,
     pub metrics: Metrics,
@@ -104,6 +107,13 @@ impl Front {
     }
 
     async fn dispatch(&self, request: Request) -> Response {
+        match &self.tap {
+            Some(tap) => Box::pin(tap.pass(request, |it| self.answer(it))).await.unwrap_or_else(Status::into_http),
+            None => self.answer(request).await,
+        }
+    }
+
+    async fn answer(&self, request: Request) -> Response {
         if self.host.journal.is_shared() && relay::is_for_a_world(request.uri().path()) {
             Box::pin(self.relay_an_rpc(request)).await.unwrap_or_else(Status::into_http)
         } else {
@@ -176,8 +186,14 @@ impl Front {
         let call = async {
             let rpc = self.transcoder.find(request.uri().path())?;
             self.tokens.admit(request.uri().path(), request.headers())?;
-            let response = self.dispatch(json::as_grpc(&rpc, request).await?).await;
-            json::from_grpc(&rpc, response).await
+            let (head, body) = request.into_parts();
+            let (text, token) =
+                (json::read_body(body).await?, self.tap.as_ref().and_then(|_| bearer_token(&head.headers)));
+            let request = json::as_grpc(&rpc, head, text.clone()).await;
+            if let (Err(refusal), Some(tap)) = (&request, &self.tap) {
+                tap.record_unread(&rpc, token, text, refusal).await;
+            }
+            json::from_grpc(&rpc, self.dispatch(request?).await).await
         };
         let answer = call.await;
         meter.note(Protocol::Json, answer.as_ref().map_or_else(Status::code, |_| Code::Ok), began);

@@ -11,6 +11,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::{Map, Value, json};
 
 pub use cells::{flag, number};
+pub use grid::guarded;
 pub use write::as_rows;
 
 use super::{Shape, Source};

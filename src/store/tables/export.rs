@@ -3,13 +3,11 @@
 use serde_json::{Value, json};
 
 use super::write::cell;
-use super::{BLOCKS, ROWS_PER_STATEMENT, SCHEDULES, SECTIONS, SETTINGS, Table};
+use super::{BLOCKS, ROWS_PER_STATEMENT, SCHEDULES, SECTIONS, SETTING_NAMES, SETTINGS, Table};
 
 pub fn as_sql(document: &Value) -> String {
     let list = |value: &'_ Value| value.as_array().cloned().unwrap_or_default();
-    let settings = ["calendar", "units_per_metre"]
-        .into_iter()
-        .filter_map(|name| Some(json!({"id": name, "value": document.get(name)?})));
+    let settings = SETTING_NAMES.into_iter().filter_map(|name| Some(json!({"id": name, "value": document.get(name)?})));
     let mut statements = inserts(&SETTINGS, &settings.collect::<Vec<_>>());
     for table in SECTIONS {
         let entities = list(&document[table.name]);

@@ -65,6 +65,9 @@ const Y: Column = holds("y", "position", Axis(1));
 const Z: Column = holds("z", "position", Axis(2));
 const CONDITIONS: Column = holds("conditions", "when", Json);
 
+/// The sections that are one value, and so one row of `settings`.
+const SETTING_NAMES: [&str; 3] = ["calendar", "units_per_metre", "vocabulary"];
+
 static SETTINGS: Table = Table { name: "settings", columns: &[ID, same("value", Json)] };
 
 static FACTS: Table = Table {

@@ -5,7 +5,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use serde_json::{Map, Value, json};
 use sqlx::{AssertSqlSafe, QueryBuilder, SqliteConnection};
 
-use super::{BLOCKS, Column, Form, LINKS, NPCS, ROWS_PER_STATEMENT, RowId, SCHEDULES, SECTIONS, SETTINGS, Table, rows};
+use super::{
+    BLOCKS, Column, Form, LINKS, NPCS, ROWS_PER_STATEMENT, RowId, SCHEDULES, SECTIONS, SETTING_NAMES, SETTINGS, Table,
+    rows,
+};
 use crate::content::Id;
 use crate::content::defs::{BlockDef, directions};
 use crate::store::Fault;
@@ -35,7 +38,7 @@ pub(in crate::store) async fn write(
             .map(move |(entity, position)| (entity, Origin { seed, list: Some(list.clone()), position, is_sheet }))
     };
 
-    let settings = ["calendar", "units_per_metre"].into_iter().filter_map(|name| {
+    let settings = SETTING_NAMES.into_iter().filter_map(|name| {
         Some((
             json!({"id": name, "value": document.get(name)?}),
             Origin { seed, list: Some(String::new()), position: 0, is_sheet },

@@ -2,6 +2,8 @@
 
 mod audit;
 mod chains;
+#[cfg(feature = "service")]
+mod contracts;
 mod cost;
 mod fake_game;
 mod promises;

@@ -5,7 +5,9 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use std::sync::LazyLock;
 
 use prost::Message;
-use prost_reflect::{DescriptorPool, DynamicMessage, MessageDescriptor, SerializeOptions};
+use prost_reflect::{
+    DescriptorPool, DynamicMessage, MessageDescriptor, MethodDescriptor, ReflectMessage, SerializeOptions,
+};
 use serde_json::Value;
 use tokio::runtime::Runtime;
 use tonic::codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
@@ -20,6 +22,10 @@ pub fn descriptors() -> &'static DescriptorPool {
         DescriptorPool::decode(&include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"))[..]).unwrap()
     });
     &POOL
+}
+
+pub fn rpcs() -> impl Iterator<Item = MethodDescriptor> {
+    descriptors().services().flat_map(|service| service.methods().collect::<Vec<_>>())
 }
 
 pub struct Server {
@@ -44,6 +50,7 @@ impl Drop for Process {
 impl Server {
     pub fn start(mut command: Command) -> Self {
         command.env("TOWNCLOCK_LISTEN", "127.0.0.1:0").env("TOWNCLOCK_LOG", "off").stdout(Stdio::piped());
+        command.env("TOWNCLOCK_VERIFY_CONTRACTS", "true");
         let mut process = Process(command.spawn().unwrap());
         let mut stdout = BufReader::new(process.0.stdout.take().unwrap());
         let mut line = String::new();
@@ -107,39 +114,47 @@ impl Server {
         Ok(move || Ok(serde_json::to_value(self.runtime.block_on(stream.message())?.unwrap()).unwrap()))
     }
 
-    /// Every reply is held to its contract, both with its default fields left out and with them written.
+    /// The server holds a reply to its contract as it writes it. Here it is held with its default fields written too,
+    /// and so is a request of which the server refused no part.
     pub fn call(&self, method: &str, request: Value) -> Result<Value, Status> {
         let (request, path, codec) = prepared(method, request, self.token.as_deref());
+        let asked = request.get_ref().clone();
         let reply = self.runtime.block_on(async {
             let mut grpc = tonic::client::Grpc::new(self.channel.clone());
             grpc.ready().await.unwrap();
             grpc.unary(request, path, codec).await
         })?;
-        let [terse, full] = [true, false].map(|skips| {
-            let options = SerializeOptions::new().skip_default_fields(skips);
-            reply.get_ref().serialize_with_options(serde_json::value::Serializer, &options).unwrap()
-        });
-        for json in [&terse, &full] {
-            let found = match method {
-                "ResolveActivity" => breaches("result", json),
-                "GetTimeline" => breaches("timeline", json),
-                "BatchResolveActivity" => {
-                    json["responses"].as_array().into_iter().flatten().flat_map(|it| breaches("result", it)).collect()
-                }
-                _ => {
-                    let begun =
-                        json["commands"].as_array().into_iter().flatten().filter_map(|it| it.get("beginActivity"));
-                    begun.flat_map(|it| breaches("command", it)).collect()
-                }
-            };
-            assert_eq!(found, [""; 0]);
+        let terse = serde_json::to_value(reply.get_ref()).unwrap();
+        let entries = || ["results", "responses"].into_iter().filter_map(|key| terse[key].as_array()).flatten();
+        let is_refused = |it: &Value| {
+            it["error"].is_string()
+                || it["status"] == "ACTIVITY_STATUS_INVALID"
+                || it.get("outcome").is_some_and(|outcome| outcome != "INPUT_OUTCOME_APPLIED")
+        };
+        assert_within_contract(reply.get_ref());
+        if !entries().any(is_refused) {
+            assert_within_contract(&asked);
         }
         Ok(terse)
     }
 }
 
+fn assert_within_contract(message: &DynamicMessage) {
+    let options = SerializeOptions::new().skip_default_fields(false);
+    let json = message.serialize_with_options(serde_json::value::Serializer, &options).unwrap();
+    let kind = message.descriptor();
+    let short_name = match kind.name() {
+        "ResolveActivityResponse" => Some("result".to_owned()),
+        "GetTimelineResponse" => Some("timeline".to_owned()),
+        _ => None,
+    };
+    for contract in short_name.into_iter().chain([format!("rpc/{}", kind.name())]) {
+        assert_eq!(breaches(&contract, &json), [""; 0], "{contract}");
+    }
+}
+
 fn prepared(method: &str, request: Value, token: Option<&str>) -> (Request<DynamicMessage>, PathAndQuery, Dynamic) {
-    let rpc = descriptors().services().find_map(|service| service.methods().find(|rpc| rpc.name() == method)).unwrap();
+    let rpc = rpcs().find(|rpc| rpc.name() == method).unwrap();
     let path = format!("/{}/{method}", rpc.parent_service().full_name()).parse().unwrap();
     let mut request = Request::new(DynamicMessage::deserialize(rpc.input(), request).unwrap());
     token

@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 use std::error::Error;
-use std::path::Path;
-use std::sync::LazyLock;
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock, Mutex};
 
 use jsonschema::{Retrieve, Uri, Validator};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 struct Folder;
 
@@ -16,15 +16,24 @@ impl Retrieve for Folder {
     }
 }
 
+pub fn contracts_folder() -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("contracts")
+}
+
+/// By a name such as `result` or `rpc/AdvanceResponse`.
 pub fn schema(name: &str) -> Value {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("contracts/{name}.schema.json"));
-    serde_json::from_slice(&std::fs::read(path).unwrap()).unwrap()
+    serde_json::from_slice(&std::fs::read(contracts_folder().join(format!("{name}.schema.json"))).unwrap()).unwrap()
 }
 
 pub fn breaches(contract: &str, value: &Value) -> Vec<String> {
-    static VALIDATORS: LazyLock<HashMap<&str, Validator>> = LazyLock::new(|| {
-        let build = |name| (name, jsonschema::options().with_retriever(Folder).build(&schema(name)).unwrap());
-        ["content", "request", "step", "command", "result", "timeline"].map(build).into()
-    });
-    VALIDATORS[contract].iter_errors(value).map(|error| format!("{}: {error}", error.instance_path())).collect()
+    static VALIDATORS: LazyLock<Mutex<HashMap<String, Arc<Validator>>>> = LazyLock::new(Mutex::default);
+    let build = || {
+        let reference = json!({"$ref": format!("file:///{contract}.schema.json")});
+        Arc::new(jsonschema::options().with_retriever(Folder).build(&reference).unwrap())
+    };
+    let validator = VALIDATORS.lock().unwrap().entry(contract.to_owned()).or_insert_with(build).clone();
+    if validator.is_valid(value) {
+        return Vec::new();
+    }
+    validator.iter_errors(value).map(|error| format!("{}: {error}", error.instance_path())).collect()
 }

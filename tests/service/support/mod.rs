@@ -6,8 +6,8 @@ pub mod postgres;
 mod project;
 mod web;
 
-pub use client::{Server, descriptors};
-pub use contracts::{breaches, schema};
+pub use client::{Server, descriptors, rpcs};
+pub use contracts::{breaches, contracts_folder, schema};
 pub use game::{Game, assert_same_as_an_untroubled_run, without_epochs};
 pub use project::{Project, Run};
 pub use web::JSON;

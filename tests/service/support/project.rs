@@ -77,7 +77,7 @@ impl Project {
     }
 
     pub fn serve(&self) -> Server {
-        Server::start(self.command(&["serve", "--db", "town.db", "--seeds", "seeds", "--verify-contracts"]))
+        Server::start(self.command(&["serve", "--db", "town.db", "--seeds", "seeds"]))
     }
 
     /// The sample town, in `town.db`.

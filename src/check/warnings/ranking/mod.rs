@@ -1,19 +1,18 @@
 //! Who wins when. Each kind of day is cut at every start and end, and for each piece the solver says which of the
 //! blocks that cover it can win, and whether none can.
 
-mod contest;
 mod verdicts;
 
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::Warnings;
-use super::cases::{Facts, add_once, merged};
-use super::days::Almanac;
-use super::solver::Solver;
+use crate::check::reasoning::cases::{Facts, add_once, merged};
+use crate::check::reasoning::contest::{self, Contest};
+use crate::check::reasoning::days::Almanac;
+use crate::check::reasoning::solver::Solver;
 use crate::content::{Content, FactId, FactValue, NpcId, Schedule};
 use crate::time::DAY;
-use contest::Contest;
 use verdicts::Judge;
 
 /// Of the ways in which one piece can go, how many are also tried after each way of the piece before.

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
 use super::Followers;
-use super::contest::{Contest, Entrant};
-use crate::check::warnings::cases::{Facts, describe, stretches};
-use crate::check::warnings::days::first_day;
-use crate::check::warnings::solver::{Answer, Requirement, Solver};
+use crate::check::reasoning::cases::{Facts, describe, stretches};
+use crate::check::reasoning::contest::{Contest, Entrant};
+use crate::check::reasoning::days::first_day;
+use crate::check::reasoning::solver::{Answer, Requirement, Solver};
 use crate::check::warnings::{Warnings, is_allowed};
 use crate::content::{Block, Content, FactTest, Schedule, Situation};
 use crate::problem::{Code, quoted};

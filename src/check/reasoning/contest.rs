@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-use crate::check::warnings::solver::Requirement;
-use crate::content::{Block, Schedule};
+use super::solver::Requirement;
+use crate::content::{Block, Condition, Schedule};
 use crate::schedule::Occurrence;
 use crate::time::{Calendar, DAY, Time};
 
@@ -29,6 +29,11 @@ impl<'a> Entrant<'a> {
     pub fn is_absent(&self) -> Requirement<'a> {
         let fails = Requirement::fails(&self.occurrence.block.when);
         self.enders.iter().fold(fails, |all, ender| all.or(Requirement::holds(&ender.when)))
+    }
+
+    /// Its own, then those that may have ended it.
+    pub fn blocks(&self) -> impl Iterator<Item = &'a Block> {
+        [self.occurrence.block].into_iter().chain(self.enders.iter().copied())
     }
 
     pub fn always_covers(&self) -> bool {
@@ -77,6 +82,13 @@ impl<'a> Contest<'a> {
             };
             (time, Self(all.iter().filter(|it| (it.start..it.end).contains(&time)).filter_map(enter).collect()))
         })
+    }
+
+    /// `holds` says whether a condition's facts do. It is asked no more than it must be.
+    pub fn winner(&self, mut holds: impl FnMut(&Condition) -> bool) -> Option<Occurrence<'a>> {
+        let covers =
+            |it: &&Entrant| holds(&it.occurrence.block.when) && !it.enders.iter().any(|ender| holds(&ender.when));
+        self.0.iter().find(covers).map(|entrant| entrant.occurrence)
     }
 
     pub fn key(&self, midnight: Time) -> Key {

@@ -7,7 +7,7 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use super::cases::Facts;
-use crate::content::{Condition, Content, FactId, FactTest, FactValue};
+use crate::content::{Condition, Content, Fact, FactId, FactTest, FactValue};
 
 /// Requirements looked at for one schedule. Past it, every answer is `Unknown`.
 const BUDGET: usize = 5_000_000;
@@ -53,7 +53,8 @@ impl Answer {
 type Choices<'a> = BTreeMap<FactId, Vec<&'a FactValue>>;
 
 pub struct Solver {
-    /// For each fact, one value from each range that the tests tell apart, the default first: the likely, and all.
+    /// For each fact, one value from each range that the tests tell apart, the default first: the likely, and
+    /// all, if those are more.
     values: [BTreeMap<FactId, Vec<FactValue>>; 2],
     budget: Cell<usize>,
 }
@@ -62,13 +63,22 @@ impl Solver {
     pub fn new<'a>(content: &Content, conditions: impl Iterator<Item = &'a Condition>) -> Self {
         let mut named: BTreeMap<FactId, Vec<FactValue>> = BTreeMap::new();
         for (fact, test) in conditions.flat_map(|condition| &condition.facts) {
-            let bounds = test.min.into_iter().chain(test.max).map(FactValue::Number);
-            named.entry(*fact).or_default().extend(test.one_of.iter().chain(&test.none_of).cloned().chain(bounds));
+            named.entry(*fact).or_default().extend(test.named_values());
         }
-        let values = [true, false].map(|is_likely| {
-            named.iter().map(|(fact, named)| (*fact, values(content, *fact, named, is_likely))).collect()
+        let [likely, all] = [true, false].map(|is_likely| {
+            named.iter().map(|(fact, named)| (*fact, values(&content.facts[*fact], named, is_likely))).collect()
         });
-        Self { values, budget: Cell::new(BUDGET) }
+        let all = if all == likely { BTreeMap::new() } else { all };
+        Self { values: [likely, all], budget: Cell::new(BUDGET) }
+    }
+
+    /// Over these values of each fact, the default first.
+    pub fn over(values: BTreeMap<FactId, Vec<FactValue>>) -> Self {
+        Self { values: [values, BTreeMap::new()], budget: Cell::new(BUDGET) }
+    }
+
+    pub fn renew_the_budget(&self) {
+        self.budget.set(BUDGET);
     }
 
     pub fn solve(&self, requirements: &[Requirement]) -> Answer {
@@ -80,7 +90,7 @@ impl Solver {
         let fixed = fixed.iter().filter(|(fact, _)| self.values[0].contains_key(fact));
         let fixed: Choices = fixed.map(|(fact, value)| (*fact, vec![value])).collect();
         match self.search(0, &fixed, requirements, 0) {
-            Answer::Impossible if self.values[0] != self.values[1] => match self.search(1, &fixed, requirements, 0) {
+            Answer::Impossible if !self.values[1].is_empty() => match self.search(1, &fixed, requirements, 0) {
                 Answer::Found(_) => Answer::Unlikely,
                 other => other,
             },
@@ -126,8 +136,12 @@ impl Solver {
     }
 }
 
-fn values(content: &Content, fact: FactId, named: &[FactValue], is_likely: bool) -> Vec<FactValue> {
-    let fact = &content.facts[fact];
+/// One from each range that tests which name these values tell apart, the default first.
+pub fn likely_values(fact: &Fact, named: &[FactValue]) -> Vec<FactValue> {
+    values(fact, named, true)
+}
+
+fn values(fact: &Fact, named: &[FactValue], is_likely: bool) -> Vec<FactValue> {
     let default = fact.default.clone().unwrap_or(FactValue::Flag(false));
     let others: Vec<FactValue> = match &default {
         FactValue::Flag(flag) => vec![FactValue::Flag(!flag)],

@@ -23,9 +23,13 @@ pub struct Days {
     pub is_complete: bool,
 }
 
+/// A condition, and the calendar that it is read in.
+type Dated<'c> = (&'c Condition, &'c Calendar);
+
 pub struct Almanac<'a> {
     calendar: &'a Calendar,
-    known: HashMap<Vec<CalendarPart>, Rc<Days>>,
+    /// Each part with whether it is of another calendar than this almanac's.
+    known: HashMap<Vec<(CalendarPart, bool)>, Rc<Days>>,
 }
 
 impl<'a> Almanac<'a> {
@@ -33,18 +37,26 @@ impl<'a> Almanac<'a> {
         Self { calendar, known: HashMap::new() }
     }
 
-    pub fn days_for<'c>(&mut self, conditions: impl Iterator<Item = &'c Condition>) -> Rc<Days> {
-        let (mut parts, mut distinct, mut seen) = (Vec::new(), Vec::new(), HashSet::from([CalendarPart::default()]));
-        for condition in conditions {
-            let part =
-                (condition.weekdays.clone(), condition.seasons.clone(), condition.dates.clone(), condition.every);
-            if seen.insert(part.clone()) {
-                parts.push(part);
-                distinct.push(condition);
+    pub fn days_for<'c>(&mut self, conditions: impl Iterator<Item = &'c Condition>) -> Rc<Days>
+    where
+        'a: 'c,
+    {
+        let calendar = self.calendar;
+        self.days_across(conditions.map(|condition| (condition, calendar)))
+    }
+
+    /// For conditions of this almanac's calendar and of one other, which is always the same.
+    pub fn days_across<'c>(&mut self, conditions: impl Iterator<Item = Dated<'c>>) -> Rc<Days> {
+        let (mut parts, mut distinct, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
+        for (condition, calendar) in conditions.filter(|(condition, _)| condition.depends_on_the_day()) {
+            let is_foreign = !std::ptr::eq(calendar, self.calendar) && calendar != self.calendar;
+            if seen.insert((condition.days(), is_foreign)) {
+                let Condition { weekdays, seasons, dates, every, facts: _ } = condition;
+                parts.push(((weekdays.clone(), seasons.clone(), dates.clone(), *every), is_foreign));
+                distinct.push((condition, calendar));
             }
         }
-        let calendar = self.calendar;
-        self.known.entry(parts).or_insert_with(|| Rc::new(scan(&distinct, calendar))).clone()
+        self.known.entry(parts).or_insert_with(|| Rc::new(scan(&distinct))).clone()
     }
 }
 
@@ -52,14 +64,14 @@ impl<'a> Almanac<'a> {
 pub fn first_day(condition: &Condition, calendar: &Calendar) -> Option<i64> {
     let (first, step) = condition.every.map_or((0, 1), |every| (every.offset.rem_euclid(every.days), every.days));
     // Strides pass century years, which break the short Gregorian cycle.
-    let steps = cycle(&[&Condition { every: None, ..condition.clone() }], calendar);
+    let steps = cycle(&[(&Condition { every: None, ..condition.clone() }, calendar)]);
     let steps = if step > 1 && steps > 366 { steps.max(DAYS_IN_400_YEARS) } else { steps };
     (0..steps).map(|steps| first + steps * step).find(|day| condition.fits(*day, calendar))
 }
 
 /// After how many days all the conditions repeat.
-fn cycle(conditions: &[&Condition], calendar: &Calendar) -> i64 {
-    let cycles = conditions.iter().flat_map(|it| {
+fn cycle(conditions: &[Dated]) -> i64 {
+    let cycles = conditions.iter().flat_map(|(it, calendar)| {
         let weekly = (!it.weekdays.is_empty()).then(|| calendar.weekdays().len() as i64);
         let yearly = (!it.seasons.is_empty() || !it.dates.is_empty()).then(|| calendar.cycle_of_dates());
         [weekly, yearly, it.every.map(|every| every.days)].into_iter().flatten()
@@ -71,12 +83,12 @@ fn greatest_common_divisor(one: i64, other: i64) -> i64 {
     if other == 0 { one } else { greatest_common_divisor(other, one % other) }
 }
 
-fn scan(conditions: &[&Condition], calendar: &Calendar) -> Days {
-    let cycle = cycle(conditions, calendar);
+fn scan(conditions: &[Dated]) -> Days {
+    let cycle = cycle(conditions);
     let mut kinds: HashMap<Vec<bool>, usize> = HashMap::new();
     let kind_of = |day| {
         let count = kinds.len();
-        *kinds.entry(conditions.iter().map(|it| it.fits(day, calendar)).collect()).or_insert(count)
+        *kinds.entry(conditions.iter().map(|(it, calendar)| it.fits(day, calendar)).collect()).or_insert(count)
     };
     let kinds: Vec<usize> = (-DAYS_BEFORE..cycle.min(MOST_DAYS_SCANNED) + DAYS_AFTER).map(kind_of).collect();
     let mut seen = HashSet::new();
@@ -84,7 +96,10 @@ fn scan(conditions: &[&Condition], calendar: &Calendar) -> Days {
     let mut list: Vec<i64> = windows.filter(|(window, _)| seen.insert(*window)).map(|(_, day)| day).collect();
     let is_complete = cycle <= MOST_DAYS_SCANNED;
     if !is_complete {
-        let firsts = conditions.iter().filter_map(|it| first_day(it, calendar)).filter(|day| *day >= MOST_DAYS_SCANNED);
+        let firsts = conditions
+            .iter()
+            .filter_map(|(it, calendar)| first_day(it, calendar))
+            .filter(|day| *day >= MOST_DAYS_SCANNED);
         list.extend(firsts.flat_map(|day| [day, day + 1]));
     }
     Days { list, is_complete }

@@ -1,0 +1,15 @@
+-- `settings` may also hold the vocabulary. SQLite cannot change a CHECK, so the table is made again.
+
+CREATE TEMP TABLE old_settings AS SELECT id, value, seq FROM settings;
+
+DROP TABLE settings;
+
+CREATE TABLE settings (
+    id    TEXT UNIQUE NOT NULL CHECK (id IN ('calendar', 'units_per_metre', 'vocabulary')),
+    value TEXT,
+    seq   INTEGER PRIMARY KEY
+);
+
+INSERT INTO settings (id, value, seq) SELECT id, value, seq FROM old_settings;
+
+DROP TABLE old_settings;

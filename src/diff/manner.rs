@@ -1,0 +1,70 @@
+//! What an NPC does in a block, apart from where and when. Ids and `meta` are no part of it.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use crate::activity::{Step, timeless_steps};
+use crate::content::{ActivityId, Block, ChainId, Content, Id, ScheduleId};
+
+#[derive(PartialEq)]
+pub struct Manner {
+    pub activity: Id,
+    /// By their content keys. One that is left out is empty.
+    pub details: [(&'static str, String); 7],
+    /// The same for two blocks exactly if the game gets the same steps, actions and chains.
+    pub script: usize,
+}
+
+type ScriptKey = (usize, ActivityId, Option<ChainId>, Option<Id>, Option<String>);
+
+#[derive(Default)]
+pub struct Manners {
+    of_schedules: HashMap<(usize, ScheduleId), Rc<[Manner]>>,
+    scripts_of_blocks: HashMap<ScriptKey, (usize, String)>,
+    scripts: HashMap<String, usize>,
+}
+
+impl Manners {
+    /// One for each block, as listed.
+    pub fn of_schedule(&mut self, side: usize, id: ScheduleId, content: &Content) -> Rc<[Manner]> {
+        if let Some(known) = self.of_schedules.get(&(side, id)) {
+            return known.clone();
+        }
+        let all: Rc<[_]> =
+            content.schedules[id].blocks.iter().map(|block| self.of_block(side, block, content)).collect();
+        self.of_schedules.insert((side, id), all.clone());
+        all
+    }
+
+    fn of_block(&mut self, side: usize, block: &Block, content: &Content) -> Manner {
+        let key = (side, block.activity, block.chain, block.interaction_tag.clone(), block.animation_tag.clone());
+        let (script, animation) = self.scripts_of_blocks.entry(key).or_insert_with(|| {
+            let steps = without_labels(timeless_steps(block, content));
+            let (text, count) =
+                (format!("{:?} {steps:?}", content.activities[block.activity].kind), self.scripts.len());
+            let animation = steps.last().and_then(|step| step.animation_tag.clone());
+            (*self.scripts.entry(text).or_insert(count), animation.unwrap_or_default())
+        });
+        let partners: Vec<&str> = block.with.iter().map(|npc| content.npcs.names[*npc].as_str()).collect();
+        let details = [
+            ("interaction_tag", block.interaction_tag.as_deref().unwrap_or_default().to_owned()),
+            ("animation_tag", animation.clone()),
+            ("chain", block.chain.map(|chain| content.chains.names[chain].to_string()).unwrap_or_default()),
+            ("with", partners.join(", ")),
+            ("position", block.position.map(|it| serde_json::json!(it).to_string()).unwrap_or_default()),
+            ("radius", if block.radius > 0.0 { block.radius.to_string() } else { String::new() }),
+            ("yields_to_needs", <&str>::from(block.yields_to_needs).to_owned()),
+        ];
+        Manner { activity: content.activities.names[block.activity].clone(), details, script: *script }
+    }
+}
+
+fn without_labels(mut steps: Vec<Step>) -> Vec<Step> {
+    for step in &mut steps {
+        step.id.clear();
+        step.chains.iter_mut().for_each(|chain| chain.meta.clear());
+        let of_chains = step.chains.iter_mut().flat_map(|chain| &mut chain.actions);
+        step.actions.iter_mut().chain(of_chains).for_each(|action| action.meta = None);
+    }
+    steps
+}

@@ -1,0 +1,118 @@
+//! What an edit does to a town's people: who is somewhere else or doing something else, and when.
+//!
+//! For each NPC, `search` finds the days and facts on which the two towns could differ, and `changes` says what the
+//! real resolver then gives. So every change that is reported is true.
+
+mod cast;
+mod changes;
+mod facts;
+mod likeness;
+mod manner;
+mod person;
+mod search;
+mod spells;
+
+use std::collections::HashMap;
+
+pub use cast::Who;
+pub use changes::{Case, Change, State};
+pub use spells::Hindrance;
+
+use crate::check::Baseline;
+use crate::content::defs::LocationDef;
+use crate::content::{Content, Id, Item, NpcId};
+use crate::problem::Problem;
+use crate::time::Time;
+use crate::town::Town;
+use search::Searcher;
+
+/// Something of the old town, and of the new.
+type Both<T> = [T; 2];
+
+pub struct Diff<'t> {
+    pub added: Vec<Who>,
+    pub removed: Vec<Who>,
+    pub changed: Vec<Group>,
+    pub new_warnings: Vec<&'t Problem>,
+    pub gone_warnings: Vec<&'t Problem>,
+    /// What was edited, and only shows in a living world.
+    pub unfollowed: Vec<&'static str>,
+    /// False if there were more days or facts than could be tried.
+    pub is_complete: bool,
+}
+
+/// NPCs for whom the same things change.
+pub struct Group {
+    pub npcs: Vec<Who>,
+    pub news: News,
+}
+
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+pub struct News {
+    /// If it changes.
+    pub jitter: Option<Both<Time>>,
+    /// Each once, on the plainest day that has it.
+    pub changes: Vec<Change>,
+}
+
+impl<'t> Diff<'t> {
+    pub fn between(old: &'t Town, new: &'t Town) -> Self {
+        let contents = [&*old.content, &*new.content];
+        let cast = cast::of(contents);
+        let mut searcher = Searcher::new(contents);
+        let (mut changed, mut groups) = (Vec::<Group>::new(), HashMap::new());
+        let mut have_other_needs = false;
+        for (who, npcs) in cast.kept {
+            have_other_needs |= needs_of(contents[0], npcs[0]) != needs_of(contents[1], npcs[1]);
+            let news = searcher.news_of(npcs);
+            if news == News::default() {
+                continue;
+            }
+            let group = *groups.entry(news).or_insert_with_key(|news| {
+                changed.push(Group { npcs: Vec::new(), news: news.clone() });
+                changed.len() - 1
+            });
+            changed[group].npcs.push(who);
+        }
+        let [was, is] = contents.map(|content| &content.defs);
+        let edits = [
+            ("items", !have_the_same_items(contents)),
+            ("needs", have_other_needs || was.needs != is.needs),
+            ("interiors", !was.locations.iter().all(|it| has_the_same_inside(it, contents[1]))),
+        ];
+        Self {
+            added: cast.added,
+            removed: cast.removed,
+            changed,
+            new_warnings: Baseline::of(old.warnings()).strangers(new.warnings()),
+            gone_warnings: Baseline::of(new.warnings()).strangers(old.warnings()),
+            unfollowed: edits.into_iter().filter_map(|(part, is_edited)| is_edited.then_some(part)).collect(),
+            is_complete: searcher.is_complete,
+        }
+    }
+
+    pub fn changes_a_day(&self) -> bool {
+        !(self.added.is_empty() && self.removed.is_empty() && self.changed.is_empty())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        !self.changes_a_day() && self.new_warnings.is_empty() && self.gone_warnings.is_empty()
+    }
+}
+
+fn needs_of(content: &Content, npc: NpcId) -> &Option<Vec<Id>> {
+    &content.defs.npcs[content.npcs[npc].entry as usize].needs
+}
+
+/// In any order.
+fn have_the_same_items([old, new]: Both<&Content>) -> bool {
+    let is_kept = |item: &Item| new.items.names.find(&item.def.id).is_some_and(|id| new.items[id].def == item.def);
+    old.items.rows.len() == new.items.rows.len() && old.items.rows.iter().all(is_kept)
+}
+
+fn has_the_same_inside(old: &LocationDef, new: &Content) -> bool {
+    new.locations.names.find(&old.id).and_then(|id| new.interior(id)).is_none_or(|new| {
+        (&old.entrance, &old.zones, &old.routes, &old.waypoints, &old.mark_groups)
+            == (&new.entrance, &new.zones, &new.routes, &new.waypoints, &new.mark_groups)
+    })
+}

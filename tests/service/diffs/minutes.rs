@@ -1,0 +1,174 @@
+//! Holds `diff` against both towns as `resolve` gives them, minute by minute, under every set of facts.
+
+use std::collections::{BTreeMap, HashMap};
+
+use proptest::prelude::*;
+use serde_json::Value;
+use townclock::{Query, Status, Subject, Town};
+
+use super::towns::{DAYS, FACTS, NPCS, old_and_new};
+use crate::support::*;
+
+const MINUTE: i64 = 60;
+/// Early enough to know where everyone comes from.
+const FIRST: i64 = -(DAYS + 3) * DAY;
+
+type Facts = BTreeMap<String, String>;
+
+/// What an NPC does for some minutes, in the words of `diff`.
+#[derive(Clone, Debug, Default, PartialEq)]
+struct Doing {
+    /// The activity and location.
+    block: Option<(String, String)>,
+    hindrance: &'static str,
+}
+
+/// A game that asks whenever the answer may have changed, and walks each route in the time that it takes.
+struct Life {
+    doings: Vec<Doing>,
+    /// For each minute, an index into those.
+    minutes: Vec<usize>,
+}
+
+impl Life {
+    fn of(town: &Town, npc: &str, home: &str, facts: &Facts) -> Self {
+        let mut life = Self { doings: Vec::new(), minutes: Vec::new() };
+        let (mut time, mut here, mut arrival) = (FIRST, home.to_owned(), None);
+        while time < (DAYS + 2) * DAY {
+            let ask = |here: &str| {
+                let mut query = Query::new(Subject::Npc(npc.to_owned()), time);
+                query.current_location_id = Some(here.to_owned());
+                query.facts = facts.clone();
+                town.resolve(&query).unwrap()
+            };
+            let block = ask(&here).block.map(|it| (it.activity.to_string(), it.location_id.to_string()));
+            if let Some((_, there)) = block.as_ref().filter(|_| time == FIRST) {
+                here = there.clone();
+            }
+            // A timeline takes each block to end at its own location.
+            if let Some(before) = life.doings.last().filter(|it| it.block != block).and_then(|it| it.block.as_ref()) {
+                here = before.1.clone();
+                arrival = None;
+            }
+            arrival = arrival.or(ask(&here).route.map(|route| time + route.travel_seconds));
+            if arrival.take_if(|arrival| *arrival <= time).is_some() {
+                here = block.clone().unwrap().1;
+            }
+            let answer = ask(&here);
+            let hindrance = match answer.status {
+                _ if arrival.is_some() => "on_the_way",
+                Status::NoRoute => "no_route",
+                Status::Waiting if time < answer.block.unwrap().start_time => "early",
+                Status::Waiting => "closed",
+                _ => "",
+            };
+            time = answer.next_change_time.min(arrival.unwrap_or(i64::MAX));
+            life.minutes.resize(((time - FIRST) / MINUTE) as usize, life.doings.len());
+            life.doings.push(Doing { block, hindrance });
+        }
+        life
+    }
+
+    fn at(&self, time: i64) -> &Doing {
+        &self.doings[self.minutes[((time - FIRST) / MINUTE) as usize]]
+    }
+}
+
+/// Each fact is left alone, or set.
+fn every_set_of_facts() -> Vec<Facts> {
+    FACTS.iter().fold(vec![Facts::new()], |sets, (fact, values)| {
+        let with =
+            |set: &Facts, value: &str| set.clone().into_iter().chain([(fact.to_string(), value.to_owned())]).collect();
+        sets.iter().flat_map(|set| values.iter().map(|value| with(set, value)).chain([set.clone()])).collect()
+    })
+}
+
+struct Reported {
+    facts: Facts,
+    times: std::ops::Range<i64>,
+    blocks: [Option<(String, String)>; 2],
+    hindrances: [String; 2],
+}
+
+fn reported(diff: &Value, npc: &str) -> Vec<Reported> {
+    let groups =
+        diff["changed"].as_array().unwrap().iter().filter(|it| column(&it["npcs"], "id").contains(&npc.to_owned()));
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    let read = |change: &Value| Reported {
+        facts: serde_json::from_value(change["facts"].clone()).unwrap(),
+        times: change["start_time"].as_i64().unwrap()..change["end_time"].as_i64().unwrap(),
+        blocks: ["old", "new"]
+            .map(|side| change[side].as_object().map(|it| (text(&it["activity"]), text(&it["locations"][0])))),
+        hindrances: ["old", "new"].map(|side| text(&change[side]["hindrance"])),
+    };
+    groups.flat_map(|group| group["changes"].as_array().unwrap()).map(read).collect()
+}
+
+fn compare(documents: &[Value; 2], diff: &Value, npc: usize) -> Result<(), TestCaseError> {
+    let towns = documents.each_ref().map(|it| Town::from_json("town.json", it.to_string()).unwrap());
+    let lives = |facts: &Facts| {
+        [0, 1].map(|side| {
+            Life::of(&towns[side], NPCS[npc], documents[side]["npcs"][npc]["home"].as_str().unwrap(), facts)
+        })
+    };
+    let reported = reported(diff, NPCS[npc]);
+    let mut all: HashMap<Facts, [Life; 2]> =
+        every_set_of_facts().into_iter().map(|it| (it.clone(), lives(&it))).collect();
+
+    // All that it says is true.
+    for change in &reported {
+        let lives = all.entry(change.facts.clone()).or_insert_with(|| lives(&change.facts));
+        for time in change.times.clone().step_by(MINUTE as usize) {
+            let doings = lives.each_ref().map(|life| life.at(time));
+            prop_assert_ne!(doings[0], doings[1], "at {}", time);
+            for (doing, (block, hindrance)) in doings.into_iter().zip(change.blocks.iter().zip(&change.hindrances)) {
+                let is_part_of_a_block =
+                    doings[0].block != doings[1].block && doing.hindrance == "on_the_way" && hindrance.is_empty();
+                prop_assert!(
+                    doing.block == *block && (doing.hindrance == hindrance || is_part_of_a_block),
+                    "{doing:?} at {time}"
+                );
+            }
+        }
+    }
+    // It names whoever differs at all, and shows each other activity or location at its time of day.
+    for facts in every_set_of_facts() {
+        for time in (0..DAYS * DAY).step_by(MINUTE as usize) {
+            let [old, new] = all[&facts].each_ref().map(|life| life.at(time));
+            let shows_it = |it: &Reported| {
+                (&it.blocks[0], &it.blocks[1]) == (&old.block, &new.block)
+                    && (time - it.times.start).rem_euclid(DAY) < it.times.end - it.times.start
+            };
+            let is_told =
+                if old.block == new.block { old == new || !reported.is_empty() } else { reported.iter().any(shows_it) };
+            prop_assert!(is_told, "{} at {time} with {facts:?} was {old:?}, and is {new:?}", NPCS[npc]);
+        }
+    }
+    Ok(())
+}
+
+fn config() -> ProptestConfig {
+    let cases = std::env::var("PROPTEST_CASES").map_or(60, |it| it.parse().unwrap());
+    ProptestConfig {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(7),
+        failure_persistence: None,
+        max_shrink_iters: 30,
+        ..Default::default()
+    }
+}
+
+proptest! {
+    #![proptest_config(config())]
+
+    #[test]
+    fn a_diff_is_true_and_leaves_nothing_out(documents in old_and_new()) {
+        let project = Project::new(&[]);
+        project.write("old.json", documents[0].to_string());
+        project.write("new.json", documents[1].to_string());
+        let diff = project.run("diff old.json new.json --format json").expect(0, r#""complete": true"#).json();
+        for npc in 0..NPCS.len() {
+            compare(&documents, &diff, npc).map_err(|fault| TestCaseError::fail(format!("{fault}\n{}\n{}", documents[0], documents[1])))?;
+        }
+    }
+}

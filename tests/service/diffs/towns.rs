@@ -1,0 +1,120 @@
+//! Small random towns in whole minutes, and edits to them. Their calendar repeats every six days.
+
+use proptest::collection::vec;
+use proptest::option::weighted;
+use proptest::prelude::*;
+use proptest::sample::select;
+use serde_json::{Value, json};
+
+pub const DAYS: i64 = 6;
+pub const NPCS: [&str; 2] = ["ada", "bo"];
+/// What a game might set each fact to.
+pub const FACTS: [(&str, &[&str]); 2] = [("rain", &["false", "true"]), ("hearts", &["0", "2", "4"])];
+
+fn without_nulls(mut value: Value) -> Value {
+    value.as_object_mut().unwrap().retain(|_, value| !value.is_null());
+    value
+}
+
+fn clock(minutes: i64) -> String {
+    format!("{:02}:{:02}", minutes / 60, minutes % 60)
+}
+
+fn location() -> impl Strategy<Value = Value> {
+    select(vec!["a", "b", "c", "d"]).prop_map(Value::from)
+}
+
+fn when() -> impl Strategy<Value = Value> {
+    let hearts = select(vec![json!({"min": 2}), json!({"max": 3}), json!({"min": 4})]);
+    let parts = (
+        weighted(0.2, select(vec!["x", "y", "z"])),
+        weighted(0.1, 0..2),
+        weighted(0.2, any::<bool>()),
+        weighted(0.2, hearts),
+    );
+    parts.prop_map(|(day, offset, rain, hearts)| {
+        let (days, every) = (day.map(|day| [day]), offset.map(|offset| json!({"days": 2, "offset": offset})));
+        without_nulls(
+            json!({"days": days, "every": every, "facts": without_nulls(json!({"rain": rain, "hearts": hearts}))}),
+        )
+    })
+}
+
+fn period() -> impl Strategy<Value = Value> {
+    let start = prop_oneof![6 => (0..12_i64).prop_map(|n| n * 120), 1 => 0..1440_i64];
+    let length = prop_oneof![4 => (1..7_i64).prop_map(|n| n * 120), 1 => Just(1440), 1 => 1..1440_i64];
+    (start, length, when())
+        .prop_map(|(start, length, when)| json!({"start": clock(start), "end": clock(start + length), "when": when}))
+}
+
+fn block() -> impl Strategy<Value = Value> {
+    let place = prop_oneof![3 => location(), 1 => Just("@home".into())];
+    let keys = (
+        select(vec!["idle", "travel"]),
+        place,
+        select(vec![0, 0, 0, 1, -1]),
+        prop::bool::weighted(0.3),
+        prop::bool::weighted(0.15),
+    );
+    (period(), keys).prop_map(|(mut block, (activity, location, priority, is_open, arrive_by))| {
+        if is_open && priority == 0 {
+            block["end"].take();
+        }
+        let keys = json!({"activity": activity, "location": location, "priority": priority, "arrive_by": arrive_by});
+        block.as_object_mut().unwrap().extend(keys.as_object().unwrap().clone());
+        without_nulls(block)
+    })
+}
+
+fn link((from, to): (&'static str, &'static str)) -> impl Strategy<Value = Value> {
+    (0..90, weighted(0.25, when()), weighted(0.15, vec(period(), 1))).prop_map(move |(minutes, when, hours)| {
+        without_nulls(json!({"from": from, "to": to, "minutes": minutes, "when": when, "hours": hours}))
+    })
+}
+
+fn town() -> impl Strategy<Value = Value> {
+    let links = [("a", "b"), ("b", "c"), ("c", "d"), ("d", "a")].map(link);
+    let hours = ["a", "b", "c", "d"]
+        .map(|id| weighted(0.3, vec(period(), 1..3)).prop_map(move |it| without_nulls(json!({"id": id, "hours": it}))));
+    let own_facts = select(vec![json!({}), json!({}), json!({"hearts": 4})]);
+    let parts = (
+        [vec(block(), 5), vec(block(), 5)],
+        links,
+        hours,
+        [location(), location()],
+        any::<bool>(),
+        own_facts,
+        any::<bool>(),
+    );
+    parts.prop_map(|(mut blocks, links, locations, homes, rain, own_facts, is_shifted)| {
+        blocks
+            .iter_mut()
+            .for_each(|list| list.iter_mut().zip(0..).for_each(|(block, id)| block["id"] = format!("b{id}").into()));
+        json!({
+            "calendar": {"weekdays": if is_shifted { ["x", "y", "z"] } else { ["z", "x", "y"] }},
+            "facts": [{"id": "rain", "default": rain}, {"id": "hearts", "default": 0}],
+            "locations": locations,
+            "links": links,
+            "schedules": [{"id": "ada", "blocks": blocks[0]}, {"id": "bo", "blocks": blocks[1]}],
+            "npcs": [
+                {"id": "ada", "schedule": "ada", "home": homes[0], "facts": own_facts},
+                {"id": "bo", "schedule": "bo", "home": homes[1]},
+            ],
+        })
+    })
+}
+
+/// The new town is the old one with one to three parts of another.
+pub fn old_and_new() -> impl Strategy<Value = [Value; 2]> {
+    let of_a_block = (0..2, 0..5, select(vec!["", "", "/when", "/location", "/activity", "/arrive_by"]));
+    let part = prop_oneof![
+        6 => of_a_block.prop_map(|(schedule, block, key)| format!("/schedules/{schedule}/blocks/{block}{key}")),
+        2 => (select(vec!["links", "locations"]), 0..4).prop_map(|(section, index)| format!("/{section}/{index}")),
+        1 => select(vec!["/calendar", "/facts/0", "/npcs/0/facts", "/npcs/1/home"]).prop_map(str::to_owned),
+    ];
+    (town(), town(), vec(part, 1..4)).prop_map(|(old, other, parts)| {
+        let mut new = old.clone();
+        parts.iter().for_each(|part| *new.pointer_mut(part).unwrap() = other.pointer(part).unwrap().clone());
+        [old, new]
+    })
+}
