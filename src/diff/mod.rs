@@ -9,6 +9,7 @@ mod facts;
 mod likeness;
 mod manner;
 mod person;
+mod pieces;
 mod search;
 mod spells;
 

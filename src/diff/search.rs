@@ -3,7 +3,7 @@
 //! Each kind of day is cut at every start and end. For each piece, one set of facts is found for each way in which it
 //! can go: which blocks win it and, where that matters, where the NPC comes from and which doors are open.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::rc::Rc;
 
 use super::changes::{Case, Changes};
@@ -11,10 +11,10 @@ use super::facts::{JointFacts, Question, Questions, Trial};
 use super::likeness::{Likeness, have_the_same_roads};
 use super::manner::Manners;
 use super::person::{Person, do_alike};
+use super::pieces::{Piece, Pieces, leads_up_to};
 use super::{Both, News};
-use crate::check::reasoning::contest::{self, Contest};
-use crate::check::reasoning::days::{Almanac, Days};
-use crate::content::{Condition, Content, Gate, LocationId, NpcId};
+use crate::check::reasoning::days::Almanac;
+use crate::content::{Content, Gate, LocationId, NpcId};
 use crate::route::RouteCache;
 use crate::schedule::{Agenda, Occurrence};
 use crate::time::{DAY, Time, day_of};
@@ -65,153 +65,129 @@ impl<'a> Searcher<'a> {
             persons: &persons,
             facts: &self.facts,
             likeness,
-            doors,
-            contests: Default::default(),
+            pieces: persons.each_ref().map(Pieces::of),
             scenes_seen: HashSet::new(),
             cases_seen: HashSet::new(),
             changes: Changes::default(),
         };
-        self.is_complete &= search.run(&days, &mut questions) && days.is_complete;
+        self.is_complete &= days.is_complete;
+        for &day in &days.list {
+            let fit = |side: usize| {
+                let calendar = &self.contents[side].calendar;
+                doors[side].iter().flat_map(move |door| (day - 2..=day + 1).map(move |day| door.fits(day, calendar)))
+            };
+            self.is_complete &= search.try_a_day(day, fit(0).chain(fit(1)).collect(), &mut questions);
+        }
         News { jitter, changes: search.changes.into_list() }
     }
 }
-
-/// The contest of each piece of a day, with the time at which that begins.
-type Pieces<'p> = Rc<[(Time, Contest<'p>)]>;
 
 struct Search<'p> {
     persons: &'p Both<Person<'p>>,
     facts: &'p JointFacts,
     likeness: Likeness,
-    /// The conditions of the links, and of the hours that may bind the NPC.
-    doors: Both<Vec<&'p Condition>>,
-    contests: Both<HashMap<i64, Pieces<'p>>>,
+    pieces: Both<Pieces<'p>>,
     scenes_seen: HashSet<Scene>,
     cases_seen: HashSet<Case>,
     changes: Changes,
 }
 
-/// One way in which a piece can go. Two that are equal show the same.
-#[derive(PartialEq, Eq, Hash)]
+/// A piece of the old day and of the new, from the later of their starts.
+struct Moment<'p> {
+    time: Time,
+    pieces: Both<Rc<Piece<'p>>>,
+    /// Which conditions of links and hours fit the days around it.
+    doors: Rc<[bool]>,
+}
+
+/// One way in which a moment can go. Two that are equal show the same.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct Scene {
     time_of_day: Time,
-    /// The blocks before the piece and in it, by their indexes.
-    blocks: Both<[Option<usize>; 2]>,
+    /// The blocks at it, and those before and after it that matter, by their indexes and starts.
+    blocks: Vec<Option<(usize, Time)>>,
     draws: Both<[Option<LocationId>; 2]>,
-    doors: (Vec<bool>, Vec<(Question, bool)>),
+    doors: Rc<[bool]>,
+    answers: Vec<(Question, bool)>,
+}
+
+impl Scene {
+    fn add(&mut self, time: Time, blocks: Both<Option<Occurrence>>) {
+        self.blocks.extend(blocks.map(|block| block.map(|it| (it.block.listed, it.start - time))));
+    }
 }
 
 impl<'p> Search<'p> {
-    /// False if the solver gave up.
-    fn run(&mut self, days: &Days, questions: &mut Questions) -> bool {
-        let (mut seen, mut is_complete) = (HashSet::new(), true);
-        for &day in &days.list {
-            let pieces = [0, 1].map(|side| self.pieces(side, day));
-            let mut times: Vec<Time> = pieces.iter().flat_map(|pieces| pieces.iter().map(|(time, _)| *time)).collect();
-            times.sort_unstable();
-            times.dedup();
-            let open_doors = self.doors_that_fit(day);
-            for time in times {
-                let contests = [0, 1].map(|side| contest_at(&pieces[side], time).1);
-                let may_lead = |contest: &&Contest| contest.0.iter().any(|it| leads_up_to(time, &it.occurrence));
-                let follows_journeys = !self.likeness.has_the_same_surroundings || contests.iter().any(may_lead);
-                if !follows_journeys && self.likeness.go_alike(contests) {
-                    continue;
-                }
-                let before = follows_journeys.then(|| [0, 1].map(|side| self.keys_before(side, time, day)));
-                if seen.insert((time - day * DAY, contests.map(|it| it.key(day * DAY)), before, open_doors.clone())) {
-                    is_complete &= questions.explore(|trial| self.probe(time, contests, &open_doors, trial));
-                }
+    /// `doors` are those of the day. False if the solver gave up.
+    fn try_a_day(&mut self, day: i64, doors: Rc<[bool]>, questions: &mut Questions) -> bool {
+        let (mut time, mut is_complete) = (day * DAY, true);
+        while time < (day + 1) * DAY {
+            let moment = Moment { time, pieces: self.pieces.each_mut().map(|it| it.at(time)), doors: doors.clone() };
+            let is_settled = self.likeness.has_the_same_surroundings
+                && self.likeness.go_alike(moment.pieces.each_ref().map(|piece| &piece.contest))
+                && !moment.pieces[0].may_have_a_lead_at(time);
+            if !is_settled {
+                is_complete &= questions.explore(|trial| self.probe(&moment, trial));
             }
+            time = moment.pieces[0].until.min(moment.pieces[1].until);
         }
         is_complete
     }
 
-    fn pieces(&mut self, side: usize, day: i64) -> Pieces<'p> {
-        let Person { schedule, content, .. } = self.persons[side];
-        self.contests[side]
-            .entry(day)
-            .or_insert_with(|| Contest::all_of(schedule, &content.calendar, day).collect())
-            .clone()
-    }
-
-    fn doors_that_fit(&self, day: i64) -> Vec<bool> {
-        let of_a_side = |side: usize| {
-            let calendar = &self.persons[side].content.calendar;
-            self.doors[side].iter().flat_map(move |door| (day - 2..=day + 1).map(move |day| door.fits(day, calendar)))
-        };
-        if self.likeness.has_leads || !self.likeness.has_the_same_surroundings {
-            of_a_side(0).chain(of_a_side(1)).collect()
-        } else {
-            Vec::new()
-        }
-    }
-
-    /// Goes back through the pieces before `time`, for two days at most, until `find` finds something.
-    fn look_back<T>(&mut self, side: usize, time: Time, mut find: impl FnMut(&Contest<'p>) -> Option<T>) -> Option<T> {
-        let mut moment = time - 1;
-        while moment > time - 2 * DAY {
-            let pieces = self.pieces(side, day_of(moment));
-            let (start, contest) = contest_at(&pieces, moment);
-            if let Some(found) = find(contest) {
-                return Some(found);
-            }
-            moment = start - 1;
-        }
-        None
-    }
-
-    /// The contests that decide where the NPC comes from.
-    fn keys_before(&mut self, side: usize, time: Time, day: i64) -> Vec<contest::Key> {
-        let mut keys = Vec::new();
-        self.look_back(side, time, |contest| {
-            keys.push(contest.key(day * DAY));
-            contest.0.iter().any(|entrant| entrant.always_covers()).then_some(())
-        });
-        keys
-    }
-
-    fn probe(&mut self, time: Time, contests: Both<&Contest<'p>>, open_doors: &[bool], trial: &mut Trial) {
-        let persons = self.persons;
-        let winners = [0, 1].map(|side| contests[side].winner(|it| trial.holds(side, it)));
+    fn probe(&mut self, moment: &Moment<'p>, trial: &mut Trial) {
+        let (time, persons) = (moment.time, self.persons);
+        let winners = [0, 1].map(|side| moment.pieces[side].contest.winner(|it| trial.holds(side, it)));
         let do_alike = do_alike([0, 1].map(|side| (&persons[side], winners[side].map(|it| it.block))));
+        let mut scene = Scene { time_of_day: time.rem_euclid(DAY), ..Scene::default() };
+        scene.add(time, winners);
+        // A lead reaches back into the block before it, so there it also matters how that is cut up.
+        let is_edited = !do_alike || (self.likeness.has_leads && !self.likeness.are_twins(winners));
+        if is_edited && self.likeness.has_leads {
+            let leaders = [0, 1].map(|side| self.pieces[side].leader_after(time, |it| trial.holds(side, it)));
+            scene.add(time, leaders);
+            let starts = leaders.map(|leader| leader.map_or(time, |it| it.start));
+            self.follow_journeys([winners, leaders], starts, true, &scene, moment, trial);
+        } else if is_edited {
+            self.look(scene.clone(), time, 0, trial);
+        }
+
         let leads = winners.iter().flatten().any(|winner| leads_up_to(time, winner));
-        let mut scene = Scene {
-            time_of_day: time.rem_euclid(DAY),
-            blocks: winners.map(|winner| [None, winner.map(|it| it.block.listed)]),
-            draws: Default::default(),
-            doors: Default::default(),
-        };
-        if !leads && (self.likeness.has_the_same_surroundings || winners[0].is_none() || winners[1].is_none()) {
-            // A lead reaches back into the block before it, so how that is cut up matters too.
-            if !do_alike || (self.likeness.has_leads && !self.likeness.are_twins(winners)) {
-                self.look(scene, time, 0, trial);
+        if leads || (!self.likeness.has_the_same_surroundings && winners.iter().all(Option::is_some)) {
+            let earlier = [0, 1].map(|side| self.pieces[side].winner_before(time, |it| trial.holds(side, it)));
+            scene.add(time, earlier);
+            if is_edited || !self.likeness.has_the_same_surroundings || !self.likeness.are_twins(earlier) {
+                self.follow_journeys([earlier, winners], [time; 2], leads, &scene, moment, trial);
             }
-            return;
         }
-        let earlier = [0, 1].map(|side| self.look_back(side, time, |it| it.winner(|it| trial.holds(side, it))));
-        if self.likeness.has_the_same_surroundings
-            && [earlier, winners].into_iter().all(|it| self.likeness.are_twins(it))
-        {
-            return;
-        }
-        scene.blocks = [0, 1].map(|side| [earlier[side], winners[side]].map(|it| it.map(|it| it.block.listed)));
-        let has_choices = earlier.iter().chain(&winners).flatten().any(|it| it.block.places.len() > 1);
-        let set = self.facts.in_each_town(&trial.facts);
+    }
+
+    /// From the first blocks to the second, for each draw of their locations. Unless `must_look`, it passes over
+    /// journeys that plainly take as long in both towns.
+    fn follow_journeys(
+        &mut self,
+        ends: [Both<Option<Occurrence>>; 2],
+        starts: Both<Time>,
+        must_look: bool,
+        scene: &Scene,
+        moment: &Moment,
+        trial: &mut Trial,
+    ) {
+        let (persons, set) = (self.persons, self.facts.in_each_town(&trial.facts));
+        let has_choices = ends.iter().flatten().flatten().any(|it| it.block.places.len() > 1);
         let mut draws_seen = HashSet::new();
         for seed in 0..if has_choices { SEEDS } else { 1 } {
             let agendas = [0, 1].map(|side| persons[side].agenda(&set[side], seed));
-            let draws = [0, 1].map(|side| [earlier[side], winners[side]].map(|it| agendas[side].location(it?)));
+            let draws = [0, 1].map(|side| ends.map(|end| agendas[side].location(end[side]?)));
             if !draws_seen.insert(draws) {
                 continue;
             }
             let trips = [0, 1].map(|side| {
                 let origin = draws[side][0].or(persons[side].npc.places.home);
-                plain_trip(side, &agendas[side], winners[side]?, origin, time, trial)
+                plain_trip(side, &agendas[side], ends[1][side]?, origin, starts[side], trial)
             });
-            if !do_alike || leads || trips[0].is_none() || trips[0] != trips[1] {
-                let doors = (open_doors.to_vec(), trial.answers().to_vec());
-                self.look(Scene { draws, doors, ..scene }, time, seed, trial);
+            if must_look || trips[0].is_none() || trips[0] != trips[1] {
+                let (doors, answers) = (moment.doors.clone(), trial.answers().to_vec());
+                self.look(Scene { draws, doors, answers, ..scene.clone() }, moment.time, seed, trial);
             }
         }
     }
@@ -225,17 +201,6 @@ impl<'p> Search<'p> {
             self.changes.look(self.persons, &self.facts.in_each_town(&trial.facts), &case);
         }
     }
-}
-
-/// Whether the NPC sets out early to be there at this time.
-fn leads_up_to(time: Time, occurrence: &Occurrence) -> bool {
-    occurrence.block.arrive_by && occurrence.start == time
-}
-
-/// With the time at which its piece begins.
-fn contest_at<'c, 'p>(pieces: &'c [(Time, Contest<'p>)], time: Time) -> (Time, &'c Contest<'p>) {
-    let (start, contest) = &pieces[pieces.partition_point(|(start, _)| *start <= time) - 1];
-    (*start, contest)
 }
 
 /// Asks about the hours at the end of a journey, and about each link that could be on the quickest way. If there are
