@@ -81,7 +81,13 @@ jobs:
           else
             mkdir "$old/seeds" && echo '{}' > "$old/seeds/empty.json"
           fi
+          townclock diff "$old/seeds" seeds --format markdown | tee -a "$GITHUB_STEP_SUMMARY" && exit
           # Errors on this branch have failed Check, and those on the base branch are not its fault.
-          if ! townclock diff "$old/seeds" seeds --format markdown | tee -a "$GITHUB_STEP_SUMMARY"; then
-            echo "The towns cannot be compared while one has errors. The log of this job has them." >> "$GITHUB_STEP_SUMMARY"
+          if ! townclock check seeds > /dev/null; then
+            side="this branch"
+          elif ! townclock check "$old/seeds" > /dev/null; then
+            side="the base branch"
+          else
+            exit 1
           fi
+          echo "The towns cannot be compared, because $side has errors. This job's log has them." >> "$GITHUB_STEP_SUMMARY"

@@ -104,7 +104,10 @@ impl Broken<'_> {
             Kind::OneOfNotValid { .. } | Kind::OneOfMultipleValid { .. } => {
                 let keys =
                     self.schema["oneOf"].as_array().into_iter().flatten().filter_map(|it| it["required"][0].as_str());
-                contract(format!("{} must have exactly one of {}", self.name(), listed(keys)), "give one".to_owned())
+                contract(
+                    format!("{} must have exactly one of {}", self.name(), listed(keys)),
+                    "give one of them, and leave out the others".to_owned(),
+                )
             }
             Kind::PropertyNames { error } => {
                 let key = error.instance().as_str().unwrap_or_default();
@@ -177,7 +180,7 @@ impl Broken<'_> {
     fn way_to_write(&self, value: &Value) -> String {
         let wants = |name: &str| matches!(self.error.kind(), Kind::Type { .. }) && self.schema["type"] == name;
         let is_quoted_literal =
-            value.as_str().is_some_and(|text| text.parse::<f64>().is_ok() || text.parse::<bool>().is_ok());
+            value.as_str().is_some_and(|text| text.parse().is_ok_and(f64::is_finite) || text.parse::<bool>().is_ok());
         let example = self.described()["examples"].get(0).map(|example| format!("write it like {example}"));
         match value {
             Value::Null => "give it a value, or leave it out".to_owned(),

@@ -87,7 +87,7 @@ impl Draft {
         }
         let sound = soundness(&content, problems.iter().chain(&found), depth);
         found.extend(warnings::in_content(&content, &sound, depth == Depth::DryRun));
-        for warning in found.iter_mut().filter(|problem| !problem.is_error()) {
+        for warning in found.iter_mut().filter(|problem| !problem.is_error() && problem.gist.is_none()) {
             warning.gist = baseline::gist_of(warning, &content).map(Box::new);
         }
         problems.extend(found.into_iter().filter(|problem| !refusals.explain(problem)));

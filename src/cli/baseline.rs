@@ -1,6 +1,6 @@
 //! The file of `check --baseline` and `--write-baseline`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Failure, load, output};
 use crate::check::Baseline;
@@ -22,6 +22,17 @@ fn parse(path: &Path, bytes: &[u8]) -> Result<Baseline, Vec<Problem>> {
         (Some(document), problems) if problems.is_empty() => Baseline::read(document).map_err(|it| source.locate(it)),
         (_, problems) => Err(problems),
     }
+}
+
+pub fn require_outside(file: &Path, seed_folders: &[PathBuf]) -> Result<(), Failure> {
+    let folder = Path::new(".").join(file).parent().and_then(|folder| folder.canonicalize().ok());
+    if folder.is_some() && seed_folders.iter().any(|seeds| seeds.canonicalize().ok() == folder) {
+        return Err(Failure::Other(format!(
+            "{} would be read as a seed; put it beside the seed folder",
+            file.display()
+        )));
+    }
+    Ok(())
 }
 
 /// It writes over an earlier baseline, even one that a merge has broken, and over nothing else.

@@ -11,7 +11,7 @@ use crate::check::{Baseline, Depth};
 use crate::problem::{Code, Problem, counted};
 use crate::source::Source;
 use crate::store::StoreError;
-use crate::traffic::Payload;
+use crate::traffic::{Payload, START_OF_A_LINE};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -55,6 +55,15 @@ struct Finding {
 }
 
 pub async fn run(arguments: Arguments) -> Result<(), Failure> {
+    if let Some(file) = &arguments.write_baseline {
+        baseline::require_outside(file, &arguments.paths)?;
+    }
+    if let Some(folder) = arguments.paths.iter().find(|path| arguments.contract.is_some() && path.is_dir()) {
+        return Err(Failure::Other(format!(
+            "{} is a folder, and --contract takes files; name those in it",
+            folder.display()
+        )));
+    }
     let mut baseline = arguments.baseline.as_deref().map(baseline::read).transpose()?;
     let (mut findings, mut unreadable) = (Vec::new(), Vec::new());
     for path in &arguments.paths {
@@ -72,7 +81,8 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
                 continue;
             }
         };
-        let note = checked_alone(path, &problems).to_owned();
+        let note = mistaken_for_a_payload(path, arguments.contract.as_ref(), &problems);
+        let note = note.unwrap_or_else(|| load::checked_alone(path, &problems)).to_owned();
         findings.push(Finding { path: load::name_of(path), problems, subject, note });
     }
     // Errors hide warnings, so a town that has some says nothing about what a baseline should hold.
@@ -89,7 +99,9 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
     let gone = baseline.map_or(0, |baseline| baseline.count() - leave_out(&baseline, &mut findings));
     if gone > 0 && is_whole {
         let gone = counted(gone, "warning");
-        output::to_stderr(&format!("note: the town is rid of {gone} of the baseline; --write-baseline keeps it so\n"));
+        output::to_stderr(&format!(
+            "note: {gone} in the baseline no longer came up; write it again with --write-baseline\n"
+        ));
     }
     let issues: Vec<&Problem> = findings.iter().flat_map(|it| &it.problems).collect();
     let fails = |problem: &Problem| problem.is_error() || arguments.deny_warnings;
@@ -161,14 +173,10 @@ fn check_payloads(path: &Path, payload: &Payload) -> Result<(Vec<Problem>, Strin
     Ok((problems, counted(count, "payload")))
 }
 
-fn checked_alone(path: &Path, problems: &[Problem]) -> &'static str {
-    let is_numbered =
-        path.file_name().is_some_and(|name| name.as_encoded_bytes().first().is_some_and(u8::is_ascii_digit));
-    let is_a_part =
-        is_numbered || load::ends_in(path, &["csv", "tsv"]) || path.parent().is_some_and(|it| it.ends_with("seeds"));
-    if path.is_file() && is_a_part && problems.iter().any(|problem| problem.code == Code::UnknownReference) {
-        " (checked alone: name its folder to check it with the other seeds)"
-    } else {
-        ""
-    }
+/// For a recording that was taken for something else.
+fn mistaken_for_a_payload(path: &Path, payload: Option<&Payload>, problems: &[Problem]) -> Option<&'static str> {
+    let is_mistaken = payload.is_none_or(|it| !it.is_a_recording()) && problems.iter().any(Problem::is_error);
+    let is_a_recording =
+        || path.is_file() && load::read(path).is_ok_and(|it| it.starts_with(START_OF_A_LINE.as_bytes()));
+    (is_mistaken && is_a_recording()).then_some(" (this looks like a recording: give --contract recording)")
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::check::Depth;
-use crate::problem::counted;
+use crate::problem::{Code, Problem, counted};
 use crate::store::{self, Database, Replay, Revision, Seeds, Store, StoreError};
 use crate::town::Town;
 
@@ -80,4 +80,17 @@ pub fn summary(town: &Town) -> String {
         (content.locations.rows.len(), "location"),
     ];
     counts.map(|(count, noun)| counted(count, noun)).join(", ")
+}
+
+/// A note for a file whose errors may only come of its being one of several.
+pub fn checked_alone(path: &Path, problems: &[Problem]) -> &'static str {
+    let is_numbered =
+        path.file_name().is_some_and(|name| name.as_encoded_bytes().first().is_some_and(u8::is_ascii_digit));
+    let is_a_part =
+        is_numbered || ends_in(path, &["csv", "tsv"]) || path.parent().is_some_and(|it| it.ends_with("seeds"));
+    if path.is_file() && is_a_part && problems.iter().any(|problem| problem.code == Code::UnknownReference) {
+        " (checked alone: name its folder to check it with the other seeds)"
+    } else {
+        ""
+    }
 }

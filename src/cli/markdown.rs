@@ -17,6 +17,18 @@ pub fn text(plain: &str) -> String {
     escaped
 }
 
+/// For a table's cell. The names that a message has in backticks become code, in which only `|` means anything.
+pub fn message(plain: &str) -> String {
+    let parts: Vec<&str> = plain.split('`').collect();
+    if parts.len().is_multiple_of(2) || plain.contains("``") || plain.contains(char::is_control) {
+        return text(plain);
+    }
+    let part = |(index, part): (usize, &&str)| {
+        if index % 2 == 0 { text(part) } else { format!("`{}`", part.replace('|', "\\|")) }
+    };
+    parts.iter().enumerate().map(part).collect()
+}
+
 pub fn heading_row(headings: &[&str]) -> String {
     row(headings) + &format!("|{}\n", " --- |".repeat(headings.len()))
 }

@@ -4,18 +4,28 @@
 //! the game sets a value that it does not allow. So a joint fact's value is a number: 0 for left alone, or else which
 //! value the game has set.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
 use super::Both;
 use crate::check::reasoning::cases::Facts;
 use crate::check::reasoning::solver::{Answer, Requirement, Solver, likely_values};
-use crate::content::{Condition, Content, FactId, FactTest, FactValue, Id, Situation};
+use crate::content::{Condition, Content, FactId, FactTest, FactValue, Id, Npc, Situation};
 
 struct JointFact {
     name: Id,
     ids: Both<Option<FactId>>,
-    /// One from each range that the tests of either town tell apart, with whether each town allows it.
-    values: Vec<(FactValue, Both<bool>)>,
+    /// One from each range that the tests of either town tell apart: as a game sends it, and as each town reads that.
+    values: Vec<(String, Both<Option<FactValue>>)>,
+}
+
+/// A fact that the game has set.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Setting {
+    pub fact: Id,
+    pub value: String,
+    /// The NPC has a value of its own, so it is that which is set, and not the world's.
+    pub is_own: bool,
+    pub is_allowed: Both<bool>,
 }
 
 pub struct JointFacts {
@@ -46,11 +56,10 @@ impl JointFacts {
         let joint = |(name, named): (&Id, Vec<FactValue>)| {
             let ids = contents.map(|content| content.facts.names.find(name));
             let declared = [0, 1].map(|side| ids[side].map(|id| &contents[side].facts[id]));
-            let mut values: Vec<(FactValue, Both<bool>)> = Vec::new();
-            for value in declared.into_iter().flatten().flat_map(|fact| likely_values(fact, &named)) {
-                let is_allowed = declared.map(|fact| fact.is_some_and(|it| it.admit(&value, "").is_ok()));
-                values.extend(values.iter().all(|(known, _)| *known != value).then_some((value, is_allowed)));
-            }
+            let texts = declared.into_iter().flatten().flat_map(|fact| likely_values(fact, &named));
+            let mut seen = HashSet::new();
+            let texts = texts.map(|value| value.as_request_text()).filter(|text| seen.insert(text.clone()));
+            let values = texts.map(|text| (text.clone(), declared.map(|fact| fact?.read(&text, "").ok()))).collect();
             JointFact { name: name.clone(), ids, values }
         };
         let facts: Vec<JointFact> = named.into_iter().map(joint).collect();
@@ -60,24 +69,29 @@ impl JointFacts {
         Self { solver: Solver::over(ranges.collect()), facts, indexes }
     }
 
-    /// What the game has set.
-    fn settings<'s>(&'s self, joint: &'s Facts) -> impl Iterator<Item = (&'s JointFact, &'s (FactValue, Both<bool>))> {
+    /// Each fact that the game has set, with the index of its value.
+    fn set<'s>(&'s self, joint: &'s Facts) -> impl Iterator<Item = (&'s JointFact, usize)> {
         joint.iter().filter_map(|(id, number)| {
-            let (fact, &FactValue::Number(number)) = (&self.facts[id.0 as usize], number) else { return None };
-            Some((fact, fact.values.get((number as usize).checked_sub(1)?)?))
+            let FactValue::Number(number) = number else { return None };
+            Some((&self.facts[id.0 as usize], (*number as usize).checked_sub(1)?))
         })
     }
 
-    /// As a request would spell them.
-    pub fn by_name(&self, joint: &Facts) -> Vec<(Id, String)> {
-        self.settings(joint).map(|(fact, (value, _))| (fact.name.clone(), value.as_request_text())).collect()
+    pub fn settings(&self, joint: &Facts, npcs: Both<&Npc>) -> Vec<Setting> {
+        let setting = |(fact, index): (&JointFact, usize)| Setting {
+            fact: fact.name.clone(),
+            value: fact.values[index].0.clone(),
+            is_own: npcs.iter().zip(fact.ids).any(|(npc, id)| npc.facts().iter().any(|(own, _)| Some(*own) == id)),
+            is_allowed: fact.values[index].1.each_ref().map(Option::is_some),
+        };
+        self.set(joint).map(setting).collect()
     }
 
     pub fn in_each_town(&self, joint: &Facts) -> Both<Facts> {
         [0, 1].map(|side| {
-            let allowed = self.settings(joint).filter(|(_, (_, is_allowed))| is_allowed[side]);
-            let mut facts: Facts =
-                allowed.filter_map(|(fact, (value, _))| fact.ids[side].zip(Some(value.clone()))).collect();
+            let allowed =
+                self.set(joint).filter_map(|(fact, index)| fact.ids[side].zip(fact.values[index].1[side].clone()));
+            let mut facts: Facts = allowed.collect();
             facts.sort_by_key(|(id, _)| *id);
             facts
         })
@@ -88,9 +102,8 @@ impl JointFacts {
         let of_a_test = |(id, test): &(FactId, FactTest)| {
             let index = self.indexes[&at_the_start.content.facts[*id].id];
             let passes_alone = at_the_start.fact(*id).is_some_and(|value| test.passes(value));
-            let when_set = self.facts[index].values.iter();
-            let when_set =
-                when_set.map(|(value, is_allowed)| if is_allowed[side] { test.passes(value) } else { passes_alone });
+            let when_set = self.facts[index].values.iter().map(|(_, read)| read[side].as_ref());
+            let when_set = when_set.map(|value| value.map_or(passes_alone, |value| test.passes(value)));
             let passes = [passes_alone].into_iter().chain(when_set);
             (index, passes.enumerate().filter(|(_, passes)| !passes).map(|(number, _)| number).collect())
         };

@@ -1,6 +1,6 @@
 //! What an NPC does in a block, apart from where and when. Ids and `meta` are no part of it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use crate::activity::{Step, timeless_steps};
@@ -22,6 +22,8 @@ pub struct Manners {
     of_schedules: HashMap<(usize, ScheduleId), Rc<[Manner]>>,
     scripts_of_blocks: HashMap<ScriptKey, (usize, String)>,
     scripts: HashMap<String, usize>,
+    /// Every chain that one of them can lead to.
+    pub chains: HashSet<Id>,
 }
 
 impl Manners {
@@ -40,6 +42,7 @@ impl Manners {
         let key = (side, block.activity, block.chain, block.interaction_tag.clone(), block.animation_tag.clone());
         let (script, animation) = self.scripts_of_blocks.entry(key).or_insert_with(|| {
             let steps = without_labels(timeless_steps(block, content));
+            self.chains.extend(steps.iter().flat_map(|step| &step.chains).map(|chain| chain.id.clone()));
             let (text, count) =
                 (format!("{:?} {steps:?}", content.activities[block.activity].kind), self.scripts.len());
             let animation = steps.last().and_then(|step| step.animation_tag.clone());

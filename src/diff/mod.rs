@@ -1,10 +1,11 @@
 //! What an edit does to a town's people: who is somewhere else or doing something else, and when.
 //!
-//! For each NPC, `search` finds the days and facts on which the two towns could differ, and `changes` says what the
+//! For each NPC, `search` finds the days and facts on which the two towns could differ, and `differences` says what the
 //! real resolver then gives. So every change that is reported is true.
 
 mod cast;
 mod changes;
+mod differences;
 mod facts;
 mod likeness;
 mod manner;
@@ -12,16 +13,17 @@ mod person;
 mod pieces;
 mod search;
 mod spells;
+mod unfollowed;
 
 use std::collections::HashMap;
 
 pub use cast::Who;
-pub use changes::{Case, Change, State};
+pub use changes::{Case, Change};
+pub use differences::State;
+pub use facts::Setting;
 pub use spells::Hindrance;
 
 use crate::check::Baseline;
-use crate::content::defs::LocationDef;
-use crate::content::{Content, Id, Item, NpcId};
 use crate::problem::Problem;
 use crate::time::Time;
 use crate::town::Town;
@@ -62,9 +64,8 @@ impl<'t> Diff<'t> {
         let cast = cast::of(contents);
         let mut searcher = Searcher::new(contents);
         let (mut changed, mut groups) = (Vec::<Group>::new(), HashMap::new());
-        let mut have_other_needs = false;
+        let kept: Vec<_> = cast.kept.iter().map(|(_, npcs)| *npcs).collect();
         for (who, npcs) in cast.kept {
-            have_other_needs |= needs_of(contents[0], npcs[0]) != needs_of(contents[1], npcs[1]);
             let news = searcher.news_of(npcs);
             if news == News::default() {
                 continue;
@@ -75,19 +76,13 @@ impl<'t> Diff<'t> {
             });
             changed[group].npcs.push(who);
         }
-        let [was, is] = contents.map(|content| &content.defs);
-        let edits = [
-            ("items", !have_the_same_items(contents)),
-            ("needs", have_other_needs || was.needs != is.needs),
-            ("interiors", !was.locations.iter().all(|it| has_the_same_inside(it, contents[1]))),
-        ];
         Self {
             added: cast.added,
             removed: cast.removed,
             changed,
             new_warnings: Baseline::of(old.warnings()).strangers(new.warnings()),
             gone_warnings: Baseline::of(new.warnings()).strangers(old.warnings()),
-            unfollowed: edits.into_iter().filter_map(|(part, is_edited)| is_edited.then_some(part)).collect(),
+            unfollowed: unfollowed::edits(contents, &kept, &searcher.manners.chains),
             is_complete: searcher.is_complete,
         }
     }
@@ -99,21 +94,4 @@ impl<'t> Diff<'t> {
     pub fn is_empty(&self) -> bool {
         !self.changes_a_day() && self.new_warnings.is_empty() && self.gone_warnings.is_empty()
     }
-}
-
-fn needs_of(content: &Content, npc: NpcId) -> &Option<Vec<Id>> {
-    &content.defs.npcs[content.npcs[npc].entry as usize].needs
-}
-
-/// In any order.
-fn have_the_same_items([old, new]: Both<&Content>) -> bool {
-    let is_kept = |item: &Item| new.items.names.find(&item.def.id).is_some_and(|id| new.items[id].def == item.def);
-    old.items.rows.len() == new.items.rows.len() && old.items.rows.iter().all(is_kept)
-}
-
-fn has_the_same_inside(old: &LocationDef, new: &Content) -> bool {
-    new.locations.names.find(&old.id).and_then(|id| new.interior(id)).is_none_or(|new| {
-        (&old.entrance, &old.zones, &old.routes, &old.waypoints, &old.mark_groups)
-            == (&new.entrance, &new.zones, &new.routes, &new.waypoints, &new.mark_groups)
-    })
 }

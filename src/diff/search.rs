@@ -3,7 +3,7 @@
 //! Each kind of day is cut at every start and end. For each piece, one set of facts is found for each way in which it
 //! can go: which blocks win it and, where that matters, where the NPC comes from and which doors are open.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::changes::{Case, Changes};
@@ -26,9 +26,11 @@ pub struct Searcher<'a> {
     contents: Both<&'a Content>,
     facts: JointFacts,
     almanac: Almanac<'a>,
-    manners: Manners,
+    pub manners: Manners,
     routes: Both<RouteCache>,
     have_the_same_roads: bool,
+    /// By all that it depends on, for NPCs who are listed one by one but live alike.
+    known: HashMap<String, News>,
     pub is_complete: bool,
 }
 
@@ -41,11 +43,29 @@ impl<'a> Searcher<'a> {
             manners: Manners::default(),
             routes: Default::default(),
             have_the_same_roads: have_the_same_roads(contents),
+            known: HashMap::new(),
             is_complete: true,
         }
     }
 
     pub fn news_of(&mut self, npcs: Both<NpcId>) -> News {
+        let life = |side: usize| {
+            let (content, npc) = (self.contents[side], &self.contents[side].npcs[npcs[side]]);
+            // Draws go by an NPC's name.
+            let draws =
+                npc.schedule.is_some_and(|id| content.schedules[id].blocks.iter().any(|it| it.places.len() > 1));
+            (npc.schedule, &npc.places, npc.speed, npc.facts(), draws.then_some(npcs[side]))
+        };
+        let key = format!("{:?}", [life(0), life(1)]);
+        if let Some(news) = self.known.get(&key) {
+            return news.clone();
+        }
+        let news = self.search(npcs);
+        self.known.insert(key, news.clone());
+        news
+    }
+
+    fn search(&mut self, npcs: Both<NpcId>) -> News {
         let persons = [0, 1]
             .map(|side| Person::new(side, self.contents[side], npcs[side], &mut self.manners, &self.routes[side]));
         let jitter = Some(persons.each_ref().map(|it| it.schedule.jitter)).filter(|[old, new]| old != new);
@@ -78,7 +98,7 @@ impl<'a> Searcher<'a> {
             };
             self.is_complete &= search.try_a_day(day, fit(0).chain(fit(1)).collect(), &mut questions);
         }
-        News { jitter, changes: search.changes.into_list() }
+        News { jitter, changes: search.changes.into_list(&persons) }
     }
 }
 
@@ -196,7 +216,11 @@ impl<'p> Search<'p> {
         if !self.scenes_seen.insert(scene) {
             return;
         }
-        let case = Case { facts: self.facts.by_name(&trial.facts), seed, day: day_of(time) };
+        let case = Case {
+            facts: self.facts.settings(&trial.facts, self.persons.each_ref().map(|it| it.npc)),
+            seed,
+            day: day_of(time),
+        };
         if self.cases_seen.insert(case.clone()) {
             self.changes.look(self.persons, &self.facts.in_each_town(&trial.facts), &case);
         }
@@ -221,10 +245,16 @@ fn plain_trip(
         let may_be_open = |gate: &Gate| !shut.iter().any(|it| std::ptr::eq(*it, gate));
         let path = agenda.traveller.path_over(origin.unwrap_or(there), there, may_be_open)?;
         let gates: Vec<&Gate> = path.legs.iter().filter_map(|leg| situation.content.links.gate(leg)).collect();
-        gates.iter().flat_map(|gate| gate.conditions()).for_each(|it| _ = trial.holds(side, it));
-        if gates.iter().all(|gate| gate.is_open(time, situation)) {
-            return (hours.is_none() && gates.is_empty() && shut.is_empty()).then_some(path.seconds);
+        // Past a gate that the facts keep shut, it makes no difference what the others do.
+        let mut may_open = |gate: &&Gate| {
+            let periods = || gate.hours.conditions();
+            trial.holds(side, &gate.when)
+                && (periods().count() == 0 || periods().filter(|it| trial.holds(side, it)).count() > 0)
+        };
+        let locked = gates.iter().find(|gate| !may_open(gate));
+        match locked.or_else(|| gates.iter().find(|gate| !gate.is_open(time, situation))) {
+            Some(gate) => shut.push(gate),
+            None => return (hours.is_none() && gates.is_empty() && shut.is_empty()).then_some(path.seconds),
         }
-        shut.extend(gates.into_iter().filter(|gate| !gate.is_open(time, situation)));
     }
 }

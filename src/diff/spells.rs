@@ -1,10 +1,12 @@
 //! An NPC's days as the resolver gives them, with what keeps it from its steps.
 
+use std::ops::Range;
+
 use serde::Serialize;
 
 use super::person::{Person, do_alike};
 use crate::content::{Block, LocationId};
-use crate::schedule::{Agenda, Occurrence, Stretch};
+use crate::schedule::{Agenda, Stretch};
 use crate::time::{DAY, Time};
 
 /// How far back a stint is followed to find the journey that began it.
@@ -28,69 +30,85 @@ pub struct Spell<'a> {
     /// Where this day's draw sends it.
     pub location: Option<LocationId>,
     pub hindrance: Option<Hindrance>,
-    /// When the stint began, and where the NPC was then.
-    pub outset: (Time, Option<LocationId>),
 }
 
-/// They cover `from..until`. Blocks in a row that do the same are one stint, so that splitting one changes nothing.
-pub fn of<'a>(person: &Person, agenda: &Agenda<'a>, from: Time, until: Time) -> Vec<Spell<'a>> {
-    let goes_on = |one: &Stretch, other: &Stretch| {
-        do_alike([one, other].map(|it| (person, it.occurrence.map(|it| it.block))))
-            && one.occurrence.and_then(|it| agenda.location(it)) == other.occurrence.and_then(|it| agenda.location(it))
-    };
-    let mut stints = vec![agenda.stretch_at(from)];
-    while stints[0].occurrence.is_some() && stints[0].from > from - LONGEST_STINT {
-        let earlier = agenda.stretch_at(stints[0].from - 1);
-        if !goes_on(&earlier, &stints[0]) {
-            break;
-        }
-        stints[0] = Stretch { until: stints[0].until, ..earlier };
+/// Blocks in a row that do the same, so that splitting one changes nothing.
+struct Stint<'a> {
+    /// With the first of them.
+    stretch: Stretch<'a>,
+    /// When it has set out for one that has not begun.
+    leads: Vec<Range<Time>>,
+}
+
+impl<'a> Stint<'a> {
+    fn of(stretch: Stretch<'a>) -> Self {
+        let lead = stretch.occurrence.map(|it| stretch.from..it.start).filter(|lead| !lead.is_empty());
+        Self { stretch, leads: Vec::from_iter(lead) }
     }
-    for stretch in agenda.stretches(stints[0].until, until) {
-        match stints.last_mut().filter(|last| goes_on(last, &stretch)) {
-            Some(last) => last.until = stretch.until,
-            None => stints.push(stretch),
-        }
+
+    fn extend(&mut self, next: Self) {
+        self.stretch.until = next.stretch.until;
+        self.leads.extend(next.leads);
     }
+}
+
+/// They cover the times. As in a timeline, each journey starts at the location of the block before.
+pub fn of<'a>(person: &Person, agenda: &Agenda<'a>, times: Range<Time>) -> Vec<Spell<'a>> {
     let (mut spells, mut last_location) = (Vec::new(), None);
-    for stint in stints {
-        let location = stint.occurrence.and_then(|it| agenda.location(it));
-        let mut spell =
-            Spell { until: stint.until, block: None, location, hindrance: None, outset: (stint.from, None) };
-        if let Some((occurrence, there)) = stint.occurrence.zip(location) {
-            let origin = last_location.replace(there).or_else(|| agenda.location_before(stint.from));
-            spell = Spell { block: Some(occurrence.block), outset: (stint.from, origin), ..spell };
-            let hindered = hindrances(agenda, occurrence, &stint, origin.unwrap_or(there), there);
-            spells.extend(hindered.into_iter().map(|(until, hindrance)| Spell { until, hindrance, ..spell }));
-        } else {
+    for stint in stints(person, agenda, times.clone()) {
+        let Stretch { occurrence, from, until } = stint.stretch;
+        let location = occurrence.and_then(|it| agenda.location(it));
+        let spell = Spell { until, block: occurrence.map(|it| it.block), location, hindrance: None };
+        let Some((occurrence, there)) = occurrence.zip(location) else {
             spells.push(spell);
+            continue;
+        };
+        let origin = last_location.replace(there).or_else(|| agenda.location_before(from));
+        let way = agenda.traveller.first_path(origin.unwrap_or(there), there, from, until);
+        let (departure, seconds) = way.map_or((until, 0), |(time, path)| (time, path.seconds));
+        let (hours, situation) = (agenda.hours(occurrence, there), agenda.traveller.situation);
+        let mut time = from.max(times.start);
+        while time < until.min(times.end) {
+            let (hindrance, end) = match stint.leads.iter().find(|lead| time < lead.end) {
+                _ if time < departure => (Some(Hindrance::NoRoute), departure),
+                _ if time < departure + seconds => (Some(Hindrance::OnTheWay), departure + seconds),
+                Some(lead) if lead.start <= time => (Some(Hindrance::Early), lead.end),
+                later => {
+                    let end = later.map_or(until, |lead| lead.start);
+                    let is_closed = hours.is_some_and(|hours| !hours.is_open(time, situation));
+                    (
+                        is_closed.then_some(Hindrance::Closed),
+                        hours.map_or(end, |it| it.next_change(time, end, situation)),
+                    )
+                }
+            };
+            time = end.min(until);
+            spells.push(Spell { until: time, hindrance, ..spell });
         }
     }
     spells
 }
 
-/// Each with the time at which it is over, in order. Some last no time.
-fn hindrances(
-    agenda: &Agenda,
-    occurrence: Occurrence,
-    stint: &Stretch,
-    origin: LocationId,
-    there: LocationId,
-) -> Vec<(Time, Option<Hindrance>)> {
-    let found = agenda.traveller.first_path(origin, there, stint.from, stint.until);
-    let (departure, seconds) = found.map_or((stint.until, 0), |(time, path)| (time, path.seconds));
-    let arrival = (departure + seconds).min(stint.until);
-    let mut time = arrival.max(occurrence.start).min(stint.until);
-    let mut all = vec![
-        (departure, Some(Hindrance::NoRoute)),
-        (arrival, Some(Hindrance::OnTheWay)),
-        (time, Some(Hindrance::Early)),
-    ];
-    let (hours, situation) = (agenda.hours(occurrence, there), agenda.traveller.situation);
-    while time < stint.until {
-        let is_closed = hours.is_some_and(|hours| !hours.is_open(time, situation));
-        time = hours.map_or(stint.until, |hours| hours.next_change(time, stint.until, situation));
-        all.push((time, is_closed.then_some(Hindrance::Closed)));
+fn stints<'a>(person: &Person, agenda: &Agenda<'a>, times: Range<Time>) -> Vec<Stint<'a>> {
+    let goes_on = |one: &Stretch, other: &Stretch| {
+        do_alike([one, other].map(|it| (person, it.occurrence.map(|it| it.block))))
+            && one.occurrence.and_then(|it| agenda.location(it)) == other.occurrence.and_then(|it| agenda.location(it))
+    };
+    let mut first = Stint::of(agenda.stretch_at(times.start));
+    while first.stretch.occurrence.is_some() && first.stretch.from > times.start - LONGEST_STINT {
+        let earlier = agenda.stretch_at(first.stretch.from - 1);
+        if !goes_on(&earlier, &first.stretch) {
+            break;
+        }
+        let later = std::mem::replace(&mut first, Stint::of(earlier));
+        first.extend(later);
     }
-    all
+    let mut stints = vec![first];
+    for stretch in agenda.stretches(stints[0].stretch.until, times.end) {
+        match stints.last_mut().filter(|last| goes_on(&last.stretch, &stretch)) {
+            Some(last) => last.extend(Stint::of(stretch)),
+            None => stints.push(Stint::of(stretch)),
+        }
+    }
+    stints
 }

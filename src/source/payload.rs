@@ -7,14 +7,25 @@ use super::Source;
 use crate::problem::{Code, Problem};
 
 impl Source {
-    /// For JSON Lines, whose writer may have been stopped in the middle of a letter.
+    /// For JSON Lines, whose writer may have been stopped in the middle of a letter, or have left zeros behind.
     pub fn decode_lines(name: &str, bytes: &[u8]) -> Result<Self, Vec<Problem>> {
-        let torn_at = str::from_utf8(bytes).err().filter(|it| it.error_len().is_none()).map(|it| it.valid_up_to());
-        Self::decode(name, &bytes[..torn_at.unwrap_or(bytes.len())])
+        fn whole_letters(line: &[u8]) -> &[u8] {
+            let line = &line[..line.iter().rposition(|byte| *byte != 0).map_or(0, |last| last + 1)];
+            let torn_at = str::from_utf8(line).err().filter(|it| it.error_len().is_none()).map(|it| it.valid_up_to());
+            &line[..torn_at.unwrap_or(line.len())]
+        }
+        Self::decode(name, bytes).or_else(|problems| {
+            let lines: Vec<&[u8]> = bytes.split(|byte| *byte == b'\n').map(whole_letters).collect();
+            Self::decode(name, &lines.join(&b'\n')).map_err(|_| problems)
+        })
     }
 
     /// Gives how many payloads the lines have, and their problems.
     pub fn check_lines(&self, check: &impl Fn(Value) -> Vec<Problem>) -> (usize, Vec<Problem>) {
+        // One payload may also be spread over many lines.
+        if serde_json::from_str::<IgnoredAny>(&self.text).is_ok() {
+            return self.check_payloads(check);
+        }
         let (mut count, mut all) = (0, Vec::new());
         for (text, before) in self.text.lines().zip(0..).filter(|(text, _)| !text.trim().is_empty()) {
             let line = Self::new(&self.name, text);

@@ -9,7 +9,7 @@ use include_dir::{Dir, include_dir};
 use prost_reflect::{DescriptorPool, MessageDescriptor, MethodDescriptor};
 use serde_json::Value;
 
-pub use recording::{Call, Outcome, Recorder};
+pub use recording::{Call, Outcome, Recorder, START_OF_A_LINE};
 
 use crate::check::{self, Contract, SCHEMA_ENDING, SCHEMAS, Schemas};
 use crate::problem::{Problem, nearest, quoted};

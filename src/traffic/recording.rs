@@ -12,9 +12,11 @@ use serde_json::{Value, json};
 use super::find_rpc;
 use super::spelling::canonical;
 use crate::check::{self, Contract};
-use crate::problem::{Problem, counted, quoted, segments};
+use crate::problem::{Code, Problem, counted, quoted, segments};
 
-const START_OF_A_LINE: &str = r#"{"method""#;
+pub const START_OF_A_LINE: &str = r#"{"method""#;
+/// A server that asks for no token can be sent any number of them.
+const MOST_SECRETS: usize = 100;
 
 fn full_name(rpc: &MethodDescriptor) -> String {
     format!("{}/{}", rpc.parent_service().full_name(), rpc.name())
@@ -56,8 +58,7 @@ impl Call {
             }
             outcome => outcome,
         };
-        let line = serde_json::to_string(&Line { method: &self.method, request: &self.request, outcome })? + "\n";
-        Ok(self.secret.iter().fold(line, |line, secret| line.replace(secret, "(token)")))
+        Ok(serde_json::to_string(&Line { method: &self.method, request: &self.request, outcome })? + "\n")
     }
 }
 
@@ -71,6 +72,8 @@ struct End {
     file: File,
     is_inside_a_line: bool,
     lost_lines: usize,
+    /// Those of the last callers, the latest first. A reply may repeat what another caller sent.
+    secrets: Vec<String>,
 }
 
 impl Recorder {
@@ -81,12 +84,12 @@ impl Recorder {
             let mut first = Vec::new();
             (&file).take(START_OF_A_LINE.len() as u64).read_to_end(&mut first)?;
             if !START_OF_A_LINE.as_bytes().starts_with(&first) {
-                return Err(io::Error::other("it is there already, and is not a recording"));
+                return Err(io::Error::other("it is there already, and is not a recording as a server writes it"));
             }
             file.seek(SeekFrom::End(-1))?;
             file.read_exact(&mut last)?;
         }
-        let end = End { file, is_inside_a_line: last != *b"\n", lost_lines: 0 };
+        let end = End { file, is_inside_a_line: last != *b"\n", lost_lines: 0, secrets: Vec::new() };
         Ok(Self { path: path.to_owned(), end: Mutex::new(end) })
     }
 
@@ -94,6 +97,12 @@ impl Recorder {
     pub fn write(&self, call: &Call, outcome: Outcome) {
         let (line, path) = (call.line(outcome), self.path.display());
         let mut end = self.end.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(secret) = &call.secret {
+            end.secrets.retain(|known| known != secret);
+            end.secrets.truncate(MOST_SECRETS - 1);
+            end.secrets.insert(0, secret.clone());
+        }
+        let line = line.map(|line| end.secrets.iter().fold(line, |line, secret| line.replace(secret, "(token)")));
         match line.and_then(|line| end.append(line)) {
             Ok(()) if end.lost_lines > 0 => {
                 tracing::warn!("recording to {path} again; it lacks {}", counted(end.lost_lines, "line"));
@@ -101,10 +110,11 @@ impl Recorder {
             }
             Ok(()) => {}
             Err(error) => {
-                if end.lost_lines == 0 {
-                    tracing::error!("cannot record to {path}: {error}; calls are answered, but not recorded");
-                }
                 end.lost_lines += 1;
+                if end.lost_lines.is_power_of_two() {
+                    let lost = counted(end.lost_lines, "line");
+                    tracing::error!("cannot record to {path}: {error}; calls are answered, but it lacks {lost} so far");
+                }
             }
         }
     }
@@ -138,6 +148,10 @@ pub(super) fn problems(mut line: Value, contract: &Contract) -> Vec<Problem> {
         let place = place.map(|it| format!(", {it}")).unwrap_or_default();
         Problem { message: format!("{}{place}: {}", rpc.name(), problem.message), ..problem }
     };
+    if line["request"].is_string() {
+        let hint = "send one whole message, as `error` on this line says";
+        return vec![named(Problem::new(Code::Syntax, "/request", "the server could not read it", hint))];
+    }
     check::against(contract, line).into_iter().map(named).collect()
 }
 

@@ -98,7 +98,7 @@ def test_a_broken_schedule_is_told_with_who_it_is_for_and_without_what_main_did_
     assert (check.returncode, scenarios.returncode, diff.returncode) == (1, 1, 0)
     assert "::warning file=seeds/schedules.csv,line=3" in check.stdout
     assert "### ada" in summary
-    assert "| 06:40-12:00 | work at bakery | idle at cottage |" in summary
+    assert "| 06:40-12:00 | work at bakery (arrives 07:00) | idle at cottage |" in summary
     assert "never_active" in summary
     assert "newcomer" not in summary
 
@@ -111,7 +111,7 @@ def test_mending_a_broken_main_passes(studio):
     commit(studio)
     steps, summary = pull_request(studio)
     assert [step.returncode for step in steps] == [0, 0, 0]
-    assert "cannot be compared" in summary
+    assert "the base branch has errors" in summary
     assert "there is no location `imn`" in steps[2].stderr
 
 

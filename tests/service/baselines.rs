@@ -28,7 +28,7 @@ fn old_warnings_pass_wherever_they_move_and_new_ones_fail() {
     let new = project.run(&format!("{DENY} --format json")).expect(1, "`cyd`").json();
     assert_eq!(column(&new["issues"], "code"), ["gap"]);
     project.seed("b.csv", &[HEADINGS, "ann,day,00:00,24:00,idle,a\n"].concat());
-    project.run(DENY).expect(0, "rid of 1 warning of the baseline");
+    project.run(DENY).expect(0, "1 warning in the baseline no longer came up");
 }
 
 #[test]
@@ -56,5 +56,6 @@ fn a_baseline_that_is_not_one_gets_its_place_and_cure_and_is_not_written_over() 
     }
     project.run("check seeds --write-baseline known.json").expect(2, "is there already, and is not a baseline");
     assert_eq!(project.read("known.json"), b"a,b");
+    project.run("check seeds --write-baseline ./seeds/known.json").expect(2, "would be read as a seed");
     project.run("check seeds --baseline none.json").expect(2, "--write-baseline none.json");
 }

@@ -56,6 +56,15 @@ fn without_a_vocabulary_near_twins_get_a_warning() {
     run.expect(0, "cell G3: animation tag `Animation.Hamer` is very like `Animation.Hammer`");
     assert_eq!(codes(&animated("Animation.Schedule.WorkLop", "")), ["similar_ids"]);
     assert_eq!(codes(&animated("Animation.Saw", "Animation.Sew")), [""; 0]);
+    let swapped = animated("Animation.Hamer", "Animation.Hammer");
+    let project = animated("Animation.Hammer", "Animation.Hamer");
+    project.run("check seeds --write-baseline known.json").expect(0, "wrote 1 warning");
+    project.write("seeds/s.csv", swapped.read("seeds/s.csv"));
+    project.run("check seeds --baseline known.json --deny-warnings").expect(0, "no problems");
+
+    let furniture =
+        json!({"items": [{"id": "i", "location": "a", "tags": ["Tool.Saw", "Tool.Paw", "Seat.Bench", "Seat.Bunch"]}]});
+    assert_eq!(codes(&sheet([("Tool.Saw", ""); 2], furniture)), [""; 0]);
     let items = ["Anvil", "Anvli"].map(|tag| json!({"id": tag, "location": "a", "tags": [tag]}));
     sheet([("Anvil", ""); 2], json!({"items": items})).run("check seeds").expect(0, "tag `Anvli` is very like `Anvil`");
 }

@@ -107,9 +107,12 @@ impl<'a> Warnings<'a> {
     }
 
     fn push(&mut self, code: Code, at: impl Display, message: String, cure: &str) {
-        let hint = format!("{cure}; if it is meant, list `{}` under `allow`", code.as_str());
-        self.found.push(Problem::new(code, at, message, hint));
+        self.found.push(Problem::new(code, at, message, hint_of(code, cure)));
     }
+}
+
+fn hint_of(code: Code, cure: &str) -> String {
+    format!("{cure}; if it is meant, list `{}` under `allow`", code.as_str())
 }
 
 fn is_allowed(code: Code, schedule: &Schedule, block: Option<&Block>) -> bool {

@@ -4,21 +4,20 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Warnings, is_allowed, pointer_of};
+use super::{Warnings, hint_of, is_allowed, pointer_of};
 use crate::check::tags::{Mention, Role, Walker};
 use crate::check::vocabulary::BUILT_IN;
 use crate::content::defs::NpcDef;
 use crate::content::{Content, Place};
-use crate::problem::{Code, quoted};
+use crate::problem::{Code, Gist, Problem, quoted};
 
 const LONGEST_NAME: usize = 80;
 const ANIMATION: &str = "animation tag";
+const ITEM_TAG: &str = "item tag";
 
 #[derive(Default)]
 struct Uses {
     count: usize,
-    /// Of two names that are used as often, the later is the likelier slip.
-    order: usize,
     first_pointer: String,
     is_allowed: bool,
 }
@@ -28,8 +27,7 @@ struct Tally<'a>(BTreeMap<&'a str, Uses>);
 
 impl<'a> Tally<'a> {
     fn note(&mut self, name: &'a str, count: usize, is_allowed: bool, pointer: impl FnOnce() -> String) {
-        let order = self.0.len();
-        let uses = self.0.entry(name).or_insert_with(|| Uses { order, first_pointer: pointer(), ..Uses::default() });
+        let uses = self.0.entry(name).or_insert_with(|| Uses { first_pointer: pointer(), ..Uses::default() });
         (uses.count, uses.is_allowed) = (uses.count.saturating_add(count), uses.is_allowed || is_allowed);
     }
 }
@@ -80,12 +78,18 @@ pub fn check(warnings: &mut Warnings) {
             locations.note(name, 1, false, || format!("/{section}/{index}/{key}"));
         }
     }
-    let animations = add_items_and_animations(content, &mut tags);
+    for tag in content.items.rows.iter().flat_map(|item| item.tags.iter()) {
+        if let Some(uses) = tags.0.get_mut(tag.as_str()) {
+            uses.count = usize::MAX;
+        }
+    }
+    let (item_tags, animations) = item_tags_and_animations(content);
     // A vocabulary says which tags there are, and leaves nothing to guess.
     let declared = &content.declared_tags;
     let tallies = [
         Some(("location", locations)),
         declared.interactions.is_none().then_some(("tag", tags)),
+        declared.interactions.is_none().then_some((ITEM_TAG, item_tags)),
         declared.animations.is_none().then_some((ANIMATION, animations)),
         Some(("schedule", schedules)),
         Some(("NPC", npcs(content))),
@@ -95,9 +99,8 @@ pub fn check(warnings: &mut Warnings) {
     }
 }
 
-/// Adds the tags of items to those that blocks ask for, and gives the animations.
-fn add_items_and_animations<'a>(content: &'a Content, tags: &mut Tally<'a>) -> Tally<'a> {
-    let (mut animations, mut sought, mut carried) = (Tally::default(), HashSet::new(), HashSet::new());
+fn item_tags_and_animations<'a>(content: &'a Content) -> (Tally<'a>, Tally<'a>) {
+    let (mut carried, mut animations, mut sought) = (Tally::default(), Tally::default(), HashSet::new());
     for (_, tag) in BUILT_IN.iter().filter(|(role, _)| *role == Role::Animation) {
         animations.note(tag, usize::MAX, false, String::new);
     }
@@ -107,17 +110,14 @@ fn add_items_and_animations<'a>(content: &'a Content, tags: &mut Tally<'a>) -> T
             animations.note(tag, 1, is_meant, || at.to_string());
         }
         Role::Sought => _ = sought.insert(tag),
-        Role::Carried => {
-            carried.insert(tag);
-            tags.note(tag, 1, false, || at.to_string());
-        }
+        Role::Carried => carried.note(tag, 1, false, || at.to_string()),
     };
     Walker::new(note).content(&content.defs);
-    // A tag that one thing has and another asks for is no slip.
-    for (_, uses) in tags.0.iter_mut().filter(|(tag, _)| sought.contains(*tag) && carried.contains(*tag)) {
-        uses.count = usize::MAX;
+    // Only a tag that nothing asks for can be a slip, and only for one that something does.
+    for (tag, uses) in &mut carried.0 {
+        uses.count = if sought.contains(tag) { usize::MAX } else { 1 };
     }
-    animations
+    (carried, animations)
 }
 
 /// In a sheet, a slip in an NPC's name declares another NPC, who has nothing but a schedule.
@@ -141,7 +141,8 @@ fn npcs(content: &Content) -> Tally<'_> {
 /// Two names within one slip of each other are the same once a letter is taken out of one or both.
 fn report(kind: &str, Tally(names): &Tally, warnings: &mut Warnings) {
     let mut by_use: Vec<(&str, &Uses)> = names.iter().map(|(name, uses)| (*name, uses)).collect();
-    by_use.sort_by_key(|(_, uses)| (std::cmp::Reverse(uses.count), uses.order));
+    // Of two animations that are used as often, the one with a letter less is the likelier slip.
+    by_use.sort_by_key(|(name, uses)| std::cmp::Reverse((uses.count, if kind == ANIMATION { name.len() } else { 0 })));
     let mut commoner: HashMap<Vec<char>, usize> = HashMap::new();
     for (index, (name, uses)) in by_use.iter().enumerate() {
         let plain = folded(name);
@@ -159,16 +160,26 @@ fn report(kind: &str, Tally(names): &Tally, warnings: &mut Warnings) {
         });
         if let Some((meant, _)) = meant.filter(|_| !uses.is_allowed && !plain.is_empty()) {
             let message = format!("{kind} {} is very like {}, but counts as another", quoted(name), quoted(meant));
-            warnings.push(Code::SimilarIds, &uses.first_pointer, message, "spell both the same way");
+            // A name is the same wherever it is first used.
+            let gist = Gist { entity: format!("names/{kind}/{name}"), message: message.clone() };
+            // An item or a chain has no `allow`.
+            let hint = match kind {
+                ANIMATION | ITEM_TAG => {
+                    "spell both the same way; if it is meant, list your tags in a `vocabulary`".to_owned()
+                }
+                _ => hint_of(Code::SimilarIds, "spell both the same way"),
+            };
+            let problem = Problem::new(Code::SimilarIds, &uses.first_pointer, message, hint);
+            warnings.found.push(Problem { gist: Some(Box::new(gist)), ..problem });
         }
         keys.into_iter().for_each(|key| _ = commoner.entry(key).or_insert(index));
     }
 }
 
-/// Animations share a long start, and `Animation.Sew` is no nearer to `Animation.Saw` than the last words are.
+/// Tags share a long start, and `Animation.Sew` is no nearer to `Animation.Saw` than the last words are.
 fn are_one_slip_apart(kind: &str, one: &str, other: &str) -> bool {
     let same = one.split_inclusive('.').zip(other.split_inclusive('.')).take_while(|(one, other)| one == other);
-    let start = if kind == ANIMATION { same.map(|(segment, _)| segment.len()).sum() } else { 0 };
+    let start = if [ANIMATION, ITEM_TAG].contains(&kind) { same.map(|(segment, _)| segment.len()).sum() } else { 0 };
     is_slip(&folded(&one[start..]), &folded(&other[start..]))
 }
 

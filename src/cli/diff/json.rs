@@ -26,10 +26,11 @@ fn group(Group { npcs, news }: &Group) -> Value {
     group
 }
 
-fn change(Change { case, from, until, states: [old, new] }: &Change) -> Value {
-    let facts: Value = case.facts.iter().map(|(fact, value)| (fact.as_str(), value.as_str())).collect();
+fn change(Change { case, also_on, from, until, states: [old, new] }: &Change) -> Value {
+    let facts: Value = case.facts.iter().map(|it| (it.fact.as_str(), it.value.as_str())).collect();
     json!({
         "day": case.day,
+        "also_on_days": also_on,
         "facts": facts,
         "seed": case.seed,
         "start_time": from,

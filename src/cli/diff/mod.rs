@@ -10,6 +10,7 @@ use clap::ValueEnum;
 use super::{Failure, load, output};
 use crate::check::Depth;
 use crate::diff::Diff;
+use crate::problem::counted;
 use crate::store::{Revision, StoreError};
 use report::Report;
 
@@ -65,9 +66,10 @@ fn sound(side: &str, path: &Path, loaded: Result<Revision, StoreError>) -> Resul
         StoreError::Content(mut invalid) => {
             invalid.problems.retain(|problem| problem.is_error());
             output::to_stderr(&output::render(&invalid.problems));
-            let errors = crate::problem::counted(invalid.problems.len(), "error");
+            let note = load::checked_alone(path, &invalid.problems);
+            let errors = counted(invalid.problems.len(), "error");
             format!(
-                "{side}, {}, has {errors}, so it has no days to compare; mend it as the hints say",
+                "{side}, {}, has {errors}, so it has no days to compare; mend it as the hints say{note}",
                 load::name_of(path)
             )
         }

@@ -1,9 +1,9 @@
 //! A diff in words, as text and as Markdown.
 
 use crate::cli::markdown;
-use crate::diff::{Case, Change, Diff, Group, Hindrance, State, Who};
+use crate::diff::{Case, Change, Diff, Group, Hindrance, Setting, State, Who};
 use crate::problem::{Problem, counted};
-use crate::time::{Calendar, DailySpan, describe_duration};
+use crate::time::{Calendar, Clock, DailySpan, describe_duration};
 
 /// GitHub takes 65,536 characters in a comment.
 const LONGEST_MARKDOWN: usize = 60_000;
@@ -24,8 +24,10 @@ impl<'a> Report<'a> {
         for Group { npcs, news } in &self.diff.changed {
             text += &format!("\n{}\n", names(npcs));
             text.extend(news.jitter.map(jitter).map(|[old, new]| format!("  was {old}, now {new}\n")));
-            for changes in news.changes.chunk_by(|one, other| one.case == other.case) {
-                text += &format!("  on {}\n", self.case(&changes[0].case));
+            for changes in
+                news.changes.chunk_by(|one, other| (&one.case, &one.also_on) == (&other.case, &other.also_on))
+            {
+                text += &format!("  on {}\n", self.days(&changes[0]));
                 text.extend(
                     changes.iter().map(cells).map(|[time, old, new]| format!("    {time}  was {old}, now {new}\n")),
                 );
@@ -47,7 +49,7 @@ impl<'a> Report<'a> {
             let jitter = news.jitter.map(jitter).map(|[old, new]| markdown::row(&["every day", "", &old, &new]));
             let rows = news.changes.iter().map(|change| {
                 let [time, old, new] = cells(change);
-                markdown::row(&[self.case(&change.case), time, old, new])
+                markdown::row(&[self.days(change), time, old, new])
             });
             days.extend(headed(
                 format!("\n### {}\n\n{heading}", markdown::text(&names(npcs))),
@@ -56,7 +58,15 @@ impl<'a> Report<'a> {
         }
         let warnings = self.warnings().flat_map(|(heading, warnings)| {
             let heading = format!("\n### {heading}\n\n{}", markdown::heading_row(&["Where", "Code", "Warning"]));
-            headed(heading, warnings.iter().map(|it| markdown::row(&[&place(it), it.code.as_str(), &it.message])))
+            let row = |it: &&Problem| {
+                format!(
+                    "| {} | {} | {} |\n",
+                    markdown::text(&place(it)),
+                    it.code.as_str(),
+                    markdown::message(&it.message)
+                )
+            };
+            headed(heading, warnings.iter().map(row))
         });
         let warnings = as_many_as_fit(warnings.collect(), LONGEST_MARKDOWN / 3);
         let head = format!("## What changes in the town\n{}", summary.collect::<String>());
@@ -79,19 +89,29 @@ impl<'a> Report<'a> {
             (!added.is_empty()).then(|| format!("New in town: {}.", names(added))),
             (!removed.is_empty()).then(|| format!("Gone from town: {}.", names(removed))),
             (!unfollowed.is_empty()).then(|| {
-                format!("Also edited: {}. `townclock simulate` shows what that does in a world.", unfollowed.join(", "))
+                format!(
+                    "Also edited: {}. What that does only shows in a living world.",
+                    unfollowed.join(", ").replace('_', " ")
+                )
             }),
             (!is_complete).then(|| "There were too many days or facts to try them all, so more may change.".to_owned()),
         ];
         first.into_iter().chain(others.into_iter().flatten()).collect()
     }
 
-    fn case(&self, Case { facts, seed, day }: &Case) -> String {
-        let [old, new] = self.calendars.map(|calendar| calendar.describe_day(*day));
-        let day = if old == new { new } else { format!("{new}, which was {old}") };
-        let facts = facts.iter().map(|(fact, value)| format!("{fact}={value}"));
-        let given: Vec<String> = facts.chain((*seed != 0).then(|| format!("seed {seed}"))).collect();
-        if given.is_empty() { day } else { format!("{day} with {}", given.join(" and ")) }
+    fn days(&self, Change { case: Case { facts, seed, day }, also_on, .. }: &Change) -> String {
+        let ([old, new], calendar) = (self.calendars.map(|it| it.describe_day(*day)), self.calendars[1]);
+        let first = if old == new { new } else { format!("{new}, which was {old}") };
+        let weekdays: Vec<&str> =
+            also_on.iter().map(|day| calendar.weekdays()[calendar.weekday(*day)].as_str()).collect();
+        let more = match weekdays.len() {
+            0 => String::new(),
+            count if count + 1 == calendar.weekdays().len() => " and all week after".to_owned(),
+            _ => format!(" and the next {}", weekdays.join(", ")),
+        };
+        let given: Vec<String> =
+            facts.iter().map(setting).chain((*seed != 0).then(|| format!("seed {seed}"))).collect();
+        first + &more + if given.is_empty() { "" } else { " with " } + &given.join(" and ")
     }
 
     fn warnings(&self) -> impl Iterator<Item = (String, &[&Problem])> {
@@ -123,6 +143,15 @@ fn names(npcs: &[Who]) -> String {
     npcs.iter().take(MOST_NAMES).map(name).collect::<Vec<_>>().join(", ") + &more.unwrap_or_default()
 }
 
+fn setting(Setting { fact, value, is_own, is_allowed }: &Setting) -> String {
+    let note = match is_allowed {
+        [false, _] => " (which the old town does not take)",
+        [_, false] => " (which the new town does not take)",
+        _ => "",
+    };
+    format!("{}{fact}={value}{note}", if *is_own { "its own " } else { "" })
+}
+
 fn jitter(seconds: [i64; 2]) -> [String; 2] {
     seconds
         .map(|it| if it == 0 { "on time".to_owned() } else { format!("up to {} early or late", describe_duration(it)) })
@@ -133,17 +162,18 @@ fn cells(change: &Change) -> [String; 3] {
     [DailySpan::describe(change.from, change.until), old, new]
 }
 
-fn describe(State { activity, locations, hindrance, details }: &State) -> String {
+fn describe(State { activity, locations, hindrance, arrives, details }: &State) -> String {
     let hindrance = hindrance.map(|hindrance| match hindrance {
         Hindrance::NoRoute => "no route",
         Hindrance::OnTheWay => "on the way",
         Hindrance::Early => "early",
         Hindrance::Closed => "closed",
     });
+    let arrives = arrives.map(|time| format!("arrives {}", Clock::of(time)));
     let details = details
         .iter()
         .map(|(key, value)| if value.is_empty() { format!("no {key}") } else { format!("{key} {value}") });
-    let notes: Vec<String> = hindrance.map(str::to_owned).into_iter().chain(details).collect();
+    let notes: Vec<String> = hindrance.map(str::to_owned).into_iter().chain(arrives).chain(details).collect();
     let notes = if notes.is_empty() { String::new() } else { format!(" ({})", notes.join("; ")) };
     format!("{activity} at {}{notes}", locations.iter().map(|it| it.as_str()).collect::<Vec<_>>().join(" or "))
 }

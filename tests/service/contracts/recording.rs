@@ -71,7 +71,7 @@ fn a_game_s_faults_are_named_by_line_method_and_field() {
         [
             "2: Advance, `request.inputs[1].report.npcId`: `report` has no `npcId`",
             "3: Advance, `request.worldID`: unknown key `worldID`",
-            "4: Advance, `request`: `request` is `10 bytes that could not be read`, but must be an object",
+            "4: Advance, `request`: the server could not read it",
             "5: Advance, `request.inputs[0].setNeed.level`: `level` is 101, but must be at most 100",
         ]
     );
@@ -164,6 +164,10 @@ fn a_wrong_name_and_a_torn_line_get_their_cure() {
         let run = project.run("check --contract recording calls.jsonl").expect(1, "this line is cut off");
         run.expect(1, "calls.jsonl:2:").expect(1, "remove the line").expect(1, "1 error, 0 warnings in 1 payload");
     }
+    project.run("check --contract AdvanceResponse calls.jsonl").expect(1, "give --contract recording");
+    project.write("spread.json", format!("{:#}", serde_json::from_slice::<Value>(&whole).unwrap()));
+    project.run("check --contract recording spread.json").expect(0, "no problems in 1 payload");
+    project.write("calls.jsonl", [&whole[..], &whole[..inside_a_letter], &[0; 9]].concat());
     recorder(&project).call("ListWorlds", json!({})).unwrap();
     project.run("check --contract recording calls.jsonl").expect(1, "1 error, 0 warnings in 2 payloads");
 
@@ -175,19 +179,22 @@ fn a_wrong_name_and_a_torn_line_get_their_cure() {
 
 #[test]
 fn a_recording_holds_no_token() {
+    const READER: &str = "another-secret-for-reading";
     const TOKEN: &str = "a-\"secret\\-of-some-length";
     let project = Project::new(&[]);
-    project.write("tokens", format!("play {TOKEN}"));
+    project.write("tokens", format!("play {TOKEN}; read {READER}"));
     let mut server =
         Server::start(project.command(&["serve", "--demo", "--record", "calls.jsonl", "--tokens-file", "tokens"]));
     server.post(ADVANCE, json!({"token": TOKEN}));
     server.token = Some(TOKEN.to_owned());
-    server.call("CreateWorld", json!({"worldId": "w", "requestId": format!("{TOKEN}-1")})).unwrap();
+    server.call("CreateWorld", json!({"worldId": format!("{TOKEN}-1")})).unwrap();
     server.post(ADVANCE, json!({"worldId": "w", "token": TOKEN}));
     server.post(ADVANCE, json!({"worldId": TOKEN}));
     server.post(ADVANCE, json!({"toTime": [], "worldId": "w", "skip": TOKEN}));
     server.post(ADVANCE, json!({"skip": TOKEN}));
-    assert_eq!(lines(&project).len(), 5);
+    server.token = Some(READER.to_owned());
+    server.call("ListWorlds", json!({})).unwrap();
+    assert_eq!(lines(&project).len(), 6);
     assert!(!String::from_utf8(project.read("calls.jsonl")).unwrap().contains("secret"));
 }
 

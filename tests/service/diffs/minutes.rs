@@ -13,13 +13,14 @@ const MINUTE: i64 = 60;
 /// Early enough to know where everyone comes from.
 const FIRST: i64 = -(DAYS + 3) * DAY;
 
+/// The activity and location.
+type Block = Option<(String, String)>;
 type Facts = BTreeMap<String, String>;
 
 /// What an NPC does for some minutes, in the words of `diff`.
 #[derive(Clone, Debug, Default, PartialEq)]
 struct Doing {
-    /// The activity and location.
-    block: Option<(String, String)>,
+    block: Block,
     hindrance: &'static str,
 }
 
@@ -34,7 +35,7 @@ impl Life {
     fn of(town: &Town, npc: &str, home: &str, facts: &Facts) -> Self {
         let mut life = Self { doings: Vec::new(), minutes: Vec::new() };
         let (mut time, mut here, mut arrival) = (FIRST, home.to_owned(), None);
-        while time < (DAYS + 2) * DAY {
+        while time < (DAYS + 5) * DAY {
             let ask = |here: &str| {
                 let mut query = Query::new(Subject::Npc(npc.to_owned()), time);
                 query.current_location_id = Some(here.to_owned());
@@ -86,8 +87,22 @@ fn every_set_of_facts() -> Vec<Facts> {
 struct Reported {
     facts: Facts,
     times: std::ops::Range<i64>,
-    blocks: [Option<(String, String)>; 2],
+    blocks: [Block; 2],
     hindrances: [String; 2],
+    arrivals: [Option<i64>; 2],
+    also_on: Vec<i64>,
+}
+
+impl Reported {
+    /// What it says of the day and time, if anything. It is on its way until an arrival.
+    fn at(&self, time: i64) -> Option<[(Block, &str); 2]> {
+        let since = |time: i64| (time - self.times.start).rem_euclid(DAY);
+        let of_a_side = |side: usize| {
+            let is_walking = self.arrivals[side].is_some_and(|arrival| since(time) < since(arrival));
+            (self.blocks[side].clone(), if is_walking { "on_the_way" } else { self.hindrances[side].as_str() })
+        };
+        (since(time) < self.times.end - self.times.start).then(|| [0, 1].map(of_a_side))
+    }
 }
 
 fn reported(diff: &Value, npc: &str) -> Vec<Reported> {
@@ -100,6 +115,8 @@ fn reported(diff: &Value, npc: &str) -> Vec<Reported> {
         blocks: ["old", "new"]
             .map(|side| change[side].as_object().map(|it| (text(&it["activity"]), text(&it["locations"][0])))),
         hindrances: ["old", "new"].map(|side| text(&change[side]["hindrance"])),
+        arrivals: ["old", "new"].map(|side| change[side]["arrives"].as_i64()),
+        also_on: serde_json::from_value(change["also_on_days"].clone()).unwrap(),
     };
     groups.flat_map(|group| group["changes"].as_array().unwrap()).map(read).collect()
 }
@@ -118,17 +135,21 @@ fn compare(documents: &[Value; 2], diff: &Value, npc: usize) -> Result<(), TestC
     // All that it says is true.
     for change in &reported {
         let lives = all.entry(change.facts.clone()).or_insert_with(|| lives(&change.facts));
-        for time in change.times.clone().step_by(MINUTE as usize) {
-            let doings = lives.each_ref().map(|life| life.at(time));
-            prop_assert_ne!(doings[0], doings[1], "at {}", time);
-            for (doing, (block, hindrance)) in doings.into_iter().zip(change.blocks.iter().zip(&change.hindrances)) {
-                let is_part_of_a_block =
-                    doings[0].block != doings[1].block && doing.hindrance == "on_the_way" && hindrance.is_empty();
-                prop_assert!(
-                    doing.block == *block && (doing.hindrance == hindrance || is_part_of_a_block),
-                    "{doing:?} at {time}"
-                );
-            }
+        let at = |time: i64| lives.each_ref().map(|life| (life.at(time).block.clone(), life.at(time).hindrance));
+        let day = change.times.start.div_euclid(DAY);
+        let has_it = |other: i64| {
+            let mut times = change.times.clone().step_by(MINUTE as usize).map(|time| time + (other - day) * DAY);
+            times.all(|time| at(time)[0] != at(time)[1] && change.at(time) == Some(at(time)))
+        };
+        prop_assert!(has_it(day), "{:?} with {:?}", change.times, change.facts);
+        prop_assert_eq!(&change.also_on, &Vec::from_iter((day + 1..day + 3).filter(|day| has_it(*day))));
+    }
+    // On its first example's day, no minute of a walk or a wait is left out either.
+    if let Some(first) = reported.first() {
+        for time in (0..DAY).step_by(MINUTE as usize).map(|time| time + first.times.start.div_euclid(DAY) * DAY) {
+            let now = all[&first.facts].each_ref().map(|life| (life.at(time).block.clone(), life.at(time).hindrance));
+            let is_told = now[0] == now[1] || reported.iter().any(|it| it.at(time).as_ref() == Some(&now));
+            prop_assert!(is_told, "{now:?} at {time} with {:?}", first.facts);
         }
     }
     // It names whoever differs at all, and shows each other activity or location at its time of day.
