@@ -116,29 +116,37 @@ fn seed_folder(content: &Value) -> TempDir {
     folder
 }
 
-/// The median of some runs, and what they print.
+/// Its seconds, and what it prints.
 fn timed(command: &str, folders: &[&TempDir]) -> (f64, String) {
     let arguments: Vec<&str> =
         [command].into_iter().chain(folders.iter().map(|it| it.path().to_str().unwrap())).collect();
-    let time = |_| {
-        let clock = Instant::now();
-        let output = townclock(&arguments);
-        (clock.elapsed().as_secs_f64(), String::from_utf8(output).unwrap())
-    };
-    let mut runs: Vec<(f64, String)> = (0..RUNS).map(time).collect();
+    let clock = Instant::now();
+    let output = townclock(&arguments);
+    (clock.elapsed().as_secs_f64(), String::from_utf8(output).unwrap())
+}
+
+fn median(mut runs: Vec<(f64, String)>) -> (f64, String) {
     runs.sort_by(|one, other| one.0.total_cmp(&other.0));
     runs.swap_remove(RUNS / 2)
 }
 
-/// Gives the seconds that `check` takes.
+/// Gives the seconds that `check` takes. The commands take turns, because a machine's speed drifts.
 fn measure(content: &Value) -> f64 {
     let old = seed_folder(content);
-    let (to_check, output) = timed("check", &[&old]);
-    println!("{to_check:.3} s  check: {}", output.lines().last().unwrap().rsplit_once(": ").unwrap().1);
-    for (name, edit) in EDITS {
+    let mut checks = Vec::new();
+    let mut diffs = EDITS.map(|(name, edit)| {
         let mut edited = content.clone();
         edit(&mut edited);
-        let (seconds, output) = timed("diff", &[&old, &seed_folder(&edited)]);
+        (name, seed_folder(&edited), Vec::new())
+    });
+    for _ in 0..RUNS {
+        checks.push(timed("check", &[&old]));
+        diffs.iter_mut().for_each(|(_, new, runs)| runs.push(timed("diff", &[&old, new])));
+    }
+    let (to_check, output) = median(checks);
+    println!("{to_check:.3} s  check: {}", output.lines().last().unwrap().rsplit_once(": ").unwrap().1);
+    for (name, _, runs) in diffs {
+        let (seconds, output) = median(runs);
         let verdict = output.split('.').next().unwrap();
         println!("{seconds:.3} s  diff, {name}: {:.1} times check. {verdict}.", seconds / to_check);
     }
