@@ -34,7 +34,7 @@ sealed class Game
             await new Game(new Town(server, "csharp-example")).Play();
             return 0;
         }
-        catch (Exception error) when (error is RefusedException or TimeoutException)
+        catch (Exception error) when (error is RefusedException or TimeoutException or InvalidDataException)
         {
             Console.Error.WriteLine($"error: {error.Message}");
             return 1;

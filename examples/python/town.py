@@ -1,9 +1,12 @@
 """A game's side of one townclock world, over gRPC: numbering, retries, epochs and saves."""
 
+import ipaddress
+import re
 import sys
 import time
 import uuid
 from typing import TypeVar
+from urllib.parse import urlsplit
 
 import grpc
 from google.protobuf.message import Message
@@ -49,10 +52,23 @@ def reason_of(error: grpc.RpcError) -> str:
     return info.reason if status and any(detail.Unpack(info) for detail in status.details) else ""
 
 
+def is_loopback(target: str) -> bool:
+    """`target` is gRPC's: a host and port, perhaps after a scheme, as in `dns:///localhost:50051`."""
+    address = re.sub(r"^(dns:(//[^/]*)?/?|ipv[46]:)", "", target)
+    try:
+        host = urlsplit(f"//{address}").hostname or ""
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
 class Town:
     def __init__(self, address: str, world_id: str, token: str = "") -> None:
-        reconnect = [("grpc.initial_reconnect_backoff_ms", 100), ("grpc.max_reconnect_backoff_ms", 1000)]
-        self._channel = grpc.insecure_channel(address, reconnect)
+        options = [("grpc.initial_reconnect_backoff_ms", 100), ("grpc.max_reconnect_backoff_ms", 1000)]
+        if is_loopback(address):
+            # A proxy cannot reach this machine's loopback, and would be shown the token.
+            options.append(("grpc.enable_http_proxy", 0))
+        self._channel = grpc.insecure_channel(address, options)
         self._metadata = (("authorization", f"Bearer {token}"),) if token else ()
         self.world_id = world_id
         self.now = 0

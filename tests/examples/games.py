@@ -8,20 +8,22 @@ from pathlib import Path
 ROOT = Path(__file__).parents[2]
 BINARY = os.environ.get("TOWNCLOCK_BINARY", str(ROOT / "target/debug/townclock"))
 CSHARP = ["dotnet", str(ROOT / "examples/csharp/bin/Example.dll")]
+PYTHON = [sys.executable, str(ROOT / "examples/python/game.py")]
 GAMES = {
-    "python": lambda port: [sys.executable, str(ROOT / "examples/python/game.py"), f"127.0.0.1:{port}"],
-    "csharp": lambda port: [*CSHARP, f"http://127.0.0.1:{port}"],
+    "python": lambda port, host="127.0.0.1": [*PYTHON, f"{host}:{port}"],
+    "csharp": lambda port, host="127.0.0.1": [*CSHARP, f"http://{host}:{port}"],
 }
 
 
 class Server:
-    def __init__(self, folder, *flags):
+    def __init__(self, folder, *flags, host="127.0.0.1"):
         self.flags = flags
+        self.host = host
         self.database = folder / "town.db"
         self.start()
 
     def start(self):
-        command = [BINARY, "serve", "--demo", "--db", self.database, "--listen", "127.0.0.1:0", "--log", "warn"]
+        command = [BINARY, "serve", "--demo", "--db", self.database, "--listen", f"{self.host}:0", "--log", "warn"]
         self.process = subprocess.Popen([*command, *self.flags], stdout=subprocess.PIPE, text=True)
         self.port = int(self.process.stdout.readline().rsplit(":", 1)[1])
 

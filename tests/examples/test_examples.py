@@ -1,6 +1,7 @@
 """The example games end the same whatever befalls their server. `.ci/clients` builds them and runs this."""
 
 import contextlib
+import http.server
 import os
 import re
 import signal
@@ -43,6 +44,48 @@ class Proxy:
         for end in (source, sink):
             with contextlib.suppress(OSError):
                 end.shutdown(socket.SHUT_RDWR)
+
+
+class Stranger(http.server.ThreadingHTTPServer):
+    """A web server or a web proxy that is not townclock. It gives its answers in turn, and then the last for ever."""
+
+    def __init__(self, *answers):
+        super().__init__(("127.0.0.1", 0), StrangerHandler)
+        self.answers = list(answers)
+        self.heard = []
+        self.was_called = threading.Event()
+        threading.Thread(target=self.serve_forever, daemon=True).start()
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
+
+    def as_system_proxy(self):
+        environment = {name: value for name, value in os.environ.items() if not name.lower().endswith("_proxy")}
+        for name in ("http_proxy", "https_proxy", "grpc_proxy"):
+            environment[name] = environment[name.upper()] = f"http://127.0.0.1:{self.server_port}"
+        return environment
+
+
+class StrangerHandler(http.server.BaseHTTPRequestHandler):
+    def do_POST(self):
+        self.rfile.read(int(self.headers.get("content-length", 0)))
+        answers = self.server.answers
+        status, content_type, body = answers.pop(0) if len(answers) > 1 else answers[0]
+        self.server.heard.append(self.path)
+        self.server.was_called.set()
+        self.send_response(status)
+        self.send_header("content-type", content_type)
+        self.send_header("content-length", str(len(body)))
+        self.send_header("connection", "close")
+        self.end_headers()
+        self.wfile.write(body)
+
+    def do_CONNECT(self):
+        self.do_POST()
+
+
+FORBIDDEN = (403, "text/html", b"<h1>Forbidden</h1>")
 
 
 def every(count, then=lambda: None):
@@ -143,3 +186,88 @@ def test_what_is_told_before_a_sleep_happens_before_it(server):
     client.tell(Input(embody=NpcRef(npc_id="brann")))
     places = [it.place.location_id for it in client.advance(23 * 3600, skip=True) if it.HasField("place")]
     assert places == ["forge", "cottage"]
+
+
+def has_ipv6():
+    try:
+        socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+    except OSError:
+        return False
+    return True
+
+
+@pytest.mark.parametrize("game", GAMES)
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "[::1]"])
+def test_a_loopback_call_goes_past_the_system_proxy(game, host, tmp_path, calm_story):
+    if host == "[::1]" and not has_ipv6():
+        pytest.skip("this machine has no IPv6")
+    server = Server(tmp_path, host=host.replace("localhost", "127.0.0.1"))
+    try:
+        with Stranger(FORBIDDEN) as proxy:
+            run = play(GAMES[game](server.port, host), env=proxy.as_system_proxy())
+    finally:
+        server.kill()
+    assert proxy.heard == []
+    assert run.stdout == calm_story
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_remote_call_goes_through_the_system_proxy(game):
+    command = GAMES[game](50051, "town.invalid")
+    with Stranger(FORBIDDEN) as proxy, subprocess.Popen(command, env=proxy.as_system_proxy()) as run:
+        proxy.was_called.wait(30)
+        run.kill()
+    assert "town.invalid:50051" in proxy.heard[0]
+
+
+@pytest.mark.parametrize(
+    ("target", "is_loopback"),
+    [
+        ("127.0.0.2:1", True),
+        ("LOCALHOST", True),
+        ("dns:///localhost:1", True),
+        ("ipv6:[::1]:1", True),
+        ("ipv4:127.0.0.1:1", True),
+        ("localhost.example:1", False),
+        ("127.0.0.1.example:1", False),
+        ("dns://127.0.0.1/town.example:1", False),
+        ("192.0.2.1:1", False),
+    ],
+)
+def test_loopback_is_known_in_each_form_of_grpc_target(target, is_loopback):
+    assert town.is_loopback(target) == is_loopback
+
+
+STRANGE_ANSWERS = {
+    "an error page": FORBIDDEN,
+    "a login page": (200, "text/html", b"<h1>Log in</h1>" + b"<p>first</p>\n" * 1000),
+    "no body": (500, "text/plain", b""),
+    "text that starts as a number": (404, "text/plain", b"404 page not found"),
+    "text after an object": (200, "application/json", b"{} and more"),
+    "a list": (200, "application/json", b"[]"),
+    "another program's error": (401, "application/json", b'{"code": 401, "message": "who are you?"}'),
+    "a bad escape": (200, "application/json", b'{"a": "\\u-001"}'),
+    "endless nesting": (200, "application/json", b"[" * 1_000_000),
+    "an unknown charset": (403, "text/html; charset=nonsense", b"<h1>Forbidden</h1>\xff"),
+}
+
+
+@pytest.mark.parametrize("case", STRANGE_ANSWERS)
+def test_csharp_describes_a_body_that_is_not_the_servers(case):
+    status, _, body = STRANGE_ANSWERS[case]
+    with Stranger(STRANGE_ANSWERS[case]) as stranger:
+        command = GAMES["csharp"](stranger.server_port)
+        run = subprocess.run(command, capture_output=True, text=True, timeout=30, check=False)
+    assert run.returncode == 1, run.stderr[:500]
+    [error] = run.stderr.splitlines()
+    assert f"HTTP {status} from http://127.0.0.1:{stranger.server_port}/townclock.v1.WorldService/DeleteWorld" in error
+    assert body[:15].decode() in error
+    assert len(error) < 400
+
+
+def test_csharp_retries_a_gateways_error_page():
+    with Stranger((502, "text/html; charset=nonsense", b"<h1>Bad gateway</h1>"), FORBIDDEN) as stranger:
+        command = GAMES["csharp"](stranger.server_port)
+        run = subprocess.run(command, capture_output=True, text=True, timeout=30, check=False)
+    assert "trying again" in run.stderr
+    assert stranger.heard == ["/townclock.v1.WorldService/DeleteWorld"] * 2

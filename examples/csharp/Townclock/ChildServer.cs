@@ -3,7 +3,10 @@ using System.Diagnostics;
 
 namespace Townclock
 {
-    /// <summary>The binary, shipped with the game and run as its child. It is started again if it dies.</summary>
+    /// <summary>
+    /// The binary, shipped with the game and run as its child. It is started again if it dies.
+    /// In Unity it needs the Mono scripting backend, since IL2CPP lacks <see cref="Process"/>.
+    /// </summary>
     public sealed class ChildServer : IDisposable
     {
         const string Ready = "listening on ";

@@ -31,6 +31,7 @@ namespace Townclock
             set => ((Dictionary<string, Json>)this.value)[key] = value;
         }
 
+        internal bool IsObject => value is Dictionary<string, Json>;
         public bool Has(string key) => value is Dictionary<string, Json> fields && fields.ContainsKey(key);
         public IReadOnlyList<Json> Entries => value as List<Json> ?? new List<Json>();
         public string Text => value as string ?? "";
@@ -52,18 +53,34 @@ namespace Townclock
             "\"" + string.Concat(text.Select(c => c < ' ' || c == '"' || c == '\\' ? $"\\u{(int)c:x4}" : c.ToString())) + "\"";
 
         /// <exception cref="FormatException">It is no JSON.</exception>
-        public static Json Parse(string text) => new Reader { Text = text }.ReadValue();
+        public static Json Parse(string text) => new Reader { Text = text }.ReadAll();
 
         sealed class Reader
         {
+            // Far beyond any reply. A stack overflow cannot be caught.
+            const int MostDepth = 100;
+
             public string Text;
-            int at;
+            int at, depth;
+
+            public Json ReadAll()
+            {
+                var whole = ReadValue();
+                SkipSpace();
+                if (at < Text.Length) throw new FormatException($"text follows the JSON at {at}");
+                return whole;
+            }
 
             char Next() => at < Text.Length ? Text[at++] : throw new FormatException("the JSON ends early");
 
-            bool Takes(string word)
+            void SkipSpace()
             {
                 while (at < Text.Length && char.IsWhiteSpace(Text[at])) at++;
+            }
+
+            bool Takes(string word)
+            {
+                SkipSpace();
                 var isThere = string.CompareOrdinal(Text, at, word, 0, word.Length) == 0;
                 if (isThere) at += word.Length;
                 return isThere;
@@ -77,11 +94,13 @@ namespace Townclock
             void ReadEntries(string closer, Action readOne)
             {
                 if (Takes(closer)) return;
+                if (++depth > MostDepth) throw new FormatException($"the JSON is nested too deeply at {at}");
                 do readOne(); while (Takes(","));
+                depth--;
                 Expect(closer);
             }
 
-            public Json ReadValue()
+            Json ReadValue()
             {
                 if (Takes("{"))
                 {
@@ -107,7 +126,9 @@ namespace Townclock
                 if (Takes("null")) return new Json((object)null);
                 var start = at;
                 while (at < Text.Length && "+-.eE0123456789".IndexOf(Text[at]) >= 0) at++;
-                return double.Parse(Text.Substring(start, at - start), CultureInfo.InvariantCulture);
+                var digits = Text.Substring(start, at - start);
+                if (double.TryParse(digits, NumberStyles.Float, CultureInfo.InvariantCulture, out var number)) return number;
+                throw new FormatException($"the JSON lacks a value at {start}");
             }
 
             string ReadRestOfText()
@@ -122,7 +143,7 @@ namespace Townclock
                         'n' => '\n',
                         'r' => '\r',
                         't' => '\t',
-                        'u' => (char)Convert.ToInt32(new string(new[] { Next(), Next(), Next(), Next() }), 16),
+                        'u' => (char)int.Parse(new string(new[] { Next(), Next(), Next(), Next() }), NumberStyles.AllowHexSpecifier),
                         var itself => itself,
                     });
                 }
