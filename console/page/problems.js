@@ -45,10 +45,11 @@ export function startProblems() {
     const advice = is_watching
       ? "This list follows the files as they are saved."
       : "Serve with --seeds DIR --watch, and this list has all that townclock check finds, and follows the files as they are saved.";
+    const content = revision ? `The town runs on revision ${revision}.` : "The town starts once they are mended.";
     fill(
       byId("problems-view"),
       element("h2", {}, title),
-      element("p", { className: "faint" }, `The town runs on revision ${revision}. ${advice}`),
+      element("p", { className: "faint" }, `${content} ${advice}`),
       refusal && count === 0 && element("pre", {}, refusal),
       element("ul", {}, ...problems.map(describe)),
       count > problems.length && `and ${count - problems.length} more, which townclock check lists`,
@@ -56,9 +57,8 @@ export function startProblems() {
   });
   watch(["status", "trouble", "view"], () => {
     const isRefused = state.status?.refusal && state.view !== "problems";
-    const text =
-      state.trouble ||
-      (isRefused ? "The saved files have errors, so this is the last sound content. See Problems." : "");
+    const shown = state.status?.revision ? "this is the last sound content" : "there is no town yet";
+    const text = state.trouble || (isRefused ? `The saved files have errors, so ${shown}. See Problems.` : "");
     fill(byId("notice"), text);
     byId("notice").hidden = !text;
   });

@@ -189,3 +189,14 @@ test("a server with tokens is asked for one, and one that goes away is missed", 
   server.kill("SIGKILL");
   await shows("#notice", "does not answer");
 });
+
+test("seeds that are broken from the start show their problems, and then their town", async (t) => {
+  const schedules = [{ id: "day", blocks: [{ start: "00:00", end: "24:00", activity: "idle", location: "yard" }] }];
+  const { page, save, shows } = await open(t, { content: { schedules, npcs: [{ id: "ada", schedule: "dya" }] } });
+  await shows("#notice", "there is no town yet");
+  await page.locator("#problem-count").click();
+  await shows("#problems-view", "did you mean");
+  save({ schedules, npcs: [{ id: "ada", schedule: "day" }] });
+  await shows("#problems-view", "The town runs on revision 1");
+  await shows("body", "ada");
+});

@@ -25,7 +25,7 @@ pub async fn run(Arguments { db, copy }: Arguments) -> Result<(), Failure> {
             "this copies an SQLite file; back up PostgreSQL with its own tools, such as pg_dump".to_owned(),
         ));
     }
-    let mut store = Store::open(&Database::File(db)).await?;
+    let mut store = Store::open_to_read(&Database::File(db)).await?;
     let worlds = store.back_up(&copy).await;
     store.close().await;
     output::to_stdout(&format!(

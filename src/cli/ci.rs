@@ -33,5 +33,7 @@ pub fn junit_case(name: &str, file: &str, problems: &[Problem]) -> TestCase {
 pub fn as_junit(suite: &str, cases: impl IntoIterator<Item = TestCase>) -> Result<String, Failure> {
     let mut suite = TestSuite::new(suite);
     suite.add_test_cases(cases);
-    Report::new("townclock").add_test_suite(suite).to_string().map_err(|error| Failure::Other(error.to_string()))
+    let xml = Report::new("townclock").add_test_suite(suite).to_string();
+    // XML has no way to write these two. quick-junit takes out only the control characters.
+    Ok(xml.map_err(|error| Failure::Other(error.to_string()))?.replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}"))
 }

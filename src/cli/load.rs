@@ -50,7 +50,7 @@ pub async fn content_at(path: &Path, depth: Depth) -> Result<Revision, StoreErro
         || store::is_database_file(path)
         || ends_in(path, &["db", "sqlite", "sqlite3"])
     {
-        let mut store = Store::open(&database).await?;
+        let mut store = Store::open_to_read(&database).await?;
         let newest = store.newest(depth).await;
         store.close().await;
         return newest;

@@ -15,9 +15,11 @@ mod output;
 mod publish;
 mod resolve;
 mod serve;
+mod signals;
 mod simulate;
 mod test;
 mod timeline;
+mod trust;
 
 use std::process::ExitCode;
 
@@ -89,6 +91,11 @@ pub fn run() -> ExitCode {
         Ok(arguments) => arguments.command,
         Err(error) => return refuse(&error),
     };
+    // SAFETY: no other thread has been started.
+    #[allow(unsafe_code)]
+    unsafe {
+        trust::prepare(words());
+    }
     let result = match start_threads() {
         Ok(runtime) => {
             let result = runtime.block_on(dispatch(command));
@@ -116,25 +123,27 @@ pub fn run() -> ExitCode {
 fn start_threads() -> std::io::Result<tokio::runtime::Runtime> {
     // The deepest JSON that is allowed takes about the default 2 MiB in a debug build.
     const STACK_BYTES: usize = 16 << 20;
-    // Each keeps some MiB of heap for itself, and under load none is ever idle for long enough to end.
-    let most_threads = std::thread::available_parallelism().map_or(0, |cores| 4 * cores.get()).max(24);
     tokio::runtime::Builder::new_multi_thread()
         .enable_all()
         .thread_stack_size(STACK_BYTES)
-        .max_blocking_threads(most_threads)
+        .max_blocking_threads(crate::server::most_threads())
         .build()
+}
+
+/// The arguments, with `--flag=value` as its value.
+fn words() -> impl Iterator<Item = String> {
+    let arguments = std::env::args_os().map(|it| it.to_string_lossy().into_owned());
+    arguments
+        .map(|it| it.strip_prefix("--").and_then(|it| it.split_once('=')).map_or(&*it, |(_, value)| value).to_owned())
 }
 
 /// The parser quotes the argument that it did not expect, which may be a URL with a password.
 fn refuse(error: &clap::Error) -> ExitCode {
-    let arguments = std::env::args_os().map(|it| it.to_string_lossy().into_owned());
-    let words = arguments
-        .map(|it| it.strip_prefix("--").and_then(|it| it.split_once('=')).map_or(&*it, |(_, value)| value).to_owned());
     let hide = |text: String, word: String| match Database::from(std::path::PathBuf::from(&word)) {
         Database::Postgres(url) if word.contains(['@', '=']) => text.replace(&word, &url.to_string()),
         _ => text,
     };
-    let discreet = words.fold(error.to_string(), hide);
+    let discreet = words().fold(error.to_string(), hide);
     if discreet == error.to_string() {
         error.exit()
     }
@@ -143,6 +152,9 @@ fn refuse(error: &clap::Error) -> ExitCode {
 }
 
 async fn dispatch(command: Command) -> Result<(), Failure> {
+    if !matches!(command, Command::Serve(_)) {
+        signals::let_them_end_the_first_process();
+    }
     match command {
         Command::Serve(arguments) => serve::run(*arguments).await,
         Command::Migrate(arguments) => migrate::run(arguments).await,

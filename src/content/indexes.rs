@@ -1,6 +1,7 @@
 //! What a living world looks up in its content, built once however many worlds share it.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use super::Item;
 use super::defs::{ActionKind, Point};
@@ -12,7 +13,7 @@ pub struct Indexes {
     pub items: Groups<ItemId>,
     /// The same items, as a search first sees them.
     pub spots: Groups<Spot>,
-    /// For each item, the number of slots before it; then the number of all slots.
+    /// For each item, the number of small items' slots before it; then the number of all of those.
     pub first_slots: Vec<u32>,
     /// By schedule.
     pub followers: Groups<NpcId>,
@@ -36,11 +37,18 @@ pub struct Indexes {
 pub struct Spot {
     pub item: ItemId,
     pub first_slot: u32,
+    /// 0 unless it is small.
     pub slots: u16,
-    /// It has a position, no owner and no listed seats, so that only its distance ranks it.
+    /// It is small, and has a position, no owner and no listed seats, so that only its distance ranks it.
     pub is_plain: bool,
     pub x: f64,
     pub y: f64,
+}
+
+/// A world has a cell for each slot of a small item, which is quicker to search than a list of the held ones.
+fn small_slots_of(item: &Item) -> u16 {
+    const MOST_OF_A_SMALL_ITEM: u16 = 64;
+    if item.slots <= MOST_OF_A_SMALL_ITEM { item.slots } else { 0 }
 }
 
 fn facts_in(condition: &Condition) -> impl Iterator<Item = FactId> {
@@ -52,6 +60,17 @@ fn facts_in_hours(hours: &Hours) -> impl Iterator<Item = FactId> {
 }
 
 impl Indexes {
+    /// Its place among the slots of all small items, if it is one.
+    #[inline]
+    pub fn small_slots(&self, item: ItemId) -> Option<Range<usize>> {
+        let &[first, end] = self.first_slots.get(item.0 as usize..)?.first_chunk()?;
+        (first < end).then_some(first as usize..end as usize)
+    }
+
+    pub fn small_slot_count(&self) -> usize {
+        self.first_slots.last().map_or(0, |count| *count as usize)
+    }
+
     pub(super) fn of(content: &Content) -> Self {
         let gates = content.links.gates.iter();
         let read_by_links: BTreeSet<FactId> =
@@ -69,7 +88,7 @@ impl Indexes {
             facts.into_iter().map(move |fact| (fact.0, id))
         });
         let slots = content.items.rows.iter().scan(0, |before, item| {
-            *before += u32::from(item.slots);
+            *before += u32::from(small_slots_of(item));
             Some(*before)
         });
         let steps = content.activities.rows.iter().flat_map(|it| &it.steps).map(|step| &step.actions);
@@ -78,9 +97,10 @@ impl Indexes {
         let mut blocks = content.schedules.rows.iter().flat_map(|schedule| &schedule.blocks);
         let first_slots: Vec<u32> = std::iter::once(0).chain(slots).collect();
         let spot = |((id, item), &first_slot): ((ItemId, &Item), _)| {
-            let is_plain = item.position.is_some() && item.owner.is_none() && item.seat(0).is_none();
+            let is_plain =
+                small_slots_of(item) > 0 && item.position.is_some() && item.owner.is_none() && item.seat(0).is_none();
             let Point { x, y, .. } = item.position.unwrap_or_default();
-            (item.location.0, Spot { item: id, first_slot, slots: item.slots, is_plain, x, y })
+            (item.location.0, Spot { item: id, first_slot, slots: small_slots_of(item), is_plain, x, y })
         };
         Self {
             has_awaiters: actions.clone().any(|it| it.action == ActionKind::AwaitMountFilled),

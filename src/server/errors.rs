@@ -32,7 +32,13 @@ impl From<QueryError> for Status {
 
 impl From<StoreError> for Status {
     fn from(error: StoreError) -> Self {
-        status(Code::Unavailable, "STORAGE_UNAVAILABLE", format!("{error}; send the same request again"))
+        match error {
+            StoreError::Damaged { .. } | StoreError::Content(_) => {
+                let cure = "keep what can still be read with SaveWorld, then restore a backup or start a new database";
+                status(Code::DataLoss, "STORAGE_DAMAGED", format!("{error}; {cure}"))
+            }
+            _ => status(Code::Unavailable, "STORAGE_UNAVAILABLE", format!("{error}; send the same request again")),
+        }
     }
 }
 
@@ -45,14 +51,11 @@ pub fn moving() -> Status {
     status(Code::Unavailable, "WORLD_MOVING", "the world is passing from one replica to another; try again")
 }
 
-pub fn limit_reached(message: String) -> Status {
-    status(Code::ResourceExhausted, "LIMIT_REACHED", message)
+pub fn replica_full() -> Status {
+    let message = "this replica is at --max-worlds, --max-npcs or --max-memory-mib; connect again, to reach another";
+    status(Code::Unavailable, "REPLICA_FULL", message)
 }
 
-/// Starts work that may take a while on another thread, at once. A panic there is one call's error.
-pub fn off_the_executor<T: Send + 'static>(
-    work: impl FnOnce() -> Result<T, Status> + Send + 'static,
-) -> impl Future<Output = Result<T, Status>> {
-    let task = tokio::task::spawn_blocking(work);
-    async { task.await.map_err(|error| status(Code::Internal, "INTERNAL", error.to_string()))? }
+pub fn limit_reached(message: String) -> Status {
+    status(Code::ResourceExhausted, "LIMIT_REACHED", message)
 }

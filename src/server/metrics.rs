@@ -1,6 +1,7 @@
 //! `/metrics`. No label comes from a request, so the number of series is bounded.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 use std::time::Instant;
 
 use prometheus_client::encoding::text::{encode_eof, encode_registry};
@@ -12,6 +13,7 @@ use prometheus_client::metrics::info::Info;
 use prometheus_client::registry::Registry;
 use tonic::Code;
 
+use super::connections::Connections;
 use super::worlds::Host;
 
 const PREFIX: &str = "townclock";
@@ -61,12 +63,13 @@ pub struct Metrics {
     by_path: HashMap<String, Meter>,
     other: Meter,
     pub passed_on: Counter,
+    connections: Arc<Connections>,
 }
 
 impl Metrics {
     pub const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
-    pub fn new<'a>(paths: impl Iterator<Item = &'a str>) -> Self {
+    pub fn new<'a>(paths: impl Iterator<Item = &'a str>, connections: Arc<Connections>) -> Self {
         let calls = Calls::default();
         let seconds: Family<[(Label, Label); 1], Histogram> =
             Family::new_with_constructor(|| Histogram::new(exponential_buckets(0.000_25, 4.0, 9)));
@@ -92,6 +95,7 @@ impl Metrics {
             by_path: paths.map(|path| (path.to_owned(), meter(name(path)))).collect(),
             other: meter("other"),
             passed_on,
+            connections,
             registry,
         }
     }
@@ -105,6 +109,9 @@ impl Metrics {
         for (name, help, value) in [
             ("worlds", "Worlds that this server holds", load.worlds as i64),
             ("streams", "Open command streams", load.streams as i64),
+            ("connections", "Open connections", self.connections.count() as i64),
+            ("memory_bytes", "Resident memory", host.memory.resident() as i64),
+            ("memory_limit_bytes", "What --max-memory-mib allows", host.memory.ceiling.try_into().unwrap_or(i64::MAX)),
             ("content_revision", "The newest content revision", newest.number),
             ("content_npcs", "NPCs in the newest content", newest.town.content.npcs.rows.len() as i64),
             (

@@ -1,23 +1,28 @@
 //! The services, over gRPC and HTTP. This is the only module that knows wire types.
 
 mod access;
+mod connections;
 mod console;
 mod content;
 mod convert;
 mod errors;
 mod front;
 mod listener;
+mod memory;
 mod metrics;
 mod paging;
 mod retry;
 mod revisions;
 mod schedule_service;
+mod tasks;
+mod tls;
 mod watch;
 mod worlds;
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use tonic::codec::CompressionEncoding::Gzip;
 use tonic::service::Routes;
 use tonic_health::ServingStatus;
 
@@ -30,11 +35,13 @@ pub use convert::npc as npc_to_wire;
 pub use convert::{command as command_to_wire, resolution as resolution_to_wire, stint as stint_to_wire};
 pub use front::{Browsers, read_host, read_origin};
 use front::{Front, Peers, Tap, Transcoder};
-pub use listener::{Door, Tls};
+pub use listener::Listener;
 use metrics::Metrics;
 pub use revisions::Revisions;
 use schedule_service::ScheduleHandler;
-pub use watch::{Watch, log_problems};
+pub use tasks::most_threads;
+pub use tls::{Tls, cryptography};
+pub use watch::{Watch, log_problems, note_refusal};
 use wire::content_service_server::{self, ContentServiceServer};
 use wire::schedule_service_server::{self, ScheduleServiceServer};
 use wire::world_service_server::{self, WorldServiceServer};
@@ -79,13 +86,13 @@ fn services(host: &Arc<Host>) -> Result<Routes, ServerError> {
             revisions: host.revisions.clone(),
             host: host.clone(),
         }))
-        .add_service(reflection().build_v1()?)
-        .add_service(reflection().build_v1alpha()?))
+        .add_service(reflection().build_v1()?.accept_compressed(Gzip))
+        .add_service(reflection().build_v1alpha()?.accept_compressed(Gzip)))
 }
 
 /// Serves until `stop` completes.
 pub async fn serve(
-    door: Door,
+    listener: Listener,
     host: Host,
     options: Options,
     stop: impl Future<Output = ()>,
@@ -102,13 +109,15 @@ pub async fn serve(
             health.set_service_status(service, status).await;
         }
     };
-    report(ServingStatus::Serving).await;
     let (revisions, host) = (host.revisions.clone(), Arc::new(host));
+    let report_the_content =
+        || report(if revisions.require_content().is_ok() { ServingStatus::Serving } else { ServingStatus::NotServing });
+    report_the_content().await;
     let transcoder = Arc::new(Transcoder::new(&DESCRIPTOR_SETS)?);
     let is_tapped = verifies_contracts || recorder.is_some();
     let front = Front {
-        services: services(&host)?.add_service(health_service).prepare(),
-        metrics: Metrics::new(transcoder.paths()),
+        services: services(&host)?.add_service(health_service.accept_compressed(Gzip)).prepare(),
+        metrics: Metrics::new(transcoder.paths(), listener.connections.clone()),
         console: Console::new(host.clone(), watch.is_some()),
         host: host.clone(),
         peers: Peers::default(),
@@ -117,12 +126,19 @@ pub async fn serve(
         tokens,
         browsers,
     };
-    door.lead_to(front);
+    listener.lead_to(front);
     let watching = async {
         match watch {
             Some(watch) => watch.run(&revisions).await,
             None => std::future::pending().await,
         }
+    };
+    let first_content = async {
+        if revisions.require_content().is_err() {
+            revisions.first_content().await;
+            report_the_content().await;
+        }
+        std::future::pending().await
     };
     // It has a task of its own, so that it is never cut off in the middle of a write.
     tokio::spawn({
@@ -132,6 +148,7 @@ pub async fn serve(
     let leasing = tokio::spawn(host.clone().keep_leases());
     tokio::select! {
         () = watching => {}
+        () = first_content => {}
         () = revisions.follow() => {}
         () = stop => {}
     }
@@ -139,7 +156,7 @@ pub async fn serve(
     // It still listens meanwhile, so that probes and other replicas learn why calls are refused.
     host.put_worlds_away().await;
     leasing.abort();
-    _ = tokio::time::timeout(SHUTDOWN_GRACE, door.close()).await;
+    _ = tokio::time::timeout(SHUTDOWN_GRACE, listener.close()).await;
     let (is_shared, close) = (host.journal.is_shared(), async { (host.close().await, revisions.close().await) });
     // SQLite tidies its files as it closes. PostgreSQL needs no goodbye, and may be silent.
     _ = tokio::time::timeout(if is_shared { SHUTDOWN_GRACE } else { Duration::MAX }, close).await;

@@ -54,6 +54,20 @@ impl Revisions {
         self.newest.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
+    /// A server whose watched seeds were broken from the start has only the empty revision 0.
+    pub fn require_content(&self) -> Result<(), Status> {
+        let message =
+            "the watched seeds have errors, which the log and the console show; it starts once they are mended";
+        let has_content = self.newest.read().unwrap_or_else(PoisonError::into_inner).number > 0;
+        if has_content { Ok(()) } else { Err(status(Code::Unavailable, "CONTENT_MISSING", message)) }
+    }
+
+    pub async fn first_content(&self) {
+        while self.require_content().is_err() {
+            tokio::time::sleep(POLL_INTERVAL / 10).await;
+        }
+    }
+
     /// None if the newest revision's own warnings are fresher.
     pub fn findings(&self) -> Option<Arc<Findings>> {
         let findings = self.findings.read().unwrap_or_else(PoisonError::into_inner).clone();
@@ -154,7 +168,7 @@ impl Revisions {
         if (*seen).max(self.newest().number) < number {
             let revision = store.numbered(number).await;
             // Content that this release refuses stays so, but a database may come back.
-            if !matches!(revision, Err(StoreError::Database { .. })) {
+            if !matches!(revision, Err(StoreError::Database { .. } | StoreError::Damaged { .. })) {
                 *seen = number;
             }
             revision?.into_iter().for_each(|revision| self.publish(Arc::new(revision)));

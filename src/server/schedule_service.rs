@@ -6,9 +6,10 @@ use prost::Message;
 use sha2::{Digest, Sha256};
 use tonic::{Code, Request, Response, Status};
 
-use super::errors::{off_the_executor, status};
+use super::errors::status;
 use super::paging::{ENTRY_OVERHEAD, LARGEST_REPLY, bad_page_token, page_size, size_in_a_list};
 use super::revisions::Revisions;
+use super::tasks::{Worker, off_the_executor, panicked};
 use super::wire::resolve_activity_request::Subject;
 use super::wire::schedule_service_server::ScheduleService;
 use super::{convert, wire};
@@ -60,11 +61,11 @@ impl ScheduleService for ScheduleHandler {
         while !requests.is_empty() {
             let rest = requests.split_off(share.min(requests.len()));
             let (service, own) = (service.clone(), std::mem::replace(&mut requests, rest));
-            shares.push(off_the_executor(move || Ok(service.batch(own))));
+            shares.push(Worker::next_free().await.run(move || service.batch(own)));
         }
         let (mut responses, mut bytes) = (Vec::with_capacity(count), 0);
         for share in shares {
-            for response in share.await? {
+            for response in share.await.map_err(panicked)? {
                 bytes += response.len() + ENTRY_OVERHEAD;
                 if bytes > LARGEST_REPLY {
                     return Err(too_large(&format!(

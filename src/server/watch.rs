@@ -65,17 +65,23 @@ fn report(result: Result<Migrated, StoreError>, revisions: &Revisions) {
             });
             revisions.publish(Arc::new(revision));
         }
-        Err(error) => {
-            match &error {
-                StoreError::Content(invalid) => log_problems(&invalid.problems),
-                other => tracing::error!("{other}"),
-            }
-            let (refusal, revision) = (Some(error.to_string()), revisions.newest().number);
-            tracing::error!("still serving revision {revision}");
-            let problems = if let StoreError::Content(invalid) = error { invalid.problems } else { Vec::new() };
-            revisions.note_findings(Findings { refusal, problems, revision });
-        }
+        Err(error) => note_refusal(error, revisions),
     }
+}
+
+/// For the log and the console.
+pub fn note_refusal(error: StoreError, revisions: &Revisions) {
+    match &error {
+        StoreError::Content(invalid) => log_problems(&invalid.problems),
+        other => tracing::error!("{other}"),
+    }
+    let (refusal, revision) = (Some(error.to_string()), revisions.newest().number);
+    match revision {
+        0 => tracing::error!("no call is answered until the seeds are mended"),
+        _ => tracing::error!("still serving revision {revision}"),
+    }
+    let problems = if let StoreError::Content(invalid) = error { invalid.problems } else { Vec::new() };
+    revisions.note_findings(Findings { refusal, problems, revision });
 }
 
 pub fn log_problems(problems: &[Problem]) {

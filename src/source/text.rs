@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use serde_json::{Value, json};
 
 use crate::problem::{Code, Problem, Snippet};
@@ -27,7 +27,7 @@ pub enum Shape {
     Whole,
     /// JSON for one entry of a section, or for a setting.
     Entity { section: &'static str, is_listed: bool },
-    /// With the encoding that it was read in, if that was a guess.
+    /// With the encoding that it was read in, unless that is Unicode.
     Sheet { guessed: Option<&'static str> },
 }
 
@@ -84,11 +84,8 @@ impl Source {
         };
         let text = encoding.map(|it| it.decode_without_bom_handling(bytes).0);
         let source = Self::decode(name, text.as_ref().map_or(bytes, |text| text.as_bytes()))?;
-        let is_sure = |it: &&Encoding| {
-            [UTF_16LE, UTF_16BE].contains(it)
-                || (text == Some(WINDOWS_1252.decode_without_bom_handling(bytes).0) && !looks_like_mac_or_dos(bytes))
-        };
-        Ok(Self { shape: Shape::Sheet { guessed: encoding.filter(|it| !is_sure(it)).map(Encoding::name) }, ..source })
+        let guessed = encoding.filter(|it| ![UTF_16LE, UTF_16BE].contains(it)).map(Encoding::name);
+        Ok(Self { shape: Shape::Sheet { guessed }, ..source })
     }
 
     pub fn is_sheet(&self) -> bool {
@@ -141,10 +138,4 @@ fn is_mostly_utf8(bytes: &[u8]) -> bool {
     };
     let (whole, broken): (usize, usize) = bytes.utf8_chunks().fold((0, 0), count);
     whole >= broken
-}
-
-/// Their accented letters are rare signs in Windows-1252.
-fn looks_like_mac_or_dos(bytes: &[u8]) -> bool {
-    let is_rare = |byte: &u8| matches!(byte, 0x81..=0x84 | 0x86..=0x90 | 0x98 | 0x9d | 0x9f);
-    bytes.array_windows().any(|[before, byte]| before.is_ascii_lowercase() && is_rare(byte))
 }

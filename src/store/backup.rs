@@ -18,7 +18,10 @@ impl Store {
             Ok(worlds)
         });
         _ = remove_partial();
-        result.map_err(|fault| StoreError::Backup { path: to.to_owned(), cause: fault.into_cause() })
+        result.map_err(|fault| match fault {
+            Fault::Damaged(_) => fault.in_database(&self.database),
+            _ => StoreError::Backup { path: to.to_owned(), cause: fault.into_cause() },
+        })
     }
 
     async fn copy(&mut self, to: &Path) -> Result<u64, Fault> {

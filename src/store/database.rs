@@ -4,13 +4,14 @@ use std::fmt;
 use std::fs::{File, TryLockError};
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use include_dir::{Dir, include_dir};
 use sqlx::migrate::{MigrateError, Migration, MigrationType, Migrator};
-use sqlx::sqlite::SqliteConnectOptions;
-use sqlx::{ConnectOptions, SqlSafeStr, SqliteConnection};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteLockingMode};
+use sqlx::{ConnectOptions, Connection, SqlSafeStr, SqliteConnection};
 
+use super::errors::sqlite_code;
 use super::postgres::Url;
 use super::{Fault, StoreError};
 
@@ -59,22 +60,24 @@ pub fn is_database_file(path: &Path) -> bool {
 }
 
 impl Database {
-    /// Keeps other servers off it until the result is dropped or the process ends.
-    pub fn lock_for_serving(&self, may_create: bool) -> Result<Option<File>, StoreError> {
+    /// Keeps other servers off it until the result is dropped or the process ends. One that is stopping is waited for.
+    pub async fn lock_for_serving(&self, may_create: bool, patience: Duration) -> Result<Option<File>, StoreError> {
         let Self::File(path) = self else { return Ok(None) };
         let refusal = |cause: String| Fault::Unusable(cause).in_database(self);
         if let Some(cause) = unfit(path, may_create) {
             return Err(refusal(cause.to_owned()));
         }
         // A lock on the database itself would be lost with any of SQLite's handles.
-        // A link's target may not exist yet.
-        let targets =
-            std::iter::successors(Some(path.clone()), |link| Some(link.parent()?.join(link.read_link().ok()?)));
-        let mut name = targets.take(40).last().unwrap_or_default().into_os_string();
-        name.push("-lock");
+        let name = beside(path, "-lock");
         let file =
             File::create(&name).map_err(|error| refusal(format!("cannot create {}: {error}", name.display())))?;
-        match file.try_lock() {
+        let began = Instant::now();
+        let mut outcome = file.try_lock();
+        while matches!(outcome, Err(TryLockError::WouldBlock)) && began.elapsed() < patience {
+            tokio::time::sleep(Duration::from_millis(20)).await;
+            outcome = file.try_lock();
+        }
+        match outcome {
             Ok(()) => Ok(Some(file)),
             Err(TryLockError::WouldBlock) => Err(refusal("another server is using it; stop that one first".to_owned())),
             Err(TryLockError::Error(error)) => Err(refusal(format!("cannot lock {}: {error}", name.display()))),
@@ -83,7 +86,7 @@ impl Database {
 
     /// Opens it, creating it if need be. Nothing is written to a file that is somebody else's.
     pub(super) async fn open_to_write(&self) -> Result<SqliteConnection, Fault> {
-        let mut connection = self.connect(true).await?;
+        let mut connection = self.options(true)?.connect().await?;
         let tables: i64 = sqlx::query_scalar("SELECT count(*) FROM sqlite_schema").fetch_one(&mut connection).await?;
         if tables > 0 {
             require_ours(&mut connection).await?;
@@ -93,15 +96,27 @@ impl Database {
     }
 
     pub(super) async fn open_existing(&self) -> Result<SqliteConnection, Fault> {
-        let mut connection = self.connect(false).await?;
-        require_ours(&mut connection).await?;
-        sqlx::raw_sql(SETTINGS).execute(&mut connection).await?;
-        Ok(connection)
+        open_ours(self.options(false)?).await
     }
 
-    async fn connect(&self, may_create: bool) -> Result<SqliteConnection, Fault> {
+    /// Even a reader makes `-wal` and `-shm` files, unless a server has. One who may not write does without them.
+    pub(super) async fn open_to_read(&self) -> Result<SqliteConnection, Fault> {
+        let (Self::File(path), options) = (self, self.options(false)?) else { return self.open_existing().await };
+        let [has_a_log, has_its_index] = ["-wal", "-shm"].map(|ending| beside(path, ending).exists());
+        if (has_a_log && has_its_index) || may_write(&options, path).await {
+            open_ours(options).await
+        } else if has_a_log {
+            // With no other connection to consider, SQLite keeps the log's index in memory.
+            let without_locks = if cfg!(windows) { "win32-none" } else { "unix-none" };
+            open_ours(options.read_only(true).vfs(without_locks).locking_mode(SqliteLockingMode::Exclusive)).await
+        } else {
+            open_ours(options.read_only(true).immutable(true)).await
+        }
+    }
+
+    fn options(&self, may_create: bool) -> Result<SqliteConnectOptions, Fault> {
         let options = SqliteConnectOptions::new().busy_timeout(WAIT_FOR_OTHER_WRITERS).disable_statement_logging();
-        let options = match self {
+        Ok(match self {
             Self::Postgres(_) => return Err(Fault::Unusable(NOT_SQLITE.to_owned())),
             Self::Memory => options.filename(":memory:"),
             Self::File(path) => {
@@ -111,9 +126,36 @@ impl Database {
                 // A leading `./` keeps SQLite from reading a name such as `file:x` as a URI.
                 options.filename(Path::new(".").join(path)).create_if_missing(may_create)
             }
-        };
-        Ok(options.connect().await?)
+        })
     }
+}
+
+/// A file that belongs to the database, beside the target of any link. That target may not exist yet.
+fn beside(path: &Path, ending: &str) -> PathBuf {
+    let targets =
+        std::iter::successors(Some(path.to_owned()), |link| Some(link.parent()?.join(link.read_link().ok()?)));
+    let mut name = targets.take(40).last().unwrap_or_default().into_os_string();
+    name.push(ending);
+    name.into()
+}
+
+/// To the file, and beside it. Not for a file that this process has open.
+async fn may_write(options: &SqliteConnectOptions, path: &Path) -> bool {
+    use libsqlite3_sys::{SQLITE_CANTOPEN, SQLITE_READONLY};
+    let first_read = async {
+        let mut connection = options.connect().await?;
+        let read = sqlx::raw_sql("SELECT count(*) FROM sqlite_schema").execute(&mut connection).await;
+        connection.close().await.and(read)
+    };
+    File::options().write(true).open(path).is_ok()
+        && !first_read.await.is_err_and(|error| matches!(sqlite_code(&error), Some(SQLITE_CANTOPEN | SQLITE_READONLY)))
+}
+
+async fn open_ours(options: SqliteConnectOptions) -> Result<SqliteConnection, Fault> {
+    let mut connection = options.connect().await?;
+    require_ours(&mut connection).await?;
+    sqlx::raw_sql(SETTINGS).execute(&mut connection).await?;
+    Ok(connection)
 }
 
 fn unfit(path: &Path, may_create: bool) -> Option<&'static str> {

@@ -51,6 +51,12 @@ impl Envelope {
         Ok([&fields[..], &checksum, &body].concat())
     }
 
+    /// As its header claims. 0 if `open` would refuse it for that.
+    pub fn size_opened(sealed: &[u8]) -> u64 {
+        let length = sealed.get(12..).and_then(|rest| rest.first_chunk()).map(|bytes| u64::from_le_bytes(*bytes));
+        length.filter(|length| *length <= LARGEST_INFLATED && sealed.starts_with(b"TCLK")).unwrap_or(0)
+    }
+
     pub fn open(self, sealed: &[u8]) -> Result<Vec<u8>, Unopened> {
         if !self.mark().starts_with(&sealed[..sealed.len().min(8)]) {
             return Err(Unopened::Foreign);

@@ -31,6 +31,18 @@ pub enum Value<'a> {
     Ints(&'a [i64]),
 }
 
+impl Value<'_> {
+    /// Of what may be large.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Int(_) | Self::Flag(_) => 0,
+            Self::Text(text) | Self::Name(text) => text.len(),
+            Self::Bytes(bytes) => bytes.len(),
+            Self::Ints(numbers) => size_of_val(*numbers),
+        }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Purpose {
     /// Every statement sees the same instant.
@@ -82,16 +94,26 @@ impl Db<'_> {
     pub async fn run(&mut self, sql: &'static str, values: &[Value<'_>]) -> Result<u64, Fault> {
         match self {
             Self::Sqlite(connection) => Ok(for_sqlite(sql, values).execute(&mut **connection).await?.rows_affected()),
-            Self::Postgres(postgres) => Ok(postgres.ask(sql, Some(values)).await?.changed),
+            Self::Postgres(postgres) => Ok(postgres.ask(sql, values, 0).await?.changed),
         }
     }
 
     pub async fn rows<T: Row>(&mut self, sql: &'static str, values: &[Value<'_>]) -> Result<Vec<T>, Fault> {
+        self.large_rows(sql, values, 0).await
+    }
+
+    /// A row of so many bytes is given the time to come over a slow link.
+    pub async fn large_rows<T: Row>(
+        &mut self,
+        sql: &'static str,
+        values: &[Value<'_>],
+        bytes: usize,
+    ) -> Result<Vec<T>, Fault> {
         let rows: Result<_, _> = match self {
             Self::Sqlite(connection) => {
                 for_sqlite(sql, values).fetch_all(&mut **connection).await?.iter().map(T::from_row).collect()
             }
-            Self::Postgres(postgres) => postgres.ask(sql, Some(values)).await?.rows.iter().map(T::from_row).collect(),
+            Self::Postgres(postgres) => postgres.ask(sql, values, bytes).await?.rows.iter().map(T::from_row).collect(),
         };
         Ok(rows?)
     }

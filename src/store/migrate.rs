@@ -54,7 +54,8 @@ pub async fn migrate(
 /// Writes nothing. A database that is not there yet has applied nothing.
 pub async fn standing(database: &Database, seeds: &Seeds) -> Result<Standing, StoreError> {
     let exists = !matches!(database, Database::File(path) if !path.exists()) && *database != Database::Memory;
-    let mut store = if exists { Store::open(database).await? } else { Store::create(&Database::Memory).await? };
+    let mut store =
+        if exists { Store::open_to_read(database).await? } else { Store::create(&Database::Memory).await? };
     let standing = async {
         if !exists {
             migrate_schema(store.sqlite()?).await?;

@@ -58,18 +58,17 @@ impl Store {
     }
 
     async fn read(&mut self, number: i64, depth: Depth) -> Result<Option<Revision>, Fault> {
+        let (mut db, id) = (self.link.db()?, [Value::Int(number)]);
+        let size = "SELECT CAST(octet_length(document) AS BIGINT) FROM content_revisions WHERE id = $1";
+        let size = db.column::<i64>(size, &id).await?.pop().unwrap_or(0) as usize;
         let sql = "SELECT checksum, document FROM content_revisions WHERE id = $1";
-        let Some((checksum, document)) =
-            self.link.db()?.rows::<(Vec<u8>, String)>(sql, &[Value::Int(number)]).await?.pop()
-        else {
+        let Some((checksum, document)) = db.large_rows::<(Vec<u8>, String)>(sql, &id, size).await?.pop() else {
             return Ok(None);
         };
         let name = self.database.to_string();
         let compile = tokio::task::spawn_blocking(move || {
             if Sha256::digest(&document)[..] != checksum {
-                return Err(Fault::Unusable(format!(
-                    "content revision {number} is damaged: its checksum does not match"
-                )));
+                return Err(Fault::Damaged(format!("content revision {number} does not match its checksum")));
             }
             let checked = Draft::read(serde_json::from_str(&document)?).finish(depth);
             let problems = checked.problems.into_iter().map(|problem| problem.in_file(&name)).collect();

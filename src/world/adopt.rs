@@ -71,7 +71,7 @@ impl World {
             } else if has_lost_its_place || translation.item_edit(item) == ItemEdit::Evicting {
                 self.clear_item(item, None, EDITED);
             } else if translation.item_edit(item) == ItemEdit::Rearranged {
-                for npc in self.holders(item).iter().filter_map(|holder| holder.npc()).collect::<Vec<_>>() {
+                for npc in self.holders(item).npcs().collect::<Vec<_>>() {
                     self.stop_task(npc, EDITED);
                     self.stand_up(npc);
                 }

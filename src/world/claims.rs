@@ -1,34 +1,32 @@
 //! Who holds which slot. A slot is held for as long as its NPC names it as a step's claim, a chain's claim or its seat.
 
 use super::World;
-use super::state::{Holder, Posture, Slot, Stage};
+use super::state::{Holder, Holders, Posture, Slot, Stage};
 use crate::content::defs::Point;
 use crate::content::{ItemId, NpcId};
 
 impl World {
-    pub(super) fn holders(&self, item: ItemId) -> &[Holder] {
-        match self.content.indexes().first_slots.get(item.0 as usize..item.0 as usize + 2) {
-            Some(&[first, end]) => &self.state.stock.holders[first as usize..end as usize],
-            _ => self.state.stock.added.get(&item).map_or(&[], |added| &added.holders),
-        }
+    /// An added item that is gone has no slots.
+    #[inline]
+    pub(super) fn holders(&self, item: ItemId) -> Holders<'_> {
+        let stock = &self.state.stock;
+        let def = || self.content.items.get(item).or_else(|| Some(&stock.added.get(&item)?.item));
+        stock.holders.of(item, self.content.indexes(), || def().map_or(0, |def| def.slots))
+    }
+
+    pub(super) fn holder(&self, slot: Slot) -> Holder {
+        self.holders(slot.item).get(slot.index)
     }
 
     pub(super) fn set_holder(&mut self, slot: Slot, holder: Holder) {
-        let stock = &mut self.state.stock;
-        match stock.added.get_mut(&slot.item) {
-            Some(added) => added.holders[usize::from(slot.index)] = holder,
-            None => {
-                let first = self.content.indexes().first_slots[slot.item.0 as usize];
-                stock.holders[first as usize + usize::from(slot.index)] = holder;
-            }
-        }
+        self.state.stock.holders.set(slot, holder, self.content.indexes());
         if holder == Holder::NOBODY {
             self.note_freed(slot.item);
         }
     }
 
     pub(super) fn is_held_by_another(&self, item: ItemId, id: NpcId) -> bool {
-        self.holders(item).iter().any(|holder| !holder.is_free_to(id))
+        self.holders(item).held().any(|(_, holder)| !holder.is_free_to(id))
     }
 
     pub(super) fn take_step_claim(&mut self, id: NpcId, slot: Slot) {
@@ -128,9 +126,9 @@ impl World {
 
     /// Whether somebody sits in every seat. A player's claim counts as sitting.
     pub(super) fn is_mount_filled(&self, item: ItemId) -> bool {
-        self.holders(item).iter().zip(0..).all(|(holder, index)| match holder.npc() {
+        self.holders(item).iter().all(|(index, holder)| match holder.npc() {
             Some(npc) => self.npc(npc).seat() == Some(Slot { item, index }),
-            None => *holder == Holder::PLAYER,
+            None => holder == Holder::PLAYER,
         })
     }
 
@@ -139,9 +137,8 @@ impl World {
             return;
         }
         let is_awaiting = |npc: &NpcId| self.npc(*npc).stage() == Some(Stage::Await);
-        if self.holders(item).len() > 1 && !self.holders(item).contains(&Holder::NOBODY) && self.is_mount_filled(item) {
-            let awaiting: Vec<NpcId> =
-                self.holders(item).iter().filter_map(|holder| holder.npc()).filter(is_awaiting).collect();
+        if self.holders(item).slot_count() > 1 && self.is_mount_filled(item) {
+            let awaiting: Vec<NpcId> = self.holders(item).npcs().filter(is_awaiting).collect();
             awaiting.into_iter().for_each(|npc| self.set_end(npc, self.now()));
         }
     }

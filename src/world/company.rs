@@ -26,7 +26,7 @@ impl World {
         let mut circle: Vec<NpcId> = match self.npc(id).step_claim.filter(|_| self.is_open_to_all(id)) {
             Some(claim) => {
                 let sits_here = |npc: &NpcId| self.npc(*npc).step_claim.is_some_and(|it| it.item == claim.item);
-                let holders = self.holders(claim.item).iter().filter_map(|holder| holder.npc());
+                let holders = self.holders(claim.item).npcs();
                 holders.filter(sits_here).filter(|npc| self.is_open_to_all(*npc)).collect()
             }
             None => self.companions(id).into_iter().filter(is_settled).chain([id]).collect(),
@@ -54,8 +54,8 @@ impl World {
         if self.bodies.is_empty() || self.venue(id).is_none() {
             return;
         }
-        let beside = self.npc(id).step_claim.into_iter().flat_map(|claim| self.holders(claim.item));
-        let others: Vec<NpcId> = beside.filter_map(|holder| holder.npc()).chain(self.companions(id)).collect();
+        let beside = self.npc(id).step_claim.into_iter().flat_map(|claim| self.holders(claim.item).npcs());
+        let others: Vec<NpcId> = beside.chain(self.companions(id)).collect();
         others.into_iter().for_each(|npc| self.sync_soon(npc));
     }
 }

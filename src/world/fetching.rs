@@ -2,7 +2,7 @@
 //! the next few will need, in stages of which each reads what the last has fetched. This has no other effect.
 
 use super::World;
-use super::state::{Holder, Stage};
+use super::state::{Holder, Holders, Stage};
 use crate::content::{ItemId, LocationId, NpcId, Spot};
 
 /// How many NPCs ahead each stage runs.
@@ -67,10 +67,12 @@ impl World {
 
     fn fetch_holders(&self, id: NpcId, is_waking: bool) {
         if let Some(claim) = self.npc(id).step_claim.filter(|_| is_waking) {
-            fetch(self.holders(claim.item));
+            if let Holders::Every(holders) = self.holders(claim.item) {
+                fetch(holders);
+            }
         } else if let ([first, .., last], false) = (self.spots_searched_by(id), is_waking) {
             fetch(
-                &self.state.stock.holders
+                &self.state.stock.holders.small
                     [first.first_slot as usize..last.first_slot as usize + usize::from(last.slots)],
             );
         }
@@ -78,7 +80,7 @@ impl World {
 
     fn fetch_free_items(&self, id: NpcId) {
         let last_holder =
-            |spot: &Spot| self.state.stock.holders[spot.first_slot as usize + usize::from(spot.slots) - 1];
+            |spot: &Spot| self.state.stock.holders.small[spot.first_slot as usize + usize::from(spot.slots) - 1];
         let free =
             self.spots_searched_by(id).iter().take(32).filter(|it| it.slots > 0 && last_holder(it) == Holder::NOBODY);
         free.take(5).for_each(|spot| self.fetch_item(spot.item));

@@ -46,7 +46,7 @@ impl World {
     /// The index of the block that it is doing while it holds a slot, and whether that block is a need's.
     pub fn block_with_a_slot(&self, id: NpcId) -> Option<(u32, bool)> {
         let npc = self.npc(id);
-        let holds_one = npc.claims().any(|slot| self.holders(slot.item)[usize::from(slot.index)].npc() == Some(id));
+        let holds_one = npc.claims().any(|slot| self.holder(slot).npc() == Some(id));
         npc.duty.filter(|_| npc.phase == Phase::Active && holds_one).map(|duty| (duty.block, npc.need().is_some()))
     }
 
@@ -63,7 +63,7 @@ impl World {
     pub fn furnishings(&self, location: LocationId) -> impl Iterator<Item = Furnishing> {
         self.items_at(location).map(|id| {
             let item = self.item(id);
-            let occupant = |(holder, index): (&Holder, u16)| match holder.npc() {
+            let occupant = |(index, holder): (u16, Holder)| match holder.npc() {
                 Some(npc) => Some(Occupant::Npc(npc)),
                 None => {
                     self.state.stock.players.get(&super::state::Slot { item: id, index }).cloned().map(Occupant::Player)
@@ -74,7 +74,7 @@ impl World {
                 position: self.point_of(id, None),
                 tags: item.tags.to_vec(),
                 has_seats: item.has_seats,
-                slots: self.holders(id).iter().zip(0..).map(occupant).collect(),
+                slots: self.holders(id).iter().map(occupant).collect(),
             }
         })
     }

@@ -95,7 +95,7 @@ impl World {
 
     /// Everyone but `spared` who holds the item or is making for it lets go, and chooses again.
     pub(super) fn clear_item(&mut self, item: ItemId, spared: Option<NpcId>, reason: &'static str) {
-        for (holder, index) in self.holders(item).to_vec().into_iter().zip(0..) {
+        for (index, holder) in self.holders(item).held().collect::<Vec<_>>() {
             match holder.npc() {
                 Some(npc) if Some(npc) != spared => self.evict(npc, item, reason),
                 None if holder == Holder::PLAYER => self.free_player_slot(Slot { item, index }),
@@ -125,7 +125,7 @@ impl World {
         if let Some(name) = item.def.name.clone().filter(|_| is_output) {
             *stock.outputs.entry((item.location, name)).or_default() += 1;
         }
-        stock.added.insert(id, Added { holders: vec![Holder::NOBODY; item.slots.into()], item, is_output });
+        stock.added.insert(id, Added { item, is_output });
         self.relocate(id, whereabouts);
     }
 
@@ -134,7 +134,7 @@ impl World {
         self.clear_item(item, None, "the item was removed");
         self.relocate(item, Whereabouts::Removed);
         let stock = &mut self.state.stock;
-        if let Some(Added { item: added, is_output, .. }) = stock.added.remove(&item) {
+        if let Some(Added { item: added, is_output }) = stock.added.remove(&item) {
             stock.moved.remove(&item);
             stock.added_by_name.remove(&added.def.id);
             let made = added.def.name.clone().filter(|_| is_output).map(|name| (added.location, name));

@@ -84,8 +84,8 @@ impl World {
         movers.into_iter().for_each(|guest| self.choose_again(guest, "its host has taken a place for all"));
         let wanted = self.places_wanted(id);
         let kept_by_others: usize = companions.iter().map(|companion| self.kept_places(*companion).len()).sum();
-        let free = self.holders(slot.item).iter().zip(0..).filter(|(holder, _)| **holder == Holder::NOBODY);
-        let free: Vec<u16> = free.map(|(_, index)| index).take(wanted.saturating_sub(kept_by_others)).collect();
+        let free = self.holders(slot.item).iter().filter(|(_, holder)| *holder == Holder::NOBODY);
+        let free: Vec<u16> = free.map(|(index, _)| index).take(wanted.saturating_sub(kept_by_others)).collect();
         free.into_iter().for_each(|index| self.take_chain_claim(id, Slot { index, ..slot }));
     }
 

@@ -117,6 +117,12 @@ impl World {
         world
     }
 
+    /// About what a new world takes, with its NPCs' timers and journeys.
+    pub fn bytes_at_the_start(content: &Content) -> usize {
+        let an_npc = size_of::<Npc>() + 100 + content.needs.rows.len() * size_of::<state::Gauge>();
+        content.npcs.rows.len() * an_npc + content.indexes().small_slot_count() * size_of::<state::Holder>()
+    }
+
     fn blank(content: Arc<Content>, settings: Settings, time: Time, read_item: ReadItem) -> Self {
         Self {
             state: State::new(&content, settings, time),

@@ -2,7 +2,7 @@
 
 use super::World;
 use super::search::Search;
-use super::state::{Cause, Holder, Phase, Stage, Wait, Whereabouts};
+use super::state::{Cause, Phase, Stage, Wait, Whereabouts};
 use crate::content::{Block, ChainId, ItemId, LocationId, NpcId, Schedule};
 use crate::time::Time;
 
@@ -41,7 +41,7 @@ impl World {
     }
 
     pub(super) fn serve_queue(&mut self, location: LocationId, item: ItemId) {
-        let free_slots = self.holders(item).iter().filter(|holder| **holder == Holder::NOBODY).count();
+        let free_slots = self.holders(item).free_count();
         // A step takes its slot now, while a chain only starts over and may never come for it. So steps go first.
         let takers: Vec<NpcId> = self
             .waiters(location, true)

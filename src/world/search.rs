@@ -1,6 +1,6 @@
 //! Finding the item that a step or action wants, or the reason that there is none.
 
-use super::state::{Cause, Duty, Holder, Npc, Slot, Stage, Whereabouts};
+use super::state::{Cause, Duty, Holder, Holders, Npc, Slot, Stage, Whereabouts};
 use super::{World, geometry};
 use crate::content::defs::{ItemFilter, Ownership, Point, ZoneDef};
 use crate::content::{ActivityKind, Id, Item, ItemId, LocationId, NpcId, Owner};
@@ -67,12 +67,12 @@ impl<'a> Search<'a> {
         for id in self.world.items_at(self.location) {
             // Taken items, and plain ones that lie farther off than the best so far, need no closer look.
             let (item, holders) = (self.world.item(id), self.world.holders(id));
-            if !holders.contains(&self.id.into()) {
+            if holders.slot_of(self.id).is_none() {
                 let is_plain = item.owner.is_none() && item.seat(0).is_none();
                 let is_farther = |((_, (_, _, distance)), _): ((bool, Rank), Slot)| {
                     self.distance_to(self.world.point_of(id, None)) >= distance
                 };
-                if !holders.contains(&Holder::NOBODY) || (is_plain && best.is_some_and(is_farther)) {
+                if holders.free_count() == 0 || (is_plain && best.is_some_and(is_farther)) {
                     continue;
                 }
             }
@@ -97,7 +97,7 @@ impl<'a> Search<'a> {
         }
         let mut free: SmallVec<[(u64, ItemId); 32]> = SmallVec::new();
         for spot in spots {
-            let holders = &stock.holders[spot.first_slot as usize..][..usize::from(spot.slots)];
+            let holders = &stock.holders.small[spot.first_slot as usize..][..usize::from(spot.slots)];
             if !spot.is_plain || holders.contains(&self.id.into()) {
                 return None;
             } else if holders.contains(&Holder::NOBODY) {
@@ -132,15 +132,14 @@ impl<'a> Search<'a> {
             return Err(Cause::Ownership);
         }
         let holders = self.world.holders(id);
-        let mut free = holders.iter().zip(0..).filter(|(holder, _)| holder.is_free_to(self.id));
-        if self.room > 1 && free.clone().count() < self.room {
+        let mut free = holders.iter().filter(|(_, holder)| holder.is_free_to(self.id)).map(|(index, _)| index);
+        if self.room > 1 && free.clone().take(self.room).count() < self.room {
             return Err(Cause::NoFreeSlot);
         }
         let slot = if item.seat(0).is_some() {
-            free.map(|(_, index)| Slot { item: id, index }).min_by_key(|slot| self.rank(*slot))
+            free.map(|index| Slot { item: id, index }).min_by_key(|slot| self.rank(*slot))
         } else {
-            let own = holders.iter().position(|holder| *holder == self.id.into()).map(|index| index as u16);
-            own.or_else(|| free.next().map(|(_, index)| index)).map(|index| Slot { item: id, index })
+            holders.slot_of(self.id).or_else(|| free.next()).map(|index| Slot { item: id, index })
         };
         slot.filter(|_| self.is_in_the_right_state(id, holders)).ok_or(Cause::NoFreeSlot)
     }
@@ -183,9 +182,9 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn is_in_the_right_state(&self, item: ItemId, holders: &[Holder]) -> bool {
+    fn is_in_the_right_state(&self, item: ItemId, holders: Holders) -> bool {
         let Some(filter) = self.filter else { return true };
-        let others = || holders.iter().filter(|holder| !holder.is_free_to(self.id));
+        let others = || holders.held().map(|(_, holder)| holder).filter(|holder| !holder.is_free_to(self.id));
         let is_using = |npc: &Npc| {
             npc.seat().is_some_and(|seat| seat.item == item)
                 || (npc.task.aim.item() == Some(item) && matches!(npc.stage(), Some(Stage::Dwell | Stage::Hold)))
@@ -206,7 +205,7 @@ impl<'a> Search<'a> {
     }
 
     fn rank(&self, slot: Slot) -> Rank {
-        let is_held = self.world.holders(slot.item)[usize::from(slot.index)] == self.id.into();
+        let is_held = self.world.holder(slot) == self.id.into();
         let is_control =
             self.world.item(slot.item).seat(slot.index).is_some_and(|seat| seat.control_point == Some(true));
         (!is_held, !is_control, self.distance_to(self.world.mount_position(slot)))

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::actions::Scene;
 pub use super::state::{Failure, Phase};
-use super::state::{Holder, Npc, Posture, Slot, Stage};
+use super::state::{Npc, Posture, Slot, Stage};
 use super::{Company, Placement, Road, SlotName, Trip, World};
 use crate::activity::ActiveBlock;
 use crate::content::defs::{Action, Meta};
@@ -130,12 +130,8 @@ impl World {
         let items = (first.0..self.content.items.rows.len() as u32).map(ItemId).chain(added);
 
         items.filter(move |item| location.is_none() || self.lies_at(*item) == location).flat_map(move |item| {
-            let held = self
-                .holders(item)
-                .iter()
-                .zip(0..)
-                .filter(move |(holder, index)| **holder != Holder::NOBODY && (item.0, *index) >= first);
-            held.map(move |(holder, index)| {
+            let held = self.holders(item).held().filter(move |(index, _)| (item.0, *index) >= first);
+            held.map(move |(index, holder)| {
                 let slot = Slot { item, index };
                 let holder_id =
                     holder.npc().map_or_else(|| &self.state.stock.players[&slot], |npc| self.npc_name(npc)).clone();

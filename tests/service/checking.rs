@@ -52,6 +52,15 @@ fn ci_formats_place_each_problem_and_warnings_fail_only_when_denied() {
 }
 
 #[test]
+fn junit_has_only_the_characters_that_xml_allows() {
+    let sheet = "npc,start,end,activity,location\nbo,00:00,24:00,a\u{fffe}b\u{ffff}c\u{1}d,inn\n";
+    let report =
+        Project::new(&[("a\u{fffe}.csv", sheet)]).run("check seeds --format junit").expect(1, "a\u{fffd}b\u{fffd}c");
+    let is_allowed = |letter| matches!(letter, '\t' | '\n' | '\r' | ' '..='\u{fffd}' | '\u{10000}'..);
+    assert!(report.stdout.chars().all(is_allowed));
+}
+
+#[test]
 fn recorded_payloads_are_held_to_their_contract() {
     let project = Project::new(&[("1_smith.json", SMITH)]);
     let mut reply =

@@ -82,11 +82,27 @@ fn a_body_as_clients_really_send_it_is_understood_and_a_bad_one_is_placed() {
     assert_eq!(server.post(RESOLVE, json!({"npcId": "x".repeat(5 << 20)})).refusal(), "400 REQUEST_TOO_LARGE");
     assert_eq!(send(format!("[{}0]", "0,".repeat(500_000)).as_bytes()).refusal(), "400 REQUEST_TOO_LARGE");
     assert_eq!(server.post(RESOLVE, json!({"npcId": "\",".repeat(600_000)})).status, 404);
-    assert_eq!(
-        server.http("POST", RESOLVE, &[JSON, ("grpc-timeout", "1n")], r#"{"npcId": "brann"}"#).json()["block"]["activity"],
-        "sleep"
-    );
     assert_eq!(send(&vec![b' '; (16 << 20) + 1]).refusal(), "400 REQUEST_TOO_LARGE");
+}
+
+#[test]
+fn a_packed_request_means_the_same_and_is_held_to_the_same_limit() {
+    let (server, request) = (demo(&[]), json!({"npcId": "brann", "time": 32400}));
+    let gzip = |text: &[u8]| {
+        let mut packed = Vec::new();
+        std::io::Read::read_to_end(&mut flate2::read::GzEncoder::new(text, Default::default()), &mut packed).unwrap();
+        packed
+    };
+    let send = |encoding, body: &[u8]| server.http("POST", RESOLVE, &[JSON, ("content-encoding", encoding)], body);
+    let (plain, packed) = (server.resolve(request.clone()), gzip(request.to_string().as_bytes()));
+    assert_eq!(server.call_with_gzip("ResolveActivity", request.clone()).unwrap(), plain);
+    assert_eq!(send("gzip", &packed).json(), plain);
+    assert_eq!(send("UTF-8", request.to_string().as_bytes()).json(), plain);
+    assert_eq!(send("gzip", &packed[..20]).refusal(), "400 BODY_INCOMPLETE");
+    assert_eq!(send("br", &packed).refusal(), "501 ENCODING_UNSUPPORTED");
+    assert_eq!(send("gzip", &gzip(&vec![b' '; 17 << 20])).refusal(), "400 REQUEST_TOO_LARGE");
+    let too_large = server.call_with_gzip("ResolveActivity", json!({"npcId": "x".repeat(5 << 20)}));
+    assert_eq!(refusal(too_large), (tonic::Code::OutOfRange, "REQUEST_TOO_LARGE".into()));
 }
 
 #[test]

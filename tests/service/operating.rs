@@ -15,10 +15,6 @@ fn metrics_count_calls_by_method_protocol_and_code() {
     let _stream = server.stream("WatchCommands", json!({"worldId": "w"})).unwrap();
     let events = number(&server.call("GetWorld", json!({"worldId": "w"})).unwrap()["world"]["eventCount"]);
 
-    let page = server.get("/metrics");
-    let value = |series: &str| {
-        page.text().lines().find_map(|line| line.strip_prefix(&format!("townclock_{series} "))?.parse::<i64>().ok())
-    };
     for (series, expected) in [
         (r#"calls_total{method="Advance",protocol="grpc",code="OK"}"#, 1),
         (r#"calls_total{method="GetWorld",protocol="json",code="NOT_FOUND"}"#, 2),
@@ -29,14 +25,14 @@ fn metrics_count_calls_by_method_protocol_and_code() {
         ("commits_total", 2),
         ("commit_failures_total", 0),
     ] {
-        assert_eq!(value(series), Some(expected), "{series}");
+        assert_eq!(server.metric(series), expected, "{series}");
     }
-    assert!((1..=events).contains(&value("events_total").unwrap()));
-    assert!(page.text().ends_with("# EOF\n"));
+    assert!((1..=events).contains(&server.metric("events_total")));
+    assert!(server.get("/metrics").text().ends_with("# EOF\n"));
 }
 
 #[test]
-fn it_is_alive_but_not_ready_while_its_content_loads() {
+fn while_its_content_loads_it_is_alive_but_not_ready_and_can_be_stopped() {
     let endless = "WITH RECURSIVE up(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up) SELECT max(n) FROM up";
     let project = Project::new(&[("1_slow.sql", endless)]);
     let address = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
@@ -46,7 +42,14 @@ fn it_is_alive_but_not_ready_while_its_content_loads() {
     let status = |path: &str| agent.get(format!("http://{address}{path}")).call().ok().map(|it| it.status().as_u16());
     eventually(|| status("/livez").is_some());
     let statuses = ["/livez", "/readyz"].map(status);
-    server.kill().and_then(|()| server.wait()).unwrap();
+    // Only a handler gives a code, and the first process of a container stops for nothing else.
+    #[cfg(unix)]
+    {
+        rustix::process::kill_process(rustix::process::Pid::from_child(&server), rustix::process::Signal::TERM)
+            .unwrap();
+        assert_eq!(server.wait().unwrap().code(), Some(0));
+    }
+    _ = server.kill().and_then(|()| server.wait());
     assert_eq!(statuses, [Some(200), Some(503)]);
 }
 
@@ -82,6 +85,22 @@ fn a_server_stops_cleanly_with_the_process_that_it_was_given() {
     project
         .run(&format!("serve --demo --listen 127.0.0.1:0 --exit-with-pid {pid}"))
         .expect(2, "cannot watch that process");
+}
+
+#[test]
+fn a_new_child_waits_for_the_last_to_let_go_of_its_file_and_port() {
+    let project = Project::new(&[]);
+    let pid = std::process::id().to_string();
+    for shares_the_port in [false, true] {
+        let last = project.serve_demo();
+        let address = if shares_the_port { last.address.clone() } else { "127.0.0.1:0".to_owned() };
+        let next =
+            project.command(&["serve", "--demo", "--db", "town.db", "--listen", &address, "--exit-with-pid", &pid]);
+        let next = std::thread::spawn(|| Server::start(next));
+        std::thread::sleep(std::time::Duration::from_secs(1));
+        drop(last);
+        next.join().unwrap().call("ListWorlds", json!({})).unwrap();
+    }
 }
 
 #[test]

@@ -74,6 +74,46 @@ fn a_saved_edit_reaches_a_running_world_and_a_broken_one_does_not() {
     Project::new(&[]).run("serve --demo --watch --listen 127.0.0.1:0").expect(2, "give --seeds");
 }
 
+#[test]
+fn a_server_whose_watched_seeds_are_broken_shows_why_and_starts_once_they_are_mended() {
+    let faults = [("days.csv", sheet("bo", "mill", "mno")), ("1.txt", String::new())];
+    for ((name, text), database) in faults.iter().flat_map(|fault| [(fault, "town.db"), (fault, ":memory:")]) {
+        let project = Project::new(&[(name, text)]);
+        let serve = || Server::start(project.command(&["serve", "--seeds", "seeds", "--watch", "--db", database]));
+        let has_the_problem = |server: &Server| server.post("/console/api/status", json!({})).text().contains(name);
+        let server = serve();
+        assert!(has_the_problem(&server));
+        assert_eq!(["/", "/livez", "/readyz"].map(|path| server.get(path).status), [200, 200, 503]);
+        assert_eq!(refusal(server.call("CreateWorld", json!({"worldId": "w"}))).1, "CONTENT_MISSING");
+
+        std::fs::remove_file(project.path(&format!("seeds/{name}"))).unwrap();
+        project.seed("days.csv", &sheet("bo", "inn", ""));
+        eventually(|| server.get("/readyz").status == 200);
+        assert_eq!(server.call("CreateWorld", json!({"worldId": "w"})).unwrap()["world"]["contentRevision"], "1");
+
+        drop(server);
+        project.seed(name, text);
+        let server = serve();
+        assert!(has_the_problem(&server));
+        assert_eq!(server.call("GetWorld", json!({"worldId": "w"})).is_ok(), database == "town.db");
+    }
+}
+
+#[test]
+fn what_engines_put_beside_seeds_is_ignored() {
+    let project = Project::new(&[("0001_smith.json", SMITH)]);
+    for name in [
+        "0001_smith.json.meta",
+        "0001_smith.json.uid",
+        "0002_a.csv.import",
+        "0002_a.start.translation",
+        "0002_a.uasset",
+    ] {
+        project.seed(name, "\0");
+    }
+    project.run("check seeds --deny-warnings").expect(0, "no problems");
+}
+
 /// One thing that a designer does to the folder. `a` and `b` choose among few names, so that files often collide.
 fn act(project: &Project, number: usize, (kind, a, b): (u8, usize, usize)) {
     let (npc, place) = (["ann", "ben", "cy"][a], ["mill", "inn", "barn"][b]);

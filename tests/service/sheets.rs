@@ -42,12 +42,30 @@ fn an_ordinary_sheet_means_the_same_as_a_clean_one() {
 }
 
 #[test]
-fn a_code_page_that_is_a_guess_says_so() {
-    let sheet = "npc;start;end;activity;location\nМария Ивановна;00:00;24:00;idle;большая мельница\n";
+fn a_sheet_that_is_not_unicode_shows_how_a_name_was_read() {
+    use encoding_rs::{MACINTOSH, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252, WINDOWS_1257};
+    for (encoding, name, place, is_read_rightly) in [
+        (WINDOWS_1251, "Мария Ивановна", "большая мельница", true),
+        (WINDOWS_1252, "Søren", "crème", true),
+        (SHIFT_JIS, "かじやのさくら", "むらのひろば", true),
+        (MACINTOSH, "María", "montaña", false),
+        (WINDOWS_1257, "Rūta", "kalvė", false),
+    ] {
+        let (sheet, project) =
+            (format!("location;npc;start;end;activity\n{place};{name};00:00;24:00;idle\n"), Project::new(&[]));
+        project.write("seeds/days.csv", encoding.encode(&sheet).0);
+        let content = exported(&project, "seeds");
+        let shown = format!("which gives `{}`", content["npcs"][0]["id"].as_str().unwrap());
+        project
+            .run("check seeds --deny-warnings")
+            .expect(1, "guessed_encoding")
+            .expect(1, &shown)
+            .expect(1, "CSV UTF-8");
+        assert!(!is_read_rightly || content == content_of(sheet), "{name}");
+    }
     let project = Project::new(&[]);
-    project.write("seeds/days.csv", encoding_rs::WINDOWS_1251.encode(sheet).0);
-    project.run("check seeds").expect(0, "was read as windows-1251");
-    assert_eq!(exported(&project, "seeds"), content_of(sheet));
+    project.write("seeds/days.csv", CLEAN.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    assert!(!column(&project.issues("seeds").into(), "code").contains(&"guessed_encoding".to_owned()));
 }
 
 #[test]

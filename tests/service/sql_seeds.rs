@@ -29,6 +29,11 @@ fn sql_that_reaches_past_the_content_tables_changes_nothing() {
         ("UPDATE npcs SET name = datetime('now')", "`datetime` is not allowed"),
         ("UPDATE npcs SET name = strftime('%H:%M', 'now')", "is not allowed"),
         ("UPDATE npcs SET name = strftime( '%H:%M' )", "is not allowed"),
+        ("UPDATE npcs SET name = strftime(('%s'))", "is not allowed"),
+        ("UPDATE npcs SET name = STRFTIME('%s', 'n' || 'OW')", "`strftime('now')` is not allowed"),
+        ("UPDATE npcs SET name = strftime('%s', x'6e6f77')", "is not allowed"),
+        ("UPDATE npcs SET name = strftime('%s', lower('SubSec'))", "is not allowed"),
+        ("UPDATE npcs SET name = strftime('%H', '12:00', 'local' || 'time')", "`strftime('localtime')` is not allowed"),
         (r#"DELETE FROM blocks WHERE "activty" <> 'work'"#, "did you mean `activity`?"),
         ("INSERT OR ROLLBACK INTO npcs (id) VALUES ('brann')", "repeats an id"),
     ] {
@@ -141,7 +146,7 @@ fn a_block_can_be_named_by_its_default_id_and_shifted() {
     let project = after_the_smith(
         "INSERT INTO blocks (schedule_id, start_time, end_time, activity, location_id, interaction_tag)
          VALUES ('smith', '9:00', '10:00', 'Visit', 'forge', 'Workstation');
-         UPDATE blocks SET end_time = strftime('%H:%M', end_time, '+30 minutes') WHERE id = 'social-0900';
+         UPDATE blocks SET end_time = strftime('%H:%M', end_time, '+30 minutes') WHERE id = 'social-0900' OR id = 'now';
          -- allow: no_effect
          UPDATE blocks SET priority = 1 WHERE id = 'gone';",
     );

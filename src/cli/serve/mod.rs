@@ -1,23 +1,28 @@
 //! `townclock serve`.
 
+mod content;
+mod limits;
 mod logging;
 mod replica;
 mod security;
-mod signals;
 
 use std::io::ErrorKind;
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use clap::builder::BoolishValueParser;
 use tokio::net::TcpListener;
 
-use super::{Failure, load, output};
-use crate::check::Depth;
-use crate::server::{self, Door, Host, Limits, Options, Revisions, Watch};
+use super::signals::Stop;
+use super::{Failure, output};
+use crate::server::{self, Host, Listener, Options, Watch};
 use crate::store::journal::Journal;
-use crate::store::{self, Database, Published, Replay, Revision, Seeds, Store, Unless};
+use crate::store::{Database, Seeds};
 use crate::traffic::Recorder;
+
+/// When a game quits and starts again at once, its last server is still storing its worlds.
+const WAIT_FOR_THE_LAST_SERVER: Duration = Duration::from_secs(5);
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -45,18 +50,8 @@ pub struct Arguments {
     /// Reply before a commit is synced. A power cut, though not a crash of the server, may then lose the last calls
     #[arg(long, env = "TOWNCLOCK_NO_SYNC", value_parser = BoolishValueParser::new())]
     no_sync: bool,
-    /// The most worlds to hold
-    #[arg(long, env = "TOWNCLOCK_MAX_WORLDS", value_name = "N", default_value = "10000")]
-    max_worlds: usize,
-    /// The most NPCs to hold, over all worlds
-    #[arg(long, env = "TOWNCLOCK_MAX_NPCS", value_name = "N", default_value = "20000000")]
-    max_npcs: usize,
-    /// The most command streams to hold open
-    #[arg(long, env = "TOWNCLOCK_MAX_STREAMS", value_name = "N", default_value = "10000")]
-    max_streams: usize,
-    /// How many commands each world keeps for readers that are behind
-    #[arg(long, env = "TOWNCLOCK_KEEP_COMMANDS", value_name = "N", default_value = "20000")]
-    keep_commands: u64,
+    #[command(flatten)]
+    limits: limits::LimitFlags,
     #[command(flatten)]
     security: security::Security,
     #[command(flatten)]
@@ -74,18 +69,9 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
 }
 
 async fn serve(arguments: &Arguments) -> Result<(), Failure> {
-    let parent_ends = signals::end_of(arguments.exit_with_pid)?;
+    let stop = Stop::on_a_signal_or_the_end_of(arguments.exit_with_pid)?;
     // The port comes first, so that a server which cannot start leaves the database alone.
-    let cannot_listen = |error: std::io::Error| {
-        let cure = match error.kind() {
-            ErrorKind::AddrInUse => "; stop what is using it, or choose another with --listen",
-            ErrorKind::InvalidInput => "; write it like 127.0.0.1:50051",
-            _ => "",
-        };
-        Failure::Other(format!("cannot listen on {}: {error}{cure}", arguments.listen))
-    };
-    let listener = TcpListener::bind(&arguments.listen).await.map_err(cannot_listen)?;
-    let address = listener.local_addr().map_err(cannot_listen)?;
+    let (socket, address) = bind(arguments).await?;
 
     let watch = match (&arguments.seeds, arguments.watch) {
         (None, true) => return Err(Failure::Other("--watch needs a folder to watch; give --seeds DIR".to_owned())),
@@ -102,83 +88,50 @@ async fn serve(arguments: &Arguments) -> Result<(), Failure> {
         ));
     }
     let contact = if is_a_replica { arguments.replica.contact(address, tls.as_ref())? } else { Default::default() };
-    let seeds = seeds(arguments, &database)?;
-    let _lock = database.lock_for_serving(seeds.is_some())?;
+    let origin = content::Origin::of(arguments, &database)?;
+    let _lock = database.lock_for_serving(origin.has_seeds(), WAIT_FOR_THE_LAST_SERVER).await?;
     let recorder = arguments.record.as_deref().map(open_recording).transpose()?;
-    let (url, door) = (url_of(address, tls.is_some()), Door::open(listener, tls));
+    let url = url_of(address, tls.is_some());
+    let listener = Listener::open(socket, tls, arguments.limits.max_connections as usize);
     tracing::info!("loading the content");
-    let (revision, store) = content(arguments, &database, seeds).await?;
-    server::log_problems(revision.town.warnings());
-    tracing::info!("serving revision {}: {}", revision.number, load::summary(&revision.town));
-    let limits = Limits {
-        worlds: arguments.max_worlds,
-        npcs: arguments.max_npcs,
-        streams: arguments.max_streams,
-        commands_kept: arguments.keep_commands,
-    };
+    let revisions = origin.load(arguments, &database).await?;
     let journal = Journal::open(&database, !arguments.no_sync).await?;
     let tenures = arguments.replica.tenures(&journal, contact)?;
-    let host = Host::open(Revisions::new(revision, store).into(), journal, tenures, limits).await?;
-    let signal =
-        signals::stop_signal().map_err(|error| Failure::Other(format!("cannot watch for signals: {error}")))?;
-    let stop = async {
-        tokio::select! {
-            () = signal => {}
-            () = parent_ends => {}
-        }
-    };
+    let host = Host::open(revisions.into(), journal, tenures, arguments.limits.of_worlds()).await?;
+    let stop = stop.cleanly();
     let invitation = if arguments.demo { invitation(address, &url) } else { String::new() };
     tracing::info!("the console is at {url}");
     output::to_stdout(&format!("listening on {address}\n{invitation}"))?;
     let options = Options { watch, verifies_contracts: arguments.verify_contracts, recorder, tokens, browsers };
-    server::serve(door, host, options, stop).await.map_err(|error| Failure::Other(error.to_string()))?;
+    server::serve(listener, host, options, stop).await.map_err(|error| Failure::Other(error.to_string()))?;
     tracing::info!("stopped");
     Ok(())
+}
+
+async fn bind(arguments: &Arguments) -> Result<(TcpListener, SocketAddr), Failure> {
+    let began = Instant::now();
+    let may_wait = || arguments.exit_with_pid.is_some() && began.elapsed() < WAIT_FOR_THE_LAST_SERVER;
+    loop {
+        let error = match TcpListener::bind(&arguments.listen).await.and_then(|it| Ok((it.local_addr()?, it))) {
+            Ok((address, socket)) => return Ok((socket, address)),
+            Err(error) => error,
+        };
+        let cure = match error.kind() {
+            ErrorKind::AddrInUse if may_wait() => {
+                tokio::time::sleep(Duration::from_millis(20)).await;
+                continue;
+            }
+            ErrorKind::AddrInUse => "; stop what is using it, or choose another with --listen",
+            ErrorKind::InvalidInput => "; write it like 127.0.0.1:50051",
+            _ => "",
+        };
+        return Err(Failure::Other(format!("cannot listen on {}: {error}{cure}", arguments.listen)));
+    }
 }
 
 fn open_recording(path: &Path) -> Result<Recorder, Failure> {
     let refusal = |error| format!("cannot record to {}: {error}; give --record another file", path.display());
     Recorder::open(path).map_err(|error| Failure::Other(refusal(error)))
-}
-
-fn seeds(arguments: &Arguments, database: &Database) -> Result<Option<Seeds>, Failure> {
-    match (&arguments.seeds, arguments.demo, database) {
-        (Some(_), true, _) => Err(Failure::Other("--demo has seeds of its own; leave out --seeds".to_owned())),
-        (_, _, Database::Postgres(_)) if arguments.watch => {
-            Err(Failure::Other("--watch is for SQLite; give replicas new content with `townclock publish`".to_owned()))
-        }
-        (Some(folder), false, _) => Ok(Some(Seeds::read(folder)?)),
-        (None, true, _) => Ok(Some(Seeds::sample_town()?)),
-        (None, false, Database::Memory) => {
-            Err(Failure::Other("there is nothing to serve; give --seeds DIR, --db FILE or --demo".to_owned()))
-        }
-        (None, false, _) => Ok(None),
-    }
-}
-
-async fn content(
-    arguments: &Arguments,
-    database: &Database,
-    seeds: Option<Seeds>,
-) -> Result<(Revision, Store), Failure> {
-    let Some(seeds) = seeds else {
-        let mut store = Store::open(database).await?;
-        return Ok((store.newest(Depth::Warnings).await?, store));
-    };
-    if let Database::Postgres(_) = database {
-        let (town, mut store) = (load::in_memory(&seeds, Depth::Warnings).await?.town, Store::open(database).await?);
-        return match store.publish(town, if arguments.demo { Unless::Occupied } else { Unless::EditedOrKnown }).await? {
-            Published::New(revision) => Ok((revision, store)),
-            Published::Already(_) => Ok((store.newest(Depth::Warnings).await?, store)),
-        };
-    }
-    // Whoever watches is a designer, who wants all that `check` would say.
-    let depth = if arguments.watch { Depth::DryRun } else { Depth::Warnings };
-    let (store, migrated) = store::migrate(database, &seeds, Replay::Pending, depth).await?;
-    for name in &migrated.applied {
-        tracing::info!("applied {name} to {database}");
-    }
-    Ok((migrated.revision, store))
 }
 
 fn url_of(address: SocketAddr, has_tls: bool) -> String {

@@ -46,7 +46,7 @@ impl Security {
         }
         let tls =
             self.tls_cert.as_deref().zip(self.tls_key.as_deref()).map(|(chain, key)| tls(chain, key)).transpose()?;
-        Ok((tokens, Browsers { origins: self.allow_origin.clone(), hosts: self.allow_host.clone() }, tls))
+        Ok((tokens, Browsers::new(self.allow_origin.clone(), self.allow_host.clone()), tls))
     }
 
     fn tokens(&self) -> Result<Tokens, Failure> {

@@ -13,7 +13,8 @@ use serde_json::{Value, json};
 use tokio::sync::Mutex;
 use tonic::{Code, Status};
 
-use super::errors::{limit_reached, off_the_executor, status};
+use super::errors::{limit_reached, status};
+use super::tasks::off_the_executor;
 use super::worlds::Host;
 use crate::problem::quoted;
 use crate::store::Revision;

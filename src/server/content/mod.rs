@@ -10,10 +10,11 @@ use tonic::{Code, Request, Response, Status};
 use tonic_types::{ErrorDetails, FieldViolation, StatusExt};
 
 use super::convert;
-use super::errors::{DOMAIN, off_the_executor, status};
+use super::errors::{DOMAIN, status};
 use super::paging::{LARGEST_REPLY, bad_page_token, fill, page_size};
 use super::retry::Ticket;
 use super::revisions::Revisions;
+use super::tasks::off_the_executor;
 use super::wire::{self, content_service_server::ContentService};
 use super::worlds::Host;
 use crate::content::Id;
@@ -72,6 +73,7 @@ impl ContentService for ContentHandler {
 
     async fn put_entity(&self, request: Request<wire::PutEntityRequest>) -> Reply<wire::PutEntityResponse> {
         self.host.require_the_database()?;
+        self.host.memory.require_room_for(0, "more content")?;
         let ticket = Ticket::of(request.get_ref(), CONTENT, &request.get_ref().request_id)?;
         let wire::PutEntityRequest { kind, json, etag, create_only, validate_only, request_id: _ } =
             request.into_inner();

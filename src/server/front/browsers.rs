@@ -1,24 +1,24 @@
 //! What a web page may do. Any page can make its visitor's browser send requests to a loopback port.
 
 use std::net::IpAddr;
+use std::time::Duration;
 
-use http::StatusCode;
-use http::header::{self, HeaderMap, HeaderValue};
+use http::Method;
+use http::header::{self, HeaderMap, HeaderName, HeaderValue};
 use http::uri::{Authority, Uri};
-use tonic::body::Body;
 use tonic::{Code, Status};
+use tower_http::cors::{AllowOrigin, CorsLayer};
 
-use super::{Request, Response};
+use super::Request;
 use crate::problem::quoted;
 use crate::server::errors::status;
 
 const CONTENT_POLICY: &str = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 pub struct Browsers {
-    /// Each from `read_origin`.
-    pub origins: Vec<String>,
-    /// Each from `read_host`.
-    pub hosts: Vec<String>,
+    origins: Vec<String>,
+    hosts: Vec<String>,
+    pub(super) cors: CorsLayer,
 }
 
 /// Gives it as a browser would send it.
@@ -40,8 +40,28 @@ pub fn read_host(text: &str) -> Result<String, &'static str> {
 }
 
 impl Browsers {
-    /// Gives the origin, if it is another site's that is allowed.
-    pub(super) fn admit(&self, request: &Request, checks_host: bool) -> Result<Option<HeaderValue>, Status> {
+    /// From `read_origin` and `read_host`.
+    pub fn new(origins: Vec<String>, hosts: Vec<String>) -> Self {
+        const SENT: [&str; 7] = [
+            "authorization",
+            "content-type",
+            "content-encoding",
+            "grpc-encoding",
+            "grpc-timeout",
+            "x-grpc-web",
+            "x-user-agent",
+        ];
+        let cors = CorsLayer::new()
+            .allow_origin(AllowOrigin::list(origins.iter().filter_map(|origin| origin.parse().ok())))
+            .allow_methods([Method::GET, Method::POST])
+            .allow_headers(SENT.map(HeaderName::from_static))
+            .expose_headers(["grpc-status", "grpc-message", "grpc-status-details-bin"].map(HeaderName::from_static))
+            .max_age(Duration::from_secs(7200));
+        Self { origins, hosts, cors }
+    }
+
+    /// CORS only keeps a page from reading a reply. This keeps its request from being carried out.
+    pub(super) fn admit(&self, request: &Request, checks_host: bool) -> Result<(), Status> {
         let text = |value: &HeaderValue| String::from_utf8_lossy(value.as_bytes()).into_owned();
         let host = request
             .uri()
@@ -56,12 +76,11 @@ impl Browsers {
                 format!("this server is not known as {}; {cure}", quoted(host)),
             ));
         }
-        let Some(value) = request.headers().get(header::ORIGIN) else { return Ok(None) };
-        let origin = text(value);
-        if origin.split_once("://").zip(host).is_some_and(|((_, page), host)| page.eq_ignore_ascii_case(&host)) {
-            Ok(None)
-        } else if self.origins.contains(&origin) {
-            Ok(Some(value.clone()))
+        let Some(origin) = request.headers().get(header::ORIGIN).map(text) else { return Ok(()) };
+        let is_our_own =
+            origin.split_once("://").zip(host).is_some_and(|((_, page), host)| page.eq_ignore_ascii_case(&host));
+        if is_our_own || self.origins.contains(&origin) {
+            Ok(())
         } else {
             let message =
                 format!("pages of {} may not call this server; allow them with --allow-origin", quoted(&origin));
@@ -77,28 +96,11 @@ impl Browsers {
     }
 }
 
-pub fn preflight() -> Response {
-    let mut response = Response::new(Body::empty());
-    *response.status_mut() = StatusCode::NO_CONTENT;
-    let headers = [
-        (header::ACCESS_CONTROL_ALLOW_METHODS, "GET, POST"),
-        (header::ACCESS_CONTROL_ALLOW_HEADERS, "authorization, content-type, grpc-timeout, x-grpc-web, x-user-agent"),
-        (header::ACCESS_CONTROL_MAX_AGE, "7200"),
-    ];
-    response.headers_mut().extend(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));
-    response
-}
-
-pub fn protect(headers: &mut HeaderMap, allowed_origin: Option<HeaderValue>) {
+pub fn protect(headers: &mut HeaderMap) {
     let always = [
         (header::CONTENT_SECURITY_POLICY, CONTENT_POLICY),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         (header::CACHE_CONTROL, "no-store"),
     ];
     headers.extend(always.map(|(name, value)| (name, HeaderValue::from_static(value))));
-    if let Some(origin) = allowed_origin {
-        headers.insert(header::ACCESS_CONTROL_ALLOW_ORIGIN, origin);
-        let exposed = HeaderValue::from_static("grpc-status, grpc-message, grpc-status-details-bin");
-        headers.insert(header::ACCESS_CONTROL_EXPOSE_HEADERS, exposed);
-    }
 }

@@ -1,29 +1,23 @@
 //! Proto3 JSON in and out of gRPC calls, by the descriptors alone.
 
 use std::collections::BTreeMap;
-use std::time::Duration;
 
 use bytes::Bytes;
 use http::header::{self, HeaderValue};
-use http_body_util::{BodyExt, Full, LengthLimitError, Limited};
+use http_body_util::BodyExt;
 use prost::Message;
 use prost_reflect::{DescriptorError, DescriptorPool, DynamicMessage, MethodDescriptor};
 use serde_json::{Value, json};
-use tonic::body::Body;
 use tonic::{Code, Status};
 
-use super::{Request, Response};
+use super::Response;
+use super::bodies::{AS_PROTOBUF, FRAME_HEADER, LARGEST_MESSAGE, framed};
 use crate::problem::{quoted, suggest};
-use crate::server::errors::{off_the_executor, status};
+use crate::server::errors::status;
+use crate::server::tasks::off_the_executor;
 
-/// The services' own limit, which is on the message as protobuf.
-pub const LARGEST_MESSAGE: usize = 4 << 20;
-const LARGEST_BODY: usize = 4 * LARGEST_MESSAGE;
-const LONGEST_UPLOAD: Duration = Duration::from_secs(60);
 /// Anything smaller takes less time than handing it to another thread would.
 const LARGE: usize = 32 * 1024;
-/// A flag and a length come before each gRPC message.
-pub const FRAME_HEADER: usize = 5;
 
 pub struct Transcoder {
     pool: DescriptorPool,
@@ -81,21 +75,6 @@ impl Transcoder {
     }
 }
 
-fn too_large(limit: usize, form: &str) -> Status {
-    status(Code::OutOfRange, "REQUEST_TOO_LARGE", format!("a request may have {} MiB as {form}; split it", limit >> 20))
-}
-
-pub async fn read_body(body: Body) -> Result<Bytes, Status> {
-    let cut_off =
-        |cause: String| status(Code::InvalidArgument, "BODY_INCOMPLETE", format!("the body did not arrive: {cause}"));
-    match tokio::time::timeout(LONGEST_UPLOAD, Limited::new(body, LARGEST_BODY).collect()).await {
-        Ok(Ok(whole)) => Ok(whole.to_bytes()),
-        Ok(Err(error)) if error.is::<LengthLimitError>() => Err(too_large(LARGEST_BODY, "it is sent")),
-        Ok(Err(error)) => Err(cut_off(error.to_string())),
-        Err(_) => Err(cut_off(format!("it may take {} seconds", LONGEST_UPLOAD.as_secs()))),
-    }
-}
-
 pub async fn by_size<T: Send + 'static>(
     size: usize,
     work: impl FnOnce() -> Result<T, Status> + Send + 'static,
@@ -103,14 +82,18 @@ pub async fn by_size<T: Send + 'static>(
     if size < LARGE { work() } else { off_the_executor(work).await }
 }
 
-pub async fn as_grpc(rpc: &MethodDescriptor, mut head: http::request::Parts, text: Bytes) -> Result<Request, Status> {
-    let rpc = rpc.clone();
-    let frame = by_size(text.len(), move || framed(&parse(&rpc, &text)?)).await?;
+/// Gives the gRPC message, and makes the head one of gRPC's.
+pub async fn as_grpc(rpc: &MethodDescriptor, head: &mut http::request::Parts, text: Bytes) -> Result<Bytes, Status> {
     let authorization = head.headers.remove(header::AUTHORIZATION);
     head.headers.clear();
     head.headers.extend(authorization.map(|it| (header::AUTHORIZATION, it)));
     head.headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
-    Ok(Request::from_parts(head, Body::new(Full::new(Bytes::from(frame)))))
+    let rpc = rpc.clone();
+    by_size(text.len(), move || {
+        let message = parse(&rpc, &text)?.encode_to_vec();
+        if message.len() > LARGEST_MESSAGE { Err(AS_PROTOBUF.too_large()) } else { Ok(framed(&message)) }
+    })
+    .await
 }
 
 /// Each value takes some hundred bytes once it is read, however short its text.
@@ -161,14 +144,6 @@ fn parse(rpc: &MethodDescriptor, text: &[u8]) -> Result<DynamicMessage, Status> 
             format!("the body is no {}: {cause}{place}{}", rpc.input().name(), field.unwrap_or_default()),
         )
     })
-}
-
-fn framed(message: &DynamicMessage) -> Result<Vec<u8>, Status> {
-    let bytes = message.encode_to_vec();
-    if bytes.len() > LARGEST_MESSAGE {
-        return Err(too_large(LARGEST_MESSAGE, "protobuf"));
-    }
-    Ok([&[0][..], &(bytes.len() as u32).to_be_bytes(), &bytes].concat())
 }
 
 pub async fn from_grpc(rpc: &MethodDescriptor, response: Response) -> Result<Vec<u8>, Status> {

@@ -72,8 +72,7 @@ fn connect(Contact { address, certificate }: &Contact) -> Result<Channel, tonic:
     let endpoint = if certificate.is_empty() {
         Endpoint::from_shared(format!("http://{address}"))?
     } else {
-        let pinned =
-            Pinned(certificate.clone(), crate::server::listener::cryptography().signature_verification_algorithms);
+        let pinned = Pinned(certificate.clone(), crate::server::tls::cryptography().signature_verification_algorithms);
         let tls = ClientTlsConfig::new().domain_name("replica").timeout(LONGEST_SILENCE);
         Endpoint::from_shared(format!("https://{address}"))?.tls_config_with_verifier(tls, Arc::new(pinned))?
     };

@@ -15,7 +15,8 @@ use tonic::{Code, Status};
 use tonic_types::StatusExt;
 use tower::ServiceExt;
 
-use super::json::{self, FRAME_HEADER};
+use super::bodies::{FRAME_HEADER, in_hand};
+use super::deadline::{Deadline, expired};
 use super::peers::Peer;
 use super::{Front, Request, Response};
 use crate::content::normalised;
@@ -39,19 +40,15 @@ pub struct Call {
     pub uri: Uri,
     pub headers: HeaderMap,
     pub body: Bytes,
+    pub deadline: Option<Deadline>,
 }
 
 impl Call {
-    pub async fn read(request: Request) -> Result<Self, Status> {
-        let (head, body) = request.into_parts();
-        Ok(Self { uri: head.uri, headers: head.headers, body: json::read_body(body).await? })
-    }
-
     fn request(&self) -> Request {
         let mut request = Request::new(Body::new(Full::new(self.body.clone())));
         (*request.method_mut(), *request.version_mut(), *request.uri_mut()) =
             (Method::POST, Version::HTTP_2, self.uri.clone());
-        let kept = [header::AUTHORIZATION, header::CONTENT_TYPE, header::HeaderName::from_static("grpc-encoding")];
+        let kept = [header::AUTHORIZATION, header::CONTENT_TYPE];
         request
             .headers_mut()
             .extend(kept.into_iter().filter_map(|name| Some((name.clone(), self.headers.get(name)?.clone()))));
@@ -85,8 +82,9 @@ fn is_worth_another_try(refusal: &Status) -> bool {
 }
 
 impl Front {
-    pub(super) async fn relay_an_rpc(&self, request: Request) -> Result<Response, Status> {
-        let call = Call::read(request).await?;
+    pub(super) async fn relay_an_rpc(&self, request: Request, deadline: Option<Deadline>) -> Result<Response, Status> {
+        let (head, body) = request.into_parts();
+        let call = Call { uri: head.uri, headers: head.headers, body: in_hand(body).await?, deadline };
         // The service itself says what is wrong with a message that has no world.
         let message = call.body.get(FRAME_HEADER..).and_then(|bytes| ForAWorld::decode(bytes).ok());
         self.relay(&message.unwrap_or_default().world_id, &call, || self.answer_here(call.request())).await
@@ -131,9 +129,13 @@ impl Front {
     async fn pass_on(&self, world: &str, owner: Peer, call: &Call, began: Instant) -> Result<Response, Status> {
         let mut request = call.request();
         request.headers_mut().insert(PASSED_ON, 1.into());
+        if let Some(deadline) = call.deadline {
+            deadline.pass_on(request.headers_mut());
+        }
         self.metrics.passed_on.inc();
         let (head, body) = match owner.channel.oneshot(request).await {
             Ok(response) => response.into_parts(),
+            Err(_) if call.deadline.is_some_and(Deadline::has_passed) => return Err(expired()),
             Err(error) => {
                 self.peers.forget(world);
                 let mut causes = std::iter::successors(error.source(), |cause| (*cause).source());

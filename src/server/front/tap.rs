@@ -5,7 +5,7 @@ use std::sync::Arc;
 use bytes::{Bytes, BytesMut};
 use http::HeaderMap;
 use http_body::Frame;
-use http_body_util::{BodyExt, Full, StreamBody};
+use http_body_util::{BodyExt, StreamBody};
 use prost_reflect::{DynamicMessage, MethodDescriptor};
 use serde_json::Value;
 use tokio::sync::mpsc;
@@ -13,10 +13,12 @@ use tokio_stream::wrappers::ReceiverStream;
 use tonic::body::Body;
 use tonic::{Code, Status};
 
-use super::json::{FRAME_HEADER, LARGEST_MESSAGE, by_size, read_body, without_bom};
+use super::bodies::{FRAME_HEADER, LARGEST_MESSAGE, in_hand, with_a_body};
+use super::json::{by_size, without_bom};
 use super::{Request, Response, Transcoder, relay};
 use crate::server::access::bearer_token;
-use crate::server::errors::{off_the_executor, status};
+use crate::server::errors::status;
+use crate::server::tasks::off_the_executor;
 use crate::traffic::{self, Call, Outcome, Recorder};
 
 pub struct Tap {
@@ -43,8 +45,8 @@ impl Tap {
         // A call that another replica passed on is in that one's recording.
         let (request, call) = if self.recorder.is_some() && !relay::is_passed_on(request.headers()) {
             let (head, body) = request.into_parts();
-            let (frame, token, rpc) = (read_body(body).await?, bearer_token(&head.headers), rpc.clone());
-            let request = Request::from_parts(head, Body::new(Full::new(frame.clone())));
+            let (frame, token, rpc) = (in_hand(body).await?, bearer_token(&head.headers), rpc.clone());
+            let request = with_a_body(head, frame.clone());
             (request, Some(by_size(frame.len(), move || Ok(read_call(&rpc, &frame, token.as_deref()))).await?))
         } else {
             (request, None)
@@ -208,7 +210,7 @@ mod tests {
     use crate::server::wire;
 
     fn framed(message: &impl Message) -> Vec<u8> {
-        [&[0][..], &(message.encoded_len() as u32).to_be_bytes(), &message.encode_to_vec()].concat()
+        super::super::bodies::framed(&message.encode_to_vec()).into()
     }
 
     /// The bytes come three at a time, as they may from another replica.

@@ -2,7 +2,7 @@
 
 use tonic::{Code, Status};
 
-use super::hosted::Hosted;
+use super::hosted::{Hosted, bytes_to_make};
 use super::log::{Log, Page, batch_of};
 use super::session::Session;
 use crate::problem::quoted;
@@ -58,7 +58,9 @@ impl Session {
             return Err(status(Code::AlreadyExists, "WORLD_EXISTS", message));
         }
         let revision = self.host.revisions.require(request.pinned_revision).await?;
-        self.host.require_room(revision.town.content.npcs.rows.len())?;
+        let host = self.host.clone();
+        host.require_room(revision.town.content.npcs.rows.len())?;
+        let _memory = host.memory.reserve(bytes_to_make(&revision), "another world")?;
         let (id, epoch, is_pinned) = (self.id.clone(), self.fresh_number().await?, request.pinned_revision != 0);
         let start = move || {
             Box::new(Hosted {
@@ -69,7 +71,7 @@ impl Session {
                 is_pinned,
             })
         };
-        let hosted = self.apart(start).await?;
+        let hosted = self.begin(start).await?;
         let reply = wire::CreateWorldResponse { world: Some(hosted.describe()) };
         self.begin_epoch(hosted, None, ticket.map(|it| it.answered(&reply))).await?;
         Ok(reply)
@@ -83,15 +85,15 @@ impl Session {
         self.load().await?;
         self.ledger.require_epoch(request.epoch)?;
         require_time(request.time, "/time")?;
-        let (epoch, mut hosted) = (self.fresh_number().await?, self.take().await?);
-        hosted.epoch = epoch;
-        let jump = move || {
+        let epoch = self.fresh_number().await?;
+        let jump = move |hosted: &mut Hosted| {
+            hosted.epoch = epoch;
             let before = hosted.cursor();
             hosted.world.jump(request.time);
             let commands = hosted.take_commands();
-            (batch_of(&commands), Page::after(before, commands.into_iter(), usize::MAX, LARGEST_REPLY), hosted)
+            (batch_of(&commands), Page::after(before, commands.into_iter(), usize::MAX, LARGEST_REPLY))
         };
-        let (batch, Page { commands, cursor, has_more }, hosted) = self.apart(jump).await?;
+        let ((batch, Page { commands, cursor, has_more }), hosted) = self.work_on(jump).await?;
         let reply = wire::JumpResponse { world: Some(hosted.describe()), commands, cursor: Some(cursor), has_more };
         self.begin_epoch(hosted, batch, ticket.map(|it| it.answered(&reply))).await?;
         Ok(reply)

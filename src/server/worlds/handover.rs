@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tokio::task::JoinSet;
-use tonic::{Code, Status};
+use tonic::Status;
 
 use super::host::Host;
+use super::hosted::bytes_to_make;
 use super::tenures::{Tenure, Tenures};
-use crate::server::errors::{status, stopping};
+use crate::server::errors::{replica_full, stopping};
 use crate::store::journal::Holder;
 
 const RENEWALS_A_TERM: u32 = 5;
@@ -26,14 +27,13 @@ impl Host {
         }
         let is_stopping = *self.is_stopping.borrow();
         // One that does not exist takes no room, and creating it has a check of its own.
-        let is_crowded_out = self.require_room_for(1, self.revisions.newest().town.content.npcs.rows.len()).is_err()
-            && self.journal.has_world(id).await?;
+        let newest = self.revisions.newest();
+        let has_room = self.require_room_for(1, newest.town.content.npcs.rows.len()).is_ok()
+            && self.memory.has_room_for(bytes_to_make(&newest));
+        let is_crowded_out = !has_room && self.journal.has_world(id).await?;
         match tenures.find(id, may_take && !is_crowded_out && !is_stopping).await? {
             Holder::Nobody if may_take && is_stopping => Err(stopping()),
-            Holder::Nobody if may_take && is_crowded_out => {
-                let message = "this replica is at --max-worlds or --max-npcs; connect again, to reach another";
-                Err(status(Code::Unavailable, "REPLICA_FULL", message))
-            }
+            Holder::Nobody if may_take && is_crowded_out => Err(replica_full()),
             holder => Ok(holder),
         }
     }

@@ -5,7 +5,7 @@ use std::ops::Bound;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::{Semaphore, oneshot, watch};
 use tonic::{Code, Status};
 
 use super::epochs::is_a_fit_id;
@@ -16,7 +16,9 @@ use super::transfers::Transfers;
 use crate::content::normalised;
 use crate::problem::{quoted, suggest};
 use crate::server::errors::{limit_reached, moving, status, stopping};
+use crate::server::memory::Memory;
 use crate::server::revisions::Revisions;
+use crate::server::tasks;
 use crate::store::Revision;
 use crate::store::StoreError;
 use crate::store::journal::Journal;
@@ -32,6 +34,8 @@ pub struct Limits {
     pub npcs: usize,
     pub streams: usize,
     pub commands_kept: u64,
+    /// In bytes. None leaves it to the machine.
+    pub memory: Option<u64>,
 }
 
 pub struct Load {
@@ -51,6 +55,7 @@ pub struct Host {
     pub revisions: Arc<Revisions>,
     pub journal: Journal,
     pub limits: Limits,
+    pub memory: Memory,
     /// None unless it is a replica.
     pub(super) tenures: Option<Tenures>,
     pub(super) streams: Arc<Semaphore>,
@@ -79,7 +84,10 @@ impl Host {
     ) -> Result<Self, StoreError> {
         let ids = if tenures.is_some() { Default::default() } else { journal.world_ids().await? };
         let entries = ids.into_iter().map(|id| (id.clone(), Entry::new(&id, true)));
+        let memory = Memory::new(limits.memory);
         Ok(Self {
+            transfers: Transfers::within(memory.ceiling),
+            memory,
             entries: Mutex::new(entries.collect()),
             revisions,
             journal,
@@ -87,7 +95,6 @@ impl Host {
             tenures,
             streams: Arc::new(Semaphore::new(limits.streams.min(Semaphore::MAX_PERMITS))),
             snapshots: Semaphore::new(2),
-            transfers: Transfers::default(),
             events: AtomicU64::new(0),
             is_stopping: watch::Sender::new(false),
         })
@@ -106,7 +113,10 @@ impl Host {
     }
 
     pub fn require_ready(&self) -> Result<(), Status> {
-        if *self.is_stopping.borrow() { Err(stopping()) } else { self.require_the_database() }
+        if *self.is_stopping.borrow() {
+            return Err(stopping());
+        }
+        self.revisions.require_content().and_then(|()| self.require_the_database())
     }
 
     /// It spares a call the wait for a database that has gone silent.
@@ -192,7 +202,8 @@ impl Host {
             if Arc::strong_count(&slot) > MOST_CALLS_WAITING {
                 return Err(limit_reached(format!("{MOST_CALLS_WAITING} calls are waiting for this world already")));
             }
-            let slot = slot.lock_owned().await;
+            // A new entry gets its session before anything can cancel this, and the session removes it again.
+            let slot = if let Ok(slot) = slot.clone().try_lock_owned() { slot } else { slot.lock_owned().await };
             if slot.is_forgotten {
                 continue;
             }
@@ -211,18 +222,20 @@ impl Host {
         }
     }
 
-    /// The work runs to its end even if the caller hangs up, and a panic in it is one call's error.
+    /// A caller that leaves before its turn has done nothing. Work that has begun runs to its end, and a panic in it is
+    /// one call's error.
     pub(super) async fn with_world<T: Send + 'static, F: Future<Output = Result<T, Status>> + Send + 'static>(
         self: &Arc<Self>,
         id: &str,
         work: impl FnOnce(Session) -> F + Send + 'static,
     ) -> Result<T, Status> {
-        let (host, id) = (self.clone(), id.to_owned());
-        let task = tokio::spawn(async move {
-            let session = host.enter(&id).await?;
-            if *host.is_stopping.borrow() { Err(stopping()) } else { work(session).await }
-        });
-        task.await.map_err(|error| status(Code::Internal, "INTERNAL", error.to_string()))?
+        let mut session = self.enter(id).await?;
+        if *self.is_stopping.borrow() {
+            return Err(stopping());
+        }
+        let (caller, _is_waiting) = oneshot::channel();
+        session.caller = Some(caller);
+        tasks::start(work(session)).output().await?
     }
 
     pub(super) async fn log_of(self: &Arc<Self>, id: &str) -> Result<watch::Receiver<Log>, Status> {

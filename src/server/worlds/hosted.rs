@@ -58,6 +58,11 @@ impl Hosted {
     }
 }
 
+/// A world, and the copy of it that is stored.
+pub fn bytes_to_make(revision: &Revision) -> u64 {
+    2 * World::bytes_at_the_start(&revision.town.content) as u64
+}
+
 /// Only a malformed request is refused whole.
 pub fn read_advance(request: &wire::AdvanceRequest) -> Result<Advance, QueryError> {
     require_time(request.to_time, "/to_time")?;

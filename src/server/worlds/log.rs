@@ -6,7 +6,7 @@ use prost::Message;
 use tonic::{Code, Status};
 
 use super::ledger::REPLIES_KEPT;
-use crate::server::errors::status;
+use crate::server::errors::{moving, status};
 use crate::server::paging::fill;
 use crate::server::wire::{Cursor, WorldCommand};
 use crate::store::journal::Batch;
@@ -18,8 +18,18 @@ pub struct Log {
     /// The last sequence before this epoch.
     epoch_start: u64,
     last_sequence: u64,
-    batches: VecDeque<Batch>,
+    /// To another replica.
+    has_moved: bool,
+    batches: VecDeque<Kept>,
 }
+
+struct Kept {
+    batch: Batch,
+    /// Where each `STRIDE`th command begins, so that reading a large batch page by page stays linear.
+    offsets: Vec<usize>,
+}
+
+const STRIDE: usize = 256;
 
 pub struct Page {
     pub commands: Vec<WorldCommand>,
@@ -46,18 +56,31 @@ pub fn batch_of(commands: &[WorldCommand]) -> Option<Batch> {
     Some(Batch { first_sequence: commands.first()?.sequence, count: commands.len() as u64, bytes })
 }
 
-fn encoded_commands(batch: &Batch) -> impl Iterator<Item = &[u8]> {
-    let mut rest = &batch.bytes[..];
-    std::iter::from_fn(move || {
-        let length = prost::decode_length_delimiter(&mut rest).ok()?;
-        rest.split_off(..length)
-    })
+fn next_command<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
+    let length = prost::decode_length_delimiter(&mut *rest).ok()?;
+    rest.split_off(..length)
+}
+
+impl Kept {
+    fn new(batch: Batch) -> Self {
+        let mut rest = &batch.bytes[..];
+        let ends = std::iter::from_fn(|| next_command(&mut rest).map(|_| batch.bytes.len() - rest.len()));
+        Self { offsets: ends.skip(STRIDE - 1).step_by(STRIDE).collect(), batch }
+    }
+
+    /// Those with a later sequence, encoded.
+    fn after(&self, sequence: u64) -> impl Iterator<Item = &[u8]> {
+        let seen = (sequence + 1).saturating_sub(self.batch.first_sequence) as usize;
+        let strides = (seen / STRIDE).min(self.offsets.len());
+        let mut rest = &self.batch.bytes[self.offsets[..strides].last().copied().unwrap_or(0)..];
+        std::iter::from_fn(move || next_command(&mut rest)).skip(seen - strides * STRIDE)
+    }
 }
 
 impl Log {
     /// Sequences run on between epochs, so that a report from an old one never names a new order.
     pub fn new(epoch: u64, epoch_start: u64, last_sequence: u64) -> Self {
-        Self { epoch, epoch_start, last_sequence, batches: VecDeque::new() }
+        Self { epoch, epoch_start, last_sequence, ..Self::default() }
     }
 
     pub fn end(&self) -> Cursor {
@@ -69,22 +92,37 @@ impl Log {
     }
 
     pub fn first_kept(&self) -> u64 {
-        self.batches.front().map_or(self.last_sequence + 1, |batch| batch.first_sequence)
+        self.batches.front().map_or(self.last_sequence + 1, |kept| kept.batch.first_sequence)
     }
 
     /// Keeps at least so many commands, and all those of the calls that may still be repeated.
     pub fn append(&mut self, batch: Batch, kept: u64) {
         self.last_sequence = batch.first_sequence + batch.count - 1;
-        self.batches.push_back(batch);
-        while self.batches.len() > REPLIES_KEPT && self.last_sequence - self.batches[1].first_sequence + 1 >= kept {
+        self.batches.push_back(Kept::new(batch));
+        while self.batches.len() > REPLIES_KEPT && self.last_sequence - self.batches[1].batch.first_sequence + 1 >= kept
+        {
             self.batches.pop_front();
         }
+    }
+
+    /// Makes room for so many bytes, whatever was promised.
+    pub fn drop_the_oldest(&mut self, mut bytes: usize) {
+        while let Some(oldest) = self.batches.pop_front_if(|_| bytes > 0) {
+            bytes = bytes.saturating_sub(oldest.batch.bytes.len());
+        }
+    }
+
+    pub fn note_the_move(&mut self) {
+        self.batches = VecDeque::new();
+        self.has_moved = true;
     }
 
     pub fn read(&self, cursor: Cursor, most: usize, room: usize) -> Result<Page, Status> {
         let after = if cursor.sequence == 0 { self.epoch_start } else { cursor.sequence };
         let dropped = self.first_kept() - 1;
-        let fault = if self.epoch == 0 {
+        let fault = if self.has_moved {
+            return Err(moving());
+        } else if self.epoch == 0 {
             return Err(status(Code::NotFound, "WORLD_NOT_FOUND", "the world was deleted"));
         } else if ![0, self.epoch].contains(&cursor.epoch) {
             Some(format!("the cursor is from epoch {}, and the world is in epoch {}", cursor.epoch, self.epoch))
@@ -97,9 +135,8 @@ impl Log {
             let message = format!("{fault}; send a `resync` input, and read on from that reply");
             return Err(status(Code::FailedPrecondition, "RESYNC_REQUIRED", message));
         }
-        let first = self.batches.partition_point(|batch| batch.first_sequence + batch.count <= after + 1);
-        let seen = self.batches.get(first).map_or(0, |batch| after + 1 - batch.first_sequence);
-        let unread = self.batches.range(first..).flat_map(encoded_commands).skip(seen as usize);
+        let first = self.batches.partition_point(|Kept { batch, .. }| batch.first_sequence + batch.count <= after + 1);
+        let unread = self.batches.range(first..).flat_map(|kept| kept.after(after));
         let unread = unread.map(|bytes| WorldCommand::decode(bytes).unwrap_or_default());
         Ok(Page::after(Cursor { epoch: self.epoch, sequence: after }, unread, most, room))
     }
@@ -121,5 +158,16 @@ mod tests {
             |sequence| log.read(Cursor { epoch: 7, sequence }, 1, usize::MAX).map(|page| page.commands[0].sequence);
         (1000..2000).for_each(|sequence| assert_eq!(first_after(sequence).unwrap(), sequence + 1));
         assert!(first_after(999).unwrap_err().message().contains("resync"));
+    }
+
+    #[test]
+    fn a_large_batch_can_be_read_from_any_command() {
+        let (mut log, count) = (Log::new(7, 0, 0), 3 * STRIDE as u64);
+        let commands: Vec<_> = (1..=count).map(|sequence| WorldCommand { sequence, ..Default::default() }).collect();
+        log.append(batch_of(&commands).unwrap(), 0);
+        for sequence in 0..=count {
+            let page = log.read(Cursor { epoch: 7, sequence }, usize::MAX, usize::MAX).unwrap();
+            assert_eq!(page.commands, commands[sequence as usize..]);
+        }
     }
 }

@@ -24,8 +24,8 @@ use std::sync::Arc;
 
 use tonic::{Request, Response, Status};
 
-use super::errors::off_the_executor;
 use super::paging::{LARGEST_REPLY, page_size};
+use super::tasks::off_the_executor;
 use super::wire::{self, world_service_server::WorldService};
 pub use host::{Host, Limits};
 use hosted::Hosted;

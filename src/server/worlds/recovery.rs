@@ -6,16 +6,16 @@ use std::sync::Arc;
 use prost::Message;
 use tonic::{Code, Status};
 
-use super::hosted::{Hosted, read_advance};
+use super::hosted::{Hosted, bytes_to_make, read_advance};
 use super::ledger::Ledger;
 use super::log::{Log, batch_of};
 use super::session::Session;
 use super::stored::{RELEASE, Record, Snapshot, digest};
 use super::turns::{EVENT_WEIGHT, weight_of};
 use crate::problem::quoted;
-use crate::server::errors::status;
+use crate::server::errors::{replica_full, status};
 use crate::store::journal::StoredWorld;
-use crate::store::{Envelope, Revision};
+use crate::store::{Envelope, Revision, StoreError};
 use crate::time::Time;
 use crate::world::{Advance, Loaded};
 
@@ -28,24 +28,42 @@ struct Recovered {
 }
 
 impl Session {
-    /// After a failed commit or a panic, the ledger says how far to go.
     pub async fn recover(&mut self) -> Result<(), Status> {
-        let mut stored = self.host.journal.read(&self.id).await?;
-        let known_clock = (self.ledger.epoch == stored.row.epoch).then_some(self.ledger.clock);
-        stored.records.retain(|(position, ..)| known_clock.is_none() || *position <= self.ledger.position);
-        let name = quoted(&self.id);
+        let host = self.host.clone();
+        // Many leases may be taken at once, before any of their worlds takes memory. A lone server must read its worlds.
+        let (Some(tenures), 0) = (&host.tenures, self.ledger.epoch) else { return self.read_back().await };
+        if let Ok(_memory) = host.memory.reserve(bytes_to_make(&host.revisions.newest()), "another world") {
+            return self.read_back().await;
+        }
+        self.abandon();
+        tenures.leases.release(self.fence).await?;
+        Err(replica_full())
+    }
+
+    /// After a failed commit or a panic, the ledger says how far to go.
+    async fn read_back(&mut self) -> Result<(), Status> {
+        let id = self.id.clone();
         let lost = |fault: String| {
-            let message = format!("world {name} cannot be read: {fault}; load a save over it, or restore a backup");
+            let message =
+                format!("world {} cannot be read: {fault}; load a save over it, or restore a backup", quoted(&id));
+            tracing::error!("{message}");
             status(Code::DataLoss, "WORLD_DAMAGED", message)
         };
+        let unread = |error: StoreError| match error {
+            StoreError::Damaged { .. } | StoreError::Content(_) => lost(error.to_string()),
+            other => other.into(),
+        };
+        let mut stored = self.host.journal.read(&self.id).await.map_err(unread)?;
+        let known_clock = (self.ledger.epoch == stored.row.epoch).then_some(self.ledger.clock);
+        stored.records.retain(|(position, ..)| known_clock.is_none() || *position <= self.ledger.position);
         let mut revisions = BTreeMap::new();
         let numbers: BTreeSet<i64> = stored.records.iter().map(|(_, revision, _)| *revision).collect();
         for number in numbers.into_iter().chain([stored.row.revision]) {
-            let revision = self.host.revisions.numbered(number).await?;
+            let revision = self.host.revisions.numbered(number).await.map_err(unread)?;
             revisions.insert(number, revision.ok_or_else(|| lost(format!("content revision {number} is missing")))?);
         }
-        let (id, kept) = (self.id.clone(), self.host.limits.commands_kept);
-        let recovered = self.apart(move || replay(id, stored, &revisions, known_clock, kept)).await?;
+        let (own_id, kept) = (self.id.clone(), self.host.limits.commands_kept);
+        let recovered = self.go_on(move || replay(own_id, stored, &revisions, known_clock, kept)).await?;
         let Recovered { mut hosted, ledger, log, doubt } = recovered.map_err(lost)?;
 
         if let Some(doubt) = doubt {

@@ -2,15 +2,16 @@
 
 use tonic::{Code, Status};
 
-use super::hosted::Hosted;
+use super::hosted::{Hosted, bytes_to_make};
 use super::ledger::Ledger;
 use super::session::Session;
 use super::transfers::{Key, LARGEST_SAVE, Transfer};
 use crate::server::errors::{limit_reached, status};
 use crate::server::paging::bad_page_token;
 use crate::server::retry::Ticket;
+use crate::server::tasks::off_the_executor;
 use crate::server::wire;
-use crate::store::journal::StoredWorld;
+use crate::store::journal::Remains;
 use crate::store::{Envelope, Revision, Unopened};
 use crate::town::QueryError;
 use crate::world::Handover;
@@ -28,9 +29,12 @@ impl Session {
         let (host, id, token) = (self.host.clone(), self.id.clone(), request.page_token);
         let (number, offset, save) = if token.is_empty() {
             let (bytes, time) = self.run(|it| Ok((it.world.save(&it.revision.checksum), it.world.now()))).await?;
-            let sealing = self.apart(move || Envelope::Save.seal(&bytes));
             drop(self);
-            let bytes = sealing.await?.ok().filter(|bytes| bytes.len() <= LARGEST_SAVE).ok_or_else(too_large)?;
+            let bytes = off_the_executor(move || Ok(Envelope::Save.seal(&bytes)))
+                .await?
+                .ok()
+                .filter(|bytes| bytes.len() <= LARGEST_SAVE)
+                .ok_or_else(too_large)?;
             // The same save asked for again is kept once.
             let number = super::stored::digest(&bytes).iter().take(8).fold(0, |all, byte| all << 8 | u64::from(*byte));
             (number, 0, Transfer { bytes, time })
@@ -79,6 +83,7 @@ impl Session {
         {
             return Ok(Default::default());
         }
+        self.host.memory.require_room_for(request.data.len() as u64, "this save")?;
         let upload = self.gather(&key, &request)?;
         let result = if request.has_more {
             Ok(Default::default())
@@ -121,10 +126,10 @@ impl Session {
             Ok(legacy) => self.ledger.require_epoch(epoch).map(|()| legacy),
             // A save is the cure for a world that cannot be read.
             Err(error) if matches!(error.code(), Code::DataLoss | Code::Internal) => {
-                let StoredWorld { row, commands, .. } = self.host.journal.read(&self.id).await?;
-                Ledger { epoch: row.epoch, ..Ledger::default() }.require_epoch(epoch)?;
-                let last_sequence = commands.last().map_or(0, |batch| batch.first_sequence + batch.count - 1);
-                Ok((Handover::after(last_sequence), if row.is_pinned { row.revision } else { 0 }))
+                let Remains { epoch: stored, pinned_revision, last_sequence } =
+                    self.host.journal.remains(&self.id).await?;
+                Ledger { epoch: stored, ..Ledger::default() }.require_epoch(epoch)?;
+                Ok((Handover::after(last_sequence), pinned_revision))
             }
             Err(error) => Err(error),
         }
@@ -143,13 +148,16 @@ impl Session {
         if !self.exists {
             self.host.require_room(revision.town.content.npcs.rows.len())?;
         }
+        let host = self.host.clone();
+        let _memory =
+            host.memory.reserve(bytes_to_make(&revision) + 2 * Envelope::size_opened(&sealed), "this save")?;
         let (id, epoch) = (self.id.clone(), if request.validate_only { 0 } else { self.fresh_number().await? });
         let read = move || {
             let Loaded { mut world, changes } = open(&sealed, &revision)?;
             world.take_over(handover);
             Ok::<_, Status>((Box::new(Hosted { id, epoch, world, revision, is_pinned: pinned != 0 }), changes))
         };
-        let (hosted, changes) = self.apart(read).await??;
+        let (hosted, changes) = self.begin(read).await??;
         let reply = wire::LoadWorldResponse {
             world: Some(hosted.describe()),
             change_count: changes.len() as i64,

@@ -4,7 +4,8 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use prost::Message;
-use tokio::sync::{OwnedMutexGuard, watch};
+use tokio::sync::{OwnedMutexGuard, oneshot, watch};
+use tokio::task::JoinError;
 use tonic::{Code, Status};
 
 use super::host::Host;
@@ -14,6 +15,7 @@ use super::log::Log;
 use crate::problem::quoted;
 use crate::server::errors::status;
 use crate::server::retry::Ticket;
+use crate::server::tasks::Worker;
 use crate::store::StoreError;
 use crate::store::journal::Writer;
 
@@ -52,11 +54,13 @@ impl Slot {
 pub struct Session {
     slot: OwnedMutexGuard<Slot>,
     pub host: Arc<Host>,
+    /// It closes when the caller leaves. The server's own work has none.
+    pub caller: Option<oneshot::Sender<()>>,
 }
 
 impl Session {
     pub fn new(slot: OwnedMutexGuard<Slot>, host: Arc<Host>) -> Self {
-        Self { slot, host }
+        Self { slot, host, caller: None }
     }
 
     pub fn writer(&self) -> Writer {
@@ -80,6 +84,8 @@ impl Session {
     pub fn abandon(&mut self) {
         self.host.tenures.iter().for_each(|tenures| tenures.drop_one(&self.id, self.fence));
         self.exists = false;
+        // A reader that is behind would keep the commands in memory. It hears that the world has moved.
+        self.log.send_modify(Log::note_the_move);
         self.replace(None);
     }
 
@@ -102,25 +108,45 @@ impl Session {
         &mut self,
         work: impl FnOnce(&Hosted) -> Result<T, Status> + Send + 'static,
     ) -> Result<T, Status> {
-        let hosted = self.take().await?;
-        let (result, hosted) = self.apart(move || (work(&hosted), hosted)).await?;
+        let (result, hosted) = self.work_on(|hosted| work(hosted)).await?;
         self.hosted = Some(hosted);
         result
     }
 
-    /// Runs work on a thread of its own. A panic there loses only what the work holds.
-    pub fn apart<T: Send + 'static, W: FnOnce() -> T + Send + 'static>(
-        &self,
-        work: W,
-    ) -> impl Future<Output = Result<T, Status>> + use<T, W> {
-        let id = self.id.clone();
-        async move {
-            tokio::task::spawn_blocking(work).await.map_err(|error| {
-                let message = format!("world {} failed, and is as it was before this call: {error}", quoted(&id));
-                tracing::error!("{message}");
-                status(Code::Internal, "INTERNAL", message)
-            })
+    /// Takes the world to a worker thread. A panic there loses it, and it is read back.
+    pub async fn work_on<T: Send + 'static>(
+        &mut self,
+        work: impl FnOnce(&mut Hosted) -> T + Send + 'static,
+    ) -> Result<(T, Box<Hosted>), Status> {
+        self.load().await?;
+        let worker = self.free_worker().await?;
+        let mut hosted = self.take().await?;
+        worker.run(move || (work(&mut hosted), hosted)).await.map_err(|panic| self.failure(&panic))
+    }
+
+    /// For the first work of a call, which is not begun for a caller that has left.
+    pub async fn begin<T: Send + 'static>(&mut self, work: impl FnOnce() -> T + Send + 'static) -> Result<T, Status> {
+        self.free_worker().await?.run(work).await.map_err(|panic| self.failure(&panic))
+    }
+
+    /// For work that must be done whoever waits.
+    pub async fn go_on<T: Send + 'static>(&mut self, work: impl FnOnce() -> T + Send + 'static) -> Result<T, Status> {
+        Worker::next_free().await.run(work).await.map_err(|panic| self.failure(&panic))
+    }
+
+    async fn free_worker(&mut self) -> Result<Worker, Status> {
+        let Some(caller) = &mut self.caller else { return Ok(Worker::next_free().await) };
+        tokio::select! {
+            biased;
+            () = caller.closed() => Err(Status::cancelled("the caller has left")),
+            worker = Worker::next_free() => Ok(worker),
         }
+    }
+
+    fn failure(&self, panic: &JoinError) -> Status {
+        let message = format!("world {} failed, and is as it was before this call: {panic}", quoted(&self.id));
+        tracing::error!("{message}");
+        status(Code::Internal, "INTERNAL", message)
     }
 
     pub async fn first_reply<R: Message + Default>(&mut self, ticket: Option<&Ticket>) -> Result<Option<R>, Status> {

@@ -9,7 +9,7 @@ use super::log::Log;
 use super::session::Session;
 use super::stored::Snapshot;
 use crate::server::errors::limit_reached;
-use crate::server::errors::off_the_executor;
+use crate::server::tasks::off_the_executor;
 use crate::store::journal::{Batch, Change, WorldRow};
 use crate::store::{Envelope, Receipt};
 
@@ -113,7 +113,7 @@ impl Session {
     ) -> Result<(Box<Hosted>, Result<(), Status>), Status> {
         let (epoch_start, key) = (epoch_start(&hosted, batch.as_ref()), self.fresh_number().await?);
         let seal = move || (sealed(&Snapshot { world: hosted.state(), replies: Vec::new(), epoch_start }), hosted);
-        let (bytes, hosted) = self.apart(seal).await?;
+        let (bytes, hosted) = self.go_on(seal).await?;
         let mut changes = vec![Change::Begin(hosted.row(key, 0))];
         changes.extend(
             batch.map(|batch| Change::Commands(hosted.epoch, batch)).into_iter().chain(receipt.map(Change::Receipt)),

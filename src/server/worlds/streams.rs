@@ -1,9 +1,9 @@
-//! `WatchCommands`. A stream holds a cursor and one message, however far behind its reader is.
+//! `WatchCommands`. A stream holds only a cursor, and makes each message when its connection has room for it.
 
 use std::sync::Arc;
 
-use tokio::sync::{mpsc, watch};
-use tokio_stream::wrappers::ReceiverStream;
+use futures_util::stream::{BoxStream, StreamExt, try_unfold};
+use tokio::sync::{OwnedSemaphorePermit, watch};
 use tonic::Status;
 
 use super::host::Host;
@@ -13,10 +13,17 @@ use crate::server::errors::{limit_reached, moving, stopping};
 use crate::server::wire;
 
 const COMMANDS_A_MESSAGE: usize = 1000;
-const BYTES_A_MESSAGE: usize = 64 * 1024;
+const BYTES_A_MESSAGE: usize = 16 * 1024;
 
-type Message = Result<wire::WatchCommandsResponse, Status>;
-pub type Commands = ReceiverStream<Message>;
+pub type Commands = BoxStream<'static, Result<wire::WatchCommandsResponse, Status>>;
+
+struct Reader {
+    host: Arc<Host>,
+    world: String,
+    log: watch::Receiver<Log>,
+    cursor: wire::Cursor,
+    _place: OwnedSemaphorePermit,
+}
 
 pub async fn watch(host: &Arc<Host>, request: wire::WatchCommandsRequest) -> Result<Commands, Status> {
     let too_many = |_| {
@@ -25,40 +32,34 @@ pub async fn watch(host: &Arc<Host>, request: wire::WatchCommandsRequest) -> Res
             host.limits.streams
         ))
     };
-    let permit = host.streams.clone().try_acquire_owned().map_err(too_many)?;
+    let _place = host.streams.clone().try_acquire_owned().map_err(too_many)?;
     let log = host.log_of(&request.world_id).await?;
     let cursor = log.borrow().read(request.cursor.unwrap_or_default(), 0, 0)?.cursor;
-    let ((sender, receiver), mut is_stopping) = (mpsc::channel(1), host.is_stopping.subscribe());
-    let lapse = host.clone().lapse_of(normalised(&request.world_id).into_owned());
-    tokio::spawn(async move {
-        let error = tokio::select! {
-            error = send_as_they_come(log, cursor, &sender) => error,
-            _ = is_stopping.wait_for(|is_so| *is_so) => stopping(),
-            () = lapse => moving(),
-            () = sender.closed() => return,
-        };
-        _ = sender.send(Err(error)).await;
-        drop(permit);
-    });
-    Ok(ReceiverStream::new(receiver))
+    let reader = Reader { host: host.clone(), world: normalised(&request.world_id).into_owned(), log, cursor, _place };
+    Ok(try_unfold(reader, async |mut reader| Ok(Some((reader.next_message().await?, reader)))).boxed())
 }
 
-async fn send_as_they_come(
-    mut log: watch::Receiver<Log>,
-    mut cursor: wire::Cursor,
-    sender: &mpsc::Sender<Message>,
-) -> Status {
-    loop {
-        let Ok(room) = sender.reserve().await else { return Status::cancelled("the reader has gone") };
-        let page = match log.borrow_and_update().read(cursor, COMMANDS_A_MESSAGE, BYTES_A_MESSAGE) {
-            Ok(page) => page,
-            Err(error) => return error,
-        };
-        cursor = page.cursor;
-        if !page.commands.is_empty() {
-            room.send(Ok(wire::WatchCommandsResponse { commands: page.commands, cursor: Some(cursor) }));
-        } else if log.changed().await.is_err() {
-            return moving();
+impl Reader {
+    async fn next_message(&mut self) -> Result<wire::WatchCommandsResponse, Status> {
+        // Otherwise tonic would gather several messages before it sends one.
+        tokio::task::yield_now().await;
+        let (host, world, mut is_stopping) = (self.host.clone(), self.world.clone(), self.host.is_stopping.subscribe());
+        tokio::select! {
+            biased;
+            _ = is_stopping.wait_for(|is_so| *is_so) => Err(stopping()),
+            () = host.lapse_of(world) => Err(moving()),
+            message = self.next_commands() => message,
+        }
+    }
+
+    async fn next_commands(&mut self) -> Result<wire::WatchCommandsResponse, Status> {
+        loop {
+            let page = self.log.borrow_and_update().read(self.cursor, COMMANDS_A_MESSAGE, BYTES_A_MESSAGE)?;
+            self.cursor = page.cursor;
+            if !page.commands.is_empty() {
+                return Ok(wire::WatchCommandsResponse { commands: page.commands, cursor: Some(page.cursor) });
+            }
+            self.log.changed().await.map_err(|_| moving())?;
         }
     }
 }

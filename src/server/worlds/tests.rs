@@ -22,7 +22,7 @@ async fn a_panic_in_one_world_is_one_error_and_changes_nothing() {
         migrate(&Database::Memory, &Seeds::sample_town().unwrap(), Replay::Pending, Depth::Errors).await.unwrap();
     let (revisions, journal) =
         (Revisions::new(migrated.revision, store), Journal::open(&Database::Memory, true).await.unwrap());
-    let limits = Limits { worlds: 2, npcs: 100, streams: 1, commands_kept: 100 };
+    let limits = Limits { worlds: 2, npcs: 100, streams: 1, commands_kept: 100, memory: None };
     let host = Arc::new(Host::open(revisions.into(), journal, None, limits).await.unwrap());
     let advance_both = async |to_time| {
         for id in ["a", "b"] {
@@ -38,8 +38,7 @@ async fn a_panic_in_one_world_is_one_error_and_changes_nothing() {
     advance_both(30_000).await;
 
     let fail_halfway = async |mut session: Session| {
-        let mut hosted = session.take().await?;
-        session.apart(move || assert!(hosted.world.advance(Advance::to(50_000)).reached_time < 0)).await
+        session.work_on(|hosted| assert!(hosted.world.advance(Advance::to(50_000)).reached_time < 0)).await.map(drop)
     };
     assert_eq!(host.with_world("a", fail_halfway).await.unwrap_err().code(), Code::Internal);
     assert_eq!(hash(&host, "a").await, hash(&host, "b").await);

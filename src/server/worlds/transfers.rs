@@ -26,12 +26,19 @@ pub struct Transfer {
     pub time: Time,
 }
 
-#[derive(Default)]
-pub struct Transfers(Mutex<BTreeMap<Key, (Instant, Transfer)>>);
+pub struct Transfers {
+    all: Mutex<BTreeMap<Key, (Instant, Transfer)>>,
+    most_bytes: usize,
+}
 
 impl Transfers {
+    /// They take an eighth of the server's memory at most, since a save on its way out is never refused.
+    pub fn within(memory: u64) -> Self {
+        Self { all: Mutex::default(), most_bytes: (memory / 8).min(MOST_BYTES as u64) as usize }
+    }
+
     fn all(&self) -> MutexGuard<'_, BTreeMap<Key, (Instant, Transfer)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.all.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub fn has_any_of(&self, world: &str) -> bool {
@@ -44,11 +51,12 @@ impl Transfers {
 
     pub fn keep(&self, key: Key, transfer: Transfer) {
         let mut all = self.all();
-        all.insert(key, (Instant::now(), transfer));
-        while all.len() > MOST_TRANSFERS || all.values().map(|(_, it)| it.bytes.len()).sum::<usize>() > MOST_BYTES {
+        let room = self.most_bytes.saturating_sub(transfer.bytes.len());
+        while all.len() >= MOST_TRANSFERS || all.values().map(|(_, it)| it.bytes.len()).sum::<usize>() > room {
             let oldest = all.values().map(|(touched, _)| *touched).min();
             all.retain(|_, (touched, _)| Some(*touched) != oldest);
         }
+        all.insert(key, (Instant::now(), transfer));
     }
 
     pub fn drop_stale(&self) {

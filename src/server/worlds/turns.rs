@@ -22,6 +22,8 @@ use std::sync::atomic::Ordering;
 const QUIET_DELAY: Duration = Duration::from_secs(1);
 /// Of game time. A crash sets the clock back by no more.
 const LONGEST_QUIET_SPELL: Time = HOUR;
+/// A server that is out of memory keeps only the last of these for repeats.
+const LARGE_REPLY: usize = 4096;
 /// What a record and an event count for in the backlog.
 const RECORD_WEIGHT: u64 = 200;
 pub const EVENT_WEIGHT: u64 = 8;
@@ -34,6 +36,14 @@ struct Turn {
 }
 
 impl Hosted {
+    fn only_moves_the_clock(&self, advance: &Advance, newest: &Revision) -> bool {
+        let keeps_its_content = self.is_pinned || newest.number <= self.revision.number;
+        keeps_its_content
+            && advance.inputs.is_empty()
+            && !advance.skip
+            && advance.to_time < self.world.next_event_time()
+    }
+
     fn turn(&mut self, advance: Advance, newest: &Arc<Revision>) -> Turn {
         let (before, events_before) = (self.cursor(), self.world.counters().events);
         let has_adopted = !self.is_pinned && self.adopt(newest);
@@ -64,6 +74,9 @@ impl Session {
             return Ok(response);
         }
         let advance = read_advance(&request)?;
+        if advance.inputs.iter().any(|input| input.kind.adds_to_the_world()) {
+            self.host.memory.require_room_for(0, "what these inputs add")?;
+        }
         // Undoing a turn means reading the world back, so a store that has failed is tried with less at stake first.
         if self.ledger.is_suspect {
             self.store_quiet_calls().await?;
@@ -72,9 +85,7 @@ impl Session {
             self.begin_own_epoch(hosted).await?;
         }
 
-        let (mut hosted, newest) = (self.take().await?, self.host.revisions.newest());
-        let (Turn { mut response, batch, has_adopted, events }, hosted) =
-            self.apart(move || (hosted.turn(advance, &newest), hosted)).await?;
+        let (Turn { mut response, batch, has_adopted, events }, hosted) = self.take_the_turn(advance).await?;
         let reply = (request_number != 0).then(|| {
             let commands = std::mem::take(&mut response.commands);
             let (encoded, command_count) = (response.encode_to_vec(), commands.len() as u64);
@@ -97,7 +108,12 @@ impl Session {
         self.ledger.clock = response.reached_time;
         self.ledger.backlog += events * EVENT_WEIGHT;
         self.host.events.fetch_add(events, Ordering::Relaxed);
-        reply.into_iter().for_each(|reply| self.ledger.remember(reply));
+        if let Some(reply) = reply {
+            if reply.response.len() > LARGE_REPLY && !self.host.memory.has_room_for(0) {
+                self.ledger.replies.clear();
+            }
+            self.ledger.remember(reply);
+        }
         self.hosted = Some(hosted);
         if is_quiet {
             self.plan_flush()
@@ -106,6 +122,15 @@ impl Session {
         }
         self.plan_snapshot(has_adopted);
         Ok(response)
+    }
+
+    /// Most calls only move the clock, which takes less time than handing the world to another thread would.
+    async fn take_the_turn(&mut self, advance: Advance) -> Result<(Turn, Box<Hosted>), Status> {
+        let newest = self.host.revisions.newest();
+        match self.hosted.take_if(|hosted| hosted.only_moves_the_clock(&advance, &newest)) {
+            Some(mut hosted) => Ok((hosted.turn(advance, &newest), hosted)),
+            None => self.work_on(move |hosted| hosted.turn(advance, &newest)).await,
+        }
     }
 
     fn quiet_record(&self) -> Record {
@@ -132,7 +157,13 @@ impl Session {
         (self.ledger.position, self.ledger.is_suspect) = (position, false);
         self.ledger.backlog += weight;
         if let Some(batch) = batch {
-            self.log.send_modify(|log| log.append(batch, self.host.limits.commands_kept));
+            let (is_full, bytes) = (!self.host.memory.has_room_for(0), batch.bytes.len());
+            self.log.send_modify(|log| {
+                if is_full {
+                    log.drop_the_oldest(bytes);
+                }
+                log.append(batch, self.host.limits.commands_kept);
+            });
         }
         Ok(())
     }

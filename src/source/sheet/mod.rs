@@ -22,18 +22,33 @@ use columns::Column;
 use grid::Row;
 use layout::{Layout, Placed, in_cell, refusal};
 
+/// Shows how one name was read: that of an NPC if any is not plain ASCII, else the first such cell or line.
+fn guessed_encoding(encoding: &str, layout: Option<&Layout>, text: &str) -> Placed {
+    let cells = layout.into_iter().flat_map(|layout| {
+        let is_an_npc = |column: usize| matches!(layout.columns.get(column), Some(Some(Column::Npc)));
+        layout.rows.iter().flat_map(|row| row.filled()).map(move |(column, cell)| (is_an_npc(column), cell))
+    });
+    let (sample, span) = match cells.filter(|(_, cell)| !cell.text.is_ascii()).min_by_key(|(is_an_npc, _)| !is_an_npc) {
+        Some((_, cell)) => (cell.text.as_str(), cell.span.clone()),
+        None => {
+            let first = text.find(|letter: char| !letter.is_ascii()).unwrap_or(0);
+            (text.lines().find(|line| !line.is_ascii()).unwrap_or_default(), first..first + 1)
+        }
+    };
+    let message = format!("this sheet is not in Unicode, and was read as {encoding}, which gives {}", quoted(sample));
+    let hint = "open it where its letters look right, and save it as UTF-8: in Excel as the type `CSV UTF-8`, in \
+                LibreOffice with the character set `Unicode (UTF-8)`";
+    (Problem::new(Code::GuessedEncoding, "", message, hint), span)
+}
+
 impl Source {
     /// The document's `npcs` only say who follows which schedule. Words are as typed; see `Spellings`.
     pub(super) fn parse_sheet(&self) -> (Option<Value>, Vec<Problem>) {
         let mut problems = Vec::new();
-        let document =
-            Layout::of(&self.text, &mut problems).map(|layout| Sheet::read(&layout, &mut problems).document());
-        if let (Shape::Sheet { guessed: Some(encoding) }, Some(first)) =
-            (&self.shape, self.text.find(|it: char| !it.is_ascii()))
-        {
-            let message = format!("this sheet is not in Unicode, and was read as {encoding}");
-            let hint = "if the letters here look wrong, or to be sure, save it as CSV UTF-8";
-            problems.push((Problem::new(Code::GuessedEncoding, "", message, hint), first..first + 1));
+        let layout = Layout::of(&self.text, &mut problems);
+        let document = layout.as_ref().map(|layout| Sheet::read(layout, &mut problems).document());
+        if let Shape::Sheet { guessed: Some(encoding) } = self.shape {
+            problems.push(guessed_encoding(encoding, layout.as_ref(), &self.text));
         }
         (document, self.place(problems))
     }

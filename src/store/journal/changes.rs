@@ -51,14 +51,19 @@ impl Change {
     }
 }
 
-pub(super) async fn apply(db: &mut Db<'_>, world: &str, change: &Change) -> Result<(), Fault> {
+/// Whether the rows that a change makes needless are deleted with it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Tidying {
+    Now,
+    /// They may lie on a damaged page. Nothing reads them again.
+    Never,
+}
+
+pub(super) async fn apply(db: &mut Db<'_>, world: &str, change: &Change, tidying: Tidying) -> Result<(), Fault> {
     match change {
-        Change::Begin(row) => begin(db, world, row).await?,
-        Change::Rebase(row, first_kept) => rebase(db, world, row, *first_kept).await?,
-        Change::Delete => {
-            delete(db, world).await?;
-            drop_snapshots(db, world, i64::MAX).await?;
-        }
+        Change::Begin(row) => begin(db, world, row, tidying).await?,
+        Change::Rebase(row, first_kept) => rebase(db, world, row, *first_kept, tidying).await?,
+        Change::Delete => delete(db, world, i64::MAX, tidying).await?,
         // A standby that was behind lacks the last records, and one more would leave a hole that no replay gets past.
         Change::Record { epoch, position, revision, bytes } if db.is_postgres() => {
             let insert = "INSERT INTO journal SELECT $1, $2, $3, $4 \
@@ -98,8 +103,8 @@ pub(super) async fn apply(db: &mut Db<'_>, world: &str, change: &Change) -> Resu
     Ok(())
 }
 
-async fn begin(db: &mut Db<'_>, world: &str, row: &WorldRow) -> Result<(), Fault> {
-    delete(db, world).await?;
+async fn begin(db: &mut Db<'_>, world: &str, row: &WorldRow, tidying: Tidying) -> Result<(), Fault> {
+    delete(db, world, row.snapshot, tidying).await?;
     let insert =
         "INSERT INTO worlds (id, epoch, is_pinned, snapshot, revision, position) VALUES ($1, $2, $3, $4, $5, $6)";
     db.run(
@@ -107,14 +112,14 @@ async fn begin(db: &mut Db<'_>, world: &str, row: &WorldRow) -> Result<(), Fault
         &[Text(world), Int(row.epoch), Flag(row.is_pinned), Int(row.snapshot), Int(row.revision), Int(row.position)],
     )
     .await?;
-    db.run("UPDATE last_epoch SET epoch = $1 WHERE epoch < $1", &[Int(row.epoch)]).await?;
-    drop_snapshots(db, world, row.snapshot).await
+    db.run("UPDATE last_epoch SET epoch = $1 WHERE epoch < $1", &[Int(row.epoch)]).await.map(drop)
 }
 
 /// It does nothing if the world has meanwhile got a new epoch or a later snapshot.
-async fn rebase(db: &mut Db<'_>, world: &str, row: &WorldRow, first_kept: u64) -> Result<(), Fault> {
+async fn rebase(db: &mut Db<'_>, world: &str, row: &WorldRow, first_kept: u64, tidying: Tidying) -> Result<(), Fault> {
     let update = "UPDATE worlds SET snapshot = $1, revision = $2, position = $3 WHERE epoch = $4 AND snapshot < $1";
-    if db.run(update, &[Int(row.snapshot), Int(row.revision), Int(row.position), Int(row.epoch)]).await? > 0 {
+    let changed = db.run(update, &[Int(row.snapshot), Int(row.revision), Int(row.position), Int(row.epoch)]).await?;
+    if changed > 0 && tidying == Tidying::Now {
         db.run("DELETE FROM journal WHERE epoch = $1 AND position <= $2", &[Int(row.epoch), Int(row.position)]).await?;
         db.run(
             "DELETE FROM commands WHERE epoch = $1 AND first_sequence < $2",
@@ -126,15 +131,14 @@ async fn rebase(db: &mut Db<'_>, world: &str, row: &WorldRow, first_kept: u64) -
     Ok(())
 }
 
-async fn delete(db: &mut Db<'_>, world: &str) -> Result<(), Fault> {
-    for sql in [
-        "DELETE FROM journal WHERE epoch = (SELECT epoch FROM worlds WHERE id = $1)",
-        "DELETE FROM commands WHERE epoch = (SELECT epoch FROM worlds WHERE id = $1)",
-        "DELETE FROM worlds WHERE id = $1",
-    ] {
-        db.run(sql, &[Text(world)]).await?;
+/// With its snapshots before that one.
+async fn delete(db: &mut Db<'_>, world: &str, snapshot: i64, tidying: Tidying) -> Result<(), Fault> {
+    if tidying == Tidying::Now {
+        db.run("DELETE FROM journal WHERE epoch = (SELECT epoch FROM worlds WHERE id = $1)", &[Text(world)]).await?;
+        db.run("DELETE FROM commands WHERE epoch = (SELECT epoch FROM worlds WHERE id = $1)", &[Text(world)]).await?;
+        drop_snapshots(db, world, snapshot).await?;
     }
-    Ok(())
+    db.run("DELETE FROM worlds WHERE id = $1", &[Text(world)]).await.map(drop)
 }
 
 /// SQLite's one writer sweeps them away later, a few parts at a time.

@@ -4,6 +4,7 @@ use std::sync::atomic::Ordering;
 
 use tokio::sync::oneshot;
 
+use super::changes::Tidying;
 use super::{Change, Journal, Shared, changes, locked};
 use crate::store::link::{Db, Link, Purpose, Value};
 use crate::store::{Fault, StoreError};
@@ -81,31 +82,51 @@ impl Journal {
         if waiting.is_empty() {
             return;
         }
-        let mut is_in_doubt = false;
-        let write = async {
-            let mut db = link.db()?;
-            db.begin(Purpose::Write).await?;
-            let result = self.write(&mut db, &waiting).await;
-            is_in_doubt = matches!(result, Ok(_) | Err(Fault::Forgetful));
-            db.end(result).await
-        };
-        let fences = write.await.map_err(Fault::into_cause);
-        let mut tally = locked(&self.tally);
-        *if fences.is_ok() { &mut tally.stored } else { &mut tally.failed } += 1;
+        let together = self.transact(link, &waiting, Tidying::Now).await;
         let leaves_garbage =
             !self.is_shared() && waiting.iter().flat_map(|it| &it.changes).any(Change::drops_a_snapshot);
         self.has_garbage.fetch_or(leaves_garbage, Ordering::Relaxed);
-        for Waiting { writer, outcome, .. } in waiting {
-            _ = outcome.send(match &fences {
-                Ok(fences) if fences.contains(&writer.fence) => Ok(()),
+        for one in waiting {
+            let alone;
+            // Damage that one world meets must not fail the others, nor keep that one from being replaced.
+            let fences = if let Err((Fault::Damaged(_), _)) = &together {
+                alone = self.transact(link, std::slice::from_ref(&one), Tidying::Never).await;
+                &alone
+            } else {
+                &together
+            };
+            _ = one.outcome.send(match fences {
+                Ok(fences) if fences.contains(&one.writer.fence) => Ok(()),
                 Ok(_) => Err(self.failure("another replica has taken the world", true)),
-                Err(cause) => Err(self.failure(cause, is_in_doubt)),
+                Err((damage @ Fault::Damaged(_), false)) => Err(damage.clone().in_database(&self.database)),
+                Err((fault, is_in_doubt)) => Err(self.failure(&fault.clone().into_cause(), *is_in_doubt)),
             });
         }
     }
 
+    /// An error comes with whether the changes may have been stored all the same.
+    async fn transact(
+        &self,
+        link: &mut Link,
+        waiting: &[Waiting],
+        tidying: Tidying,
+    ) -> Result<Vec<i64>, (Fault, bool)> {
+        let mut is_in_doubt = false;
+        let write = async {
+            let mut db = link.db()?;
+            db.begin(Purpose::Write).await?;
+            let result = self.write(&mut db, waiting, tidying).await;
+            is_in_doubt = db.is_postgres() && matches!(result, Ok(_) | Err(Fault::Forgetful));
+            db.end(result).await
+        };
+        let fences = write.await;
+        let mut tally = locked(&self.tally);
+        *if fences.is_ok() { &mut tally.stored } else { &mut tally.failed } += 1;
+        fences.map_err(|fault| (fault, is_in_doubt))
+    }
+
     /// Gives the fences that still stood. The lock keeps them standing until the transaction ends.
-    async fn write(&self, db: &mut Db<'_>, waiting: &[Waiting]) -> Result<Vec<i64>, Fault> {
+    async fn write(&self, db: &mut Db<'_>, waiting: &[Waiting], tidying: Tidying) -> Result<Vec<i64>, Fault> {
         let mut fences: Vec<i64> = waiting.iter().map(|it| it.writer.fence).collect();
         if db.is_postgres() {
             let standing = "SELECT fence FROM leases WHERE fence = ANY($1) AND owner = $2 FOR KEY SHARE";
@@ -114,7 +135,7 @@ impl Journal {
         for Waiting { writer, changes, .. } in waiting {
             if fences.contains(&writer.fence) {
                 for change in changes {
-                    changes::apply(db, &writer.world, change).await?;
+                    changes::apply(db, &writer.world, change, tidying).await?;
                 }
             }
         }

@@ -23,7 +23,7 @@ pub use changes::{Batch, Change, WorldRow};
 use commits::Lane;
 pub use commits::{Tally, Writer};
 pub use leases::{Contact, Holder, Leases};
-pub use reads::StoredWorld;
+pub use reads::{Remains, StoredWorld};
 
 /// So many commits can be on their way to PostgreSQL at once.
 const SHARED_LANES: usize = 4;
@@ -88,8 +88,14 @@ impl Journal {
         if !is_synced {
             sqlx::raw_sql("PRAGMA synchronous = NORMAL").execute(&mut writer).await?;
         }
-        let last = "SELECT max(epoch, (SELECT ifnull(max(snapshot), 0) FROM snapshot_parts)) FROM last_epoch";
-        let last_number = AtomicI64::new(sqlx::query_scalar(last).fetch_one(&mut writer).await?);
+        let last_number = AtomicI64::new(0);
+        for last in ["SELECT epoch FROM last_epoch", "SELECT ifnull(max(snapshot), 0) FROM snapshot_parts"] {
+            // Numbers follow the wall clock too, so damage here need not keep the sound worlds from being served.
+            match sqlx::query_scalar(last).fetch_one(&mut writer).await.map_err(Fault::from) {
+                Err(Fault::Damaged(_)) => {}
+                number => _ = last_number.fetch_max(number?, Ordering::Relaxed),
+            }
+        }
         let writer = shared(Link::Sqlite(writer));
         let reader = if *database == Database::Memory {
             writer.clone()
@@ -147,7 +153,7 @@ impl Journal {
             let spared = Vec::from_iter(locked(&self.unfinished).iter().copied());
             let sql = if self.is_shared() { IN_POSTGRES } else { IN_SQLITE };
             let swept = async { writer.db()?.run(sql, &[Value::Ints(&spared)]).await }.await;
-            self.has_garbage.fetch_or(!matches!(swept, Ok(..16)), Ordering::Relaxed);
+            self.has_garbage.fetch_or(!matches!(swept, Ok(..16) | Err(Fault::Damaged(_))), Ordering::Relaxed);
             self.named(swept)?;
         }
         Ok(())

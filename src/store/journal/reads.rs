@@ -17,6 +17,15 @@ pub struct StoredWorld {
     pub commands: Vec<Batch>,
 }
 
+/// What a save that replaces a damaged world needs to know of it.
+pub struct Remains {
+    pub epoch: i64,
+    /// 0 unless it is pinned.
+    pub pinned_revision: i64,
+    /// 0 if that is lost too.
+    pub last_sequence: u64,
+}
+
 impl Journal {
     async fn rows<T: Row>(&self, sql: &'static str, values: &[Value<'_>]) -> Result<Vec<T>, StoreError> {
         self.named(async { self.reader.lock().await.db()?.rows(sql, values).await }.await)
@@ -58,6 +67,18 @@ impl Journal {
 
     pub async fn receipt(&self, scope: &str, request_id: &str) -> Result<Option<Receipt>, StoreError> {
         self.named(async { receipts::find(&mut self.reader.lock().await.db()?, scope, request_id).await }.await)
+    }
+
+    pub async fn remains(&self, id: &str) -> Result<Remains, StoreError> {
+        let row = "SELECT epoch, CASE WHEN is_pinned THEN revision ELSE 0 END FROM worlds WHERE id = $1";
+        let (epoch, pinned_revision) = self.rows(row, &[Text(id)]).await?.pop().unwrap_or_default();
+        let last =
+            "SELECT first_sequence + count - 1 FROM commands WHERE epoch = $1 ORDER BY first_sequence DESC LIMIT 1";
+        let last_sequence = match self.set_of::<i64>(last, &[Int(epoch)]).await {
+            Err(StoreError::Damaged { .. }) => 0,
+            last => last?.pop_last().unwrap_or(0) as u64,
+        };
+        Ok(Remains { epoch, pinned_revision, last_sequence })
     }
 
     pub async fn read(&self, id: &str) -> Result<StoredWorld, StoreError> {

@@ -1,38 +1,44 @@
 //! A connection to PostgreSQL that is made again whenever it has failed.
+//!
+//! It is not sqlx's pool, which holds every call for its whole time-out while the database is away, and then hides why.
 
+mod connector;
+mod parameters;
 mod publish;
+mod schema;
 mod url;
 
 use std::time::{Duration, Instant};
 
-use include_dir::{Dir, include_dir};
-use sqlx::migrate::MigrateError;
-use sqlx::postgres::{PgConnectOptions, PgRow};
-use sqlx::{ConnectOptions, Connection, Either, Executor, PgConnection};
+use sqlx::postgres::{PgDatabaseError, PgRow, PgSeverity};
+use sqlx::{Connection, Either, Executor, FromRow, PgConnection};
 use tokio::time::timeout;
 use tokio_stream::StreamExt;
 
+pub use self::url::Url;
 use super::Fault;
-use super::database::{FROM_A_NEWER_RELEASE, migrator_of};
 use super::link::{Link, Purpose, Value};
+use connector::Connector;
 pub use publish::{Published, Unless};
-pub use url::Url;
 
-static SCHEMA: Dir = include_dir!("$CARGO_MANIFEST_DIR/migrations/postgres");
-
-const LONGEST_CONNECT: Duration = Duration::from_secs(3);
-const LONGEST_MIGRATION: Duration = Duration::from_secs(120);
 /// Calls that have queued for a database which is away then fail together, not one timeout after another.
 const PAUSE_AFTER_NO_CONNECTION: Duration = Duration::from_millis(200);
 /// A replica that freezes in a transaction must not keep its locks past its lease.
+const LONGEST_IDLE: Duration = Duration::from_secs(2);
 const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 2000";
 const BEGIN_READING: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
+/// The slowest link that large values are given time for: 1 Mbit/s.
+const BYTES_A_SECOND: f64 = 125_000.0;
 
 pub struct Postgres {
-    options: PgConnectOptions,
-    /// The longest that one statement may take.
+    connector: Connector,
+    /// The longest that one statement may take, beside the time that its bytes need.
     patience: Duration,
     connection: Option<PgConnection>,
+    /// The last connection's backend: its process id, and a time at which it had that id.
+    backend: (i64, String),
+    /// The statement that it never answered, and may still be running.
+    unanswered: Option<&'static str>,
     is_in_transaction: bool,
     last_refusal: Option<(Instant, String)>,
 }
@@ -43,53 +49,56 @@ pub struct Answer {
     pub rows: Vec<PgRow>,
 }
 
+enum Failure {
+    Silence(Duration),
+    Error(sqlx::Error),
+}
+
+impl From<Failure> for Fault {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Silence(limit) => Self::Unusable(silent(limit)),
+            Failure::Error(error) => error.into(),
+        }
+    }
+}
+
 impl Url {
-    /// It connects at its first statement. The name is what `pg_stat_activity` shows.
+    /// It connects at its first statement.
     pub(super) fn link(&self, name: &str, patience_seconds: u64) -> Result<Link, Fault> {
-        let (options, patience) = (self.options()?.application_name(name), Duration::from_secs(patience_seconds));
         Ok(Link::Postgres(Box::new(Postgres {
-            options,
-            patience,
+            connector: Connector::new(self, name)?,
+            patience: Duration::from_secs(patience_seconds),
             connection: None,
+            backend: Default::default(),
+            unanswered: None,
             is_in_transaction: false,
             last_refusal: None,
         })))
     }
-
-    /// sqlx takes an advisory lock for it, so replicas may start together.
-    pub(super) async fn migrate_schema(&self) -> Result<(), Fault> {
-        let (mut connection, mut migrator) = (connect(&self.options()?).await?, migrator_of(&SCHEMA));
-        migrator.dangerous_set_table_name("townclock_migrations");
-        let migrated = timeout(LONGEST_MIGRATION, migrator.run_direct(None, &mut connection, false)).await;
-        let migrated = migrated.map_err(|_| silent(LONGEST_MIGRATION))?;
-        _ = connection.close().await;
-        migrated.map_err(|error| match error {
-            MigrateError::VersionMissing(_) => Fault::Unusable(FROM_A_NEWER_RELEASE.to_owned()),
-            MigrateError::Execute(error) | MigrateError::ExecuteMigration(error, _) => error.into(),
-            other => Fault::Unusable(other.to_string()),
-        })
-    }
 }
 
-fn silent(limit: Duration) -> Fault {
-    Fault::Unusable(format!("it did not answer within {} seconds", limit.as_secs()))
+fn silent(limit: Duration) -> String {
+    format!("it did not answer within {} seconds", limit.as_secs())
 }
 
-async fn connect(options: &PgConnectOptions) -> Result<PgConnection, Fault> {
-    const ALWAYS_SYNC: &str =
-        "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'";
-    let connect = async {
-        let mut connection = options.connect().await?;
-        send(&mut connection, ALWAYS_SYNC, None).await.map(|_| connection)
-    };
-    Ok(timeout(LONGEST_CONNECT, connect).await.map_err(|_| silent(LONGEST_CONNECT))??)
+fn time_to_carry(bytes: usize) -> Duration {
+    Duration::from_secs_f64(bytes as f64 / BYTES_A_SECOND)
 }
 
+/// Whether the statement was refused, on a connection that is sound.
+fn is_a_refusal(error: &sqlx::Error) -> bool {
+    let error = error.as_database_error().and_then(|error| error.try_downcast_ref::<PgDatabaseError>());
+    error.is_some_and(|error| error.severity() == PgSeverity::Error)
+}
+
+/// The patience is for each row.
 async fn send(
     connection: &mut PgConnection,
     sql: &'static str,
     values: Option<&[Value<'_>]>,
-) -> Result<Answer, sqlx::Error> {
+    patience: Duration,
+) -> Result<Answer, Failure> {
     let query = values.unwrap_or_default().iter().fold(sqlx::query(sql), |query, value| match *value {
         Value::Int(number) => query.bind(number),
         Value::Flag(flag) => query.bind(flag),
@@ -101,8 +110,8 @@ async fn send(
     let mut results =
         if values.is_some() { connection.fetch_many(query) } else { connection.fetch_many(sqlx::raw_sql(sql)) };
     let mut answer = Answer::default();
-    while let Some(result) = results.try_next().await? {
-        match result {
+    while let Some(result) = timeout(patience, results.next()).await.map_err(|_| Failure::Silence(patience))? {
+        match result.map_err(Failure::Error)? {
             Either::Left(done) => answer.changed += done.rows_affected(),
             Either::Right(row) => answer.rows.push(row),
         }
@@ -111,20 +120,54 @@ async fn send(
 }
 
 impl Postgres {
-    /// Without values, it may be several statements. Outside a transaction it must be safe to run twice: a connection may
-    /// have died while it lay idle, so one that fails is replaced once.
-    pub(super) async fn ask(&mut self, sql: &'static str, values: Option<&[Value<'_>]>) -> Result<Answer, Fault> {
+    /// Outside a transaction a statement must be safe to run twice. `download` is the size of its largest row, if that
+    /// may be large.
+    pub(super) async fn ask(
+        &mut self,
+        sql: &'static str,
+        values: &[Value<'_>],
+        download: usize,
+    ) -> Result<Answer, Fault> {
+        let upload = time_to_carry(values.iter().map(Value::size).sum());
+        // The server counts a statement that is still on its way as idleness.
+        let is_slow = self.is_in_transaction && upload > LONGEST_IDLE / 2;
+        if is_slow {
+            self.allow_idling(LONGEST_IDLE + upload).await?;
+        }
+        let answer = self.run(sql, Some(values), self.patience + upload + time_to_carry(download)).await?;
+        if is_slow {
+            self.allow_idling(LONGEST_IDLE).await?;
+        }
+        Ok(answer)
+    }
+
+    async fn allow_idling(&mut self, time: Duration) -> Result<(), Fault> {
+        let sql = "SELECT set_config('idle_in_transaction_session_timeout', $1::text, true)";
+        self.run(sql, Some(&[Value::Int(time.as_millis() as i64)]), self.patience).await.map(drop)
+    }
+
+    /// Without values, it may be several statements. A connection may have died while it lay idle, so outside a
+    /// transaction one that fails is replaced once.
+    async fn run(
+        &mut self,
+        sql: &'static str,
+        values: Option<&[Value<'_>]>,
+        patience: Duration,
+    ) -> Result<Answer, Fault> {
         loop {
             let may_repeat = self.connection.is_some() && !self.is_in_transaction;
             // It goes back only after a success, so an error or a cancelled call closes it, which ends any transaction.
             let mut connection = self.take_connection().await?;
-            match timeout(self.patience, send(&mut connection, sql, values)).await.map_err(|_| silent(self.patience))? {
+            self.unanswered = Some(sql);
+            let answer = send(&mut connection, sql, values, patience).await;
+            self.unanswered.take_if(|_| !matches!(answer, Err(Failure::Silence(_))));
+            match answer {
                 Ok(answer) => {
                     self.connection = Some(connection);
                     return Ok(answer);
                 }
-                Err(_) if may_repeat => {}
-                Err(error) => return Err(error.into()),
+                Err(Failure::Error(error)) if may_repeat && !is_a_refusal(&error) => {}
+                Err(failure) => return Err(failure.into()),
             }
         }
     }
@@ -136,12 +179,32 @@ impl Postgres {
             (None, Some((when, cause))) if when.elapsed() < PAUSE_AFTER_NO_CONNECTION => {
                 Err(Fault::Unusable(cause.clone()))
             }
-            (None, _) => connect(&self.options).await.map_err(|fault| {
+            (None, _) => self.connect().await.map_err(|fault| {
                 let cause = fault.into_cause();
                 self.last_refusal = Some((Instant::now(), cause.clone()));
                 Fault::Unusable(cause)
             }),
         }
+    }
+
+    /// A backend that waits does not notice that its client has gone, so each time-out would leave one behind. The
+    /// server therefore gives up on a lock before we do, and a backend that is stuck on anything else is ended.
+    async fn connect(&mut self) -> Result<PgConnection, Fault> {
+        const SET_UP: &str = "SELECT pg_backend_pid()::bigint, extract(epoch FROM now())::text, set_config('lock_timeout', $1::text, false), \
+            CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', false) END";
+        const END_THE_LAST: &str = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity \
+            WHERE pid = $1 AND extract(epoch FROM backend_start) <= $2::numeric AND query = $3 AND state <> 'idle'";
+        let (mut connection, patience) = (self.connector.connect().await?, self.connector.timeout().min(self.patience));
+        if let Some(sql) = self.unanswered {
+            let (process, time) = &self.backend;
+            let values = [Value::Int(*process), Value::Text(time), Value::Text(sql)];
+            // A role that may not do it is left with the time-out on locks.
+            _ = send(&mut connection, END_THE_LAST, Some(&values), patience).await;
+        }
+        let lock_timeout = Value::Int(self.patience.as_millis() as i64 * 3 / 4);
+        let row = send(&mut connection, SET_UP, Some(&[lock_timeout]), patience).await?.rows.pop();
+        self.backend = FromRow::from_row(&row.ok_or(sqlx::Error::RowNotFound)?)?;
+        Ok(connection)
     }
 
     pub(super) async fn begin(&mut self, purpose: Purpose) -> Result<(), Fault> {
@@ -150,11 +213,11 @@ impl Postgres {
             Purpose::Read => BEGIN_READING,
             Purpose::Write => BEGIN,
         };
-        self.ask(sql, None).await.map(|_| self.is_in_transaction = true)
+        self.run(sql, None, self.patience).await.map(|_| self.is_in_transaction = true)
     }
 
     pub(super) async fn end(&mut self, commits: bool) -> Result<(), Fault> {
-        let result = if commits { self.ask("COMMIT", None).await.map(drop) } else { Ok(()) };
+        let result = if commits { self.run("COMMIT", None, self.patience).await.map(drop) } else { Ok(()) };
         if std::mem::take(&mut self.is_in_transaction) && !commits {
             self.connection = None;
         }
@@ -163,7 +226,7 @@ impl Postgres {
 
     pub(super) async fn close(self) {
         if let Some(connection) = self.connection {
-            _ = timeout(LONGEST_CONNECT, connection.close()).await;
+            _ = timeout(LONGEST_IDLE, connection.close()).await;
         }
     }
 }

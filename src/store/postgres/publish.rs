@@ -25,58 +25,54 @@ pub enum Published {
     Already(i64),
 }
 
-/// The newest revision's number, checksum, and whether it is an edit. Other writers wait until the transaction ends.
-async fn lock_newest(db: &mut Db<'_>) -> Result<(i64, Vec<u8>, bool), Fault> {
-    db.run("LOCK content_revisions IN SHARE ROW EXCLUSIVE MODE", &[]).await?;
-    Ok(db
-        .rows("SELECT id, checksum, is_edit FROM content_revisions ORDER BY id DESC LIMIT 1", &[])
-        .await?
-        .pop()
-        .unwrap_or_default())
+/// The newest revision's number, checksum, and whether it is an edit.
+async fn newest(db: &mut Db<'_>) -> Result<(i64, Vec<u8>, bool), Fault> {
+    let sql = "SELECT id, checksum, is_edit FROM content_revisions ORDER BY id DESC LIMIT 1";
+    Ok(db.rows(sql, &[]).await?.pop().unwrap_or_default())
 }
 
-async fn insert(db: &mut Db<'_>, revision: &Revision, document: &str, is_edit: bool) -> Result<(), Fault> {
+/// False if another writer was first. No lock is held while the document is on its way, which may take minutes.
+async fn insert(db: &mut Db<'_>, revision: &Revision, document: &str, is_edit: bool) -> Result<bool, Fault> {
+    let sql = "INSERT INTO content_revisions (id, checksum, is_edit, document) SELECT $1, $2, $3, $4 \
+        WHERE $1 = (SELECT coalesce(max(id), 0) + 1 FROM content_revisions) ON CONFLICT (id) DO NOTHING";
     let values =
         [Value::Int(revision.number), Value::Bytes(&revision.checksum), Value::Flag(is_edit), Value::Text(document)];
-    db.run("INSERT INTO content_revisions (id, checksum, is_edit, document) VALUES ($1, $2, $3, $4)", &values)
-        .await
-        .map(drop)
+    Ok(db.run(sql, &values).await? > 0)
+}
+
+async fn publish(db: &mut Db<'_>, town: Town, unless: Unless) -> Result<Published, Fault> {
+    let (document, checksum) = revisions::written(&town)?;
+    let mut revision = Revision { number: 0, checksum, town };
+    loop {
+        let (newest, stored, is_edit) = newest(db).await?;
+        let copies = "SELECT count(*) FROM content_revisions WHERE checksum = $1";
+        let copies = db.number(copies, &[Value::Bytes(&revision.checksum)]).await?;
+        if stored == revision.checksum {
+            // The seeds have caught up with the edits.
+            let confirm = "UPDATE content_revisions SET is_edit = FALSE WHERE id = $1 AND is_edit";
+            return db.run(confirm, &[Value::Int(newest)]).await.map(|_| Published::Already(newest));
+        } else if copies > 0 && matches!(unless, Unless::EditedOrKnown | Unless::Occupied) {
+            return Ok(Published::Already(newest));
+        } else if newest > 0 && unless == Unless::Occupied {
+            let cause = "it has other content than the sample town; leave out --demo, or the database";
+            return Err(Fault::Unusable(cause.to_owned()));
+        } else if is_edit && unless != Unless::Nothing {
+            let cure = "keep them with `townclock export URL`, then `townclock publish --overwrite`";
+            return Err(Fault::Unusable(format!(
+                "revision {newest} has edits made by RPC, which this would undo; {cure}"
+            )));
+        }
+        revision.number = newest + 1;
+        if insert(db, &revision, &document, false).await? {
+            return Ok(Published::New(revision));
+        }
+    }
 }
 
 impl Store {
     pub async fn publish(&mut self, town: Town, unless: Unless) -> Result<Published, StoreError> {
-        let publish = async {
-            let (document, checksum) = revisions::written(&town)?;
-            let mut db = self.link.db()?;
-            db.begin(Purpose::Write).await?;
-            let published = async {
-                let (newest, stored, is_edit) = lock_newest(&mut db).await?;
-                let copies = db
-                    .number("SELECT count(*) FROM content_revisions WHERE checksum = $1", &[Value::Bytes(&checksum)])
-                    .await?;
-                if stored == checksum {
-                    // The seeds have caught up with the edits.
-                    let confirm = "UPDATE content_revisions SET is_edit = FALSE WHERE id = $1 AND is_edit";
-                    return db.run(confirm, &[Value::Int(newest)]).await.map(|_| Published::Already(newest));
-                } else if copies > 0 && matches!(unless, Unless::EditedOrKnown | Unless::Occupied) {
-                    return Ok(Published::Already(newest));
-                } else if newest > 0 && unless == Unless::Occupied {
-                    return Err(Fault::Unusable(
-                        "it has other content than the sample town; leave out --demo, or the database".to_owned(),
-                    ));
-                } else if is_edit && unless != Unless::Nothing {
-                    let cure = "keep them with `townclock export URL`, then `townclock publish --overwrite`";
-                    return Err(Fault::Unusable(format!(
-                        "revision {newest} has edits made by RPC, which this would undo; {cure}"
-                    )));
-                }
-                let revision = Revision { number: newest + 1, checksum, town };
-                insert(&mut db, &revision, &document, false).await.map(|()| Published::New(revision))
-            };
-            let published = published.await;
-            db.end(published).await
-        };
-        publish.await.map_err(|fault| fault.in_database(&self.database))
+        let published = async { publish(&mut self.link.db()?, town, unless).await }.await;
+        published.map_err(|fault| fault.in_database(&self.database))
     }
 
     /// Tries the edit on a copy of that revision in memory, and stores the outcome unless another replica was first.
@@ -103,10 +99,10 @@ impl Store {
             let (receipt, mut db) = (receipt(&revision), self.link.db()?);
             db.begin(Purpose::Write).await?;
             let stored = async {
-                if lock_newest(&mut db).await?.0 != on.number {
+                if newest(&mut db).await?.0 != on.number
+                    || (is_new && !insert(&mut db, &revision, &document, true).await?)
+                {
                     return Ok(Edited::Overtaken);
-                } else if is_new {
-                    insert(&mut db, &revision, &document, true).await?;
                 }
                 if let Some(receipt) = &receipt {
                     receipts::store(&mut db, receipt).await?;

@@ -11,8 +11,9 @@ use crate::store::StoreError;
 
 static SAMPLE_TOWN: Dir = include_dir!("$CARGO_MANIFEST_DIR/migrations/seeds");
 
-/// Notes, and what editors and merge tools leave behind.
-const IGNORED_ENDINGS: [&str; 7] = [".md", "~", ".bak", ".orig", ".rej", ".swp", ".tmp"];
+/// Notes, what editors and merge tools leave behind, and what Unity, Godot and Unreal put beside a project's files.
+const IGNORED_ENDINGS: [&str; 12] =
+    [".md", "~", ".bak", ".orig", ".rej", ".swp", ".tmp", ".meta", ".import", ".translation", ".uid", ".uasset"];
 
 /// Repeatable files count as numbered from here on, in the order of their names.
 const FIRST_REPEATABLE: i64 = 10_i64.pow(18);

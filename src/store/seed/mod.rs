@@ -6,6 +6,7 @@ mod origins;
 mod report;
 mod sandbox;
 mod sql;
+mod strftime;
 
 pub use folder::{Seed, Seeds, Stamp, is_sheet, read_file};
 pub use origins::{Origin, Origins};

@@ -1,4 +1,4 @@
-//! Runs a seed's statements under SQLite's authorizer, which sqlx does not expose. All `unsafe` lives here.
+//! Runs a seed's statements under SQLite's authorizer, which sqlx does not expose.
 
 #![allow(unsafe_code)]
 
@@ -11,6 +11,7 @@ use libsqlite3_sys as ffi;
 use sqlx::SqliteConnection;
 use sqlx::sqlite::LockedSqliteHandle;
 
+use super::strftime::TimelessStrftime;
 use crate::store::tables::{RowId, Table};
 use std::time::{Duration, Instant};
 
@@ -71,6 +72,7 @@ pub struct Sandbox<'a> {
     db: NonNull<ffi::sqlite3>,
     watch: Rc<Watch>,
     usual_length_limit: c_int,
+    strftime: TimelessStrftime,
     _lock: LockedSqliteHandle<'a>,
 }
 
@@ -91,6 +93,8 @@ impl<'a> Sandbox<'a> {
             started: Instant::now(),
             memory_before: memory_used(),
         });
+        // SAFETY: the lock gives sole use of `db`, and is dropped after the other fields.
+        let strftime = unsafe { TimelessStrftime::install(db) }?;
         let context = Rc::as_ptr(&watch).cast_mut().cast::<c_void>();
         // SAFETY: the lock gives sole use of `db`, and `drop` removes the callbacks before `watch` is freed.
         let usual_length_limit = unsafe {
@@ -101,7 +105,7 @@ impl<'a> Sandbox<'a> {
             ffi::sqlite3_progress_handler(db.as_ptr(), STEPS_BETWEEN_CHECKS, Some(spend), context);
             ffi::sqlite3_limit(db.as_ptr(), ffi::SQLITE_LIMIT_LENGTH, LONGEST_VALUE)
         };
-        Ok(Self { db, watch, usual_length_limit, _lock: lock })
+        Ok(Self { db, watch, usual_length_limit, strftime, _lock: lock })
     }
 
     /// Runs one statement, and gives the rows that it inserted or updated.
@@ -150,7 +154,8 @@ impl<'a> Sandbox<'a> {
             let message = text(ffi::sqlite3_errmsg(db)).unwrap_or_default().to_owned();
             (ffi::sqlite3_extended_errcode(db), message, ffi::sqlite3_error_offset(db))
         };
-        self.watch.refusal.take().unwrap_or_else(|| match code & 0xff {
+        let refusal = self.watch.refusal.take().or(self.strftime.take_refusal().map(Failure::ForbiddenFunction));
+        refusal.unwrap_or_else(|| match code & 0xff {
             ffi::SQLITE_TOOBIG => Failure::OverBudget(format!("{} MiB for one value or row", LONGEST_VALUE >> 20)),
             ffi::SQLITE_FULL => {
                 Failure::OverBudget(format!("the room on the disk, or {} MiB", self.watch.budget.bytes >> 20))
@@ -198,7 +203,7 @@ fn refusal(action: c_int, first: &str, second: &str, stored_tables: &[String]) -
 
 /// # Safety
 /// `pointer` is null or a C string that outlives the result.
-unsafe fn text<'a>(pointer: *const c_char) -> Option<&'a str> {
+pub(super) unsafe fn text<'a>(pointer: *const c_char) -> Option<&'a str> {
     // SAFETY: as the caller promises.
     (!pointer.is_null()).then(|| unsafe { CStr::from_ptr(pointer) }.to_str().unwrap_or_default())
 }

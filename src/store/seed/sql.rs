@@ -101,16 +101,7 @@ fn run_in(mut sandbox: Sandbox, seed: &Seed) -> Result<SqlOutcome, Fault> {
 }
 
 fn forbidden_at_sight(sql: &str) -> Option<Failure> {
-    if FORBIDDEN_WORDS.iter().any(|word| word.eq_ignore_ascii_case(first_word(sql))) {
-        return Some(Failure::ForbiddenStatement);
-    }
-    // `strftime` is how a seed shifts times, so only its ways of reading the machine's clock and zone are refused.
-    let sql = sql.to_lowercase().replace(char::is_whitespace, "");
-    let has_no_time = |call: &str| call.split_once('\'').is_some_and(|(_, rest)| rest.starts_with(')'));
-    let reads_the_clock = sql.split("strftime('").skip(1).any(has_no_time)
-        || (sql.contains("strftime(")
-            && ["'now'", "'localtime'", "'utc'", "'subsec"].iter().any(|word| sql.contains(word)));
-    reads_the_clock.then(|| Failure::ForbiddenFunction("strftime('now')".to_owned()))
+    FORBIDDEN_WORDS.iter().any(|word| word.eq_ignore_ascii_case(first_word(sql))).then_some(Failure::ForbiddenStatement)
 }
 
 fn explain(failure: Failure, sql: &str, mut span: Range<usize>) -> Result<(Problem, Range<usize>), Fault> {

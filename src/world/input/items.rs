@@ -46,7 +46,7 @@ impl World {
         }
         let has_shifted = position != self.point_of(item, None);
         self.relocate(item, Whereabouts::At(to, position));
-        for npc in self.holders(item).iter().filter_map(|holder| holder.npc()).collect::<Vec<_>>() {
+        for npc in self.holders(item).npcs().collect::<Vec<_>>() {
             if let Some(seat) = self.npc(npc).seat().filter(|seat| seat.item == item) {
                 self.npc_mut(npc).position = self.seat_position(seat);
             } else if has_shifted && self.npc(npc).beside == Some(Target::Item(item)) {
@@ -64,17 +64,18 @@ impl World {
             return ignored("an NPC is carrying the item");
         }
         let holders = self.holders(item);
-        if input.slot as usize > holders.len() {
-            return rejected(format!("the item has {} slots, so there is no slot {}", holders.len(), input.slot));
+        let count = holders.slot_count();
+        if input.slot > count.into() {
+            return rejected(format!("the item has {count} slots, so there is no slot {}", input.slot));
         }
-        let wanted =
-            || holders.iter().zip(0..).filter(|(_, index)| input.slot == 0 || u32::from(*index) + 1 == input.slot);
-        if wanted().any(|(_, index)| self.state.stock.players.get(&Slot { item, index }) == Some(&player)) {
+        let is_wanted = |(index, _): &(u16, Holder)| input.slot == 0 || u32::from(*index) + 1 == input.slot;
+        let is_its_own = |(index, _)| self.state.stock.players.get(&Slot { item, index }) == Some(&player);
+        if holders.held().filter(is_wanted).any(is_its_own) {
             return ignored("the player holds it already");
         }
-        let best =
-            wanted().filter(|(holder, _)| **holder != Holder::PLAYER).min_by_key(|(holder, _)| holder.npc().is_some());
-        let Some((holder, index)) = best else { return rejected("another player holds it") };
+        let free = holders.iter().filter(is_wanted).find(|(_, holder)| *holder == Holder::NOBODY);
+        let best = free.or_else(|| holders.held().filter(is_wanted).find(|(_, holder)| holder.npc().is_some()));
+        let Some((index, holder)) = best else { return rejected("another player holds it") };
         if let Some(npc) = holder.npc() {
             self.evict(npc, item, "a player took its place");
         }

@@ -14,6 +14,18 @@ fn require_within(count: usize, most: usize, what: &str) -> Applied {
     if count <= most { Ok(()) } else { rejected(format!("the limit is {most} {what}")) }
 }
 
+impl InputKind {
+    /// Whether repeating it can make a world larger than its content would suggest.
+    pub fn adds_to_the_world(&self) -> bool {
+        match self {
+            Self::AddItem(_) | Self::Interrupt(_) | Self::ClaimSlot(_) => true,
+            Self::SetFact(it) => !it.clear && !it.npc_id.is_empty(),
+            Self::Subscribe(it) => !it.unsubscribe && !it.location_ids.is_empty(),
+            _ => false,
+        }
+    }
+}
+
 impl World {
     pub(super) fn require_room_for(&self, input: &InputKind) -> Applied {
         let text =

@@ -85,19 +85,18 @@ impl World {
     }
 
     fn is_a_slot(&self, slot: Slot) -> bool {
-        usize::from(slot.index) < self.holders(slot.item).len() && self.lies_at(slot.item).is_some()
+        slot.index < self.holders(slot.item).slot_count() && self.lies_at(slot.item).is_some()
     }
 
     /// The NPCs before it have taken their slots.
     pub(super) fn fits(&self, id: NpcId, rearranged: &BTreeSet<LocationId>) -> bool {
         let (npc, rare) = (self.npc(id), self.npc(id).rare());
-        let is_its_own =
-            |slot: Slot| self.is_a_slot(slot) && self.holders(slot.item)[usize::from(slot.index)].is_free_to(id);
+        let is_its_own = |slot: Slot| self.is_a_slot(slot) && self.holder(slot).is_free_to(id);
         let uses_the_interior = npc.task.cursor.chain.is_some() || npc.is_following_the_interior();
         self.has_sound_numbers(npc)
             && npc.claims().all(is_its_own)
             && npc.task.aim.item().is_none_or(|item| self.whereabouts(item) != Whereabouts::Removed)
-            && npc.task.aim.claim().is_none_or(|slot| usize::from(slot.index) < self.holders(slot.item).len())
+            && npc.task.aim.claim().is_none_or(|slot| slot.index < self.holders(slot.item).slot_count())
             && rare.interrupt.as_ref().is_none_or(|name| rare.interrupts.contains(name) && npc.duty.is_none())
             && npc.need().is_none_or(|need| self.content.npcs[id].has_need(need))
             && !(uses_the_interior && npc.location.is_some_and(|it| rearranged.contains(&it)))

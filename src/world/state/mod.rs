@@ -6,6 +6,7 @@ mod facts;
 mod failure;
 mod gauge;
 mod hash;
+mod holders;
 mod npc;
 mod stock;
 mod task;
@@ -18,8 +19,9 @@ pub use facts::{FactBook, Layered};
 pub use failure::{Cause, Failure};
 pub use gauge::Gauge;
 pub use hash::fingerprint;
+pub use holders::{Holder, HolderTable, Holders};
 pub use npc::*;
-pub use stock::{Added, Holder, Stock, Whereabouts};
+pub use stock::{Added, Stock, Whereabouts};
 pub use task::*;
 
 use crate::content::defs::Point;

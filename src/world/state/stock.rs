@@ -1,19 +1,18 @@
-//! Where items are and who holds their slots. An item that nobody has moved costs only its slots.
+//! Where items are and who holds their slots.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::Slot;
+use super::{HolderTable, Slot};
 use crate::content::Owner;
 use crate::content::defs::Point;
 use crate::content::{Content, Id, Item, ItemId, LocationId, NpcId};
 
 #[derive(Deserialize, Serialize)]
 pub struct Stock {
-    /// The slots of the content's items, end to end.
     #[serde(skip)]
-    pub holders: Vec<Holder>,
+    pub holders: HolderTable,
     pub players: BTreeMap<Slot, Id>,
     /// Items that are not where the content has them, and all added ones.
     pub moved: BTreeMap<ItemId, Whereabouts>,
@@ -33,7 +32,6 @@ pub struct Stock {
 #[serde(try_from = "SavedItem", into = "SavedItem")]
 pub struct Added {
     pub item: Item,
-    pub holders: Vec<Holder>,
     pub is_output: bool,
 }
 
@@ -42,30 +40,6 @@ pub enum Whereabouts {
     At(LocationId, Option<Point>),
     Carried(NpcId),
     Removed,
-}
-
-/// An NPC's index, or one of two values that no NPC has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Holder(u32);
-
-impl Holder {
-    pub const NOBODY: Self = Self(u32::MAX);
-    pub const PLAYER: Self = Self(u32::MAX - 1);
-
-    /// An NPC's own claim counts as free to it.
-    pub fn is_free_to(self, npc: NpcId) -> bool {
-        self == Self::NOBODY || self == npc.into()
-    }
-
-    pub fn npc(self) -> Option<NpcId> {
-        (self.0 < Self::PLAYER.0).then_some(NpcId(self.0))
-    }
-}
-
-impl From<NpcId> for Holder {
-    fn from(npc: NpcId) -> Self {
-        Self(npc.0)
-    }
 }
 
 /// The definition is JSON, so that the content format may grow.
@@ -90,15 +64,14 @@ impl TryFrom<SavedItem> for Added {
 
     fn try_from(SavedItem { def, location, owner, tags, is_output }: SavedItem) -> Result<Self, Self::Error> {
         let item = Item::new(serde_json::from_str(&def)?, location, owner, tags.into());
-        Ok(Self { item, holders: Vec::new(), is_output })
+        Ok(Self { item, is_output })
     }
 }
 
 impl Stock {
     pub fn new(content: &Content) -> Self {
-        let slots = content.indexes().first_slots.last().copied().unwrap_or(0);
         Self {
-            holders: vec![Holder::NOBODY; slots as usize],
+            holders: HolderTable::new(content.indexes()),
             players: BTreeMap::new(),
             moved: BTreeMap::new(),
             lying: BTreeSet::new(),

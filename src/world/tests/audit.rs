@@ -36,10 +36,10 @@ pub fn after_every_event(world: &World) {
     }
     shoppers_and_wanderers(world);
     for item in (0..world.state.stock.next_id).map(ItemId) {
-        for (holder, index) in world.holders(item).iter().zip(0..) {
+        for (index, holder) in world.holders(item).iter() {
             let slot = Slot { item, index };
             assert_eq!(holder.npc(), claimed.get(&slot).copied(), "{slot:?}");
-            assert_eq!(*holder == Holder::PLAYER, world.state.stock.players.contains_key(&slot));
+            assert_eq!(holder == Holder::PLAYER, world.state.stock.players.contains_key(&slot));
         }
     }
 }

@@ -104,3 +104,18 @@ fn ten_thousand_patrolling_guards_cost_no_events_between_block_changes_and_each_
     assert_eq!(events_of(&mut world, json!({"moved": {"object_id": "player", "location_id": "inn"}})), 0);
     assert_eq!(events_until(&mut world, DAY - 1), 0);
 }
+
+#[test]
+fn slots_that_nobody_holds_take_no_room() {
+    let hall = |id: String| json!({"id": id, "location": "hall", "slots": 10_000});
+    let content = json!({"items": Value::from_iter((0..2000).map(|index| hall(format!("i{index}"))))});
+    let mut world = Town::from_json("halls.json", content.to_string()).unwrap().start_world(Settings::default(), 0);
+    events_of(&mut world, json!({"add_item": {"item_json": hall("added".into()).to_string()}}));
+    for item in ["i7", "added"] {
+        events_of(&mut world, json!({"claim_slot": {"item_id": item, "player_id": "p", "slot": 10_000}}));
+    }
+    let claims = world.claims((0, 0), None).map(|(_, claim)| claim.slot.number);
+    assert_eq!((claims.collect::<Vec<_>>(), world.state.stock.holders.cell_count()), (vec![10_000, 10_000], 2));
+    events_of(&mut world, json!({"free_slot": {"player_id": "p"}}));
+    assert_eq!(world.state.stock.holders.cell_count(), 0);
+}

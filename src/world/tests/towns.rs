@@ -45,6 +45,7 @@ fn item(dice: &mut Dice, id: String) -> Value {
         Value::Null,
         json!(1),
         json!(2),
+        json!(70),
         json!([{"mount_point": [1, 1]}, {"control_point": true, "dismount_point": [2, 2]}]),
     ]);
     without_nulls(json!({

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::content::{ChainId, Content, FactId, Id, Item, ItemId, LocationId, NeedId, NpcId, Owner, ScheduleId};
-use crate::world::state::{Added, Cursor, Duty, FactBook, Holder, Npc, Posture, Slot, Stock, Target, Whereabouts};
+use crate::world::state::{Added, Cursor, Duty, FactBook, Npc, Posture, Slot, Stock, Target, Whereabouts};
 
 pub struct OldCounts {
     pub items: u32,
@@ -113,10 +113,7 @@ pub trait Renumbering {
         for (id, added) in &old.added {
             if let Some((id, item)) = self.added_item(*id).cloned() {
                 stock.added_by_name.insert(item.def.id.clone(), id);
-                stock.added.insert(
-                    id,
-                    Added { holders: vec![Holder::NOBODY; item.slots.into()], item, is_output: added.is_output },
-                );
+                stock.added.insert(id, Added { item, is_output: added.is_output });
             }
         }
         for (item, whereabouts) in &old.moved {

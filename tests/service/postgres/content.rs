@@ -83,7 +83,11 @@ fn the_database_is_verified_and_its_password_is_never_shown() {
         (format!("publish seeds --to {}", url.replace("@", "/@")), 2, "percent-encoded"),
         (format!("publish seeds {url}"), 2, "unexpected argument"),
         (format!("serve --db {url} --no-sync --listen 127.0.0.1:0"), 2, "--no-sync is for SQLite"),
-        (format!("check {}", url.replace("sslmode", "ssl_mode")), 2, "parameter 1 of its URL is none of sslmode"),
+        (
+            format!("check {}", url.replace("sslmode", "ssl_mode")),
+            2,
+            "parameter 1 of its URL is not one of PostgreSQL's; did you mean `sslmode`?",
+        ),
         (format!("check {url}&pasword={PASSWORD}"), 2, "parameter 3"),
         (format!("migrate --db {url}"), 2, "townclock publish"),
         (format!("migrate status --db {url}"), 2, "townclock publish"),

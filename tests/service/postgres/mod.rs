@@ -3,8 +3,10 @@
 #![cfg(unix)]
 
 mod content;
+mod links;
 mod sharing;
 mod troubles;
+mod urls;
 
 use std::process::Command;
 

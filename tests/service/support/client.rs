@@ -10,12 +10,15 @@ use prost_reflect::{
 };
 use serde_json::Value;
 use tokio::runtime::Runtime;
-use tonic::codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
+use tonic::client::Grpc;
+use tonic::codec::{Codec, CompressionEncoding, DecodeBuf, Decoder, EncodeBuf, Encoder};
 use tonic::codegen::http::uri::PathAndQuery;
 use tonic::transport::Channel;
-use tonic::{Request, Status};
+use tonic::{Request, Status, Streaming};
 
 use super::breaches;
+
+pub const SMALL_WINDOW: usize = 65_535;
 
 pub fn descriptors() -> &'static DescriptorPool {
     static POOL: LazyLock<DescriptorPool> = LazyLock::new(|| {
@@ -50,7 +53,9 @@ impl Drop for Process {
 impl Server {
     pub fn start(mut command: Command) -> Self {
         command.env("TOWNCLOCK_LISTEN", "127.0.0.1:0").env("TOWNCLOCK_LOG", "off").stdout(Stdio::piped());
-        command.env("TOWNCLOCK_VERIFY_CONTRACTS", "true");
+        if !command.get_envs().any(|(name, value)| name == "TOWNCLOCK_VERIFY_CONTRACTS" && value.is_some()) {
+            command.env("TOWNCLOCK_VERIFY_CONTRACTS", "true");
+        }
         let mut process = Process(command.spawn().unwrap());
         let mut stdout = BufReader::new(process.0.stdout.take().unwrap());
         let mut line = String::new();
@@ -67,6 +72,19 @@ impl Server {
         let endpoint = Channel::from_shared(format!("http://{}", self.address)).unwrap().timeout(limit);
         self.channel = self.runtime.block_on(async { endpoint.connect_lazy() });
         self
+    }
+
+    /// A reply that is not read then stays with the server, but for its first bytes.
+    pub fn connect_with_a_small_window(&self) -> Channel {
+        let endpoint = Channel::from_shared(format!("http://{}", self.address)).unwrap();
+        let endpoint = endpoint.initial_stream_window_size(SMALL_WINDOW as u32).initial_connection_window_size(1 << 30);
+        self.runtime.block_on(endpoint.connect()).unwrap()
+    }
+
+    pub fn call_with_gzip(&self, method: &str, request: Value) -> Result<Value, Status> {
+        let grpc = Grpc::new(self.channel.clone()).send_compressed(CompressionEncoding::Gzip);
+        let reply = self.runtime.block_on(send(grpc, prepared(method, request, None)))?;
+        Ok(serde_json::to_value(reply).unwrap())
     }
 
     /// Sends SIGTERM, and gives the exit code.
@@ -104,39 +122,52 @@ impl Server {
 
     /// Gives a function that waits for the stream's next message.
     pub fn stream(&self, method: &str, request: Value) -> Result<impl FnMut() -> Result<Value, Status>, Status> {
-        let (request, path, codec) = prepared(method, request, self.token.as_deref());
-        let reply = self.runtime.block_on(async {
-            let mut grpc = tonic::client::Grpc::new(self.channel.clone());
-            grpc.ready().await.unwrap();
-            grpc.server_streaming(request, path, codec).await
-        });
-        let mut stream = reply?.into_inner();
+        let call = prepared(method, request, self.token.as_deref());
+        let mut stream = self.runtime.block_on(begin(Grpc::new(self.channel.clone()), call))?;
         Ok(move || Ok(serde_json::to_value(self.runtime.block_on(stream.message())?.unwrap()).unwrap()))
     }
 
     /// The server holds a reply to its contract as it writes it. Here it is held with its default fields written too,
     /// and so is a request of which the server refused no part.
     pub fn call(&self, method: &str, request: Value) -> Result<Value, Status> {
-        let (request, path, codec) = prepared(method, request, self.token.as_deref());
-        let asked = request.get_ref().clone();
-        let reply = self.runtime.block_on(async {
-            let mut grpc = tonic::client::Grpc::new(self.channel.clone());
-            grpc.ready().await.unwrap();
-            grpc.unary(request, path, codec).await
-        })?;
-        let terse = serde_json::to_value(reply.get_ref()).unwrap();
+        let call = prepared(method, request, self.token.as_deref());
+        let asked = call.0.get_ref().clone();
+        let reply = self.runtime.block_on(send(Grpc::new(self.channel.clone()), call))?;
+        let terse = serde_json::to_value(&reply).unwrap();
         let entries = || ["results", "responses"].into_iter().filter_map(|key| terse[key].as_array()).flatten();
         let is_refused = |it: &Value| {
             it["error"].is_string()
                 || it["status"] == "ACTIVITY_STATUS_INVALID"
                 || it.get("outcome").is_some_and(|outcome| outcome != "INPUT_OUTCOME_APPLIED")
         };
-        assert_within_contract(reply.get_ref());
+        assert_within_contract(&reply);
         if !entries().any(is_refused) {
             assert_within_contract(&asked);
         }
         Ok(terse)
     }
+}
+
+type Call = (Request<DynamicMessage>, PathAndQuery, Dynamic);
+
+async fn send(mut grpc: Grpc<Channel>, (request, path, codec): Call) -> Result<DynamicMessage, Status> {
+    grpc.ready().await.unwrap();
+    Ok(grpc.unary(request, path, codec).await?.into_inner())
+}
+
+async fn begin(mut grpc: Grpc<Channel>, (request, path, codec): Call) -> Result<Streaming<DynamicMessage>, Status> {
+    grpc.ready().await.unwrap();
+    Ok(grpc.server_streaming(request, path, codec).await?.into_inner())
+}
+
+/// A call that can be dropped, or run beside others.
+pub async fn unary(channel: Channel, method: &str, request: Value) -> Result<Value, Status> {
+    Ok(serde_json::to_value(send(Grpc::new(channel), prepared(method, request, None)).await?).unwrap())
+}
+
+/// Makes any call, and reads no more of its reply than the head.
+pub async fn open(channel: Channel, method: &str, request: Value) -> Result<Streaming<DynamicMessage>, Status> {
+    begin(Grpc::new(channel), prepared(method, request, None)).await
 }
 
 fn assert_within_contract(message: &DynamicMessage) {
@@ -153,7 +184,7 @@ fn assert_within_contract(message: &DynamicMessage) {
     }
 }
 
-fn prepared(method: &str, request: Value, token: Option<&str>) -> (Request<DynamicMessage>, PathAndQuery, Dynamic) {
+fn prepared(method: &str, request: Value, token: Option<&str>) -> Call {
     let rpc = rpcs().find(|rpc| rpc.name() == method).unwrap();
     let path = format!("/{}/{method}", rpc.parent_service().full_name()).parse().unwrap();
     let mut request = Request::new(DynamicMessage::deserialize(rpc.input(), request).unwrap());

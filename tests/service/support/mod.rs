@@ -1,14 +1,16 @@
 mod client;
 mod contracts;
 mod game;
+mod link;
 #[cfg(unix)]
 pub mod postgres;
 mod project;
 mod web;
 
-pub use client::{Server, descriptors, rpcs};
+pub use client::{SMALL_WINDOW, Server, descriptors, open, rpcs, unary};
 pub use contracts::{breaches, contracts_folder, schema};
 pub use game::{Game, assert_same_as_an_untroubled_run, without_epochs};
+pub use link::slow_link_to;
 pub use project::{Project, Run};
 pub use web::JSON;
 

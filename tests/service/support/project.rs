@@ -53,9 +53,7 @@ impl Project {
     }
 
     pub fn run_with(&self, arguments: &[&str]) -> Run {
-        let output = self.command(arguments).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Run { code: output.status.code().unwrap(), stdout, stderr }
+        Run::of(&mut self.command(arguments))
     }
 
     pub fn run(&self, arguments: &str) -> Run {
@@ -98,6 +96,12 @@ impl Project {
 }
 
 impl Run {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { code: output.status.code().unwrap(), stdout, stderr }
+    }
+
     #[track_caller]
     pub fn expect(self, code: i32, words: &str) -> Self {
         let says_so = self.stdout.contains(words) || self.stderr.contains(words);

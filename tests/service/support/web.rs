@@ -63,6 +63,12 @@ impl Server {
         self.http("GET", path, &[], [])
     }
 
+    /// The series without `townclock_`, and with its labels.
+    pub fn metric(&self, series: &str) -> i64 {
+        let (page, start) = (self.get("/metrics"), format!("townclock_{series} "));
+        page.text().lines().find_map(|line| line.strip_prefix(&start)?.parse().ok()).unwrap()
+    }
+
     pub fn post(&self, path: &str, request: Value) -> Page {
         self.http("POST", path, &[JSON], request.to_string())
     }

@@ -1,0 +1,162 @@
+//! How many connections are open, and how much memory their calls hold. A server with too many of either sheds load.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+
+use tokio::sync::Notify;
+use tonic::{Code, Status};
+
+use super::errors::status;
+
+/// Of requests that are not yet answered, and replies that are not yet sent.
+const MOST_BYTES: usize = 256 << 20;
+/// One client that sends too much, or reads nothing, leaves room for the others.
+const MOST_BYTES_A_CONNECTION: usize = MOST_BYTES / 2;
+/// What a call counts for beside its messages.
+const BYTES_A_CALL: usize = 16 << 10;
+/// So many connections that have not yet made a call are taken to be about to.
+const NEWCOMERS_SPARED: usize = 8;
+
+pub struct Connections {
+    most: usize,
+    open: Mutex<BTreeMap<u64, Weak<Connection>>>,
+    /// Counts connections and calls, to tell which came last.
+    clock: AtomicU64,
+    bytes: AtomicUsize,
+}
+
+pub struct Connection {
+    all: Arc<Connections>,
+    opened_at: u64,
+    used_at: AtomicU64,
+    /// 0 while it is idle.
+    bytes: AtomicUsize,
+    /// It came when all the others were busy, and is open only in case it is a probe.
+    is_surplus: AtomicBool,
+    eviction: Notify,
+}
+
+/// One call's part of the memory. Its connection is in use for as long as it lives.
+pub struct Share {
+    connection: Arc<Connection>,
+    bytes: AtomicUsize,
+}
+
+impl Connections {
+    pub fn new(most: usize) -> Arc<Self> {
+        Arc::new(Self { most, open: Mutex::default(), clock: 0.into(), bytes: 0.into() })
+    }
+
+    fn open(&self) -> MutexGuard<'_, BTreeMap<u64, Weak<Connection>>> {
+        self.open.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn count(&self) -> usize {
+        self.open().len()
+    }
+
+    pub fn most(&self) -> usize {
+        self.most
+    }
+
+    pub fn add(self: &Arc<Self>, is_surplus: bool) -> Arc<Connection> {
+        let now = self.clock.fetch_add(1, Relaxed);
+        let connection = Arc::new(Connection {
+            all: self.clone(),
+            opened_at: now,
+            used_at: now.into(),
+            bytes: 0.into(),
+            is_surplus: is_surplus.into(),
+            eviction: Notify::new(),
+        });
+        self.open().insert(now, Arc::downgrade(&connection));
+        connection
+    }
+
+    /// Closes the one that has been idle longest, but first those that never made a call. False if none is idle.
+    pub fn close_an_idle_one(&self) -> bool {
+        let mut idle: Vec<_> = self.open().values().filter_map(Weak::upgrade).collect();
+        idle.retain(|connection| connection.bytes.load(Relaxed) == 0);
+        let silent = idle.iter().filter(|connection| connection.used_at.load(Relaxed) == connection.opened_at);
+        let longest_silent = silent.clone().next().filter(|_| silent.count() > NEWCOMERS_SPARED);
+        let Some(connection) = longest_silent.or_else(|| idle.iter().min_by_key(|it| it.used_at.load(Relaxed))) else {
+            return false;
+        };
+        self.open().remove(&connection.opened_at);
+        connection.eviction.notify_one();
+        true
+    }
+}
+
+impl Connection {
+    pub async fn evicted(&self) {
+        self.eviction.notified().await;
+    }
+
+    pub fn begin_a_call(self: &Arc<Self>) -> Share {
+        self.used_at.store(self.all.clock.fetch_add(1, Relaxed), Relaxed);
+        let share = Share { connection: self.clone(), bytes: 0.into() };
+        share.resize(BYTES_A_CALL);
+        share
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        self.all.open().remove(&self.opened_at);
+    }
+}
+
+fn busy(cause: &str) -> Status {
+    status(Code::Unavailable, "SERVER_BUSY", format!("{cause}; wait a moment, and send the same request again"))
+}
+
+impl Share {
+    /// Its own bytes do not count, so that any one call fits.
+    pub fn require_room(&self) -> Result<(), Status> {
+        let Connection { all, bytes, is_surplus, .. } = &*self.connection;
+        if is_surplus.load(Relaxed) {
+            if all.count() > all.most {
+                let most = all.most;
+                return Err(busy(&format!("all {most} connections of --max-connections, or `ulimit -n`, are in use")));
+            }
+            is_surplus.store(false, Relaxed);
+        }
+        for (held, most, whose) in
+            [(bytes, MOST_BYTES_A_CONNECTION, "this connection"), (&all.bytes, MOST_BYTES, "this server")]
+        {
+            if held.load(Relaxed) - self.bytes.load(Relaxed) >= most {
+                return Err(busy(&format!("the calls under way on {whose} hold the limit of {} MiB", most >> 20)));
+            }
+        }
+        Ok(())
+    }
+
+    /// In place of the message that it held. One that is no larger than a call always fits.
+    pub fn hold(&self, message_bytes: usize) -> Result<(), Status> {
+        if message_bytes > BYTES_A_CALL {
+            self.require_room()?;
+        }
+        self.resize(BYTES_A_CALL + message_bytes);
+        Ok(())
+    }
+
+    /// For a stream that has a limit of its own.
+    pub fn only_keep_the_connection(&self) {
+        self.resize(1);
+    }
+
+    fn resize(&self, bytes: usize) {
+        let change = bytes.wrapping_sub(self.bytes.swap(bytes, Relaxed));
+        self.connection.bytes.fetch_add(change, Relaxed);
+        self.connection.all.bytes.fetch_add(change, Relaxed);
+    }
+}
+
+impl Drop for Share {
+    fn drop(&mut self) {
+        self.resize(0);
+    }
+}

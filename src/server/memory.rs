@@ -1,0 +1,96 @@
+//! `--max-memory-mib`. The other limits multiply to more than any machine has, so this one goes by what is really in use.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+use tonic::Status;
+
+use super::errors::limit_reached;
+
+/// The rest is for calls under way, and for what is never refused.
+const USUAL_PERCENT: u64 = 85;
+const OLDEST_READING: Duration = Duration::from_millis(20);
+
+pub struct Memory {
+    pub ceiling: u64,
+    reading: Mutex<Reading>,
+    /// For what is being made, and so is not all resident yet.
+    reserved: AtomicU64,
+}
+
+struct Reading {
+    /// None where the platform cannot tell.
+    system: Option<System>,
+    resident: u64,
+    /// None once it is known to be out of date.
+    taken_at: Option<Instant>,
+}
+
+pub struct Reservation<'a>(&'a Memory, u64);
+
+fn refresh(system: &mut System) -> Option<&sysinfo::Process> {
+    let id = Pid::from_u32(std::process::id());
+    let memory_alone = ProcessRefreshKind::nothing().without_tasks().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, memory_alone);
+    system.process(id)
+}
+
+/// The least of the machine's memory, its container's, and half of `ulimit -v`, since address space runs out first.
+fn available(system: &mut System) -> u64 {
+    system.refresh_memory();
+    let of_the_container = refresh(system).and_then(|process| process.cgroup_limits()).or(system.cgroup_limits());
+    #[cfg(unix)]
+    let addresses = rlimit::Resource::AS.get().ok().map(|(soft, _)| soft / 2);
+    #[cfg(not(unix))]
+    let addresses = None;
+    let limits = [Some(system.total_memory()), of_the_container.map(|it| it.total_memory), addresses];
+    limits.into_iter().flatten().filter(|bytes| *bytes > 0).min().unwrap_or(u64::MAX)
+}
+
+impl Memory {
+    pub fn new(ceiling: Option<u64>) -> Self {
+        let mut system = System::new().ok();
+        let ceiling = ceiling.unwrap_or_else(|| system.as_mut().map_or(u64::MAX, available) / 100 * USUAL_PERCENT);
+        Self { ceiling, reading: Mutex::new(Reading { system, resident: 0, taken_at: None }), reserved: 0.into() }
+    }
+
+    pub fn resident(&self) -> u64 {
+        let mut reading = self.reading.lock().unwrap_or_else(PoisonError::into_inner);
+        if reading.taken_at.is_none_or(|moment| moment.elapsed() > OLDEST_READING) {
+            reading.resident = reading.system.as_mut().and_then(refresh).map_or(0, |process| process.memory());
+            reading.taken_at = Some(Instant::now());
+        }
+        reading.resident
+    }
+
+    pub fn has_room_for(&self, bytes: u64) -> bool {
+        self.resident() + self.reserved.load(Ordering::Relaxed) + bytes <= self.ceiling
+    }
+
+    /// `what` is such as "another world".
+    pub fn require_room_for(&self, bytes: u64, what: &str) -> Result<(), Status> {
+        if self.has_room_for(bytes) {
+            return Ok(());
+        }
+        Err(limit_reached(format!(
+            "this server holds {} MiB at most, and has no room for {what}; delete a world, or raise --max-memory-mib",
+            self.ceiling >> 20
+        )))
+    }
+
+    pub fn reserve(&self, bytes: u64, what: &str) -> Result<Reservation<'_>, Status> {
+        self.reserved.fetch_add(bytes, Ordering::Relaxed);
+        let reservation = Reservation(self, bytes);
+        self.require_room_for(0, what).map(|()| reservation)
+    }
+}
+
+impl Drop for Reservation<'_> {
+    fn drop(&mut self) {
+        let Self(memory, bytes) = *self;
+        memory.reading.lock().unwrap_or_else(PoisonError::into_inner).taken_at = None;
+        memory.reserved.fetch_sub(bytes, Ordering::Relaxed);
+    }
+}

@@ -1,0 +1,68 @@
+//! Nothing within the limits takes memory without bound.
+
+use prost::Message;
+use tonic::Code;
+
+use super::*;
+
+#[test]
+fn a_stream_that_is_not_read_has_only_a_few_messages_made_for_it() {
+    let mut command = Project::new(&[]).command(&["serve", "--demo"]);
+    command.env("TOWNCLOCK_VERIFY_CONTRACTS", "false").current_dir("/");
+    let server = Server::start(command);
+    server.call("CreateWorld", json!({"worldId": "w"})).unwrap();
+    server.call("Advance", json!({"worldId": "w", "inputs": [{"subscribe": {"everyone": true}}]})).unwrap();
+    let watch = open(server.connect_with_a_small_window(), "WatchCommands", json!({"worldId": "w"}));
+    let mut stream = server.runtime.block_on(watch).unwrap();
+    for day in 1..=20 {
+        assert_eq!(server.post(ADVANCE, json!({"worldId": "w", "toTime": day * DAY})).status, 200);
+    }
+    // Whatever comes after this was made before.
+    server.call("DeleteWorld", json!({"worldId": "w"})).unwrap();
+    let mut bytes = 0;
+    while let Ok(Some(message)) = server.runtime.block_on(stream.message()) {
+        bytes += message.encoded_len();
+    }
+    assert!((SMALL_WINDOW..SMALL_WINDOW + 50_000).contains(&bytes), "{bytes}");
+}
+
+#[test]
+fn at_its_memory_limit_a_server_refuses_what_adds_and_goes_on_with_the_rest() {
+    let project = Project::new(&[]);
+    let save = demo(&project, &["--db", "town.db"]).call("SaveWorld", json!({"worldId": "w"})).unwrap()["data"].take();
+    let server = Server::start(project.command(&["serve", "--db", "town.db", "--max-memory-mib", "1"]));
+    let with = |input: Value| json!({"worldId": "w", "inputs": [input]});
+    for (method, request) in [
+        ("CreateWorld", json!({"worldId": "other"})),
+        ("LoadWorld", json!({"worldId": "other", "data": save})),
+        ("PutEntity", json!({"kind": "ENTITY_KIND_NPC", "json": r#"{"id": "new"}"#})),
+        ("Advance", with(json!({"addItem": {"itemJson": r#"{"id": "a", "location": "square"}"#}}))),
+        ("Advance", with(json!({"interrupt": {"interruptId": "chat", "npcIds": ["ida"]}}))),
+        ("Advance", with(json!({"subscribe": {"locationIds": ["square"]}}))),
+    ] {
+        let status = server.call(method, request).unwrap_err();
+        assert!(status.code() == Code::ResourceExhausted && status.message().contains("--max-memory-mib"), "{status}");
+    }
+
+    server.call("Advance", with(json!({"subscribe": {"everyone": true}}))).unwrap();
+    let day =
+        |day: i64| server.call("Advance", json!({"worldId": "w", "toTime": day * DAY, "requestNumber": day})).unwrap();
+    let replies: Vec<_> = (1..=4).map(day).collect();
+    assert_eq!(day(4), replies[3]);
+    let read_on = |reply: &Value| server.call("ReadCommands", json!({"worldId": "w", "cursor": reply["cursor"]}));
+    assert_eq!(read_on(&replies[2]).unwrap()["commands"], replies[3]["commands"]);
+    assert_eq!(refusal(read_on(&replies[0])).1, "RESYNC_REQUIRED");
+    server.call("SaveWorld", json!({"worldId": "w"})).unwrap();
+    server.call("DeleteWorld", json!({"worldId": "w"})).unwrap();
+}
+
+#[test]
+fn a_world_that_would_not_fit_is_refused_before_it_is_made() {
+    let need = |index| json!({"id": format!("need{index}"), "drain_per_hour": 1, "met_by": [{"activity": "idle", "location": "yard", "restore_per_hour": 9}]});
+    let town = json!({"needs": Value::from_iter((0..64).map(need)), "npcs": [{"id": "n", "count": 100_000}]});
+    let project = Project::new(&[("town.json", &town.to_string())]);
+    let server = Server::start(project.command(&["serve", "--seeds", "seeds", "--max-memory-mib", "400"]));
+    assert_eq!(refusal(server.call("CreateWorld", json!({"worldId": "w"}))).1, "LIMIT_REACHED");
+    assert_eq!(server.metric("memory_limit_bytes"), 400 << 20);
+    assert!(server.metric("memory_bytes") < 400 << 20, "it was the world's size that did not fit");
+}
