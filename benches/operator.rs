@@ -1,4 +1,5 @@
 //! An operator's load on a real server and a synced database file: `cargo bench --bench operator`. Linux only.
+//! Words after `--` choose rows, out of `memory`, `million`, `10` and `30`.
 //!
 //! Every world is the sample town with five NPCs embodied, whose orders are reported when they are due.
 
@@ -54,6 +55,8 @@ async fn five_hundred_worlds(server: &Server, database: &Path, calls_a_second: u
             Game::start(&client, format!("w{index}"), 6 * 3600 + i64::from(index) * 100, EMBODIED.iter()).await,
         ));
     }
+    let cpu_seconds = || [server.process.id(), std::process::id()].map(|id| support::cpu_seconds(id, false));
+    let cpu_before = cpu_seconds();
     let (start, period) = (Instant::now(), Duration::from_secs(1) / calls_a_second);
     let play = move |(index, mut game): (u32, Game)| async move {
         let (mut times, mut beat) =
@@ -87,13 +90,65 @@ async fn five_hundred_worlds(server: &Server, database: &Path, calls_a_second: u
         "500 worlds, {calls_a_second:>2} Hz asked  {} calls a second, median {median:.1} ms, p99 {worst:.1} ms",
         times.len() / 30
     );
+    let [of_the_server, of_the_client] =
+        [0, 1].map(|it| (cpu_seconds()[it] - cpu_before[it]) * 1e6 / times.len() as f64);
+    println!(
+        "                       CPU a call: {of_the_server:.0} µs of the server, {of_the_client:.0} of the client"
+    );
     println!("                       {decade}; {}", sizes(server, database));
+}
+
+/// One world that hears of everyone, for ten days.
+async fn unread_streams() {
+    const STREAMS: usize = 10_000;
+    let mut gained = Vec::new();
+    for count in [0, STREAMS] {
+        let server = Server::start(townclock(&["serve", "--demo"]));
+        let (client, deaf) = (server.connect().await, server.connect().await);
+        let mut game = Game::start(&client, "w".to_owned(), 0, std::iter::empty::<&str>()).await;
+        game.request.inputs.push(input(Kind::Subscribe(wire::Subscribe { everyone: true, ..Default::default() })));
+        let (before, mut streams) = (resident_mib(&server), Vec::new());
+        for _ in 0..count {
+            streams.push(deaf.watch("w").await);
+        }
+        for _ in 0..10 {
+            game.turn(86_400).await;
+            tokio::time::sleep(Duration::from_secs(1)).await;
+        }
+        gained.push(resident_mib(&server) - before);
+    }
+    println!("{STREAMS} unread streams   {:.0} KiB resident each", (gained[1] - gained[0]) * 1024.0 / STREAMS as f64);
+}
+
+async fn unused_slots(folder: &Path) {
+    const WORLDS: usize = 1000;
+    let item = |index| serde_json::json!({"id": format!("hall{index}"), "location": "city", "slots": 10_000});
+    let town = serde_json::json!({"items": Vec::from_iter((0..2000).map(item)), "npcs": [{"id": "ada"}]});
+    std::fs::write(folder.join("town.json"), town.to_string()).unwrap();
+    let server = Server::start(townclock(&["serve", "--seeds", folder.to_str().unwrap()]));
+    let (client, before) = (server.connect().await, resident_mib(&server));
+    for index in 0..WORLDS {
+        client.create(&format!("w{index}"), 0).await;
+    }
+    println!(
+        "2,000 × 10,000 slots   {:.0} KiB resident a world",
+        (resident_mib(&server) - before) * 1024.0 / WORLDS as f64
+    );
 }
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
     let folder = tempfile::tempdir().unwrap();
+    let words: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    let is_wanted = |name: &str| words.is_empty() || words.iter().any(|word| word == name);
+    if is_wanted("memory") {
+        unread_streams().await;
+        unused_slots(folder.path()).await;
+    }
     for calls_a_second in [None, Some(10), Some(30)] {
+        if !is_wanted(&calls_a_second.map_or("million".to_owned(), |rate: u32| rate.to_string())) {
+            continue;
+        }
         let database = folder.path().join(format!("{}.db", calls_a_second.unwrap_or(0)));
         let server = Server::start(townclock(&["serve", "--demo", "--db", database.to_str().unwrap()]));
         match calls_a_second {

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 
 use load::{Game, all, resident_mib};
 use postgres::Postgres;
-use support::{Server, percentile, townclock};
+use support::{Server, cpu_seconds, percentile, townclock};
 
 const WORLDS: u32 = 100;
 const NPCS: usize = 2400;
@@ -24,19 +24,6 @@ const SECONDS: u64 = 30;
 const PERIOD: Duration = Duration::from_millis(100);
 /// 20 game seconds for each real one.
 const GAME_SECONDS_A_CALL: i64 = 2;
-
-/// Of a process, or of its children.
-fn cpu_seconds(pid: u32, of_children: bool) -> f64 {
-    let stats = std::fs::read_dir("/proc")
-        .unwrap()
-        .filter_map(|entry| std::fs::read_to_string(entry.ok()?.path().join("stat")).ok());
-    let ticks = stats.filter_map(|stat| {
-        let fields: Vec<&str> = stat.rsplit_once(") ")?.1.split(' ').collect();
-        let owner = if of_children { fields[1] } else { stat.split(' ').next()? };
-        (owner == pid.to_string()).then(|| fields[11].parse::<f64>().unwrap() + fields[12].parse::<f64>().unwrap())
-    });
-    ticks.sum::<f64>() / 100.0
-}
 
 /// The CPU seconds of the replicas and of the database, the bytes of its log, and the calls.
 fn meters(replicas: &[Server], postgres: &Postgres, games: &[Game]) -> [f64; 4] {

@@ -27,6 +27,14 @@ spec:
             - name: TOWNCLOCK_ADVERTISE
               valueFrom:
                 fieldRef: {fieldPath: status.podIP}
+            # These go with the memory below. What the first leaves of it is for calls, streams and saves under way.
+            - {name: TOWNCLOCK_MAX_MEMORY_MIB, value: "1300"}
+            - {name: TOWNCLOCK_MAX_NPCS, value: "2000000"}
+            - {name: TOWNCLOCK_MAX_WORLDS, value: "400"}
+            - {name: TOWNCLOCK_MAX_STREAMS, value: "1500"}
+            - {name: TOWNCLOCK_MAX_CONNECTIONS, value: "1500"}
+          volumeMounts:
+            - {name: database-authority, mountPath: /etc/townclock, readOnly: true}
           livenessProbe:
             httpGet: {path: /livez, port: api}
             timeoutSeconds: 5
@@ -38,9 +46,13 @@ spec:
             preStop:
               sleep: {seconds: 5}
           resources:
-            requests: {cpu: "1", memory: 1Gi}
-            limits: {memory: 1Gi}
+            requests: {cpu: "1", memory: 2Gi}
+            limits: {memory: 2Gi}
           securityContext: {readOnlyRootFilesystem: true, allowPrivilegeEscalation: false}
+      volumes:
+        # For a database whose certificate is not from a public authority.
+        - name: database-authority
+          secret: {secretName: townclock-database-authority, optional: true}
 ---
 apiVersion: v1
 kind: Service

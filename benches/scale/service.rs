@@ -68,9 +68,11 @@ async fn calls_a_second<F: Future<Output = ()> + Send>(
     CALLS as f64 / seconds((0..IN_FLIGHT).map(caller).collect::<JoinSet<()>>().join_all()).await
 }
 
-async fn resolving(ours: &Client, bare: &Client, batch: &wire::BatchResolveActivityRequest) {
-    let (mut resolves, mut echoes) = (Vec::new(), Vec::new());
-    for _ in 0..9 {
+async fn resolving(servers: [&Server; 2], ours: &Client, bare: &Client, batch: &wire::BatchResolveActivityRequest) {
+    const ROUNDS: usize = 9;
+    let cpu_seconds = || servers.map(|server| crate::support::cpu_seconds(server.process.id(), false));
+    let (mut resolves, mut echoes, cpu_before) = (Vec::new(), Vec::new(), cpu_seconds());
+    for _ in 0..ROUNDS {
         let resolve = async |client: Client, index: usize| {
             assert!(
                 client
@@ -87,6 +89,9 @@ async fn resolving(ours: &Client, bare: &Client, batch: &wire::BatchResolveActiv
     let [resolves, echoes] = [resolves, echoes].map(median);
     let (figure, beside) = (format!("{resolves:.0} a second"), format!("an empty echo: {echoes:.0}"));
     row("`ResolveActivity`, 16 in flight: share", &figure, &beside, resolves / echoes, Reach::AtLeast(0.7));
+    let [ours_took, echo_took] = [0, 1].map(|it| (cpu_seconds()[it] - cpu_before[it]) * 1e6 / (ROUNDS * CALLS) as f64);
+    let (figure, beside) = (format!("{ours_took:.1} µs"), format!("the echo's server: {echo_took:.1} µs"));
+    row("the same, by the server's CPU time a call: share", &figure, &beside, echo_took / ours_took, Reach::Any);
 
     let mut times = [Vec::new(), Vec::new()];
     for _ in 0..300 {
@@ -220,7 +225,7 @@ pub async fn print_rows(is_wanted: &dyn Fn(&str) -> bool) {
         let bare_server = Server::start(itself);
         let bare = bare_server.connect().await;
         if is_wanted("resolve") {
-            resolving(&ours, &bare, &batch).await;
+            resolving([&server, &bare_server], &ours, &bare, &batch).await;
         }
         if is_wanted("durable") {
             durable_advance(&ours, &bare, folder.path()).await;

@@ -42,8 +42,23 @@ impl Drop for Server {
     }
 }
 
+/// Of a process, or of its children.
+pub fn cpu_seconds(pid: u32, of_children: bool) -> f64 {
+    let stats = std::fs::read_dir("/proc")
+        .unwrap()
+        .filter_map(|entry| std::fs::read_to_string(entry.ok()?.path().join("stat")).ok());
+    let ticks = stats.filter_map(|stat| {
+        let fields: Vec<&str> = stat.rsplit_once(") ")?.1.split(' ').collect();
+        let owner = if of_children { fields[1] } else { stat.split(' ').next()? };
+        (owner == pid.to_string()).then(|| fields[11].parse::<f64>().unwrap() + fields[12].parse::<f64>().unwrap())
+    });
+    ticks.sum::<f64>() / 100.0
+}
+
+/// `TOWNCLOCK_BINARY` names another build to measure.
 pub fn townclock(arguments: &[&str]) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_townclock"));
+    let mut command =
+        Command::new(std::env::var_os("TOWNCLOCK_BINARY").unwrap_or(env!("CARGO_BIN_EXE_townclock").into()));
     command.args(arguments);
     command
 }

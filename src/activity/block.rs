@@ -65,7 +65,7 @@ impl ActiveBlock {
             radius: block.radius,
             with_npc_ids: block.with.iter().map(|npc| content.npcs.names[*npc].clone()).collect(),
             yields_to_needs: block.yields_to_needs,
-            meta: block.meta.clone(),
+            meta: block.meta.as_deref().cloned().unwrap_or_default(),
         }
     }
 

@@ -49,7 +49,7 @@ fn steps_lasting(seconds: Time, block: &Block, schedule_id: &str, content: &Cont
         let is_last = index + 1 == activity.steps.len();
         let chain = block.chain.filter(|_| is_last).map(|chain| &content.chains[chain]);
         let animation_tag = block.animation_tag.clone().filter(|_| is_last).or_else(|| template.animation_tag.clone());
-        let mut actions = aimed(chain.map_or(&template.actions, |chain| &chain.actions), block);
+        let mut actions = aimed(chain.map_or(&*template.actions, |chain| &chain.actions), block);
         if chain.is_none() {
             for endpoint in actions.iter_mut().filter_map(|action| action.endpoint.as_mut()) {
                 endpoint.animation_tag = endpoint.animation_tag.take().or_else(|| animation_tag.clone());

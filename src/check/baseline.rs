@@ -35,7 +35,7 @@ impl Baseline {
     }
 
     pub fn read(document: Value) -> Result<Self, Vec<Problem>> {
-        let (baseline, problems, _) = salvage::read(document, &BASELINE);
+        let (baseline, problems, _) = salvage::read(document, &BASELINE, super::Origin::File);
         if problems.is_empty() { Ok(baseline) } else { Err(problems) }
     }
 

@@ -25,7 +25,7 @@ use serde_json::Value;
 
 pub use baseline::Baseline;
 pub use contract::{Contract, SCENARIO, SCHEMA_ENDING, SCHEMAS, Schemas};
-pub use salvage::Refusals;
+pub use salvage::{Origin, Refusals};
 
 use crate::content::defs::{ActivityDef, Definitions, ScheduleDef};
 use crate::content::{Atlas, Content, Item, Schedule, compile};
@@ -63,7 +63,11 @@ pub struct Checked {
 
 impl Draft {
     pub fn read(document: Value) -> Self {
-        let (defs, mut problems, refusals) = salvage::read::<Definitions>(document, &contract::CONTENT);
+        Self::read_from(Origin::File, document)
+    }
+
+    pub fn read_from(origin: Origin, document: Value) -> Self {
+        let (defs, mut problems, refusals) = salvage::read::<Definitions>(document, &contract::CONTENT, origin);
         duplicates::in_content(&defs, &mut problems);
         Self { defs, problems, refusals }
     }
@@ -125,7 +129,7 @@ fn soundness<'a>(content: &Content, problems: impl Iterator<Item = &'a Problem>,
 
 /// One `schedules` entry against finished content.
 pub fn schedule<'c>(document: Value, content: &'c Content, atlas: &mut Atlas<'c>) -> (Schedule, Vec<Problem>) {
-    let (def, mut problems, refusals) = salvage::read::<ScheduleDef>(document, &contract::SCHEDULE);
+    let (def, mut problems, refusals) = salvage::read::<ScheduleDef>(document, &contract::SCHEDULE, Origin::Request);
     duplicates::in_schedule(&def, At::ROOT, &mut problems);
     let mut found = Vec::new();
     let schedule = compile::schedule(&def, content, atlas, &mut found);
@@ -142,12 +146,12 @@ pub fn schedule<'c>(document: Value, content: &'c Content, atlas: &mut Atlas<'c>
 
 /// One `items` entry against finished content. It comes from the engine, so its tags need no vocabulary.
 pub fn item<'c>(document: Value, content: &'c Content, atlas: &mut Atlas<'c>) -> Result<Item, Vec<Problem>> {
-    let (def, mut problems, _) = salvage::read(document, &contract::ITEM);
+    let (def, mut problems, _) = salvage::read(document, &contract::ITEM, Origin::Request);
     let item = compile::item(def, content, atlas, &mut problems);
     item.filter(|_| problems.is_empty()).ok_or(problems)
 }
 
 /// Only the problems of shape.
 pub fn against(contract: &Contract, document: Value) -> Vec<Problem> {
-    salvage::read::<Value>(document, contract).1
+    salvage::read::<Value>(document, contract, Origin::File).1
 }

@@ -9,7 +9,7 @@ use serde_json::{Map, Value};
 
 use super::Contract;
 use super::explain::{Explained, causes, explain};
-use crate::problem::{Code, Focus, Problem, segments};
+use crate::problem::{Code, Focus, Problem, are_out_of_proportion, segments};
 
 /// The pointers of values that were refused or are missing. Later problems there are only echoes.
 #[derive(Debug, Default)]
@@ -25,12 +25,26 @@ impl Refusals {
     }
 }
 
-pub fn read<T: DeserializeOwned + Default>(mut document: Value, contract: &Contract) -> (T, Vec<Problem>, Refusals) {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    File,
+    Request,
+}
+
+pub fn read<T: DeserializeOwned + Default>(
+    mut document: Value,
+    contract: &Contract,
+    origin: Origin,
+) -> (T, Vec<Problem>, Refusals) {
     let mut problems = Vec::new();
     let mut meant_keys = HashSet::new();
     let mut not_objects = HashSet::new();
     if !contract.validator.is_valid(&document) {
-        let errors: Vec<_> = contract.validator.iter_errors(&document).collect();
+        let errors: Vec<_> = if is_too_much_to_explain(&document, origin) {
+            contract.validator.validate(&document).err().into_iter().collect()
+        } else {
+            contract.validator.iter_errors(&document).collect()
+        };
         for error in errors.iter().flat_map(causes) {
             if matches!(error.kind(), ValidationErrorKind::Type { kind: TypeKind::Single(JsonType::Object) }) {
                 not_objects.insert(error.instance_path().to_string());
@@ -65,6 +79,25 @@ pub fn read<T: DeserializeOwned + Default>(mut document: Value, contract: &Contr
         T::default()
     });
     (defs, problems, refusals)
+}
+
+/// Whether only its first error is looked for. A problem takes a kilobyte, so a request of a million wrong values
+/// would take gigabytes of a server.
+fn is_too_much_to_explain(document: &Value, origin: Origin) -> bool {
+    const MOST_VALUES_OF_A_REQUEST: usize = 10_000;
+    /// The number of values, and the bytes of their pointers.
+    fn measure(value: &Value, pointer: usize) -> (usize, usize) {
+        let add = |sum: (usize, usize), more: (usize, usize)| (sum.0 + more.0, sum.1 + more.1);
+        match value {
+            Value::Array(list) => list.iter().map(|entry| measure(entry, pointer + 2)).fold((1, pointer), add),
+            Value::Object(keys) => {
+                keys.iter().map(|(key, it)| measure(it, pointer + 1 + key.len())).fold((1, pointer), add)
+            }
+            _ => (1, pointer),
+        }
+    }
+    let (values, pointer_bytes) = measure(document, 0);
+    (origin == Origin::Request && values > MOST_VALUES_OF_A_REQUEST) || are_out_of_proportion(values, pointer_bytes)
 }
 
 /// Gives the pointer of what went. No list is shortened, so every other pointer stays true.

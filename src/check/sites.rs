@@ -76,7 +76,7 @@ pub fn plans(content: &Content) -> impl Iterator<Item = (&Schedule, Vec<NpcId>)>
 
 /// Those that the block can come to, and that have a wanted action.
 fn lists_of(block: &Block, content: &Content, is_wanted: &impl Fn(&Action) -> bool) -> Vec<List> {
-    let own = || content.activities[block.activity].steps.iter().flat_map(|step| &step.actions);
+    let own = || content.activities[block.activity].steps.iter().flat_map(|step| &*step.actions);
     let find = |name: &Id| content.chains.names.find(name);
     let mut lists = Vec::from_iter(own().any(is_wanted).then_some(List::Steps(block.activity)));
     let mut fresh: Vec<ChainId> = own().flat_map(Action::branches).filter_map(find).chain(block.chain).collect();

@@ -41,7 +41,7 @@ pub fn write(path: &Path, baseline: &Baseline) -> Result<(), Failure> {
         let text = String::from_utf8_lossy(&old);
         !(text.trim().is_empty() || text.contains("\"accepted_warnings\"") || parse(path, &old).is_ok())
     };
-    if std::fs::read(path).is_ok_and(is_something_else) {
+    if path.is_file() && load::read(path).ok().is_none_or(is_something_else) {
         return Err(Failure::Other(format!(
             "{} is there already, and is not a baseline; choose another file",
             path.display()

@@ -51,7 +51,8 @@ pub struct Activity {
 pub struct StepTemplate {
     pub action_type: Id,
     pub animation_tag: Option<String>,
-    pub actions: Vec<Action>,
+    /// Shared with the activities that are `like` this one.
+    pub actions: std::sync::Arc<Vec<Action>>,
 }
 
 /// Actions that run in order.

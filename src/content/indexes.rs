@@ -91,7 +91,7 @@ impl Indexes {
             *before += u32::from(small_slots_of(item));
             Some(*before)
         });
-        let steps = content.activities.rows.iter().flat_map(|it| &it.steps).map(|step| &step.actions);
+        let steps = content.activities.rows.iter().flat_map(|it| &it.steps).map(|step| &*step.actions);
         let actions = content.chains.rows.iter().map(|chain| &chain.actions).chain(steps).flatten();
         let targets = actions.clone().filter_map(|action| action.target.as_ref());
         let mut blocks = content.schedules.rows.iter().flat_map(|schedule| &schedule.blocks);

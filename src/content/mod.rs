@@ -130,3 +130,6 @@ impl Npc {
         self.needs.as_ref().is_none_or(|needs| needs.contains(&need))
     }
 }
+
+/// In all of the content, crowds included.
+pub const MOST_NPCS: usize = 5_000_000;

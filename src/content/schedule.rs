@@ -1,6 +1,7 @@
 //! Schedules, compiled once and shared by every NPC that follows them.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -90,7 +91,7 @@ pub struct Block {
     pub position: Option<Point>,
     pub radius: f64,
     pub allow: Vec<String>,
-    pub meta: Meta,
+    pub meta: Option<Arc<Meta>>,
 }
 
 impl Block {
@@ -154,7 +155,10 @@ impl fmt::Display for Place {
 pub struct Places {
     pub home: Option<LocationId>,
     pub work: Option<LocationId>,
+    /// The first few, which is nearly always all.
     named: SmallVec<[(Id, LocationId); 1]>,
+    /// A crowd shares the rest.
+    more: Option<Arc<BTreeMap<Id, LocationId>>>,
 }
 
 impl Places {
@@ -163,7 +167,10 @@ impl Places {
             Place::At(location) => Some(*location),
             Place::Home => self.home,
             Place::Work => self.work,
-            Place::Named(name) => self.named.iter().find(|(known, _)| known == name).map(|(_, location)| *location),
+            Place::Named(name) => match self.named.iter().find(|(known, _)| known == name) {
+                Some((_, location)) => Some(*location),
+                None => self.more.as_ref()?.get(name).copied(),
+            },
         }
     }
 
@@ -178,14 +185,23 @@ impl Places {
             Place::Home => self.home = Some(location),
             Place::Work => self.work = Some(location),
             Place::Named(name) => {
+                const FEW: usize = 4;
                 self.named.retain(|(known, _)| *known != name);
-                self.named.push((name, location));
+                if self.named.len() < FEW {
+                    self.named.push((name, location));
+                } else {
+                    Arc::make_mut(self.more.get_or_insert_default()).insert(name, location);
+                }
             }
         }
     }
 
+    fn all_named(&self) -> impl Iterator<Item = (&Id, &LocationId)> {
+        self.named.iter().map(|(name, location)| (name, location)).chain(self.more.iter().flat_map(|more| more.iter()))
+    }
+
     pub fn locations(&self) -> impl Iterator<Item = LocationId> {
-        self.home.into_iter().chain(self.work).chain(self.named.iter().map(|(_, location)| *location))
+        self.home.into_iter().chain(self.work).chain(self.all_named().map(|(_, location)| *location))
     }
 
     /// Makes its names the very ones that others have, which are then always in the cache.
@@ -200,6 +216,6 @@ impl Places {
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let fixed = [self.home.map(|_| "home"), self.work.map(|_| "work")];
-        fixed.into_iter().flatten().chain(self.named.iter().map(|(name, _)| name.as_str()))
+        fixed.into_iter().flatten().chain(self.all_named().map(|(name, _)| name.as_str()))
     }
 }

@@ -12,7 +12,7 @@ use serde::Serialize;
 
 pub use code::{Code, Severity};
 pub use lexicon::Lexicon;
-pub use pointer::{At, segments};
+pub use pointer::{At, are_out_of_proportion, segments};
 pub use wording::{counted, listed, nearest, quoted, suggest};
 
 /// One problem, in a designer's words.

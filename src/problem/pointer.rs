@@ -36,3 +36,10 @@ impl fmt::Display for At<'_> {
 pub fn segments(pointer: &str) -> Vec<String> {
     pointer.split('/').skip(1).map(|segment| segment.replace("~1", "/").replace("~0", "~")).collect()
 }
+
+/// Whether so many pointers, of so many bytes in all, are too much to report problems at. Each problem has a copy of its
+/// pointer, so a thousand of them under one very long key take a thousand times the text.
+pub fn are_out_of_proportion(count: usize, bytes: usize) -> bool {
+    const LONGEST_USUAL: usize = 256;
+    bytes > (1 << 20) + count * LONGEST_USUAL
+}

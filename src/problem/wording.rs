@@ -50,8 +50,9 @@ pub fn suggest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
 fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<(&'a str, bool)> {
     let name = folded(name);
     let measured = known.into_iter().enumerate().map(|(index, other)| {
-        let edits = strsim::osa_distance(&name, &folded(other));
-        (!is_slip(&name, &folded(other), edits), edits, index, other)
+        let alike = folded(other);
+        let edits = strsim::osa_distance(&name, &alike);
+        (!is_slip(&name, &alike, edits), edits, index, other)
     });
     measured.min().map(|(is_far, .., best)| (best, !is_far))
 }

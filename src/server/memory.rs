@@ -71,13 +71,14 @@ impl Memory {
 
     /// `what` is such as "another world".
     pub fn require_room_for(&self, bytes: u64, what: &str) -> Result<(), Status> {
-        if self.has_room_for(bytes) {
-            return Ok(());
-        }
-        Err(limit_reached(format!(
-            "this server holds {} MiB at most, and has no room for {what}; delete a world, or raise --max-memory-mib",
-            self.ceiling >> 20
-        )))
+        if self.has_room_for(bytes) { Ok(()) } else { Err(self.refusal_of(what)) }
+    }
+
+    pub fn refusal_of(&self, what: &str) -> Status {
+        let mib = self.ceiling >> 20;
+        limit_reached(format!(
+            "this server holds {mib} MiB at most, and has no room for {what}; delete a world, or raise --max-memory-mib"
+        ))
     }
 
     pub fn reserve(&self, bytes: u64, what: &str) -> Result<Reservation<'_>, Status> {

@@ -1,6 +1,7 @@
 //! The services, over gRPC and HTTP. This is the only module that knows wire types.
 
 mod access;
+mod batches;
 mod connections;
 mod console;
 mod content;

@@ -19,7 +19,6 @@ use crate::time::DAY;
 use crate::town::{QueryError, Resolution, require_range};
 use std::sync::LazyLock;
 
-const LARGEST_BATCH: usize = 10_000;
 /// A batch is shared out among the cores, unless a thread would cost more than it saves.
 const SMALLEST_SHARE: usize = 250;
 static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
@@ -53,7 +52,6 @@ impl ScheduleService for ScheduleHandler {
         request: Request<wire::BatchResolveActivityRequest>,
     ) -> Result<Response<wire::EncodedBatch>, Status> {
         let mut requests = request.into_inner().requests;
-        require_batch(requests.len(), "requests")?;
         let service = Arc::new(self.now());
         let count = requests.len();
         let share = count.div_ceil(*CORES).max(SMALLEST_SHARE);
@@ -88,7 +86,6 @@ impl ScheduleService for ScheduleHandler {
 
     async fn steer(&self, request: Request<wire::SteerRequest>) -> Result<Response<wire::SteerResponse>, Status> {
         let frames = request.into_inner().frames;
-        require_batch(frames.len(), "frames")?;
         let metre = self.revisions.newest().town.content.units_per_metre;
         let steer =
             |frame| convert::motion(convert::frame(frame, metre).map(|(steering, frame)| steering.steer(frame)));
@@ -150,8 +147,12 @@ impl Schedules {
         let end_time = request.end_time;
         let mark = mark_of(&request);
         let (page_start, page_size) = page(&request, &mark)?;
-        let timeline =
-            self.revision.town.timeline(&convert::timeline_query(request, page_start)?, end_time, page_size)?;
+        let timeline = self.revision.town.timeline_within(
+            LARGEST_REPLY,
+            &convert::timeline_query(request, page_start)?,
+            end_time,
+            page_size,
+        )?;
         let issues = timeline.issues.into_iter().map(convert::issue).collect();
         let mut reply =
             wire::GetTimelineResponse { issues, content_revision: self.revision.number, ..Default::default() };
@@ -169,14 +170,6 @@ impl Schedules {
         }
         Ok(reply)
     }
-}
-
-fn require_batch(size: usize, entries: &str) -> Result<(), Status> {
-    if size <= LARGEST_BATCH {
-        return Ok(());
-    }
-    let message = format!("a batch may have {LARGEST_BATCH} {entries}, not {size}; split it");
-    Err(status(Code::InvalidArgument, "BATCH_TOO_LARGE", message))
 }
 
 /// Starts each page token, and ties it to its request.

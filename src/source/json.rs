@@ -9,7 +9,7 @@ use jsonc_parser::{CollectOptions, ParseOptions};
 use serde_json::{Map, Value};
 
 use super::Source;
-use crate::problem::{At, Code, Problem, quoted};
+use crate::problem::{At, Code, Problem, are_out_of_proportion, quoted};
 
 type Placed = (Problem, Range<usize>);
 
@@ -75,6 +75,10 @@ fn parse(text: &str, at: At) -> (Option<Value>, Vec<Placed>) {
     (document.filter(|_| is_sound), problems)
 }
 
+fn has_room(problems: &[Placed]) -> bool {
+    problems.last().is_none_or(|(last, _)| !are_out_of_proportion(problems.len(), problems.len() * last.pointer.len()))
+}
+
 fn convert(node: ast::Value, at: At, problems: &mut Vec<Placed>) -> Value {
     match node {
         ast::Value::NullKeyword(_) => Value::Null,
@@ -82,7 +86,9 @@ fn convert(node: ast::Value, at: At, problems: &mut Vec<Placed>) -> Value {
         ast::Value::StringLit(text) => text.value.into(),
         ast::Value::NumberLit(digits) => digits.value.parse().ok().and_then(number).unwrap_or_else(|| {
             let message = format!("the number {} is too large", quoted(digits.value));
-            problems.push((Problem::new(Code::Syntax, at, message, "write a smaller one"), span(&digits)));
+            if has_room(problems) {
+                problems.push((Problem::new(Code::Syntax, at, message, "write a smaller one"), span(&digits)));
+            }
             Value::Null
         }),
         ast::Value::Array(list) => list
@@ -95,7 +101,7 @@ fn convert(node: ast::Value, at: At, problems: &mut Vec<Placed>) -> Value {
             let mut keys = Map::with_capacity(object.properties.len());
             for ast::ObjectProp { name, value, .. } in object.properties {
                 let key = name.as_str();
-                if keys.insert(key.to_owned(), convert(value, at.key(key), problems)).is_some() {
+                if keys.insert(key.to_owned(), convert(value, at.key(key), problems)).is_some() && has_room(problems) {
                     let message = format!("the key {} is here twice", quoted(key));
                     let problem = Problem::new(Code::DuplicateKey, at.key(key), message, "keep the one that is meant");
                     problems.push((problem.on_key(), span(&name)));
@@ -119,7 +125,7 @@ fn syntax_problem(error: &ParseError, text: &str, at: At) -> Placed {
         ParseErrorKind::UnterminatedArray => "close it with `]`",
         ParseErrorKind::UnterminatedObject => "close it with `}`",
         ParseErrorKind::MultipleRootJsonValues => "look for a bracket that closes too early, or one too many",
-        ParseErrorKind::NestingDepthExceeded => "content is never nested this deep",
+        ParseErrorKind::NestingDepthExceeded => "the limit is 512 levels, of which an object takes two",
         _ => "look for a stray or missing quote, comma or bracket here or just before",
     };
     let mut cause = error.kind().to_string();

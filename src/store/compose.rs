@@ -9,11 +9,11 @@ use super::Fault;
 use super::seed::{Origins, Report, Seed, Seeds};
 use super::tables::RowProblem;
 use super::tables::{self, Assembly};
-use crate::check::{Depth, Draft};
+use crate::check::{self, Depth, Draft};
 use crate::content::Id;
 use crate::problem::Focus;
 use crate::problem::{Code, Problem, quoted, segments};
-use crate::source::Spellings;
+use crate::source::{Shape, Spellings};
 use crate::town::Town;
 
 /// A JSON seed or a sheet without what its contract refuses. None if its text cannot be read.
@@ -26,7 +26,9 @@ pub(super) fn read_document(seed: &Seed, spellings: &Spellings, report: &mut Rep
     if let Some(sections) = document.as_object_mut().filter(|_| seed.source.is_sheet()) {
         spellings.forgive(sections);
     }
-    let draft = Draft::read(document);
+    let origin =
+        if matches!(seed.source.shape, Shape::Entity { .. }) { check::Origin::Request } else { check::Origin::File };
+    let draft = Draft::read_from(origin, document);
     report.add_in_json(seed, problems, draft.problems, draft.refusals);
     Ok(Some(serde_json::to_value(draft.defs)?))
 }

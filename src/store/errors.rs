@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use sqlx::sqlite::SqliteError;
 
-use super::Database;
-use crate::problem::{InvalidContent, Problem};
+use super::{Database, LARGEST_TEXT};
+use crate::problem::{Code, InvalidContent, Problem};
 
 #[derive(Debug, thiserror::Error)]
 pub enum StoreError {
@@ -49,7 +49,7 @@ pub(super) fn sqlite_code(error: &sqlx::Error) -> Option<i32> {
 
 impl From<sqlx::Error> for Fault {
     fn from(error: sqlx::Error) -> Self {
-        use libsqlite3_sys::{SQLITE_CORRUPT, SQLITE_IOERR, SQLITE_NOTADB};
+        use libsqlite3_sys::{SQLITE_CORRUPT, SQLITE_IOERR, SQLITE_NOTADB, SQLITE_TOOBIG};
         let Some(refusal) = error.as_database_error() else {
             let is_garbled = matches!(error, sqlx::Error::ColumnDecode { .. } | sqlx::Error::RowNotFound);
             return if is_garbled { Self::Damaged(error.to_string()) } else { Self::Unusable(error.to_string()) };
@@ -57,6 +57,7 @@ impl From<sqlx::Error> for Fault {
         let message = refusal.message().to_owned();
         match (sqlite_code(&error), refusal.code().as_deref()) {
             (Some(SQLITE_CORRUPT | SQLITE_NOTADB), _) | (None, Some("XX001" | "XX002")) => Self::Damaged(message),
+            (Some(SQLITE_TOOBIG), _) => Self::Unusable(format!("{message}: the limit is {LARGEST_TEXT} bytes")),
             (Some(SQLITE_IOERR), _) => Self::Unusable(format!("{message}, as when the disk is full")),
             // A prepared statement is missing, or there twice.
             (None, Some("26000" | "42P05")) => Self::Unusable(format!(
@@ -81,6 +82,11 @@ impl From<InvalidContent> for Fault {
 }
 
 impl Fault {
+    pub(super) fn too_large() -> Self {
+        let message = format!("the content has more than {LARGEST_TEXT} bytes as JSON");
+        Self::Content(vec![Problem::new(Code::Contract, "", message, "give crowds a `count`, or shorten `meta`")])
+    }
+
     pub(super) fn into_cause(self) -> String {
         match self {
             Self::Content(problems) => InvalidContent { problems }.to_string(),

@@ -32,6 +32,8 @@ pub use tables::as_sql;
 use errors::Fault;
 use link::Link;
 
+/// Of a file, or of all the content as JSON. SQLite holds no longer text.
+const LARGEST_TEXT: usize = 1_000_000_000;
 const PATIENCE_SECONDS: u64 = 120;
 
 /// One connection to a database.

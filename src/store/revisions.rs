@@ -6,7 +6,7 @@ use sha2::{Digest, Sha256};
 use sqlx::SqliteConnection;
 
 use super::link::{Db, Value};
-use super::{Database, Fault, Store, StoreError};
+use super::{Database, Fault, LARGEST_TEXT, Store, StoreError};
 use crate::check::{Depth, Draft};
 use crate::town::Town;
 
@@ -85,6 +85,9 @@ pub(super) async fn newest_number(db: &mut Db<'_>) -> Result<i64, Fault> {
 /// Its document and checksum.
 pub(super) fn written(town: &Town) -> Result<(String, Vec<u8>), Fault> {
     let document = serde_json::to_string(&town.content.defs)?;
+    if document.len() > LARGEST_TEXT {
+        return Err(Fault::too_large());
+    }
     let checksum = Sha256::digest(&document).to_vec();
     Ok((document, checksum))
 }

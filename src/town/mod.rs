@@ -82,7 +82,16 @@ impl Town {
     }
 
     pub(crate) fn load_world(&self, bytes: &[u8], content_key: &[u8]) -> Result<Loaded, Unreadable> {
-        World::load(bytes, self.content.clone(), content_key, read_item)
+        self.load_world_while(&|| true, bytes, content_key)
+    }
+
+    pub(crate) fn load_world_while(
+        &self,
+        has_room: &dyn Fn() -> bool,
+        bytes: &[u8],
+        content_key: &[u8],
+    ) -> Result<Loaded, Unreadable> {
+        World::load(bytes, self.content.clone(), content_key, read_item, has_room)
     }
 
     /// What works in the content, but probably not as meant.

@@ -56,6 +56,17 @@ impl Town {
     ///
     /// Journeys run between the blocks' own locations, so the query's current location plays no part.
     pub fn timeline(&self, query: &Query, end_time: Time, most_stints: usize) -> Result<Timeline, QueryError> {
+        self.timeline_within(usize::MAX, query, end_time, most_stints)
+    }
+
+    /// It also stops after the stint with which the blocks' `meta` passes so many bytes.
+    pub(crate) fn timeline_within(
+        &self,
+        mut meta_bytes: usize,
+        query: &Query,
+        end_time: Time,
+        most_stints: usize,
+    ) -> Result<Timeline, QueryError> {
         require_range(query.time, end_time)?;
         let bound = Bound::new(query, &self.content)?;
         let mut stints = Vec::new();
@@ -72,7 +83,12 @@ impl Town {
                         .filter(|&from| from != there)
                         .map(|from| journey(&agenda, &bound.atlas, from, there, &stretch));
                 }
+                // On the wire, an entry of a map has a tag and a length, and so have its key and value.
+                let entries = stint.block.iter().flat_map(|block| &block.meta);
+                let size = entries.map(|(key, value)| key.len() + value.len() + 4).sum();
                 stints.push(stint);
+                let Some(left) = meta_bytes.checked_sub(size) else { break };
+                meta_bytes = left;
             }
         }
         Ok(Timeline { stints, issues: bound.issues })

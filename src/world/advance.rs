@@ -62,7 +62,10 @@ impl World {
                 outcomes[index] = self.apply(input);
             }
             self.settle();
-            if !is_reached || stop == to_time {
+            // A replay goes as far as its first run did, which may have had no budget here.
+            let is_spent =
+                if advance.stop_time == NEVER { self.has_spent(last_event) } else { stop >= advance.stop_time };
+            if !is_reached || stop == to_time || is_spent {
                 self.drop_stale_timers();
                 return Advanced { reached_time: self.now(), outcomes };
             }
@@ -119,6 +122,10 @@ impl World {
         self.timers.next().min(self.state.expiries.first().map_or(NEVER, |(time, _)| *time))
     }
 
+    fn has_spent(&self, last_event: u64) -> bool {
+        self.counters.events >= last_event || self.outbox.len() >= MOST_COMMANDS_AN_ADVANCE
+    }
+
     /// Whether it got there within the budget. It always gets through at least one second that has events.
     fn run_until(&mut self, time: Time, last_event: u64) -> bool {
         loop {
@@ -130,8 +137,7 @@ impl World {
             let (before, events_before) = (self.now(), self.counters.events);
             self.state.now = next.max(before);
             self.settle();
-            let is_spent = self.counters.events >= last_event || self.outbox.len() >= MOST_COMMANDS_AN_ADVANCE;
-            if is_spent && self.counters.events > events_before && self.now() < time {
+            if self.has_spent(last_event) && self.counters.events > events_before && self.now() < time {
                 return false;
             }
         }

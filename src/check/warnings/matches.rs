@@ -95,7 +95,7 @@ struct Stock<'a>([BTreeSet<&'a str>; 3]);
 
 impl<'a> Stock<'a> {
     fn of(content: &'a Content) -> Self {
-        let steps = content.activities.rows.iter().flat_map(|it| &it.steps).flat_map(|it| &it.actions);
+        let steps = content.activities.rows.iter().flat_map(|it| &it.steps).flat_map(|it| &*it.actions);
         let made =
             content.chains.rows.iter().flat_map(|it| &it.actions).chain(steps).filter_map(|it| it.output.as_ref());
         let made = made.map(|it| (Some(&it.name), it.r#type.as_ref(), &it.tags[..]));

@@ -44,7 +44,7 @@ impl Compiler<'_, '_> {
             let steps = steps.iter().enumerate().map(|(index, step)| StepTemplate {
                 action_type: step.action_type.clone(),
                 animation_tag: step.animation_tag.clone(),
-                actions: self.actions(&step.actions, at.index(index)),
+                actions: self.actions(&step.actions, at.index(index)).into(),
             });
             activity.steps = steps.collect();
         }

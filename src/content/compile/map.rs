@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::Compiler;
-use crate::content::defs::{ItemDef, LinkDef, LocationDef, OwnerDef, directions};
+use crate::content::defs::{ItemDef, LinkDef, LocationDef, OwnerDef, SeatsDef, directions};
 use crate::content::{Gate, Id, Item, Leg, Length, Links, Location, LocationId, Owner};
 use crate::problem::{At, Code, Problem, quoted};
 use crate::time::whole_seconds;
@@ -55,6 +55,15 @@ impl Compiler<'_, '_> {
 
     pub(super) fn item(&mut self, def: &Arc<ItemDef>, tag_lists: &mut HashSet<Arc<[Id]>>, at: At) -> Option<Item> {
         let location = self.find_location(&def.location, at.key("location"));
+        if matches!(&def.seats, Some(SeatsDef::Listed(seats)) if seats.len() > u16::MAX.into()) {
+            let message = format!("only the first {} of these seats are used", u16::MAX);
+            self.problems.push(Problem::new(
+                Code::NoEffect,
+                at.key("seats"),
+                message,
+                "spread them over several items",
+            ));
+        }
         let at = at.key("owner");
         let owner = match &def.owner {
             Some(OwnerDef { npc: Some(npc), .. }) => {

@@ -1,37 +1,44 @@
 //! NPCs and their places.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use super::Compiler;
 use crate::content::defs::{NpcDef, entries};
-use crate::content::{Block, FactId, FactValue, Id, Names, Need, NeedId, Npc, NpcId, Place, Places, Schedule};
+use crate::content::{
+    Block, FactId, FactValue, Id, MOST_NPCS, Names, Need, NeedId, Npc, NpcId, Place, Places, Schedule,
+};
 use crate::problem::{At, Code, Problem, nearest, quoted};
 
-/// In all of the content, crowds included.
-const MOST_NPCS: usize = 5_000_000;
+const MOST_UNBOUND_REPORTED: usize = 10;
 
-fn size(def: &NpcDef) -> usize {
-    def.count.unwrap_or(1) as usize
+/// The entry with which there are too many NPCs.
+fn first_past_the_limit(defs: &[NpcDef]) -> Option<usize> {
+    let mut total = 0;
+    defs.iter().position(|def| {
+        total += def.count.unwrap_or(1) as usize;
+        total > MOST_NPCS
+    })
 }
 
-/// The entries from the first on whose NPCs are within the limit.
+/// Content with too many is only read for its other problems, so its crowds are cut short.
+fn largest_crowd(defs: &[NpcDef]) -> usize {
+    if first_past_the_limit(defs).is_some() { 100 } else { MOST_NPCS }
+}
+
+/// The entries before that one.
 fn within_limit(defs: &[NpcDef]) -> &[NpcDef] {
-    let totals = defs.iter().scan(0, |total, def| {
-        *total += size(def);
-        Some(*total)
-    });
-    &defs[..totals.take_while(|total| *total <= MOST_NPCS).count()]
+    &defs[..first_past_the_limit(defs).unwrap_or(defs.len())]
 }
 
 pub fn names(defs: &[NpcDef], problems: &mut Vec<Problem>) -> Names<NpcId> {
     let (mut names, fitting) = (Names::default(), within_limit(defs));
     // For each entry, the index of its first NPC.
-    let mut firsts = Vec::new();
+    let (mut firsts, largest) = (Vec::new(), largest_crowd(defs));
     for (index, def) in fitting.iter().enumerate() {
         firsts.push(names.count());
         let mut clash = None;
-        for id in def.ids() {
+        for id in def.ids().take(largest) {
             let earlier =
                 names.find(&id).map(|NpcId(npc)| &defs[firsts.partition_point(|first| *first <= npc as usize) - 1]);
             // Two entries with one id have been reported already.
@@ -59,10 +66,11 @@ pub fn names(defs: &[NpcDef], problems: &mut Vec<Problem>) -> Names<NpcId> {
 impl Compiler<'_, '_> {
     pub(super) fn npcs(&mut self, defs: &[NpcDef], schedules: &[Schedule], needs: &[Need]) -> Vec<Npc> {
         let (mut npcs, mut place_names) = (Vec::with_capacity(self.content.npcs.names.count()), Default::default());
+        let largest = largest_crowd(defs);
         for (index, def) in within_limit(defs).iter().enumerate() {
             let mut npc = self.npc(def, index, schedules, needs);
             npc.places.share_names(&mut place_names);
-            npcs.extend(std::iter::repeat_n(npc, size(def)));
+            npcs.extend(std::iter::repeat_n(npc, largest.min(def.count.unwrap_or(1) as usize)));
         }
         npcs
     }
@@ -80,7 +88,7 @@ impl Compiler<'_, '_> {
         let at = At::Text("/npcs").index(entry);
         let content = self.content;
         let mut places = Places::default();
-        let mut written = Vec::new();
+        let mut written = HashSet::new();
         let mut bind = |name: &str, location: &Id, at: At| {
             let place = Place::named(name);
             if written.contains(&place) {
@@ -90,7 +98,7 @@ impl Compiler<'_, '_> {
             if let Some(location) = self.find_location(location, at) {
                 places.bind(place.clone(), location);
             }
-            written.push(place);
+            written.insert(place);
         };
         for (name, location) in [("home", &def.home), ("work", &def.work)] {
             if let Some(location) = location {
@@ -105,7 +113,9 @@ impl Compiler<'_, '_> {
         if let Some(schedule) = schedule.map(|schedule| &schedules[schedule.0 as usize]) {
             let unbound =
                 schedule.stops().filter(|(_, place)| !matches!(place, Place::At(_)) && !written.contains(place));
-            for problem in unbound.map(|stop| unbound_place(def, schedule, stop, &places, at)) {
+            for problem in
+                unbound.take(MOST_UNBOUND_REPORTED).map(|stop| unbound_place(def, schedule, stop, &places, at))
+            {
                 // A slip in the block is one problem, however many follow it.
                 let is_known = || self.problems.iter().rev().take(100).any(|it| it.pointer == problem.pointer);
                 if !(problem.pointer.starts_with("/schedules") && is_known()) {

@@ -113,7 +113,7 @@ impl Compiler<'_, '_> {
             yields_to_needs: def.yields_to_needs.unwrap_or_default(),
             position: def.position,
             radius: def.radius.unwrap_or(0.0),
-            meta: def.meta.clone().unwrap_or_default(),
+            meta: def.meta.clone().map(Into::into),
         })
     }
 

@@ -9,6 +9,7 @@ use tower::ServiceExt;
 use super::deadline::{self, Deadline};
 use super::{Front, Request, Response, bodies, json, relay};
 use crate::server::access::bearer_token;
+use crate::server::batches::require_few_entries;
 use crate::server::connections::Share;
 use crate::server::metrics::Protocol;
 
@@ -90,10 +91,15 @@ impl Front {
         message: Bytes,
         deadline: Option<Deadline>,
     ) -> Result<Response, Status> {
+        let counted = require_few_entries(head.uri.path(), message.get(bodies::FRAME_HEADER..).unwrap_or_default());
+        let answer = async |request| match counted {
+            Ok(()) => self.answer(request, deadline).await,
+            Err(refusal) => refusal.into_http(),
+        };
         let request = bodies::with_a_body(head, message);
         match &self.tap {
-            Some(tap) => Box::pin(tap.pass(request, |it| self.answer(it, deadline))).await,
-            None => Ok(self.answer(request, deadline).await),
+            Some(tap) => Box::pin(tap.pass(request, answer)).await,
+            None => Ok(answer(request).await),
         }
     }
 

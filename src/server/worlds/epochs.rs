@@ -3,7 +3,7 @@
 use tonic::{Code, Status};
 
 use super::hosted::{Hosted, bytes_to_make};
-use super::log::{Log, Page, batch_of};
+use super::log::{Log, Page};
 use super::session::Session;
 use crate::problem::quoted;
 use crate::server::errors::status;
@@ -90,8 +90,7 @@ impl Session {
             hosted.epoch = epoch;
             let before = hosted.cursor();
             hosted.world.jump(request.time);
-            let commands = hosted.take_commands();
-            (batch_of(&commands), Page::after(before, commands.into_iter(), usize::MAX, LARGEST_REPLY))
+            hosted.take_commands(before, LARGEST_REPLY)
         };
         let ((batch, Page { commands, cursor, has_more }), hosted) = self.work_on(jump).await?;
         let reply = wire::JumpResponse { world: Some(hosted.describe()), commands, cursor: Some(cursor), has_more };

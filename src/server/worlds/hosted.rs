@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use super::log::{Page, batch_of};
 use crate::server::{convert, wire};
 use crate::store::Revision;
+use crate::store::journal::Batch;
 use crate::town::{QueryError, require_time};
 use crate::world::{Advance, Policy, World};
 
-const MOST_INPUTS: usize = 10_000;
 const LARGEST_BUDGET: u64 = 1_000_000;
 
 pub struct Hosted {
@@ -53,8 +54,9 @@ impl Hosted {
         is_new
     }
 
-    pub fn take_commands(&mut self) -> Vec<wire::WorldCommand> {
-        self.world.take_commands().into_iter().map(convert::command).collect()
+    /// All of them for the log, and the first page for the reply.
+    pub fn take_commands(&mut self, before: wire::Cursor, room: usize) -> (Option<Batch>, Page) {
+        batch_of(before, self.world.take_commands().into_iter().map(convert::command), room)
     }
 }
 
@@ -66,10 +68,6 @@ pub fn bytes_to_make(revision: &Revision) -> u64 {
 /// Only a malformed request is refused whole.
 pub fn read_advance(request: &wire::AdvanceRequest) -> Result<Advance, QueryError> {
     require_time(request.to_time, "/to_time")?;
-    if request.inputs.len() > MOST_INPUTS {
-        let message = format!("a request may have {MOST_INPUTS} inputs, not {}", request.inputs.len());
-        return Err(QueryError::field("/inputs", message, "split them over several calls"));
-    }
     let read = |(index, input): (usize, wire::Input)| {
         require_time(input.at, "/inputs")?;
         convert::input(input).ok_or_else(|| {

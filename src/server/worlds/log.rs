@@ -39,7 +39,7 @@ pub struct Page {
 
 impl Page {
     /// As many as fit of the commands that follow the cursor.
-    pub fn after(cursor: Cursor, commands: impl Iterator<Item = WorldCommand>, most: usize, room: usize) -> Self {
+    fn after(cursor: Cursor, commands: impl Iterator<Item = WorldCommand>, most: usize, room: usize) -> Self {
         let (commands, rest) = fill(commands.map(|command| ((), command)), most, room);
         Self {
             cursor: Cursor { sequence: cursor.sequence + commands.len() as u64, ..cursor },
@@ -49,11 +49,21 @@ impl Page {
     }
 }
 
-pub fn batch_of(commands: &[WorldCommand]) -> Option<Batch> {
-    let mut bytes = Vec::with_capacity(commands.iter().map(|it| it.encoded_len() + 2).sum());
-    // A vector has room for anything.
-    commands.iter().for_each(|command| _ = command.encode_length_delimited(&mut bytes));
-    Some(Batch { first_sequence: commands.first()?.sequence, count: commands.len() as u64, bytes })
+/// Encodes them one at a time, and keeps only those that fit on a page of that size as messages.
+pub fn batch_of(before: Cursor, commands: impl Iterator<Item = WorldCommand>, room: usize) -> (Option<Batch>, Page) {
+    let mut batch = Batch::default();
+    let mut commands = commands.inspect(|command| {
+        if batch.count == 0 {
+            batch.first_sequence = command.sequence;
+        }
+        batch.count += 1;
+        // A vector has room for anything.
+        _ = command.encode_length_delimited(&mut batch.bytes);
+    });
+    let page = Page::after(before, &mut commands, usize::MAX, room);
+    commands.for_each(drop);
+    batch.bytes.shrink_to_fit();
+    (Some(batch).filter(|batch| batch.count > 0), page)
 }
 
 fn next_command<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
@@ -152,7 +162,7 @@ mod tests {
         for call in 0..200 {
             let commands: Vec<_> =
                 (1..=10).map(|it| WorldCommand { sequence: call * 10 + it, ..Default::default() }).collect();
-            log.append(batch_of(&commands).unwrap(), 1000);
+            log.append(batch_of(log.end(), commands.into_iter(), 0).0.unwrap(), 1000);
         }
         let first_after =
             |sequence| log.read(Cursor { epoch: 7, sequence }, 1, usize::MAX).map(|page| page.commands[0].sequence);
@@ -164,7 +174,7 @@ mod tests {
     fn a_large_batch_can_be_read_from_any_command() {
         let (mut log, count) = (Log::new(7, 0, 0), 3 * STRIDE as u64);
         let commands: Vec<_> = (1..=count).map(|sequence| WorldCommand { sequence, ..Default::default() }).collect();
-        log.append(batch_of(&commands).unwrap(), 0);
+        log.append(batch_of(log.end(), commands.iter().cloned(), 0).0.unwrap(), 0);
         for sequence in 0..=count {
             let page = log.read(Cursor { epoch: 7, sequence }, usize::MAX, usize::MAX).unwrap();
             assert_eq!(page.commands, commands[sequence as usize..]);

@@ -8,7 +8,7 @@ use tonic::{Code, Status};
 
 use super::hosted::{Hosted, bytes_to_make, read_advance};
 use super::ledger::Ledger;
-use super::log::{Log, batch_of};
+use super::log::Log;
 use super::session::Session;
 use super::stored::{RELEASE, Record, Snapshot, digest};
 use super::turns::{EVENT_WEIGHT, weight_of};
@@ -137,6 +137,7 @@ impl Hosted {
         if let Some(advance) = record.request.as_ref().and_then(|request| read_advance(request).ok()) {
             self.world.advance(Advance { most_events: u64::MAX, stop_time: record.reached_time, ..advance });
         }
-        batch_of(&self.take_commands()).map(|batch| digest(&batch.bytes)).unwrap_or_default() == record.commands_digest
+        self.take_commands(self.cursor(), 0).0.map(|batch| digest(&batch.bytes)).unwrap_or_default()
+            == record.commands_digest
     }
 }

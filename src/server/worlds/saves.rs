@@ -1,5 +1,7 @@
 //! `SaveWorld` and `LoadWorld`.
 
+use std::cell::Cell;
+
 use tonic::{Code, Status};
 
 use super::hosted::{Hosted, bytes_to_make};
@@ -7,6 +9,7 @@ use super::ledger::Ledger;
 use super::session::Session;
 use super::transfers::{Key, LARGEST_SAVE, Transfer};
 use crate::server::errors::{limit_reached, status};
+use crate::server::memory::Memory;
 use crate::server::paging::bad_page_token;
 use crate::server::retry::Ticket;
 use crate::server::tasks::off_the_executor;
@@ -152,8 +155,9 @@ impl Session {
         let _memory =
             host.memory.reserve(bytes_to_make(&revision) + 2 * Envelope::size_opened(&sealed), "this save")?;
         let (id, epoch) = (self.id.clone(), if request.validate_only { 0 } else { self.fresh_number().await? });
+        let memory_of = host.clone();
         let read = move || {
-            let Loaded { mut world, changes } = open(&sealed, &revision)?;
+            let Loaded { mut world, changes } = open(&sealed, &revision, &memory_of.memory)?;
             world.take_over(handover);
             Ok::<_, Status>((Box::new(Hosted { id, epoch, world, revision, is_pinned: pinned != 0 }), changes))
         };
@@ -174,13 +178,20 @@ fn too_large() -> Status {
     limit_reached(format!("a save may have {LARGEST_SAVE} bytes, and 2 GiB unpacked"))
 }
 
-fn open(sealed: &[u8], revision: &Revision) -> Result<Loaded, Status> {
+fn open(sealed: &[u8], revision: &Revision, memory: &Memory) -> Result<Loaded, Status> {
     let invalid = |fault: String| status(Code::InvalidArgument, "SAVE_INVALID", format!("the save {fault}"));
     let bytes = Envelope::Save.open(sealed).map_err(|error| match error {
         Unopened::Newer(_) => status(Code::FailedPrecondition, "SAVE_TOO_NEW", format!("the save {error}")),
         _ => invalid(error.to_string()),
     })?;
-    revision.town.load_world(&bytes, &revision.checksum).map_err(|_| invalid("does not hold a world".to_owned()))
+    let ran_out = Cell::new(false);
+    let has_room = || {
+        ran_out.set(memory.resident() > memory.ceiling);
+        !ran_out.get()
+    };
+    revision.town.load_world_while(&has_room, &bytes, &revision.checksum).map_err(|_| {
+        if ran_out.get() { memory.refusal_of("this save") } else { invalid("does not hold a world".to_owned()) }
+    })
 }
 
 fn change(Change { kind, id, fate }: Change) -> wire::SaveChange {

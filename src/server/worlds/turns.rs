@@ -7,7 +7,7 @@ use prost::Message;
 use tonic::Status;
 
 use super::hosted::{Hosted, read_advance};
-use super::log::{Page, batch_of};
+use super::log::Page;
 use super::session::Session;
 use super::stored::{RELEASE, Record, Reply, digest};
 use crate::server::paging::{LARGEST_REPLY, size_in_a_list};
@@ -49,10 +49,8 @@ impl Hosted {
         let has_adopted = !self.is_pinned && self.adopt(newest);
         let advanced = self.world.advance(advance);
         let results: Vec<_> = advanced.outcomes.into_iter().map(convert::input_result).collect();
-        let (commands, room) =
-            (self.take_commands(), LARGEST_REPLY - results.iter().map(size_in_a_list).sum::<usize>());
-        let batch = batch_of(&commands);
-        let Page { commands, cursor, has_more } = Page::after(before, commands.into_iter(), usize::MAX, room);
+        let room = LARGEST_REPLY.saturating_sub(results.iter().map(size_in_a_list).sum());
+        let (batch, Page { commands, cursor, has_more }) = self.take_commands(before, room);
         let (reached_time, content_revision) = (advanced.reached_time, self.revision.number);
         let response =
             wire::AdvanceResponse { reached_time, results, commands, cursor: Some(cursor), has_more, content_revision };

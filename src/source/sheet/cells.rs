@@ -205,6 +205,9 @@ pub fn fact_test(text: &str) -> Reading {
 pub fn json(text: &str) -> Reading {
     match parse_fragment(text, At::ROOT) {
         (Some(keys @ Value::Object(_)), problems) if problems.is_empty() => Ok(keys),
+        (None, problems) if !problems.is_empty() => {
+            refuse(&format!("is not a JSON object ({})", problems[0].hint), r#"write it like {"radius": 2}"#)
+        }
         _ => refuse("is not a JSON object", r#"write it like {"radius": 2}"#),
     }
 }

@@ -1,5 +1,7 @@
 //! A seed folder, read whole into memory.
 
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -7,7 +9,7 @@ use include_dir::{Dir, include_dir};
 
 use crate::problem::{Code, Problem, quoted};
 use crate::source::{Shape, Source};
-use crate::store::StoreError;
+use crate::store::{LARGEST_TEXT, StoreError};
 
 static SAMPLE_TOWN: Dir = include_dir!("$CARGO_MANIFEST_DIR/migrations/seeds");
 
@@ -70,10 +72,7 @@ pub struct Seeds {
 
 impl Seeds {
     pub fn read(folder: &Path) -> Result<Self, StoreError> {
-        let mut files = Vec::new();
-        for (name, path) in files_in(folder)? {
-            files.push((name, read_file(&path)?));
-        }
+        let files = files_in(folder)?.into_iter().map(|(name, path)| Ok((name, read_file(&path)?)));
         Ok(Self { warnings: unread_sheets(folder), ..Self::from_files(folder, files)? })
     }
 
@@ -89,10 +88,9 @@ impl Seeds {
 
     pub fn sample_town() -> Result<Self, StoreError> {
         let files = SAMPLE_TOWN.files().map(|file| (file.path().display().to_string(), file.contents().to_vec()));
-        Ok(Self::from_files(
-            Path::new("(the sample town of --demo)"),
-            files.filter(|(name, _)| is_meant_as_a_seed(name)).collect(),
-        )?)
+        let mut files: Vec<_> = files.filter(|(name, _)| is_meant_as_a_seed(name)).collect();
+        files.sort();
+        Self::from_files(Path::new("(the sample town of --demo)"), files.into_iter().map(Ok))
     }
 
     /// One SQL file or sheet as if it were alone in a folder.
@@ -135,11 +133,15 @@ impl Seeds {
         self.seeds.binary_search_by_key(&number, |seed| seed.number).ok().map(|index| &self.seeds[index])
     }
 
-    fn from_files(folder: &Path, mut files: Vec<(String, Vec<u8>)>) -> Result<Self, Vec<Problem>> {
-        files.sort();
+    /// They come in the order of their names, and each is decoded before the next is read.
+    fn from_files(
+        folder: &Path,
+        files: impl Iterator<Item = Result<(String, Vec<u8>), StoreError>>,
+    ) -> Result<Self, StoreError> {
         let mut seeds = Vec::new();
         let mut problems = Vec::new();
-        for ((file_name, bytes), place) in files.into_iter().zip(FIRST_REPEATABLE..) {
+        for (file, place) in files.zip(FIRST_REPEATABLE..) {
+            let (file_name, bytes) = file?;
             match read_seed(&folder.join(&file_name).display().to_string(), file_name, &bytes, place) {
                 Ok(seed) => seeds.push(seed),
                 Err(found) => problems.extend(found),
@@ -157,7 +159,7 @@ impl Seeds {
             let hint = "name the folder that holds files such as `town.json`, `schedules.csv` or `0001_mill.sql`";
             problems.push(Problem::new(Code::SeedName, "", "this folder has no seeds", hint).in_file(&folder));
         }
-        if problems.is_empty() { Ok(Self { folder, seeds, warnings: Vec::new() }) } else { Err(problems) }
+        if problems.is_empty() { Ok(Self { folder, seeds, warnings: Vec::new() }) } else { Err(problems.into()) }
     }
 }
 
@@ -195,12 +197,22 @@ fn unread_sheets(folder: &Path) -> Vec<Problem> {
 }
 
 pub fn read_file(path: &Path) -> Result<Vec<u8>, StoreError> {
-    /// SQLite holds no longer text.
-    const LARGEST_FILE: u64 = 1_000_000_000;
-    if path.metadata().is_ok_and(|file| file.len() > LARGEST_FILE) {
-        return Err(unreadable(path)(std::io::Error::other(format!("a file may have {LARGEST_FILE} bytes at most"))));
-    }
-    std::fs::read(path).map_err(unreadable(path))
+    let too_large = || std::io::Error::other(format!("a file may have {LARGEST_TEXT} bytes at most"));
+    let read = || {
+        let file = File::open(path)?;
+        let size = file.metadata()?.len();
+        if size > LARGEST_TEXT as u64 {
+            return Err(too_large());
+        }
+        // A pipe or a device has no size to go by.
+        let mut bytes = Vec::with_capacity(size as usize);
+        if file.take(LARGEST_TEXT as u64 + 1).read_to_end(&mut bytes)? > LARGEST_TEXT {
+            Err(too_large())
+        } else {
+            Ok(bytes)
+        }
+    };
+    read().map_err(unreadable(path))
 }
 
 fn unreadable(path: &Path) -> impl FnOnce(std::io::Error) -> StoreError + use<> {

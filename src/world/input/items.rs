@@ -69,8 +69,8 @@ impl World {
             return rejected(format!("the item has {count} slots, so there is no slot {}", input.slot));
         }
         let is_wanted = |(index, _): &(u16, Holder)| input.slot == 0 || u32::from(*index) + 1 == input.slot;
-        let is_its_own = |(index, _)| self.state.stock.players.get(&Slot { item, index }) == Some(&player);
-        if holders.held().filter(is_wanted).any(is_its_own) {
+        let mut of_players = self.state.stock.players.range(Slot { item, index: 0 }..=Slot { item, index: u16::MAX });
+        if of_players.any(|(slot, holder)| *holder == player && is_wanted(&(slot.index, Holder::PLAYER))) {
             return ignored("the player holds it already");
         }
         let free = holders.iter().filter(is_wanted).find(|(_, holder)| *holder == Holder::NOBODY);

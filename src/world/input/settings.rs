@@ -116,7 +116,9 @@ impl World {
 
     pub(super) fn on_subscribe(&mut self, input: &kinds::Subscribe) -> Applied {
         let npcs = input.npc_ids.iter().map(|name| self.require_npc(name)).collect::<Result<Vec<_>, _>>()?;
-        input.location_ids.iter().try_for_each(|name| self.find_location(name).map(|_| ()))?;
+        if self.content.declares_locations {
+            input.location_ids.iter().try_for_each(|name| self.find_location(name).map(|_| ()))?;
+        }
         let locations = input.location_ids.iter().map(|name| crate::content::Id::from(name.as_str()));
         let subscriptions = &mut self.subscriptions;
         if input.unsubscribe {

@@ -60,7 +60,7 @@ pub fn of_chain(content: &Content, chain: ChainId) -> u32 {
 
 pub fn of_block(content: &Content, source: Source, block: &Block) -> u32 {
     let steps: Vec<_> =
-        content.activities[block.activity].steps.iter().map(|it| (&it.action_type, &it.actions)).collect();
+        content.activities[block.activity].steps.iter().map(|it| (&it.action_type, &*it.actions)).collect();
     match source {
         Source::Schedule(_) => fingerprint(&(content.definition_of(block), steps)),
         Source::Need(need) => fingerprint(&(&content.defs.needs[need.0 as usize].met_by[block.listed], steps)),

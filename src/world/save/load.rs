@@ -5,14 +5,18 @@ use std::sync::Arc;
 use super::Link;
 use super::catalogue::Catalogue;
 use super::matching::Matching;
+use super::reader::Reader;
 use crate::content::FactId;
-use crate::content::{Content, Id, NpcId};
+use crate::content::{Content, Id, MOST_NPCS, NpcId};
 use crate::time::{DAY, TIME_LIMIT};
 use crate::world::state::FactBook;
 use crate::world::state::{Npc, State};
 use crate::world::translate::Renumbering;
 use crate::world::{ReadItem, World};
 use std::collections::BTreeSet;
+
+/// As the content's contract has it.
+const MOST_NEEDS: usize = 64;
 
 /// The bytes are not those of a save.
 #[derive(Debug)]
@@ -51,6 +55,12 @@ impl Change {
 fn is_sound(saved: &Catalogue, state: &State) -> bool {
     let stock = &state.stock;
     (-TIME_LIMIT..=TIME_LIMIT).contains(&state.now)
+        && saved.npcs.len() <= MOST_NPCS
+        && saved.needs.len() <= MOST_NEEDS
+        && [&saved.locations, &saved.items, &saved.chains, &saved.schedules, &saved.facts]
+            .iter()
+            .all(|entries| entries.is_sorted_by(|one, next| one.index < next.index))
+        && saved.blocks.is_sorted_by(|one, next| (one.0, one.1.index) < (next.0, next.1.index))
         && (0..=DAY).contains(&state.settings.order_grace_seconds)
         && state.gauges.len() == saved.npcs.len() * saved.needs.len()
         && state.gauges.iter().all(|gauge| gauge.is_sound(state.now))
@@ -60,15 +70,16 @@ fn is_sound(saved: &Catalogue, state: &State) -> bool {
 }
 
 impl World {
-    /// Takes a save or a snapshot. After a save, nobody is embodied.
+    /// Takes a save or a snapshot. After a save, nobody is embodied. It gives up if `has_room` says no.
     pub fn load(
         bytes: &[u8],
         content: Arc<Content>,
         content_key: &[u8],
         read_item: ReadItem,
+        has_room: &dyn Fn() -> bool,
     ) -> Result<Loaded, Unreadable> {
-        let ((saved, old, link), mut rest): ((Catalogue, State, Option<Link>), _) =
-            postcard::take_from_bytes(bytes).map_err(|_| Unreadable)?;
+        let mut reader = Reader::new(bytes, has_room);
+        let (saved, old, link): (Catalogue, State, Option<Link>) = reader.next()?;
         if !is_sound(&saved, &old) {
             return Err(Unreadable);
         }
@@ -81,8 +92,7 @@ impl World {
         // None for a newcomer, else whether all that it depends on is as it was.
         let mut standing = vec![None; content.npcs.rows.len()];
         for was in (0..saved.npcs.len() as u32).map(NpcId) {
-            let npc: Npc;
-            (npc, rest) = postcard::take_from_bytes(rest).map_err(|_| Unreadable)?;
+            let npc: Npc = reader.next()?;
             let Some(id) = map.npc(was) else { continue };
             narrowed.extend(with_lost_values(&npc.rare().facts, &map));
             map.has_missed.set(false);
@@ -90,6 +100,7 @@ impl World {
             world.state.copy_gauges(&old, was, id, &map);
             standing[id.0 as usize] = Some(!map.has_missed.get());
         }
+        reader.require_the_end()?;
         world.mend_common(&map.rearranged);
         world.index_common();
         let ended = old.interrupts.keys().filter(|name| !world.state.interrupts.contains_key(*name));

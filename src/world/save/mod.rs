@@ -7,6 +7,7 @@ mod catalogue;
 mod fitting;
 mod load;
 mod matching;
+mod reader;
 
 use serde::{Deserialize, Serialize};
 

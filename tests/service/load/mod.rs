@@ -4,6 +4,7 @@
 
 mod calls;
 mod connections;
+mod limits;
 mod memory;
 
 use serde_json::{Value, json};

@@ -1,0 +1,39 @@
+//! The limit on a request's entries. They are counted before they are decoded, since two bytes make an empty one.
+
+use prost::encoding::{DecodeContext, decode_key, skip_field};
+use tonic::{Code, Status};
+
+use super::errors::status;
+use crate::town::QueryError;
+
+const MOST_ENTRIES: usize = 10_000;
+
+/// Of the field with that number, as far as the message can be read.
+fn count(field: u32, mut message: &[u8]) -> usize {
+    let numbers = std::iter::from_fn(|| {
+        let (number, kind) = decode_key(&mut message).ok()?;
+        skip_field(kind, number, &mut message, DecodeContext::default()).ok().map(|()| number)
+    });
+    numbers.filter(|number| *number == field).count()
+}
+
+pub fn require_few_entries(path: &str, message: &[u8]) -> Result<(), Status> {
+    let (field, entries) = match path {
+        _ if message.len() <= 2 * MOST_ENTRIES => return Ok(()),
+        "/townclock.v1.ScheduleService/BatchResolveActivity" => (1, "requests"),
+        "/townclock.v1.ScheduleService/Steer" => (1, "frames"),
+        "/townclock.v1.WorldService/Advance" => (5, "inputs"),
+        _ => return Ok(()),
+    };
+    match (count(field, message), entries) {
+        (..=MOST_ENTRIES, _) => Ok(()),
+        (count, "inputs") => {
+            let message = format!("a request may have {MOST_ENTRIES} inputs, not {count}");
+            Err(QueryError::field("/inputs", message, "split them over several calls").into())
+        }
+        (count, _) => {
+            let message = format!("a batch may have {MOST_ENTRIES} {entries}, not {count}; split it");
+            Err(status(Code::InvalidArgument, "BATCH_TOO_LARGE", message))
+        }
+    }
+}
