@@ -85,9 +85,9 @@ async fn five_hundred_worlds(server: &Server, database: &Path, calls_a_second: u
     };
     let (times, decade, ()) = tokio::join!(all(games.into_iter().map(play)), decade, backup);
     let times = times.concat();
-    let [median, worst] = [0.5, 0.99].map(|share| percentile(times.clone(), share));
+    let [median, worst, slowest] = [0.5, 0.99, 1.0].map(|share| percentile(times.clone(), share));
     println!(
-        "500 worlds, {calls_a_second:>2} Hz asked  {} calls a second, median {median:.1} ms, p99 {worst:.1} ms",
+        "500 worlds, {calls_a_second:>2} Hz asked  {} calls a second, median {median:.1} ms, p99 {worst:.1} ms, at most {slowest:.0} ms",
         times.len() / 30
     );
     let [of_the_server, of_the_client] =

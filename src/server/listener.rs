@@ -18,6 +18,7 @@ use tower::ServiceExt;
 
 use super::connections::Connections;
 use super::front::{Front, Port};
+use super::gather::with_gathered_writes;
 use super::tasks;
 use super::tls::Tls;
 
@@ -162,6 +163,7 @@ async fn converse(socket: impl AsyncRead + AsyncWrite + Send + Unpin + 'static, 
     http.http1().timer(TokioTimer::new()).header_read_timeout(KEEPALIVE_TIMEOUT);
     http.http2()
         .timer(TokioTimer::new())
+        .auto_date_header(false)
         .max_concurrent_streams(MOST_STREAMS)
         // By default a few calls that time out during a stall count as an attack, which closes the whole connection.
         .max_pending_accept_reset_streams(MOST_STREAMS as usize)
@@ -171,7 +173,7 @@ async fn converse(socket: impl AsyncRead + AsyncWrite + Send + Unpin + 'static, 
         .keep_alive_interval(KEEPALIVE_INTERVAL)
         .keep_alive_timeout(KEEPALIVE_TIMEOUT);
     let service = TowerToHyperService::new(port.map_request(|request: http::Request<_>| request.map(Body::new)));
-    _ = watcher.watch(http.serve_connection(TokioIo::new(socket), service)).await;
+    with_gathered_writes(socket, |socket| watcher.watch(http.serve_connection(TokioIo::new(socket), service))).await;
 }
 
 /// The calls that came in one read are answered in one write, unless they have to wait.

@@ -1,6 +1,5 @@
 //! `/metrics`. No label comes from a request, so the number of series is bounded.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -11,6 +10,7 @@ use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::metrics::info::Info;
 use prometheus_client::registry::Registry;
+use rustc_hash::FxHashMap;
 use tonic::Code;
 
 use super::connections::Connections;
@@ -60,7 +60,7 @@ impl Meter {
 
 pub struct Metrics {
     registry: Registry,
-    by_path: HashMap<String, Meter>,
+    by_path: FxHashMap<String, Meter>,
     other: Meter,
     pub passed_on: Counter,
     connections: Arc<Connections>,

@@ -8,6 +8,7 @@ mod content;
 mod convert;
 mod errors;
 mod front;
+mod gather;
 mod listener;
 mod memory;
 mod metrics;

@@ -7,7 +7,9 @@ use std::time::Duration;
 use bytes::{Bytes, BytesMut};
 use flate2::read::{MultiGzDecoder, ZlibDecoder};
 use http::{HeaderMap, HeaderValue, header};
-use http_body_util::{BodyExt, Full};
+use http_body::Frame;
+use http_body_util::{BodyExt, Full, StreamBody};
+use smallvec::SmallVec;
 use tonic::body::Body;
 use tonic::{Code, Status};
 
@@ -128,13 +130,17 @@ pub async fn in_hand(body: Body) -> Result<Bytes, Status> {
 
 /// Encodes a unary reply now. Left to wait for a client that does not read, it would hold memory that nobody counts.
 pub async fn counted(response: Response, share: &Share) -> Result<Response, Status> {
-    let (head, body) = response.into_parts();
-    let body = body.collect().await?;
-    let Some(trailers) = body.trailers().cloned() else { return Ok(Response::from_parts(head, Body::empty())) };
-    let message = body.to_bytes();
-    share.hold(message.len())?;
-    let body = Full::new(message).with_trailers(std::future::ready(Some(Ok(trailers))));
-    Ok(Response::from_parts(head, Body::new(body)))
+    let (head, mut body) = response.into_parts();
+    let mut frames = SmallVec::<[_; 2]>::new();
+    while let Some(frame) = body.frame().await {
+        frames.push(frame?);
+    }
+    if frames.is_empty() {
+        return Ok(Response::from_parts(head, Body::empty()));
+    }
+    share.hold(frames.iter().filter_map(Frame::data_ref).map(Bytes::len).sum())?;
+    let frames = tokio_stream::iter(frames.into_iter().map(Ok::<_, Status>));
+    Ok(Response::from_parts(head, Body::new(StreamBody::new(frames))))
 }
 
 /// Keeps the share until the last byte has been written to the socket.
