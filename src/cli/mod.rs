@@ -80,6 +80,9 @@ impl From<StoreError> for Failure {
     fn from(error: StoreError) -> Self {
         match error {
             StoreError::Content(invalid) => Self::Content(invalid.problems),
+            StoreError::Damaged { .. } => Self::Other(format!(
+                "{error}; restore a backup. If it is townclock's, `serve` without --seeds may still let you save its worlds"
+            )),
             other => Self::Other(other.to_string()),
         }
     }
@@ -126,6 +129,8 @@ fn start_threads() -> std::io::Result<tokio::runtime::Runtime> {
     tokio::runtime::Builder::new_multi_thread()
         .enable_all()
         .thread_stack_size(STACK_BYTES)
+        // The memory that a thread has freed goes back to the system when it ends.
+        .thread_keep_alive(std::time::Duration::from_secs(1))
         .max_blocking_threads(crate::server::most_threads())
         .build()
 }

@@ -37,6 +37,10 @@ fn roles_needed(path: &str) -> Roles {
     }
 }
 
+pub(super) fn only_reads(path: &str) -> bool {
+    roles_needed(path) == READ || path.ends_with("/SaveWorld")
+}
+
 /// Only their hashes are kept. With none, every call is allowed.
 #[derive(Default)]
 pub struct Tokens(Vec<([u8; 32], Roles)>);

@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
-use tokio::sync::Notify;
+use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
 use tonic::{Code, Status};
 
 use super::errors::status;
@@ -25,6 +25,8 @@ pub struct Connections {
     /// Counts connections and calls, to tell which came last.
     clock: AtomicU64,
     bytes: AtomicUsize,
+    /// For streams of health and reflection, which no other limit counts.
+    side_streams: Arc<Semaphore>,
 }
 
 pub struct Connection {
@@ -42,11 +44,23 @@ pub struct Connection {
 pub struct Share {
     connection: Arc<Connection>,
     bytes: AtomicUsize,
+    side_stream: OnceLock<OwnedSemaphorePermit>,
+}
+
+tokio::task_local! {
+    /// That of the RPC which is being answered.
+    pub static SHARE: Arc<Share>;
+}
+
+/// For a call whose turn has come. While it waited, replies that nobody reads may have taken the room for its own.
+pub fn require_room_for_the_reply() -> Result<(), Status> {
+    SHARE.try_with(|share| share.require_room()).unwrap_or(Ok(()))
 }
 
 impl Connections {
     pub fn new(most: usize) -> Arc<Self> {
-        Arc::new(Self { most, open: Mutex::default(), clock: 0.into(), bytes: 0.into() })
+        let side_streams = Arc::new(Semaphore::new(most.saturating_mul(2).min(Semaphore::MAX_PERMITS)));
+        Arc::new(Self { most, open: Mutex::default(), clock: 0.into(), bytes: 0.into(), side_streams })
     }
 
     fn open(&self) -> MutexGuard<'_, BTreeMap<u64, Weak<Connection>>> {
@@ -75,15 +89,14 @@ impl Connections {
         connection
     }
 
-    /// Closes the one that has been idle longest, but first those that never made a call. False if none is idle.
+    /// Closes the one that has been idle longest, but first those that never made a call, unless they are few.
+    /// False if there is none to close.
     pub fn close_an_idle_one(&self) -> bool {
         let mut idle: Vec<_> = self.open().values().filter_map(Weak::upgrade).collect();
         idle.retain(|connection| connection.bytes.load(Relaxed) == 0);
-        let silent = idle.iter().filter(|connection| connection.used_at.load(Relaxed) == connection.opened_at);
-        let longest_silent = silent.clone().next().filter(|_| silent.count() > NEWCOMERS_SPARED);
-        let Some(connection) = longest_silent.or_else(|| idle.iter().min_by_key(|it| it.used_at.load(Relaxed))) else {
-            return false;
-        };
+        let (silent, used): (Vec<_>, Vec<_>) = idle.iter().partition(|it| it.used_at.load(Relaxed) == it.opened_at);
+        let candidates = if silent.len() > NEWCOMERS_SPARED { silent } else { used };
+        let Some(connection) = candidates.into_iter().min_by_key(|it| it.used_at.load(Relaxed)) else { return false };
         self.open().remove(&connection.opened_at);
         connection.eviction.notify_one();
         true
@@ -95,11 +108,11 @@ impl Connection {
         self.eviction.notified().await;
     }
 
-    pub fn begin_a_call(self: &Arc<Self>) -> Share {
+    pub fn begin_a_call(self: &Arc<Self>) -> Arc<Share> {
         self.used_at.store(self.all.clock.fetch_add(1, Relaxed), Relaxed);
-        let share = Share { connection: self.clone(), bytes: 0.into() };
+        let share = Share { connection: self.clone(), bytes: 0.into(), side_stream: OnceLock::new() };
         share.resize(BYTES_A_CALL);
-        share
+        Arc::new(share)
     }
 }
 
@@ -139,7 +152,18 @@ impl Share {
         if message_bytes > BYTES_A_CALL {
             self.require_room()?;
         }
+        self.hold_anyway(message_bytes);
+        Ok(())
+    }
+
+    pub fn hold_anyway(&self, message_bytes: usize) {
         self.resize(BYTES_A_CALL + message_bytes);
+    }
+
+    pub fn become_a_side_stream(&self) -> Result<(), Status> {
+        let too_many = |_| busy("there are twice as many streams of health and reflection as --max-connections");
+        _ = self.side_stream.set(self.connection.all.side_streams.clone().try_acquire_owned().map_err(too_many)?);
+        self.only_keep_the_connection();
         Ok(())
     }
 

@@ -11,6 +11,10 @@ use crate::town::{QueryError, Reason};
 
 pub const DOMAIN: &str = "townclock";
 
+/// Damage to a table spreads as the table is written, so what is stored there afterwards may be lost too.
+pub const LEAVE_THE_DATABASE: &str =
+    "keep what can still be read with SaveWorld, then restore a backup or start a new database";
+
 pub fn status(code: Code, reason: &str, message: impl Into<String>) -> Status {
     Status::with_error_details(code, message, ErrorDetails::with_error_info(reason, DOMAIN, HashMap::new()))
 }
@@ -33,9 +37,8 @@ impl From<QueryError> for Status {
 impl From<StoreError> for Status {
     fn from(error: StoreError) -> Self {
         match error {
-            StoreError::Damaged { .. } | StoreError::Content(_) => {
-                let cure = "keep what can still be read with SaveWorld, then restore a backup or start a new database";
-                status(Code::DataLoss, "STORAGE_DAMAGED", format!("{error}; {cure}"))
+            StoreError::Damaged { .. } => {
+                status(Code::DataLoss, "STORAGE_DAMAGED", format!("{error}; {LEAVE_THE_DATABASE}"))
             }
             _ => status(Code::Unavailable, "STORAGE_UNAVAILABLE", format!("{error}; send the same request again")),
         }

@@ -15,19 +15,18 @@ const BYTES_A_WRITE: usize = 1400;
 /// A socket that puts off flushing until its connection has nothing more to do.
 pub struct Gathering<S>(Arc<Mutex<BufWriter<S>>>);
 
-/// Runs a connection over the socket until it ends, or the socket fails.
+/// Runs a connection over the socket until it ends, or the socket fails. One that ends in good order shuts the socket
+/// down, which flushes it.
 pub async fn with_gathered_writes<S: AsyncWrite + Unpin, F: Future>(
     socket: S,
     converse: impl FnOnce(Gathering<S>) -> F,
 ) {
     let socket = Gathering(Arc::new(Mutex::new(BufWriter::with_capacity(BYTES_A_WRITE, socket))));
-    let (mut conversation, mut is_over) = (pin!(converse(Gathering(socket.0.clone()))), false);
-    poll_fn(|context| {
-        is_over = is_over || conversation.as_mut().poll(context).is_ready();
-        match socket.with(|socket| socket.poll_flush(context)) {
-            Poll::Ready(flushed) if is_over || flushed.is_err() => Poll::Ready(()),
-            _ => Poll::Pending,
-        }
+    let mut conversation = pin!(converse(Gathering(socket.0.clone())));
+    let flush = |context: &mut Context| socket.with(|socket| socket.poll_flush(context));
+    poll_fn(|context| match (conversation.as_mut().poll(context), flush(context)) {
+        (Poll::Ready(_), _) | (_, Poll::Ready(Err(_))) => Poll::Ready(()),
+        _ => Poll::Pending,
     })
     .await;
 }

@@ -77,7 +77,7 @@ impl Memory {
     pub fn refusal_of(&self, what: &str) -> Status {
         let mib = self.ceiling >> 20;
         limit_reached(format!(
-            "this server holds {mib} MiB at most, and has no room for {what}; delete a world, or raise --max-memory-mib"
+            "this server holds {mib} MiB at most, and has no room for {what}; delete a world and wait some seconds, or raise --max-memory-mib"
         ))
     }
 

@@ -46,7 +46,7 @@ fn whichever_page_is_lost_damage_is_called_damage_and_the_world_can_be_deleted()
         "SELECT CAST(pageno AS TEXT) FROM dbstat JOIN sqlite_schema USING (name) \
          WHERE tbl_name IN ('snapshot_parts', 'journal', 'commands', 'receipts', 'last_epoch')",
     );
-    let (mut others_spared, mut cured_by_a_save) = (0, 0);
+    let (mut others_spared, mut replaced) = (0, 0);
     for page in &pages {
         zero_a_page(&project, &sound, page);
         let server = Server::start(project.command(&["serve", "--db", "town.db"]));
@@ -58,13 +58,13 @@ fn whichever_page_is_lost_damage_is_called_damage_and_the_world_can_be_deleted()
             is_damage(server.call("Jump", json!({"worldId": id, "requestId": "jump"})));
             if is_lost && !is_damage(server.call("LoadWorld", json!({"worldId": id, "data": save}))) {
                 server.call("GetWorld", json!({"worldId": id})).unwrap();
-                cured_by_a_save += 1;
+                replaced += 1;
             }
             server.call("DeleteWorld", json!({"worldId": id})).unwrap();
         }
         assert_eq!(server.resolve(json!({"npcId": "brann"}))["block"]["id"], "night");
     }
-    assert!(others_spared >= 3 && cured_by_a_save >= 3, "{others_spared} and {cured_by_a_save} of {}", pages.len());
+    assert!(others_spared >= 3 && replaced >= 3, "{others_spared} and {replaced} of {}", pages.len());
 }
 
 #[test]
@@ -74,7 +74,9 @@ fn with_no_snapshot_left_the_error_gives_the_cure_that_works() {
     let root = project.sql("SELECT CAST(max(rootpage) AS TEXT) FROM sqlite_schema WHERE tbl_name = 'snapshot_parts'");
     zero_a_page(&project, &sound, &root[0]);
     let server = Server::start(project.command(&["serve", "--db", "town.db"]));
-    assert_eq!(refusal(server.call("GetWorld", json!({"worldId": "a"}))).1, "WORLD_DAMAGED");
+    let status = server.call("GetWorld", json!({"worldId": "a"})).unwrap_err();
+    assert!(status.message().contains("start a new database"), "{status}");
+    assert_eq!(refusal(Err(status)).1, "WORLD_DAMAGED");
     let status = server.call("LoadWorld", json!({"worldId": "a", "data": save})).unwrap_err();
     assert!(status.message().contains("restore a backup or start a new database"), "{status}");
     assert_eq!(refusal(Err(status)), (Code::DataLoss, "STORAGE_DAMAGED".into()));

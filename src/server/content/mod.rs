@@ -17,8 +17,9 @@ use super::revisions::Revisions;
 use super::tasks::off_the_executor;
 use super::wire::{self, content_service_server::ContentService};
 use super::worlds::Host;
-use crate::content::Id;
+use crate::content::{Id, MOST_NPCS};
 use crate::problem::{Problem, counted, quoted, suggest};
+use crate::source::Source;
 use crate::store::{Edit, Revision};
 use entities::Kind;
 use write::Write;
@@ -73,7 +74,6 @@ impl ContentService for ContentHandler {
 
     async fn put_entity(&self, request: Request<wire::PutEntityRequest>) -> Reply<wire::PutEntityResponse> {
         self.host.require_the_database()?;
-        self.host.memory.require_room_for(0, "more content")?;
         let ticket = Ticket::of(request.get_ref(), CONTENT, &request.get_ref().request_id)?;
         let wire::PutEntityRequest { kind, json, etag, create_only, validate_only, request_id: _ } =
             request.into_inner();
@@ -81,8 +81,9 @@ impl ContentService for ContentHandler {
         let source = kind.source(&json);
         // Text without an id is refused by the checks, with its place.
         let id = kind.id_in(&source);
-        let wanted = id.clone();
+        let (wanted, host) = (id.clone(), self.host.clone());
         let prepare = move |revision: &Revision| {
+            host.memory.require_room_for(bytes_of_a_crowd(&source), "this content")?;
             let stored = wanted.as_ref().map(|id| (id, kind.find(&revision.town.content.defs, id)));
             match stored {
                 Some((id, stored))
@@ -132,6 +133,14 @@ impl ContentService for ContentHandler {
         };
         Write { ticket, is_trial: validate_only, prepare, refuse, reply }.run(&self.revisions).await
     }
+}
+
+/// The one entity that may be far larger than its text.
+fn bytes_of_a_crowd(source: &Source) -> u64 {
+    const BESIDE_ITS_ID: u64 = 150;
+    let entity = source.parse_json().0.unwrap_or_default();
+    let count = entity["count"].as_u64().filter(|count| *count <= MOST_NPCS as u64).unwrap_or(0);
+    count * (entity["id"].as_str().map_or(0, str::len) as u64 + BESIDE_ITS_ID)
 }
 
 fn refuse_put(problems: &[Problem]) -> Status {

@@ -129,7 +129,7 @@ pub async fn in_hand(body: Body) -> Result<Bytes, Status> {
 }
 
 /// Encodes a unary reply now. Left to wait for a client that does not read, it would hold memory that nobody counts.
-pub async fn counted(response: Response, share: &Share) -> Result<Response, Status> {
+pub async fn counted(response: Response, hold: impl Fn(usize) -> Result<(), Status>) -> Result<Response, Status> {
     let (head, mut body) = response.into_parts();
     let mut frames = SmallVec::<[_; 2]>::new();
     while let Some(frame) = body.frame().await {
@@ -138,13 +138,13 @@ pub async fn counted(response: Response, share: &Share) -> Result<Response, Stat
     if frames.is_empty() {
         return Ok(Response::from_parts(head, Body::empty()));
     }
-    share.hold(frames.iter().filter_map(Frame::data_ref).map(Bytes::len).sum())?;
+    hold(frames.iter().filter_map(Frame::data_ref).map(Bytes::len).sum())?;
     let frames = tokio_stream::iter(frames.into_iter().map(Ok::<_, Status>));
     Ok(Response::from_parts(head, Body::new(StreamBody::new(frames))))
 }
 
 /// Keeps the share until the last byte has been written to the socket.
-pub fn until_sent(response: Response, share: Share) -> Response {
+pub fn until_sent(response: Response, share: Arc<Share>) -> Response {
     struct Held {
         bytes: Bytes,
         _share: Arc<Share>,
@@ -154,7 +154,6 @@ pub fn until_sent(response: Response, share: Share) -> Response {
             &self.bytes
         }
     }
-    let share = Arc::new(share);
     let hold = move |bytes| Bytes::from_owner(Held { bytes, _share: share.clone() });
     response.map(|body| Body::new(body.map_frame(move |frame| frame.map_data(&hold))))
 }

@@ -1,5 +1,6 @@
 //! An RPC's way in: it is admitted, read whole, and answered here or by another replica.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use bytes::Bytes;
@@ -8,9 +9,9 @@ use tower::ServiceExt;
 
 use super::deadline::{self, Deadline};
 use super::{Front, Request, Response, bodies, json, relay};
-use crate::server::access::bearer_token;
+use crate::server::access::{bearer_token, only_reads};
 use crate::server::batches::require_few_entries;
-use crate::server::connections::Share;
+use crate::server::connections::{SHARE, Share};
 use crate::server::metrics::Protocol;
 
 /// The others are health and reflection.
@@ -18,11 +19,20 @@ fn is_ours(path: &str) -> bool {
     path.starts_with("/townclock.")
 }
 
+/// The reply of a call that has changed something is never refused: a repeat might change it again.
+fn holder_of_the_reply<'a>(path: &str, share: &'a Share) -> impl Fn(usize) -> Result<(), Status> + use<'a> {
+    let may_be_refused = only_reads(path);
+    move |bytes| {
+        if may_be_refused {
+            return share.hold(bytes);
+        }
+        share.hold_anyway(bytes);
+        Ok(())
+    }
+}
+
 impl Front {
-    /// A call is refused before its body is read.
-    fn admit(&self, request: &Request, share: &Share) -> Result<(), Status> {
-        let path = request.uri().path();
-        self.tokens.admit(path, request.headers())?;
+    fn require_ready_for(&self, path: &str, share: &Share) -> Result<(), Status> {
         if is_ours(path) {
             self.host.revisions.require_content()?;
         }
@@ -34,23 +44,28 @@ impl Front {
         request: Request,
         protocol: Protocol,
         deadline: Option<Deadline>,
-        share: &Share,
+        share: &Arc<Share>,
     ) -> Response {
         let (meter, began) = (self.metrics.meter(request.uri().path()), Instant::now());
         let call = async {
-            self.admit(&request, share)?;
+            self.tokens.admit(request.uri().path(), request.headers())?;
+            self.require_ready_for(request.uri().path(), share)?;
             if !is_ours(request.uri().path()) {
+                if self.transcoder.is_a_stream(request.uri().path()) {
+                    share.become_a_side_stream()?;
+                }
                 return Ok(self.answer_here(request).await);
             }
+            let hold = holder_of_the_reply(request.uri().path(), share);
             let (is_a_stream, (mut head, body)) =
                 (self.transcoder.is_a_stream(request.uri().path()), request.into_parts());
             let message = bodies::read_grpc(&mut head.headers, body, share).await?;
-            let response = self.dispatch(head, message, deadline).await?;
+            let response = SHARE.scope(share.clone(), self.dispatch(head, message, deadline)).await?;
             if is_a_stream {
                 share.only_keep_the_connection();
                 Ok(response)
             } else {
-                bodies::counted(response, share).await
+                bodies::counted(response, hold).await
             }
         };
         let response = deadline::within(deadline, call).await.unwrap_or_else(Status::into_http);
@@ -64,21 +79,25 @@ impl Front {
         &self,
         request: Request,
         deadline: Option<Deadline>,
-        share: &Share,
+        share: &Arc<Share>,
     ) -> Result<Vec<u8>, Status> {
         let (meter, began) = (self.metrics.meter(request.uri().path()), Instant::now());
         let call = async {
             let rpc = self.transcoder.find(request.uri().path())?;
-            self.admit(&request, share)?;
+            self.tokens.admit(request.uri().path(), request.headers())?;
+            let hold = holder_of_the_reply(request.uri().path(), share);
             let (mut head, body) = request.into_parts();
             let text = bodies::read_json(&head.headers, body, share).await?;
+            // After the body, since HTTP/1.1 closes a connection on which one is left unread.
+            self.require_ready_for(head.uri.path(), share)?;
             let message = json::as_grpc(&rpc, &mut head, text.clone()).await;
             if let (Err(refusal), Some(tap)) = (&message, &self.tap) {
                 tap.record_unread(&rpc, bearer_token(&head.headers), text, refusal).await;
             }
-            let response = bodies::counted(self.dispatch(head, message?, deadline).await?, share).await?;
+            let response = SHARE.scope(share.clone(), self.dispatch(head, message?, deadline)).await?;
+            let response = bodies::counted(response, &hold).await?;
             let reply = json::from_grpc(&rpc, response).await?;
-            share.hold(reply.len()).map(|()| reply)
+            hold(reply.len()).map(|()| reply)
         };
         let answer = deadline::within(deadline, call).await;
         meter.note(Protocol::Json, answer.as_ref().map_or_else(Status::code, |_| Code::Ok), began);

@@ -1,6 +1,7 @@
 //! Whatever a browser could have sent: pages, probes, JSON and gRPC-Web.
 
 use std::convert::Infallible;
+use std::sync::Arc;
 
 use http::{Method, StatusCode, Version, header};
 use tonic::{Code, Status};
@@ -17,7 +18,7 @@ use crate::server::errors::status;
 use crate::server::metrics::{Metrics, Protocol};
 
 impl Front {
-    pub(super) async fn web(&self, request: Request, deadline: Option<Deadline>, share: &Share) -> Response {
+    pub(super) async fn web(&self, request: Request, deadline: Option<Deadline>, share: &Arc<Share>) -> Response {
         // A page cannot send a header of ours to another site, nor speak HTTP/2 to a name that is not in the certificate.
         let is_a_replica = request.version() == Version::HTTP_2 && relay::is_passed_on(request.headers());
         // A token is no use to a page that has only borrowed our address.
@@ -55,7 +56,7 @@ impl Front {
         answer.unwrap_or_else(|error| refusal(&self.transcoder, &error))
     }
 
-    async fn post(&self, request: Request, deadline: Option<Deadline>, share: &Share) -> Response {
+    async fn post(&self, request: Request, deadline: Option<Deadline>, share: &Arc<Share>) -> Response {
         let answer = match protocol_of(&request) {
             Some(Protocol::GrpcWeb) => {
                 let grpc = tower::service_fn(async |request| {
@@ -78,7 +79,7 @@ impl Front {
         answer.unwrap_or_else(|error| refusal(&self.transcoder, &error))
     }
 
-    async fn ask_the_console(&self, request: Request, share: &Share) -> Result<Response, Status> {
+    async fn ask_the_console(&self, request: Request, share: &Arc<Share>) -> Result<Response, Status> {
         self.tokens.admit_a_reader(request.headers())?;
         share.require_room()?;
         let (head, body) = request.into_parts();

@@ -15,6 +15,7 @@ use super::tenures::Tenures;
 use super::transfers::Transfers;
 use crate::content::normalised;
 use crate::problem::{quoted, suggest};
+use crate::server::connections::require_room_for_the_reply;
 use crate::server::errors::{limit_reached, moving, status, stopping};
 use crate::server::memory::Memory;
 use crate::server::revisions::Revisions;
@@ -233,6 +234,7 @@ impl Host {
         if *self.is_stopping.borrow() {
             return Err(stopping());
         }
+        require_room_for_the_reply()?;
         let (caller, _is_waiting) = oneshot::channel();
         session.caller = Some(caller);
         tasks::start(work(session)).output().await?

@@ -13,7 +13,7 @@ use super::session::Session;
 use super::stored::{RELEASE, Record, Snapshot, digest};
 use super::turns::{EVENT_WEIGHT, weight_of};
 use crate::problem::quoted;
-use crate::server::errors::{replica_full, status};
+use crate::server::errors::{LEAVE_THE_DATABASE, replica_full, status};
 use crate::store::journal::StoredWorld;
 use crate::store::{Envelope, Revision, StoreError};
 use crate::time::Time;
@@ -43,14 +43,14 @@ impl Session {
     /// After a failed commit or a panic, the ledger says how far to go.
     async fn read_back(&mut self) -> Result<(), Status> {
         let id = self.id.clone();
-        let lost = |fault: String| {
-            let message =
-                format!("world {} cannot be read: {fault}; load a save over it, or restore a backup", quoted(&id));
+        let damaged = |fault: String, cure: &str| {
+            let message = format!("world {} cannot be read: {fault}; {cure}", quoted(&id));
             tracing::error!("{message}");
             status(Code::DataLoss, "WORLD_DAMAGED", message)
         };
+        let lost = |fault: String| damaged(fault, "load a save over it, or restore a backup");
         let unread = |error: StoreError| match error {
-            StoreError::Damaged { .. } | StoreError::Content(_) => lost(error.to_string()),
+            StoreError::Damaged { .. } => damaged(error.to_string(), LEAVE_THE_DATABASE),
             other => other.into(),
         };
         let mut stored = self.host.journal.read(&self.id).await.map_err(unread)?;

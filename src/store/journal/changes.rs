@@ -55,7 +55,7 @@ impl Change {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Tidying {
     Now,
-    /// They may lie on a damaged page. Nothing reads them again.
+    /// They may lie on a damaged page.
     Never,
 }
 

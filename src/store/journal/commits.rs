@@ -90,7 +90,7 @@ impl Journal {
             let alone;
             // Damage that one world meets must not fail the others, nor keep that one from being replaced.
             let fences = if let Err((Fault::Damaged(_), _)) = &together {
-                alone = self.transact(link, std::slice::from_ref(&one), Tidying::Never).await;
+                alone = self.transact_around_damage(link, std::slice::from_ref(&one)).await;
                 &alone
             } else {
                 &together
@@ -101,6 +101,13 @@ impl Journal {
                 Err((damage @ Fault::Damaged(_), false)) => Err(damage.clone().in_database(&self.database)),
                 Err((fault, is_in_doubt)) => Err(self.failure(&fault.clone().into_cause(), *is_in_doubt)),
             });
+        }
+    }
+
+    async fn transact_around_damage(&self, link: &mut Link, one: &[Waiting]) -> Result<Vec<i64>, (Fault, bool)> {
+        match self.transact(link, one, Tidying::Now).await {
+            Err((Fault::Damaged(_), _)) => self.transact(link, one, Tidying::Never).await,
+            outcome => outcome,
         }
     }
 
@@ -129,7 +136,8 @@ impl Journal {
     async fn write(&self, db: &mut Db<'_>, waiting: &[Waiting], tidying: Tidying) -> Result<Vec<i64>, Fault> {
         let mut fences: Vec<i64> = waiting.iter().map(|it| it.writer.fence).collect();
         if db.is_postgres() {
-            let standing = "SELECT fence FROM leases WHERE fence = ANY($1) AND owner = $2 FOR KEY SHARE";
+            // The advisory lock tells whoever takes over whose transaction this is.
+            let standing = "SELECT fence FROM leases, pg_advisory_xact_lock_shared($2) WHERE fence = ANY($1) AND owner = $2 FOR KEY SHARE OF leases";
             fences = db.column(standing, &[Value::Ints(&fences), Value::Int(self.replica)]).await?;
         }
         for Waiting { writer, changes, .. } in waiting {

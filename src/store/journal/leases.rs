@@ -76,6 +76,13 @@ impl Leases {
     /// Gives a new fence, unless another replica's lease is running. It waits for any commit under the old fence to end, and
     /// no later one can succeed.
     pub async fn take(&self, world: &str) -> Result<Option<i64>, StoreError> {
+        // An owner that froze during a long upload would keep the fence locked for as long as that upload was allowed.
+        let end_its_commits = "SELECT pg_terminate_backend(pid) FROM leases AS it, pg_locks \
+            WHERE world = $1 AND NOT EXISTS (SELECT FROM leases WHERE owner = it.owner AND expires_at > clock_timestamp()) \
+            AND locktype = 'advisory' AND (classid::bigint << 32 | objid::bigint) = owner AND owner <> $2 \
+            AND database = (SELECT oid FROM pg_database WHERE datname = current_database())";
+        // A role that may not do it has to wait.
+        _ = async { self.link.lock().await.db()?.run(end_its_commits, &[Text(world), Int(self.replica)]).await }.await;
         let sql = "INSERT INTO leases VALUES ($1, nextval('fences'), $2, $3, $4, clock_timestamp() + $5 * interval '1 ms') \
             ON CONFLICT (world) DO UPDATE SET fence = excluded.fence, owner = excluded.owner, address = excluded.address, \
                 certificate = excluded.certificate, expires_at = excluded.expires_at \

@@ -16,7 +16,7 @@ use sqlx::Connection;
 use tokio::sync::Mutex;
 
 use super::database::migrate_schema;
-use super::link::{Link, Value};
+use super::link::{Link, Purpose, Value};
 use super::postgres::Url;
 use super::{Database, Fault, StoreError};
 pub use changes::{Batch, Change, WorldRow};
@@ -109,7 +109,11 @@ impl Journal {
         const PATIENCE_SECONDS: u64 = 30;
         url.migrate_schema().await?;
         let mut reader = url.link("townclock", PATIENCE_SECONDS)?;
-        let replica = reader.db()?.number(NEXT_SHARED_NUMBER, &[]).await?;
+        // In a transaction, so that a pooler which allows none is found out now.
+        let mut db = reader.db()?;
+        db.begin(Purpose::Write).await?;
+        let replica = db.number(NEXT_SHARED_NUMBER, &[]).await;
+        let replica = db.end(replica).await?;
         let writers =
             (0..SHARED_LANES).map(|_| url.link(&format!("townclock {replica}"), PATIENCE_SECONDS / 3).map(shared));
         Ok(Self { replica, ..Self::new(database, writers.collect::<Result<_, _>>()?, shared(reader)) })

@@ -62,7 +62,11 @@ impl Journal {
 
     /// Those that a snapshot or a record names.
     pub async fn revisions_in_use(&self) -> Result<BTreeSet<i64>, StoreError> {
-        self.set_of("SELECT revision FROM worlds UNION SELECT revision FROM journal", &[]).await
+        self.set_of(
+            "SELECT revision FROM worlds UNION SELECT journal.revision FROM worlds JOIN journal USING (epoch)",
+            &[],
+        )
+        .await
     }
 
     pub async fn receipt(&self, scope: &str, request_id: &str) -> Result<Option<Receipt>, StoreError> {
@@ -105,13 +109,16 @@ async fn read(db: &mut Db<'_>, id: &str) -> Result<StoredWorld, Fault> {
     let parts = "SELECT bytes FROM snapshot_parts WHERE snapshot = $1 ORDER BY part";
     let records = "SELECT position, revision, record FROM journal WHERE epoch = $1 AND position > $2 ORDER BY position";
     let commands = "SELECT first_sequence, count, bytes FROM commands WHERE epoch = $1 ORDER BY first_sequence";
+    let largest = "SELECT CAST(coalesce(max(size), 0) AS BIGINT) FROM (SELECT octet_length(record) AS size FROM journal \
+        WHERE epoch = $1 UNION ALL SELECT octet_length(bytes) FROM commands WHERE epoch = $1) AS sizes";
+    let largest = if db.is_postgres() { db.number(largest, &[Int(epoch)]).await? as usize } else { 0 };
     let batch =
         |(first, count, bytes): (i64, i64, _)| Batch { first_sequence: first as u64, count: count as u64, bytes };
     Ok(StoredWorld {
         row: WorldRow { epoch, is_pinned, snapshot, revision, position },
         is_restored,
         snapshot: db.column::<Vec<u8>>(parts, &[Int(snapshot)]).await?.concat(),
-        records: db.rows(records, &[Int(epoch), Int(position)]).await?,
-        commands: db.rows(commands, &[Int(epoch)]).await?.into_iter().map(batch).collect(),
+        records: db.large_rows(records, &[Int(epoch), Int(position)], largest).await?,
+        commands: db.large_rows(commands, &[Int(epoch)], largest).await?.into_iter().map(batch).collect(),
     })
 }

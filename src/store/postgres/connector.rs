@@ -24,6 +24,7 @@ pub struct Connector {
     timeout: Duration,
     /// The URL asks for channel binding, which sqlx lacks. A verified certificate keeps out the same impostor.
     verifies_in_place_of_binding: bool,
+    has_a_certificate: bool,
 }
 
 fn parameters_of(url: &Url) -> Result<(url::Url, Parameters), String> {
@@ -95,7 +96,14 @@ impl Connector {
             _ => None,
         };
         let verifies_in_place_of_binding = parameters.get("channel_binding") == Some("require");
-        Ok(Self { options: options.ssl_mode(mode), second_mode, timeout, verifies_in_place_of_binding })
+        let has_a_certificate = parameters.get("sslcert").is_some();
+        Ok(Self {
+            options: options.ssl_mode(mode),
+            second_mode,
+            timeout,
+            verifies_in_place_of_binding,
+            has_a_certificate,
+        })
     }
 
     pub fn timeout(&self) -> Duration {
@@ -123,6 +131,10 @@ impl Connector {
     }
 
     fn explain(&self, error: sqlx::Error) -> Fault {
+        if self.has_a_certificate && matches!(error, sqlx::Error::Tls(_) | sqlx::Error::Configuration(_)) {
+            let cure = "`sslcert` must be X.509 v3 in PEM, and `sslkey` its key in PEM, not encrypted";
+            return Fault::Unusable(format!("{error}; {cure}"));
+        }
         let sqlx::Error::Io(inner) = &error else { return error.into() };
         let Some(rustls::Error::InvalidCertificate(fault)) = inner.get_ref().and_then(|it| it.downcast_ref()) else {
             return error.into();

@@ -189,8 +189,11 @@ impl Postgres {
 
     /// A backend that waits does not notice that its client has gone, so each time-out would leave one behind. The
     /// server therefore gives up on a lock before we do, and a backend that is stuck on anything else is ended.
+    /// A shorter time-out is left as it is, since behind a pooler the backend is shared.
     async fn connect(&mut self) -> Result<PgConnection, Fault> {
-        const SET_UP: &str = "SELECT pg_backend_pid()::bigint, extract(epoch FROM now())::text, set_config('lock_timeout', $1::text, false), \
+        const SET_UP: &str = "SELECT pg_backend_pid()::bigint, extract(epoch FROM now())::text, \
+            CASE WHEN current_setting('lock_timeout')::interval NOT BETWEEN '1 ms' AND $1 * interval '1 ms' \
+            THEN set_config('lock_timeout', $1::text, false) END, \
             CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', false) END";
         const END_THE_LAST: &str = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity \
             WHERE pid = $1 AND extract(epoch FROM backend_start) <= $2::numeric AND query = $3 AND state <> 'idle'";

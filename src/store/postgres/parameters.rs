@@ -3,6 +3,8 @@
 
 use std::collections::BTreeMap;
 
+use crate::problem::{nearest, quoted};
+
 #[derive(Clone, Copy)]
 enum Values {
     Any,
@@ -34,7 +36,7 @@ const KNOWN: &[(&str, &str, Values)] = &[
     // With these values they ask for nothing that is not so already, or only tune libpq.
     ("fallback_application_name", "", Any),
     ("client_encoding", "", Any),
-    ("target_session_attrs", "", OneOf(&["any", "read-write", "primary", "prefer-standby"])),
+    ("target_session_attrs", "PGTARGETSESSIONATTRS", OneOf(&["any", "read-write", "primary", "prefer-standby"])),
     ("load_balance_hosts", "", Any),
     ("gssencmode", "PGGSSENCMODE", OneOf(&["disable", "prefer"])),
     ("sslsni", "", OneOf(&["1"])),
@@ -51,7 +53,7 @@ const KNOWN: &[(&str, &str, Values)] = &[
     ("require_auth", "PGREQUIREAUTH", Unsupported),
     ("requirepeer", "PGREQUIREPEER", Unsupported),
     ("sslpassword", "", Unsupported),
-    ("ssl_max_protocol_version", "", Unsupported),
+    ("ssl_max_protocol_version", "PGSSLMAXPROTOCOLVERSION", OneOf(&["TLSv1.3"])),
     ("passfile", "", Unsupported),
     ("service", "", Unsupported),
 ];
@@ -60,14 +62,16 @@ const KNOWN: &[(&str, &str, Values)] = &[
 pub struct Parameters(BTreeMap<&'static str, String>);
 
 impl Parameters {
-    /// An error quotes nothing of the URL, since any part may be the tail of a password.
     pub fn of(url: &url::Url) -> Result<Self, String> {
         let mut values = BTreeMap::new();
         for (number, (key, value)) in (1..).zip(url.query_pairs()) {
             let Some((key, ..)) = KNOWN.iter().find(|(known, ..)| *known == key) else {
-                let nearest = crate::problem::nearest(&key, KNOWN.iter().map(|(known, ..)| *known));
+                let nearest = nearest(&key, KNOWN.iter().map(|(known, ..)| *known).filter(|known| *known != "ssl"));
                 let cure = nearest.map_or_else(|| "leave it out".to_owned(), |it| format!("did you mean `{it}`?"));
-                return Err(format!("parameter {number} of its URL is not one of PostgreSQL's; {cure}"));
+                let may_be_of_a_password =
+                    values.contains_key("password") || url.query().is_some_and(|it| it.contains('@'));
+                let name = if may_be_of_a_password { number.to_string() } else { quoted(&key) };
+                return Err(format!("parameter {name} of its URL is not known; {cure}"));
             };
             values.insert(*key, value.into_owned());
         }
@@ -85,9 +89,10 @@ impl Parameters {
             self.0.entry(key).or_insert(value);
         }
         for (key, variable, allowed) in KNOWN {
+            let is_moot = key.starts_with("ssl") && self.get("sslmode") == Some("disable");
             let (value, origin) = match (self.0.get(key), std::env::var(variable)) {
                 (Some(value), _) => (value.clone(), format!("its `{key}`")),
-                (None, Ok(value)) if !value.is_empty() => (value, format!("the variable {variable}")),
+                (None, Ok(value)) if !value.is_empty() && !is_moot => (value, format!("the variable {variable}")),
                 (None, _) => continue,
             };
             self.0.insert(key, allowed.read(value).map_err(|fault| format!("{origin} {fault}"))?);
@@ -108,7 +113,7 @@ impl Values {
             OneOf(words) => (words.iter().find(|word| word.eq_ignore_ascii_case(&value)))
                 .map(|word| (*word).to_owned())
                 .ok_or_else(|| format!("is none of those that townclock can honour: {}", words.join(", "))),
-            Unsupported => Err("cannot be honoured by townclock; leave it out".to_owned()),
+            Unsupported => Err("cannot be honoured by townclock, which must do without it".to_owned()),
         }
     }
 }

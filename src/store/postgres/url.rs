@@ -21,7 +21,9 @@ impl Url {
     pub(super) fn parsed(&self) -> Option<url::Url> {
         let url = match url::Url::parse(&self.0) {
             // libpq lets a user stand before an empty host, which the parameter `host` then gives.
-            Err(ParseError::EmptyHost) => url::Url::parse(&self.0.replacen("@/", "@localhost/", 1)),
+            Err(ParseError::EmptyHost) => {
+                url::Url::parse(&self.0.replacen("@/", "@localhost/", 1).replacen("@:", "@localhost:", 1))
+            }
             other => other,
         };
         url.ok().filter(|url| {
@@ -60,6 +62,7 @@ mod tests {
             ("postgres://db/town?password=x@hush", "db/town"),
             ("postgres://me:hush@/town?host=/cloudsql/db", "localhost/town"),
             ("postgres://me:12?hush=x@db/town", "…"),
+            ("postgres://me:hush@:5433/town?host=/run", "localhost:5433/town"),
             ("postgres://me:12#hush@db/town", "…"),
             ("postgres://me@db/town&password=hush", "…"),
             ("postgres://me:hush/town", "…"),

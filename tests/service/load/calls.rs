@@ -101,3 +101,32 @@ fn a_client_that_reads_no_replies_is_refused_while_others_are_served() {
     drop(unread);
     eventually(|| server.runtime.block_on(unary(deaf.clone(), "GetEntity", request.clone())).is_ok());
 }
+
+#[test]
+fn a_call_that_is_told_to_wait_has_changed_nothing() {
+    let block = json!({"start": "00:00", "end": "24:00", "activity": "idle", "location": "yard", "meta": {"story": "x".repeat(3 << 20)}});
+    let town = json!({"schedules": [{"id": "s", "blocks": [block]}], "npcs": [{"id": "n", "schedule": "s"}]});
+    let project = Project::new(&[("town.json", &town.to_string())]);
+    let mut command = project.command(&["serve", "--seeds", "seeds"]);
+    command.env("TOWNCLOCK_VERIFY_CONTRACTS", "false");
+    let server = Server::start(command);
+    server.call("CreateWorld", json!({"worldId": "w"})).unwrap();
+    let embodied = server.call("Advance", json!({"worldId": "w", "inputs": [{"embody": {"npcId": "n"}}]})).unwrap();
+
+    // All are let in at once, and their replies of 3 MiB are never read.
+    let (deaf, resync) = (server.connect_with_a_small_window(), json!({"worldId": "w", "inputs": [{"resync": {}}]}));
+    let calls = server.runtime.block_on(join_all((0..60).map(|_| open(deaf.clone(), "Advance", resync.clone()))));
+    let answered = calls.iter().filter(|call| call.is_ok()).count() as i64;
+    assert!((43..50).contains(&answered), "{answered}");
+    assert_eq!(number(&world(&server)["cursor"]["sequence"]), (1 + answered) * number(&embodied["cursor"]["sequence"]));
+}
+
+#[test]
+fn health_watchers_have_a_limit_of_their_own() {
+    let server = demo(&Project::new(&[]), &["--max-connections", "2"]);
+    let mut health = tonic_health::pb::health_client::HealthClient::new(server.channel.clone());
+    let watches =
+        [(); 5].map(|()| server.runtime.block_on(health.watch(tonic_health::pb::HealthCheckRequest::default())));
+    assert_eq!(watches.each_ref().map(Result::is_ok), [true, true, true, true, false]);
+    assert_eq!(world(&server)["worldId"], "w");
+}

@@ -1,6 +1,6 @@
 //! Idle connections and open files.
 
-use std::io::Read;
+use std::io::{Read, Write};
 use std::net::TcpStream;
 
 use rustix::process::{Resource, Rlimit, prlimit};
@@ -64,7 +64,10 @@ fn with_every_connection_in_use_probes_are_answered_and_calls_are_told_to_wait()
     let project = Project::new(&[]);
     let server = demo(&project, &["--max-connections", "1"]);
     let stream = server.stream("WatchCommands", json!({"worldId": "w"})).unwrap();
+    let mut slow_probe = silent(&server, 1).remove(0);
     assert_eq!(server.get("/livez").status, 200);
+    slow_probe.write_all(b"GET /readyz HTTP/1.0\r\n\r\n").unwrap();
+    assert!(std::io::read_to_string(slow_probe).unwrap().contains("200 OK"));
     let refused = server.post(ADVANCE, json!({"worldId": "w"}));
     assert_eq!(refused.refusal(), "503 SERVER_BUSY");
     assert!(refused.text().contains("--max-connections"));

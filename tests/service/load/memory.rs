@@ -29,8 +29,15 @@ fn a_stream_that_is_not_read_has_only_a_few_messages_made_for_it() {
 #[test]
 fn at_its_memory_limit_a_server_refuses_what_adds_and_goes_on_with_the_rest() {
     let project = Project::new(&[]);
-    let save = demo(&project, &["--db", "town.db"]).call("SaveWorld", json!({"worldId": "w"})).unwrap()["data"].take();
+    let (roomy, put) = (
+        demo(&project, &["--db", "town.db"]),
+        json!({"kind": "ENTITY_KIND_FACT", "json": r#"{"id": "f", "default": 0}"#, "requestId": "put"}),
+    );
+    let save = roomy.call("SaveWorld", json!({"worldId": "w"})).unwrap()["data"].take();
+    let first_reply = roomy.call("PutEntity", put.clone()).unwrap();
+    drop(roomy);
     let server = Server::start(project.command(&["serve", "--db", "town.db", "--max-memory-mib", "1"]));
+    assert_eq!(server.call("PutEntity", put).unwrap(), first_reply);
     let with = |input: Value| json!({"worldId": "w", "inputs": [input]});
     for (method, request) in [
         ("CreateWorld", json!({"worldId": "other"})),
@@ -63,6 +70,8 @@ fn a_world_that_would_not_fit_is_refused_before_it_is_made() {
     let project = Project::new(&[("town.json", &town.to_string())]);
     let server = Server::start(project.command(&["serve", "--seeds", "seeds", "--max-memory-mib", "400"]));
     assert_eq!(refusal(server.call("CreateWorld", json!({"worldId": "w"}))).1, "LIMIT_REACHED");
+    let crowd = json!({"id": "n".repeat(10_000), "count": 100_000}).to_string();
+    assert_eq!(refusal(server.call("PutEntity", json!({"kind": "ENTITY_KIND_NPC", "json": crowd}))).1, "LIMIT_REACHED");
     assert_eq!(server.metric("memory_limit_bytes"), 400 << 20);
     assert!(server.metric("memory_bytes") < 400 << 20, "it was the world's size that did not fit");
 }

@@ -86,9 +86,10 @@ fn the_database_is_verified_and_its_password_is_never_shown() {
         (
             format!("check {}", url.replace("sslmode", "ssl_mode")),
             2,
-            "parameter 1 of its URL is not one of PostgreSQL's; did you mean `sslmode`?",
+            "parameter `ssl_mode` of its URL is not known; did you mean `sslmode`?",
         ),
-        (format!("check {url}&pasword={PASSWORD}"), 2, "parameter 3"),
+        (format!("check {url}&pasword={PASSWORD}"), 2, "`pasword`"),
+        (format!("check {url}&password=a&{PASSWORD}"), 2, "parameter 4"),
         (format!("migrate --db {url}"), 2, "townclock publish"),
         (format!("migrate status --db {url}"), 2, "townclock publish"),
         (format!("backup --db {url} copy"), 2, "pg_dump"),

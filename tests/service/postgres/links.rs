@@ -11,6 +11,29 @@ fn serve(url: &str) -> Server {
     Server::start(command)
 }
 
+/// 3.6 MB, which is three seconds of the slow link.
+fn a_large_advance() -> Value {
+    let item = |index| json!({"id": format!("book{index}"), "location": "forge", "meta": {"text": "x".repeat(60_000)}});
+    let inputs = Value::from_iter((0..60).map(|index| json!({"addItem": {"itemJson": item(index).to_string()}})));
+    json!({"worldId": "w", "inputs": inputs})
+}
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_commit_that_stalls_on_its_way_is_ended_by_whoever_takes_the_world() {
+    let postgres = Postgres::new();
+    let ([heir], owner) = (replicas(&postgres, &[]), serve(&postgres.url_at(slow_link_to(postgres.port))));
+    owner.call("CreateWorld", json!({"worldId": "w"})).unwrap();
+    let holds_the_fence = "SELECT count(*) FROM pg_locks JOIN pg_stat_activity USING (pid) WHERE locktype = 'advisory' AND state_change < now() - interval '0.5 s'";
+    owner.runtime.spawn(unary(owner.channel.clone(), "Advance", a_large_advance()));
+    eventually(|| postgres.sql(holds_the_fence) == "1");
+    rustix::process::kill_process(owner.pid(), rustix::process::Signal::STOP).unwrap();
+    eventually(|| heir.call("Jump", json!({"worldId": "w"})).is_ok());
+    assert!(
+        std::fs::read_to_string(postgres.path("log")).unwrap().contains("terminating connection due to administrator")
+    );
+}
+
 /// `MEGABYTES=50` tries a larger town.
 #[test]
 #[ignore = "needs PostgreSQL"]
@@ -26,9 +49,7 @@ fn content_and_large_commits_cross_a_slow_link() {
     let put = json!({"kind": "ENTITY_KIND_NPC", "json": r#"{"id": "new"}"#, "requestId": "put"});
     assert_eq!(replica.call("PutEntity", put).unwrap()["contentRevision"], "2");
     replica.call("CreateWorld", json!({"worldId": "w"})).unwrap();
-    let item = |index| json!({"id": format!("book{index}"), "location": "forge", "meta": {"text": "x".repeat(60_000)}});
-    let inputs = Value::from_iter((0..60).map(|index| json!({"addItem": {"itemJson": item(index).to_string()}})));
-    replica.call("Advance", json!({"worldId": "w", "inputs": inputs})).unwrap();
+    replica.call("Advance", a_large_advance()).unwrap();
     assert_eq!(replica.metric("commit_failures_total"), 0);
 }
 
@@ -59,6 +80,8 @@ fn a_pooler_that_loses_prepared_statements_is_named() {
     project.run(&format!("publish seeds --to {}", postgres.url())).expect(0, "revision 1");
     let pooler = postgres.pgbouncer("transaction");
     project.run(&format!("check {}", pooler.url())).expect(2, "max_prepared_statements");
+    let pooler = postgres.pgbouncer("statement");
+    project.run(&format!("serve --listen 127.0.0.1:0 --db {}", pooler.url())).expect(2, "cannot use the database");
 }
 
 #[test]
