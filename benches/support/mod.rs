@@ -46,7 +46,10 @@ impl Drop for Server {
 pub fn cpu_seconds(pid: u32, of_children: bool) -> f64 {
     let stats = std::fs::read_dir("/proc")
         .unwrap()
-        .filter_map(|entry| std::fs::read_to_string(entry.ok()?.path().join("stat")).ok());
+        .flatten()
+        // `self` is this process once more.
+        .filter(|entry| !entry.path().is_symlink())
+        .filter_map(|entry| std::fs::read_to_string(entry.path().join("stat")).ok());
     let ticks = stats.filter_map(|stat| {
         let fields: Vec<&str> = stat.rsplit_once(") ")?.1.split(' ').collect();
         let owner = if of_children { fields[1] } else { stat.split(' ').next()? };

@@ -124,11 +124,9 @@ pub fn run() -> ExitCode {
 }
 
 fn start_threads() -> std::io::Result<tokio::runtime::Runtime> {
-    // The deepest JSON that is allowed takes about the default 2 MiB in a debug build.
-    const STACK_BYTES: usize = 16 << 20;
     tokio::runtime::Builder::new_multi_thread()
         .enable_all()
-        .thread_stack_size(STACK_BYTES)
+        .thread_stack_size(crate::server::STACK_BYTES)
         // The memory that a thread has freed goes back to the system when it ends.
         .thread_keep_alive(std::time::Duration::from_secs(1))
         .max_blocking_threads(crate::server::most_threads())

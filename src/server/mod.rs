@@ -41,7 +41,7 @@ pub use listener::Listener;
 use metrics::Metrics;
 pub use revisions::Revisions;
 use schedule_service::ScheduleHandler;
-pub use tasks::most_threads;
+pub use tasks::{STACK_BYTES, most_threads};
 pub use tls::{Tls, cryptography};
 pub use watch::{Watch, log_problems, note_refusal};
 use wire::content_service_server::{self, ContentServiceServer};

@@ -10,6 +10,8 @@ use tonic::{Code, Status};
 
 use super::errors::status;
 
+/// The deepest JSON that is allowed takes about the default 2 MiB in a debug build.
+pub const STACK_BYTES: usize = 16 << 20;
 /// For what does not wait its turn, such as reading a revision.
 const SPARE_THREADS: usize = 4;
 
@@ -35,6 +37,21 @@ impl Worker {
             work()
         })
     }
+}
+
+/// Runs work that may take seconds at a low priority, so that it leaves the cores to calls that a frame waits for. It
+/// needs a thread of its own, since a priority cannot be raised again. Only on Linux does a thread have its own.
+pub fn at_leisure<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let lowered = || {
+        #[cfg(target_os = "linux")]
+        let _ = rustix::process::nice(10);
+        work()
+    };
+    let outcome = std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, lowered);
+        thread.unwrap_or_else(|error| std::panic::resume_unwind(Box::new(error.to_string()))).join()
+    });
+    outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 pub fn panicked(error: JoinError) -> Status {

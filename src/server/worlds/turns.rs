@@ -11,10 +11,11 @@ use super::log::Page;
 use super::session::Session;
 use super::stored::{RELEASE, Record, Reply, digest};
 use crate::server::paging::{LARGEST_REPLY, size_in_a_list};
+use crate::server::tasks::at_leisure;
 use crate::server::{convert, wire};
 use crate::store::Revision;
 use crate::store::journal::{Batch, Change};
-use crate::time::{HOUR, Time};
+use crate::time::{DAY, HOUR, Time};
 use crate::world::Advance;
 use std::sync::atomic::Ordering;
 
@@ -127,7 +128,17 @@ impl Session {
         let newest = self.host.revisions.newest();
         match self.hosted.take_if(|hosted| hosted.only_moves_the_clock(&advance, &newest)) {
             Some(mut hosted) => Ok((hosted.turn(advance, &newest), hosted)),
-            None => self.work_on(move |hosted| hosted.turn(advance, &newest)).await,
+            None => {
+                let is_a_long_skip = advance.to_time - self.ledger.clock > DAY;
+                let turn = move |hosted: &mut Hosted| {
+                    if is_a_long_skip {
+                        at_leisure(|| hosted.turn(advance, &newest))
+                    } else {
+                        hosted.turn(advance, &newest)
+                    }
+                };
+                self.work_on(turn).await
+            }
         }
     }
 
