@@ -27,7 +27,7 @@ impl Store {
     async fn copy(&mut self, to: &Path) -> Result<u64, Fault> {
         // A leading `./` keeps SQLite from reading the name as a URI.
         let name = Path::new(".").join(to).display().to_string();
-        sqlx::query("VACUUM INTO ?").bind(name).execute(self.sqlite()?).await?;
+        sqlx::query("VACUUM INTO ?").bind(name).execute(self.link.sqlite()?).await?;
         let mut copy = Database::File(to.to_owned()).open_existing().await?;
         let worlds = sqlx::query("UPDATE worlds SET is_restored = 1").execute(&mut copy).await?.rows_affected();
         let verdict: String = sqlx::query_scalar("PRAGMA quick_check(1)").fetch_one(&mut copy).await?;

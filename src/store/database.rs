@@ -95,6 +95,15 @@ impl Database {
         Ok(connection)
     }
 
+    /// As `open_to_write`, with the service's tables brought up to date.
+    pub(super) async fn open_with_its_tables(&self) -> Result<SqliteConnection, Fault> {
+        let mut connection = self.open_to_write().await?;
+        let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
+        migrate_schema(&mut transaction).await?;
+        transaction.commit().await?;
+        Ok(connection)
+    }
+
     pub(super) async fn open_existing(&self) -> Result<SqliteConnection, Fault> {
         open_ours(self.options(false)?).await
     }

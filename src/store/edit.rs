@@ -53,7 +53,7 @@ impl Store {
         receipt: impl FnOnce(&Revision) -> Option<Receipt>,
     ) -> Result<Edited, StoreError> {
         let edited = async {
-            let mut transaction = self.sqlite()?.begin_with("BEGIN IMMEDIATE").await?;
+            let mut transaction = self.link.sqlite()?.begin_with("BEGIN IMMEDIATE").await?;
             let mut result = apply(&mut transaction, edit, on_revision, is_trial).await;
             if let Ok(Edited::Done(revision)) = &result
                 && let Some(receipt) = receipt(revision)
@@ -82,14 +82,13 @@ async fn apply(
     if revisions::newest_number(&mut Db::Sqlite(connection)).await? != on_revision {
         return Ok(Edited::Overtaken);
     }
-    let mut seeds = Seeds::stored(history::stored_repeatables(connection).await?);
     // No two writes may share a number, or one's problems would be looked for in the other's text.
     let lowest: i64 =
         sqlx::query_scalar("SELECT ifnull(min(seed), 0) FROM row_origins").fetch_one(&mut *connection).await?;
     let number = lowest.min(0) - 1;
-    let mut deleted_npc = None;
+    let (mut put, mut deleted_npc) = (None, None);
     match edit {
-        Edit::Put(source) => seeds.seeds.insert(0, Seed { number, file_name: source.name.clone(), source }),
+        Edit::Put(source) => put = Some(Seed { number, file_name: source.name.clone(), source }),
         Edit::Delete { section, keys } => {
             deleted_npc = keys["id"].as_str().filter(|_| section == "npcs").map(str::to_owned);
             if !tables::delete(connection, section, keys).await? {
@@ -97,6 +96,7 @@ async fn apply(
             }
         }
     }
+    let seeds = Seeds::stored(put, history::stored_repeatables(connection).await?);
     let mut report = Report::new(&seeds, Some(number));
     if let Some(seed) = seeds.get(number) {
         write_document(connection, seed, &mut report).await?;

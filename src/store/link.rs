@@ -3,13 +3,17 @@
 use sqlx::postgres::PgRow;
 use sqlx::sqlite::SqliteRow;
 use sqlx::{Connection, FromRow, SqliteConnection};
+use tokio::sync::oneshot;
 
 use super::Fault;
+use super::database::NOT_SQLITE;
 use super::postgres::Postgres;
 
 pub enum Link {
     Sqlite(SqliteConnection),
     Postgres(Box<Postgres>),
+    /// To a thread that runs seeds, and sends it back when it is done.
+    Lent(oneshot::Receiver<SqliteConnection>),
     Closed,
 }
 
@@ -55,19 +59,47 @@ impl<T: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unp
 
 impl Link {
     pub fn db(&mut self) -> Result<Db<'_>, Fault> {
+        if let Self::Lent(way_back) = self
+            && let Ok(connection) = way_back.try_recv()
+        {
+            *self = Self::Sqlite(connection);
+        }
         match self {
             Self::Sqlite(connection) => Ok(Db::Sqlite(connection)),
             Self::Postgres(postgres) => Ok(Db::Postgres(postgres)),
+            Self::Lent(_) => Err(Fault::Unusable("an SQL seed that passed its limit is still running".to_owned())),
             Self::Closed => Err(Fault::Unusable("the server is stopping".to_owned())),
+        }
+    }
+
+    pub fn sqlite(&mut self) -> Result<&mut SqliteConnection, Fault> {
+        match self.db()? {
+            Db::Sqlite(connection) => Ok(connection),
+            Db::Postgres(_) => Err(Fault::Unusable(NOT_SQLITE.to_owned())),
+        }
+    }
+
+    /// The connection, and where to send it back. It waits for one that is lent already.
+    pub async fn lend(&mut self) -> Result<(SqliteConnection, oneshot::Sender<SqliteConnection>), Fault> {
+        let (way_back, receiver) = oneshot::channel();
+        match std::mem::replace(self, Self::Lent(receiver)) {
+            Self::Sqlite(connection) => Ok((connection, way_back)),
+            Self::Lent(earlier) => Ok((earlier.await.map_err(|error| Fault::Unusable(error.to_string()))?, way_back)),
+            other => {
+                *self = other;
+                Err(Fault::Unusable(NOT_SQLITE.to_owned()))
+            }
         }
     }
 
     /// Tidies away SQLite's `-wal` and `-shm` files. All that it wrote is committed, so a failure loses nothing.
     pub async fn close(&mut self) {
+        // That takes back a connection that was lent.
+        _ = self.db();
         match std::mem::replace(self, Self::Closed) {
             Self::Sqlite(connection) => _ = connection.close().await,
             Self::Postgres(postgres) => postgres.close().await,
-            Self::Closed => {}
+            Self::Lent(_) | Self::Closed => {}
         }
     }
 }

@@ -1,11 +1,12 @@
 //! Applies pending seeds in one transaction, which commits only if the whole result passes the checks.
 
 use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
+use tokio::runtime::Handle;
 
 use super::compose::{compose, read_document};
 use super::database::migrate_schema;
 use super::seed::history::{self, Standing};
-use super::seed::{Report, Seed, Seeds, SqlOutcome, run_sql};
+use super::seed::{Budget, Report, Seed, Seeds, SqlOutcome, Watchdog, run_sql};
 use super::tables::{self, TABLES};
 use super::{Database, Fault, Revision, Store, StoreError, revisions};
 use crate::check::Depth;
@@ -43,8 +44,9 @@ pub async fn migrate(
         Ok(migrated) => return Ok((store, migrated)),
         Err(error) => error,
     };
+    let is_in_use = store.link.db().is_err();
     store.close().await;
-    if let (StoreError::Content(_), Some(path)) = (&error, new_file) {
+    if let (StoreError::Content(_), Some(path), false) = (&error, new_file, is_in_use) {
         // It holds nothing, so failing to remove it is not worth hiding the real problem for.
         let _ = std::fs::remove_file(path);
     }
@@ -58,9 +60,9 @@ pub async fn standing(database: &Database, seeds: &Seeds) -> Result<Standing, St
         if exists { Store::open_to_read(database).await? } else { Store::create(&Database::Memory).await? };
     let standing = async {
         if !exists {
-            migrate_schema(store.sqlite()?).await?;
+            migrate_schema(store.link.sqlite()?).await?;
         }
-        history::standing(store.sqlite()?, seeds).await
+        history::standing(store.link.sqlite()?, seeds).await
     }
     .await;
     store.close().await;
@@ -69,16 +71,47 @@ pub async fn standing(database: &Database, seeds: &Seeds) -> Result<Standing, St
 
 impl Store {
     pub async fn migrate(&mut self, seeds: &Seeds, replay: Replay, depth: Depth) -> Result<Migrated, StoreError> {
-        let migrated = async {
-            let mut transaction = self.sqlite()?.begin_with("BEGIN IMMEDIATE").await?;
-            let result = apply(&mut transaction, seeds, replay, depth).await;
-            let migrated = super::end(transaction, result, true).await?;
-            // This writes to the file, so it waits for a success. If another process is in the way, the next run does it.
-            let _ = sqlx::raw_sql("PRAGMA journal_mode = WAL").execute(self.sqlite()?).await;
-            Ok(migrated)
-        };
-        migrated.await.map_err(|fault: Fault| fault.in_database(&self.database))
+        let migrated = self.migrate_within(Budget::USUAL, seeds, replay, depth).await;
+        migrated.map_err(|fault| fault.in_database(&self.database))
     }
+
+    /// The seeds run on a thread of their own, which is left behind if it is stuck past the budget. It rolls back and
+    /// returns the connection once it can.
+    async fn migrate_within(
+        &mut self,
+        budget: Budget,
+        seeds: &Seeds,
+        replay: Replay,
+        depth: Depth,
+    ) -> Result<Migrated, Fault> {
+        let (mut connection, way_back) = self.link.lend().await?;
+        let watchdog = Watchdog::new(budget);
+        let (its_seeds, its_watchdog, runtime) = (seeds.clone(), watchdog.clone(), Handle::current());
+        let work = tokio::task::spawn_blocking(move || {
+            let migrated = runtime.block_on(commit(&mut connection, &its_seeds, replay, depth, &its_watchdog));
+            _ = way_back.send(connection);
+            migrated
+        });
+        tokio::select! {
+            migrated = work => migrated.unwrap_or_else(|error| Err(Fault::Unusable(error.to_string()))),
+            problems = watchdog.overrun(seeds) => Err(Fault::Content(problems)),
+        }
+    }
+}
+
+async fn commit(
+    connection: &mut SqliteConnection,
+    seeds: &Seeds,
+    replay: Replay,
+    depth: Depth,
+    watchdog: &Watchdog,
+) -> Result<Migrated, Fault> {
+    let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
+    let result = apply(&mut transaction, seeds, replay, depth, watchdog).await;
+    let migrated = super::end(transaction, result, true).await?;
+    // This writes to the file, so it waits for a success. If another process is in the way, the next run does it.
+    let _ = sqlx::raw_sql("PRAGMA journal_mode = WAL").execute(connection).await;
+    Ok(migrated)
 }
 
 async fn apply(
@@ -86,6 +119,7 @@ async fn apply(
     seeds: &Seeds,
     replay: Replay,
     depth: Depth,
+    watchdog: &Watchdog,
 ) -> Result<Migrated, Fault> {
     migrate_schema(connection).await?;
     if replay == Replay::All {
@@ -97,7 +131,8 @@ async fn apply(
     let mut report = Report::new(seeds, pending.first().map(|seed| seed.number));
     for seed in &pending {
         if seed.is_sql() {
-            let SqlOutcome { problems, written, unapplied, ended_the_transaction } = run_sql(connection, seed).await?;
+            let SqlOutcome { problems, written, unapplied, ended_the_transaction } =
+                run_sql(connection, seed, watchdog).await?;
             report.add_unapplied(seed, problems, &unapplied);
             if ended_the_transaction {
                 return Err(Fault::Content(report.into_problems()));
@@ -126,5 +161,29 @@ pub(super) async fn write_document(
             tables::write(connection, document, seed.number, seed.source.is_sheet()).await?.save(connection).await
         }
         None => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_statement_that_is_stuck_past_its_budget_is_not_waited_for_and_never_commits() {
+        let seed = |sql: &str| Seeds::lone("a.sql", sql.as_bytes()).unwrap();
+        let slow_search = "instr(printf('%.600000c', 'a'), printf('%.300000c', 'a') || 'b')";
+        let slow = seed(&format!("-- One step.\nINSERT INTO npcs (id) VALUES ('slow' || {slow_search});"));
+        let ida = seed("INSERT INTO npcs (id) VALUES ('ida');");
+        let (mut store, first) = migrate(&Database::Memory, &ida, Replay::Pending, Depth::Errors).await.unwrap();
+
+        let budget = Budget { time: Duration::ZERO, ..Budget::USUAL };
+        let refusal = store.migrate_within(budget, &slow, Replay::All, Depth::Errors).await.unwrap_err().into_cause();
+        assert!(refusal.contains("a.sql:2:") && refusal.contains("more than 0 seconds"), "{refusal}");
+        assert!(store.newest_number().await.unwrap_err().to_string().contains("still running"));
+
+        let again = store.migrate(&ida, Replay::Pending, Depth::Errors).await.unwrap();
+        assert_eq!((again.revision.number, again.applied.len()), (first.revision.number, 0));
     }
 }

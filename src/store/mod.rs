@@ -16,7 +16,7 @@ mod revisions;
 mod seed;
 mod tables;
 
-use sqlx::{Connection, SqliteConnection, SqliteTransaction};
+use sqlx::SqliteTransaction;
 
 pub use database::{Database, is_database_file};
 pub use edit::{Edit, Edited};
@@ -46,56 +46,45 @@ impl Store {
     /// For a database that is there already.
     pub async fn open(database: &Database) -> Result<Self, StoreError> {
         let link = match database {
-            Database::Postgres(url) => {
-                url.migrate_schema().await.and_then(|()| url.link("townclock", PATIENCE_SECONDS))
-            }
+            Database::Postgres(url) => url.migrate_schema().await.and_then(|()| link_to(url)),
             _ => database.open_existing().await.map(Link::Sqlite),
         };
-        Ok(Self { database: database.clone(), link: link.map_err(|fault| fault.in_database(database))? })
+        Self::new(database, link)
     }
 
     /// It needs no right to write, to the database or to its folder.
     pub async fn open_to_read(database: &Database) -> Result<Self, StoreError> {
         let link = match database {
-            Database::Postgres(url) => {
-                url.require_a_known_schema().await.and_then(|()| url.link("townclock", PATIENCE_SECONDS))
-            }
+            Database::Postgres(url) => url.require_a_known_schema().await.and_then(|()| link_to(url)),
             _ => database.open_to_read().await.map(Link::Sqlite),
         };
-        Ok(Self { database: database.clone(), link: link.map_err(|fault| fault.in_database(database))? })
+        Self::new(database, link)
     }
 
     /// With its tables, and no content if it is new.
     pub async fn open_or_create(database: &Database) -> Result<Self, StoreError> {
-        let mut store = Self::create(database).await?;
-        let migrated = async {
-            let mut transaction = store.sqlite()?.begin_with("BEGIN IMMEDIATE").await?;
-            let result = database::migrate_schema(&mut transaction).await;
-            end(transaction, result, true).await
-        };
-        migrated.await.map_err(|fault| fault.in_database(database))?;
-        Ok(store)
+        Self::new(database, database.open_with_its_tables().await.map(Link::Sqlite))
     }
 
     async fn create(database: &Database) -> Result<Self, StoreError> {
-        let connection = database.open_to_write().await.map_err(|fault| fault.in_database(database))?;
-        Ok(Self { database: database.clone(), link: Link::Sqlite(connection) })
+        Self::new(database, database.open_to_write().await.map(Link::Sqlite))
+    }
+
+    fn new(database: &Database, link: Result<Link, Fault>) -> Result<Self, StoreError> {
+        Ok(Self { database: database.clone(), link: link.map_err(|fault| fault.in_database(database))? })
     }
 
     pub fn is_in_memory(&self) -> bool {
         self.database == Database::Memory
     }
 
-    fn sqlite(&mut self) -> Result<&mut SqliteConnection, Fault> {
-        match &mut self.link {
-            Link::Sqlite(connection) => Ok(connection),
-            _ => Err(Fault::Unusable(database::NOT_SQLITE.to_owned())),
-        }
-    }
-
     pub async fn close(mut self) {
         self.link.close().await;
     }
+}
+
+fn link_to(url: &postgres::Url) -> Result<Link, Fault> {
+    url.link("townclock", PATIENCE_SECONDS)
 }
 
 async fn end<T>(transaction: SqliteTransaction<'_>, result: Result<T, Fault>, commits: bool) -> Result<T, Fault> {

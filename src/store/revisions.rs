@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use bytes::BufMut;
 use sha2::{Digest, Sha256};
 use sqlx::SqliteConnection;
 
@@ -84,10 +85,10 @@ pub(super) async fn newest_number(db: &mut Db<'_>) -> Result<i64, Fault> {
 
 /// Its document and checksum.
 pub(super) fn written(town: &Town) -> Result<(String, Vec<u8>), Fault> {
-    let document = serde_json::to_string(&town.content.defs)?;
-    if document.len() > LARGEST_TEXT {
-        return Err(Fault::too_large());
-    }
+    // Escapes make text up to six times as long, so the writing stops at the limit.
+    let mut writer = Vec::new().limit(LARGEST_TEXT).writer();
+    serde_json::to_writer(&mut writer, &town.content.defs).map_err(|_| Fault::too_large())?;
+    let document = String::from_utf8(writer.into_inner().into_inner()).map_err(|it| Fault::Unusable(it.to_string()))?;
     let checksum = Sha256::digest(&document).to_vec();
     Ok((document, checksum))
 }

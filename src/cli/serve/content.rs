@@ -52,7 +52,14 @@ impl Origin {
                 Ok(Revisions::new(revision, store))
             }
             Err(error @ StoreError::Content(_)) if arguments.watch => {
-                let (revision, store) = last_sound(database).await?;
+                // A seed that is stuck past its budget keeps a file locked, and is then the cause to report.
+                let (revision, store) = match last_sound(database).await {
+                    Ok(loaded) => loaded,
+                    Err(other) => {
+                        tracing::error!("{other}");
+                        return Err(error);
+                    }
+                };
                 let revisions = Revisions::new(revision, store);
                 server::note_refusal(error, &revisions);
                 Ok(revisions)

@@ -12,10 +12,8 @@ use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 use std::sync::{Arc, MutexGuard, PoisonError};
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use sqlx::Connection;
 use tokio::sync::Mutex;
 
-use super::database::migrate_schema;
 use super::link::{Link, Purpose, Value};
 use super::postgres::Url;
 use super::{Database, Fault, StoreError};
@@ -79,10 +77,7 @@ impl Journal {
     }
 
     async fn open_sqlite(database: &Database, is_synced: bool) -> Result<Self, Fault> {
-        let mut writer = database.open_to_write().await?;
-        let mut transaction = writer.begin_with("BEGIN IMMEDIATE").await?;
-        migrate_schema(&mut transaction).await?;
-        transaction.commit().await?;
+        let mut writer = database.open_with_its_tables().await?;
         let settings = "PRAGMA journal_mode = WAL; PRAGMA journal_size_limit = 8388608; PRAGMA busy_timeout = 5000";
         sqlx::raw_sql(settings).execute(&mut writer).await?;
         if !is_synced {

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use include_dir::{Dir, include_dir};
@@ -62,10 +63,10 @@ impl Seed {
 pub type Stamp = Vec<(String, Option<(u64, SystemTime)>)>;
 
 /// In number order, with the repeatable files last.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Seeds {
     pub folder: String,
-    pub seeds: Vec<Seed>,
+    pub seeds: Arc<[Seed]>,
     /// About files that are no seeds, but look as if they were meant to be.
     pub warnings: Vec<Problem>,
 }
@@ -98,25 +99,25 @@ impl Seeds {
         let is_sql = ending(name) == "sql";
         let source = if is_sql { Source::decode(name, bytes) } else { Source::decode_sheet(name, bytes) }?;
         let seed = Seed { number: if is_sql { 1 } else { FIRST_REPEATABLE }, file_name: name.to_owned(), source };
-        Ok(Self { folder: name.to_owned(), seeds: vec![seed], warnings: Vec::new() })
+        Ok(Self { folder: name.to_owned(), seeds: [seed].into(), warnings: Vec::new() })
     }
 
     /// A revision's document as the one numbered seed of a folder.
     pub fn of_a_revision(number: i64, document: String) -> Self {
         let file_name = format!("revision {number}");
         let seed = Seed { number: 1, source: Source::new(&file_name, &document), file_name };
-        Self { folder: String::new(), seeds: vec![seed], warnings: Vec::new() }
+        Self { folder: String::new(), seeds: [seed].into(), warnings: Vec::new() }
     }
 
-    /// From the names and texts of repeatable files, in the order of their names.
-    pub fn stored(files: Vec<(String, String)>) -> Self {
+    /// From the names and texts of repeatable files, in the order of their names, and a seed to go before them.
+    pub fn stored(first: Option<Seed>, files: Vec<(String, String)>) -> Self {
         let seed = |((file_name, text), number): ((String, String), i64)| {
             let shape = if is_sheet(&file_name) { Shape::Sheet { guessed: None } } else { Shape::Whole };
             Seed { number, source: Source { name: file_name.clone(), text, shape }, file_name }
         };
         Self {
             folder: String::new(),
-            seeds: files.into_iter().zip(FIRST_REPEATABLE..).map(seed).collect(),
+            seeds: first.into_iter().chain(files.into_iter().zip(FIRST_REPEATABLE..).map(seed)).collect(),
             warnings: Vec::new(),
         }
     }
@@ -159,7 +160,11 @@ impl Seeds {
             let hint = "name the folder that holds files such as `town.json`, `schedules.csv` or `0001_mill.sql`";
             problems.push(Problem::new(Code::SeedName, "", "this folder has no seeds", hint).in_file(&folder));
         }
-        if problems.is_empty() { Ok(Self { folder, seeds, warnings: Vec::new() }) } else { Err(problems.into()) }
+        if problems.is_empty() {
+            Ok(Self { folder, seeds: seeds.into(), warnings: Vec::new() })
+        } else {
+            Err(problems.into())
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Seed files: finding them, running the SQL ones, and tracing problems back into them.
 
+mod budget;
 mod folder;
 pub mod history;
 mod origins;
@@ -8,6 +9,7 @@ mod sandbox;
 mod sql;
 mod strftime;
 
+pub(super) use budget::{Budget, Watchdog};
 pub use folder::{Seed, Seeds, Stamp, is_sheet, read_file};
 pub use origins::{Origin, Origins};
 pub use report::Report;

@@ -11,24 +11,14 @@ use libsqlite3_sys as ffi;
 use sqlx::SqliteConnection;
 use sqlx::sqlite::LockedSqliteHandle;
 
+use super::budget::Meter;
 use super::strftime::TimelessStrftime;
 use crate::store::tables::{RowId, Table};
-use std::time::{Duration, Instant};
 
 /// One step may make a value of the longest size.
 const STEPS_BETWEEN_CHECKS: c_int = 100;
 pub const LONGEST_VALUE: c_int = 8 << 20;
 
-/// What all the statements of one seed may take.
-#[derive(Clone, Copy)]
-pub struct Budget {
-    /// Of SQLite's virtual machine.
-    pub steps: u64,
-    /// A few steps can be slow ones.
-    pub time: Duration,
-    /// Of memory, and of the file's growth.
-    pub bytes: i64,
-}
 /// One folder must give the same town on every machine, and reach nothing outside the database.
 #[rustfmt::skip]
 const FORBIDDEN_FUNCTIONS: [&str; 13] = [
@@ -62,10 +52,8 @@ struct Watch {
     stored_tables: Vec<String>,
     refusal: RefCell<Option<Failure>>,
     written: RefCell<Vec<RowId>>,
-    budget: Budget,
+    meter: Meter,
     steps: Cell<u64>,
-    started: Instant,
-    memory_before: i64,
 }
 
 pub struct Sandbox<'a> {
@@ -77,22 +65,14 @@ pub struct Sandbox<'a> {
 }
 
 impl<'a> Sandbox<'a> {
-    pub async fn new(connection: &'a mut SqliteConnection, budget: Budget) -> Result<Self, sqlx::Error> {
+    pub async fn new(connection: &'a mut SqliteConnection, meter: Meter) -> Result<Self, sqlx::Error> {
         let stored_tables = sqlx::query_scalar("SELECT name FROM sqlite_schema WHERE type = 'table'")
             .fetch_all(&mut *connection)
             .await?;
         let mut lock = connection.lock_handle().await?;
         let db = lock.as_raw_handle();
         let (refusal, written, steps) = Default::default();
-        let watch = Rc::new(Watch {
-            stored_tables,
-            refusal,
-            written,
-            budget,
-            steps,
-            started: Instant::now(),
-            memory_before: memory_used(),
-        });
+        let watch = Rc::new(Watch { stored_tables, refusal, written, meter, steps });
         // SAFETY: the lock gives sole use of `db`, and is dropped after the other fields.
         let strftime = unsafe { TimelessStrftime::install(db) }?;
         let context = Rc::as_ptr(&watch).cast_mut().cast::<c_void>();
@@ -135,6 +115,10 @@ impl<'a> Sandbox<'a> {
         failure.map_or(Ok(written), Err)
     }
 
+    pub fn meter(&self) -> Meter {
+        self.watch.meter
+    }
+
     /// Of the last `INSERT`, `UPDATE` or `DELETE`.
     pub fn has_changed_nothing(&self) -> bool {
         // SAFETY: the lock keeps `db` open.
@@ -158,7 +142,7 @@ impl<'a> Sandbox<'a> {
         refusal.unwrap_or_else(|| match code & 0xff {
             ffi::SQLITE_TOOBIG => Failure::OverBudget(format!("{} MiB for one value or row", LONGEST_VALUE >> 20)),
             ffi::SQLITE_FULL => {
-                Failure::OverBudget(format!("the room on the disk, or {} MiB", self.watch.budget.bytes >> 20))
+                Failure::OverBudget(format!("the room on the disk, or {} MiB", self.watch.meter.budget.bytes >> 20))
             }
             _ if code == ffi::SQLITE_CONSTRAINT_UNIQUE => {
                 Failure::Duplicate { message, rows_written: self.watch.written.borrow().len() }
@@ -248,19 +232,15 @@ unsafe extern "C" fn note_write(
 unsafe extern "C" fn spend(context: *mut c_void) -> c_int {
     // SAFETY: `context` is the sandbox's live `Watch`.
     let watch = unsafe { &*context.cast::<Watch>() };
-    let Budget { steps, time, bytes } = watch.budget;
-    watch.steps.set(watch.steps.get() + STEPS_BETWEEN_CHECKS as u64);
-    let limit = match () {
-        () if watch.steps.get() > steps => format!("{steps} SQLite steps"),
-        () if watch.started.elapsed() > time => format!("{} seconds", time.as_secs()),
-        () if memory_used() - watch.memory_before > bytes => format!("{} MiB of memory", bytes >> 20),
-        () => return 0,
-    };
+    let (steps, most_steps) = (watch.steps.get() + STEPS_BETWEEN_CHECKS as u64, watch.meter.budget.steps);
+    watch.steps.set(steps);
+    let too_many_steps = (steps > most_steps).then(|| format!("{most_steps} SQLite steps"));
+    let Some(limit) = too_many_steps.or_else(|| watch.meter.limit_passed()) else { return 0 };
     watch.refusal.borrow_mut().get_or_insert(Failure::OverBudget(limit));
     1
 }
 
-fn memory_used() -> i64 {
+pub(super) fn memory_used() -> i64 {
     // SAFETY: it only reads a counter of SQLite's.
     unsafe { ffi::sqlite3_memory_used() }
 }

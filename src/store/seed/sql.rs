@@ -2,20 +2,16 @@
 
 use std::ops::Range;
 
-use sqlx::SqliteConnection;
+use sqlx::{AssertSqlSafe, SqliteConnection};
 
-use super::sandbox::Budget;
+use super::budget::{Meter, Watchdog, over_budget};
 use super::sandbox::{Failure, Sandbox};
 use super::{Origin, Origins, Seed};
 use crate::problem::{Code, Problem, quoted, suggest};
 use crate::source::{first_word, statements};
 use crate::store::Fault;
 use crate::store::tables::{TABLES, Table};
-use sqlx::AssertSqlSafe;
-use std::time::Duration;
 
-/// It ends a recursion that has no end, and has room for a million NPCs with their furniture.
-const BUDGET: Budget = Budget { steps: 500_000_000, time: Duration::from_secs(60), bytes: 1 << 30 };
 /// The authorizer is the guard. These get their message first, since SQLite may trip over them before asking it.
 const FORBIDDEN_WORDS: [&str; 16] = [
     "ALTER",
@@ -48,17 +44,21 @@ pub struct SqlOutcome {
     pub ended_the_transaction: bool,
 }
 
-pub(in crate::store) async fn run_sql(connection: &mut SqliteConnection, seed: &Seed) -> Result<SqlOutcome, Fault> {
+pub(in crate::store) async fn run_sql(
+    connection: &mut SqliteConnection,
+    seed: &Seed,
+    watchdog: &Watchdog,
+) -> Result<SqlOutcome, Fault> {
     const ANY_NUMBER: i64 = 4_294_967_294;
     let most_pages = |pages: i64| sqlx::raw_sql(AssertSqlSafe(format!("PRAGMA max_page_count = {pages}")));
     let pages = sqlx::query_scalar("SELECT page_count + ? / page_size FROM pragma_page_count, pragma_page_size");
-    most_pages(pages.bind(BUDGET.bytes).fetch_one(&mut *connection).await?).execute(&mut *connection).await?;
-    let outcome = run_in(Sandbox::new(connection, BUDGET).await?, seed);
+    most_pages(pages.bind(watchdog.budget.bytes).fetch_one(&mut *connection).await?).execute(&mut *connection).await?;
+    let outcome = run_in(Sandbox::new(connection, Meter::start(watchdog.budget)).await?, seed, watchdog);
     most_pages(ANY_NUMBER).execute(connection).await?;
     outcome
 }
 
-fn run_in(mut sandbox: Sandbox, seed: &Seed) -> Result<SqlOutcome, Fault> {
+fn run_in(mut sandbox: Sandbox, seed: &Seed, watchdog: &Watchdog) -> Result<SqlOutcome, Fault> {
     let mut problems = Vec::new();
     let mut written = Origins::default();
     let mut unapplied = String::new();
@@ -67,7 +67,10 @@ fn run_in(mut sandbox: Sandbox, seed: &Seed) -> Result<SqlOutcome, Fault> {
         let sql = &seed.source.text[span.clone()];
         let comments = &seed.source.text[std::mem::replace(&mut last_end, span.end)..span.start];
         let verb = first_word(sql).to_uppercase();
-        match forbidden_at_sight(sql).map_or_else(|| sandbox.run(sql), Err) {
+        let meter = sandbox.meter();
+        let run = || forbidden_at_sight(sql).map_or_else(|| sandbox.run(sql), Err);
+        let given_up = || Fault::Unusable("nobody waits for this seed any more".to_owned());
+        match watchdog.watch(seed.number, span.clone(), meter, run).ok_or_else(given_up)? {
             Ok(_)
                 if sandbox.has_changed_nothing()
                     && ["UPDATE", "DELETE"].contains(&verb.as_str())
@@ -118,10 +121,7 @@ fn explain(failure: Failure, sql: &str, mut span: Range<usize>) -> Result<(Probl
             format!("the function {} is not allowed in a seed", quoted(&function)),
             "write the value out: a seed must give the same town on every machine",
         ),
-        Failure::OverBudget(limit) => contract(
-            format!("this seed takes more than {limit}"),
-            "look for a recursion with no end, or spread the work over several seeds",
-        ),
+        Failure::OverBudget(limit) => over_budget(&limit),
         Failure::Parameter(name) => {
             Problem::new(Code::Syntax, "", format!("{} is not in quotes", quoted(&name)), "put text in single quotes")
         }
@@ -182,9 +182,14 @@ fn explain_sqlite(message: &str) -> Problem {
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use super::*;
     use crate::store::database::migrate_schema;
+    use crate::store::seed::Budget;
     use crate::store::{Database, Seeds};
+
+    const BUDGET: Budget = Budget::USUAL;
 
     async fn in_a_transaction() -> SqliteConnection {
         let mut connection = Database::Memory.open_to_write().await.unwrap();
@@ -208,7 +213,8 @@ mod tests {
         ] {
             let (seeds, mut connection) =
                 (Seeds::lone("endless.sql", sql.as_bytes()).unwrap(), in_a_transaction().await);
-            let outcome = run_in(Sandbox::new(&mut connection, budget).await.unwrap(), &seeds.seeds[0]).unwrap();
+            let sandbox = Sandbox::new(&mut connection, Meter::start(budget)).await.unwrap();
+            let outcome = run_in(sandbox, &seeds.seeds[0], &Watchdog::new(budget)).unwrap();
             assert!(outcome.problems[0].message.contains(limit), "{}", outcome.problems[0]);
         }
     }
@@ -216,7 +222,7 @@ mod tests {
     #[tokio::test]
     async fn the_authorizer_needs_no_help_from_the_word_list() {
         let mut connection = in_a_transaction().await;
-        let mut sandbox = Sandbox::new(&mut connection, BUDGET).await.unwrap();
+        let mut sandbox = Sandbox::new(&mut connection, Meter::start(BUDGET)).await.unwrap();
         for sql in [
             "DROP TABLE npcs",
             "CREATE TEMP TABLE t (a)",
