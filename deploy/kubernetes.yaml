@@ -27,8 +27,8 @@ spec:
             - name: TOWNCLOCK_ADVERTISE
               valueFrom:
                 fieldRef: {fieldPath: status.podIP}
-            # These go with the memory below. What the first leaves of it is for calls, streams and saves under way.
-            - {name: TOWNCLOCK_MAX_MEMORY_MIB, value: "1300"}
+            # These go with the memory below. What the first leaves of it is for its margin, calls, streams and saves.
+            - {name: TOWNCLOCK_MAX_MEMORY_MIB, value: "1150"}
             - {name: TOWNCLOCK_MAX_NPCS, value: "2000000"}
             - {name: TOWNCLOCK_MAX_WORLDS, value: "400"}
             - {name: TOWNCLOCK_MAX_STREAMS, value: "1500"}

@@ -133,3 +133,5 @@ impl Npc {
 
 /// In all of the content, crowds included.
 pub const MOST_NPCS: usize = 5_000_000;
+/// The contract is what enforces it for content.
+pub const MOST_NEEDS: usize = 64;

@@ -17,23 +17,24 @@ fn count(field: u32, mut message: &[u8]) -> usize {
     numbers.filter(|number| *number == field).count()
 }
 
+fn refuse_a_batch(entries: &str, count: usize) -> Status {
+    let message = format!("a batch may have {MOST_ENTRIES} {entries}, not {count}; split it");
+    status(Code::InvalidArgument, "BATCH_TOO_LARGE", message)
+}
+
+fn refuse_inputs(count: usize) -> Status {
+    let message = format!("a request may have {MOST_ENTRIES} inputs, not {count}");
+    QueryError::field("/inputs", message, "split them over several calls").into()
+}
+
 pub fn require_few_entries(path: &str, message: &[u8]) -> Result<(), Status> {
-    let (field, entries) = match path {
+    let (field, refuse): (u32, fn(usize) -> Status) = match path {
         _ if message.len() <= 2 * MOST_ENTRIES => return Ok(()),
-        "/townclock.v1.ScheduleService/BatchResolveActivity" => (1, "requests"),
-        "/townclock.v1.ScheduleService/Steer" => (1, "frames"),
-        "/townclock.v1.WorldService/Advance" => (5, "inputs"),
+        "/townclock.v1.ScheduleService/BatchResolveActivity" => (1, |count| refuse_a_batch("requests", count)),
+        "/townclock.v1.ScheduleService/Steer" => (1, |count| refuse_a_batch("frames", count)),
+        "/townclock.v1.WorldService/Advance" => (5, refuse_inputs),
         _ => return Ok(()),
     };
-    match (count(field, message), entries) {
-        (..=MOST_ENTRIES, _) => Ok(()),
-        (count, "inputs") => {
-            let message = format!("a request may have {MOST_ENTRIES} inputs, not {count}");
-            Err(QueryError::field("/inputs", message, "split them over several calls").into())
-        }
-        (count, _) => {
-            let message = format!("a batch may have {MOST_ENTRIES} {entries}, not {count}; split it");
-            Err(status(Code::InvalidArgument, "BATCH_TOO_LARGE", message))
-        }
-    }
+    let count = count(field, message);
+    if count <= MOST_ENTRIES { Ok(()) } else { Err(refuse(count)) }
 }

@@ -6,9 +6,9 @@ use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 
 use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
-use tonic::{Code, Status};
+use tonic::Status;
 
-use super::errors::status;
+use super::errors::busy;
 
 /// Of requests that are not yet answered, and replies that are not yet sent.
 const MOST_BYTES: usize = 256 << 20;
@@ -120,10 +120,6 @@ impl Drop for Connection {
     fn drop(&mut self) {
         self.all.open().remove(&self.opened_at);
     }
-}
-
-fn busy(cause: &str) -> Status {
-    status(Code::Unavailable, "SERVER_BUSY", format!("{cause}; wait a moment, and send the same request again"))
 }
 
 impl Share {

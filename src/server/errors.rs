@@ -10,6 +10,7 @@ use crate::store::StoreError;
 use crate::town::{QueryError, Reason};
 
 pub const DOMAIN: &str = "townclock";
+const SERVER_BUSY: &str = "SERVER_BUSY";
 
 /// Damage to a table spreads as the table is written, so what is stored there afterwards may be lost too.
 pub const LEAVE_THE_DATABASE: &str =
@@ -57,6 +58,15 @@ pub fn moving() -> Status {
 pub fn replica_full() -> Status {
     let message = "this replica is at --max-worlds, --max-npcs or --max-memory-mib; connect again, to reach another";
     status(Code::Unavailable, "REPLICA_FULL", message)
+}
+
+/// The call has changed nothing.
+pub fn busy(cause: &str) -> Status {
+    status(Code::Unavailable, SERVER_BUSY, format!("{cause}; wait a moment, and send the same request again"))
+}
+
+pub fn is_busy(error: &Status) -> bool {
+    error.get_details_error_info().is_some_and(|info| info.reason == SERVER_BUSY)
 }
 
 pub fn limit_reached(message: String) -> Status {

@@ -176,7 +176,7 @@ async fn converse(socket: impl AsyncRead + AsyncWrite + Send + Unpin + 'static, 
     with_gathered_writes(socket, |socket| watcher.watch(http.serve_connection(TokioIo::new(socket), service))).await;
 }
 
-/// The calls that came in one read are answered in one write, unless they have to wait.
+/// Runs each call on its connection's task, until the call first has to wait.
 #[derive(Clone)]
 struct AtOnce;
 

@@ -7,14 +7,19 @@ use std::time::{Duration, Instant};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 use tonic::Status;
 
-use super::errors::limit_reached;
+use super::errors::{busy, limit_reached};
 
-/// The rest is for calls under way, and for what is never refused.
+/// The rest is for the margin, and for calls under way.
 const USUAL_PERCENT: u64 = 85;
+/// A thread's heap alone takes some MiB, so an eighth of a low ceiling would be no margin at all.
+const SMALL_MARGIN: u64 = 128 << 20;
 const OLDEST_READING: Duration = Duration::from_millis(20);
 
 pub struct Memory {
+    /// From here on, nothing new is taken in.
     pub ceiling: u64,
+    /// How far past the ceiling the worlds that are there may grow as they run.
+    pub margin: u64,
     reading: Mutex<Reading>,
     /// For what is being made, and so is not all resident yet.
     reserved: AtomicU64,
@@ -52,8 +57,11 @@ fn available(system: &mut System) -> u64 {
 impl Memory {
     pub fn new(ceiling: Option<u64>) -> Self {
         let mut system = System::new().ok();
-        let ceiling = ceiling.unwrap_or_else(|| system.as_mut().map_or(u64::MAX, available) / 100 * USUAL_PERCENT);
-        Self { ceiling, reading: Mutex::new(Reading { system, resident: 0, taken_at: None }), reserved: 0.into() }
+        let available = system.as_mut().map_or(u64::MAX, available);
+        let ceiling = ceiling.unwrap_or(available / 100 * USUAL_PERCENT);
+        let margin = (ceiling / 8).max(SMALL_MARGIN.min(available / 10));
+        let reading = Mutex::new(Reading { system, resident: 0, taken_at: None });
+        Self { ceiling, margin, reading, reserved: 0.into() }
     }
 
     pub fn resident(&self) -> u64 {
@@ -67,6 +75,17 @@ impl Memory {
 
     pub fn has_room_for(&self, bytes: u64) -> bool {
         self.resident() + self.reserved.load(Ordering::Relaxed) + bytes <= self.ceiling
+    }
+
+    /// The bytes up to the margin's end. Calls under way may be what has used it up, so the refusal is one to retry.
+    pub fn left_of_the_margin(&self) -> Result<u64, Status> {
+        self.ceiling.saturating_add(self.margin).checked_sub(self.resident()).ok_or_else(|| {
+            let (ceiling, margin) = (self.ceiling >> 20, self.margin >> 20);
+            busy(&format!(
+                "this server has used its --max-memory-mib of {ceiling} and {margin} MiB more, so its worlds cannot \
+                 run; if that lasts, delete a world or raise the limit"
+            ))
+        })
     }
 
     /// `what` is such as "another world".

@@ -4,7 +4,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 use std::time::Duration;
 
 use tokio::runtime::Handle;
-use tokio::sync::Mutex;
+use tokio::sync::{Mutex, watch};
 
 use super::errors::status;
 use crate::check::Depth;
@@ -27,7 +27,7 @@ pub struct Findings {
 }
 
 pub struct Revisions {
-    newest: RwLock<Arc<Revision>>,
+    newest: watch::Sender<Arc<Revision>>,
     /// Those that may still be in memory, so that worlds share them.
     known: std::sync::Mutex<BTreeMap<i64, Weak<Revision>>>,
     findings: RwLock<Option<Arc<Findings>>>,
@@ -42,7 +42,7 @@ impl Revisions {
         let first = Arc::new(first);
         let known = BTreeMap::from([(first.number, Arc::downgrade(&first))]).into();
         Self {
-            newest: RwLock::new(first),
+            newest: watch::Sender::new(first),
             known,
             findings: RwLock::default(),
             store: Mutex::new(Some(store)),
@@ -51,21 +51,19 @@ impl Revisions {
     }
 
     pub fn newest(&self) -> Arc<Revision> {
-        self.newest.read().unwrap_or_else(PoisonError::into_inner).clone()
+        self.newest.borrow().clone()
     }
 
     /// A server whose watched seeds were broken from the start has only the empty revision 0.
     pub fn require_content(&self) -> Result<(), Status> {
         let message =
             "the watched seeds have errors, which the log and the console show; it starts once they are mended";
-        let has_content = self.newest.read().unwrap_or_else(PoisonError::into_inner).number > 0;
+        let has_content = self.newest.borrow().number > 0;
         if has_content { Ok(()) } else { Err(status(Code::Unavailable, "CONTENT_MISSING", message)) }
     }
 
     pub async fn first_content(&self) {
-        while self.require_content().is_err() {
-            tokio::time::sleep(POLL_INTERVAL / 10).await;
-        }
+        _ = self.newest.subscribe().wait_for(|revision| revision.number > 0).await;
     }
 
     /// None if the newest revision's own warnings are fresher.
@@ -118,12 +116,15 @@ impl Revisions {
     }
 
     pub fn publish(&self, revision: Arc<Revision>) {
-        let mut newest = self.newest.write().unwrap_or_else(PoisonError::into_inner);
-        if revision.number > newest.number {
-            tracing::info!("serving revision {}", revision.number);
-            self.known().insert(revision.number, Arc::downgrade(&revision));
-            *newest = revision;
-        }
+        self.newest.send_if_modified(|newest| {
+            let is_newer = revision.number > newest.number;
+            if is_newer {
+                tracing::info!("serving revision {}", revision.number);
+                self.known().insert(revision.number, Arc::downgrade(&revision));
+                *newest = revision;
+            }
+            is_newer
+        });
     }
 
     /// Checking content takes a while, so it has a thread of its own, and runs to its end even if the caller hangs up.

@@ -86,7 +86,8 @@ fn convert(node: ast::Value, at: At, problems: &mut Vec<Placed>) -> Value {
         ast::Value::StringLit(text) => text.value.into(),
         ast::Value::NumberLit(digits) => digits.value.parse().ok().and_then(number).unwrap_or_else(|| {
             let message = format!("the number {} is too large", quoted(digits.value));
-            if has_room(problems) {
+            // The first is what keeps the document from being used.
+            if has_room(problems) || problems.last().is_some_and(|(last, _)| last.code != Code::Syntax) {
                 problems.push((Problem::new(Code::Syntax, at, message, "write a smaller one"), span(&digits)));
             }
             Value::Null

@@ -51,13 +51,12 @@ impl Envelope {
         Ok([&fields[..], &checksum, &body].concat())
     }
 
-    /// As its header claims. 0 if `open` would refuse it for that.
-    pub fn size_opened(sealed: &[u8]) -> u64 {
-        let length = sealed.get(12..).and_then(|rest| rest.first_chunk()).map(|bytes| u64::from_le_bytes(*bytes));
-        length.filter(|length| *length <= LARGEST_INFLATED && sealed.starts_with(b"TCLK")).unwrap_or(0)
+    pub fn open(self, sealed: &[u8]) -> Result<Vec<u8>, Unopened> {
+        self.check(sealed)?.inflate()
     }
 
-    pub fn open(self, sealed: &[u8]) -> Result<Vec<u8>, Unopened> {
+    /// All that can be told without taking memory.
+    pub fn check(self, sealed: &[u8]) -> Result<Deflated<'_>, Unopened> {
         if !self.mark().starts_with(&sealed[..sealed.len().min(8)]) {
             return Err(Unopened::Foreign);
         }
@@ -66,15 +65,31 @@ impl Envelope {
         let (version, inflated, deflated) =
             (number(&header[8..12]) as u32, number(&header[12..20]), number(&header[20..FIELDS]));
         if version > SAVE_FORMAT {
-            return Err(Unopened::Newer(version));
+            Err(Unopened::Newer(version))
         } else if (body.len() as u64) < deflated {
-            return Err(Unopened::Truncated(sealed.len(), deflated.saturating_add(HEADER as u64)));
+            Err(Unopened::Truncated(sealed.len(), deflated.saturating_add(HEADER as u64)))
         } else if Sha256::new().chain_update(&header[..FIELDS]).chain_update(body).finalize()[..] != header[FIELDS..] {
-            return Err(Unopened::Corrupt);
+            Err(Unopened::Corrupt)
         } else if inflated > LARGEST_INFLATED {
-            return Err(Unopened::TooLarge);
+            Err(Unopened::TooLarge)
+        } else {
+            Ok(Deflated { body, size: inflated as usize })
         }
-        miniz_oxide::inflate::decompress_to_vec_with_limit(body, inflated as usize).map_err(|_| Unopened::Corrupt)
+    }
+}
+
+/// A body whose checksum matches.
+pub struct Deflated<'a> {
+    body: &'a [u8],
+    /// Once it is inflated.
+    pub size: usize,
+}
+
+impl Deflated<'_> {
+    pub fn inflate(&self) -> Result<Vec<u8>, Unopened> {
+        let (mut bytes, body) = (vec![0; self.size], std::iter::once(self.body));
+        let size = miniz_oxide::inflate::decompress_slice_iter_to_slice(&mut bytes, body, false, true);
+        if size == Ok(self.size) { Ok(bytes) } else { Err(Unopened::Corrupt) }
     }
 }
 

@@ -123,7 +123,7 @@ impl World {
     }
 
     fn has_spent(&self, last_event: u64) -> bool {
-        self.counters.events >= last_event || self.outbox.len() >= MOST_COMMANDS_AN_ADVANCE
+        self.counters.events >= last_event || self.outbox.count() >= MOST_COMMANDS_AN_ADVANCE
     }
 
     /// Whether it got there within the budget. It always gets through at least one second that has events.

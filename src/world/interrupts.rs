@@ -33,9 +33,11 @@ impl World {
     /// Hands out one mark each, in NPC order, passing over those that another interrupt holds.
     pub(super) fn start_interrupt(&mut self, name: Id, mut interrupt: Interrupt) {
         let marks = interrupt.target.as_ref().and_then(|target| self.marks(target)).map_or(0, <[_]>::len);
-        let sharing =
-            self.state.interrupts.values().take_while(|_| marks > 0).filter(|other| other.target == interrupt.target);
-        let taken: BTreeSet<usize> = sharing.flat_map(|other| other.members.values().flatten().copied()).collect();
+        let mut taken: BTreeSet<usize> = BTreeSet::new();
+        if marks > 0 {
+            let sharing = self.state.interrupts.values().filter(|other| other.target == interrupt.target);
+            taken.extend(sharing.flat_map(|other| other.members.values().flatten()));
+        }
         let mut free = (0..marks).filter(|mark| !taken.contains(mark));
         for (&id, mark) in &mut interrupt.members {
             *mark = free.next();

@@ -26,6 +26,7 @@ mod meetings;
 mod needs;
 mod notices;
 mod orders;
+mod outbox;
 mod queues;
 mod save;
 mod search;
@@ -65,6 +66,7 @@ use crate::time::Time;
 use attention::Attention;
 use notices::Subscriptions;
 use orders::Body;
+use outbox::Outbox;
 use state::{Npc, Source, State};
 use timers::Timers;
 
@@ -82,7 +84,7 @@ pub struct World {
     /// Embodied NPCs whose state has changed since they were last sent anything.
     unsynced: BTreeSet<NpcId>,
     subscriptions: Subscriptions,
-    outbox: Vec<Command>,
+    outbox: Outbox,
     last_sequence: u64,
     /// Earlier ones are from before a load.
     first_sequence: u64,
@@ -132,7 +134,7 @@ impl World {
             bodies: BTreeMap::new(),
             unsynced: BTreeSet::new(),
             subscriptions: Subscriptions::default(),
-            outbox: Vec::new(),
+            outbox: Outbox::default(),
             last_sequence: 0,
             first_sequence: 1,
             timers: Timers::default(),
@@ -163,11 +165,6 @@ impl World {
 
     pub fn settings(&self) -> Settings {
         self.state.settings
-    }
-
-    /// The commands since the last call.
-    pub fn take_commands(&mut self) -> Vec<Command> {
-        std::mem::take(&mut self.outbox)
     }
 
     pub fn npc_ids(&self) -> impl Iterator<Item = NpcId> + use<> {

@@ -28,7 +28,8 @@ def test_a_replica_is_full_before_its_pod_is_killed(tmp_path, monkeypatch):
     ceiling = int(metrics.split("\ntownclock_memory_limit_bytes ")[1].split()[0])
 
     streams = limits["TOWNCLOCK_MAX_STREAMS"] * A_STREAM + limits["TOWNCLOCK_MAX_CONNECTIONS"] * A_CONNECTION
-    never_refused = CALLS_UNDER_WAY + ceiling // 8 + streams
+    margin = saves_under_way = ceiling // 8
+    never_refused = margin + CALLS_UNDER_WAY + saves_under_way + streams
     assert ceiling + never_refused <= int(container["resources"]["limits"]["memory"].removesuffix("Gi")) << 30
     assert limits["TOWNCLOCK_MAX_NPCS"] * AN_NPC <= ceiling
     assert [it["name"] for it in container["volumeMounts"]] == [it["name"] for it in pod["volumes"]]

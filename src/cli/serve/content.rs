@@ -7,14 +7,14 @@ use crate::server::{self, Revisions};
 use crate::store::{self, Database, Published, Replay, Revision, Seeds, Store, StoreError, Unless};
 use crate::town::Town;
 
-pub enum Origin {
+pub enum FirstContent {
     Database,
     Seeds(Seeds),
     /// Watched seeds that cannot even be read.
     Broken(StoreError),
 }
 
-impl Origin {
+impl FirstContent {
     pub fn of(arguments: &Arguments, database: &Database) -> Result<Self, Failure> {
         let refusal = |message: &str| Err(Failure::Other(message.to_owned()));
         match (&arguments.seeds, arguments.demo, database) {

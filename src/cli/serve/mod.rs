@@ -88,7 +88,7 @@ async fn serve(arguments: &Arguments) -> Result<(), Failure> {
         ));
     }
     let contact = if is_a_replica { arguments.replica.contact(address, tls.as_ref())? } else { Default::default() };
-    let origin = content::Origin::of(arguments, &database)?;
+    let origin = content::FirstContent::of(arguments, &database)?;
     let _lock = database.lock_for_serving(origin.has_seeds(), WAIT_FOR_THE_LAST_SERVER).await?;
     let recorder = arguments.record.as_deref().map(open_recording).transpose()?;
     let url = url_of(address, tls.is_some());

@@ -120,8 +120,7 @@ impl Kind {
     }
 
     /// The id that an entity's text gives it.
-    pub fn id_in(self, source: &Source) -> Option<Id> {
-        let entity = source.parse_json().0?;
+    pub fn id_in(self, entity: &Value) -> Option<Id> {
         let key = |key: &str| entity[key].as_str().map(Id::from);
         match self.kind {
             EntityKind::Link => Some(format!("{}/{}", key("from")?, key("to")?).into()),

@@ -19,7 +19,6 @@ use super::wire::{self, content_service_server::ContentService};
 use super::worlds::Host;
 use crate::content::{Id, MOST_NPCS};
 use crate::problem::{Problem, counted, quoted, suggest};
-use crate::source::Source;
 use crate::store::{Edit, Revision};
 use entities::Kind;
 use write::Write;
@@ -80,10 +79,12 @@ impl ContentService for ContentHandler {
         let kind = Kind::read(kind)?;
         let source = kind.source(&json);
         // Text without an id is refused by the checks, with its place.
-        let id = kind.id_in(&source);
+        let entity = source.parse_json().0;
+        let id = entity.as_ref().and_then(|entity| kind.id_in(entity));
+        let bytes = entity.as_ref().map_or(0, bytes_of_a_crowd);
         let (wanted, host) = (id.clone(), self.host.clone());
         let prepare = move |revision: &Revision| {
-            host.memory.require_room_for(bytes_of_a_crowd(&source), "this content")?;
+            host.memory.require_room_for(bytes, "this content")?;
             let stored = wanted.as_ref().map(|id| (id, kind.find(&revision.town.content.defs, id)));
             match stored {
                 Some((id, stored))
@@ -136,9 +137,8 @@ impl ContentService for ContentHandler {
 }
 
 /// The one entity that may be far larger than its text.
-fn bytes_of_a_crowd(source: &Source) -> u64 {
+fn bytes_of_a_crowd(entity: &serde_json::Value) -> u64 {
     const BESIDE_ITS_ID: u64 = 150;
-    let entity = source.parse_json().0.unwrap_or_default();
     let count = entity["count"].as_u64().filter(|count| *count <= MOST_NPCS as u64).unwrap_or(0);
     count * (entity["id"].as_str().map_or(0, str::len) as u64 + BESIDE_ITS_ID)
 }

@@ -8,8 +8,11 @@ use tonic::{Code, Status};
 use super::host::Host;
 use super::hosted::Hosted;
 use super::stored::Summary;
+use crate::server::errors::is_busy;
 use crate::server::wire;
 use crate::store::journal::Change;
+
+type Counted = Result<Summary, Status>;
 
 impl Hosted {
     fn summary(&self) -> Summary {
@@ -24,22 +27,23 @@ impl Host {
         self.journal.is_shared().then(|| Change::Summary(hosted.summary().encode_to_vec()))
     }
 
-    /// By id, from that one on.
-    pub(super) async fn census(self: &Arc<Self>, from: &str, most: usize) -> Result<Vec<(String, Summary)>, Status> {
+    /// By id, from that one on. A world that a full server could not read has the refusal in place of its summary.
+    async fn census(self: &Arc<Self>, from: &str, most: usize) -> Result<Vec<(String, Counted)>, Status> {
         if self.journal.is_shared() {
             self.require_the_database()?;
             let stored = self.journal.summaries(from, most).await?.into_iter();
-            return Ok(stored.map(|(id, bytes)| (id, Summary::decode(&bytes[..]).unwrap_or_default())).collect());
+            return Ok(stored.map(|(id, bytes)| (id, Ok(Summary::decode(&bytes[..]).unwrap_or_default()))).collect());
         }
         let mut all = Vec::new();
         for id in self.ids(from, most) {
             match self.with_world(&id, async |mut session| session.run(|it| Ok(it.summary())).await).await {
-                Ok(summary) => all.push((id, summary)),
+                Ok(summary) => all.push((id, Ok(summary))),
                 // One that cannot be read must not hide the others.
                 Err(error) if matches!(error.code(), Code::DataLoss | Code::Internal) => {
-                    all.push((id, Summary::default()))
+                    all.push((id, Ok(Summary::default())))
                 }
                 Err(error) if error.code() == Code::NotFound => {}
+                Err(error) if is_busy(&error) => all.push((id, Err(error))),
                 Err(error) => return Err(error),
             }
         }
@@ -54,8 +58,9 @@ impl Host {
             .await?
             .into_iter()
             .filter(|(id, _)| next_page_token.is_empty() || *id < next_page_token);
-        let describe =
-            |(world_id, summary): (_, Summary)| summary.world.unwrap_or(wire::World { world_id, ..Default::default() });
+        let describe = |(world_id, summary): (_, Counted)| {
+            summary.ok().and_then(|it| it.world).unwrap_or(wire::World { world_id, ..Default::default() })
+        };
         Ok(wire::ListWorldsResponse { worlds: page.map(describe).collect(), next_page_token })
     }
 
@@ -71,7 +76,11 @@ impl Host {
 
     /// The id of a world that would lose an NPC's schedule with this one.
     pub async fn one_that_assigned(self: &Arc<Self>, schedule: &str) -> Result<Option<String>, Status> {
-        let mut all = self.census("", usize::MAX).await?.into_iter();
-        Ok(all.find(|(_, summary)| summary.assigned_schedule_ids.iter().any(|it| it == schedule)).map(|(id, _)| id))
+        for (id, summary) in self.census("", usize::MAX).await? {
+            if summary?.assigned_schedule_ids.iter().any(|it| it == schedule) {
+                return Ok(Some(id));
+            }
+        }
+        Ok(None)
     }
 }

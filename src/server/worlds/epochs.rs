@@ -2,6 +2,7 @@
 
 use tonic::{Code, Status};
 
+use super::encoder::Encoder;
 use super::hosted::{Hosted, bytes_to_make};
 use super::log::{Log, Page};
 use super::session::Session;
@@ -85,14 +86,16 @@ impl Session {
         self.load().await?;
         self.ledger.require_epoch(request.epoch)?;
         require_time(request.time, "/time")?;
+        let mut encoder = Encoder::within(self.host.memory.left_of_the_margin()?);
         let epoch = self.fresh_number().await?;
         let jump = move |hosted: &mut Hosted| {
             hosted.epoch = epoch;
             let before = hosted.cursor();
-            hosted.world.jump(request.time);
-            hosted.take_commands(before, LARGEST_REPLY)
+            encoder.listen(&mut hosted.world, |world| world.jump(request.time));
+            encoder.finish(before, LARGEST_REPLY)
         };
-        let ((batch, Page { commands, cursor, has_more }), hosted) = self.work_on(jump).await?;
+        let (commands, hosted) = self.work_on(jump).await?;
+        let (batch, Page { commands, cursor, has_more }) = commands?;
         let reply = wire::JumpResponse { world: Some(hosted.describe()), commands, cursor: Some(cursor), has_more };
         self.begin_epoch(hosted, batch, ticket.map(|it| it.answered(&reply))).await?;
         Ok(reply)

@@ -39,9 +39,9 @@ impl Host {
     }
 
     /// Ends once the world may be another replica's, which on SQLite is never.
-    pub(super) async fn lapse_of(self: Arc<Self>, id: String) {
+    pub(super) async fn lapse_of(&self, id: &str) {
         let Some(tenures) = &self.tenures else { return std::future::pending().await };
-        while tenures.fence_of(&id).is_some() {
+        while tenures.fence_of(id).is_some() {
             tokio::time::sleep(tenures.leases.term / RENEWALS_A_TERM).await;
         }
     }

@@ -11,6 +11,7 @@ use tonic::{Code, Status};
 use super::epochs::is_a_fit_id;
 use super::log::Log;
 use super::session::{Session, Slot};
+use super::spill::Spill;
 use super::tenures::Tenures;
 use super::transfers::Transfers;
 use crate::content::normalised;
@@ -63,6 +64,7 @@ pub struct Host {
     /// Each holds a copy of its world.
     pub(super) snapshots: Semaphore,
     pub(super) transfers: Transfers,
+    pub(super) spill: Spill,
     pub(super) is_stopping: watch::Sender<bool>,
     /// Over all worlds, since the start.
     pub(super) events: AtomicU64,
@@ -88,6 +90,7 @@ impl Host {
         let memory = Memory::new(limits.memory);
         Ok(Self {
             transfers: Transfers::within(memory.ceiling),
+            spill: Spill::of(memory.margin / 4),
             memory,
             entries: Mutex::new(entries.collect()),
             revisions,

@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use super::log::{Page, batch_of};
+use super::encoder::Encoder;
 use crate::server::{convert, wire};
 use crate::store::Revision;
-use crate::store::journal::Batch;
 use crate::town::{QueryError, require_time};
 use crate::world::{Advance, Policy, World};
 
@@ -44,19 +43,18 @@ impl Hosted {
         }
     }
 
-    /// False if it runs on that one already.
-    pub fn adopt(&mut self, revision: &Arc<Revision>) -> bool {
-        let is_new = revision.number > self.revision.number;
-        if is_new {
-            self.world.adopt(revision.town.content.clone());
+    /// Moves on to that revision if it is newer, then does the work. The encoder gets the commands of both.
+    pub fn on<T>(&mut self, revision: &Arc<Revision>, encoder: &mut Encoder, work: impl FnOnce(&mut World) -> T) -> T {
+        let content = (revision.number > self.revision.number).then(|| {
             self.revision = revision.clone();
-        }
-        is_new
-    }
-
-    /// All of them for the log, and the first page for the reply.
-    pub fn take_commands(&mut self, before: wire::Cursor, room: usize) -> (Option<Batch>, Page) {
-        batch_of(before, self.world.take_commands().into_iter().map(convert::command), room)
+            revision.town.content.clone()
+        });
+        encoder.listen(&mut self.world, |world| {
+            if let Some(content) = content {
+                world.adopt(content);
+            }
+            work(world)
+        })
     }
 }
 

@@ -39,7 +39,7 @@ pub struct Page {
 
 impl Page {
     /// As many as fit of the commands that follow the cursor.
-    fn after(cursor: Cursor, commands: impl Iterator<Item = WorldCommand>, most: usize, room: usize) -> Self {
+    pub fn after(cursor: Cursor, commands: impl Iterator<Item = WorldCommand>, most: usize, room: usize) -> Self {
         let (commands, rest) = fill(commands.map(|command| ((), command)), most, room);
         Self {
             cursor: Cursor { sequence: cursor.sequence + commands.len() as u64, ..cursor },
@@ -47,23 +47,6 @@ impl Page {
             has_more: rest.is_some(),
         }
     }
-}
-
-/// Encodes them one at a time, and keeps only those that fit on a page of that size as messages.
-pub fn batch_of(before: Cursor, commands: impl Iterator<Item = WorldCommand>, room: usize) -> (Option<Batch>, Page) {
-    let mut batch = Batch::default();
-    let mut commands = commands.inspect(|command| {
-        if batch.count == 0 {
-            batch.first_sequence = command.sequence;
-        }
-        batch.count += 1;
-        // A vector has room for anything.
-        _ = command.encode_length_delimited(&mut batch.bytes);
-    });
-    let page = Page::after(before, &mut commands, usize::MAX, room);
-    commands.for_each(drop);
-    batch.bytes.shrink_to_fit();
-    (Some(batch).filter(|batch| batch.count > 0), page)
 }
 
 fn next_command<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
@@ -115,11 +98,10 @@ impl Log {
         }
     }
 
-    /// Makes room for so many bytes, whatever was promised.
-    pub fn drop_the_oldest(&mut self, mut bytes: usize) {
-        while let Some(oldest) = self.batches.pop_front_if(|_| bytes > 0) {
-            bytes = bytes.saturating_sub(oldest.batch.bytes.len());
-        }
+    /// Whatever was promised.
+    pub fn drop_up_to(&mut self, end: Cursor) {
+        let is_old = |kept: &mut Kept| end.epoch == self.epoch && kept.batch.first_sequence <= end.sequence;
+        while self.batches.pop_front_if(is_old).is_some() {}
     }
 
     pub fn note_the_move(&mut self) {
@@ -153,16 +135,25 @@ impl Log {
 }
 
 #[cfg(test)]
-mod tests {
+pub mod tests {
+    use super::super::encoder::Encoder;
     use super::*;
+
+    fn command(sequence: u64) -> WorldCommand {
+        WorldCommand { sequence, ..Default::default() }
+    }
+
+    pub fn batch_of(sequences: std::ops::Range<u64>) -> Batch {
+        let mut encoder = Encoder::for_a_replay();
+        sequences.for_each(|sequence| encoder.push(command(sequence)));
+        encoder.finish(Cursor::default(), 0).unwrap().0.unwrap()
+    }
 
     #[test]
     fn a_cursor_that_fell_out_of_the_log_is_told_to_resync() {
         let mut log = Log::new(7, 0, 0);
         for call in 0..200 {
-            let commands: Vec<_> =
-                (1..=10).map(|it| WorldCommand { sequence: call * 10 + it, ..Default::default() }).collect();
-            log.append(batch_of(log.end(), commands.into_iter(), 0).0.unwrap(), 1000);
+            log.append(batch_of(call * 10 + 1..call * 10 + 11), 1000);
         }
         let first_after =
             |sequence| log.read(Cursor { epoch: 7, sequence }, 1, usize::MAX).map(|page| page.commands[0].sequence);
@@ -173,8 +164,8 @@ mod tests {
     #[test]
     fn a_large_batch_can_be_read_from_any_command() {
         let (mut log, count) = (Log::new(7, 0, 0), 3 * STRIDE as u64);
-        let commands: Vec<_> = (1..=count).map(|sequence| WorldCommand { sequence, ..Default::default() }).collect();
-        log.append(batch_of(log.end(), commands.iter().cloned(), 0).0.unwrap(), 0);
+        let commands: Vec<_> = (1..=count).map(command).collect();
+        log.append(batch_of(1..count + 1), 0);
         for sequence in 0..=count {
             let page = log.read(Cursor { epoch: 7, sequence }, usize::MAX, usize::MAX).unwrap();
             assert_eq!(page.commands, commands[sequence as usize..]);

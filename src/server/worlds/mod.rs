@@ -1,6 +1,7 @@
 //! `townclock.v1.WorldService`. One call at a time owns a world, and works on it off the executor's threads.
 
 mod census;
+mod encoder;
 mod epochs;
 mod handover;
 mod host;
@@ -12,6 +13,7 @@ mod recovery;
 mod saves;
 mod session;
 mod snapshots;
+mod spill;
 mod stored;
 mod streams;
 mod tenures;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use prost::Message;
 use tonic::{Code, Status};
 
+use super::encoder::Encoder;
 use super::hosted::{Hosted, bytes_to_make, read_advance};
 use super::ledger::Ledger;
 use super::log::Log;
@@ -30,8 +31,16 @@ struct Recovered {
 impl Session {
     pub async fn recover(&mut self) -> Result<(), Status> {
         let host = self.host.clone();
-        // Many leases may be taken at once, before any of their worlds takes memory. A lone server must read its worlds.
-        let (Some(tenures), 0) = (&host.tenures, self.ledger.epoch) else { return self.read_back().await };
+        // It was in memory a moment ago.
+        if self.ledger.epoch != 0 {
+            return self.read_back().await;
+        }
+        let Some(tenures) = &host.tenures else {
+            // No other server could read it, so it may use the margin.
+            host.memory.left_of_the_margin()?;
+            return self.read_back().await;
+        };
+        // Many leases may be taken at once, before any of their worlds takes memory.
         if let Ok(_memory) = host.memory.reserve(bytes_to_make(&host.revisions.newest()), "another world") {
             return self.read_back().await;
         }
@@ -133,11 +142,12 @@ impl Hosted {
     /// Whether the same commands came of it.
     fn replay(&mut self, record: &Record, revision: &Arc<Revision>) -> bool {
         self.run_to(record.from_time);
-        self.adopt(revision);
-        if let Some(advance) = record.request.as_ref().and_then(|request| read_advance(request).ok()) {
-            self.world.advance(Advance { most_events: u64::MAX, stop_time: record.reached_time, ..advance });
-        }
-        self.take_commands(self.cursor(), 0).0.map(|batch| digest(&batch.bytes)).unwrap_or_default()
-            == record.commands_digest
+        let (advance, mut encoder) =
+            (record.request.as_ref().and_then(|request| read_advance(request).ok()), Encoder::for_a_replay());
+        self.on(revision, &mut encoder, |world| {
+            advance.map(|it| world.advance(Advance { most_events: u64::MAX, stop_time: record.reached_time, ..it }))
+        });
+        let batch = encoder.finish(self.cursor(), 0).ok().and_then(|(batch, _)| batch);
+        batch.map(|batch| digest(&batch.bytes)).unwrap_or_default() == record.commands_digest
     }
 }

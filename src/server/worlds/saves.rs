@@ -152,8 +152,7 @@ impl Session {
             self.host.require_room(revision.town.content.npcs.rows.len())?;
         }
         let host = self.host.clone();
-        let _memory =
-            host.memory.reserve(bytes_to_make(&revision) + 2 * Envelope::size_opened(&sealed), "this save")?;
+        let _memory = host.memory.reserve(bytes_to_make(&revision), "this save")?;
         let (id, epoch) = (self.id.clone(), if request.validate_only { 0 } else { self.fresh_number().await? });
         let memory_of = host.clone();
         let read = move || {
@@ -180,18 +179,21 @@ fn too_large() -> Status {
 
 fn open(sealed: &[u8], revision: &Revision, memory: &Memory) -> Result<Loaded, Status> {
     let invalid = |fault: String| status(Code::InvalidArgument, "SAVE_INVALID", format!("the save {fault}"));
-    let bytes = Envelope::Save.open(sealed).map_err(|error| match error {
+    let unopened = |error| match error {
         Unopened::Newer(_) => status(Code::FailedPrecondition, "SAVE_TOO_NEW", format!("the save {error}")),
         _ => invalid(error.to_string()),
-    })?;
+    };
+    let deflated = Envelope::Save.check(sealed).map_err(unopened)?;
+    // For its bytes, and for what they add to a new world.
+    let _memory = memory.reserve(2 * deflated.size as u64, "this save")?;
+    let bytes = deflated.inflate().map_err(unopened)?;
     let ran_out = Cell::new(false);
     let has_room = || {
         ran_out.set(memory.resident() > memory.ceiling);
         !ran_out.get()
     };
-    revision.town.load_world_while(&has_room, &bytes, &revision.checksum).map_err(|_| {
-        if ran_out.get() { memory.refusal_of("this save") } else { invalid("does not hold a world".to_owned()) }
-    })
+    let loaded = revision.town.load_world_while(&has_room, &bytes, &revision.checksum);
+    loaded.map_err(|fault| if ran_out.get() { memory.refusal_of("this save") } else { invalid(fault.to_string()) })
 }
 
 fn change(Change { kind, id, fate }: Change) -> wire::SaveChange {

@@ -17,7 +17,7 @@ use crate::server::errors::status;
 use crate::server::retry::Ticket;
 use crate::server::tasks::Worker;
 use crate::store::StoreError;
-use crate::store::journal::Writer;
+use crate::store::journal::{Batch, Writer};
 
 pub struct Slot {
     pub id: String,
@@ -27,7 +27,7 @@ pub struct Slot {
     pub is_forgotten: bool,
     /// Of the lease under which it was read. 0 in SQLite.
     pub fence: i64,
-    pub log: watch::Sender<Log>,
+    pub log: Arc<watch::Sender<Log>>,
     /// With epoch 0 until the world has been read from the store.
     pub ledger: Ledger,
     /// None also after a failed commit or a panic, when it is read back.
@@ -152,6 +152,15 @@ impl Session {
     pub async fn first_reply<R: Message + Default>(&mut self, ticket: Option<&Ticket>) -> Result<Option<R>, Status> {
         let Some(ticket) = ticket else { return Ok(None) };
         ticket.first_reply(self.host.journal.receipt(&ticket.0.scope, &ticket.0.request_id).await?)
+    }
+
+    /// For commands that have been committed.
+    pub fn keep_commands(&self, batch: Batch) {
+        let (host, bytes) = (&self.host, batch.bytes.len());
+        self.log.send_modify(|log| log.append(batch, host.limits.commands_kept));
+        if !host.memory.has_room_for(0) {
+            host.spill.add(&self.log, bytes);
+        }
     }
 
     /// Freeing a million NPCs takes a moment.

@@ -125,9 +125,10 @@ impl Session {
 
     fn install(&mut self, hosted: Box<Hosted>, batch: Option<Batch>) {
         let (epoch, start, clock) = (hosted.epoch, epoch_start(&hosted, batch.as_ref()), hosted.world.now());
-        let mut log = Log::new(epoch as u64, start, start);
-        batch.into_iter().for_each(|batch| log.append(batch, self.host.limits.commands_kept));
-        self.log.send_replace(log);
+        self.log.send_replace(Log::new(epoch as u64, start, start));
+        if let Some(batch) = batch {
+            self.keep_commands(batch);
+        }
         (self.exists, self.ledger) = (true, Ledger { epoch, clock, stored: (0, clock), ..Ledger::default() });
         self.replace(Some(hosted));
     }

@@ -43,23 +43,26 @@ impl Reader {
     async fn next_message(&mut self) -> Result<wire::WatchCommandsResponse, Status> {
         // Otherwise tonic would gather several messages before it sends one.
         tokio::task::yield_now().await;
-        let (host, world, mut is_stopping) = (self.host.clone(), self.world.clone(), self.host.is_stopping.subscribe());
+        let mut is_stopping = self.host.is_stopping.subscribe();
         tokio::select! {
             biased;
             _ = is_stopping.wait_for(|is_so| *is_so) => Err(stopping()),
-            () = host.lapse_of(world) => Err(moving()),
-            message = self.next_commands() => message,
+            () = self.host.lapse_of(&self.world) => Err(moving()),
+            message = next_commands(&mut self.log, &mut self.cursor) => message,
         }
     }
+}
 
-    async fn next_commands(&mut self) -> Result<wire::WatchCommandsResponse, Status> {
-        loop {
-            let page = self.log.borrow_and_update().read(self.cursor, COMMANDS_A_MESSAGE, BYTES_A_MESSAGE)?;
-            self.cursor = page.cursor;
-            if !page.commands.is_empty() {
-                return Ok(wire::WatchCommandsResponse { commands: page.commands, cursor: Some(page.cursor) });
-            }
-            self.log.changed().await.map_err(|_| moving())?;
+async fn next_commands(
+    log: &mut watch::Receiver<Log>,
+    cursor: &mut wire::Cursor,
+) -> Result<wire::WatchCommandsResponse, Status> {
+    loop {
+        let page = log.borrow_and_update().read(*cursor, COMMANDS_A_MESSAGE, BYTES_A_MESSAGE)?;
+        *cursor = page.cursor;
+        if !page.commands.is_empty() {
+            return Ok(wire::WatchCommandsResponse { commands: page.commands, cursor: Some(page.cursor) });
         }
+        log.changed().await.map_err(|_| moving())?;
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use prost::Message;
 use tonic::Status;
 
+use super::encoder::Encoder;
 use super::hosted::{Hosted, read_advance};
 use super::log::Page;
 use super::session::Session;
@@ -45,17 +46,18 @@ impl Hosted {
             && advance.to_time < self.world.next_event_time()
     }
 
-    fn turn(&mut self, advance: Advance, newest: &Arc<Revision>) -> Turn {
-        let (before, events_before) = (self.cursor(), self.world.counters().events);
-        let has_adopted = !self.is_pinned && self.adopt(newest);
-        let advanced = self.world.advance(advance);
+    fn turn(&mut self, advance: Advance, newest: &Arc<Revision>, mut encoder: Encoder) -> Result<Turn, Status> {
+        let (before, events_before, old) = (self.cursor(), self.world.counters().events, self.revision.clone());
+        let advanced =
+            self.on(if self.is_pinned { &old } else { newest }, &mut encoder, |world| world.advance(advance));
+        let has_adopted = self.revision.number != old.number;
         let results: Vec<_> = advanced.outcomes.into_iter().map(convert::input_result).collect();
         let room = LARGEST_REPLY.saturating_sub(results.iter().map(size_in_a_list).sum());
-        let (batch, Page { commands, cursor, has_more }) = self.take_commands(before, room);
+        let (batch, Page { commands, cursor, has_more }) = encoder.finish(before, room)?;
         let (reached_time, content_revision) = (advanced.reached_time, self.revision.number);
         let response =
             wire::AdvanceResponse { reached_time, results, commands, cursor: Some(cursor), has_more, content_revision };
-        Turn { response, batch, has_adopted, events: self.world.counters().events - events_before }
+        Ok(Turn { response, batch, has_adopted, events: self.world.counters().events - events_before })
     }
 }
 
@@ -126,20 +128,17 @@ impl Session {
     /// Most calls only move the clock, which takes less time than handing the world to another thread would.
     async fn take_the_turn(&mut self, advance: Advance) -> Result<(Turn, Box<Hosted>), Status> {
         let newest = self.host.revisions.newest();
-        match self.hosted.take_if(|hosted| hosted.only_moves_the_clock(&advance, &newest)) {
-            Some(mut hosted) => Ok((hosted.turn(advance, &newest), hosted)),
-            None => {
-                let is_a_long_skip = advance.to_time - self.ledger.clock > DAY;
-                let turn = move |hosted: &mut Hosted| {
-                    if is_a_long_skip {
-                        at_leisure(|| hosted.turn(advance, &newest))
-                    } else {
-                        hosted.turn(advance, &newest)
-                    }
-                };
-                self.work_on(turn).await
-            }
+        if let Some(mut hosted) = self.hosted.take_if(|hosted| hosted.only_moves_the_clock(&advance, &newest)) {
+            return Ok((hosted.turn(advance, &newest, Encoder::within(0))?, hosted));
         }
+        let encoder = Encoder::within(self.host.memory.left_of_the_margin()?);
+        let is_a_long_skip = advance.to_time - self.ledger.clock > DAY;
+        let turn = move |hosted: &mut Hosted| {
+            let turn = || hosted.turn(advance, &newest, encoder);
+            if is_a_long_skip { at_leisure(turn) } else { turn() }
+        };
+        let (turn, hosted) = self.work_on(turn).await?;
+        Ok((turn?, hosted))
     }
 
     fn quiet_record(&self) -> Record {
@@ -166,13 +165,7 @@ impl Session {
         (self.ledger.position, self.ledger.is_suspect) = (position, false);
         self.ledger.backlog += weight;
         if let Some(batch) = batch {
-            let (is_full, bytes) = (!self.host.memory.has_room_for(0), batch.bytes.len());
-            self.log.send_modify(|log| {
-                if is_full {
-                    log.drop_the_oldest(bytes);
-                }
-                log.append(batch, self.host.limits.commands_kept);
-            });
+            self.keep_commands(batch);
         }
         Ok(())
     }

@@ -25,6 +25,8 @@ pub use publish::{Published, Unless};
 const PAUSE_AFTER_NO_CONNECTION: Duration = Duration::from_millis(200);
 /// A replica that freezes in a transaction must not keep its locks past its lease.
 const LONGEST_IDLE: Duration = Duration::from_secs(2);
+// `BEGIN` says it again, to spare a round trip.
+const _: () = assert!(LONGEST_IDLE.as_millis() == 2000);
 const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = 2000";
 const BEGIN_READING: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
 /// The slowest link that large values are given time for: 1 Mbit/s.

@@ -19,16 +19,20 @@ impl Url {
     /// Several processes may do it together. Tables that are up to date need no right to create any.
     pub(in crate::store) async fn migrate_schema(&self) -> Result<(), Fault> {
         self.on_a_new_connection(async |connection| {
-            let newest_known = migrator_of(&SCHEMA).iter().map(|migration| migration.version).max();
-            if newest_applied(connection).await? == newest_known { Ok(()) } else { migrate(connection).await }
+            let known = migrator_of(&SCHEMA);
+            let known: Vec<_> = known.iter().map(|it| (it.version, it.checksum.to_vec(), true)).collect();
+            // Where they differ, sqlx applies what is missing, or says what is wrong.
+            if applied(connection).await? == known { Ok(()) } else { migrate(connection).await }
         })
         .await
     }
 
     /// Writes nothing.
     pub(in crate::store) async fn require_a_known_schema(&self) -> Result<(), Fault> {
-        let newest = self.on_a_new_connection(newest_applied).await?;
-        newest.map(drop).ok_or_else(|| Fault::Unusable("it has no content yet; run `townclock publish`".to_owned()))
+        if self.on_a_new_connection(applied).await?.is_empty() {
+            return Err(Fault::Unusable("it has no content yet; run `townclock publish`".to_owned()));
+        }
+        Ok(())
     }
 
     async fn on_a_new_connection<T>(
@@ -45,15 +49,18 @@ impl Url {
     }
 }
 
-async fn newest_applied(connection: &mut PgConnection) -> Result<Option<i64>, Fault> {
+/// Each migration's version and checksum, and whether it succeeded.
+async fn applied(connection: &mut PgConnection) -> Result<Vec<(i64, Vec<u8>, bool)>, Fault> {
     const UNDEFINED_TABLE: &str = "42P01";
-    match sqlx::query_scalar("SELECT max(version) FROM townclock_migrations").fetch_one(connection).await {
-        Ok(Some(newest)) if !migrator_of(&SCHEMA).version_exists(newest) => {
-            Err(Fault::Unusable(FROM_A_NEWER_RELEASE.to_owned()))
-        }
-        Err(sqlx::Error::Database(error)) if error.code().as_deref() == Some(UNDEFINED_TABLE) => Ok(None),
-        newest => Ok(newest?),
+    let sql = "SELECT version, checksum, success FROM townclock_migrations ORDER BY version";
+    let applied: Vec<(i64, _, _)> = match sqlx::query_as(sql).fetch_all(connection).await {
+        Err(sqlx::Error::Database(error)) if error.code().as_deref() == Some(UNDEFINED_TABLE) => Vec::new(),
+        rows => rows?,
+    };
+    if applied.last().is_some_and(|(newest, ..)| !migrator_of(&SCHEMA).version_exists(*newest)) {
+        return Err(Fault::Unusable(FROM_A_NEWER_RELEASE.to_owned()));
     }
+    Ok(applied)
 }
 
 /// sqlx's own lock is the session's, so behind a pooler it must be taken and given back within one transaction. Ours

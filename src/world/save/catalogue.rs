@@ -5,12 +5,16 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::content::{Block, ChainId, Content, FactId, Id, Item, ItemId, LocationId, NeedId, NpcId, ScheduleId};
+use super::Unreadable;
+use super::reader::Reader;
+use crate::content::{
+    Block, ChainId, Content, FactId, Id, Item, ItemId, LocationId, MOST_NEEDS, MOST_NPCS, NeedId, NpcId, ScheduleId,
+};
 use crate::world::World;
 use crate::world::state::{Duty, Source, fingerprint};
 use crate::world::translate::{OldCounts, Renumbering};
 
-#[derive(Deserialize, Serialize)]
+#[derive(Serialize)]
 pub struct Catalogue<'a> {
     pub content_key: &'a [u8],
     /// All of them, in order.
@@ -25,6 +29,25 @@ pub struct Catalogue<'a> {
     pub facts: Vec<Entry<'a>>,
     /// The blocks of schedules, and the ways of meeting needs.
     pub blocks: Vec<(Source, Entry<'a>)>,
+}
+
+impl<'a> Catalogue<'a> {
+    /// Field by field, as it is written.
+    pub fn read(reader: &mut Reader<'a>) -> Result<Self, Unreadable> {
+        let index = |entry: &Entry| entry.index;
+        Ok(Self {
+            content_key: reader.next()?,
+            npcs: reader.list("NPCs", MOST_NPCS)?,
+            needs: reader.list("needs", MOST_NEEDS)?,
+            item_count: reader.next()?,
+            locations: reader.rising(index)?,
+            items: reader.rising(index)?,
+            chains: reader.rising(index)?,
+            schedules: reader.rising(index)?,
+            facts: reader.rising(index)?,
+            blocks: reader.rising(|(source, entry): &(Source, Entry)| (*source, entry.index))?,
+        })
+    }
 }
 
 #[derive(Deserialize, Serialize)]

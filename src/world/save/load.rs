@@ -7,7 +7,7 @@ use super::catalogue::Catalogue;
 use super::matching::Matching;
 use super::reader::Reader;
 use crate::content::FactId;
-use crate::content::{Content, Id, MOST_NPCS, NpcId};
+use crate::content::{Content, Id, NpcId};
 use crate::time::{DAY, TIME_LIMIT};
 use crate::world::state::FactBook;
 use crate::world::state::{Npc, State};
@@ -15,12 +15,14 @@ use crate::world::translate::Renumbering;
 use crate::world::{ReadItem, World};
 use std::collections::BTreeSet;
 
-/// As the content's contract has it.
-const MOST_NEEDS: usize = 64;
-
-/// The bytes are not those of a save.
-#[derive(Debug)]
-pub struct Unreadable;
+/// Why the bytes cannot be loaded, in words that follow "the save".
+#[derive(Debug, thiserror::Error)]
+pub enum Unreadable {
+    #[error("does not hold a world")]
+    Senseless,
+    #[error("has {count} {things}, and a world may have {most}")]
+    TooMany { things: &'static str, count: usize, most: usize },
+}
 
 pub struct Loaded {
     pub world: World,
@@ -55,12 +57,6 @@ impl Change {
 fn is_sound(saved: &Catalogue, state: &State) -> bool {
     let stock = &state.stock;
     (-TIME_LIMIT..=TIME_LIMIT).contains(&state.now)
-        && saved.npcs.len() <= MOST_NPCS
-        && saved.needs.len() <= MOST_NEEDS
-        && [&saved.locations, &saved.items, &saved.chains, &saved.schedules, &saved.facts]
-            .iter()
-            .all(|entries| entries.is_sorted_by(|one, next| one.index < next.index))
-        && saved.blocks.is_sorted_by(|one, next| (one.0, one.1.index) < (next.0, next.1.index))
         && (0..=DAY).contains(&state.settings.order_grace_seconds)
         && state.gauges.len() == saved.npcs.len() * saved.needs.len()
         && state.gauges.iter().all(|gauge| gauge.is_sound(state.now))
@@ -79,9 +75,10 @@ impl World {
         has_room: &dyn Fn() -> bool,
     ) -> Result<Loaded, Unreadable> {
         let mut reader = Reader::new(bytes, has_room);
-        let (saved, old, link): (Catalogue, State, Option<Link>) = reader.next()?;
+        let saved = Catalogue::read(&mut reader)?;
+        let (old, link): (State, Option<Link>) = reader.next()?;
         if !is_sound(&saved, &old) {
-            return Err(Unreadable);
+            return Err(Unreadable::Senseless);
         }
         let mut changes = Vec::new();
         let map = Matching::new(&saved, &old, &content, &mut changes);

@@ -21,11 +21,32 @@ impl<'a> Reader<'a> {
     }
 
     pub fn next<T: Deserialize<'a>>(&mut self) -> Result<T, Unreadable> {
-        T::deserialize(&mut self.0).map_err(|_| Unreadable)
+        T::deserialize(&mut self.0).map_err(|_| Unreadable::Senseless)
+    }
+
+    /// A list whose length comes first, so that one past its limit is refused before any entry is read.
+    pub fn list<T: Deserialize<'a>>(&mut self, things: &'static str, most: usize) -> Result<Vec<T>, Unreadable> {
+        match self.next()? {
+            count if count > most => Err(Unreadable::TooMany { things, count, most }),
+            count => (0..count).map(|_| self.next()).collect(),
+        }
+    }
+
+    /// A list that is in the order of its keys. Otherwise a few deflated bytes could repeat one entry without end.
+    pub fn rising<T: Deserialize<'a>, K: Ord>(&mut self, key: impl Fn(&T) -> K) -> Result<Vec<T>, Unreadable> {
+        let mut entries: Vec<T> = Vec::new();
+        for _ in 0..self.next::<usize>()? {
+            let entry = self.next()?;
+            if entries.last().is_some_and(|last| key(last) >= key(&entry)) {
+                return Err(Unreadable::Senseless);
+            }
+            entries.push(entry);
+        }
+        Ok(entries)
     }
 
     pub fn require_the_end(self) -> Result<(), Unreadable> {
-        if self.0.finalize().is_ok_and(<[u8]>::is_empty) { Ok(()) } else { Err(Unreadable) }
+        if self.0.finalize().is_ok_and(<[u8]>::is_empty) { Ok(()) } else { Err(Unreadable::Senseless) }
     }
 }
 

@@ -64,10 +64,18 @@ fn a_small_save_that_unpacks_to_more_than_the_memory_is_refused() {
         BASE64_STANDARD.encode([&fields[..], &checksum, &body].concat())
     };
     let server = demo(&Project::new(&[]), &["--max-memory-mib", "300"]);
-    let load = |bytes: &[u8]| refusal(server.call("LoadWorld", json!({"worldId": "w", "data": seal(bytes)}))).1;
-    assert_eq!(load(&[0; 1000]), "SAVE_INVALID", "an empty world with bytes left over");
-    // No key, and then 2^25 empty names of NPCs, which are 16 bytes each in memory.
-    assert_eq!(load(&[&[0, 0x80, 0x80, 0x80, 0x10][..], &vec![0; 1 << 25]].concat()), "LIMIT_REACHED");
+    // So many empty fields, and then a list of 2^25 entries that are a zero byte each.
+    let load = |fields: usize, entries: usize| {
+        let bytes = [&vec![0; fields][..], &[0x80, 0x80, 0x80, 0x10], &vec![0; entries]].concat();
+        server.call("LoadWorld", json!({"worldId": "w", "data": seal(&bytes)})).unwrap_err().message().to_owned()
+    };
+    assert_eq!(load(1, 0), "the save has 33554432 NPCs, and a world may have 5000000");
+    assert_eq!(load(2, 0), "the save has 33554432 needs, and a world may have 64");
+    for catalogue_list in 4..10 {
+        assert_eq!(load(catalogue_list, 1 << 10), "the save does not hold a world");
+    }
+    // The locations that the game has named.
+    assert!(load(25, 1 << 25).contains("--max-memory-mib"));
 }
 
 #[test]
@@ -81,7 +89,10 @@ fn problems_stay_in_proportion_to_the_text_that_has_them() {
     let keys_twice = format!(r#"{{"meta": {{"{key}": {{{}"a": 1}}}}}}"#, r#""a": 1,"#.repeat(1000));
     let places = Value::from_iter((0..300).map(|index| json!({"start": "00:00", "activity": "idle", "id": format!("b{index}"), "location": format!("@p{index}")})));
     let unbound = json!({"schedules": [{"id": "s", "blocks": places}], "npcs": [{"id": "n", "schedule": "s"}]});
-    for (text, code) in [(keys_twice, "duplicate_key"), (unbound.to_string(), "unknown_reference")] {
+    let then_too_large = keys_twice.replace(r#""a": 1}"#, r#""a": 1e999}"#);
+    for (text, code) in
+        [(keys_twice, "duplicate_key"), (then_too_large, "syntax"), (unbound.to_string(), "unknown_reference")]
+    {
         let codes = column(&Project::new(&[("town.json", &text)]).issues("seeds").into(), "code");
         assert!((1..20).contains(&codes.iter().filter(|it| *it == code).count()), "{code}");
     }

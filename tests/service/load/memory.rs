@@ -58,7 +58,6 @@ fn at_its_memory_limit_a_server_refuses_what_adds_and_goes_on_with_the_rest() {
     assert_eq!(day(4), replies[3]);
     let read_on = |reply: &Value| server.call("ReadCommands", json!({"worldId": "w", "cursor": reply["cursor"]}));
     assert_eq!(read_on(&replies[2]).unwrap()["commands"], replies[3]["commands"]);
-    assert_eq!(refusal(read_on(&replies[0])).1, "RESYNC_REQUIRED");
     server.call("SaveWorld", json!({"worldId": "w"})).unwrap();
     server.call("DeleteWorld", json!({"worldId": "w"})).unwrap();
 }
@@ -74,4 +73,65 @@ fn a_world_that_would_not_fit_is_refused_before_it_is_made() {
     assert_eq!(refusal(server.call("PutEntity", json!({"kind": "ENTITY_KIND_NPC", "json": crowd}))).1, "LIMIT_REACHED");
     assert_eq!(server.metric("memory_limit_bytes"), 400 << 20);
     assert!(server.metric("memory_bytes") < 400 << 20, "it was the world's size that did not fit");
+}
+
+/// A crowd whose one block of the afternoon has that much `meta`.
+fn wordy_crowd(count: usize, meta_bytes: usize) -> Project {
+    let block =
+        |start, meta| json!({"id": start, "start": start, "activity": "idle", "location": "yard", "meta": meta});
+    let blocks = [block("00:00", json!({})), block("12:00", json!({"lines": "x".repeat(meta_bytes)}))];
+    let town =
+        json!({"schedules": [{"id": "s", "blocks": blocks}], "npcs": [{"id": "n", "schedule": "s", "count": count}]});
+    Project::new(&[("town.json", &town.to_string())])
+}
+
+#[test]
+fn a_call_whose_commands_would_not_fit_is_refused_and_changes_nothing() {
+    let project = wordy_crowd(2000, 1 << 20);
+    let server = Server::start(project.command(&["serve", "--seeds", "seeds", "--max-memory-mib", "200"]));
+    let hear = |inputs: Value| server.call("Advance", json!({"worldId": "w", "inputs": inputs})).unwrap();
+    server.call("CreateWorld", json!({"worldId": "w"})).unwrap();
+    hear(json!([{"subscribe": {"everyone": true}}]));
+    server.call("Advance", json!({"worldId": "w", "toTime": 60})).unwrap();
+    let (before, afternoon) = (server.call("GetWorld", json!({"worldId": "w"})).unwrap(), 13 * HOUR);
+    for (method, key) in [("Advance", "toTime"), ("Jump", "time")] {
+        let status = server.call(method, json!({"worldId": "w", key: afternoon})).unwrap_err();
+        assert!(status.code() == Code::ResourceExhausted && status.message().contains("fewer NPCs"), "{status}");
+        assert_eq!(server.call("GetWorld", json!({"worldId": "w"})).unwrap(), before);
+    }
+    hear(json!([{"subscribe": {"everyone": true, "unsubscribe": true}}, {"subscribe": {"npcIds": ["n-1"]}}]));
+    let reply = server.call("Advance", json!({"worldId": "w", "toTime": afternoon})).unwrap();
+    assert_eq!(number(&reply["reachedTime"]), afternoon);
+    assert_eq!(column(&reply["commands"], "npcId")[0], "n-1");
+}
+
+#[test]
+fn past_its_margin_a_server_runs_no_world_and_reads_no_other_but_lets_them_be_saved_and_deleted() {
+    let project = Project::new(&[("1_town.json", r#"{"npcs": [{"id": "n"}]}"#)]);
+    let roomy = project.serve();
+    for world in ["read", "unread"] {
+        roomy.call("CreateWorld", json!({"worldId": world, "pinnedRevision": 1})).unwrap();
+    }
+    drop(roomy);
+
+    let server = Server::start(project.command(&["serve", "--db", "town.db", "--max-memory-mib", "1"]));
+    server.call("Advance", json!({"worldId": "read", "inputs": [{"resync": {}}]})).unwrap();
+    // 150 MB of ids, which is more than the margin of a low limit.
+    project.seed("2_crowd.json", &json!({"npcs": [{"id": "n".repeat(100_000), "count": 1500}]}).to_string());
+    project.migrate();
+    eventually(|| server.metric("content_revision") == 2);
+    for (method, request) in [
+        ("Advance", json!({"worldId": "read", "inputs": [{"resync": {}}]})),
+        ("Jump", json!({"worldId": "read"})),
+        ("GetWorld", json!({"worldId": "unread"})),
+    ] {
+        let status = server.call(method, request).unwrap_err();
+        assert!(status.code() == Code::Unavailable && status.message().contains("--max-memory-mib"), "{status}");
+    }
+    server.call("Advance", json!({"worldId": "read", "toTime": 1})).unwrap();
+    assert_eq!(column(&server.call("ListWorlds", json!({})).unwrap()["worlds"], "worldId"), ["read", "unread"]);
+    server.call("SaveWorld", json!({"worldId": "read"})).unwrap();
+    for world in ["read", "unread"] {
+        server.call("DeleteWorld", json!({"worldId": world})).unwrap();
+    }
 }

@@ -99,6 +99,8 @@ fn the_database_is_verified_and_its_password_is_never_shown() {
         let run = project.run(&arguments).expect(code, words);
         shown += &(run.stdout + &run.stderr);
     }
+    postgres.sql("UPDATE townclock_migrations SET checksum = 'other'");
+    project.run(&format!("publish seeds --to {url}")).expect(2, "has been modified");
     postgres.sql("INSERT INTO townclock_migrations SELECT 999, description, installed_on, success, checksum, 0 FROM townclock_migrations LIMIT 1");
     project.run(&format!("publish seeds --to {url}")).expect(2, "a newer townclock wrote it");
 
