@@ -28,7 +28,7 @@ pub use contract::{Contract, SCENARIO, SCHEMA_ENDING, SCHEMAS, Schemas};
 pub use salvage::{Origin, Refusals};
 
 use crate::content::defs::{ActivityDef, Definitions, ScheduleDef};
-use crate::content::{Atlas, Content, Item, Schedule, compile};
+use crate::content::{Atlas, Content, Item, Schedule, compile, expansion};
 use crate::problem::{At, Problem, segments};
 use warnings::Soundness;
 
@@ -70,6 +70,15 @@ impl Draft {
         let (defs, mut problems, refusals) = salvage::read::<Definitions>(document, &contract::CONTENT, origin);
         duplicates::in_content(&defs, &mut problems);
         Self { defs, problems, refusals }
+    }
+
+    /// As `finish`, unless its copies would take more than so many bytes.
+    pub fn finish_within(mut self, room: u64, depth: Depth) -> Checked {
+        if let Some(problem) = expansion::too_large(&self.defs, room) {
+            self.problems.push(problem);
+            self.defs = Definitions::default();
+        }
+        self.finish(depth)
     }
 
     /// Checks it as all the content there is.

@@ -5,6 +5,7 @@ pub mod compile;
 mod condition;
 mod crossroads;
 pub mod defs;
+pub mod expansion;
 mod fact;
 mod graph;
 mod groups;

@@ -61,6 +61,8 @@ pub enum Code {
     OneSidedMeeting,
     /// A sheet is not in Unicode, and its letters may have been misread.
     GuessedEncoding,
+    /// The content would take more memory than there is.
+    TooLarge,
 }
 
 impl Code {

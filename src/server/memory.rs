@@ -4,10 +4,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
+use sysinfo::System;
 use tonic::Status;
 
 use super::errors::{busy, limit_reached};
+use crate::store::machine;
 
 /// The rest is for the margin, and for calls under way.
 const USUAL_PERCENT: u64 = 85;
@@ -35,29 +36,9 @@ struct Reading {
 
 pub struct Reservation<'a>(&'a Memory, u64);
 
-fn refresh(system: &mut System) -> Option<&sysinfo::Process> {
-    let id = Pid::from_u32(std::process::id());
-    let memory_alone = ProcessRefreshKind::nothing().without_tasks().with_memory();
-    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, memory_alone);
-    system.process(id)
-}
-
-/// The least of the machine's memory, its container's, and half of `ulimit -v`, since address space runs out first.
-fn available(system: &mut System) -> u64 {
-    system.refresh_memory();
-    let of_the_container = refresh(system).and_then(|process| process.cgroup_limits()).or(system.cgroup_limits());
-    #[cfg(unix)]
-    let addresses = rlimit::Resource::AS.get().ok().map(|(soft, _)| soft / 2);
-    #[cfg(not(unix))]
-    let addresses = None;
-    let limits = [Some(system.total_memory()), of_the_container.map(|it| it.total_memory), addresses];
-    limits.into_iter().flatten().filter(|bytes| *bytes > 0).min().unwrap_or(u64::MAX)
-}
-
 impl Memory {
     pub fn new(ceiling: Option<u64>) -> Self {
-        let mut system = System::new().ok();
-        let available = system.as_mut().map_or(u64::MAX, available);
+        let (system, available) = (System::new().ok(), machine::memory());
         let ceiling = ceiling.unwrap_or(available / 100 * USUAL_PERCENT);
         let margin = (ceiling / 8).max(SMALL_MARGIN.min(available / 10));
         let reading = Mutex::new(Reading { system, resident: 0, taken_at: None });
@@ -67,14 +48,19 @@ impl Memory {
     pub fn resident(&self) -> u64 {
         let mut reading = self.reading.lock().unwrap_or_else(PoisonError::into_inner);
         if reading.taken_at.is_none_or(|moment| moment.elapsed() > OLDEST_READING) {
-            reading.resident = reading.system.as_mut().and_then(refresh).map_or(0, |process| process.memory());
+            reading.resident = reading.system.as_mut().and_then(machine::refresh).map_or(0, |process| process.memory());
             reading.taken_at = Some(Instant::now());
         }
         reading.resident
     }
 
+    /// The bytes up to the ceiling. None past it.
+    pub fn room(&self) -> Option<u64> {
+        self.ceiling.checked_sub(self.resident() + self.reserved.load(Ordering::Relaxed))
+    }
+
     pub fn has_room_for(&self, bytes: u64) -> bool {
-        self.resident() + self.reserved.load(Ordering::Relaxed) + bytes <= self.ceiling
+        self.room().is_some_and(|room| bytes <= room)
     }
 
     /// The bytes up to the margin's end. Calls under way may be what has used it up, so the refusal is one to retry.

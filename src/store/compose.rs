@@ -33,11 +33,13 @@ pub(super) fn read_document(seed: &Seed, spellings: &Spellings, report: &mut Rep
     Ok(Some(serde_json::to_value(draft.defs)?))
 }
 
+/// `room` is the memory that the content may expand to.
 pub(super) async fn compose(
     connection: &mut SqliteConnection,
     seeds: &Seeds,
     mut report: Report<'_>,
     depth: Depth,
+    room: u64,
 ) -> Result<Town, Fault> {
     let (sheets, plain): (Vec<&Seed>, Vec<&Seed>) = seeds.repeatable().iter().partition(|seed| seed.source.is_sheet());
     let mut documents = Vec::new();
@@ -54,7 +56,7 @@ pub(super) async fn compose(
     whole.add_all(documents, followers, &mut report);
 
     let depth = if report.has_errors() || !problems.is_empty() { Depth::Errors } else { depth };
-    let checked = Draft::read(whole.document).finish(depth);
+    let checked = Draft::read(whole.document).finish_within(room, depth);
     let mut in_rows = Vec::new();
     for problem in checked.problems {
         let path = segments(&problem.pointer);

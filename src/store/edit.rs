@@ -13,12 +13,10 @@ use crate::source::Source;
 
 #[derive(Clone)]
 pub enum Edit {
-    Put(Source),
+    /// With the memory that the content may then expand to.
+    Put { source: Source, room: u64 },
     /// With the keys that identify the entity.
-    Delete {
-        section: &'static str,
-        keys: Value,
-    },
+    Delete { section: &'static str, keys: Value },
 }
 
 pub enum Edited {
@@ -86,9 +84,10 @@ async fn apply(
     let lowest: i64 =
         sqlx::query_scalar("SELECT ifnull(min(seed), 0) FROM row_origins").fetch_one(&mut *connection).await?;
     let number = lowest.min(0) - 1;
+    let room = if let Edit::Put { room, .. } = edit { room } else { u64::MAX };
     let (mut put, mut deleted_npc) = (None, None);
     match edit {
-        Edit::Put(source) => put = Some(Seed { number, file_name: source.name.clone(), source }),
+        Edit::Put { source, .. } => put = Some(Seed { number, file_name: source.name.clone(), source }),
         Edit::Delete { section, keys } => {
             deleted_npc = keys["id"].as_str().filter(|_| section == "npcs").map(str::to_owned);
             if !tables::delete(connection, section, keys).await? {
@@ -101,7 +100,7 @@ async fn apply(
     if let Some(seed) = seeds.get(number) {
         write_document(connection, seed, &mut report).await?;
     }
-    let town = compose(connection, &seeds, report, Depth::Warnings).await?;
+    let town = compose(connection, &seeds, report, Depth::Warnings, room).await?;
     // A sheet declares an NPC that nothing else does.
     if deleted_npc.is_some_and(|id| town.content.defs.npcs.iter().any(|npc| npc.id.as_str() == id)) {
         return Ok(Edited::NotInTheTables);

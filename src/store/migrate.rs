@@ -8,7 +8,7 @@ use super::database::migrate_schema;
 use super::seed::history::{self, Standing};
 use super::seed::{Budget, Report, Seed, Seeds, SqlOutcome, Watchdog, run_sql};
 use super::tables::{self, TABLES};
-use super::{Database, Fault, Revision, Store, StoreError, revisions};
+use super::{Database, Fault, Revision, Store, StoreError, machine, revisions};
 use crate::check::Depth;
 use crate::source::Spellings;
 
@@ -143,7 +143,7 @@ async fn apply(
         }
         history::record(connection, seed).await?;
     }
-    let town = compose(connection, seeds, report, depth).await?;
+    let town = compose(connection, seeds, report, depth, machine::memory()).await?;
     let (revision, is_new_revision) = revisions::store(connection, town).await?;
     let mut applied: Vec<String> = pending.iter().map(|seed| seed.file_name.clone()).collect();
     applied.extend(history::store_repeatables(connection, seeds).await?);

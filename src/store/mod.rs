@@ -9,6 +9,7 @@ mod envelope;
 mod errors;
 pub mod journal;
 mod link;
+pub mod machine;
 mod migrate;
 mod postgres;
 mod receipts;

@@ -34,15 +34,21 @@ pub struct Town {
 impl Town {
     /// Loads one JSON content file. `name` is what its problems call it.
     pub fn from_json(name: &str, json: impl AsRef<[u8]>) -> Result<Self, InvalidContent> {
-        Self::from_json_checked_to(Depth::Warnings, name, json.as_ref())
+        Self::from_json_checked_to(Depth::Warnings, u64::MAX, name, json.as_ref())
     }
 
-    pub(crate) fn from_json_checked_to(depth: Depth, name: &str, json: &[u8]) -> Result<Self, InvalidContent> {
+    /// `room` is the memory that the content may expand to.
+    pub(crate) fn from_json_checked_to(
+        depth: Depth,
+        room: u64,
+        name: &str,
+        json: &[u8],
+    ) -> Result<Self, InvalidContent> {
         let source = Source::decode(name, json).map_err(|problems| InvalidContent { problems })?;
         let (document, mut problems) = source.parse_json();
         let Some(document) = document else { return Err(InvalidContent { problems }) };
         let depth = if problems.is_empty() { depth } else { Depth::Errors };
-        let checked = Draft::read(document).finish(depth);
+        let checked = Draft::read(document).finish_within(room, depth);
         problems.extend(source.locate(checked.problems));
         problems.sort_by_key(|problem| (problem.line, problem.column));
         Self::unless_faulty(checked.content, problems)

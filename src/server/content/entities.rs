@@ -120,7 +120,8 @@ impl Kind {
     }
 
     /// The id that an entity's text gives it.
-    pub fn id_in(self, entity: &Value) -> Option<Id> {
+    pub fn id_in(self, source: &Source) -> Option<Id> {
+        let entity = source.parse_json().0?;
         let key = |key: &str| entity[key].as_str().map(Id::from);
         match self.kind {
             EntityKind::Link => Some(format!("{}/{}", key("from")?, key("to")?).into()),

@@ -10,14 +10,14 @@ use tonic::{Code, Request, Response, Status};
 use tonic_types::{ErrorDetails, FieldViolation, StatusExt};
 
 use super::convert;
-use super::errors::{DOMAIN, status};
+use super::errors::{DOMAIN, limit_reached, status};
 use super::paging::{LARGEST_REPLY, bad_page_token, fill, page_size};
 use super::retry::Ticket;
 use super::revisions::Revisions;
 use super::tasks::off_the_executor;
 use super::wire::{self, content_service_server::ContentService};
 use super::worlds::Host;
-use crate::content::{Id, MOST_NPCS};
+use crate::content::Id;
 use crate::problem::{Problem, counted, quoted, suggest};
 use crate::store::{Edit, Revision};
 use entities::Kind;
@@ -79,12 +79,10 @@ impl ContentService for ContentHandler {
         let kind = Kind::read(kind)?;
         let source = kind.source(&json);
         // Text without an id is refused by the checks, with its place.
-        let entity = source.parse_json().0;
-        let id = entity.as_ref().and_then(|entity| kind.id_in(entity));
-        let bytes = entity.as_ref().map_or(0, bytes_of_a_crowd);
+        let id = kind.id_in(&source);
         let (wanted, host) = (id.clone(), self.host.clone());
         let prepare = move |revision: &Revision| {
-            host.memory.require_room_for(bytes, "this content")?;
+            let room = host.memory.room().ok_or_else(|| host.memory.refusal_of("this content"))?;
             let stored = wanted.as_ref().map(|id| (id, kind.find(&revision.town.content.defs, id)));
             match stored {
                 Some((id, stored))
@@ -99,7 +97,7 @@ impl ContentService for ContentHandler {
                 Some((_, stored)) => require_etag(stored.as_ref(), &etag)?,
                 None => {}
             }
-            Ok(Edit::Put(source.clone()))
+            Ok(Edit::Put { source: source.clone(), room })
         };
         let reply = move |before: &Revision, after: &Revision| wire::PutEntityResponse {
             entity: id.as_ref().and_then(|id| kind.find(&after.town.content.defs, id)),
@@ -136,14 +134,10 @@ impl ContentService for ContentHandler {
     }
 }
 
-/// The one entity that may be far larger than its text.
-fn bytes_of_a_crowd(entity: &serde_json::Value) -> u64 {
-    const BESIDE_ITS_ID: u64 = 150;
-    let count = entity["count"].as_u64().filter(|count| *count <= MOST_NPCS as u64).unwrap_or(0);
-    count * (entity["id"].as_str().map_or(0, str::len) as u64 + BESIDE_ITS_ID)
-}
-
 fn refuse_put(problems: &[Problem]) -> Status {
+    if let Some(Problem { message, hint, .. }) = problems.iter().find(|it| it.code == crate::problem::Code::TooLarge) {
+        return limit_reached(format!("{message}; {hint}, or raise --max-memory-mib"));
+    }
     match problems.iter().find(|it| it.code == crate::problem::Code::DuplicateId && it.file != "json") {
         Some(twin) => in_a_file(&format!("the repeatable file {}", quoted(&twin.file))),
         None => refusal(Code::InvalidArgument, "CONTENT_INVALID", "", problems),

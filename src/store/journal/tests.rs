@@ -168,7 +168,7 @@ async fn an_edit_is_a_revision_unless_it_is_overtaken(database: &Database) {
     }
     let first = store.newest(Depth::Errors).await.unwrap();
     assert_eq!(first.checksum, migrated.revision.checksum);
-    let put = || Edit::Put(Source::new("json", r#"{"npcs": [{"id": "new", "needs": []}]}"#));
+    let put = || Edit::Put { source: Source::new("json", r#"{"npcs": [{"id": "new", "needs": []}]}"#), room: 0 };
     for (is_trial, newest) in [(true, 1), (false, 2)] {
         let edited = store.edit(put(), &first, is_trial, |_| (!is_trial).then(|| receipt("", 7))).await.unwrap();
         assert!(matches!(edited, Edited::Done(it) if it.town.npc_ids().count() == 21));

@@ -133,3 +133,27 @@ fn an_npc_may_have_many_places() {
         assert_eq!(at("n-2", json!({})), format!("room{index}"));
     }
 }
+
+#[test]
+fn content_that_would_expand_past_the_memory_is_refused_before_it_does() {
+    let block = |id: usize| json!({"id": format!("b{id}"), "start": "08:00", "activity": "idle", "location": "yard"});
+    let heir = |id: usize| json!({"id": format!("s{}", id + 1), "extend": format!("s{id}"), "blocks": [block(id + 1)]});
+    let line = [json!({"id": "s0", "blocks": [block(0)]})].into_iter().chain((0..4000).map(heir));
+    let step = json!({"action_type": "Wave", "animation_tag": "w".repeat(1 << 20), "actions": [{"action": "idle"}]});
+    let likes = (0..3000).map(|id| json!({"id": format!("a{id}"), "like": "idle"}));
+    let activities = [json!({"id": "idle", "steps": [step]})].into_iter().chain(likes);
+    for (town, pointer) in [
+        (json!({"npcs": [{"id": "n".repeat(10_000), "count": 1_000_000}]}), "/npcs/0/count"),
+        (json!({"schedules": Value::from_iter(line)}), "/schedules/4000/extend"),
+        (json!({"activities": Value::from_iter(activities)}), "/activities/3000/like"),
+    ] {
+        let project = Project::new(&[("town.json", &town.to_string())]);
+        for path in ["seeds", "seeds/town.json"] {
+            let mut command = std::process::Command::new("sh");
+            command.args(["-c", r#"ulimit -v 4000000; exec "$0" check --format json "$1""#]);
+            command.arg(env!("CARGO_BIN_EXE_townclock")).arg(project.path(path));
+            let issues = Run::of(&mut command).expect(1, "there is room for 1953").json()["issues"].take();
+            assert_eq!([column(&issues, "code"), column(&issues, "pointer")], [["too_large"], [pointer]]);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! The memory that content takes beyond its text. `count`, `extend` and `like` each turn a few bytes into a copy of much more.
+
+use std::collections::HashMap;
+
+use super::defs::{ActivityDef, BlockDef, Definitions, ScheduleDef, entries};
+use super::{Activities, Block, Id, MOST_NPCS, Npc, StepTemplate};
+use crate::problem::{Code, Problem};
+
+/// An entry of a table of names, and the head of the id that it points to.
+const A_NAME: usize = 64;
+
+/// What one entry's copies take, and the key that asks for them.
+struct Copies {
+    bytes: u64,
+    section: &'static str,
+    index: usize,
+    key: &'static str,
+}
+
+/// It is told from the definitions, before any copy is made, and is placed at the entry that takes the most.
+pub fn too_large(defs: &Definitions, room: u64) -> Option<Problem> {
+    let copies: Vec<Copies> =
+        crowds(defs).chain(inherited_blocks(&defs.schedules)).chain(borrowed_steps(defs)).collect();
+    let bytes = copies.iter().fold(0, |all: u64, it| all.saturating_add(it.bytes));
+    let Copies { section, index, key, .. } = copies.into_iter().max_by_key(|it| it.bytes).filter(|_| bytes > room)?;
+    let message = format!(
+        "with every `count`, `extend` and `like` the content takes about {} MiB of memory, and there is room for {}",
+        bytes >> 20,
+        room >> 20
+    );
+    let hint = "each makes copies: shorten a crowd's id, or what many others inherit";
+    Some(Problem::new(Code::TooLarge, format!("/{section}/{index}/{key}"), message, hint))
+}
+
+/// Crowds past the limit on NPCs are left to that limit.
+fn crowds(defs: &Definitions) -> impl Iterator<Item = Copies> {
+    let counts = || defs.npcs.iter().enumerate().filter_map(|(index, def)| Some((index, def, u64::from(def.count?))));
+    let are_few_enough = counts().map(|(.., count)| count).sum::<u64>() <= MOST_NPCS as u64;
+    counts().filter(move |_| are_few_enough).map(|(index, def, count)| {
+        let bytes = count * (def.id.len() + A_NAME + size_of::<Npc>()) as u64;
+        Copies { bytes, section: "npcs", index, key: "count" }
+    })
+}
+
+fn borrowed_steps(defs: &Definitions) -> impl Iterator<Item = Copies> {
+    let bytes_of = |def: &ActivityDef| {
+        let steps = entries(&def.steps).map(|(_, step)| step.animation_tag.as_ref().map_or(0, String::len));
+        steps.map(|text| (size_of::<StepTemplate>() + text) as u64).sum()
+    };
+    let models: HashMap<&str, u64> = defs.activities.iter().map(|def| (def.id.as_str(), bytes_of(def))).collect();
+    defs.activities.iter().enumerate().filter(|(_, def)| def.steps.is_none()).filter_map(move |(index, def)| {
+        let bytes = *models.get(Activities::spelling(def.like.as_deref().unwrap_or("custom")))?;
+        Some(Copies { bytes, section: "activities", index, key: "like" })
+    })
+}
+
+/// Copies share its `meta`. Its other lists and texts take about as much as their JSON.
+fn bytes_of_a_copy(block: &BlockDef) -> u64 {
+    let own = (&block.when, &block.location_choices, &block.with, &block.animation_tag, &block.allow);
+    (size_of::<Block>() + serde_json::to_vec(&own).map_or(0, |json| json.len())) as u64
+}
+
+enum Visit {
+    Enter(usize),
+    /// With the blocks that the schedule put in, and the bytes of those that they replaced.
+    Leave(Vec<(Id, u64)>),
+}
+
+/// It walks down from each schedule that extends none, with the blocks so far by id.
+fn inherited_blocks(schedules: &[ScheduleDef]) -> Vec<Copies> {
+    let mut heirs: HashMap<&Id, Vec<usize>> = HashMap::new();
+    for (index, parent) in schedules.iter().enumerate().filter_map(|(index, def)| Some((index, def.extend.as_ref()?))) {
+        heirs.entry(parent).or_default().push(index);
+    }
+    let is_a_root = |index: &usize| schedules[*index].extend.is_none() && heirs.contains_key(&schedules[*index].id);
+    let mut visits: Vec<Visit> = (0..schedules.len()).filter(is_a_root).map(Visit::Enter).collect();
+    let (mut blocks, mut bytes, mut copies) = (HashMap::new(), 0, Vec::new());
+    let mut put = |bytes: &mut u64, id: Id, size: u64| {
+        let replaced = blocks.insert(id.clone(), size).unwrap_or(0);
+        *bytes = *bytes + size - replaced;
+        (id, replaced)
+    };
+    while let Some(visit) = visits.pop() {
+        match visit {
+            Visit::Enter(index) => {
+                let def = &schedules[index];
+                copies.push(Copies { bytes, section: "schedules", index, key: "extend" });
+                let own = def.blocks.iter().map(|block| put(&mut bytes, block.effective_id(), bytes_of_a_copy(block)));
+                visits.push(Visit::Leave(own.collect()));
+                visits.extend(heirs.remove(&def.id).into_iter().flatten().map(Visit::Enter));
+            }
+            Visit::Leave(replaced) => replaced.into_iter().rev().for_each(|(id, size)| _ = put(&mut bytes, id, size)),
+        }
+    }
+    copies
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_schedule_is_charged_for_what_it_inherits_and_a_replaced_block_counts_once() {
+        let schedule = |id: &str, parent: Option<&str>, blocks: &str| {
+            let blocks = Vec::from_iter(blocks.chars().map(|id| json!({"id": id})));
+            serde_json::from_value(json!({"id": id, "extend": parent, "blocks": blocks})).unwrap()
+        };
+        let schedules = [
+            schedule("grandchild", Some("child"), "z"),
+            schedule("base", None, "abc"),
+            schedule("child", Some("base"), "cde"),
+            schedule("sibling", Some("base"), "f"),
+            schedule("nephew", Some("sibling"), ""),
+            schedule("alone", None, "abc"),
+        ];
+        let a_block = bytes_of_a_copy(&BlockDef::default());
+        let mut counts: Vec<_> = inherited_blocks(&schedules).iter().map(|it| (it.index, it.bytes / a_block)).collect();
+        counts.sort_unstable();
+        assert_eq!(counts, [(0, 5), (1, 0), (2, 3), (3, 3), (4, 4)]);
+    }
+}

@@ -1,0 +1,30 @@
+//! How much memory this process can have.
+
+use std::sync::LazyLock;
+
+use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
+
+/// This process, with its memory as it is now.
+pub fn refresh(system: &mut System) -> Option<&Process> {
+    let id = Pid::from_u32(std::process::id());
+    let memory_alone = ProcessRefreshKind::nothing().without_tasks().with_memory();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, memory_alone);
+    system.process(id)
+}
+
+/// The least of the machine's memory, its container's, and half of `ulimit -v`, since address space runs out first.
+pub fn memory() -> u64 {
+    static BYTES: LazyLock<u64> = LazyLock::new(|| System::new().map_or(u64::MAX, least_limit));
+    *BYTES
+}
+
+fn least_limit(mut system: System) -> u64 {
+    system.refresh_memory();
+    let of_the_container = refresh(&mut system).and_then(|process| process.cgroup_limits()).or(system.cgroup_limits());
+    #[cfg(unix)]
+    let addresses = rlimit::Resource::AS.get().ok().map(|(soft, _)| soft / 2);
+    #[cfg(not(unix))]
+    let addresses = None;
+    let limits = [Some(system.total_memory()), of_the_container.map(|it| it.total_memory), addresses];
+    limits.into_iter().flatten().filter(|bytes| *bytes > 0).min().unwrap_or(u64::MAX)
+}
