@@ -20,6 +20,10 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     // Sorted maps make equal replies equal byte for byte.
     let mut config = tonic_prost_build::Config::new();
     config.enable_type_names().btree_map(["."]);
+    // A reply holds up to 50,000 commands, each of which would be as large as the largest kind.
+    for kind in ["place", "begin_activity", "perform", "activity_changed"] {
+        config.boxed(format!(".townclock.v1.WorldCommand.kind.{kind}"));
+    }
     tonic_prost_build::configure()
         .build_client(false)
         .compile_fds_with_config(with_an_encoded_batch(compiler.file_descriptor_set()), config)?;

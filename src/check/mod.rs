@@ -129,9 +129,14 @@ fn soundness<'a>(content: &Content, problems: impl Iterator<Item = &'a Problem>,
     }
     let parent =
         |index: usize| Some(content.schedules.names.find(content.defs.schedules[index].extend.as_ref()?)?.0 as usize);
-    for index in 0..sound.schedules.len() {
-        // A line that leads back to itself has an error, so this ends.
-        sound.schedules[index] = std::iter::successors(Some(index), |it| parent(*it)).all(|it| sound.schedules[it]);
+    let mut is_settled = vec![false; sound.schedules.len()];
+    for first in 0..sound.schedules.len() {
+        let line = std::iter::successors(Some(first), |it| parent(*it));
+        let line: Vec<usize> = line.take_while(|it| !std::mem::replace(&mut is_settled[*it], true)).collect();
+        // In a line that leads back to itself, the one that is met last has the error.
+        for index in line.into_iter().rev() {
+            sound.schedules[index] &= parent(index).is_none_or(|parent| sound.schedules[parent]);
+        }
     }
     sound
 }

@@ -59,7 +59,7 @@ pub async fn content_at(path: &Path, depth: Depth) -> Result<Revision, StoreErro
     if store::is_sheet(&name) || ends_in(path, &["sql", "txt", "xlsx", "xls", "ods"]) {
         in_memory(&Seeds::lone(&name, &bytes)?, depth).await
     } else {
-        let town = Town::from_json_checked_to(depth, store::machine::memory(), &name, &bytes)?;
+        let town = Town::from_json_checked_to(depth, store::machine::free_memory(), &name, &bytes)?;
         Ok(Revision { number: 1, checksum: Vec::new(), town })
     }
 }

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
+use super::compile::largest_crowd;
 use super::defs::{ActivityDef, BlockDef, Definitions, ScheduleDef, entries};
-use super::{Activities, Block, Id, MOST_NPCS, Npc, StepTemplate};
+use super::{Activities, Block, Id, Npc, StepTemplate};
 use crate::problem::{Code, Problem};
 
 /// An entry of a table of names, and the head of the id that it points to.
@@ -24,7 +25,7 @@ pub fn too_large(defs: &Definitions, room: u64) -> Option<Problem> {
     let bytes = copies.iter().fold(0, |all: u64, it| all.saturating_add(it.bytes));
     let Copies { section, index, key, .. } = copies.into_iter().max_by_key(|it| it.bytes).filter(|_| bytes > room)?;
     let message = format!(
-        "with every `count`, `extend` and `like` the content takes about {} MiB of memory, and there is room for {}",
+        "with every `count`, `extend` and `like` the content takes about {} MiB of memory, and there is room for {} MiB",
         bytes >> 20,
         room >> 20
     );
@@ -32,20 +33,19 @@ pub fn too_large(defs: &Definitions, room: u64) -> Option<Problem> {
     Some(Problem::new(Code::TooLarge, format!("/{section}/{index}/{key}"), message, hint))
 }
 
-/// Crowds past the limit on NPCs are left to that limit.
 fn crowds(defs: &Definitions) -> impl Iterator<Item = Copies> {
-    let counts = || defs.npcs.iter().enumerate().filter_map(|(index, def)| Some((index, def, u64::from(def.count?))));
-    let are_few_enough = counts().map(|(.., count)| count).sum::<u64>() <= MOST_NPCS as u64;
-    counts().filter(move |_| are_few_enough).map(|(index, def, count)| {
-        let bytes = count * (def.id.len() + A_NAME + size_of::<Npc>()) as u64;
-        Copies { bytes, section: "npcs", index, key: "count" }
+    let largest = largest_crowd(&defs.npcs) as u64;
+    defs.npcs.iter().enumerate().filter_map(move |(index, def)| {
+        let bytes = u64::from(def.count?).min(largest) * (def.id.len() + A_NAME + size_of::<Npc>()) as u64;
+        Some(Copies { bytes, section: "npcs", index, key: "count" })
     })
 }
 
 fn borrowed_steps(defs: &Definitions) -> impl Iterator<Item = Copies> {
     let bytes_of = |def: &ActivityDef| {
         let steps = entries(&def.steps).map(|(_, step)| step.animation_tag.as_ref().map_or(0, String::len));
-        steps.map(|text| (size_of::<StepTemplate>() + text) as u64).sum()
+        let last_animation = def.animation_tag.as_ref().map_or(0, String::len);
+        (steps.map(|text| size_of::<StepTemplate>() + text).sum::<usize>() + last_animation) as u64
     };
     let models: HashMap<&str, u64> = defs.activities.iter().map(|def| (def.id.as_str(), bytes_of(def))).collect();
     defs.activities.iter().enumerate().filter(|(_, def)| def.steps.is_none()).filter_map(move |(index, def)| {
@@ -61,19 +61,36 @@ fn bytes_of_a_copy(block: &BlockDef) -> u64 {
 }
 
 enum Visit {
-    Enter(usize),
+    /// With the bytes of the `allow` that the schedule inherits.
+    Enter(usize, u64),
     /// With the blocks that the schedule put in, and the bytes of those that they replaced.
     Leave(Vec<(Id, u64)>),
 }
 
-/// It walks down from each schedule that extends none, with the blocks so far by id.
-fn inherited_blocks(schedules: &[ScheduleDef]) -> Vec<Copies> {
-    let mut heirs: HashMap<&Id, Vec<usize>> = HashMap::new();
-    for (index, parent) in schedules.iter().enumerate().filter_map(|(index, def)| Some((index, def.extend.as_ref()?))) {
-        heirs.entry(parent).or_default().push(index);
+/// For each schedule, those that extend it; and the schedules with heirs at which the lines begin. A line that leads
+/// back to itself, or to an unknown id, is compiled too.
+fn family_trees(schedules: &[ScheduleDef]) -> (Vec<Vec<usize>>, Vec<usize>) {
+    let by_id: HashMap<&Id, usize> = schedules.iter().enumerate().rev().map(|(index, def)| (&def.id, index)).collect();
+    let parent = |index: usize| by_id.get(schedules[index].extend.as_ref()?).copied();
+    let (mut heirs, mut roots) = (vec![Vec::new(); schedules.len()], Vec::new());
+    // For each schedule, the one from which the climb began that met it.
+    let mut met_from = vec![None; schedules.len()];
+    for first in 0..schedules.len() {
+        let mut next = Some(first);
+        while let Some(index) = next.filter(|index| met_from[*index].is_none()) {
+            met_from[index] = Some(first);
+            next = parent(index).filter(|parent| met_from[*parent] != Some(first));
+            next.map_or(&mut roots, |parent| &mut heirs[parent]).push(index);
+        }
     }
-    let is_a_root = |index: &usize| schedules[*index].extend.is_none() && heirs.contains_key(&schedules[*index].id);
-    let mut visits: Vec<Visit> = (0..schedules.len()).filter(is_a_root).map(Visit::Enter).collect();
+    roots.retain(|root| !heirs[*root].is_empty());
+    (heirs, roots)
+}
+
+/// It walks down each line, with the blocks so far by id.
+fn inherited_blocks(schedules: &[ScheduleDef]) -> Vec<Copies> {
+    let (heirs, roots) = family_trees(schedules);
+    let mut visits: Vec<Visit> = roots.into_iter().map(|root| Visit::Enter(root, 0)).collect();
     let (mut blocks, mut bytes, mut copies) = (HashMap::new(), 0, Vec::new());
     let mut put = |bytes: &mut u64, id: Id, size: u64| {
         let replaced = blocks.insert(id.clone(), size).unwrap_or(0);
@@ -82,12 +99,14 @@ fn inherited_blocks(schedules: &[ScheduleDef]) -> Vec<Copies> {
     };
     while let Some(visit) = visits.pop() {
         match visit {
-            Visit::Enter(index) => {
+            Visit::Enter(index, allowed) => {
                 let def = &schedules[index];
-                copies.push(Copies { bytes, section: "schedules", index, key: "extend" });
+                copies.push(Copies { bytes: bytes + allowed, section: "schedules", index, key: "extend" });
                 let own = def.blocks.iter().map(|block| put(&mut bytes, block.effective_id(), bytes_of_a_copy(block)));
                 visits.push(Visit::Leave(own.collect()));
-                visits.extend(heirs.remove(&def.id).into_iter().flatten().map(Visit::Enter));
+                let allowed =
+                    allowed + entries(&def.allow).map(|(_, code)| (size_of_val(code) + code.len()) as u64).sum::<u64>();
+                visits.extend(heirs[index].iter().map(|heir| Visit::Enter(*heir, allowed)));
             }
             Visit::Leave(replaced) => replaced.into_iter().rev().for_each(|(id, size)| _ = put(&mut bytes, id, size)),
         }
@@ -114,10 +133,14 @@ mod tests {
             schedule("sibling", Some("base"), "f"),
             schedule("nephew", Some("sibling"), ""),
             schedule("alone", None, "abc"),
+            schedule("orphan", Some("typo"), "ab"),
+            schedule("heir", Some("orphan"), ""),
+            schedule("egg", Some("hen"), "a"),
+            schedule("hen", Some("egg"), "b"),
         ];
         let a_block = bytes_of_a_copy(&BlockDef::default());
         let mut counts: Vec<_> = inherited_blocks(&schedules).iter().map(|it| (it.index, it.bytes / a_block)).collect();
         counts.sort_unstable();
-        assert_eq!(counts, [(0, 5), (1, 0), (2, 3), (3, 3), (4, 4)]);
+        assert_eq!(counts, [(0, 5), (1, 0), (2, 3), (3, 3), (4, 4), (6, 0), (7, 2), (8, 1), (9, 0)]);
     }
 }

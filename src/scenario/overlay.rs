@@ -18,7 +18,7 @@ fn identities(section: &str, entity: &Value) -> Vec<(Id, Id)> {
 }
 
 /// The problems point into `patch`, or at its root where the town's own content is at fault.
-pub fn overlay(base: &Content, patch: &Value) -> Result<Town, Vec<Problem>> {
+pub fn overlay(base: &Content, patch: &Value, room: u64) -> Result<Town, Vec<Problem>> {
     let own_problems = Draft::read(patch.clone()).problems;
     if !own_problems.is_empty() {
         return Err(own_problems);
@@ -37,7 +37,7 @@ pub fn overlay(base: &Content, patch: &Value) -> Result<Town, Vec<Problem>> {
             list.insert(place, entity.clone());
         }
     }
-    let checked = Draft::read(document.clone()).finish(Depth::Errors);
+    let checked = Draft::read(document.clone()).finish_within(room, Depth::Errors);
     let in_patch = |problem: Problem| {
         let path = segments(&problem.pointer);
         let pointer = match &path[..] {

@@ -27,7 +27,8 @@ pub struct Verdict {
     pub problems: Vec<Problem>,
 }
 
-pub fn run(town: &Town, source: &Source) -> Verdict {
+/// `room` is the memory that its own content may expand to.
+pub fn run(town: &Town, source: &Source, room: u64) -> Verdict {
     let mut verdict = Verdict { name: source.name.clone(), expectations: 0, problems: Vec::new() };
     let (document, problems) = source.parse_json();
     let Some(document) = document.filter(|_| problems.is_empty()) else { return Verdict { problems, ..verdict } };
@@ -36,7 +37,7 @@ pub fn run(town: &Town, source: &Source) -> Verdict {
         Ok(scenario) if problems.is_empty() => {
             verdict.name = scenario.name.clone().unwrap_or(verdict.name);
             verdict.expectations = scenario.steps.iter().map(|step| step.expect.len()).sum();
-            problems = play(town, &scenario).err().unwrap_or_default();
+            problems = play(town, &scenario, room).err().unwrap_or_default();
         }
         Err(error) if problems.is_empty() => {
             problems.push(Problem::new(Code::Contract, "", error.to_string(), "correct it"))
@@ -47,7 +48,7 @@ pub fn run(town: &Town, source: &Source) -> Verdict {
 }
 
 /// Stops at the first step that goes wrong: what follows it would only be echoes.
-fn play(town: &Town, scenario: &Scenario) -> Result<(), Vec<Problem>> {
+fn play(town: &Town, scenario: &Scenario, room: u64) -> Result<(), Vec<Problem>> {
     if scenario.steps.iter().all(|step| step.expect.is_empty() && step.outcomes.is_empty()) {
         return Err(vec![Problem::new(
             Code::Contract,
@@ -59,7 +60,7 @@ fn play(town: &Town, scenario: &Scenario) -> Result<(), Vec<Problem>> {
     let own = scenario
         .content
         .as_ref()
-        .map(|patch| overlay(&town.content, patch).map_err(|it| under("/content", it)))
+        .map(|patch| overlay(&town.content, patch, room).map_err(|it| under("/content", it)))
         .transpose()?;
     let town = own.as_ref().unwrap_or(town);
     let start =
@@ -68,7 +69,7 @@ fn play(town: &Town, scenario: &Scenario) -> Result<(), Vec<Problem>> {
     let mut world = town.start_world(settings, start.map_err(|why| bad_time("/start", why))?);
     world.watch_everyone();
     world.jump(world.now());
-    let mut stage = Stage { world, game: Game::default(), days: BTreeMap::new(), sent: BTreeMap::new() };
+    let mut stage = Stage { world, room, game: Game::default(), days: BTreeMap::new(), sent: BTreeMap::new() };
     stage.listen();
     scenario.steps.iter().enumerate().try_for_each(|(index, step)| stage.step(step, At::Text("/steps").index(index)))
 }
@@ -87,6 +88,7 @@ fn bad_time(at: impl std::fmt::Display, why: String) -> Vec<Problem> {
 
 struct Stage {
     world: World,
+    room: u64,
     game: Game,
     /// What each NPC did in the last 24 hours, and the line before that.
     days: BTreeMap<Id, Vec<(Time, String)>>,
@@ -97,7 +99,8 @@ struct Stage {
 impl Stage {
     fn step(&mut self, step: &Step, at: At) -> Result<(), Vec<Problem>> {
         if let Some(patch) = &step.edit {
-            let town = overlay(self.world.content(), patch).map_err(|problems| under(at.key("edit"), problems))?;
+            let town =
+                overlay(self.world.content(), patch, self.room).map_err(|problems| under(at.key("edit"), problems))?;
             self.world.adopt(town.content);
             self.live_until(self.world.now());
         }

@@ -1,7 +1,7 @@
 //! `--max-memory-mib`. The other limits multiply to more than any machine has, so this one goes by what is really in use.
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use sysinfo::System;
@@ -24,6 +24,8 @@ pub struct Memory {
     reading: Mutex<Reading>,
     /// For what is being made, and so is not all resident yet.
     reserved: AtomicU64,
+    /// What the commands of the calls under way will take on their way out.
+    for_commands: AtomicU64,
 }
 
 struct Reading {
@@ -36,13 +38,26 @@ struct Reading {
 
 pub struct Reservation<'a>(&'a Memory, u64);
 
+/// One call's part of `for_commands`.
+pub struct Share {
+    memory: Arc<Memory>,
+    pub bytes: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pressure {
+    Low,
+    Full,
+    PastTheMargin,
+}
+
 impl Memory {
     pub fn new(ceiling: Option<u64>) -> Self {
         let (system, available) = (System::new().ok(), machine::memory());
         let ceiling = ceiling.unwrap_or(available / 100 * USUAL_PERCENT);
         let margin = (ceiling / 8).max(SMALL_MARGIN.min(available / 10));
         let reading = Mutex::new(Reading { system, resident: 0, taken_at: None });
-        Self { ceiling, margin, reading, reserved: 0.into() }
+        Self { ceiling, margin, reading, reserved: 0.into(), for_commands: 0.into() }
     }
 
     pub fn resident(&self) -> u64 {
@@ -63,15 +78,46 @@ impl Memory {
         self.room().is_some_and(|room| bytes <= room)
     }
 
-    /// The bytes up to the margin's end. Calls under way may be what has used it up, so the refusal is one to retry.
-    pub fn left_of_the_margin(&self) -> Result<u64, Status> {
-        self.ceiling.saturating_add(self.margin).checked_sub(self.resident()).ok_or_else(|| {
-            let (ceiling, margin) = (self.ceiling >> 20, self.margin >> 20);
-            busy(&format!(
-                "this server has used its --max-memory-mib of {ceiling} and {margin} MiB more, so its worlds cannot \
-                 run; if that lasts, delete a world or raise the limit"
-            ))
-        })
+    pub fn pressure(&self) -> Pressure {
+        match self.resident() {
+            bytes if bytes <= self.ceiling => Pressure::Low,
+            bytes if bytes - self.ceiling <= self.margin => Pressure::Full,
+            _ => Pressure::PastTheMargin,
+        }
+    }
+
+    /// The bytes up to the margin's end.
+    pub fn free(&self) -> u64 {
+        self.ceiling.saturating_add(self.margin).saturating_sub(self.resident())
+    }
+
+    pub fn require_the_margin(&self) -> Result<(), Status> {
+        if self.pressure() == Pressure::PastTheMargin { Err(self.exhausted()) } else { Ok(()) }
+    }
+
+    /// Calls under way may be what has used it up, so the refusal is one to retry.
+    pub fn exhausted(&self) -> Status {
+        let (ceiling, margin) = (self.ceiling >> 20, self.margin >> 20);
+        busy(&format!(
+            "this server has used its --max-memory-mib of {ceiling} and {margin} MiB more, so its worlds cannot run; if \
+             that lasts, delete a world or raise the limit"
+        ))
+    }
+
+    /// Logs a change since the last pressure, and gives the present one.
+    pub fn report_since(&self, last: Pressure) -> Pressure {
+        let (now, used, limit) = (self.pressure(), self.resident() >> 20, self.ceiling >> 20);
+        match now {
+            _ if now == last => {}
+            Pressure::Low => tracing::info!("{used} MiB are in use, which is within --max-memory-mib {limit} again"),
+            Pressure::Full => {
+                tracing::warn!("{used} MiB are in use, past --max-memory-mib {limit}, so nothing new is taken in")
+            }
+            Pressure::PastTheMargin => {
+                tracing::error!("{used} MiB are in use, far past --max-memory-mib {limit}, so no world runs")
+            }
+        }
+        now
     }
 
     /// `what` is such as "another world".
@@ -98,5 +144,27 @@ impl Drop for Reservation<'_> {
         let Self(memory, bytes) = *self;
         memory.reading.lock().unwrap_or_else(PoisonError::into_inner).taken_at = None;
         memory.reserved.fetch_sub(bytes, Ordering::Relaxed);
+    }
+}
+
+impl Share {
+    pub fn of(memory: &Arc<Memory>) -> Self {
+        Self { memory: memory.clone(), bytes: 0 }
+    }
+
+    pub fn memory(&self) -> &Memory {
+        &self.memory
+    }
+
+    /// Gives the shares of all calls together.
+    pub fn grow_to(&mut self, bytes: u64) -> u64 {
+        let more = bytes - std::mem::replace(&mut self.bytes, bytes);
+        self.memory.for_commands.fetch_add(more, Ordering::Relaxed) + more
+    }
+}
+
+impl Drop for Share {
+    fn drop(&mut self) {
+        self.memory.for_commands.fetch_sub(self.bytes, Ordering::Relaxed);
     }
 }

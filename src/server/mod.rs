@@ -92,13 +92,14 @@ fn services(host: &Arc<Host>) -> Result<Routes, ServerError> {
         .add_service(reflection().build_v1alpha()?.accept_compressed(Gzip)))
 }
 
-/// Serves until `stop` completes.
-pub async fn serve(
+/// Serves until `stop` completes. `announce` is called once probes and calls are answered.
+pub async fn serve<E: From<ServerError>>(
     listener: Listener,
     host: Host,
     options: Options,
+    announce: impl FnOnce() -> Result<(), E>,
     stop: impl Future<Output = ()>,
-) -> Result<(), ServerError> {
+) -> Result<(), E> {
     let Options { watch, verifies_contracts, recorder, tokens, browsers } = options;
     let (health, health_service) = tonic_health::server::health_reporter();
     let report = async |status| {
@@ -115,7 +116,7 @@ pub async fn serve(
     let report_the_content =
         || report(if revisions.require_content().is_ok() { ServingStatus::Serving } else { ServingStatus::NotServing });
     report_the_content().await;
-    let transcoder = Arc::new(Transcoder::new(&DESCRIPTOR_SETS)?);
+    let transcoder = Arc::new(Transcoder::new(&DESCRIPTOR_SETS).map_err(ServerError::from)?);
     let is_tapped = verifies_contracts || recorder.is_some();
     let front = Front {
         services: services(&host)?.add_service(health_service.accept_compressed(Gzip)).prepare(),
@@ -129,9 +130,10 @@ pub async fn serve(
         browsers,
     };
     listener.lead_to(front);
+    announce()?;
     let watching = async {
         match watch {
-            Some(watch) => watch.run(&revisions).await,
+            Some(watch) => watch.run(&revisions, &host.memory).await,
             None => std::future::pending().await,
         }
     };
@@ -159,7 +161,8 @@ pub async fn serve(
     host.put_worlds_away().await;
     leasing.abort();
     _ = tokio::time::timeout(SHUTDOWN_GRACE, listener.close()).await;
-    let (is_shared, close) = (host.journal.is_shared(), async { (host.close().await, revisions.close().await) });
+    let (is_shared, close) =
+        (host.journal.is_shared(), async { (host.close().await, revisions.close(SHUTDOWN_GRACE).await) });
     // SQLite tidies its files as it closes. PostgreSQL needs no goodbye, and may be silent.
     _ = tokio::time::timeout(if is_shared { SHUTDOWN_GRACE } else { Duration::MAX }, close).await;
     Ok(())

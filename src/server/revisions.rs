@@ -177,8 +177,13 @@ impl Revisions {
         Ok(())
     }
 
-    pub async fn close(&self) {
-        if let Some(store) = self.store.lock().await.take() {
+    pub fn is_stuck(&self) -> bool {
+        self.store.try_lock().is_ok_and(|mut store| store.as_mut().is_some_and(Store::is_stuck))
+    }
+
+    /// A write that takes longer than that is left to be rolled back.
+    pub async fn close(&self, patience: Duration) {
+        if let Some(store) = tokio::time::timeout(patience, self.store.lock()).await.ok().and_then(|mut it| it.take()) {
             store.close().await;
         }
     }

@@ -8,7 +8,7 @@ use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::task::{JoinError, JoinHandle};
 use tonic::{Code, Status};
 
-use super::errors::status;
+use super::errors::{busy, status};
 
 /// The deepest JSON that is allowed takes about the default 2 MiB in a debug build.
 pub const STACK_BYTES: usize = 16 << 20;
@@ -41,17 +41,17 @@ impl Worker {
 
 /// Runs work that may take seconds at a low priority, so that it leaves the cores to calls that a frame waits for. It
 /// needs a thread of its own, since a priority cannot be raised again. Only on Linux does a thread have its own.
-pub fn at_leisure<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+pub fn at_leisure<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, Status> {
     let lowered = || {
         #[cfg(target_os = "linux")]
         let _ = rustix::process::nice(10);
         work()
     };
-    let outcome = std::thread::scope(|scope| {
+    std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, lowered);
-        thread.unwrap_or_else(|error| std::panic::resume_unwind(Box::new(error.to_string()))).join()
-    });
-    outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let outcome = thread.map_err(|error| busy(&format!("no thread can be started: {error}")))?.join();
+        Ok(outcome.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
 }
 
 pub fn panicked(error: JoinError) -> Status {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::memory::Memory;
 use super::revisions::{Findings, Revisions};
 use crate::check::Depth;
 use crate::problem::{Code, Problem};
@@ -20,32 +21,44 @@ pub struct Watch {
 
 impl Watch {
     /// Never ends.
-    pub async fn run(self, revisions: &Arc<Revisions>) {
-        let (mut handled, mut last) = (self.stamp.clone(), self.stamp);
+    pub async fn run(self, revisions: &Arc<Revisions>, memory: &Memory) {
+        let (mut handled, mut last, mut is_stuck) = (self.stamp.clone(), self.stamp, false);
         loop {
             tokio::time::sleep(INTERVAL).await;
             let stamp = Seeds::stamp(&self.folder);
             // A file that is still being written has not been the same twice.
-            if std::mem::replace(&mut last, stamp.clone()) == stamp && std::mem::replace(&mut handled, stamp) != handled
-            {
-                let folder = self.folder.clone();
-                revisions
-                    .with_store(async move |store, revisions| report(reload(store, &folder).await, revisions))
-                    .await;
+            if std::mem::replace(&mut last, stamp.clone()) != stamp || stamp == handled {
+                continue;
+            }
+            let (folder, room) = (self.folder.clone(), memory.free());
+            let unless_stuck = async move |store: &mut Store, revisions: &Revisions| {
+                let is_stuck = store.is_stuck();
+                if !is_stuck {
+                    report(reload(store, &folder, room).await, revisions);
+                }
+                is_stuck
+            };
+            let was_stuck = std::mem::replace(&mut is_stuck, revisions.with_store(unless_stuck).await == Some(true));
+            if !is_stuck {
+                handled = stamp;
+            } else if !was_stuck {
+                tracing::error!(
+                    "the seeds are read once the refused SQL statement has ended; a restart ends it at once"
+                );
             }
         }
     }
 }
 
-async fn reload(store: &mut Store, folder: &Path) -> Result<Migrated, StoreError> {
+async fn reload(store: &mut Store, folder: &Path, room: u64) -> Result<Migrated, StoreError> {
     let seeds = Seeds::read(folder)?;
-    match store.migrate(&seeds, Replay::Pending, Depth::DryRun).await {
+    match store.migrate(&seeds, Replay::Pending, Depth::DryRun, room).await {
         // With no file there is no history to protect, so numbered seeds may be edited too.
         Err(StoreError::Content(invalid))
             if store.is_in_memory() && invalid.problems.iter().any(|it| it.code == Code::SeedHistory) =>
         {
             tracing::info!("a numbered seed has changed, so all are applied afresh, without what was written by RPC");
-            store.migrate(&seeds, Replay::All, Depth::DryRun).await
+            store.migrate(&seeds, Replay::All, Depth::DryRun, room).await
         }
         other => other,
     }

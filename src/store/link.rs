@@ -79,17 +79,18 @@ impl Link {
         }
     }
 
-    /// The connection, and where to send it back. It waits for one that is lent already.
-    pub async fn lend(&mut self) -> Result<(SqliteConnection, oneshot::Sender<SqliteConnection>), Fault> {
+    /// The connection, and where to send it back.
+    pub fn lend(&mut self) -> Result<(SqliteConnection, oneshot::Sender<SqliteConnection>), Fault> {
+        self.sqlite()?;
         let (way_back, receiver) = oneshot::channel();
         match std::mem::replace(self, Self::Lent(receiver)) {
             Self::Sqlite(connection) => Ok((connection, way_back)),
-            Self::Lent(earlier) => Ok((earlier.await.map_err(|error| Fault::Unusable(error.to_string()))?, way_back)),
-            other => {
-                *self = other;
-                Err(Fault::Unusable(NOT_SQLITE.to_owned()))
-            }
+            _ => Err(Fault::Unusable(NOT_SQLITE.to_owned())),
         }
+    }
+
+    pub fn is_lent(&mut self) -> bool {
+        self.db().is_err() && matches!(self, Self::Lent(_))
     }
 
     /// Tidies away SQLite's `-wal` and `-shm` files. All that it wrote is committed, so a failure loses nothing.

@@ -18,6 +18,12 @@ pub fn memory() -> u64 {
     *BYTES
 }
 
+/// What this process does not hold of that yet.
+pub fn free_memory() -> u64 {
+    let resident = System::new().ok().and_then(|mut system| Some(refresh(&mut system)?.memory()));
+    memory().saturating_sub(resident.unwrap_or(0))
+}
+
 fn least_limit(mut system: System) -> u64 {
     system.refresh_memory();
     let of_the_container = refresh(&mut system).and_then(|process| process.cgroup_limits()).or(system.cgroup_limits());

@@ -1,5 +1,7 @@
 //! Applies pending seeds in one transaction, which commits only if the whole result passes the checks.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
 use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
 use tokio::runtime::Handle;
 
@@ -40,11 +42,11 @@ pub async fn migrate(
         _ => None,
     };
     let mut store = Store::create(database).await?;
-    let error = match store.migrate(seeds, replay, depth).await {
+    let error = match store.migrate(seeds, replay, depth, machine::free_memory()).await {
         Ok(migrated) => return Ok((store, migrated)),
         Err(error) => error,
     };
-    let is_in_use = store.link.db().is_err();
+    let is_in_use = store.is_stuck();
     store.close().await;
     if let (StoreError::Content(_), Some(path), false) = (&error, new_file, is_in_use) {
         // It holds nothing, so failing to remove it is not worth hiding the real problem for.
@@ -70,57 +72,55 @@ pub async fn standing(database: &Database, seeds: &Seeds) -> Result<Standing, St
 }
 
 impl Store {
-    pub async fn migrate(&mut self, seeds: &Seeds, replay: Replay, depth: Depth) -> Result<Migrated, StoreError> {
-        let migrated = self.migrate_within(Budget::USUAL, seeds, replay, depth).await;
-        migrated.map_err(|fault| fault.in_database(&self.database))
+    /// `room` is the memory that the content may expand to.
+    pub async fn migrate(
+        &mut self,
+        seeds: &Seeds,
+        replay: Replay,
+        depth: Depth,
+        room: u64,
+    ) -> Result<Migrated, StoreError> {
+        let job = Job { seeds: seeds.clone(), replay, depth, room, watchdog: Watchdog::new(Budget::USUAL) };
+        self.run(job).await.map_err(|fault| fault.in_database(&self.database))
     }
 
     /// The seeds run on a thread of their own, which is left behind if it is stuck past the budget. It rolls back and
     /// returns the connection once it can.
-    async fn migrate_within(
-        &mut self,
-        budget: Budget,
-        seeds: &Seeds,
-        replay: Replay,
-        depth: Depth,
-    ) -> Result<Migrated, Fault> {
-        let (mut connection, way_back) = self.link.lend().await?;
-        let watchdog = Watchdog::new(budget);
-        let (its_seeds, its_watchdog, runtime) = (seeds.clone(), watchdog.clone(), Handle::current());
+    async fn run(&mut self, job: Job) -> Result<Migrated, Fault> {
+        let (mut connection, way_back) = self.link.lend()?;
+        let (its_job, runtime) = (job.clone(), Handle::current());
         let work = tokio::task::spawn_blocking(move || {
-            let migrated = runtime.block_on(commit(&mut connection, &its_seeds, replay, depth, &its_watchdog));
+            let outcome = catch_unwind(AssertUnwindSafe(|| runtime.block_on(commit(&mut connection, &its_job))));
             _ = way_back.send(connection);
-            migrated
+            outcome.unwrap_or_else(|panic| resume_unwind(panic))
         });
         tokio::select! {
             migrated = work => migrated.unwrap_or_else(|error| Err(Fault::Unusable(error.to_string()))),
-            problems = watchdog.overrun(seeds) => Err(Fault::Content(problems)),
+            problems = job.watchdog.overrun(&job.seeds) => Err(Fault::Content(problems)),
         }
     }
 }
 
-async fn commit(
-    connection: &mut SqliteConnection,
-    seeds: &Seeds,
+#[derive(Clone)]
+struct Job {
+    seeds: Seeds,
     replay: Replay,
     depth: Depth,
-    watchdog: &Watchdog,
-) -> Result<Migrated, Fault> {
+    room: u64,
+    watchdog: Watchdog,
+}
+
+async fn commit(connection: &mut SqliteConnection, job: &Job) -> Result<Migrated, Fault> {
     let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
-    let result = apply(&mut transaction, seeds, replay, depth, watchdog).await;
+    let result = apply(&mut transaction, job).await;
     let migrated = super::end(transaction, result, true).await?;
     // This writes to the file, so it waits for a success. If another process is in the way, the next run does it.
     let _ = sqlx::raw_sql("PRAGMA journal_mode = WAL").execute(connection).await;
     Ok(migrated)
 }
 
-async fn apply(
-    connection: &mut SqliteConnection,
-    seeds: &Seeds,
-    replay: Replay,
-    depth: Depth,
-    watchdog: &Watchdog,
-) -> Result<Migrated, Fault> {
+async fn apply(connection: &mut SqliteConnection, job: &Job) -> Result<Migrated, Fault> {
+    let Job { ref seeds, replay, depth, room, ref watchdog } = *job;
     migrate_schema(connection).await?;
     if replay == Replay::All {
         for table in TABLES.iter().map(|table| table.name).chain(["applied_seeds", "row_origins", "repeatable_files"]) {
@@ -143,7 +143,7 @@ async fn apply(
         }
         history::record(connection, seed).await?;
     }
-    let town = compose(connection, seeds, report, depth, machine::memory()).await?;
+    let town = compose(connection, seeds, report, depth, room).await?;
     let (revision, is_new_revision) = revisions::store(connection, town).await?;
     let mut applied: Vec<String> = pending.iter().map(|seed| seed.file_name.clone()).collect();
     applied.extend(history::store_repeatables(connection, seeds).await?);
@@ -178,12 +178,16 @@ mod tests {
         let ida = seed("INSERT INTO npcs (id) VALUES ('ida');");
         let (mut store, first) = migrate(&Database::Memory, &ida, Replay::Pending, Depth::Errors).await.unwrap();
 
-        let budget = Budget { time: Duration::ZERO, ..Budget::USUAL };
-        let refusal = store.migrate_within(budget, &slow, Replay::All, Depth::Errors).await.unwrap_err().into_cause();
+        let watchdog = Watchdog::new(Budget { time: Duration::ZERO, ..Budget::USUAL });
+        let job = Job { seeds: slow, replay: Replay::All, depth: Depth::Errors, room: 0, watchdog };
+        let refusal = store.run(job).await.unwrap_err().into_cause();
         assert!(refusal.contains("a.sql:2:") && refusal.contains("more than 0 seconds"), "{refusal}");
         assert!(store.newest_number().await.unwrap_err().to_string().contains("still running"));
 
-        let again = store.migrate(&ida, Replay::Pending, Depth::Errors).await.unwrap();
+        while store.is_stuck() {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
+        let again = store.migrate(&ida, Replay::Pending, Depth::Errors, 0).await.unwrap();
         assert_eq!((again.revision.number, again.applied.len()), (first.revision.number, 0));
     }
 }

@@ -79,6 +79,11 @@ impl Store {
         self.database == Database::Memory
     }
 
+    /// In a call of an SQL seed that has been refused for its time.
+    pub fn is_stuck(&mut self) -> bool {
+        self.link.is_lent()
+    }
+
     pub async fn close(mut self) {
         self.link.close().await;
     }

@@ -6,9 +6,6 @@ use super::{Input, Outcome, World};
 use crate::content::NpcId;
 use crate::time::Time;
 
-/// Stopping here lets the game read its commands before the log drops any.
-const MOST_COMMANDS_AN_ADVANCE: usize = 50_000;
-
 pub struct Advance {
     pub to_time: Time,
     pub inputs: Vec<Input>,
@@ -123,7 +120,7 @@ impl World {
     }
 
     fn has_spent(&self, last_event: u64) -> bool {
-        self.counters.events >= last_event || self.outbox.count() >= MOST_COMMANDS_AN_ADVANCE
+        self.counters.events >= last_event || self.outbox.has_enough()
     }
 
     /// Whether it got there within the budget. It always gets through at least one second that has events.

@@ -63,6 +63,12 @@ pub struct Arguments {
     replica: replica::Replica,
 }
 
+impl From<server::ServerError> for Failure {
+    fn from(error: server::ServerError) -> Self {
+        Self::Other(error.to_string())
+    }
+}
+
 pub async fn run(arguments: Arguments) -> Result<(), Failure> {
     arguments.logging.start()?;
     serve(&arguments).await.map_err(|failure| arguments.logging.report(failure))
@@ -88,22 +94,22 @@ async fn serve(arguments: &Arguments) -> Result<(), Failure> {
         ));
     }
     let contact = if is_a_replica { arguments.replica.contact(address, tls.as_ref())? } else { Default::default() };
-    let origin = content::FirstContent::of(arguments, &database)?;
-    let _lock = database.lock_for_serving(origin.has_seeds(), WAIT_FOR_THE_LAST_SERVER).await?;
+    let first_content = content::FirstContent::of(arguments, &database)?;
+    let _lock = database.lock_for_serving(first_content.has_seeds(), WAIT_FOR_THE_LAST_SERVER).await?;
     let recorder = arguments.record.as_deref().map(open_recording).transpose()?;
     let url = url_of(address, tls.is_some());
     let listener = Listener::open(socket, tls, arguments.limits.max_connections as usize);
     tracing::info!("loading the content");
-    let revisions = origin.load(arguments, &database).await?;
+    let revisions = first_content.load(arguments, &database).await?;
     let journal = Journal::open(&database, !arguments.no_sync).await?;
     let tenures = arguments.replica.tenures(&journal, contact)?;
     let host = Host::open(revisions.into(), journal, tenures, arguments.limits.of_worlds()).await?;
     let stop = stop.cleanly();
     let invitation = if arguments.demo { invitation(address, &url) } else { String::new() };
     tracing::info!("the console is at {url}");
-    output::to_stdout(&format!("listening on {address}\n{invitation}"))?;
+    let announce = || output::to_stdout(&format!("listening on {address}\n{invitation}"));
     let options = Options { watch, verifies_contracts: arguments.verify_contracts, recorder, tokens, browsers };
-    server::serve(listener, host, options, stop).await.map_err(|error| Failure::Other(error.to_string()))?;
+    server::serve(listener, host, options, announce, stop).await?;
     tracing::info!("stopped");
     Ok(())
 }

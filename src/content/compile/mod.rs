@@ -19,6 +19,8 @@ use super::{Atlas, Content, DeclaredTags, Id, Item, Location, LocationId, Names,
 use crate::problem::Code;
 use crate::problem::{At, Problem};
 
+pub(super) use npcs::largest_crowd;
+
 /// Looks names up in content that may be only partly built.
 struct Compiler<'a, 'c> {
     content: &'c Content,

@@ -22,7 +22,7 @@ fn first_past_the_limit(defs: &[NpcDef]) -> Option<usize> {
 }
 
 /// Content with too many is only read for its other problems, so its crowds are cut short.
-fn largest_crowd(defs: &[NpcDef]) -> usize {
+pub fn largest_crowd(defs: &[NpcDef]) -> usize {
     if first_past_the_limit(defs).is_some() { 100 } else { MOST_NPCS }
 }
 

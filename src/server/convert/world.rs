@@ -17,15 +17,15 @@ const LONGEST_REASON: usize = 300;
 
 pub fn command(Command { sequence, time, npc_id, kind }: Command) -> wire::WorldCommand {
     let kind = match kind {
-        CommandKind::Place(place) => Kind::Place(placement(place)),
+        CommandKind::Place(place) => Kind::Place(placement(place).into()),
         CommandKind::Navigate { trip: way, deadline } => {
             let location_id = text_or_empty(way.0.last().map(|(location, _)| location.clone()));
             Kind::Navigate(wire::Navigate { location_id, trip: Some(trip(way)), deadline })
         }
         CommandKind::BeginActivity { id, block: active, steps } => {
-            Kind::BeginActivity(wire::Command { id, block: Some(block(*active)), steps: each(steps, step) })
+            Kind::BeginActivity(wire::Command { id, block: Some(block(*active)), steps: each(steps, step) }.into())
         }
-        CommandKind::Perform(order) => Kind::Perform(perform(*order)),
+        CommandKind::Perform(order) => Kind::Perform(perform(*order).into()),
         CommandKind::Cancel { sequence, reason } => Kind::Cancel(wire::Cancel { sequence, reason: reason.to_owned() }),
         CommandKind::Face(with) => Kind::Face(company(with)),
         CommandKind::Traded { item_id, table_id } => {
@@ -35,7 +35,7 @@ pub fn command(Command { sequence, time, npc_id, kind }: Command) -> wire::World
         CommandKind::Arrived { location_id, late_seconds } => {
             Kind::Arrived(wire::Arrived { location_id: text(location_id), late_seconds })
         }
-        CommandKind::ActivityChanged(state) => Kind::ActivityChanged(doing(*state)),
+        CommandKind::ActivityChanged(state) => Kind::ActivityChanged(doing(*state).into()),
         CommandKind::ActionFailed(failed) => Kind::ActionFailed(failure(failed)),
     };
     wire::WorldCommand { sequence, time, npc_id: text(npc_id), kind: Some(kind) }

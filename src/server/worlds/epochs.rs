@@ -86,16 +86,17 @@ impl Session {
         self.load().await?;
         self.ledger.require_epoch(request.epoch)?;
         require_time(request.time, "/time")?;
-        let mut encoder = Encoder::within(self.host.memory.left_of_the_margin()?);
+        self.host.memory.require_the_margin()?;
+        let mut encoder = Encoder::within(&self.host.memory);
         let epoch = self.fresh_number().await?;
         let jump = move |hosted: &mut Hosted| {
             hosted.epoch = epoch;
             let before = hosted.cursor();
-            encoder.listen(&mut hosted.world, |world| world.jump(request.time));
-            encoder.finish(before, LARGEST_REPLY)
+            encoder.listen(&mut hosted.world, |world| world.jump(request.time))?;
+            Ok::<_, Status>((encoder.take(before, LARGEST_REPLY), encoder))
         };
         let (commands, hosted) = self.work_on(jump).await?;
-        let (batch, Page { commands, cursor, has_more }) = commands?;
+        let ((batch, Page { commands, cursor, has_more }), _encoder) = commands?;
         let reply = wire::JumpResponse { world: Some(hosted.describe()), commands, cursor: Some(cursor), has_more };
         self.begin_epoch(hosted, batch, ticket.map(|it| it.answered(&reply))).await?;
         Ok(reply)

@@ -18,7 +18,7 @@ use crate::content::normalised;
 use crate::problem::{quoted, suggest};
 use crate::server::connections::require_room_for_the_reply;
 use crate::server::errors::{limit_reached, moving, status, stopping};
-use crate::server::memory::Memory;
+use crate::server::memory::{Memory, Pressure};
 use crate::server::revisions::Revisions;
 use crate::server::tasks;
 use crate::store::Revision;
@@ -57,7 +57,7 @@ pub struct Host {
     pub revisions: Arc<Revisions>,
     pub journal: Journal,
     pub limits: Limits,
-    pub memory: Memory,
+    pub memory: Arc<Memory>,
     /// None unless it is a replica.
     pub(super) tenures: Option<Tenures>,
     pub(super) streams: Arc<Semaphore>,
@@ -87,7 +87,7 @@ impl Host {
     ) -> Result<Self, StoreError> {
         let ids = if tenures.is_some() { Default::default() } else { journal.world_ids().await? };
         let entries = ids.into_iter().map(|id| (id.clone(), Entry::new(&id, true)));
-        let memory = Memory::new(limits.memory);
+        let memory = Arc::new(Memory::new(limits.memory));
         Ok(Self {
             transfers: Transfers::within(memory.ceiling),
             spill: Spill::of(memory.margin / 4),
@@ -257,8 +257,9 @@ impl Host {
     /// Never ends. What fails is tried again, and the calls themselves report a failing store.
     pub async fn keep_tidy(&self) {
         const TRIMS_EVERY: u64 = 300;
-        let mut trimmed_at = 0;
+        let (mut trimmed_at, mut pressure) = (0, Pressure::Low);
         for second in 0_u64.. {
+            pressure = self.memory.report_since(pressure);
             self.transfers.drop_stale();
             _ = self.journal.sweep().await;
             let newest = self.revisions.newest().number;
@@ -290,12 +291,19 @@ impl Host {
     async fn snapshot_all(self: &Arc<Self>) {
         let with_records = self.journal.worlds_with_records().await.unwrap_or_default();
         for id in self.ids("", usize::MAX) {
+            if self.revisions.is_stuck() {
+                return tracing::warn!("no snapshots are written, since an SQL seed holds the database");
+            }
             if let Ok(mut session) = self.enter(&id).await {
                 // It has not been used since a crash. If it cannot be read, it stays as it is.
-                if with_records.contains(&id) {
-                    _ = session.load().await;
+                if session.exists && session.hosted.is_none() && with_records.contains(&id) {
+                    _ = session.read_back().await;
                 }
                 session.snapshot_if_changed().await;
+                // So there is room for the next, however full the server is.
+                if let Ok(mut session) = self.enter(&id).await {
+                    session.replace(None);
+                }
             }
         }
         _ = self.journal.sweep().await;

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use tonic::Status;
+
 use super::encoder::Encoder;
 use crate::server::{convert, wire};
 use crate::store::Revision;
@@ -44,7 +46,12 @@ impl Hosted {
     }
 
     /// Moves on to that revision if it is newer, then does the work. The encoder gets the commands of both.
-    pub fn on<T>(&mut self, revision: &Arc<Revision>, encoder: &mut Encoder, work: impl FnOnce(&mut World) -> T) -> T {
+    pub fn on<T>(
+        &mut self,
+        revision: &Arc<Revision>,
+        encoder: &mut Encoder,
+        work: impl FnOnce(&mut World) -> T,
+    ) -> Result<T, Status> {
         let content = (revision.number > self.revision.number).then(|| {
             self.revision = revision.clone();
             revision.town.content.clone()

@@ -27,6 +27,8 @@ pub struct Ledger {
     pub backlog: u64,
     /// Its last commit failed.
     pub is_suspect: bool,
+    /// Its last call that moved the clock or adopted content was refused for that.
+    pub had_too_many_commands: bool,
     /// Recovery began this epoch, and could not commit it.
     pub is_epoch_unstored: bool,
 }
@@ -81,7 +83,11 @@ impl Ledger {
                 let mut response = wire::AdvanceResponse::decode(&reply.response[..]).unwrap_or_default();
                 if let Some(end) = response.cursor.filter(|_| reply.command_count > 0) {
                     let start = wire::Cursor { sequence: end.sequence - reply.command_count, ..end };
-                    response.commands = log.read(start, reply.command_count as usize, usize::MAX)?.commands;
+                    match log.read(start, reply.command_count as usize, usize::MAX) {
+                        Ok(page) => response.commands = page.commands,
+                        // A full server has dropped them. The game gets its results, and learns the rest as it reads on.
+                        Err(_) => (response.cursor, response.has_more) = (Some(start), true),
+                    }
                 }
                 Ok(Some(response))
             }

@@ -88,6 +88,10 @@ impl Log {
         self.batches.front().map_or(self.last_sequence + 1, |kept| kept.batch.first_sequence)
     }
 
+    pub fn bytes(&self) -> usize {
+        self.batches.iter().map(|kept| kept.batch.bytes.len()).sum()
+    }
+
     /// Keeps at least so many commands, and all those of the calls that may still be repeated.
     pub fn append(&mut self, batch: Batch, kept: u64) {
         self.last_sequence = batch.first_sequence + batch.count - 1;
@@ -144,9 +148,9 @@ pub mod tests {
     }
 
     pub fn batch_of(sequences: std::ops::Range<u64>) -> Batch {
-        let mut encoder = Encoder::for_a_replay();
+        let mut encoder = Encoder::default();
         sequences.for_each(|sequence| encoder.push(command(sequence)));
-        encoder.finish(Cursor::default(), 0).unwrap().0.unwrap()
+        encoder.take(Cursor::default(), 0).0.unwrap()
     }
 
     #[test]

@@ -37,7 +37,7 @@ impl Session {
         }
         let Some(tenures) = &host.tenures else {
             // No other server could read it, so it may use the margin.
-            host.memory.left_of_the_margin()?;
+            host.memory.require_the_margin()?;
             return self.read_back().await;
         };
         // Many leases may be taken at once, before any of their worlds takes memory.
@@ -50,7 +50,7 @@ impl Session {
     }
 
     /// After a failed commit or a panic, the ledger says how far to go.
-    async fn read_back(&mut self) -> Result<(), Status> {
+    pub async fn read_back(&mut self) -> Result<(), Status> {
         let id = self.id.clone();
         let damaged = |fault: String, cure: &str| {
             let message = format!("world {} cannot be read: {fault}; {cure}", quoted(&id));
@@ -83,7 +83,9 @@ impl Session {
             return if self.hosted.is_some() { Ok(()) } else { begun };
         } else if known_clock.is_none() {
             self.ledger = ledger;
+            let bytes = log.bytes();
             self.log.send_replace(log);
+            self.count_if_full(bytes);
         }
         self.hosted = Some(hosted);
         self.plan_snapshot(false);
@@ -143,11 +145,11 @@ impl Hosted {
     fn replay(&mut self, record: &Record, revision: &Arc<Revision>) -> bool {
         self.run_to(record.from_time);
         let (advance, mut encoder) =
-            (record.request.as_ref().and_then(|request| read_advance(request).ok()), Encoder::for_a_replay());
-        self.on(revision, &mut encoder, |world| {
+            (record.request.as_ref().and_then(|request| read_advance(request).ok()), Encoder::default());
+        _ = self.on(revision, &mut encoder, |world| {
             advance.map(|it| world.advance(Advance { most_events: u64::MAX, stop_time: record.reached_time, ..it }))
         });
-        let batch = encoder.finish(self.cursor(), 0).ok().and_then(|(batch, _)| batch);
+        let (batch, _) = encoder.take(self.cursor(), 0);
         batch.map(|batch| digest(&batch.bytes)).unwrap_or_default() == record.commands_digest
     }
 }

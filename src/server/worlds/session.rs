@@ -156,10 +156,15 @@ impl Session {
 
     /// For commands that have been committed.
     pub fn keep_commands(&self, batch: Batch) {
-        let (host, bytes) = (&self.host, batch.bytes.len());
-        self.log.send_modify(|log| log.append(batch, host.limits.commands_kept));
-        if !host.memory.has_room_for(0) {
-            host.spill.add(&self.log, bytes);
+        let bytes = batch.bytes.len();
+        self.log.send_modify(|log| log.append(batch, self.host.limits.commands_kept));
+        self.count_if_full(bytes);
+    }
+
+    /// For bytes that the log has just gained.
+    pub fn count_if_full(&self, bytes: usize) {
+        if !self.host.memory.has_room_for(0) {
+            self.host.spill.add(&self.log, bytes);
         }
     }
 

@@ -33,7 +33,7 @@ impl Spill {
         Self { most_bytes, kept: Mutex::default() }
     }
 
-    /// For the batch that the log has just gained. That one stays, since its game has yet to read it.
+    /// For what the log has just gained. However large, that does not push itself out, since its game has yet to read it.
     pub fn add(&self, log: &Arc<watch::Sender<Log>>, bytes: usize) {
         let entry = Entry { log: Arc::downgrade(log), end: log.borrow().end(), bytes: bytes as u64 + OVERHEAD };
         let mut kept = self.kept.lock().unwrap_or_else(PoisonError::into_inner);

@@ -35,6 +35,8 @@ struct Turn {
     batch: Option<Batch>,
     has_adopted: bool,
     events: u64,
+    /// Its memory counts until the commands are stored.
+    _encoder: Encoder,
 }
 
 impl Hosted {
@@ -49,15 +51,21 @@ impl Hosted {
     fn turn(&mut self, advance: Advance, newest: &Arc<Revision>, mut encoder: Encoder) -> Result<Turn, Status> {
         let (before, events_before, old) = (self.cursor(), self.world.counters().events, self.revision.clone());
         let advanced =
-            self.on(if self.is_pinned { &old } else { newest }, &mut encoder, |world| world.advance(advance));
+            self.on(if self.is_pinned { &old } else { newest }, &mut encoder, |world| world.advance(advance))?;
         let has_adopted = self.revision.number != old.number;
         let results: Vec<_> = advanced.outcomes.into_iter().map(convert::input_result).collect();
         let room = LARGEST_REPLY.saturating_sub(results.iter().map(size_in_a_list).sum());
-        let (batch, Page { commands, cursor, has_more }) = encoder.finish(before, room)?;
+        let (batch, Page { commands, cursor, has_more }) = encoder.take(before, room);
         let (reached_time, content_revision) = (advanced.reached_time, self.revision.number);
         let response =
             wire::AdvanceResponse { reached_time, results, commands, cursor: Some(cursor), has_more, content_revision };
-        Ok(Turn { response, batch, has_adopted, events: self.world.counters().events - events_before })
+        Ok(Turn {
+            response,
+            batch,
+            has_adopted,
+            events: self.world.counters().events - events_before,
+            _encoder: encoder,
+        })
     }
 }
 
@@ -86,7 +94,7 @@ impl Session {
             self.begin_own_epoch(hosted).await?;
         }
 
-        let (Turn { mut response, batch, has_adopted, events }, hosted) = self.take_the_turn(advance).await?;
+        let (Turn { mut response, batch, has_adopted, events, _encoder }, hosted) = self.take_the_turn(advance).await?;
         let reply = (request_number != 0).then(|| {
             let commands = std::mem::take(&mut response.commands);
             let (encoded, command_count) = (response.encode_to_vec(), commands.len() as u64);
@@ -127,17 +135,24 @@ impl Session {
 
     /// Most calls only move the clock, which takes less time than handing the world to another thread would.
     async fn take_the_turn(&mut self, advance: Advance) -> Result<(Turn, Box<Hosted>), Status> {
-        let newest = self.host.revisions.newest();
-        if let Some(mut hosted) = self.hosted.take_if(|hosted| hosted.only_moves_the_clock(&advance, &newest)) {
-            return Ok((hosted.turn(advance, &newest, Encoder::within(0))?, hosted));
+        let mut newest = self.host.revisions.newest();
+        // New content may be what made too many commands, so the game must be able to hear of fewer NPCs before it.
+        let puts_content_off = self.ledger.had_too_many_commands && advance.to_time <= self.ledger.clock;
+        if let Some(hosted) = self.hosted.as_ref().filter(|_| puts_content_off) {
+            newest = hosted.revision.clone();
         }
-        let encoder = Encoder::within(self.host.memory.left_of_the_margin()?);
+        if let Some(mut hosted) = self.hosted.take_if(|hosted| hosted.only_moves_the_clock(&advance, &newest)) {
+            return Ok((hosted.turn(advance, &newest, Encoder::default())?, hosted));
+        }
+        self.host.memory.require_the_margin()?;
+        let encoder = Encoder::within(&self.host.memory);
         let is_a_long_skip = advance.to_time - self.ledger.clock > DAY;
         let turn = move |hosted: &mut Hosted| {
             let turn = || hosted.turn(advance, &newest, encoder);
-            if is_a_long_skip { at_leisure(turn) } else { turn() }
+            if is_a_long_skip { at_leisure(turn)? } else { turn() }
         };
         let (turn, hosted) = self.work_on(turn).await?;
+        self.ledger.had_too_many_commands = turn.is_err() || puts_content_off;
         Ok((turn?, hosted))
     }
 

@@ -55,7 +55,8 @@ impl Meter {
 
 /// `limit` is such as "60 seconds".
 pub fn over_budget(limit: &str) -> Problem {
-    let hint = "look for a recursion with no end, or spread the work over several seeds";
+    let hint =
+        "look for a recursion with no end or a function on very long text, or spread the work over several seeds";
     Problem::new(Code::Contract, "", format!("this seed takes more than {limit}"), hint)
 }
 

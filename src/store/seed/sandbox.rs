@@ -111,6 +111,8 @@ impl<'a> Sandbox<'a> {
             ffi::sqlite3_finalize(statement);
             failure
         };
+        // A short statement is never asked whether to go on.
+        let failure = failure.or_else(|| self.watch.meter.limit_passed().map(Failure::OverBudget));
         let written = self.watch.written.take();
         failure.map_or(Ok(written), Err)
     }

@@ -208,6 +208,7 @@ mod tests {
         for (sql, budget, limit) in [
             (endless("i"), Budget { steps: 50_000, ..BUDGET }, "50000 SQLite steps"),
             (endless("i"), Budget { time: Duration::ZERO, ..BUDGET }, "0 seconds"),
+            ("SELECT 1;".to_owned(), Budget { time: Duration::ZERO, ..BUDGET }, "0 seconds"),
             (endless("i || hex(zeroblob(100000))"), Budget { bytes: 20 << 20, ..BUDGET }, "20 MiB of memory"),
             (endless("i || zeroblob(500000000)"), BUDGET, "8 MiB for one value"),
         ] {

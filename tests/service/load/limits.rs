@@ -141,8 +141,16 @@ fn content_that_would_expand_past_the_memory_is_refused_before_it_does() {
     let line = [json!({"id": "s0", "blocks": [block(0)]})].into_iter().chain((0..4000).map(heir));
     let step = json!({"action_type": "Wave", "animation_tag": "w".repeat(1 << 20), "actions": [{"action": "idle"}]});
     let likes = (0..3000).map(|id| json!({"id": format!("a{id}"), "like": "idle"}));
+    let animated = [json!({"id": "idle", "animation_tag": "w".repeat(1 << 20)})].into_iter().chain(likes.clone());
     let activities = [json!({"id": "idle", "steps": [step]})].into_iter().chain(likes);
+    let lenient = json!({"id": "s0", "allow": vec!["gap"; 50_000], "blocks": []});
+    let sibling = |id: usize| json!({"id": format!("h{id}"), "extend": "s0", "blocks": []});
     for (town, pointer) in [
+        (json!({"activities": Value::from_iter(animated)}), "/activities/3000/like"),
+        (
+            json!({"schedules": Value::from_iter([lenient].into_iter().chain((0..2000).map(sibling)))}),
+            "/schedules/1/extend",
+        ),
         (json!({"npcs": [{"id": "n".repeat(10_000), "count": 1_000_000}]}), "/npcs/0/count"),
         (json!({"schedules": Value::from_iter(line)}), "/schedules/4000/extend"),
         (json!({"activities": Value::from_iter(activities)}), "/activities/3000/like"),
@@ -152,7 +160,7 @@ fn content_that_would_expand_past_the_memory_is_refused_before_it_does() {
             let mut command = std::process::Command::new("sh");
             command.args(["-c", r#"ulimit -v 4000000; exec "$0" check --format json "$1""#]);
             command.arg(env!("CARGO_BIN_EXE_townclock")).arg(project.path(path));
-            let issues = Run::of(&mut command).expect(1, "there is room for 1953").json()["issues"].take();
+            let issues = Run::of(&mut command).expect(1, "there is room for 1").json()["issues"].take();
             assert_eq!([column(&issues, "code"), column(&issues, "pointer")], [["too_large"], [pointer]]);
         }
     }

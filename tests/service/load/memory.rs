@@ -26,6 +26,17 @@ fn a_stream_that_is_not_read_has_only_a_few_messages_made_for_it() {
     assert!((SMALL_WINDOW..SMALL_WINDOW + 50_000).contains(&bytes), "{bytes}");
 }
 
+/// On `town.db`, with a limit that it is past from the start, and most of its margin of 128 MiB left.
+fn full(project: &Project) -> Server {
+    let serve = |flags: &[&str]| {
+        let mut command = project.command(&[&["serve", "--db", "town.db"], flags].concat());
+        command.env("TOWNCLOCK_VERIFY_CONTRACTS", "false");
+        Server::start(command)
+    };
+    let idle_mib = serve(&[]).metric("memory_bytes") >> 20;
+    serve(&["--max-memory-mib", &(idle_mib / 2).to_string()])
+}
+
 #[test]
 fn at_its_memory_limit_a_server_refuses_what_adds_and_goes_on_with_the_rest() {
     let project = Project::new(&[]);
@@ -36,7 +47,7 @@ fn at_its_memory_limit_a_server_refuses_what_adds_and_goes_on_with_the_rest() {
     let save = roomy.call("SaveWorld", json!({"worldId": "w"})).unwrap()["data"].take();
     let first_reply = roomy.call("PutEntity", put.clone()).unwrap();
     drop(roomy);
-    let server = Server::start(project.command(&["serve", "--db", "town.db", "--max-memory-mib", "1"]));
+    let server = full(&project);
     assert_eq!(server.call("PutEntity", put).unwrap(), first_reply);
     let with = |input: Value| json!({"worldId": "w", "inputs": [input]});
     for (method, request) in [
@@ -75,28 +86,81 @@ fn a_world_that_would_not_fit_is_refused_before_it_is_made() {
     assert!(server.metric("memory_bytes") < 400 << 20, "it was the world's size that did not fit");
 }
 
-/// A crowd whose one block of the afternoon has that much `meta`.
-fn wordy_crowd(count: usize, meta_bytes: usize) -> Project {
+/// A crowd whose block of the afternoon has that much `meta`.
+fn wordy_town(count: usize, meta_bytes: usize) -> String {
     let block =
         |start, meta| json!({"id": start, "start": start, "activity": "idle", "location": "yard", "meta": meta});
     let blocks = [block("00:00", json!({})), block("12:00", json!({"lines": "x".repeat(meta_bytes)}))];
-    let town =
-        json!({"schedules": [{"id": "s", "blocks": blocks}], "npcs": [{"id": "n", "schedule": "s", "count": count}]});
-    Project::new(&[("town.json", &town.to_string())])
+    json!({"schedules": [{"id": "s", "blocks": blocks}], "npcs": [{"id": "n", "schedule": "s", "count": count}]})
+        .to_string()
+}
+
+/// With a world `w` at that time, in which the game hears of everyone.
+fn listening(project: &Project, time: i64) -> Server {
+    let server =
+        Server::start(project.command(&["serve", "--seeds", "seeds", "--db", "town.db", "--max-memory-mib", "200"]));
+    server.call("CreateWorld", json!({"worldId": "w", "time": time})).unwrap();
+    server.call("Advance", json!({"worldId": "w", "inputs": [{"subscribe": {"everyone": true}}]})).unwrap();
+    server
+}
+
+#[test]
+fn a_call_with_many_seconds_of_large_commands_stops_early_and_replays_as_it_ran() {
+    let project = Project::new(&[("1_town.json", &wordy_town(2, 1 << 20))]);
+    let server = listening(&project, 0);
+    let reached = number(&server.call("Advance", json!({"worldId": "w", "toTime": 100 * DAY})).unwrap()["reachedTime"]);
+    assert!((DAY..20 * DAY).contains(&reached), "{reached}");
+    let before = world(&server);
+    drop(server);
+    assert_eq!(world(&project.serve()), before);
+}
+
+#[test]
+fn a_game_can_stop_listening_before_new_content_whose_commands_would_not_fit() {
+    let project = Project::new(&[("1_town.json", &wordy_town(2000, 1))]);
+    let server = listening(&project, 13 * HOUR);
+    project.seed("2_town.json", &wordy_town(2000, 1 << 20));
+    project.migrate();
+    eventually(|| server.metric("content_revision") == 2);
+    let go_on = || server.call("Advance", json!({"worldId": "w", "toTime": 14 * HOUR}));
+    assert_eq!(refusal(go_on()).1, "LIMIT_REACHED");
+    for inputs in [json!([]), json!([{"subscribe": {"everyone": true, "unsubscribe": true}}])] {
+        assert_eq!(server.call("Advance", json!({"worldId": "w", "inputs": inputs})).unwrap()["contentRevision"], "1");
+    }
+    assert_eq!(go_on().unwrap()["contentRevision"], "2");
+}
+
+#[test]
+fn on_a_full_server_one_worlds_commands_push_out_anothers_even_those_that_were_read_back() {
+    let project = Project::new(&[("1_town.json", &wordy_town(1, 1 << 20))]);
+    let roomy = listening(&project, 0);
+    roomy.call("CreateWorld", json!({"worldId": "old", "time": 13 * HOUR})).unwrap();
+    let embody = json!({"worldId": "old", "requestNumber": 1, "inputs": [{"embody": {"npcId": "n-1"}}]});
+    let first_reply = roomy.call("Advance", embody.clone()).unwrap();
+    drop(roomy);
+
+    let server = full(&project);
+    assert_eq!(server.call("Advance", embody.clone()).unwrap(), first_reply);
+    // A MiB a day, and the allowance is 32.
+    for day in 1..=34 {
+        eventually(|| server.call("Advance", json!({"worldId": "w", "toTime": day * DAY})).is_ok());
+    }
+    let repeat = server.call("Advance", embody).unwrap();
+    assert_eq!((&repeat["results"], &repeat["hasMore"]), (&first_reply["results"], &json!(true)));
+    let read_on = server.call("ReadCommands", json!({"worldId": "old", "cursor": repeat["cursor"]}));
+    assert_eq!(refusal(read_on).1, "RESYNC_REQUIRED");
 }
 
 #[test]
 fn a_call_whose_commands_would_not_fit_is_refused_and_changes_nothing() {
-    let project = wordy_crowd(2000, 1 << 20);
-    let server = Server::start(project.command(&["serve", "--seeds", "seeds", "--max-memory-mib", "200"]));
+    let project = Project::new(&[("1_town.json", &wordy_town(2000, 1 << 20))]);
+    let server = listening(&project, 0);
     let hear = |inputs: Value| server.call("Advance", json!({"worldId": "w", "inputs": inputs})).unwrap();
-    server.call("CreateWorld", json!({"worldId": "w"})).unwrap();
-    hear(json!([{"subscribe": {"everyone": true}}]));
     server.call("Advance", json!({"worldId": "w", "toTime": 60})).unwrap();
     let (before, afternoon) = (server.call("GetWorld", json!({"worldId": "w"})).unwrap(), 13 * HOUR);
     for (method, key) in [("Advance", "toTime"), ("Jump", "time")] {
         let status = server.call(method, json!({"worldId": "w", key: afternoon})).unwrap_err();
-        assert!(status.code() == Code::ResourceExhausted && status.message().contains("fewer NPCs"), "{status}");
+        assert!(status.code() == Code::ResourceExhausted && status.message().contains("unsubscribe"), "{status}");
         assert_eq!(server.call("GetWorld", json!({"worldId": "w"})).unwrap(), before);
     }
     hear(json!([{"subscribe": {"everyone": true, "unsubscribe": true}}, {"subscribe": {"npcIds": ["n-1"]}}]));
@@ -114,7 +178,7 @@ fn past_its_margin_a_server_runs_no_world_and_reads_no_other_but_lets_them_be_sa
     }
     drop(roomy);
 
-    let server = Server::start(project.command(&["serve", "--db", "town.db", "--max-memory-mib", "1"]));
+    let server = full(&project);
     server.call("Advance", json!({"worldId": "read", "inputs": [{"resync": {}}]})).unwrap();
     // 150 MB of ids, which is more than the margin of a low limit.
     project.seed("2_crowd.json", &json!({"npcs": [{"id": "n".repeat(100_000), "count": 1500}]}).to_string());
