@@ -8,6 +8,9 @@
 #[path = "support/load.rs"]
 mod load;
 mod support;
+#[allow(dead_code, reason = "one kind of town is enough here")]
+#[path = "scale/town.rs"]
+mod town;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -136,6 +139,37 @@ async fn unused_slots(folder: &Path) {
     );
 }
 
+/// As many worlds as it takes, which then hear of everyone for four days, a game hour a call.
+async fn a_full_server(folder: &Path) {
+    let [seeds, database] = ["full", "full.db"].map(|name| folder.join(name));
+    std::fs::create_dir(&seeds).unwrap();
+    std::fs::write(seeds.join("1_town.json"), town::text(2000, town::Kind::Plain)).unwrap();
+    let mut command = townclock(&["serve", "--max-memory-mib", "120"]);
+    command.arg("--seeds").arg(seeds).arg("--db").arg(database);
+    let server = Server::start(command);
+    let (client, mut worlds) = (server.connect().await, 0);
+    let create = async |index: usize| {
+        let request = wire::CreateWorldRequest { world_id: format!("w{index}"), ..Default::default() };
+        client.call::<wire::CreateWorldResponse>("/townclock.v1.WorldService/CreateWorld", request).await
+    };
+    while create(worlds).await.is_ok() {
+        worlds += 1;
+    }
+    let (mut most, mut refused) = (0.0_f64, 0);
+    for (hour, index) in (1..=96).flat_map(|hour| (0..worlds).map(move |index| (hour, index))) {
+        let inputs = vec![input(Kind::Subscribe(wire::Subscribe { everyone: true, ..Default::default() }))];
+        let request =
+            wire::AdvanceRequest { world_id: format!("w{index}"), to_time: hour * 3600, inputs, ..Default::default() };
+        let reply = client.call::<wire::AdvanceResponse>("/townclock.v1.WorldService/Advance", request).await;
+        refused += usize::from(reply.is_err());
+        most = most.max(resident_mib(&server));
+    }
+    println!(
+        "full at 120 MiB        {worlds} worlds, at most {most:.0} MiB resident, {refused} of {} calls refused",
+        worlds * 96
+    );
+}
+
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
     let folder = tempfile::tempdir().unwrap();
@@ -144,6 +178,7 @@ async fn main() {
     if is_wanted("memory") {
         unread_streams().await;
         unused_slots(folder.path()).await;
+        a_full_server(folder.path()).await;
     }
     for calls_a_second in [None, Some(10), Some(30)] {
         if !is_wanted(&calls_a_second.map_or("million".to_owned(), |rate: u32| rate.to_string())) {

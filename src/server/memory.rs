@@ -36,6 +36,13 @@ struct Reading {
     taken_at: Option<Instant>,
 }
 
+impl Reading {
+    fn renew(&mut self) {
+        self.resident = self.system.as_mut().and_then(machine::refresh).map_or(0, |process| process.memory());
+        self.taken_at = Some(Instant::now());
+    }
+}
+
 pub struct Reservation<'a>(&'a Memory, u64);
 
 /// One call's part of `for_commands`.
@@ -63,8 +70,11 @@ impl Memory {
     pub fn resident(&self) -> u64 {
         let mut reading = self.reading.lock().unwrap_or_else(PoisonError::into_inner);
         if reading.taken_at.is_none_or(|moment| moment.elapsed() > OLDEST_READING) {
-            reading.resident = reading.system.as_mut().and_then(machine::refresh).map_or(0, |process| process.memory());
-            reading.taken_at = Some(Instant::now());
+            reading.renew();
+            if reading.resident > self.ceiling {
+                machine::give_back_freed_memory();
+                reading.renew();
+            }
         }
         reading.resident
     }

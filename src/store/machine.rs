@@ -24,6 +24,15 @@ pub fn free_memory() -> u64 {
     memory().saturating_sub(resident.unwrap_or(0))
 }
 
+/// mimalloc keeps what was freed for a second or more, and for good while nothing is allocated.
+pub fn give_back_freed_memory() {
+    // SAFETY: any thread may call it at any time, and it touches no block that is in use.
+    #[allow(unsafe_code)]
+    unsafe {
+        libmimalloc_sys::mi_collect(true);
+    }
+}
+
 fn least_limit(mut system: System) -> u64 {
     system.refresh_memory();
     let of_the_container = refresh(&mut system).and_then(|process| process.cgroup_limits()).or(system.cgroup_limits());

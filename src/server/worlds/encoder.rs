@@ -95,8 +95,7 @@ impl Encoder {
 
     /// All of them for the log, and a first page of that size.
     pub fn take(&mut self, before: wire::Cursor, room: usize) -> (Option<Batch>, Page) {
-        let (mut batch, first) = (std::mem::take(&mut self.batch), std::mem::take(&mut self.first));
-        batch.bytes.shrink_to_fit();
+        let (batch, first) = (std::mem::take(&mut self.batch), std::mem::take(&mut self.first));
         let mut page = Page::after(before, first.into_iter(), usize::MAX, room);
         page.has_more = (page.commands.len() as u64) < batch.count;
         (Some(batch).filter(|batch| batch.count > 0), page)

@@ -91,8 +91,9 @@ impl Session {
         batch: Option<Batch>,
         receipt: Option<Receipt>,
     ) -> Result<(), Status> {
-        let (hosted, committed) = self.commit_epoch(hosted, batch.clone(), receipt).await?;
-        committed.map(|()| self.install(hosted, batch))
+        let kept = batch.clone();
+        let (hosted, committed) = self.commit_epoch(hosted, batch, receipt).await?;
+        committed.map(|()| self.install(hosted, kept))
     }
 
     /// For an epoch that no call asked for. While it cannot be stored, the world can still be read.

@@ -170,7 +170,9 @@ impl Session {
     ) -> Result<(), Status> {
         let (epoch, position, bytes) = (self.ledger.epoch, self.ledger.position + 1, record.encode_to_vec());
         let weight = weight_of(&bytes) + batch.as_ref().map_or(0, |batch| batch.bytes.len() as u64);
-        let commands = batch.clone().map(|batch| Change::Commands(epoch, batch));
+        // The log gets the copy, which has no spare capacity.
+        let kept = batch.clone();
+        let commands = batch.map(|batch| Change::Commands(epoch, batch));
         let changes = [Change::Record { epoch, position, revision, bytes }].into_iter().chain(commands).chain(summary);
         let committed = self.host.journal.commit(&self.writer(), changes.collect()).await;
         if let Some(error) = committed.as_ref().err().filter(|_| !self.ledger.is_suspect) {
@@ -179,7 +181,7 @@ impl Session {
         self.note_commit(committed)?;
         (self.ledger.position, self.ledger.is_suspect) = (position, false);
         self.ledger.backlog += weight;
-        if let Some(batch) = batch {
+        if let Some(batch) = kept {
             self.keep_commands(batch);
         }
         Ok(())
