@@ -3,6 +3,7 @@
 use strum::{EnumString, IntoStaticStr};
 
 use super::defs::{Action, Meta};
+use super::fingerprint::StepsPrint;
 use super::{ActivityId, Id, Table};
 
 /// The built-in activities, which every other word behaves as.
@@ -44,6 +45,7 @@ pub struct Activity {
     pub interaction_tag: Option<Id>,
     pub requires_reservation: bool,
     pub steps: Vec<StepTemplate>,
+    pub(super) steps_print: StepsPrint,
 }
 
 /// A step, before a block gives it a tag and a duration.

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::defs::{ItemDef, Point, PointOfInterestDef, SeatDef, SeatsDef, entries};
 use super::{Id, LocationId, NpcId};
 
@@ -26,7 +24,7 @@ pub struct Item {
     pub def: Arc<ItemDef>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Owner {
     Npc(NpcId),
     Home(LocationId),

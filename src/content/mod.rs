@@ -7,6 +7,7 @@ mod crossroads;
 pub mod defs;
 pub mod expansion;
 mod fact;
+mod fingerprint;
 mod graph;
 mod groups;
 mod id;
@@ -22,6 +23,7 @@ pub use activity::{Activities, Activity, ActivityKind, Chain, StepTemplate};
 pub use condition::{Condition, Failure, Hours, Situation};
 pub use crossroads::{Cost, Crossroads, onward};
 pub use fact::{Fact, FactTest, FactValue};
+pub use fingerprint::{Fingerprints, Fnv, item_shape, json_text};
 pub use graph::strong_components;
 pub use groups::Groups;
 pub use id::{Id, normalised};
@@ -41,6 +43,8 @@ use crate::time::Calendar;
 /// A whole town with its ids interned. It never changes once compiled.
 #[derive(Debug, Default)]
 pub struct Content {
+    /// The SHA-256 of what it was compiled from, so the same wherever the content is.
+    pub checksum: Vec<u8>,
     pub calendar: Calendar,
     /// Game seconds for each real second.
     pub time_scale: f64,
@@ -54,6 +58,7 @@ pub struct Content {
     pub items: Table<ItemId, Item>,
     pub activities: Activities,
     pub chains: Table<ChainId, Chain>,
+    chain_prints_in_format_1: Vec<u32>,
     pub needs: Table<NeedId, Need>,
     pub schedules: Table<ScheduleId, Schedule>,
     pub npcs: Table<NpcId, Npc>,

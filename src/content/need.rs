@@ -1,12 +1,10 @@
 //! Needs, compiled. Levels are whole numbers, so that it makes no difference how often they are worked out.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Activities, Block, Schedule};
 use crate::time::HOUR;
 
 /// So fine that a thousandth of a point an hour is 1 a second.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Level(pub i32);
 
 const STEPS_A_POINT: f64 = 1000.0 * HOUR as f64;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use super::defs::{Meta, Point, YieldsToNeeds};
+use super::fingerprint::BlockPrint;
 use super::{ActivityId, ChainId, Condition, Id, LocationId, NpcId};
 use crate::time::{DAY, DailySpan, Time};
 use std::collections::HashSet;
@@ -92,6 +93,7 @@ pub struct Block {
     pub radius: f64,
     pub allow: Vec<String>,
     pub meta: Option<Arc<Meta>>,
+    pub(super) print: BlockPrint,
 }
 
 impl Block {

@@ -31,7 +31,7 @@ pub fn spelt(command: &CommandKind) -> Option<String> {
 pub fn mismatch(key: &str, expected: &Value, npc: &NpcView, commands: &[String]) -> Option<Value> {
     let (doing, placement) = (&npc.doing, &npc.placement);
     let found = match key {
-        "state" => json!(doing.phase),
+        "state" => json!(<&str>::from(doing.phase)),
         "location" => json!(doing.location_id.as_ref().filter(|_| placement.road.is_none())),
         "destination" => json!(npc.trip.as_ref().and_then(|trip| trip.0.last()).map(|(location, _)| location)),
         "block" => json!(doing.block.as_ref().map(|block| &block.id)),
@@ -46,7 +46,7 @@ pub fn mismatch(key: &str, expected: &Value, npc: &NpcView, commands: &[String])
         "position" => json!(placement.position),
         "claims" => json!(npc.claims.iter().map(|claim| &claim.item_id).collect::<Vec<_>>()),
         "carrying" => json!(placement.carried_item_ids),
-        "failure" => json!(npc.last_failure.as_ref().map(|failure| failure.cause)),
+        "failure" => json!(npc.last_failure.as_ref().map(|failure| <&str>::from(failure.cause))),
         "need" => json!(doing.need_id),
         "needs" => json!(npc.needs.iter().cloned().collect::<BTreeMap<_, _>>()),
         "partners" => json!(npc.company.partner_ids),

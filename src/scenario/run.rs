@@ -101,7 +101,10 @@ impl Stage {
         if let Some(patch) = &step.edit {
             let town =
                 overlay(self.world.content(), patch, self.room).map_err(|problems| under(at.key("edit"), problems))?;
-            self.world.adopt(town.content);
+            let uncopied = |fault| {
+                Problem::new(Code::Contract, at.key("edit"), format!("a copy of the world {fault}"), "report this")
+            };
+            self.world.adopt(town.content).map_err(|fault| vec![uncopied(fault)])?;
             self.live_until(self.world.now());
         }
         for (name, manner) in &step.game {

@@ -5,7 +5,6 @@ mod backup;
 mod compose;
 mod database;
 mod edit;
-mod envelope;
 mod errors;
 pub mod journal;
 mod link;
@@ -21,7 +20,6 @@ use sqlx::SqliteTransaction;
 
 pub use database::{Database, is_database_file};
 pub use edit::{Edit, Edited};
-pub use envelope::{Envelope, Unopened};
 pub use errors::StoreError;
 pub use migrate::{Migrated, Replay, migrate, standing};
 pub use postgres::{Published, Unless};

@@ -33,7 +33,7 @@ impl BenchWorld {
     }
 
     pub fn save(&self) -> Vec<u8> {
-        self.0.save(&[])
+        self.0.save()
     }
 
     pub fn events(&self) -> u64 {

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use super::Town;
 use crate::source::{Source, statements};
 use crate::time::{Calendar, Clock, HOUR, TIME_LIMIT, parse_clock};
-use crate::world::{Advance, InputKind, Loaded, Settings, kinds};
+use crate::world::{Advance, InputKind, Loaded, Saved, Settings, kinds};
 
 pub fn times(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
@@ -49,13 +49,15 @@ pub fn save(patches: &[u8]) {
         let town = Town::from_json("town.json", include_str!("../../tests/fixtures/every_key.json")).unwrap();
         let mut world = town.start_world(Settings::default(), 0);
         world.advance(Advance::to(9 * HOUR));
-        (town, world.save(b""))
+        (town, world.save())
     });
     let (town, mut bytes) = (&SOUND.0, SOUND.1.clone());
     for [low, high, value] in patches.as_chunks().0 {
         bytes[usize::from(u16::from_le_bytes([*low, *high])) % SOUND.1.len()] = *value;
     }
-    let Ok(Loaded { mut world, .. }) = town.load_world(&bytes, b"") else { return assert!(!patches.is_empty()) };
+    let Ok(Loaded { mut world, .. }) = town.load_world(Saved::of_this_release(&bytes)) else {
+        return assert!(!patches.is_empty());
+    };
     world.npc_ids().for_each(|npc| drop(world.view(npc)));
     let embody = town.npc_ids().step_by(2).map(|id| InputKind::Embody(kinds::Npc { npc_id: id.to_owned() }).into());
     world.advance(Advance { inputs: embody.collect(), ..Advance::to(world.now()) });

@@ -22,7 +22,7 @@ use crate::content::{Atlas, Content, Item};
 use crate::problem::{InvalidContent, Problem};
 use crate::source::Source;
 use crate::time::Time;
-use crate::world::{Advance, InputKind, Loaded, Outcome, Settings, Unreadable, World, kinds};
+use crate::world::{Advance, HasRoom, InputKind, Loaded, Outcome, Saved, Settings, Unreadable, World, kinds};
 
 /// Checked and compiled content. It never changes, and every answer is a pure function of it and the query.
 #[derive(Debug)]
@@ -87,17 +87,12 @@ impl Town {
         Ok(world)
     }
 
-    pub(crate) fn load_world(&self, bytes: &[u8], content_key: &[u8]) -> Result<Loaded, Unreadable> {
-        self.load_world_while(&|| true, bytes, content_key)
+    pub(crate) fn load_world(&self, saved: Saved) -> Result<Loaded, Unreadable> {
+        self.load_world_while(&|_| true, saved)
     }
 
-    pub(crate) fn load_world_while(
-        &self,
-        has_room: &dyn Fn() -> bool,
-        bytes: &[u8],
-        content_key: &[u8],
-    ) -> Result<Loaded, Unreadable> {
-        World::load(bytes, self.content.clone(), content_key, read_item, has_room)
+    pub(crate) fn load_world_while(&self, has_room: HasRoom, saved: Saved) -> Result<Loaded, Unreadable> {
+        World::load(saved, self.content.clone(), read_item, has_room)
     }
 
     /// What works in the content, but probably not as meant.

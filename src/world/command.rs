@@ -37,7 +37,7 @@ pub enum CommandKind {
 }
 
 /// Whom an NPC is with. Empty if it is alone.
-#[derive(Clone, Debug, Default, PartialEq, serde::Deserialize, serde::Serialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Company {
     pub partner_ids: Vec<Id>,
     pub faces_id: Option<Id>,
@@ -111,4 +111,12 @@ pub struct Perform {
     /// For any other walk.
     pub strides: Vec<Stride>,
     pub variables: Vec<(&'static str, Id)>,
+}
+
+impl Doing {
+    pub(super) fn despawned() -> Self {
+        let (block, interrupt_id, need_id, awaited_ids, location_id, item_id) = Default::default();
+        let why = super::why::DESPAWNED.to_owned();
+        Self { phase: super::Phase::Despawned, block, interrupt_id, need_id, awaited_ids, location_id, item_id, why }
+    }
 }

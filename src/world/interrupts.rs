@@ -71,17 +71,21 @@ impl World {
         self.npc_mut(id).rare_mut().interrupts.retain(|other| other != name);
         let Some(interrupt) = self.state.interrupts.get_mut(name) else { return };
         let freed_mark = interrupt.members.remove(&id).flatten();
-        let heir = freed_mark.and_then(|_| interrupt.members.iter_mut().find(|(_, mark)| mark.is_none()));
-        if let Some((&heir, mark)) = heir {
-            *mark = freed_mark;
-            if self.npc(heir).rare().interrupt.as_ref() == Some(name) {
-                self.choose_again(heir, "a mark came free");
-            }
-            return;
-        }
         if interrupt.members.is_empty() {
             self.state.expiries.remove(&(interrupt.deadline, Expiry::Interrupt(name.clone())));
             self.state.interrupts.remove(name);
+        } else if let Some(mark) = freed_mark {
+            self.pass_on_mark(name, mark);
+        }
+    }
+
+    /// To the first member who has none.
+    pub(super) fn pass_on_mark(&mut self, name: &Id, mark: usize) {
+        let Some(interrupt) = self.state.interrupts.get_mut(name) else { return };
+        let Some((&heir, its_mark)) = interrupt.members.iter_mut().find(|(_, mark)| mark.is_none()) else { return };
+        *its_mark = Some(mark);
+        if self.npc(heir).rare().interrupt.as_ref() == Some(name) {
+            self.choose_again(heir, "a mark came free");
         }
     }
 

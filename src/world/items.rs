@@ -121,11 +121,7 @@ impl World {
         let stock = &mut self.state.stock;
         let id = ItemId(stock.next_id);
         stock.next_id += 1;
-        stock.added_by_name.insert(item.def.id.clone(), id);
-        if let Some(name) = item.def.name.clone().filter(|_| is_output) {
-            *stock.outputs.entry((item.location, name)).or_default() += 1;
-        }
-        stock.added.insert(id, Added { item, is_output });
+        stock.insert_added(id, Added { item, is_output });
         self.relocate(id, whereabouts);
     }
 

@@ -3,7 +3,6 @@
 //! `state/` is the data. The other files are the rules, each as an `impl World` for one concern.
 
 mod actions;
-mod adopt;
 mod advance;
 mod attention;
 mod branches;
@@ -38,7 +37,6 @@ mod task;
 #[cfg(test)]
 mod tests;
 mod timers;
-mod translate;
 mod travel;
 mod view;
 mod walking;
@@ -52,7 +50,7 @@ pub use command::*;
 pub use glance::{Furnishing, Glance, Occupant};
 pub use input::{Input, InputKind, Outcome, kinds};
 pub use queues::LongWait;
-pub use save::{Change, Fate, Handover, Loaded, SAVE_FORMAT, Unreadable};
+pub use save::{Change, Envelope, Fate, Handover, HasRoom, Loaded, Saved, Unopened, Unreadable};
 pub use state::{Cause, Policy, Settings};
 pub use view::*;
 
@@ -102,7 +100,7 @@ pub struct World {
 }
 
 /// What a world has done so far.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counters {
     /// Times that an NPC was woken.
     pub events: u64,
@@ -221,8 +219,11 @@ impl World {
     }
 
     fn send(&mut self, npc: NpcId, kind: CommandKind) -> u64 {
+        self.send_about(self.npc_name(npc).clone(), kind)
+    }
+
+    fn send_about(&mut self, npc_id: Id, kind: CommandKind) -> u64 {
         self.last_sequence += 1;
-        let npc_id = self.npc_name(npc).clone();
         self.outbox.push(Command { sequence: self.last_sequence, time: self.now(), npc_id, kind });
         self.last_sequence
     }

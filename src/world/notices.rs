@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::state::Failure;
 use super::{CommandKind, World};
-use crate::content::{Id, ItemId, NpcId};
+use crate::content::{Id, ItemId, LocationId, NpcId};
 
 #[derive(Debug, Default)]
 pub struct Subscriptions {
@@ -16,12 +16,15 @@ pub struct Subscriptions {
 impl World {
     /// A location's subscribers also hear of those who are bound for it or passing through.
     fn is_watched(&self, id: NpcId) -> bool {
-        let Subscriptions { everyone, npcs, locations } = &self.subscriptions;
         let npc = self.npc(id);
         let stops = npc.journey.iter().flat_map(|journey| &journey.stops).map(|(location, _)| *location);
-        *everyone
-            || npcs.contains(&id)
-            || (!locations.is_empty() && stops.chain(npc.location).any(|it| locations.contains(self.location_name(it))))
+        self.subscriptions.npcs.contains(&id) || self.is_watched_at(stops.chain(npc.location))
+    }
+
+    /// Whether the game hears of everyone who is at or between these.
+    pub(super) fn is_watched_at(&self, mut places: impl Iterator<Item = LocationId>) -> bool {
+        let Subscriptions { everyone, locations, .. } = &self.subscriptions;
+        *everyone || (!locations.is_empty() && places.any(|it| locations.contains(self.location_name(it))))
     }
 
     fn notify(&mut self, id: NpcId, notice: impl FnOnce(&Self) -> Option<CommandKind>) {

@@ -33,6 +33,22 @@ impl Journey {
         (to, (self.moment(now) - left_at) as f64 / (due_at - left_at).max(1) as f64)
     }
 
+    pub fn is_under_way(&self) -> bool {
+        self.halted_at == NEVER
+    }
+
+    /// Where one who stops at `time` is: the last location passed, and the road from there if it has been entered.
+    pub fn halted(&self, time: Time, is_embodied: bool) -> (LocationId, Option<Self>) {
+        let (mut leg, mut moment) = (self.leg(time), self.moment(time));
+        // Only the game can say that an embodied NPC has got somewhere, so a timetable leaves it just short.
+        while is_embodied && leg > 0 && moment == self.stops[leg].1 {
+            leg -= 1;
+            moment = (moment - 1).max(self.stops[leg].1);
+        }
+        let (behind, left_at) = self.stops[leg];
+        (behind, (moment > left_at).then(|| Self { stops: self.stops[leg..leg + 2].into(), halted_at: moment }))
+    }
+
     pub fn delay(&mut self, seconds: Time) {
         self.stops.iter_mut().for_each(|(_, time)| *time += seconds);
     }
@@ -128,19 +144,13 @@ impl World {
 
     /// Stops it where the timetable has it at `time`: at a location, or in the road between two.
     pub(super) fn halt(&mut self, id: NpcId, time: Time) {
-        let Some(journey) = self.npc_mut(id).journey.take_if(|journey| journey.halted_at == NEVER) else { return };
-        let (mut leg, mut moment) = (journey.leg(time), journey.moment(time));
-        // Only the game can say that an embodied NPC has got somewhere, so a timetable leaves it just short.
-        while self.npc(id).is_embodied && leg > 0 && moment == journey.stops[leg].1 {
-            leg -= 1;
-            moment = (moment - 1).max(journey.stops[leg].1);
-        }
-        let (behind, left_at) = journey.stops[leg];
+        let Some(journey) = self.npc_mut(id).journey.take_if(|journey| journey.is_under_way()) else { return };
+        let (behind, road) = journey.halted(time, self.npc(id).is_embodied);
         self.put_at(id, behind);
-        if moment > left_at {
+        if let Some(road) = road {
             let npc = self.npc_mut(id);
-            (npc.journey, npc.position) =
-                (Some(Box::new(Journey { stops: journey.stops[leg..leg + 2].into(), halted_at: moment })), None);
+            npc.journey = Some(Box::new(road));
+            npc.position = None;
         }
     }
 

@@ -8,6 +8,8 @@ use crate::content::NpcId;
 use crate::problem::{listed, quoted};
 use crate::time::{Clock, Time};
 
+pub const DESPAWNED: &str = "despawned, until it is spawned";
+
 impl World {
     pub(super) fn why(&self, id: NpcId) -> String {
         let npc = self.npc(id);
@@ -26,7 +28,7 @@ impl World {
             .map(|it| format!("{} failed: {}", it.action, it.detail))
             .unwrap_or_default();
         match (npc.phase, npc.duty) {
-            (Phase::Despawned, _) => "despawned, until it is spawned".to_owned(),
+            (Phase::Despawned, _) => DESPAWNED.to_owned(),
             (Phase::Suspended, _) => "suspended, until it is resumed".to_owned(),
             (Phase::Travelling, _) => {
                 format!("on the way to {} for {cause}", self.destination(id).map(name).unwrap_or_default())

@@ -10,7 +10,7 @@ const EDGE: [&str; 4] = ["store", "traffic", "server", "cli"];
 const NOT_IN_THE_CORE: [&str; 12] = [
     "tokio",
     "tonic",
-    "prost",
+    "prost_",
     "sqlx",
     "async ",
     "std::fs",

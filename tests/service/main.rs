@@ -4,6 +4,7 @@
 
 mod access;
 mod baselines;
+mod changed_content;
 mod checking;
 mod command_line;
 mod console;

@@ -132,10 +132,10 @@ fn a_save_loads_on_another_server_after_a_patch_and_says_what_changed() {
         said,
         [
             "item anvil SAVE_FATE_REMOVED",
-            "npc cut SAVE_FATE_REMOVED",
             "fact mood SAVE_FATE_EDITED",
-            "npc new SAVE_FATE_ADDED",
-            "npc brann SAVE_FATE_PLACED"
+            "npc brann SAVE_FATE_EDITED",
+            "npc cut SAVE_FATE_REMOVED",
+            "npc new SAVE_FATE_ADDED"
         ]
     );
     let npcs = server.call("ListNpcs", json!({"worldId": "w"})).unwrap()["npcs"].take();

@@ -2,6 +2,7 @@
 
 use super::Compiler;
 use crate::content::defs::ActivityDef;
+use crate::content::fingerprint::StepsPrint;
 use crate::content::{Activities, Activity, ActivityKind, StepTemplate};
 use crate::problem::{At, Code, Problem, quoted};
 
@@ -10,7 +11,8 @@ impl Compiler<'_, '_> {
         let mut activities = Activities::default();
         for def in built_in {
             let kind = def.id.parse().unwrap_or(ActivityKind::Custom);
-            let blank = Activity { kind, interaction_tag: None, requires_reservation: false, steps: Vec::new() };
+            let (steps, steps_print) = (Vec::new(), StepsPrint::of(&[]));
+            let blank = Activity { kind, interaction_tag: None, requires_reservation: false, steps, steps_print };
             activities.names.push(def.id.clone());
             activities.rows.push(self.changed(blank, def, At::ROOT));
         }
@@ -47,6 +49,7 @@ impl Compiler<'_, '_> {
                 actions: self.actions(&step.actions, at.index(index)).into(),
             });
             activity.steps = steps.collect();
+            activity.steps_print = StepsPrint::of(&activity.steps);
         }
         if let (Some(animation), Some(last)) = (&def.animation_tag, activity.steps.last_mut()) {
             last.animation_tag = Some(animation.clone());

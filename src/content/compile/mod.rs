@@ -57,6 +57,8 @@ pub fn content(defs: Definitions, built_in: &[ActivityDef], problems: &mut Vec<P
     content.needs.rows = needs;
     content.schedules.rows = schedules;
     content.npcs.rows = npcs;
+    content.chain_prints_in_format_1 = defs.chains.iter().map(super::fingerprint::of_a_chain_in_format_1).collect();
+    content.checksum = <sha2::Sha256 as sha2::Digest>::digest(super::json_text(&defs)).to_vec();
     content.defs = defs;
     content
 }

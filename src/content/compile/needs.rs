@@ -2,6 +2,7 @@
 
 use super::Compiler;
 use crate::content::defs::{BlockDef, NeedDef, WayDef};
+use crate::content::fingerprint::BlockPrint;
 use crate::content::{Block, Level, Need, Schedule};
 use crate::problem::{At, Code, Problem, quoted};
 use crate::time::Clock;
@@ -54,6 +55,8 @@ impl Compiler<'_, '_> {
             meta: def.meta.clone(),
             ..BlockDef::default()
         };
-        self.block(&block, listed, at)
+        let block = self.block(&block, listed, at)?;
+        let essence = WayDef { allow: None, meta: None, ..def.clone() };
+        Some(Block { print: BlockPrint::of(def, &essence, &self.content.activities[block.activity]), ..block })
     }
 }

@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use super::Compiler;
 use crate::content::defs::{BlockDef, ScheduleDef, entries};
+use crate::content::fingerprint::BlockPrint;
 use crate::content::{Activities, Activity, ActivityKind, Block, Id, NpcId, Place, Schedule};
 use crate::problem::{At, Code, Problem, quoted};
 use crate::time::{DailySpan, whole_seconds};
@@ -93,6 +94,7 @@ impl Compiler<'_, '_> {
             let message = format!("NPCs meet only on social and eat blocks, and this one is {}", quoted(&def.activity));
             self.problems.push(Problem::new(Code::Contract, at.key("with"), message, "remove `with`").on_key());
         }
+        let essence = BlockDef { id: None, allow: None, meta: None, ..def.clone() };
         Some(Block {
             id: def.effective_id(),
             listed,
@@ -114,6 +116,7 @@ impl Compiler<'_, '_> {
             position: def.position,
             radius: def.radius.unwrap_or(0.0),
             meta: def.meta.clone().map(Into::into),
+            print: BlockPrint::of(def, &essence, &content.activities[activity]),
         })
     }
 

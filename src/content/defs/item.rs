@@ -5,7 +5,7 @@ use super::{Meta, Point};
 use crate::content::Id;
 
 #[skip_serializing_none]
-#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ItemDef {
     pub id: Id,
@@ -23,7 +23,7 @@ pub struct ItemDef {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct OwnerDef {
     pub npc: Option<Id>,
@@ -31,7 +31,7 @@ pub struct OwnerDef {
     pub work: Option<Id>,
 }
 
-#[derive(Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(untagged)]
 pub enum SeatsDef {
     Count(u16),
@@ -39,7 +39,7 @@ pub enum SeatsDef {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SeatDef {
     pub position: Option<Point>,
@@ -51,7 +51,7 @@ pub struct SeatDef {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct PointOfInterestDef {
     pub action: Id,

@@ -34,7 +34,7 @@ use super::{FactValue, Id};
 pub type Meta = BTreeMap<String, String>;
 
 #[skip_serializing_none]
-#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Definitions {
     #[serde(rename = "$schema", skip_serializing)]
@@ -55,7 +55,7 @@ pub struct Definitions {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct CalendarDef {
     pub weekdays: Option<Vec<Id>>,
@@ -66,7 +66,7 @@ pub struct CalendarDef {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct SeasonDef {
     pub id: Id,
@@ -75,7 +75,7 @@ pub struct SeasonDef {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct VocabularyDef {
     pub animation_tags: Option<Vec<Id>>,
@@ -84,7 +84,7 @@ pub struct VocabularyDef {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct FactDef {
     pub id: Id,
@@ -94,7 +94,7 @@ pub struct FactDef {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct NpcDef {
     pub id: Id,

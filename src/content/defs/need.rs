@@ -5,7 +5,7 @@ use super::Meta;
 use crate::content::Id;
 
 #[skip_serializing_none]
-#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct NeedDef {
     pub id: Id,
@@ -18,7 +18,7 @@ pub struct NeedDef {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct WayDef {
     pub activity: Option<Id>,

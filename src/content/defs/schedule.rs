@@ -7,7 +7,7 @@ use crate::content::{Activities, Id};
 use crate::time::Clock;
 
 #[skip_serializing_none]
-#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ScheduleDef {
     pub id: Id,
@@ -19,7 +19,7 @@ pub struct ScheduleDef {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct BlockDef {
     pub id: Option<Id>,
@@ -68,7 +68,7 @@ pub enum YieldsToNeeds {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ActivityDef {
     pub id: Id,
@@ -81,7 +81,7 @@ pub struct ActivityDef {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct StepDef {
     pub action_type: Id,
@@ -90,7 +90,7 @@ pub struct StepDef {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct ChainDef {
     pub id: Id,

@@ -7,7 +7,7 @@ use crate::content::{FactValue, Id};
 use crate::time::Clock;
 
 #[skip_serializing_none]
-#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct WhenDef {
     pub days: Option<Vec<Id>>,
@@ -30,14 +30,14 @@ impl Every {
     }
 }
 
-#[derive(Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(untagged)]
 pub enum FactTestDef {
     Is(Values),
     Bounds(BoundsDef),
 }
 
-#[derive(Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
 #[serde(untagged)]
 pub enum Values {
     One(FactValue),
@@ -45,7 +45,7 @@ pub enum Values {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct BoundsDef {
     pub min: Option<f64>,
@@ -54,7 +54,7 @@ pub struct BoundsDef {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct HoursDef {
     pub start: Option<Clock>,

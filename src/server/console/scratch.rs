@@ -12,7 +12,7 @@ use super::invalid;
 use crate::server::errors::status;
 use crate::store::Revision;
 use crate::time::{Calendar, DAY, Time, day_of};
-use crate::world::{Advance, Settings, World};
+use crate::world::{Advance, Saved, Settings, World};
 
 const MOST_KEPT: usize = 8;
 pub const LONGEST_WEEK: i64 = 14;
@@ -81,10 +81,10 @@ impl Scratch {
 
     pub fn morning_of(&self, day: i64) -> Result<World, Status> {
         let mut mornings = self.mornings.lock().unwrap_or_else(PoisonError::into_inner);
-        let (town, key, wanted) = (&self.revision.town, &self.revision.checksum, (day - self.week.start) as usize);
+        let (town, wanted) = (&self.revision.town, (day - self.week.start) as usize);
         let mut world = match mornings.get(wanted).or(mornings.last()) {
             Some(bytes) => {
-                town.load_world(bytes, key)
+                town.load_world(Saved::of_this_release(bytes))
                     .map_err(|_| status(Code::Internal, "INTERNAL", "a scratch world cannot be read"))?
                     .world
             }
@@ -97,7 +97,7 @@ impl Scratch {
         };
         while mornings.len() <= wanted {
             live_until(&mut world, (self.week.start + mornings.len() as i64) * DAY);
-            mornings.push(world.snapshot(key));
+            mornings.push(world.snapshot());
         }
         Ok(world)
     }

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use tonic::Status;
+use tonic::{Code, Status};
 
 use super::encoder::Encoder;
+use crate::server::errors::status;
 use crate::server::{convert, wire};
 use crate::store::Revision;
 use crate::town::{QueryError, require_time};
-use crate::world::{Advance, Policy, World};
+use crate::world::{Advance, Policy, Unreadable, World};
 
 const LARGEST_BUDGET: u64 = 1_000_000;
 
@@ -58,11 +59,16 @@ impl Hosted {
         });
         encoder.listen(&mut self.world, |world| {
             if let Some(content) = content {
-                world.adopt(content);
+                world.adopt(content).map_err(uncopied)?;
             }
-            work(world)
-        })
+            Ok(work(world))
+        })?
     }
+}
+
+/// Only a fault of townclock's own can keep a world from reading its own records.
+pub fn uncopied(fault: Unreadable) -> Status {
+    status(Code::Internal, "INTERNAL", format!("a copy of the world {fault}"))
 }
 
 /// A world, and the copy of it that is stored.

@@ -80,7 +80,12 @@ impl Ledger {
         match self.replies.iter().find(|reply| reply.request_number == number) {
             _ if number == 0 || number > last => Ok(None),
             Some(reply) if reply.request_digest == digest => {
-                let mut response = wire::AdvanceResponse::decode(&reply.response[..]).unwrap_or_default();
+                let damaged = |_| {
+                    let message =
+                        format!("the stored reply to request {number} is damaged; send `resync` in a new one");
+                    status(Code::FailedPrecondition, "RESYNC_REQUIRED", message)
+                };
+                let mut response = wire::AdvanceResponse::decode(&reply.response[..]).map_err(damaged)?;
                 if let Some(end) = response.cursor.filter(|_| reply.command_count > 0) {
                     let start = wire::Cursor { sequence: end.sequence - reply.command_count, ..end };
                     match log.read(start, reply.command_count as usize, usize::MAX) {

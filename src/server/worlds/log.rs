@@ -133,8 +133,22 @@ impl Log {
         }
         let first = self.batches.partition_point(|Kept { batch, .. }| batch.first_sequence + batch.count <= after + 1);
         let unread = self.batches.range(first..).flat_map(|kept| kept.after(after));
-        let unread = unread.map(|bytes| WorldCommand::decode(bytes).unwrap_or_default());
-        Ok(Page::after(Cursor { epoch: self.epoch, sequence: after }, unread, most, room))
+        let (start, mut is_damaged) = (Cursor { epoch: self.epoch, sequence: after }, false);
+        let decoded = unread.zip(after + 1..).map_while(|(bytes, sequence)| {
+            let command = WorldCommand::decode(bytes).ok().filter(|command| command.sequence == sequence);
+            is_damaged = command.is_none();
+            command
+        });
+        let page = Page::after(start, decoded, most, room);
+        // A batch that was cut short ends early.
+        if is_damaged || (!page.has_more && page.cursor.sequence < self.last_sequence) {
+            let message = format!(
+                "the stored command {} is damaged; send a `resync` input, and read on from that reply",
+                page.cursor.sequence + 1
+            );
+            return Err(status(Code::FailedPrecondition, "RESYNC_REQUIRED", message));
+        }
+        Ok(page)
     }
 }
 
@@ -163,6 +177,17 @@ pub mod tests {
             |sequence| log.read(Cursor { epoch: 7, sequence }, 1, usize::MAX).map(|page| page.commands[0].sequence);
         (1000..2000).for_each(|sequence| assert_eq!(first_after(sequence).unwrap(), sequence + 1));
         assert!(first_after(999).unwrap_err().message().contains("resync"));
+    }
+
+    #[test]
+    fn a_damaged_command_is_an_error_and_never_an_empty_command() {
+        let whole = batch_of(1..4);
+        let cut_short = whole.bytes[..whole.bytes.len() - 1].to_vec();
+        for bytes in [[&whole.bytes[..4], &[0xff; 5]].concat(), cut_short] {
+            let mut log = Log::new(7, 0, 0);
+            log.append(Batch { bytes, ..whole.clone() }, 0);
+            assert!(log.read(Cursor::default(), 9, usize::MAX).err().unwrap().message().contains("is damaged"));
+        }
     }
 
     #[test]

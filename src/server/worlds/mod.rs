@@ -56,7 +56,7 @@ impl WorldService for WorldHandler {
 
     async fn get_world(&self, request: Request<wire::GetWorldRequest>) -> Reply<wire::GetWorldResponse> {
         let request = request.into_inner();
-        self.read(&request.world_id, |hosted| Ok(hosted.get_world())).await
+        self.read(&request.world_id, |hosted| hosted.get_world()).await
     }
 
     async fn list_worlds(&self, request: Request<wire::ListWorldsRequest>) -> Reply<wire::ListWorldsResponse> {

@@ -2,7 +2,7 @@
 
 use tonic::Status;
 
-use super::hosted::Hosted;
+use super::hosted::{Hosted, uncopied};
 use crate::content::LocationId;
 use crate::server::paging::{LARGEST_REPLY, bad_page_token, fill, page_size};
 use crate::server::{convert, wire};
@@ -12,12 +12,12 @@ use crate::town::{QueryError, Reason};
 const NOWHERE: LocationId = LocationId(u32::MAX);
 
 impl Hosted {
-    pub fn get_world(&self) -> wire::GetWorldResponse {
-        wire::GetWorldResponse {
+    pub fn get_world(&self) -> Result<wire::GetWorldResponse, Status> {
+        Ok(wire::GetWorldResponse {
             world: Some(self.describe()),
-            state_hash: format!("{:016x}", self.world.state_hash()),
+            state_hash: format!("{:016x}", self.world.state_hash().map_err(uncopied)?),
             facts: self.world.facts().into_iter().map(|(fact, value)| (fact.to_string(), value)).collect(),
-        }
+        })
     }
 
     pub fn get_npc(&self, request: &wire::GetNpcRequest) -> Result<wire::GetNpcResponse, Status> {

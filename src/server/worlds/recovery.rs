@@ -16,9 +16,9 @@ use super::turns::{EVENT_WEIGHT, weight_of};
 use crate::problem::quoted;
 use crate::server::errors::{LEAVE_THE_DATABASE, replica_full, status};
 use crate::store::journal::StoredWorld;
-use crate::store::{Envelope, Revision, StoreError};
+use crate::store::{Revision, StoreError};
 use crate::time::Time;
-use crate::world::{Advance, Loaded};
+use crate::world::{Advance, Envelope, Loaded, Saved};
 
 struct Recovered {
     hosted: Box<Hosted>,
@@ -100,11 +100,13 @@ fn replay(
     known_clock: Option<Time>,
     commands_kept: u64,
 ) -> Result<Recovered, String> {
-    let snapshot = Envelope::Snapshot.open(&snapshot).map_err(|error| format!("its snapshot {error}"))?;
+    let unopened = |error| format!("its snapshot {error}");
+    let deflated = Envelope::Snapshot.check(&snapshot).map_err(unopened)?;
+    let (format, snapshot) = (deflated.format, deflated.inflate().map_err(unopened)?);
     let (unreadable, revision) = ("its snapshot makes no sense", revisions[&row.revision].clone());
     let snapshot = Snapshot::decode(&snapshot[..]).map_err(|_| unreadable)?;
     let Loaded { world, changes } =
-        revision.town.load_world(&snapshot.world, &revision.checksum).map_err(|_| unreadable)?;
+        revision.town.load_world(Saved { format, bytes: &snapshot.world }).map_err(|_| unreadable)?;
     let mut log = Log::new(row.epoch as u64, snapshot.epoch_start, world.last_sequence());
     commands.into_iter().for_each(|batch| log.append(batch, commands_kept));
 
@@ -118,8 +120,9 @@ fn replay(
             .find_map(|(is_so, doubt)| is_so.then_some(doubt));
     for (position, revision, bytes) in records {
         let record = Record::decode(&bytes[..]).ok().filter(|_| position == ledger.position + 1);
-        let record = record.ok_or_else(|| format!("record {} of its journal is damaged", ledger.position + 1))?;
-        let is_faithful = hosted.replay(&record, &revisions[&revision]);
+        let damaged = || format!("record {} of its journal is damaged", ledger.position + 1);
+        let record = record.ok_or_else(damaged)?;
+        let is_faithful = hosted.replay(&record, &revisions[&revision]).map_err(|_| damaged())?;
         doubt = doubt.or((record.release != RELEASE).then_some("another release wrote its journal"));
         doubt = doubt.or((!is_faithful).then_some("its replay gave other commands"));
         record.replies.into_iter().for_each(|reply| ledger.remember(reply));
@@ -142,14 +145,13 @@ impl Hosted {
     }
 
     /// Whether the same commands came of it.
-    fn replay(&mut self, record: &Record, revision: &Arc<Revision>) -> bool {
+    fn replay(&mut self, record: &Record, revision: &Arc<Revision>) -> Result<bool, Status> {
         self.run_to(record.from_time);
-        let (advance, mut encoder) =
-            (record.request.as_ref().and_then(|request| read_advance(request).ok()), Encoder::default());
-        _ = self.on(revision, &mut encoder, |world| {
+        let (advance, mut encoder) = (record.request.as_ref().map(read_advance).transpose()?, Encoder::default());
+        self.on(revision, &mut encoder, |world| {
             advance.map(|it| world.advance(Advance { most_events: u64::MAX, stop_time: record.reached_time, ..it }))
-        });
+        })?;
         let (batch, _) = encoder.take(self.cursor(), 0);
-        batch.map(|batch| digest(&batch.bytes)).unwrap_or_default() == record.commands_digest
+        Ok(batch.map(|batch| digest(&batch.bytes)).unwrap_or_default() == record.commands_digest)
     }
 }

@@ -1,7 +1,5 @@
 //! `SaveWorld` and `LoadWorld`.
 
-use std::cell::Cell;
-
 use tonic::{Code, Status};
 
 use super::hosted::{Hosted, bytes_to_make};
@@ -14,11 +12,10 @@ use crate::server::paging::bad_page_token;
 use crate::server::retry::Ticket;
 use crate::server::tasks::off_the_executor;
 use crate::server::wire;
+use crate::store::Revision;
 use crate::store::journal::Remains;
-use crate::store::{Envelope, Revision, Unopened};
 use crate::town::QueryError;
-use crate::world::Handover;
-use crate::world::{Change, Fate, Loaded};
+use crate::world::{Change, Envelope, Fate, Handover, Loaded, Saved, Unopened, Unreadable};
 
 /// As base64 it still fits in a message.
 const LARGEST_CHUNK: usize = 2 << 20;
@@ -31,7 +28,7 @@ impl Session {
         let size = Some(usize::try_from(request.page_size).map_err(negative)?).filter(|size| *size > 0);
         let (host, id, token) = (self.host.clone(), self.id.clone(), request.page_token);
         let (number, offset, save) = if token.is_empty() {
-            let (bytes, time) = self.run(|it| Ok((it.world.save(&it.revision.checksum), it.world.now()))).await?;
+            let (bytes, time) = self.run(|it| Ok((it.world.save(), it.world.now()))).await?;
             drop(self);
             let bytes = off_the_executor(move || Ok(Envelope::Save.seal(&bytes)))
                 .await?
@@ -187,13 +184,12 @@ fn open(sealed: &[u8], revision: &Revision, memory: &Memory) -> Result<Loaded, S
     // For its bytes, and for what they add to a new world.
     let _memory = memory.reserve(2 * deflated.size as u64, "this save")?;
     let bytes = deflated.inflate().map_err(unopened)?;
-    let ran_out = Cell::new(false);
-    let has_room = || {
-        ran_out.set(memory.resident() > memory.ceiling);
-        !ran_out.get()
-    };
-    let loaded = revision.town.load_world_while(&has_room, &bytes, &revision.checksum);
-    loaded.map_err(|fault| if ran_out.get() { memory.refusal_of("this save") } else { invalid(fault.to_string()) })
+    let has_room = |bytes| memory.resident().saturating_add(bytes) <= memory.ceiling;
+    let loaded = revision.town.load_world_while(&has_room, Saved { format: deflated.format, bytes: &bytes });
+    loaded.map_err(|fault| match fault {
+        Unreadable::NoRoom => memory.refusal_of("this save"),
+        _ => invalid(fault.to_string()),
+    })
 }
 
 fn change(Change { kind, id, fate }: Change) -> wire::SaveChange {
@@ -204,7 +200,7 @@ fn change(Change { kind, id, fate }: Change) -> wire::SaveChange {
         Fate::Placed => wire::SaveFate::Placed,
     };
     wire::SaveChange {
-        kind: kind.to_owned(),
+        kind: <&str>::from(kind).to_owned(),
         id: id[..id.floor_char_boundary(LONGEST_ID)].to_owned(),
         fate: fate.into(),
     }

@@ -10,8 +10,9 @@ use super::session::Session;
 use super::stored::Snapshot;
 use crate::server::errors::limit_reached;
 use crate::server::tasks::off_the_executor;
+use crate::store::Receipt;
 use crate::store::journal::{Batch, Change, WorldRow};
-use crate::store::{Envelope, Receipt};
+use crate::world::Envelope;
 
 /// A snapshot is due when replay would cost about as much as writing one.
 const LEAST_BACKLOG: u64 = 1 << 20;
@@ -21,10 +22,6 @@ impl Hosted {
     fn row(&self, snapshot: i64, position: i64) -> WorldRow {
         let Self { epoch, is_pinned, revision, .. } = self;
         WorldRow { epoch: *epoch, is_pinned: *is_pinned, snapshot, revision: revision.number, position }
-    }
-
-    fn state(&self) -> Vec<u8> {
-        self.world.snapshot(&self.revision.checksum)
     }
 }
 
@@ -61,7 +58,7 @@ impl Session {
             (log.epoch_start(), log.first_kept())
         };
         let copied = match self.fresh_number().await {
-            Ok(key) => self.run(move |hosted| Ok((hosted.row(key, position), hosted.state()))).await,
+            Ok(key) => self.run(move |hosted| Ok((hosted.row(key, position), hosted.world.snapshot()))).await,
             Err(error) => Err(error),
         };
         drop(self);
@@ -113,7 +110,8 @@ impl Session {
         receipt: Option<Receipt>,
     ) -> Result<(Box<Hosted>, Result<(), Status>), Status> {
         let (epoch_start, key) = (epoch_start(&hosted, batch.as_ref()), self.fresh_number().await?);
-        let seal = move || (sealed(&Snapshot { world: hosted.state(), replies: Vec::new(), epoch_start }), hosted);
+        let seal =
+            move || (sealed(&Snapshot { world: hosted.world.snapshot(), replies: Vec::new(), epoch_start }), hosted);
         let (bytes, hosted) = self.go_on(seal).await?;
         let mut changes = vec![Change::Begin(hosted.row(key, 0))];
         changes.extend(

@@ -13,7 +13,7 @@ use crate::store::{Database, Replay, Seeds, migrate};
 use crate::world::Advance;
 
 async fn hash(host: &Arc<Host>, id: &str) -> String {
-    host.with_world(id, async |mut session| session.run(|it| Ok(it.get_world().state_hash)).await).await.unwrap()
+    host.with_world(id, async |mut session| session.run(|it| Ok(it.get_world()?.state_hash)).await).await.unwrap()
 }
 
 #[tokio::test]

@@ -146,12 +146,13 @@ impl World {
 
     pub(super) fn on_despawn(&mut self, input: &kinds::Npc) -> Applied {
         let id = self.living(&input.npc_id)?;
-        self.despawn(id, "it was despawned");
+        self.despawn(id);
         Ok(())
     }
 
     /// What it carried falls where it stood.
-    pub(in crate::world) fn despawn(&mut self, id: NpcId, reason: &'static str) {
+    fn despawn(&mut self, id: NpcId) {
+        let reason = "it was despawned";
         self.cancel_open_order(id, reason);
         self.withdraw(id, Phase::Despawned, reason);
         for name in self.npc(id).rare().interrupts.clone() {

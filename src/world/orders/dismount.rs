@@ -1,21 +1,19 @@
 //! Standing up, which the game is told of after the world has done it.
 
-use serde::{Deserialize, Serialize};
-
 use crate::content::defs::{Action, ActionKind, Point};
 use crate::content::{Id, NpcId};
 use crate::time::Time;
 use crate::world::state::Slot;
 use crate::world::{Perform, World};
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Dismount {
-    item_id: Option<Id>,
-    slot: u32,
-    point: Option<Point>,
-    seat_position: Option<Point>,
-    animation_tag: Option<String>,
-    carried_item_ids: Vec<Id>,
+    pub item_id: Option<Id>,
+    pub slot: u32,
+    pub point: Option<Point>,
+    pub seat_position: Option<Point>,
+    pub animation_tag: Option<String>,
+    pub carried_item_ids: Vec<Id>,
 }
 
 impl Dismount {
@@ -40,7 +38,7 @@ impl Dismount {
 }
 
 impl World {
-    pub(super) fn dismount(&self, id: NpcId, seat: Option<Slot>) -> Dismount {
+    pub(in crate::world) fn dismount(&self, id: NpcId, seat: Option<Slot>) -> Dismount {
         Dismount {
             item_id: seat.map(|seat| self.item_name(seat.item)),
             slot: seat.map_or(0, |seat| u32::from(seat.index) + 1),

@@ -9,33 +9,31 @@ use super::state::{NEVER, Phase, Slot, Stage};
 use super::{CommandKind, Company, World};
 use crate::content::NpcId;
 use crate::time::{MINUTE, Time, whole_seconds};
-use dismount::Dismount;
-use serde::{Deserialize, Serialize};
+pub use dismount::Dismount;
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Body {
-    order: Option<Order>,
+    pub order: Option<Order>,
     /// Why the open order no longer fits the NPC's state.
-    #[serde(skip)]
-    outdated_because: Option<&'static str>,
-    needs_placing: bool,
-    is_activity_announced: bool,
+    pub outdated_because: Option<&'static str>,
+    pub needs_placing: bool,
+    pub is_activity_announced: bool,
     /// The NPC has stood up, and the game has yet to be told.
-    owed_dismount: Option<Box<Dismount>>,
+    pub owed_dismount: Option<Box<Dismount>>,
     /// As the game was last told.
-    company: Company,
+    pub company: Company,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
-struct Order {
-    sequence: u64,
-    sent_at: Time,
-    kind: OrderKind,
-    deadline: Time,
+#[derive(Clone, Copy, Debug)]
+pub struct Order {
+    pub sequence: u64,
+    pub sent_at: Time,
+    pub kind: OrderKind,
+    pub deadline: Time,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
-enum OrderKind {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OrderKind {
     /// Its report finishes the NPC's stage.
     Stage,
     /// It lasts until it is cancelled.
@@ -161,16 +159,6 @@ impl World {
             seconds => seconds,
         };
         self.now() + 2 * expected_seconds + grace
-    }
-
-    /// Moves the link to the game over to new content.
-    pub(super) fn translate_bodies(&mut self, translate: impl Fn(NpcId) -> Option<NpcId>) {
-        self.bodies = std::mem::take(&mut self.bodies)
-            .into_iter()
-            .filter_map(|(id, body)| Some((translate(id)?, body)))
-            .collect();
-        self.unsynced = std::mem::take(&mut self.unsynced).into_iter().filter_map(&translate).collect();
-        self.set_deadline_timers();
     }
 
     pub(super) fn set_deadline_timers(&mut self) {

@@ -1,104 +1,155 @@
-//! One instant of a world as bytes, which load under the same content or under later content.
+//! One instant of a world as records, which load under the same content or under later content.
 //!
-//! The state keeps its indexes, and a catalogue gives the id of each one that is used. Loading maps every index back
-//! through its id, and trusts nothing: an NPC whose state no longer fits is placed by its schedule.
+//! `export/` turns a world into the records of `format.rs`, and `import/` makes a world of them. Everything that moves
+//! state goes through those two: a save, a snapshot, the state's hash, a save of format 1, and adopting new content.
 
-mod catalogue;
-mod fitting;
-mod load;
-mod matching;
-mod reader;
+mod envelope;
+mod export;
+mod format;
+mod format_1;
+mod handover;
+mod import;
+mod numbers;
 
-use serde::{Deserialize, Serialize};
+use std::sync::Arc;
 
-use super::orders::Body;
-use super::state::State;
-use super::translate::Renumbering;
-use super::{Counters, World};
-use crate::content::{Id, NpcId};
-use catalogue::Recorder;
-pub use load::{Change, Fate, Loaded, Unreadable};
+use prost::Message;
 
-/// The layout of the bytes.
-pub const SAVE_FORMAT: u32 = 1;
+use super::state::Phase;
+use super::{ReadItem, World};
+use crate::content::{Content, Fingerprints, Fnv};
+pub use envelope::{Envelope, Unopened};
+use export::Purpose;
+use format::{Entry, Record};
+pub use handover::Handover;
+use import::Importer;
+pub use import::{Change, Fate, Loaded};
 
-/// The link to the game, which a snapshot has and a save does not.
-#[derive(Default, Deserialize, Serialize)]
-struct Link {
-    bodies: Vec<(NpcId, Body)>,
-    handover: Handover,
-    first_sequence: u64,
-    counters: Counters,
+/// The format that is written.
+pub const SAVE_FORMAT: u32 = 2;
+
+/// Why the bytes cannot be loaded, in words that follow "the save".
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Unreadable {
+    #[error("does not hold a world")]
+    Senseless,
+    #[error("has {count} {things}, and a world may have {most}")]
+    TooMany { things: &'static str, count: usize, most: usize },
+    #[error("takes more memory than there is room for")]
+    NoRoom,
 }
 
-/// What a world that is loaded takes over from the one that it replaces.
-#[derive(Default, Deserialize, Serialize)]
-pub struct Handover {
-    last_sequence: u64,
-    watches_everyone: bool,
-    watched_npcs: Vec<Id>,
-    watched_locations: Vec<Id>,
+/// The bytes of a save or snapshot, out of their envelope.
+#[derive(Clone, Copy)]
+pub struct Saved<'a> {
+    pub format: u32,
+    pub bytes: &'a [u8],
 }
 
-impl Handover {
-    pub fn after(last_sequence: u64) -> Self {
-        Self { last_sequence, ..Self::default() }
+impl<'a> Saved<'a> {
+    pub fn of_this_release(bytes: &'a [u8]) -> Self {
+        Self { format: SAVE_FORMAT, bytes }
     }
 }
 
-fn append(bytes: Vec<u8>, value: &impl Serialize) -> Vec<u8> {
-    // Encoding fails only for a list of unknown length, which the state does not have.
-    postcard::to_extend(value, bytes).unwrap_or_default()
+/// Whether so many more bytes of memory may be taken. A few bytes of a save may stand for a great deal.
+pub type HasRoom<'a> = &'a dyn Fn(u64) -> bool;
+
+fn append(bytes: &mut Vec<u8>, record: Record) {
+    let entry = Entry { record: Some(record) };
+    prost::encoding::encode_varint(entry.encoded_len() as u64, bytes);
+    entry.encode_raw(bytes);
+}
+
+fn read_records(mut bytes: &[u8], has_room: HasRoom, importer: &mut Importer) -> Result<(), Unreadable> {
+    const BYTES_BETWEEN_QUESTIONS: usize = 1 << 18;
+    /// Two bytes can stand for an empty entry of a list, which takes up to 64 and may have as much spare.
+    const MOST_GROWTH: u64 = 64;
+    let mut unasked = 0;
+    while !bytes.is_empty() {
+        let length = prost::decode_length_delimiter(&mut bytes).map_err(|_| Unreadable::Senseless)?;
+        let entry = bytes.split_off(..length).ok_or(Unreadable::Senseless)?;
+        unasked += length + 1;
+        if unasked > BYTES_BETWEEN_QUESTIONS {
+            unasked = 0;
+            has_room(length as u64 * MOST_GROWTH).then_some(()).ok_or(Unreadable::NoRoom)?;
+        }
+        if let Some(record) = Entry::decode(entry).map_err(|_| Unreadable::Senseless)?.record {
+            importer.take(record)?;
+        }
+    }
+    Ok(())
 }
 
 impl World {
-    /// The game state alone. `content_key` is anything that differs between two contents.
-    pub fn save(&self, content_key: &[u8]) -> Vec<u8> {
-        self.write(content_key, None)
+    /// The game state alone.
+    pub fn save(&self) -> Vec<u8> {
+        self.encoded(Purpose::Save)
     }
 
     /// With who is embodied and their open orders, so that the same commands follow.
-    pub fn snapshot(&self, content_key: &[u8]) -> Vec<u8> {
-        let bodies = self.bodies.iter().map(|(id, body)| (*id, body.clone())).collect();
-        let (first_sequence, counters) = (self.first_sequence, self.counters);
-        self.write(content_key, Some(Link { bodies, handover: self.handover(), first_sequence, counters }))
+    pub fn snapshot(&self) -> Vec<u8> {
+        self.encoded(Purpose::Snapshot)
     }
 
-    fn write(&self, content_key: &[u8], link: Option<Link>) -> Vec<u8> {
-        let recorder = Recorder::new(self);
-        State::without_npcs(&self.content, self.settings(), self.now()).copy_common(&self.state, &recorder);
-        recorder.added(&self.state.stock, |_| true);
-        let npcs = self.npc_ids().map(|id| recorder.npc_state(self.caught_up(id).into_owned()));
-        let npcs = npcs.fold(Vec::new(), |bytes, npc| append(bytes, &npc));
-        let mut bytes = append(Vec::new(), &(recorder.catalogue(content_key), &self.state, link));
-        bytes.extend(npcs);
+    fn encoded(&self, purpose: Purpose) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        export::run(self, purpose, &mut |record| append(&mut bytes, record));
         bytes
     }
 
-    pub fn handover(&self) -> Handover {
-        Handover {
-            last_sequence: self.last_sequence,
-            watches_everyone: self.subscriptions.everyone,
-            watched_npcs: self.subscriptions.npcs.iter().map(|npc| self.npc_name(*npc).clone()).collect(),
-            watched_locations: self.subscriptions.locations.iter().cloned().collect(),
+    /// Takes a save or a snapshot. After a save, nobody is embodied.
+    pub fn load(
+        saved: Saved,
+        content: Arc<Content>,
+        read_item: ReadItem,
+        has_room: HasRoom,
+    ) -> Result<Loaded, Unreadable> {
+        let fingerprints = if saved.format == 1 { Fingerprints::Format1 } else { Fingerprints::Current };
+        let mut importer = Importer::new(content, read_item, fingerprints);
+        match saved.format {
+            1 => format_1::convert(saved.bytes, has_room, &mut |record| importer.take(record))?,
+            _ => read_records(saved.bytes, has_room, &mut importer)?,
         }
+        Ok(importer.finish()?.resume())
     }
 
-    /// Sequences run on, and a report of an earlier one is refused.
-    pub fn take_over(&mut self, handover: Handover) {
-        (self.last_sequence, self.first_sequence) = (handover.last_sequence, handover.last_sequence + 1);
-        self.subscriptions.everyone = handover.watches_everyone;
-        self.subscriptions.npcs =
-            handover.watched_npcs.iter().filter_map(|it| self.content.npcs.names.find(it)).collect();
-        self.subscriptions.locations = handover.watched_locations.into_iter().collect();
+    /// Moves on to other content, exactly as a snapshot would load under it. After an error the world is as it was.
+    pub fn adopt(&mut self, content: Arc<Content>) -> Result<(), Unreadable> {
+        if !Arc::ptr_eq(&self.content, &content) {
+            let mut imported = self.copy_under(content, Purpose::Snapshot)?;
+            imported.world.outbox = std::mem::take(&mut self.outbox);
+            #[cfg(test)]
+            imported.world.audit.clone_from(&self.audit);
+            *self = imported.resume().world;
+        }
+        Ok(())
     }
 
-    /// For a replay that sent fewer commands than the game has heard.
-    pub fn skip_sequences_to(&mut self, last: u64) {
-        self.last_sequence = self.last_sequence.max(last);
+    fn copy_under(&self, content: Arc<Content>, purpose: Purpose) -> Result<import::Imported, Unreadable> {
+        let mut importer = Importer::new(content, self.read_item, Fingerprints::Current);
+        let mut outcome = Ok(());
+        export::run(self, purpose, &mut |record| {
+            if outcome.is_ok() {
+                outcome = importer.take(record);
+            }
+        });
+        outcome.and_then(|()| importer.finish())
     }
 
-    pub fn last_sequence(&self) -> u64 {
-        self.last_sequence
+    /// That of the world as it would be after saving and loading, so with every body released. It is the same on every
+    /// machine. The content, subscriptions and the commands that were sent play no part.
+    pub fn state_hash(&self) -> Result<u64, Unreadable> {
+        let changes_when_released = |id| self.npc(id).ends_at <= self.now() || self.npc(id).phase == Phase::GaveUp;
+        if self.bodies.keys().copied().any(changes_when_released) {
+            return self.copy_under(self.content.clone(), Purpose::Save)?.resume().world.state_hash();
+        }
+        let (mut hash, mut bytes) = (Fnv::START, Vec::new());
+        export::run(self, Purpose::Hash, &mut |record| {
+            bytes.clear();
+            append(&mut bytes, record);
+            hash = hash.bytes(&bytes);
+        });
+        Ok(hash.0)
     }
 }

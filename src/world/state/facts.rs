@@ -2,13 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
-
 use crate::content::{FactId, FactValue};
 use crate::time::Time;
 
 /// When a temporary value ends, the lasting one under it comes back.
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Layered<T> {
     lasting: Option<T>,
     temporary: Option<(T, Time)>,
@@ -18,11 +16,19 @@ impl<T> Layered<T> {
     pub const UNSET: Self = Self { lasting: None, temporary: None };
 
     pub fn current(&self) -> Option<&T> {
-        self.temporary.as_ref().map(|(value, _)| value).or(self.lasting.as_ref())
+        self.temporary().or(self.lasting())
+    }
+
+    pub fn lasting(&self) -> Option<&T> {
+        self.lasting.as_ref()
+    }
+
+    pub fn temporary(&self) -> Option<&T> {
+        self.temporary.as_ref().map(|(value, _)| value)
     }
 
     pub fn values(&self) -> impl Iterator<Item = &T> {
-        self.lasting.iter().chain(self.temporary.iter().map(|(value, _)| value))
+        self.lasting().into_iter().chain(self.temporary())
     }
 
     pub fn until(&self) -> Option<Time> {
@@ -40,40 +46,13 @@ impl<T> Layered<T> {
     pub fn expire(&mut self) {
         self.temporary = None;
     }
-
-    /// Keeps the values that `translate` knows.
-    pub fn translated<U>(self, translate: impl Fn(T) -> Option<U>) -> Layered<U> {
-        let temporary = self.temporary.and_then(|(value, until)| Some((translate(value)?, until)));
-        Layered { lasting: self.lasting.and_then(translate), temporary }
-    }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(from = "AsJson", into = "AsJson")]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct FactBook {
     layers: BTreeMap<FactId, Layered<FactValue>>,
     /// The top of each of the layers, as conditions read them.
     current: Vec<(FactId, FactValue)>,
-}
-
-/// A value is told from another kind by its JSON.
-type AsJson = Vec<(FactId, Layered<String>)>;
-
-impl From<FactBook> for AsJson {
-    fn from(book: FactBook) -> Self {
-        let as_json = |value: FactValue| serde_json::to_string(&value).ok();
-        book.layers.into_iter().map(|(fact, layers)| (fact, layers.translated(as_json))).collect()
-    }
-}
-
-impl From<AsJson> for FactBook {
-    fn from(saved: AsJson) -> Self {
-        let mut book = Self::EMPTY;
-        for (fact, layers) in saved {
-            book.edit(fact, |it| *it = layers.translated(|json| serde_json::from_str(&json).ok()));
-        }
-        book
-    }
 }
 
 impl FactBook {

@@ -1,13 +1,11 @@
 //! What went wrong.
 
-use serde::{Deserialize, Serialize};
 use strum::IntoStaticStr;
 
 use crate::time::Time;
 
 /// Why an action or order failed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize, IntoStaticStr)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Cause {
     // The first four are in the order of how near a search came.
@@ -21,7 +19,7 @@ pub enum Cause {
     Reported,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Failure {
     pub cause: Cause,
     /// The action's name, a step's, a need's, or `navigate`.

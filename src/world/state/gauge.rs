@@ -1,18 +1,17 @@
 //! One need of one NPC. Its level is a function of time.
 
-use serde::{Deserialize, Serialize};
-
 use super::NEVER;
 use crate::content::Level;
 use crate::time::TIME_LIMIT;
 use crate::time::Time;
 
-#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Gauge {
-    since: Time,
-    level: Level,
+    pub since: Time,
+    /// As of `since`.
+    pub level: Level,
     /// The change in a second.
-    rate: i32,
+    pub rate: i32,
     /// It could not be met, and is not tried again before this time.
     pub put_off_until: Time,
     /// While the NPC is seeing to it: from when it will wait no longer.

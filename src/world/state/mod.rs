@@ -1,11 +1,10 @@
 //! A world's game state. All of it is plain data: cursors into shared content, never closures.
 //!
-//! These types are also the layout of saves, so a change to one needs a new `SAVE_FORMAT`.
+//! Saves have types of their own, so a new field needs a place in `save/format.rs`, `export/` and `import/`.
 
 mod facts;
 mod failure;
 mod gauge;
-mod hash;
 mod holders;
 mod npc;
 mod stock;
@@ -13,12 +12,9 @@ mod task;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::{Deserialize, Serialize};
-
 pub use facts::{FactBook, Layered};
 pub use failure::{Cause, Failure};
 pub use gauge::Gauge;
-pub use hash::fingerprint;
 pub use holders::{Holder, HolderTable, Holders};
 pub use npc::*;
 pub use stock::{Added, Stock, Whereabouts};
@@ -31,7 +27,7 @@ use crate::time::Time;
 /// A timer that is not set.
 pub const NEVER: Time = Time::MAX;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Settings {
     pub seed: u64,
     pub policy: Policy,
@@ -40,7 +36,7 @@ pub struct Settings {
 }
 
 /// What becomes of an embodied NPC whose orders keep failing.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Policy {
     #[default]
@@ -48,12 +44,9 @@ pub enum Policy {
     Teleport,
 }
 
-/// What is skipped follows from the rest. The NPCs are written one by one.
-#[derive(Deserialize, Serialize)]
 pub struct State {
     pub settings: Settings,
     pub now: Time,
-    #[serde(skip)]
     pub npcs: Vec<Npc>,
     /// For each NPC, one for each need of the content.
     pub gauges: Vec<Gauge>,
@@ -62,17 +55,14 @@ pub struct State {
     pub objects: BTreeMap<Id, (LocationId, Option<Point>)>,
     pub stock: Stock,
     /// Who waits for something at each location, by ticket.
-    #[serde(skip)]
     pub queues: BTreeMap<(LocationId, u64), NpcId>,
     /// NPCs on their way to an item who choose again when the items there change.
     pub trackers: BTreeSet<(LocationId, NpcId)>,
     /// NPCs with no route.
     pub stranded: BTreeSet<NpcId>,
     /// NPCs that follow, or have followed, another schedule than the content's.
-    #[serde(skip)]
     pub reassigned: BTreeSet<NpcId>,
     pub interrupts: BTreeMap<Id, Interrupt>,
-    #[serde(skip)]
     pub expiries: BTreeSet<(Time, Expiry)>,
     /// Locations that only the game has named, in content that takes them as they come.
     pub met_locations: Vec<Id>,
@@ -87,7 +77,7 @@ pub enum Expiry {
     Interrupt(Id),
 }
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Interrupt {
     /// Of two, the greater goes first: the priority, then the later one.
     pub rank: (i32, u64),
@@ -98,7 +88,7 @@ pub struct Interrupt {
     pub members: BTreeMap<NpcId, Option<usize>>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum InterruptTarget {
     Marks(LocationId, Id),
     Item(ItemId),
@@ -107,16 +97,11 @@ pub enum InterruptTarget {
 impl State {
     pub fn new(content: &Content, settings: Settings, now: Time) -> Self {
         let npcs = vec![Npc::default(); content.npcs.rows.len()];
-        let gauges = vec![Gauge::full(now); npcs.len() * content.needs.rows.len()];
-        Self { npcs, gauges, ..Self::without_npcs(content, settings, now) }
-    }
-
-    pub fn without_npcs(content: &Content, settings: Settings, now: Time) -> Self {
         Self {
             settings,
             now,
-            npcs: Vec::new(),
-            gauges: Vec::new(),
+            gauges: vec![Gauge::full(now); npcs.len() * content.needs.rows.len()],
+            npcs,
             facts: FactBook::default(),
             objects: BTreeMap::new(),
             stock: Stock::new(content),

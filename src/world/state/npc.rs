@@ -1,6 +1,5 @@
 //! One NPC's state.
 
-use serde::{Deserialize, Serialize, Serializer};
 use smallvec::SmallVec;
 use strum::IntoStaticStr;
 
@@ -9,7 +8,7 @@ use crate::content::defs::Point;
 use crate::content::{Id, ItemId, LocationId, NeedId, ScheduleId};
 use crate::time::Time;
 
-#[derive(Clone, Debug, Deserialize, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Npc {
     pub phase: Phase,
     /// On a journey, where that began. None only for one who has never been anywhere.
@@ -35,20 +34,16 @@ pub struct Npc {
     pub failed_orders: u8,
     /// While it is being placed, the walks of its steps take no time.
     pub is_being_placed: bool,
-    #[serde(serialize_with = "none_if_empty")]
     pub rare: Option<Box<Rare>>,
-    #[serde(skip)]
     pub is_embodied: bool,
     /// Its task stands where it entered a loop, and is worked out when asked for.
-    #[serde(skip)]
     pub is_coasting: bool,
     /// It is on the world's list of those who have changed in this second.
-    #[serde(skip)]
     pub is_stirred: bool,
 }
 
 /// What most NPCs never have.
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Rare {
     pub chain_claims: Vec<Slot>,
     /// The last is the one in hand.
@@ -87,13 +82,20 @@ static NOTHING_RARE: Rare = Rare {
     purchase: None,
 };
 
-fn none_if_empty<S: Serializer>(rare: &Option<Box<Rare>>, serializer: S) -> Result<S::Ok, S::Error> {
-    rare.as_deref().filter(|it| **it != NOTHING_RARE).serialize(serializer)
+impl Default for Rare {
+    fn default() -> Self {
+        NOTHING_RARE.clone()
+    }
+}
+
+impl Rare {
+    pub fn is_empty(&self) -> bool {
+        *self == NOTHING_RARE
+    }
 }
 
 /// What an NPC is up to.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize, IntoStaticStr)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 pub enum Phase {
     /// No block is active.
@@ -111,14 +113,13 @@ pub enum Phase {
     GaveUp,
     Suspended,
     Despawned,
-    /// Between two of the others, within one second. It comes last, or skipping it would renumber them.
+    /// Between two of the others, within one second.
     #[default]
-    #[serde(skip_deserializing)]
     Undecided,
 }
 
 /// One day's occurrence of a block, or one go at a way of meeting a need.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Duty {
     pub source: Source,
     pub block: u32,
@@ -126,26 +127,26 @@ pub struct Duty {
     pub location: LocationId,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Source {
     Schedule(ScheduleId),
     Need(NeedId),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Slot {
     pub item: ItemId,
     pub index: u16,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Posture {
     Standing,
     /// Without a slot, on a seat that only the game knows.
     Seated(Option<Slot>),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Target {
     Item(ItemId),
     /// Whatever has the block's tag, in a place whose objects the game owns.
@@ -155,7 +156,7 @@ pub enum Target {
 /// Most journeys are from a house, over a square, to another.
 pub type Stops = SmallVec<[(LocationId, Time); 3]>;
 
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Journey {
     /// At least two, each with the time it is reached.
     pub stops: Stops,
@@ -164,7 +165,7 @@ pub struct Journey {
 }
 
 /// A place in a location's queue.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Wait {
     pub location: LocationId,
     pub ticket: u64,
@@ -202,7 +203,7 @@ impl Npc {
     }
 
     pub fn rare_mut(&mut self) -> &mut Rare {
-        self.rare.get_or_insert_with(|| Box::new(NOTHING_RARE.clone()))
+        self.rare.get_or_insert_default()
     }
 
     pub fn is_at(&self, location: LocationId) -> bool {
@@ -214,7 +215,7 @@ impl Npc {
     }
 
     pub fn is_moving_between_locations(&self) -> bool {
-        self.journey.as_ref().is_some_and(|journey| journey.halted_at == NEVER)
+        self.journey.as_ref().is_some_and(|journey| journey.is_under_way())
     }
 
     pub fn stage(&self) -> Option<Stage> {
@@ -247,7 +248,7 @@ impl Npc {
 
     /// Gives back the memory of rare state that it no longer has.
     pub fn shed_rare(&mut self) {
-        self.rare.take_if(|rare| **rare == NOTHING_RARE);
+        self.rare.take_if(|rare| rare.is_empty());
     }
 
     pub fn occasion(&self) -> Occasion {

@@ -1,13 +1,11 @@
 //! How far an NPC has got with its activity.
 
-use serde::{Deserialize, Serialize};
-
 use super::{Slot, Target};
 use crate::content::defs::Point;
 use crate::content::{ChainId, Id, ItemId};
 use crate::time::Time;
 
-#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Task {
     pub cursor: Cursor,
     pub stage: Stage,
@@ -18,7 +16,7 @@ pub struct Task {
 }
 
 /// One action in shared content.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Cursor {
     pub step: u32,
     /// Without one, the step's own actions, or what an interrupt does by default.
@@ -26,7 +24,7 @@ pub struct Cursor {
     pub action: u32,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Stage {
     /// About to take the step's claim, in this second.
     #[default]
@@ -53,7 +51,7 @@ pub enum Stage {
 }
 
 /// What an action has chosen.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Aim {
     pub goal: Option<Point>,
     pub target: Option<Target>,
@@ -65,7 +63,7 @@ pub struct Aim {
 }
 
 /// Which walk this is, of an action that makes many or has a pace of its own.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Leg {
     #[default]
     Only,
@@ -84,7 +82,7 @@ pub enum Leg {
     Roam,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Haunt {
     Hub,
     Store,
@@ -92,7 +90,7 @@ pub enum Haunt {
 }
 
 /// A `distance_check` whose branch is running.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Check {
     pub cursor: Cursor,
     pub is_near: bool,
@@ -102,7 +100,7 @@ pub struct Check {
 }
 
 /// How far one `patrol` action has got, if past its first waypoint.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bookmark {
     pub cursor: Cursor,
     pub next: u16,
@@ -110,7 +108,7 @@ pub struct Bookmark {
 }
 
 /// What a bookmark holds for. A patrol with an end starts over on another occasion.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Occasion {
     Any,
     /// By its start.
@@ -119,7 +117,7 @@ pub enum Occasion {
 }
 
 /// The chain variables of a shopper. Any of these items may be removed meanwhile, so they go by name.
-#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Purchase {
     pub table: Id,
     pub item: Id,

@@ -55,7 +55,7 @@ fn play_badly(seed: u64, world: &mut World, game: &mut FakeGame, dice: &mut Dice
         commands.extend(turn(world, game, dice, more));
         match dice.below(400) {
             0 => world.jump(world.now() + dice.below(12 * HOUR) - 4 * HOUR),
-            1 | 2 => world.adopt(towns::town(seed, turns).content),
+            1 | 2 => world.adopt(towns::town(seed, turns).content).unwrap(),
             _ if world.now() >= 2 * DAY => break,
             _ => continue,
         }
@@ -123,7 +123,7 @@ fn the_same_content_seed_and_inputs_give_the_same_commands() {
         let [first, second] = [(); 2].map(|()| {
             let mut world = audited(seed);
             world.watch_everyone();
-            (play_badly(seed, &mut world, &mut FakeGame::default(), &mut Dice::new(seed)), world.state_hash())
+            (play_badly(seed, &mut world, &mut FakeGame::default(), &mut Dice::new(seed)), world.state_hash().unwrap())
         });
         assert!(first == second && first.0.len() > 100);
     });
@@ -152,10 +152,10 @@ fn skipping_equals_ticking() {
         skipped.advance(Advance { inputs: script.clone(), ..Advance::to(week) });
         // The first towns go through all 604,800 seconds one by one.
         tick(&mut ticked, &script, week, || if seed < 2 { 1 } else { 1 + dice.below(2 * HOUR) });
-        assert_eq!(skipped.state_hash(), ticked.state_hash());
+        assert_eq!(skipped.state_hash().unwrap(), ticked.state_hash().unwrap());
         assert!(skipped.npc_ids().all(|npc| skipped.view(npc) == ticked.view(npc)));
         ticked.advance(Advance::to(week + 1));
-        assert_ne!(skipped.state_hash(), ticked.state_hash());
+        assert_ne!(skipped.state_hash().unwrap(), ticked.state_hash().unwrap());
     });
 }
 
@@ -169,7 +169,7 @@ fn with_skip_embodied_npcs_end_as_simulated_ones_do() {
             let to_time = simulated.now() + 1 + dice.below(HOUR);
             simulated.advance(Advance::to(to_time));
             embodied.advance(Advance { skip: true, ..Advance::to(to_time) });
-            assert_eq!(simulated.state_hash(), embodied.state_hash());
+            assert_eq!(simulated.state_hash().unwrap(), embodied.state_hash().unwrap());
         }
     });
 }
@@ -184,7 +184,10 @@ fn adopting_the_same_content_changes_nothing_and_sends_nothing() {
             turn(&mut world, &mut game, &mut dice, more);
             if dice.chance(5) {
                 let before: Vec<_> = world.npc_ids().map(|npc| world.view(npc)).collect();
-                world.adopt(towns::town(seed, 0).content);
+                // Under another checksum, the engine cannot tell that nothing has changed.
+                let mut content = towns::town(seed, 0).content;
+                std::sync::Arc::get_mut(&mut content).unwrap().checksum.truncate(dice.pick(&[0, 1, 32]));
+                world.adopt(content).unwrap();
                 assert_eq!(world.take_commands(), []);
                 world.npc_ids().zip(before).for_each(|(npc, before)| assert_eq!(world.view(npc), before));
             }

@@ -6,16 +6,14 @@ use super::fake_game::FakeGame;
 use super::promises::{audited, script, turn};
 use super::{Dice, audit, for_each_seed, towns};
 use crate::time::{DAY, HOUR};
-use crate::world::{Advance, Fate, Loaded, Outcome, Phase, World};
+use crate::world::{Advance, Fate, Loaded, Outcome, Phase, Saved, World};
 
 fn load(bytes: &[u8], seed: u64, edition: u64) -> Loaded {
-    let mut loaded = towns::town(seed, edition).load_world(bytes, &edition.to_le_bytes()).unwrap();
+    let mut loaded = towns::town(seed, edition).load_world(Saved::of_this_release(bytes)).unwrap();
     loaded.world.audit = Some(audit::after_every_event);
     audit::at_rest(&loaded.world);
     loaded
 }
-
-const FIRST_EDITION: [u8; 8] = [0; 8];
 
 /// A world at some moment of a game that misbehaves.
 fn played(seed: u64, dice: &mut Dice) -> World {
@@ -40,9 +38,9 @@ fn saving_and_loading_changes_nothing_about_what_follows() {
                 world.advance(Advance { inputs: inputs.clone(), ..Advance::to(to_time) });
             }
             assert_eq!(straight.take_commands(), reloaded.take_commands());
-            let Loaded { mut world, changes } = load(&reloaded.save(&FIRST_EDITION), seed, 0);
+            let Loaded { mut world, changes } = load(&reloaded.save(), seed, 0);
             world.take_over(reloaded.handover());
-            assert_eq!((changes, world.state_hash()), (Vec::new(), straight.state_hash()));
+            assert_eq!((changes, world.state_hash().unwrap()), (Vec::new(), straight.state_hash().unwrap()));
             reloaded = world;
         }
     });
@@ -62,10 +60,10 @@ fn after_a_snapshot_the_same_commands_follow_for_embodied_npcs_too() {
             let replayed = restored.advance(Advance { stop_time: first.reached_time, ..advance() });
             let commands = straight.take_commands();
             assert_eq!((first.outcomes, &commands), (replayed.outcomes, &restored.take_commands()));
-            assert_eq!(straight.state_hash(), restored.state_hash());
+            assert_eq!(straight.state_hash().unwrap(), restored.state_hash().unwrap());
             commands.into_iter().for_each(|command| game.answer(command, &mut dice));
             if dice.chance(15) {
-                let Loaded { world, changes } = load(&restored.snapshot(&FIRST_EDITION), seed, 0);
+                let Loaded { world, changes } = load(&restored.snapshot(), seed, 0);
                 assert_eq!(changes, []);
                 restored = world;
             }
@@ -75,19 +73,76 @@ fn after_a_snapshot_the_same_commands_follow_for_embodied_npcs_too() {
 
 #[test]
 fn a_save_loads_under_edited_content_and_death_holds() {
-    let placed = AtomicUsize::new(0);
+    let disturbed = AtomicUsize::new(0);
     for_each_seed(60, |seed| {
         let before = played(seed, &mut Dice::new(seed));
-        let Loaded { mut world, changes } = load(&before.save(&FIRST_EDITION), seed, 1 + seed % 5);
+        let Loaded { mut world, changes } = load(&before.save(), seed, 1 + seed % 5);
         for (id, was) in world.npc_ids().filter_map(|id| Some((id, before.require_npc(world.npc_name(id)).ok()?))) {
             assert_eq!(world.npc(id).phase == Phase::Despawned, before.npc(was).phase == Phase::Despawned);
         }
-        placed.fetch_add(changes.iter().filter(|it| it.fate == Fate::Placed).count(), Ordering::Relaxed);
+        disturbed.fetch_add(changes.iter().filter(|it| it.fate == Fate::Edited).count(), Ordering::Relaxed);
+        assert!(changes.iter().all(|it| it.fate != Fate::Placed), "{changes:?}");
         assert!(world.embodied().is_empty());
         world.advance(Advance::to(world.now() + DAY));
         audit::at_rest(&world);
     });
-    assert!(placed.into_inner() > 10, "the edits touch nobody");
+    assert!(disturbed.into_inner() > 10, "the edits touch nobody");
+}
+
+#[test]
+fn under_the_same_content_a_load_changes_nothing_and_has_the_same_hash_whoever_is_embodied() {
+    let released = AtomicUsize::new(0);
+    for_each_seed(20, |seed| {
+        let (mut world, mut game, mut dice) = (audited(seed), FakeGame::default(), Dice::new(seed));
+        for _ in 0..200 {
+            let more = dice.chance(30).then(|| towns::input(&mut dice, world.now())).into_iter().collect();
+            turn(&mut world, &mut game, &mut dice, more);
+            if dice.chance(10) {
+                let Loaded { world: twin, changes } = load(&world.save(), seed, 0);
+                assert_eq!((changes, twin.state_hash()), (Vec::new(), world.state_hash()));
+                assert_eq!(load(&world.snapshot(), seed, 0).world.snapshot(), world.snapshot());
+                released.fetch_add(usize::from(twin.save() != world.save()), Ordering::Relaxed);
+            }
+        }
+    });
+    assert!(released.into_inner() > 20, "releasing a body never changes anything");
+}
+
+#[test]
+fn a_world_that_adopts_content_is_the_world_that_its_save_loads_as() {
+    for_each_seed(40, |seed| {
+        let (mut adopter, edition) = (played(seed, &mut Dice::new(seed)), 1 + seed % 5);
+        adopter.embodied().into_iter().for_each(|npc| adopter.release_body(npc));
+        adopter.advance(Advance::to(adopter.now()));
+        let mut loaded = load(&adopter.save(), seed, edition).world;
+        adopter.adopt(towns::town(seed, edition).content).unwrap();
+        assert_eq!(adopter.save(), loaded.save());
+        let later = adopter.now() + 6 * HOUR;
+        [&mut adopter, &mut loaded].into_iter().for_each(|world| drop(world.advance(Advance::to(later))));
+        assert_eq!(adopter.save(), loaded.save());
+    });
+}
+
+#[test]
+fn fields_and_records_of_a_later_release_are_passed_over() {
+    let world = played(1, &mut Dice::new(1));
+    let (whole, mut grown) = (world.save(), Vec::new());
+    let mut rest = &whole[..];
+    // Field 100, which is the number 7.
+    let unknown = [0xa0, 0x06, 7];
+    while let Ok(length) = prost::decode_length_delimiter(&mut rest) {
+        for record in [&unknown[..], &[rest.split_off(..length).unwrap(), &unknown].concat()] {
+            prost::encode_length_delimiter(record.len(), &mut grown).unwrap();
+            grown.extend(record);
+        }
+    }
+    assert_eq!(load(&grown, 1, 0).world.state_hash(), world.state_hash());
+}
+
+#[test]
+fn a_save_that_is_cut_short_anywhere_is_refused() {
+    let (town, whole) = (towns::town(2, 0), played(2, &mut Dice::new(2)).save());
+    assert!((0..whole.len()).all(|end| town.load_world(Saved::of_this_release(&whole[..end])).is_err()));
 }
 
 /// A checksum stops accidents, but a player can work one out.
@@ -96,14 +151,14 @@ fn a_save_with_any_bytes_changed_is_refused_or_runs() {
     let runs = AtomicUsize::new(0);
     for_each_seed(20, |seed| {
         let (mut dice, town) = (Dice::new(seed), towns::town(seed, 0));
-        let whole = played(seed, &mut dice).save(&FIRST_EDITION);
+        let whole = played(seed, &mut dice).save();
         for _ in 0..100 {
             let mut bytes = whole.clone();
             for _ in 0..=dice.below(2) {
                 let at = dice.below(bytes.len() as i64) as usize;
                 bytes[at] = [dice.below(256) as u8, dice.below(12) as u8, bytes[at] ^ 1][dice.below(3) as usize];
             }
-            let Ok(Loaded { mut world, .. }) = town.load_world(&bytes, &FIRST_EDITION) else { continue };
+            let Ok(Loaded { mut world, .. }) = town.load_world(Saved::of_this_release(&bytes)) else { continue };
             world.npc_ids().for_each(|npc| drop(world.view(npc)));
             world.npc_ids().filter(|npc| npc.0 % 2 == 0).for_each(|npc| world.embody(npc));
             world.advance(Advance::to(world.now() + 6 * HOUR));

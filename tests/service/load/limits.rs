@@ -56,10 +56,10 @@ fn a_batch_of_a_million_empty_entries_is_refused_by_its_count() {
 
 #[test]
 fn a_small_save_that_unpacks_to_more_than_the_memory_is_refused() {
-    let seal = |bytes: &[u8]| {
+    let seal = |format: u32, bytes: &[u8]| {
         let body = miniz_oxide::deflate::compress_to_vec(bytes, 1);
         let lengths = [bytes.len(), body.len()].map(|length| (length as u64).to_le_bytes());
-        let fields = [&b"TCLKSAVE\x01\0\0\0"[..], &lengths[0], &lengths[1]].concat();
+        let fields = [&b"TCLKSAVE"[..], &format.to_le_bytes(), &lengths[0], &lengths[1]].concat();
         let checksum = Sha256::new().chain_update(&fields).chain_update(&body).finalize();
         BASE64_STANDARD.encode([&fields[..], &checksum, &body].concat())
     };
@@ -67,7 +67,7 @@ fn a_small_save_that_unpacks_to_more_than_the_memory_is_refused() {
     // So many empty fields, and then a list of 2^25 entries that are a zero byte each.
     let load = |fields: usize, entries: usize| {
         let bytes = [&vec![0; fields][..], &[0x80, 0x80, 0x80, 0x10], &vec![0; entries]].concat();
-        server.call("LoadWorld", json!({"worldId": "w", "data": seal(&bytes)})).unwrap_err().message().to_owned()
+        server.call("LoadWorld", json!({"worldId": "w", "data": seal(1, &bytes)})).unwrap_err().message().to_owned()
     };
     assert_eq!(load(1, 0), "the save has 33554432 NPCs, and a world may have 5000000");
     assert_eq!(load(2, 0), "the save has 33554432 needs, and a world may have 64");
@@ -76,6 +76,12 @@ fn a_small_save_that_unpacks_to_more_than_the_memory_is_refused() {
     }
     // The locations that the game has named.
     assert!(load(25, 1 << 25).contains("--max-memory-mib"));
+
+    // In format 2, one NPC with 2^24 empty gauges, which are field 13.
+    let mut npc = vec![0x80, 0x80, 0x80, 0x10];
+    npc.extend([0x6a, 0].repeat(1 << 24));
+    let refusal = server.call("LoadWorld", json!({"worldId": "w", "data": seal(2, &npc)})).unwrap_err();
+    assert!(refusal.message().contains("--max-memory-mib"), "{refusal}");
 }
 
 #[test]

@@ -3,8 +3,10 @@
 use postcard::de_flavors::{Flavor, Slice};
 use serde::Deserialize;
 
-use super::Unreadable;
+use crate::world::save::{HasRoom, Unreadable};
 
+/// Reading a slice has no other use for this error.
+const NO_ROOM: postcard::Error = postcard::Error::SerializeBufferFull;
 const READS_BETWEEN_QUESTIONS: u32 = 1 << 18;
 
 pub struct Reader<'a>(postcard::Deserializer<'a, Watched<'a>>);
@@ -12,16 +14,17 @@ pub struct Reader<'a>(postcard::Deserializer<'a, Watched<'a>>);
 struct Watched<'a> {
     bytes: Slice<'a>,
     reads: u32,
-    has_room: &'a dyn Fn() -> bool,
+    has_room: HasRoom<'a>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(bytes: &'a [u8], has_room: &'a dyn Fn() -> bool) -> Self {
+    pub fn new(bytes: &'a [u8], has_room: HasRoom<'a>) -> Self {
         Self(postcard::Deserializer::from_flavor(Watched { bytes: Slice::new(bytes), reads: 0, has_room }))
     }
 
     pub fn next<T: Deserialize<'a>>(&mut self) -> Result<T, Unreadable> {
-        T::deserialize(&mut self.0).map_err(|_| Unreadable::Senseless)
+        T::deserialize(&mut self.0)
+            .map_err(|error| if error == NO_ROOM { Unreadable::NoRoom } else { Unreadable::Senseless })
     }
 
     /// A list whose length comes first, so that one past its limit is refused before any entry is read.
@@ -57,8 +60,8 @@ impl<'a> Flavor<'a> for Watched<'a> {
     #[inline]
     fn pop(&mut self) -> postcard::Result<u8> {
         self.reads = self.reads.wrapping_add(1);
-        if self.reads.is_multiple_of(READS_BETWEEN_QUESTIONS) && !(self.has_room)() {
-            return Err(postcard::Error::SerdeDeCustom);
+        if self.reads.is_multiple_of(READS_BETWEEN_QUESTIONS) && !(self.has_room)(0) {
+            return Err(NO_ROOM);
         }
         self.bytes.pop()
     }

@@ -1,87 +1,82 @@
-//! Whether loaded state can go on under this content, and mending what cannot.
+//! Fills in the parts of an imported state that only repeat others, and takes out what would break the rules.
+//!
+//! A checksum stops accidents, but a player can work one out. No world that the rules have made is changed here.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use super::Imported;
+use crate::content::NpcId;
 use crate::content::defs::Point;
-use crate::content::{Id, ItemId, LocationId, NpcId};
 use crate::time::{TIME_LIMIT, Time};
 use crate::world::World;
 use crate::world::state::{
-    Cursor, InterruptTarget, Journey, Leg, NEVER, Npc, Occasion, Phase, Slot, Stage, State, Whereabouts,
+    Cursor, Expiry, FactBook, Holder, Journey, Leg, NEVER, Npc, Occasion, Phase, Slot, Stage, State, Whereabouts,
 };
 
 /// A journey may end past the last time that the clock can reach.
-fn is_a_time(time: Time) -> bool {
+pub fn is_a_time(time: Time) -> bool {
     (-TIME_LIMIT * 2..=TIME_LIMIT * 1000).contains(&time)
 }
 
-fn is_a_timetable(Journey { stops, halted_at }: &Journey) -> bool {
+pub fn is_a_timetable(Journey { stops, halted_at }: &Journey) -> bool {
     stops.len() >= 2
         && stops.iter().all(|(_, time)| is_a_time(*time))
         && stops.is_sorted_by_key(|(_, time)| *time)
         && (*halted_at == NEVER || (stops.len() == 2 && (stops[0].1 + 1..stops[1].1).contains(halted_at)))
 }
 
+fn expiries_of(npc: Option<NpcId>, book: &FactBook) -> impl Iterator<Item = (Time, Expiry)> {
+    book.layers().filter_map(move |(fact, layers)| Some((layers.until()?, Expiry::Fact(npc, fact))))
+}
+
+impl Imported {
+    pub(super) fn index(&mut self) {
+        let world = &mut self.world;
+        world.state.met_locations = self.matches.other_locations.ids().to_vec();
+        world.index_common();
+        let mut upsets: BTreeMap<NpcId, _> = self.upsets.drain(..).collect();
+        for id in world.npc_ids().filter(|id| self.is_known[id.0 as usize]) {
+            if !world.is_sound(id, upsets.get(&id).is_some_and(|upset| upset.ends_the_task())) {
+                world.keep_only_what_lasts(id);
+                upsets.remove(&id);
+                self.misfits.push(id);
+            }
+            world.index_npc(id);
+        }
+        self.upsets.extend(upsets);
+    }
+}
+
 impl World {
-    /// Makes items, players' claims and interrupts agree with the content and with the NPCs.
-    pub(super) fn mend_common(&mut self, rearranged: &BTreeSet<LocationId>) {
-        self.mend_stock();
-        self.state.objects.retain(|_, (_, position)| position.is_none_or(Point::is_sound));
+    fn index_common(&mut self) {
+        let State { expiries, facts, interrupts, stock, .. } = &mut self.state;
+        interrupts.retain(|_, interrupt| !interrupt.members.is_empty());
+        expiries.extend(expiries_of(None, facts));
+        expiries.extend(interrupts.iter().map(|(name, it)| (it.deadline, Expiry::Interrupt(name.clone()))));
+        for (item, whereabouts) in &stock.moved {
+            if let Whereabouts::At(location, _) = whereabouts {
+                stock.lying.insert((*location, *item));
+            }
+        }
         for (slot, player) in std::mem::take(&mut self.state.stock.players) {
             if self.is_a_slot(slot) {
                 self.state.stock.players.insert(slot, player);
+                self.set_holder(slot, Holder::PLAYER);
             }
-        }
-        let mut memberships: BTreeMap<NpcId, Vec<Id>> = BTreeMap::new();
-        for (name, mut interrupt) in std::mem::take(&mut self.state.interrupts) {
-            let has_its_target = match &interrupt.target {
-                Some(marks @ InterruptTarget::Marks(at, _)) => !rearranged.contains(at) && self.marks(marks).is_some(),
-                Some(InterruptTarget::Item(item)) => self.whereabouts(*item) != Whereabouts::Removed,
-                None => true,
-            };
-            interrupt.members.retain(|npc, _| self.npc(*npc).phase != Phase::Despawned);
-            if has_its_target && !interrupt.members.is_empty() && is_a_time(interrupt.deadline) {
-                interrupt.members.keys().for_each(|npc| memberships.entry(*npc).or_default().push(name.clone()));
-                self.state.interrupts.insert(name, interrupt);
-            }
-        }
-        for (npc, id) in self.state.npcs.iter_mut().zip((0..).map(NpcId)) {
-            agree(npc, |rare| &mut rare.interrupts, memberships.remove(&id));
         }
     }
 
-    fn mend_stock(&mut self) {
-        let State { stock, npcs, .. } = &mut self.state;
-        stock.moved.retain(|_, it| !matches!(it, Whereabouts::At(_, Some(point)) if !point.is_sound()));
-        let mut outputs = BTreeMap::new();
-        for (id, added) in &stock.added {
-            let home = Whereabouts::At(added.item.location, added.item.position);
-            let whereabouts = stock.moved.entry(*id).or_insert(home);
-            if *whereabouts == Whereabouts::Removed {
-                *whereabouts = home;
-            }
-            if let Some(name) = added.item.def.name.clone().filter(|_| added.is_output) {
-                *outputs.entry((added.item.location, name)).or_default() += 1;
-            }
+    fn index_npc(&mut self, id: NpcId) {
+        let State { npcs, queues, expiries, reassigned, stranded, stock, .. } = &mut self.state;
+        let (npc, rare) = (&npcs[id.0 as usize], npcs[id.0 as usize].rare());
+        for slot in npc.claims() {
+            stock.holders.set(slot, id.into(), self.content.indexes());
         }
-        stock.outputs.values_mut().for_each(|count| *count = 0);
-        stock.outputs.extend(outputs);
-
-        let mut loads: BTreeMap<NpcId, Vec<ItemId>> = BTreeMap::new();
-        for (item, whereabouts) in &stock.moved {
-            if let Whereabouts::Carried(npc) = whereabouts {
-                loads.entry(*npc).or_default().push(*item);
-            }
-        }
-        for (npc, id) in npcs.iter_mut().zip((0..).map(NpcId)) {
-            agree(npc, |rare| &mut rare.carried, loads.remove(&id));
-        }
-    }
-
-    pub(super) fn mend_trackers(&mut self) {
-        let State { npcs, trackers, stranded, .. } = &mut self.state;
-        trackers.retain(|(_, npc)| npcs[npc.0 as usize].phase == Phase::Active);
-        stranded.retain(|npc| npcs[npc.0 as usize].phase == Phase::NoRoute);
+        queues.extend(rare.wait.map(|wait| ((wait.location, wait.ticket), id)));
+        expiries.extend(expiries_of(Some(id), &rare.facts));
+        expiries.extend(rare.assignment.until().map(|until| (until, Expiry::Assignment(id))));
+        reassigned.extend(rare.assignment.current().map(|_| id));
+        stranded.extend((npc.phase == Phase::NoRoute).then_some(id));
     }
 
     fn is_a_slot(&self, slot: Slot) -> bool {
@@ -89,19 +84,18 @@ impl World {
     }
 
     /// The NPCs before it have taken their slots.
-    pub(super) fn fits(&self, id: NpcId, rearranged: &BTreeSet<LocationId>) -> bool {
+    fn is_sound(&self, id: NpcId, is_about_to_stop: bool) -> bool {
         let (npc, rare) = (self.npc(id), self.npc(id).rare());
         let is_its_own = |slot: Slot| self.is_a_slot(slot) && self.holder(slot).is_free_to(id);
-        let uses_the_interior = npc.task.cursor.chain.is_some() || npc.is_following_the_interior();
+        let is_tracking = npc.location.is_some_and(|location| self.state.trackers.contains(&(location, id)));
         self.has_sound_numbers(npc)
             && npc.claims().all(is_its_own)
             && npc.task.aim.item().is_none_or(|item| self.whereabouts(item) != Whereabouts::Removed)
             && npc.task.aim.claim().is_none_or(|slot| slot.index < self.holders(slot.item).slot_count())
             && rare.interrupt.as_ref().is_none_or(|name| rare.interrupts.contains(name) && npc.duty.is_none())
-            && npc.need().is_none_or(|need| self.content.npcs[id].has_need(need))
-            && !(uses_the_interior && npc.location.is_some_and(|it| rearranged.contains(&it)))
             && rare.wait.is_none_or(|wait| !self.state.queues.contains_key(&(wait.location, wait.ticket)))
-            && self.has_sound_task(npc)
+            && (!is_tracking || npc.phase == Phase::Active)
+            && ((is_about_to_stop && !npc.is_absent()) || self.has_sound_task(npc))
     }
 
     fn has_sound_numbers(&self, npc: &Npc) -> bool {
@@ -140,7 +134,6 @@ impl World {
             Phase::Undecided => false,
         };
         let is_timed = npc.is_moving_between_locations()
-            || npc.phase == Phase::Retrying
             || matches!(npc.stage(), Some(Stage::Approach | Stage::Dwell | Stage::Pause));
         suits_its_phase
             && !(is_timed && npc.ends_at == NEVER)
@@ -150,10 +143,15 @@ impl World {
     }
 
     /// What the game has set and what it carries stay, and so do suspension and death.
-    pub(super) fn keep_only_what_lasts(&mut self, id: NpcId) {
+    fn keep_only_what_lasts(&mut self, id: NpcId) {
         let old = std::mem::take(self.npc_mut(id));
+        let location = old.location.filter(|it| !self.is_gone(*it));
+        if let Some(location) = old.location {
+            self.state.trackers.remove(&(location, id));
+        }
         let npc = self.npc_mut(id);
-        npc.location = old.location;
+        npc.location = location;
+        npc.is_embodied = old.is_embodied;
         if old.is_absent() {
             (npc.phase, npc.position) = (old.phase, old.position.filter(|it| it.is_sound()));
         }
@@ -163,20 +161,5 @@ impl World {
             (rare.interrupts, rare.purchase) =
                 (old.interrupts, old.purchase.filter(|it| it.spot.is_none_or(Point::is_sound)));
         }
-    }
-}
-
-/// Makes one of an NPC's lists hold exactly these, in its own order if it already does.
-fn agree<T: Ord + Clone>(
-    npc: &mut Npc,
-    list: impl Fn(&mut crate::world::state::Rare) -> &mut Vec<T>,
-    sorted: Option<Vec<T>>,
-) {
-    let Some(sorted) = sorted else { return npc.edit_rare(|rare| list(rare).clear()) };
-    let own = list(npc.rare_mut());
-    let mut in_order = own.clone();
-    in_order.sort();
-    if in_order != sorted {
-        *own = sorted;
     }
 }

@@ -5,7 +5,7 @@
 
 use sha2::{Digest, Sha256};
 
-use crate::world::SAVE_FORMAT;
+use super::SAVE_FORMAT;
 
 const FIELDS: usize = 28;
 const HEADER: usize = FIELDS + 32;
@@ -51,10 +51,6 @@ impl Envelope {
         Ok([&fields[..], &checksum, &body].concat())
     }
 
-    pub fn open(self, sealed: &[u8]) -> Result<Vec<u8>, Unopened> {
-        self.check(sealed)?.inflate()
-    }
-
     /// All that can be told without taking memory.
     pub fn check(self, sealed: &[u8]) -> Result<Deflated<'_>, Unopened> {
         if !self.mark().starts_with(&sealed[..sealed.len().min(8)]) {
@@ -73,7 +69,7 @@ impl Envelope {
         } else if inflated > LARGEST_INFLATED {
             Err(Unopened::TooLarge)
         } else {
-            Ok(Deflated { body, size: inflated as usize })
+            Ok(Deflated { body, format: version, size: inflated as usize })
         }
     }
 }
@@ -81,6 +77,7 @@ impl Envelope {
 /// A body whose checksum matches.
 pub struct Deflated<'a> {
     body: &'a [u8],
+    pub format: u32,
     /// Once it is inflated.
     pub size: usize,
 }
@@ -100,14 +97,14 @@ mod tests {
     #[test]
     fn every_cut_and_every_flipped_bit_is_refused() {
         let sealed = Envelope::Save.seal(b"the whole of a small town").unwrap();
-        assert_eq!(Envelope::Save.open(&sealed).unwrap(), b"the whole of a small town");
-        assert_eq!(Envelope::Snapshot.open(&sealed), Err(Unopened::Foreign));
+        assert_eq!(Envelope::Save.check(&sealed).unwrap().inflate().unwrap(), b"the whole of a small town");
+        assert_eq!(Envelope::Snapshot.check(&sealed).err(), Some(Unopened::Foreign));
         for at in 0..sealed.len() {
-            assert!(matches!(Envelope::Save.open(&sealed[..at]), Err(Unopened::Truncated(..))));
+            assert!(matches!(Envelope::Save.check(&sealed[..at]), Err(Unopened::Truncated(..))));
             for bit in 0..8 {
                 let mut flipped = sealed.clone();
                 flipped[at] ^= 1 << bit;
-                assert!(Envelope::Save.open(&flipped).is_err());
+                assert!(Envelope::Save.check(&flipped).is_err());
             }
         }
     }

@@ -1,0 +1,210 @@
+//! Numbers the things that the state uses, and writes each one's record when it is first used.
+
+use std::collections::BTreeMap;
+
+use super::Purpose;
+use crate::content::defs::ItemDef;
+use crate::content::{ChainId, FactId, Fingerprints, Id, ItemId, LocationId, Owner, ScheduleId, item_shape, json_text};
+use crate::world::World;
+use crate::world::save::format::{self, Record, Ref};
+use crate::world::state::{Added, Cursor, Duty, Slot, Source, Target, Whereabouts};
+
+const PRINTS: Fingerprints = Fingerprints::Current;
+
+/// The refs that things of one kind have been given, by their index in memory.
+#[derive(Default)]
+struct Given {
+    refs: Vec<Ref>,
+    count: Ref,
+}
+
+impl Given {
+    fn get(&self, index: u32) -> Option<Ref> {
+        self.refs.get(index as usize).copied().filter(|it| *it != 0)
+    }
+
+    fn next(&mut self) -> Ref {
+        self.count += 1;
+        self.count
+    }
+
+    fn give(&mut self, index: u32) -> Ref {
+        self.refs.resize(self.refs.len().max(index as usize + 1), 0);
+        self.refs[index as usize] = self.next();
+        self.count
+    }
+}
+
+pub struct Refs<'a> {
+    world: &'a World,
+    describes_content: bool,
+    write: &'a mut dyn FnMut(Record),
+    locations: Given,
+    items: Given,
+    /// Their indexes are never used again, so they may be far apart.
+    added_items: BTreeMap<ItemId, Ref>,
+    chains: Given,
+    schedules: Given,
+    facts: Given,
+    blocks: BTreeMap<(Source, u32), Ref>,
+    interrupts: BTreeMap<&'a Id, Ref>,
+}
+
+impl<'a> Refs<'a> {
+    pub fn new(world: &'a World, purpose: Purpose, write: &'a mut dyn FnMut(Record)) -> Self {
+        let (locations, items, added_items, chains, schedules, facts, blocks, interrupts) = Default::default();
+        let describes_content = purpose != Purpose::Hash;
+        Self {
+            world,
+            describes_content,
+            write,
+            locations,
+            items,
+            added_items,
+            chains,
+            schedules,
+            facts,
+            blocks,
+            interrupts,
+        }
+    }
+
+    pub fn write(&mut self, record: Record) {
+        (self.write)(record);
+    }
+
+    pub fn write_interrupt(&mut self, id: &'a Id, record: format::Interrupt) {
+        self.interrupts.insert(id, self.interrupts.len() as Ref + 1);
+        self.write(Record::Interrupt(record));
+    }
+
+    pub fn interrupt(&self, id: &Id) -> Ref {
+        self.interrupts.get(id).copied().unwrap_or(0)
+    }
+
+    fn named(&self, id: &str, fingerprint: impl FnOnce() -> u32) -> format::Named {
+        format::Named { id: id.to_owned(), fingerprint: if self.describes_content { fingerprint() } else { 0 } }
+    }
+
+    pub fn location(&mut self, location: LocationId) -> Ref {
+        self.locations.get(location.0).unwrap_or_else(|| {
+            let world = self.world;
+            let named = self.named(world.location_name(location), || PRINTS.interior(&world.content, location));
+            self.write(Record::Location(named));
+            self.locations.give(location.0)
+        })
+    }
+
+    pub fn chain(&mut self, chain: Option<ChainId>) -> Ref {
+        let (Some(chain), content) = (chain, &self.world.content) else { return 0 };
+        self.chains.get(chain.0).unwrap_or_else(|| {
+            self.write(Record::Chain(self.named(&content.chains.names[chain], || PRINTS.chain(content, chain))));
+            self.chains.give(chain.0)
+        })
+    }
+
+    pub fn schedule(&mut self, schedule: Option<ScheduleId>) -> Ref {
+        let Some(schedule) = schedule else { return 0 };
+        self.schedules.get(schedule.0).unwrap_or_else(|| {
+            self.write(Record::Schedule(self.named(&self.world.content.schedules.names[schedule], || 0)));
+            self.schedules.give(schedule.0)
+        })
+    }
+
+    pub fn fact(&mut self, fact: FactId) -> Ref {
+        self.facts.get(fact.0).unwrap_or_else(|| {
+            self.write(Record::Fact(self.named(&self.world.content.facts.names[fact], || 0)));
+            self.facts.give(fact.0)
+        })
+    }
+
+    pub fn duty(&mut self, duty: Duty) -> format::Duty {
+        let known = self.blocks.get(&(duty.source, duty.block)).copied();
+        let block = known.unwrap_or_else(|| self.write_block(duty));
+        format::Duty { block, start: duty.start, location: self.location(duty.location) }
+    }
+
+    fn write_block(&mut self, duty: Duty) -> Ref {
+        let block = self.world.block_of(duty);
+        let mut record = format::Block { id: block.id.to_string(), index: duty.block, ..Default::default() };
+        match duty.source {
+            Source::Schedule(schedule) => record.schedule = self.schedule(Some(schedule)),
+            Source::Need(need) => record.need = need.0 + 1,
+        }
+        if self.describes_content {
+            record.fingerprint = PRINTS.block(&self.world.content, block);
+            record.chain = self.chain(block.chain);
+        }
+        self.write(Record::Block(record));
+        let number = self.blocks.len() as Ref + 1;
+        self.blocks.insert((duty.source, duty.block), number);
+        number
+    }
+
+    pub fn cursor(&mut self, Cursor { step, chain, action }: Cursor) -> format::Cursor {
+        format::Cursor { step, chain: self.chain(chain), action }
+    }
+
+    pub fn slot(&mut self, slot: Slot) -> format::Slot {
+        format::Slot { item: self.item(slot.item), index: slot.index.into() }
+    }
+
+    /// An added item that is gone can never be met again, so to be beside it is to be beside nothing.
+    pub fn target(&mut self, target: Option<Target>) -> Option<Ref> {
+        match target? {
+            Target::GamesOwn => Some(0),
+            Target::Item(item) => Some(self.item(item)).filter(|it| *it != 0),
+        }
+    }
+
+    /// 0 for an added item that is gone.
+    pub fn item(&mut self, item: ItemId) -> Ref {
+        if let Some(known) = self.items.get(item.0).or_else(|| self.added_items.get(&item).copied()) {
+            return known;
+        }
+        let (content, stock) = (&self.world.content, &self.world.state.stock);
+        let mut record = format::Item::default();
+        match (content.items.get(item), stock.added.get(&item)) {
+            (Some(authored), _) if self.describes_content => {
+                record.terms_fingerprint = PRINTS.item_terms(content, item);
+                record.shape_fingerprint = item_shape(content, item, authored.slots);
+                record.slots = authored.slots.into();
+            }
+            (Some(_), _) => {}
+            (None, Some(added)) => record.added = Some(self.added_item(item, added)),
+            (None, None) => return 0,
+        }
+        record.id = self.world.item_name(item).to_string();
+        match stock.moved.get(&item) {
+            Some(Whereabouts::At(location, position)) => {
+                record.moved_to = self.location(*location);
+                record.position = position.map(Into::into);
+            }
+            Some(Whereabouts::Removed) => record.is_removed = true,
+            Some(Whereabouts::Carried(_)) | None => {}
+        }
+        let is_added = record.added.is_some();
+        self.write(Record::Item(record));
+        if is_added { *self.added_items.entry(item).or_insert(self.items.next()) } else { self.items.give(item.0) }
+    }
+
+    fn added_item(&mut self, id: ItemId, Added { item, is_output }: &Added) -> format::AddedItem {
+        let content = &self.world.content;
+        let def = ItemDef { tags: Some(item.tags.to_vec()), ..(*item.def).clone() };
+        let mut record = format::AddedItem {
+            number: id.0 - content.items.rows.len() as u32,
+            json: json_text(&def),
+            location: self.location(item.location),
+            is_output: *is_output,
+            replaces_an_authored_item: self.describes_content && content.items.names.find(&def.id).is_some(),
+            ..Default::default()
+        };
+        match item.owner {
+            Some(Owner::Npc(npc)) => record.owner_npc = self.world.npc_name(npc).to_string(),
+            Some(Owner::Home(home)) => record.owner_home = self.location(home),
+            Some(Owner::Work(work)) => record.owner_work = self.location(work),
+            None => {}
+        }
+        record
+    }
+}

@@ -1,0 +1,56 @@
+//! The numbers that saves have for enumerations. They are stored, so they never change, whatever the order in memory.
+
+use super::Unreadable;
+use crate::world::orders::OrderKind;
+use crate::world::state::{Cause, Haunt, Phase, Policy, Stage};
+
+pub trait Numbered: Sized {
+    fn number(self) -> u32;
+    fn numbered(number: u32) -> Result<Self, Unreadable>;
+}
+
+macro_rules! numbers {
+    ($($type:ident { $($variant:ident = $number:literal),* $(,)? })*) => {$(
+        impl Numbered for $type {
+            fn number(self) -> u32 {
+                match self {
+                    $(Self::$variant => $number,)*
+                }
+            }
+
+            fn numbered(number: u32) -> Result<Self, Unreadable> {
+                match number {
+                    $($number => Ok(Self::$variant),)*
+                    _ => Err(Unreadable::Senseless),
+                }
+            }
+        }
+    )*};
+}
+
+/// A task's `leg`, whose details have fields of their own.
+#[derive(Clone, Copy)]
+pub enum LegKind {
+    Only,
+    Chase,
+    Waypoint,
+    Wander,
+    Roam,
+}
+
+// Format 1 has the same numbers.
+numbers! {
+    Policy { Idle = 0, Teleport = 1 }
+    Phase {
+        Idle = 0, NoRoute = 1, Travelling = 2, Waiting = 3, Queued = 4, Active = 5, Retrying = 6, GaveUp = 7, Suspended = 8,
+        Despawned = 9, Undecided = 10,
+    }
+    Stage {
+        Claim = 0, Begin = 1, Travel = 2, Approach = 3, Dwell = 4, Hold = 5, Await = 6, Pause = 7, Meet = 8, Follow = 9,
+        Stopped = 10,
+    }
+    LegKind { Only = 0, Chase = 1, Waypoint = 2, Wander = 3, Roam = 4 }
+    Haunt { Hub = 0, Store = 1, Other = 2 }
+    Cause { NoMatch = 0, WrongZone = 1, Ownership = 2, NoFreeSlot = 3, Unreachable = 4, TimedOut = 5, Reported = 6 }
+    OrderKind { Stage = 0, Standing = 1, Dismount = 2 }
+}
