@@ -1,13 +1,14 @@
-//! Turns `proto/` into Rust with protox, so that no `protoc` is needed.
+//! Turns `proto/` into Rust with protox, so that no `protoc` is needed, and names the build.
 
 #[cfg(feature = "service")]
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     use std::path::PathBuf;
 
     // Cargo would not notice a new file in a folder that is embedded.
-    for folder in ["proto", "contracts/rpc", "migrations", "console/page"] {
+    for folder in ["proto", "migrations", "console/page"] {
         println!("cargo::rerun-if-changed={folder}");
     }
+    name_the_build()?;
 
     let mut protos =
         std::fs::read_dir("proto/townclock/v1")?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
@@ -28,6 +29,28 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .build_client(false)
         .compile_fds_with_config(with_an_encoded_batch(compiler.file_descriptor_set()), config)?;
     pbjson_build::Builder::new().register_descriptors(&descriptors)?.btree_map(["."]).build(&[".townclock"])?;
+    Ok(())
+}
+
+/// Caches are good only for the code that wrote them, so they carry a hash of it.
+#[cfg(feature = "service")]
+fn name_the_build() -> std::io::Result<()> {
+    use std::hash::{DefaultHasher, Hash, Hasher};
+    use std::path::PathBuf;
+
+    let mut paths = ["src", "contracts", "Cargo.lock"].map(PathBuf::from).to_vec();
+    paths.retain(|path| path.exists());
+    paths.iter().for_each(|path| println!("cargo::rerun-if-changed={}", path.display()));
+    let mut hash = DefaultHasher::new();
+    while let Some(path) = paths.pop() {
+        if path.is_dir() {
+            paths.extend(path.read_dir()?.flatten().map(|entry| entry.path()));
+            paths.sort();
+        } else {
+            (std::fs::read(&path)?, path).hash(&mut hash);
+        }
+    }
+    println!("cargo::rustc-env=TOWNCLOCK_BUILD={:016x}", hash.finish());
     Ok(())
 }
 

@@ -32,6 +32,7 @@ mod content;
 mod diff;
 mod motion;
 mod problem;
+mod project;
 mod random;
 mod route;
 mod scenario;

@@ -1,8 +1,9 @@
 //! The `townclock` command.
 
-/// It asks for huge pages, which large worlds need, and frees what another thread allocated without a lock.
+mod heap;
+
 #[global_allocator]
-static HEAP: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static HEAP: heap::Heap = heap::Heap;
 
 fn main() -> std::process::ExitCode {
     townclock::run_command_line()

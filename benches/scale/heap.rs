@@ -2,10 +2,13 @@
 
 #![allow(unsafe_code)]
 
+#[path = "../../src/heap.rs"]
+mod binary;
+
 use std::alloc::{GlobalAlloc, Layout};
 use std::cell::Cell;
 
-use mimalloc::MiMalloc;
+use binary::Heap;
 
 pub struct Counted;
 
@@ -35,18 +38,18 @@ unsafe impl GlobalAlloc for Counted {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         count(layout.size() as isize);
         // SAFETY: as the caller promises.
-        unsafe { MiMalloc.alloc(layout) }
+        unsafe { Heap.alloc(layout) }
     }
 
     unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
         count(-(layout.size() as isize));
         // SAFETY: as the caller promises.
-        unsafe { MiMalloc.dealloc(pointer, layout) }
+        unsafe { Heap.dealloc(pointer, layout) }
     }
 
     unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         count(size as isize - layout.size() as isize);
         // SAFETY: as the caller promises.
-        unsafe { MiMalloc.realloc(pointer, layout, size) }
+        unsafe { Heap.realloc(pointer, layout, size) }
     }
 }

@@ -54,6 +54,5 @@ pub async fn all<T: Send + 'static>(tasks: impl Iterator<Item = impl Future<Outp
 }
 
 pub fn resident_mib(server: &Server) -> f64 {
-    let status = std::fs::read_to_string(format!("/proc/{}/status", server.process.id())).unwrap();
-    status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap().parse::<f64>().unwrap() / 1024.0
+    server.bytes("VmRSS") / 1024.0 / 1024.0
 }

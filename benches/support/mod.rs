@@ -30,6 +30,14 @@ impl Server {
         Self { address: line.strip_prefix("listening on ").unwrap().trim().to_owned(), process }
     }
 
+    /// A line of `/proc/PID/status`, such as `VmRSS`.
+    #[allow(dead_code, reason = "not every benchmark weighs a server")]
+    pub fn bytes(&self, line: &str) -> f64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.id())).unwrap();
+        status.split_once(&format!("{line}:")).unwrap().1.split_whitespace().next().unwrap().parse::<f64>().unwrap()
+            * 1024.0
+    }
+
     pub async fn connect(&self) -> Client {
         Client(Channel::from_shared(format!("http://{}", self.address)).unwrap().connect().await.unwrap())
     }

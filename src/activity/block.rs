@@ -53,7 +53,7 @@ impl ActiveBlock {
         Self {
             id: block.id.clone(),
             schedule_id: schedule.id.clone(),
-            activity: content.activities.names[block.activity].clone(),
+            activity: content.activities.names[block.activity].into(),
             base_activity: content.activities[block.activity].kind,
             location_id,
             interaction_tag: block.interaction_tag.clone(),
@@ -63,7 +63,7 @@ impl ActiveBlock {
             active_until: stretch.until,
             position: block.position,
             radius: block.radius,
-            with_npc_ids: block.with.iter().map(|npc| content.npcs.names[*npc].clone()).collect(),
+            with_npc_ids: block.with.iter().map(|npc| content.npcs.names[*npc].into()).collect(),
             yields_to_needs: block.yields_to_needs,
             meta: block.meta.as_deref().cloned().unwrap_or_default(),
         }

@@ -85,6 +85,6 @@ impl<'a> Agenda<'a> {
         let content = self.traveller.situation.content;
         let has_a_key =
             self.places.has_a_key_to(there) || content.activities[occurrence.block.activity].kind == ActivityKind::Work;
-        content.locations.get(there).filter(|_| !has_a_key).map(|location| &location.hours)
+        content.locations.get(there).filter(|_| !has_a_key).map(|location| location.hours())
     }
 }

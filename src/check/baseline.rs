@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::contract::BASELINE;
-use super::salvage;
-use crate::content::Content;
-use crate::problem::{Gist, Problem, segments};
+use super::{Findings, Subject, salvage};
+use crate::content::Directory;
+use crate::content::document::Section;
+use crate::problem::{Gist, Problem};
 
 #[derive(Default, Deserialize, Serialize)]
 pub struct Baseline {
@@ -35,7 +36,7 @@ impl Baseline {
     }
 
     pub fn read(document: Value) -> Result<Self, Vec<Problem>> {
-        let (baseline, problems, _) = salvage::read(document, &BASELINE, super::Origin::File);
+        let (baseline, Findings { problems, .. }) = salvage::read(document, &BASELINE, super::Origin::File);
         if problems.is_empty() { Ok(baseline) } else { Err(problems) }
     }
 
@@ -80,31 +81,16 @@ fn identity(warning: &Problem) -> (&str, &str, &str) {
 }
 
 /// For a warning that still points into the whole content.
-pub(super) fn gist_of(warning: &Problem, content: &Content) -> Option<Gist> {
-    Some(Gist { entity: entity_at(&warning.pointer, content)?, message: warning.message.clone() })
+pub(super) fn gist_of(warning: &Problem, subject: Subject) -> Option<Gist> {
+    Some(Gist { entity: entity_at(&warning.pointer, subject)?, message: warning.message.clone() })
 }
 
-fn entity_at(pointer: &str, content: &Content) -> Option<String> {
-    let (path, defs) = (segments(pointer), &content.defs);
-    let index = |position: usize| path.get(position)?.parse::<usize>().ok();
-    let (section, entry) = (path.first()?.as_str(), index(1)?);
-    let id = match section {
-        "facts" => defs.facts.get(entry)?.id.to_string(),
-        "locations" => defs.locations.get(entry)?.id.to_string(),
-        "links" => defs.links.get(entry).map(|link| format!("{}/{}", link.from, link.to))?,
-        "items" => defs.items.get(entry)?.id.to_string(),
-        "activities" => defs.activities.get(entry)?.id.to_string(),
-        "chains" => defs.chains.get(entry)?.id.to_string(),
-        "needs" => defs.needs.get(entry)?.id.to_string(),
-        "npcs" => defs.npcs.get(entry)?.id.to_string(),
-        "schedules" => {
-            let schedule = defs.schedules.get(entry)?;
-            match index(3).filter(|_| path[2] == "blocks").and_then(|block| schedule.blocks.get(block)) {
-                Some(block) => format!("{}/blocks/{}", schedule.id, block.effective_id()),
-                None => schedule.id.to_string(),
-            }
-        }
-        _ => return None,
+fn entity_at(pointer: &str, Subject { content, rules, document }: Subject) -> Option<String> {
+    let (section, index, rest) = Section::entity_at(pointer).filter(|(section, ..)| section.is_a_list())?;
+    let entity = format!("{}/{}", section.name(), Directory::new(content, document).name_at(section, index)?);
+    let block = || {
+        let listed: usize = rest.strip_prefix("/blocks/")?.split('/').next()?.parse().ok()?;
+        rules.schedules.get(index).filter(|_| section == Section::Schedules)?.blocks.get(listed)
     };
-    Some(format!("{section}/{id}"))
+    Some(block().map(|block| format!("{entity}/blocks/{}", block.effective_id())).unwrap_or(entity))
 }

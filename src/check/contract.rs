@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::error::Error;
 use std::sync::{LazyLock, OnceLock};
 
-use jsonschema::{PatternOptions, Retrieve, Uri, ValidationError, Validator};
+use jsonschema::json::{Json, JsonText};
+use jsonschema::{Draft, PatternOptions, Retrieve, Uri, ValidationError, Validator};
 use serde_json::{Value, json};
 
 macro_rules! schemas {
@@ -20,6 +21,7 @@ pub static SCHEMAS: LazyLock<Schemas> = LazyLock::new(|| {
 });
 
 pub static CONTENT: LazyLock<Contract> = LazyLock::new(|| SCHEMAS.compile("content", ""));
+pub static CONTENT_AS_TEXT: LazyLock<TextContract> = LazyLock::new(|| TextContract(SCHEMAS.validator("content", "")));
 /// One entry of content's `schedules`.
 pub static SCHEDULE: LazyLock<Contract> = LazyLock::new(|| SCHEMAS.compile("content", "/$defs/schedule"));
 /// One entry of content's `items`.
@@ -57,13 +59,18 @@ impl Schemas {
     }
 
     fn compile(&'static self, name: &str, pointer: &str) -> Contract {
-        let options = jsonschema::draft202012::options()
+        Contract { validator: self.validator(name, pointer), schemas: self }
+    }
+
+    fn validator<J: Json>(&'static self, name: &str, pointer: &str) -> Validator<J> {
+        let options = jsonschema::options_for::<J>()
+            .with_draft(Draft::Draft202012)
             .with_retriever(self)
             // This engine takes linear time on any input.
             .with_pattern_options(PatternOptions::regex());
         let validator = options.build(&json!({"$ref": format!("{BASE}{name}{SCHEMA_ENDING}#{pointer}")}));
         #[expect(clippy::expect_used, reason = "the schemas are compiled in, and tests build each validator")]
-        Contract { validator: validator.expect("contracts/ holds schemas"), schemas: self }
+        validator.expect("contracts/ holds schemas")
     }
 
     fn at(&self, uri: &Uri<String>) -> Option<&Value> {
@@ -74,6 +81,15 @@ impl Schemas {
 impl Retrieve for &'static Schemas {
     fn retrieve(&self, uri: &Uri<String>) -> Result<Value, Box<dyn Error + Send + Sync>> {
         self.at(uri).cloned().ok_or_else(|| format!("no contract {uri}").into())
+    }
+}
+
+/// A contract that is held against JSON as it is written, which is quicker than building a value of it.
+pub struct TextContract(Validator<JsonText>);
+
+impl TextContract {
+    pub fn accepts(&self, json: &str) -> bool {
+        JsonText::parse(json.as_bytes()).is_ok_and(|document| self.0.is_valid(document.root()))
     }
 }
 

@@ -48,6 +48,16 @@ fn every_object_has_the_same_keys_in_rust_and_in_the_schema() {
 }
 
 #[test]
+fn the_sections_are_those_of_the_schema_in_the_order_in_which_definitions_are_written() {
+    let keys = content_schema()["properties"].as_object().unwrap();
+    let sections =
+        keys.iter().skip_while(|(key, _)| *key != "calendar").map(|(key, it)| (key.as_str(), it["type"] == "array"));
+    assert!(sections.eq(Section::ALL.map(|section| (section.name(), section.is_a_list()))));
+    assert_eq!(keys["needs"]["maxItems"], MOST_NEEDS);
+    assert_eq!(Document::default().json(), serde_json::to_string(&Definitions::default()).unwrap());
+}
+
+#[test]
 fn every_fixed_word_is_the_same_in_rust_and_in_the_schema() {
     for (pointer, in_rust) in [
         ("action/properties/action", accepted::<ActionKind>(json!("?"))),
@@ -76,7 +86,11 @@ fn every_key_has_a_description_for_an_editor_to_show() {
 #[test]
 fn the_activity_table_is_valid_content_with_one_row_for_each_kind() {
     let table: Value = serde_json::from_str(include_str!("../../contracts/activities.json")).unwrap();
-    assert_eq!(Draft::read(table).finish(Depth::DryRun).problems, []);
+    let (mut reader, mut document) = (EntityReader::new(Origin::File, false), Document::default());
+    let rows = table["activities"].as_array().unwrap().iter().enumerate();
+    document.sections[Section::Activities] =
+        rows.map(|(index, row)| reader.value(Section::Activities, index, row.clone()).unwrap()).collect();
+    assert_eq!(Draft { findings: reader.findings, ..Draft::of(&document) }.check(Depth::DryRun, u64::MAX).problems, []);
     let kinds: Vec<ActivityKind> = ACTIVITY_TABLE.iter().map(|row| row.id.parse().unwrap()).collect();
     use ActivityKind::*;
     assert_eq!(kinds, [Work, Eat, Sleep, Social, Idle, Travel, Custom]);

@@ -1,63 +1,37 @@
-//! Two things of one kind with one id.
+//! Two parts of one entity with one id. Compiling finds two entities with one.
 
 use std::collections::HashSet;
 
-use crate::content::defs::{Definitions, LinkDef, ScheduleDef, directions, entries};
-use crate::content::{Activities, Id};
+use crate::content::Id;
+use crate::content::defs::{ActivityDef, CalendarDef, LocationDef, ScheduleDef, entries};
 use crate::problem::{At, Code, Problem, quoted};
 
-pub fn in_content(defs: &Definitions, problems: &mut Vec<Problem>) {
-    let mut unique = |kind: &str, list: At, ids: &mut dyn Iterator<Item = &str>| {
-        for (index, id) in repeats(ids) {
-            let message = format!("there are two {kind} called {}", quoted(id));
-            problems.push(Problem::new(
-                Code::DuplicateId,
-                list.index(index).key("id"),
-                message,
-                "rename or remove one",
-            ));
-        }
-    };
-    unique("facts", At::Text("/facts"), &mut defs.facts.iter().map(|it| &*it.id));
-    unique("locations", At::Text("/locations"), &mut defs.locations.iter().map(|it| &*it.id));
-    unique("items", At::Text("/items"), &mut defs.items.iter().map(|it| &*it.id));
-    unique("activities", At::Text("/activities"), &mut defs.activities.iter().map(|it| Activities::spelling(&it.id)));
-    unique("chains", At::Text("/chains"), &mut defs.chains.iter().map(|it| &*it.id));
-    unique("needs", At::Text("/needs"), &mut defs.needs.iter().map(|it| &*it.id));
-    unique("schedules", At::Text("/schedules"), &mut defs.schedules.iter().map(|it| &*it.id));
-    unique("NPCs", At::Text("/npcs"), &mut defs.npcs.iter().map(|it| &*it.id));
-    for (index, location) in defs.locations.iter().enumerate() {
-        let at = At::Text("/locations").index(index);
-        unique("zones", at.key("zones"), &mut entries(&location.zones).map(|(_, it)| it.id.as_deref().unwrap_or("")));
-        unique(
-            "routes",
-            at.key("routes"),
-            &mut entries(&location.routes).map(|(_, it)| it.id.as_deref().unwrap_or("")),
-        );
-        unique("mark groups", at.key("mark_groups"), &mut entries(&location.mark_groups).map(|(_, it)| &*it.id));
+fn unique<'a>(kind: &str, list: At, ids: impl Iterator<Item = &'a str>, problems: &mut Vec<Problem>) {
+    for (index, id) in repeats(ids) {
+        let message = format!("there are two {kind} called {}", quoted(id));
+        problems.push(Problem::new(Code::DuplicateId, list.index(index).key("id"), message, "rename or remove one"));
     }
-    if let Some(calendar) = &defs.calendar {
-        unique("seasons", At::Text("/calendar/seasons"), &mut entries(&calendar.seasons).map(|(_, it)| &*it.id));
-        for (index, weekday) in repeats(entries(&calendar.weekdays).map(|(_, it)| it.as_str())) {
-            let message = format!("there are two weekdays called {}", quoted(weekday));
-            problems.push(Problem::new(
-                Code::DuplicateId,
-                At::Text("/calendar/weekdays").index(index),
-                message,
-                "rename one",
-            ));
-        }
+}
+
+pub fn in_location(def: &LocationDef, at: At, problems: &mut Vec<Problem>) {
+    unique("zones", at.key("zones"), entries(&def.zones).map(|(_, it)| it.id.as_deref().unwrap_or("")), problems);
+    unique("routes", at.key("routes"), entries(&def.routes).map(|(_, it)| it.id.as_deref().unwrap_or("")), problems);
+    unique("mark groups", at.key("mark_groups"), entries(&def.mark_groups).map(|(_, it)| &*it.id), problems);
+}
+
+pub fn in_calendar(def: &CalendarDef, at: At, problems: &mut Vec<Problem>) {
+    unique("seasons", at.key("seasons"), entries(&def.seasons).map(|(_, it)| &*it.id), problems);
+    for (index, weekday) in repeats(entries(&def.weekdays).map(|(_, it)| it.as_str())) {
+        let message = format!("there are two weekdays called {}", quoted(weekday));
+        problems.push(Problem::new(Code::DuplicateId, at.key("weekdays").index(index), message, "rename one"));
     }
-    for (owner, activity) in defs.activities.iter().enumerate() {
-        for (index, name) in repeats(entries(&activity.steps).map(|(_, step)| &*step.action_type)) {
-            let message = format!("activity {} has two steps called {}", quoted(&activity.id), quoted(name));
-            let at = format!("/activities/{owner}/steps/{index}/action_type");
-            problems.push(Problem::new(Code::DuplicateId, at, message, "rename one: a step's id ends in this name"));
-        }
-    }
-    in_links(&defs.links, problems);
-    for (index, schedule) in defs.schedules.iter().enumerate() {
-        in_schedule(schedule, At::Text("/schedules").index(index), problems);
+}
+
+pub fn in_activity(def: &ActivityDef, at: At, problems: &mut Vec<Problem>) {
+    for (index, name) in repeats(entries(&def.steps).map(|(_, step)| &*step.action_type)) {
+        let message = format!("activity {} has two steps called {}", quoted(&def.id), quoted(name));
+        let hint = "rename one: a step's id ends in this name";
+        problems.push(Problem::new(Code::DuplicateId, at.key("steps").index(index).key("action_type"), message, hint));
     }
 }
 
@@ -71,19 +45,6 @@ pub fn in_schedule(def: &ScheduleDef, at: At, problems: &mut Vec<Problem>) {
         let message = format!("schedule {} has two blocks called {}", quoted(&def.id), quoted(id));
         let problem = Problem::new(Code::DuplicateId, at.key("blocks").index(index), message, hint);
         problems.push(problem);
-    }
-}
-
-fn in_links(links: &[LinkDef], problems: &mut Vec<Problem>) {
-    let mut seen = HashSet::new();
-    for (index, link) in links.iter().enumerate().filter(|(_, link)| !link.from.is_empty() && !link.to.is_empty()) {
-        let ways = || directions(&link.from, &link.to, link.one_way == Some(true));
-        if ways().any(|way| seen.contains(&way)) {
-            let message = format!("there are two links between {} and {}", quoted(&link.from), quoted(&link.to));
-            let hint = "a link leads both ways: remove one, or make both `one_way`";
-            problems.push(Problem::new(Code::DuplicateId, At::Text("/links").index(index), message, hint));
-        }
-        seen.extend(ways());
     }
 }
 

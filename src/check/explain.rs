@@ -11,6 +11,8 @@ use crate::problem::{At, Code, Problem, counted, listed, nearest, quoted, segmen
 pub struct Explained {
     pub problem: Problem,
     pub meant: Option<String>,
+    /// It is about a key that only another kind of action has.
+    pub depends_on_the_action: bool,
 }
 
 /// `anyOf` offers a choice of types, so a value of one of them is judged by that choice alone.
@@ -24,17 +26,27 @@ pub fn causes<'e>(error: &'e ValidationError<'e>) -> Vec<&'e ValidationError<'e>
     }
 }
 
-pub fn explain(error: &ValidationError, contract: &Contract) -> Vec<Explained> {
+/// `pointer` is that of the value at fault, as the problem is to have it.
+pub fn explain(error: &ValidationError, pointer: &str, contract: &Contract) -> Vec<Explained> {
     let around = contract.schemas_around(error);
-    let broken = Broken { error, schema: around.first().copied().unwrap_or(&Value::Null), around: &around };
+    let broken = Broken { error, pointer, schema: around.first().copied().unwrap_or(&Value::Null), around: &around };
     match error.kind() {
         Kind::AdditionalProperties { unexpected } => unexpected.iter().map(|key| broken.unknown_key(key)).collect(),
-        _ => vec![Explained { problem: broken.problem(), meant: None }],
+        _ => {
+            let misplaced = broken.key_of_another_action();
+            let depends_on_the_action = misplaced.is_some();
+            vec![Explained {
+                problem: misplaced.unwrap_or_else(|| broken.problem()),
+                meant: None,
+                depends_on_the_action,
+            }]
+        }
     }
 }
 
 struct Broken<'a> {
     error: &'a ValidationError<'a>,
+    pointer: &'a str,
     /// The schema that holds the failed keyword.
     schema: &'static Value,
     around: &'a [&'static Value],
@@ -42,7 +54,7 @@ struct Broken<'a> {
 
 impl Broken<'_> {
     fn pointer(&self) -> &str {
-        self.error.instance_path().as_str()
+        self.pointer
     }
 
     fn keys(&self) -> impl Iterator<Item = &'static str> + Clone + use<> {
@@ -75,14 +87,15 @@ impl Broken<'_> {
         };
         let at = At::Text(self.pointer());
         let problem = Problem::new(Code::Contract, at.key(key), format!("unknown key {}", quoted(key)), hint);
-        Explained { problem: problem.on_key(), meant: meant.map(|meant| at.key(meant).to_string()) }
+        Explained {
+            problem: problem.on_key(),
+            meant: meant.map(|meant| at.key(meant).to_string()),
+            depends_on_the_action: false,
+        }
     }
 
     fn problem(&self) -> Problem {
         let contract = |message: String, hint: String| Problem::new(Code::Contract, self.pointer(), message, hint);
-        if let Some(problem) = self.key_of_another_action() {
-            return problem;
-        }
         match self.error.kind() {
             Kind::Required { property } => {
                 let key = property.as_str().unwrap_or_default();

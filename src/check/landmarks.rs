@@ -1,18 +1,20 @@
 //! Waypoints and tables that an action needs, but that are not at a location where it runs.
 
+use super::Subject;
 use super::sites::{Sites, each_action};
 use crate::content::defs::{Action, ActionKind, Waypoint, entries};
 use crate::content::{Content, DISPLAY_TABLE, Id, LocationId, TRADING_TABLE};
 use crate::problem::{At, Code, Problem, quoted, suggest};
 
-pub fn in_content(content: &Content, problems: &mut Vec<Problem>) {
+pub fn in_content(subject: Subject, problems: &mut Vec<Problem>) {
+    let content = subject.content;
     // Without `locations` the game owns the insides of places.
     if !content.declares_locations {
         return;
     }
     let has_landmarks =
         |action: &Action| matches!(action.action, ActionKind::Patrol | ActionKind::Wander | ActionKind::GoToTrade);
-    each_action(content, has_landmarks, |action, sites, at| Survey { content, sites }.check(action, at, problems));
+    each_action(subject, has_landmarks, |action, sites, at| Survey { content, sites }.check(action, at, problems));
 }
 
 struct Survey<'a> {
@@ -68,8 +70,8 @@ impl Survey<'_> {
                 );
             }
             (ActionKind::Wander, Some(table)) => {
-                content.items.names.find(table)?;
-                let (_, words) = self.site_where(|location| items(location).all(|item| item.def.id != *table))?;
+                let lies_at = content.items[content.items.names.find(table)?].location;
+                let (_, words) = self.site_where(|location| location != lies_at)?;
                 let message = format!("there is no table {} {words}", quoted(table));
                 return Some(Problem::new(
                     Code::UnknownReference,

@@ -8,6 +8,7 @@ mod contract;
 #[cfg(test)]
 mod drift;
 mod duplicates;
+mod entity;
 mod explain;
 mod landmarks;
 mod reach;
@@ -25,11 +26,14 @@ use serde_json::Value;
 
 pub use baseline::Baseline;
 pub use contract::{Contract, SCENARIO, SCHEMA_ENDING, SCHEMAS, Schemas};
-pub use salvage::{Origin, Refusals};
+pub use entity::EntityReader;
+pub use salvage::{Findings, Origin, Refusals};
 
-use crate::content::defs::{ActivityDef, Definitions, ScheduleDef};
-use crate::content::{Atlas, Content, Item, Schedule, compile, expansion};
-use crate::problem::{At, Problem, segments};
+use crate::content::compile::{self, Input, Roster, Tables};
+use crate::content::defs::{ActivityDef, Definitions, ItemDef, RuleDefs, ScheduleDef};
+use crate::content::document::{Document, Section};
+use crate::content::{Atlas, Content, Id, Item, MOST_NEEDS, Schedule, expansion};
+use crate::problem::{At, Code, Problem, segments};
 use warnings::Soundness;
 
 static ACTIVITY_TABLE: LazyLock<Vec<ActivityDef>> = LazyLock::new(|| {
@@ -38,15 +42,27 @@ static ACTIVITY_TABLE: LazyLock<Vec<ActivityDef>> = LazyLock::new(|| {
     table.expect("contracts/activities.json is content").activities
 });
 
-/// Definitions, and what is wrong with them that needs no other file to tell.
-pub struct Draft {
-    pub defs: Definitions,
-    pub problems: Vec<Problem>,
-    pub refusals: Refusals,
+/// All the content there is, with each entity read.
+pub struct Draft<'a> {
+    pub document: &'a Document,
+    /// What reading found, with pointers into the document.
+    pub findings: Findings,
+    /// The sections that also have errors of their files, which are reported elsewhere.
+    pub flawed: Vec<Section>,
+    /// What need not be compiled again.
+    pub tables: Tables,
+}
+
+/// What the checks of meaning look at.
+#[derive(Clone, Copy)]
+struct Subject<'a> {
+    content: &'a Content,
+    rules: &'a RuleDefs,
+    document: &'a Document,
 }
 
 /// How hard to look for warnings. Errors are always found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
 pub enum Depth {
     /// And the warnings that one block shows.
     Errors,
@@ -61,55 +77,73 @@ pub struct Checked {
     pub problems: Vec<Problem>,
 }
 
-impl Draft {
-    pub fn read(document: Value) -> Self {
-        Self::read_from(Origin::File, document)
+impl<'a> Draft<'a> {
+    pub fn of(document: &'a Document) -> Self {
+        Self { document, findings: Findings::default(), flawed: Vec::new(), tables: Tables::default() }
     }
 
-    pub fn read_from(origin: Origin, document: Value) -> Self {
-        let (defs, mut problems, refusals) = salvage::read::<Definitions>(document, &contract::CONTENT, origin);
-        duplicates::in_content(&defs, &mut problems);
-        Self { defs, problems, refusals }
-    }
-
-    /// As `finish`, unless its copies would take more than so many bytes.
-    pub fn finish_within(mut self, room: u64, depth: Depth) -> Checked {
-        if let Some(problem) = expansion::too_large(&self.defs, room) {
-            self.problems.push(problem);
-            self.defs = Definitions::default();
+    /// Compiles and checks it, unless its copies would take more than `room` bytes.
+    pub fn check(self, depth: Depth, room: u64) -> Checked {
+        let Self { document, findings: Findings { mut problems, refusals }, flawed, tables } = self;
+        let rules = document.rules();
+        let roster =
+            if tables.npcs.is_none() { Roster::of(&document.sections[Section::Npcs]) } else { Roster::default() };
+        if let Some(problem) = expansion::too_large(&rules, &roster, room) {
+            problems.push(problem);
+            return Checked { content: Arc::default(), problems };
         }
-        self.finish(depth)
-    }
+        let mut found = Vec::from_iter(too_many_needs(&rules));
+        let input = Input { document, rules: &rules, roster: &roster, built_in_activities: &ACTIVITY_TABLE, tables };
+        let content = Arc::new(compile::content(input, &mut found).with_checksum(document.checksum()));
+        drop(roster);
 
-    /// Checks it as all the content there is.
-    pub fn finish(self, depth: Depth) -> Checked {
-        let Self { defs, mut problems, refusals } = self;
-        let mut found = Vec::new();
-        let content = Arc::new(compile::content(defs, &ACTIVITY_TABLE, &mut found));
+        let subject = Subject { content: &content, rules: &rules, document };
         chains::cycles(&content, &mut found);
-        variables::in_content(&content, &mut found);
-        vocabulary::in_content(&content, &mut found);
+        variables::in_content(&rules, &mut found);
+        vocabulary::in_content(subject, &mut found);
         // A faulty location or link would make what depends on it look missing or cut off as well.
-        let is_sound = |section| !problems.iter().chain(&found).any(|problem| problem.pointer.starts_with(section));
-        let (are_interiors_sound, are_links_sound) = (is_sound("/locations") && is_sound("/items"), is_sound("/links"));
+        let is_sound = |section: Section| {
+            let pointer = format!("/{}", section.name());
+            !flawed.contains(&section) && !problems.iter().chain(&found).any(|it| it.pointer.starts_with(&pointer))
+        };
+        let are_interiors_sound = is_sound(Section::Locations) && is_sound(Section::Items);
+        let are_links_sound = is_sound(Section::Links);
         if are_interiors_sound {
-            landmarks::in_content(&content, &mut found);
+            landmarks::in_content(subject, &mut found);
         }
         if are_links_sound {
             reach::in_content(&content, &mut found);
         }
-        let sound = soundness(&content, problems.iter().chain(&found), depth);
-        found.extend(warnings::in_content(&content, &sound, depth == Depth::DryRun));
+        let sound = soundness(subject, problems.iter().chain(&found), depth);
+        found.extend(warnings::in_content(&content, subject, &sound, depth == Depth::DryRun));
         for warning in found.iter_mut().filter(|problem| !problem.is_error() && problem.gist.is_none()) {
-            warning.gist = baseline::gist_of(warning, &content).map(Box::new);
+            warning.gist = baseline::gist_of(warning, subject).map(Box::new);
         }
         problems.extend(found.into_iter().filter(|problem| !refusals.explain(problem)));
         Checked { content, problems }
     }
+
+    /// For a document that this build has checked before, and found no error in.
+    pub fn compile(self, checksum: Vec<u8>) -> Arc<Content> {
+        let (rules, roster) = (&self.document.rules(), &Roster::default());
+        let input =
+            Input { document: self.document, rules, roster, built_in_activities: &ACTIVITY_TABLE, tables: self.tables };
+        Arc::new(compile::content(input, &mut Vec::new()).with_checksum(checksum))
+    }
+}
+
+/// The contract says so too, but it sees one entity at a time.
+fn too_many_needs(rules: &RuleDefs) -> Option<Problem> {
+    let message = format!("`needs` is a list of {}, but must be a list of at most {MOST_NEEDS}", rules.needs.len());
+    (rules.needs.len() > MOST_NEEDS).then(|| Problem::new(Code::Contract, "/needs", message, "remove some"))
 }
 
 /// Reasoning about content with a hole in it would only echo the error.
-fn soundness<'a>(content: &Content, problems: impl Iterator<Item = &'a Problem>, depth: Depth) -> Soundness {
+fn soundness<'a>(
+    Subject { content, rules, .. }: Subject,
+    problems: impl Iterator<Item = &'a Problem>,
+    depth: Depth,
+) -> Soundness {
     let is_tried = depth != Depth::Errors;
     let mut sound = Soundness { schedules: vec![is_tried; content.schedules.rows.len()], rest: is_tried };
     for path in problems.filter(|problem| problem.is_error()).map(|problem| segments(&problem.pointer)) {
@@ -127,8 +161,7 @@ fn soundness<'a>(content: &Content, problems: impl Iterator<Item = &'a Problem>,
             sound.schedules[first.0 as usize] = false;
         }
     }
-    let parent =
-        |index: usize| Some(content.schedules.names.find(content.defs.schedules[index].extend.as_ref()?)?.0 as usize);
+    let parent = |index: usize| Some(content.schedules.names.find(rules.schedules[index].extend.as_ref()?)?.0 as usize);
     let mut is_settled = vec![false; sound.schedules.len()];
     for first in 0..sound.schedules.len() {
         let line = std::iter::successors(Some(first), |it| parent(*it));
@@ -143,7 +176,8 @@ fn soundness<'a>(content: &Content, problems: impl Iterator<Item = &'a Problem>,
 
 /// One `schedules` entry against finished content.
 pub fn schedule<'c>(document: Value, content: &'c Content, atlas: &mut Atlas<'c>) -> (Schedule, Vec<Problem>) {
-    let (def, mut problems, refusals) = salvage::read::<ScheduleDef>(document, &contract::SCHEDULE, Origin::Request);
+    let (def, Findings { mut problems, refusals }) =
+        salvage::read::<ScheduleDef>(document, &contract::SCHEDULE, Origin::Request);
     duplicates::in_schedule(&def, At::ROOT, &mut problems);
     let mut found = Vec::new();
     let schedule = compile::schedule(&def, content, atlas, &mut found);
@@ -159,13 +193,13 @@ pub fn schedule<'c>(document: Value, content: &'c Content, atlas: &mut Atlas<'c>
 }
 
 /// One `items` entry against finished content. It comes from the engine, so its tags need no vocabulary.
-pub fn item<'c>(document: Value, content: &'c Content, atlas: &mut Atlas<'c>) -> Result<Item, Vec<Problem>> {
-    let (def, mut problems, _) = salvage::read(document, &contract::ITEM, Origin::Request);
-    let item = compile::item(def, content, atlas, &mut problems);
-    item.filter(|_| problems.is_empty()).ok_or(problems)
+pub fn item(document: Value, content: &Content, atlas: &mut Atlas) -> Result<(Id, Item), Vec<Problem>> {
+    let (def, Findings { mut problems, .. }) = salvage::read::<ItemDef>(document, &contract::ITEM, Origin::Request);
+    let item = (def.id.clone(), compile::item(def, content, atlas, &mut problems));
+    if problems.is_empty() { Ok(item) } else { Err(problems) }
 }
 
 /// Only the problems of shape.
 pub fn against(contract: &Contract, document: Value) -> Vec<Problem> {
-    salvage::read::<Value>(document, contract, Origin::File).1
+    salvage::read::<Value>(document, contract, Origin::File).1.problems
 }

@@ -5,7 +5,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
-use crate::content::{Atlas, Block, Content, Id, LocationId, Place, Places, Schedule};
+use crate::content::{Atlas, Block, Content, LocationId, Place, Places, Schedule};
 use crate::problem::{Code, Problem, quoted};
 
 pub fn in_content(content: &Content, problems: &mut Vec<Problem>) {
@@ -61,7 +61,7 @@ fn cut_off<'a>(schedule: &'a Schedule, places: &Places, content: &Content) -> im
 }
 
 impl CutOff<'_> {
-    fn problem(&self, npc: Option<&Id>, atlas: &Atlas) -> Problem {
+    fn problem(&self, npc: Option<&str>, atlas: &Atlas) -> Problem {
         let (there, mainland) = (quoted(&atlas[self.location]), quoted(&atlas[self.mainland]));
         let whose = match (self.place, npc) {
             (Place::At(_), _) | (_, None) => String::new(),

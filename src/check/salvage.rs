@@ -31,54 +31,99 @@ pub enum Origin {
     Request,
 }
 
-pub fn read<T: DeserializeOwned + Default>(
+/// What was found in reading.
+#[derive(Debug, Default)]
+pub struct Findings {
+    pub problems: Vec<Problem>,
+    pub refusals: Refusals,
+}
+
+impl Findings {
+    /// For a value that could not even be read, and so is missing.
+    pub fn refuse(&mut self, problem: Problem) {
+        self.refusals.0.insert(problem.subject());
+        self.problems.push(problem);
+    }
+}
+
+/// For a document that stands for one entity of another: its pointer in the first, and in the second.
+#[derive(Clone, Copy)]
+pub struct Relocation<'a> {
+    pub from: &'a str,
+    pub to: &'a str,
+}
+
+impl Relocation<'_> {
+    pub const NONE: Self = Self { from: "", to: "" };
+
+    fn apply(self, pointer: &str) -> String {
+        pointer.strip_prefix(self.from).map_or_else(|| pointer.to_owned(), |rest| format!("{}{rest}", self.to))
+    }
+
+    fn undo(self, pointer: &str) -> String {
+        Self { from: self.to, to: self.from }.apply(pointer)
+    }
+}
+
+pub fn read<T: DeserializeOwned + Default>(document: Value, contract: &Contract, origin: Origin) -> (T, Findings) {
+    let mut findings = Findings::default();
+    let document = clean(document, contract, origin, Relocation::NONE, &mut findings);
+    let read = serde_json::from_value(document).unwrap_or_else(|error| {
+        let message = format!("the content cannot be read: {error}");
+        findings.problems.push(Problem::new(Code::Contract, "", message, "correct it"));
+        T::default()
+    });
+    (read, findings)
+}
+
+/// The document without what the contract refuses.
+pub fn clean(
     mut document: Value,
     contract: &Contract,
     origin: Origin,
-) -> (T, Vec<Problem>, Refusals) {
-    let mut problems = Vec::new();
-    let mut meant_keys = HashSet::new();
-    let mut not_objects = HashSet::new();
-    if !contract.validator.is_valid(&document) {
-        let errors: Vec<_> = if is_too_much_to_explain(&document, origin) {
-            contract.validator.validate(&document).err().into_iter().collect()
-        } else {
-            contract.validator.iter_errors(&document).collect()
-        };
-        for error in errors.iter().flat_map(causes) {
-            if matches!(error.kind(), ValidationErrorKind::Type { kind: TypeKind::Single(JsonType::Object) }) {
-                not_objects.insert(error.instance_path().to_string());
-            }
-            for Explained { problem, meant } in explain(error, contract) {
-                problems.push(problem);
-                meant_keys.extend(meant);
-            }
-        }
+    place: Relocation,
+    findings: &mut Findings,
+) -> Value {
+    if contract.validator.is_valid(&document) {
+        return document;
     }
+    let errors: Vec<_> = if is_too_much_to_explain(&document, origin) {
+        contract.validator.validate(&document).err().into_iter().collect()
+    } else {
+        contract.validator.iter_errors(&document).collect()
+    };
+    let (mut explained, mut not_objects) = (Vec::new(), HashSet::new());
+    for error in errors.iter().flat_map(causes) {
+        if matches!(error.kind(), ValidationErrorKind::Type { kind: TypeKind::Single(JsonType::Object) }) {
+            not_objects.insert(error.instance_path().to_string());
+        }
+        explained.extend(explain(error, &place.apply(error.instance_path().as_str()), contract));
+    }
+    drop(errors);
 
+    let meant_keys: HashSet<String> = explained.iter().filter_map(|it| it.meant.clone()).collect();
     // Which keys an action may have depends on its word, so a wrong word leaves nothing more to say of it.
-    let wrong_words =
-        problems.iter().filter_map(|problem| problem.subject().strip_suffix("/action").map(str::to_owned));
+    let wrong_words = explained.iter().filter_map(|it| it.problem.subject().strip_suffix("/action").map(str::to_owned));
     let wrong_words: HashSet<String> = wrong_words.collect();
-    let mut refusals = Refusals::default();
     let mut reported = HashSet::new();
-    problems.retain(|problem| {
+    for Explained { problem, depends_on_the_action, .. } in explained {
         let subject = problem.subject();
         let owner = subject.rsplit_once('/').map_or("", |(owner, _)| owner);
         let is_missing = matches!(problem.focus, Focus::Missing(_));
-        let is_echo = (is_missing && meant_keys.contains(&subject))
-            || (wrong_words.contains(owner) && problem.message.starts_with("action "));
-        let taken = if is_missing { subject.clone() } else { take_out(&mut document, &subject, &not_objects) };
-        refusals.0.insert(if wrong_words.contains(owner) { owner.to_owned() } else { taken });
-        !is_echo && reported.insert(subject)
-    });
-    refusals.0.extend(meant_keys);
-
-    let defs = serde_json::from_value(document).unwrap_or_else(|error| {
-        problems.push(Problem::new(Code::Contract, "", format!("the content cannot be read: {error}"), "correct it"));
-        T::default()
-    });
-    (defs, problems, refusals)
+        let is_echo =
+            (is_missing && meant_keys.contains(&subject)) || (depends_on_the_action && wrong_words.contains(owner));
+        let taken = if is_missing {
+            subject.clone()
+        } else {
+            place.apply(&take_out(&mut document, &place.undo(&subject), &not_objects))
+        };
+        findings.refusals.0.insert(if wrong_words.contains(owner) { owner.to_owned() } else { taken });
+        if !is_echo && reported.insert(subject) {
+            findings.problems.push(problem);
+        }
+    }
+    findings.refusals.0.extend(meant_keys);
+    document
 }
 
 /// Whether only its first error is looked for. A problem takes a kilobyte, so a request of a million wrong values

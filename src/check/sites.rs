@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::Subject;
 use crate::content::defs::{Action, entries};
 use crate::content::{Activities, ActivityId, Block, ChainId, Content, Id, LocationId, Npc, NpcId, Place, Schedule};
 use crate::problem::{At, quoted};
@@ -43,7 +44,11 @@ enum List {
 }
 
 /// Visits each wanted action of the content's chains and activities.
-pub fn each_action(content: &Content, is_wanted: impl Fn(&Action) -> bool, mut visit: impl FnMut(&Action, &Sites, At)) {
+pub fn each_action(
+    Subject { content, rules, .. }: Subject,
+    is_wanted: impl Fn(&Action) -> bool,
+    mut visit: impl FnMut(&Action, &Sites, At),
+) {
     let (sites, nowhere) = (sites(content, &is_wanted), Sites::new());
     let mut visit_all = |list, actions: &[Action], owner: String| {
         let (sites, at) = (sites.get(&list).unwrap_or(&nowhere), owner + "/actions");
@@ -54,7 +59,7 @@ pub fn each_action(content: &Content, is_wanted: impl Fn(&Action) -> bool, mut v
     for (id, chain) in content.chains.iter() {
         visit_all(List::Chain(id), &chain.actions, format!("/chains/{}", id.0));
     }
-    for (index, activity) in content.defs.activities.iter().enumerate() {
+    for (index, activity) in rules.activities.iter().enumerate() {
         let Some(id) = content.activities.names.find(Activities::spelling(&activity.id)) else { continue };
         for (step, def) in entries(&activity.steps) {
             visit_all(List::Steps(id), &def.actions, format!("/activities/{index}/steps/{step}"));

@@ -1,7 +1,7 @@
 //! Finds every tag that content writes, and where.
 
-use crate::content::Id;
-use crate::content::defs::{Action, ActivityDef, Definitions, ItemDef, ScheduleDef, SeatsDef, entries};
+use crate::content::defs::{Action, ActivityDef, RuleDefs, ScheduleDef, SeatsDef, entries};
+use crate::content::{Content, Id, ItemKind};
 use crate::problem::At;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,12 +31,12 @@ impl<'d, F: FnMut(Mention<'d, '_>)> Walker<'d, F> {
         Self { visit, allow: [&None; 2] }
     }
 
-    pub fn content(&mut self, defs: &'d Definitions) {
-        for (index, location) in defs.locations.iter().enumerate() {
-            self.sought(&location.staffed_by, At::Text("/locations").index(index).key("staffed_by"));
+    pub fn content(&mut self, content: &'d Content, defs: &'d RuleDefs) {
+        for (index, location) in content.locations.rows.iter().enumerate() {
+            self.sought(&location.interior().staffed_by, At::Text("/locations").index(index).key("staffed_by"));
         }
-        for (index, item) in defs.items.iter().enumerate() {
-            self.item(item, At::Text("/items").index(index));
+        for (index, item) in content.items.rows.iter().enumerate() {
+            self.item(&item.kind, At::Text("/items").index(index));
         }
         self.activities(&defs.activities);
         for (index, chain) in defs.chains.iter().enumerate() {
@@ -72,7 +72,7 @@ impl<'d, F: FnMut(Mention<'d, '_>)> Walker<'d, F> {
         }
     }
 
-    fn item(&mut self, item: &'d ItemDef, at: At) {
+    fn item(&mut self, item: &'d ItemKind, at: At) {
         self.carried(item.tags.as_deref().unwrap_or_default(), at.key("tags"));
         if let Some(SeatsDef::Listed(seats)) = &item.seats {
             for (index, seat) in seats.iter().enumerate() {

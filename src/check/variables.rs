@@ -1,14 +1,13 @@
 //! Shopping actions that read what no action before them has set.
 
-use crate::content::Content;
-use crate::content::defs::{Action, ActionKind, entries};
+use crate::content::defs::{Action, ActionKind, RuleDefs, entries};
 use crate::problem::{At, Code, Problem};
 
-pub fn in_content(content: &Content, problems: &mut Vec<Problem>) {
-    for (index, chain) in content.defs.chains.iter().enumerate() {
+pub fn in_content(rules: &RuleDefs, problems: &mut Vec<Problem>) {
+    for (index, chain) in rules.chains.iter().enumerate() {
         Shopper::default().follow(&chain.actions, At::Text("/chains").index(index), problems);
     }
-    for (index, activity) in content.defs.activities.iter().enumerate() {
+    for (index, activity) in rules.activities.iter().enumerate() {
         let (mut shopper, at) = (Shopper::default(), format!("/activities/{index}/steps"));
         for (index, step) in entries(&activity.steps) {
             shopper.follow(&step.actions, At::Text(&at).index(index), problems);

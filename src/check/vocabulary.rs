@@ -2,8 +2,8 @@
 
 use std::sync::LazyLock;
 
-use super::ACTIVITY_TABLE;
 use super::tags::{Mention, Role, Walker};
+use super::{ACTIVITY_TABLE, Subject};
 use crate::content::defs::ScheduleDef;
 use crate::content::{Content, DISPLAY_TABLE, TRADING_TABLE, normalised};
 use crate::problem::{At, Problem, quoted};
@@ -15,9 +15,9 @@ pub static BUILT_IN: LazyLock<Vec<(Role, &str)>> = LazyLock::new(|| {
     tags
 });
 
-pub fn in_content(content: &Content, problems: &mut Vec<Problem>) {
-    if content.defs.vocabulary.is_some() {
-        Walker::new(|mention| problems.extend(stranger(content, &mention))).content(&content.defs);
+pub fn in_content(Subject { content, rules, .. }: Subject, problems: &mut Vec<Problem>) {
+    if rules.vocabulary.is_some() {
+        Walker::new(|mention| problems.extend(stranger(content, &mention))).content(content, rules);
     }
 }
 

@@ -164,7 +164,7 @@ fn check_payloads(path: &Path, payload: &Payload) -> Result<(Vec<Problem>, Strin
     let (count, mut problems) = if payload.is_a_recording() || load::ends_in(path, &["jsonl", "ndjson"]) {
         Source::decode_lines(&name, &bytes)?.check_lines(&check)
     } else {
-        Source::decode(&name, &bytes)?.check_payloads(&check)
+        Source::decode(&name, bytes)?.check_payloads(&check)
     };
     if count == 0 && problems.is_empty() {
         problems

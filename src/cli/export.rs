@@ -29,10 +29,10 @@ enum Format {
 }
 
 pub async fn run(arguments: Arguments) -> Result<(), Failure> {
-    let mut document = document_of(&arguments.content.load().await?.town.content.defs);
+    let mut document = document_of(&arguments.content.load().await?.project.document.definitions());
     let files = match arguments.format {
         Format::Json => vec![("town.json", as_json(&document))],
-        Format::Sql => vec![("0001_town.sql", as_sql(&document))],
+        Format::Sql => vec![("0001_town.sql", as_sql(&document).map_err(|error| Failure::Other(error.to_string()))?)],
         Format::Csv => {
             let schedules = document.as_object_mut().and_then(|sections| sections.shift_remove("schedules"));
             let sheet =

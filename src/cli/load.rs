@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use crate::check::Depth;
 use crate::problem::{Code, Problem, counted};
-use crate::store::{self, Database, Replay, Revision, Seeds, Store, StoreError};
+use crate::project::{Project, Seeds, is_sheet};
+use crate::source::Source;
+use crate::store::{self, Database, Revision, Store, StoreError};
 use crate::town::Town;
 
 #[derive(clap::Args)]
@@ -26,7 +28,7 @@ impl Content {
     pub async fn load_to(&self, depth: Depth) -> Result<Revision, StoreError> {
         match &self.path {
             Some(path) => content_at(path, depth).await,
-            None => in_memory(&Seeds::sample_town()?, depth).await,
+            None => store::build(&Seeds::sample_town()?, depth).await,
         }
     }
 }
@@ -43,7 +45,7 @@ pub fn ends_in(path: &Path, endings: &[&str]) -> bool {
 /// Writes nothing: seeds run in memory.
 pub async fn content_at(path: &Path, depth: Depth) -> Result<Revision, StoreError> {
     if path.is_dir() {
-        return in_memory(&Seeds::read(path)?, depth).await;
+        return store::build(&Seeds::read(path)?, depth).await;
     }
     let database = Database::from(path.to_owned());
     if matches!(database, Database::Postgres(_))
@@ -56,18 +58,12 @@ pub async fn content_at(path: &Path, depth: Depth) -> Result<Revision, StoreErro
         return newest;
     }
     let (name, bytes) = (path.display().to_string(), read(path)?);
-    if store::is_sheet(&name) || ends_in(path, &["sql", "txt", "xlsx", "xls", "ods"]) {
-        in_memory(&Seeds::lone(&name, &bytes)?, depth).await
+    if is_sheet(&name) || ends_in(path, &["sql", "txt", "xlsx", "xls", "ods"]) {
+        store::build(&Seeds::lone(&name, &bytes)?, depth).await
     } else {
-        let town = Town::from_json_checked_to(depth, store::machine::free_memory(), &name, &bytes)?;
-        Ok(Revision { number: 1, checksum: Vec::new(), town })
+        let source = Source::decode(&name, bytes)?;
+        Ok(Revision::new(1, Project::from_json(&source, depth, store::machine::free_memory())?))
     }
-}
-
-pub async fn in_memory(seeds: &Seeds, depth: Depth) -> Result<Revision, StoreError> {
-    let (store, migrated) = store::migrate(&Database::Memory, seeds, Replay::Pending, depth).await?;
-    store.close().await;
-    Ok(migrated.revision)
 }
 
 pub use crate::store::read_file as read;

@@ -8,7 +8,8 @@ use chrono::{DateTime, Datelike, Timelike};
 use super::{Failure, load, output};
 use crate::check::Depth;
 use crate::problem::quoted;
-use crate::store::{self, Database, Replay, Seed, Seeds};
+use crate::project::{Seed, Seeds};
+use crate::store::{self, Database, Replay};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -55,7 +56,8 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
 }
 
 async fn apply(database: &Database, seeds: &Seeds, replay: Replay) -> Result<(), Failure> {
-    let (store, migrated) = store::migrate(database, seeds, replay, Depth::Warnings).await?;
+    let (mut store, migrated) = store::migrate(database, seeds, replay, Depth::Warnings).await?;
+    store.keep_the_image_of(&migrated.revision).await;
     store.close().await;
     let town = &migrated.revision.town;
     output::to_stderr(&output::render(town.warnings()));

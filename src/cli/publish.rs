@@ -27,13 +27,17 @@ pub async fn run(Arguments { content, to, overwrite, deny_warnings }: Arguments)
             "--to takes a postgres:// URL; for an SQLite file, run `townclock migrate`".to_owned(),
         ));
     };
-    let town = content.load_to(Depth::DryRun).await?.town;
+    let content = content.load_to(Depth::DryRun).await?;
+    let town = &content.town;
     if deny_warnings && !town.warnings().is_empty() {
         return Err(Failure::Content(town.warnings().to_vec()));
     }
     output::to_stderr(&output::render(town.warnings()));
-    let (summary, mut store) = (load::summary(&town), Store::open(&database).await?);
-    let published = store.publish(town, if overwrite { Unless::Nothing } else { Unless::Edited }).await;
+    let (summary, mut store) = (load::summary(town), Store::open(&database).await?);
+    let published = store.publish(content, if overwrite { Unless::Nothing } else { Unless::Edited }).await;
+    if let Ok(Published::New(revision)) = &published {
+        store.keep_the_image_of(revision).await;
+    }
     store.close().await;
     let (state, number) = match published? {
         Published::New(revision) => ("is now at", revision.number),

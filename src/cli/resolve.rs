@@ -65,7 +65,7 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
     let subject = match (arguments.npc, arguments.schedule, arguments.schedule_file) {
         (Some(npc), ..) => Subject::Npc(npc),
         (_, _, Some(path)) => {
-            Subject::ScheduleJson(Source::decode(&schedule_file, &load::read(&path)?).map_err(StoreError::from)?.text)
+            Subject::ScheduleJson(Source::decode(&schedule_file, load::read(&path)?).map_err(StoreError::from)?.text)
         }
         (_, schedule, _) => Subject::Schedule(schedule.unwrap_or_default()),
     };

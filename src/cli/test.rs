@@ -45,8 +45,8 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
         Ok(revision) => {
             for path in files {
                 let name = path.display().to_string();
-                let verdict = match Source::decode(&name, &load::read(&path)?) {
-                    Ok(source) => scenario::run(&revision.town, &source, crate::store::machine::free_memory()),
+                let verdict = match Source::decode(&name, load::read(&path)?) {
+                    Ok(source) => scenario::run(&revision.project, &source, crate::store::machine::free_memory()),
                     Err(problems) => Verdict { name: name.clone(), expectations: 0, problems },
                 };
                 verdicts.push((name, verdict));

@@ -32,7 +32,7 @@ impl<'a> Situation<'a> {
 }
 
 /// An empty list is no restriction.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Deserialize, serde::Serialize)]
 pub struct Condition {
     pub weekdays: Vec<usize>,
     pub seasons: Vec<usize>,
@@ -110,7 +110,7 @@ impl Condition {
 }
 
 /// When something is open. Without any periods it always is.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Deserialize, serde::Serialize)]
 pub struct Hours(pub Vec<(DailySpan, Condition)>);
 
 impl Hours {

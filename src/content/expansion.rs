@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 
-use super::compile::largest_crowd;
-use super::defs::{ActivityDef, BlockDef, Definitions, ScheduleDef, entries};
+use super::compile::Roster;
+use super::defs::{ActivityDef, BlockDef, RuleDefs, ScheduleDef, entries};
 use super::{Activities, Block, Id, Npc, StepTemplate};
 use crate::problem::{Code, Problem};
 
-/// An entry of a table of names, and the head of the id that it points to.
-const A_NAME: usize = 64;
+/// A crowd's number in an id, and the id's entry in a table of names.
+const A_NAME: usize = 24;
 
 /// What one entry's copies take, and the key that asks for them.
 struct Copies {
@@ -19,9 +19,9 @@ struct Copies {
 }
 
 /// It is told from the definitions, before any copy is made, and is placed at the entry that takes the most.
-pub fn too_large(defs: &Definitions, room: u64) -> Option<Problem> {
+pub fn too_large(defs: &RuleDefs, roster: &Roster, room: u64) -> Option<Problem> {
     let copies: Vec<Copies> =
-        crowds(defs).chain(inherited_blocks(&defs.schedules)).chain(borrowed_steps(defs)).collect();
+        crowds(roster).chain(inherited_blocks(&defs.schedules)).chain(borrowed_steps(defs)).collect();
     let bytes = copies.iter().fold(0, |all: u64, it| all.saturating_add(it.bytes));
     let Copies { section, index, key, .. } = copies.into_iter().max_by_key(|it| it.bytes).filter(|_| bytes > room)?;
     let message = format!(
@@ -33,15 +33,14 @@ pub fn too_large(defs: &Definitions, room: u64) -> Option<Problem> {
     Some(Problem::new(Code::TooLarge, format!("/{section}/{index}/{key}"), message, hint))
 }
 
-fn crowds(defs: &Definitions) -> impl Iterator<Item = Copies> {
-    let largest = largest_crowd(&defs.npcs) as u64;
-    defs.npcs.iter().enumerate().filter_map(move |(index, def)| {
-        let bytes = u64::from(def.count?).min(largest) * (def.id.len() + A_NAME + size_of::<Npc>()) as u64;
-        Some(Copies { bytes, section: "npcs", index, key: "count" })
+fn crowds(roster: &Roster) -> impl Iterator<Item = Copies> {
+    roster.entries.iter().enumerate().filter(|(_, entry)| entry.count.is_some()).map(|(index, entry)| {
+        let bytes = roster.size_of(entry) as u64 * (entry.id.len() + A_NAME + size_of::<Npc>()) as u64;
+        Copies { bytes, section: "npcs", index, key: "count" }
     })
 }
 
-fn borrowed_steps(defs: &Definitions) -> impl Iterator<Item = Copies> {
+fn borrowed_steps(defs: &RuleDefs) -> impl Iterator<Item = Copies> {
     let bytes_of = |def: &ActivityDef| {
         let steps = entries(&def.steps).map(|(_, step)| step.animation_tag.as_ref().map_or(0, String::len));
         let last_animation = def.animation_tag.as_ref().map_or(0, String::len);

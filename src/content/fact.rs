@@ -81,7 +81,7 @@ impl Fact {
 }
 
 /// Passes a value that meets every part which is set.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct FactTest {
     pub one_of: Vec<FactValue>,
     pub none_of: Vec<FactValue>,

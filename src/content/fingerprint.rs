@@ -149,8 +149,9 @@ impl Fingerprints {
 
     /// Of its entrance, zones, routes, waypoints and marks.
     pub fn interior(self, content: &Content, location: LocationId) -> u32 {
-        let parts =
-            content.interior(location).map(|it| (it.entrance, &it.zones, &it.routes, &it.waypoints, &it.mark_groups));
+        let parts = content
+            .interior(location)
+            .map(|it| (content.locations[location].entrance(), &it.zones, &it.routes, &it.waypoints, &it.mark_groups));
         match (self, parts) {
             (Self::Format1, _) => in_format_1(&parts),
             (_, None) => 0,
@@ -166,27 +167,27 @@ impl Fingerprints {
     pub fn item_terms(self, content: &Content, id: ItemId) -> u32 {
         let item = &content.items[id];
         let location = &content.locations.names[item.location];
-        let owner = item.owner.map(|owner| match owner {
-            Owner::Npc(npc) => OwnerDef { npc: Some(content.npcs.names[npc].clone()), ..OwnerDef::default() },
-            Owner::Home(home) => OwnerDef { home: Some(content.locations.names[home].clone()), ..OwnerDef::default() },
-            Owner::Work(work) => OwnerDef { work: Some(content.locations.names[work].clone()), ..OwnerDef::default() },
+        let owner = item.owner().map(|owner| match owner {
+            Owner::Npc(npc) => OwnerDef { npc: Some(content.npcs.names[npc].into()), ..OwnerDef::default() },
+            Owner::Home(home) => OwnerDef { home: Some(content.locations.names[home].into()), ..OwnerDef::default() },
+            Owner::Work(work) => OwnerDef { work: Some(content.locations.names[work].into()), ..OwnerDef::default() },
         });
-        let it = &item.def;
+        let it = &item.kind;
         if self == Self::Format1 {
-            let shape = (it.slots, &it.seats, item.position, &it.points_of_interest);
+            let shape = (it.slots, &it.seats, item.position(), &it.points_of_interest);
             return in_format_1(&(location, owner, &it.tags, it.portable, shape.0, shape.1, shape.2, shape.3));
         }
         let hash = Fnv::START.text(location).text(&owner.as_ref().map(json_text).unwrap_or_default());
-        item.tags.iter().fold(hash.number((it.portable == Some(true)).into()), |hash, tag| hash.text(tag)).short()
+        item.tags().iter().fold(hash.number(item.is_portable().into()), |hash, tag| hash.text(tag)).short()
     }
 }
 
 /// Of where an item and its first `slots` seats are, and how it is used.
 pub fn item_shape(content: &Content, id: ItemId, slots: u16) -> u32 {
     let item = &content.items[id];
-    let mut hash = Fnv::START.point(item.position).number(item.has_seats.into());
+    let mut hash = Fnv::START.point(item.position()).number(item.has_seats().into());
     for seat in (0..slots).map_while(|index| item.seat(index)) {
         hash = hash.text(&json_text(seat));
     }
-    item.def.points_of_interest.iter().flatten().fold(hash, |hash, point| hash.text(&json_text(point))).short()
+    item.kind.points_of_interest.iter().flatten().fold(hash, |hash, point| hash.text(&json_text(point))).short()
 }

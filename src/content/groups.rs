@@ -23,7 +23,9 @@ impl<T> FromIterator<(u32, T)> for Groups<T> {
         let mut starts = vec![0; keys as usize + 1];
         pairs.iter().for_each(|(key, _)| starts[*key as usize + 1] += 1);
         (1..starts.len()).for_each(|key| starts[key] += starts[key - 1]);
-        Self { values: pairs.into_iter().map(|(_, value)| value).collect(), starts }
+        let mut values: Vec<T> = pairs.into_iter().map(|(_, value)| value).collect();
+        values.shrink_to_fit();
+        Self { values, starts }
     }
 }
 

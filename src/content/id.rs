@@ -3,15 +3,14 @@
 use std::borrow::{Borrow, Cow};
 use std::fmt;
 use std::ops::Deref;
-use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
+use smol_str::SmolStr;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 /// A name from content: trimmed, NFC-normalised, case-sensitive and cheap to clone.
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
-#[serde(from = "String")]
-pub struct Id(Arc<str>);
+#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+pub struct Id(SmolStr);
 
 /// The one spelling under which a name is stored and looked up.
 pub fn normalised(text: &str) -> Cow<'_, str> {
@@ -29,6 +28,16 @@ impl Id {
 impl From<&str> for Id {
     fn from(text: &str) -> Self {
         Self(normalised(text).into())
+    }
+}
+
+impl<'de> Deserialize<'de> for Id {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = SmolStr::deserialize(deserializer)?;
+        Ok(match normalised(&text) {
+            Cow::Borrowed(same) if same.len() == text.len() => Self(text),
+            other => Self(other.into()),
+        })
     }
 }
 
@@ -60,12 +69,12 @@ impl PartialEq<&str> for Id {
 
 impl fmt::Display for Id {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(&self.0, f)
+        fmt::Display::fmt(self.as_str(), f)
     }
 }
 
 impl fmt::Debug for Id {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(&self.0, f)
+        fmt::Debug::fmt(self.as_str(), f)
     }
 }

@@ -4,15 +4,13 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::Item;
-use super::defs::{ActionKind, Point};
+use super::defs::ActionKind;
 use super::{Condition, Content, FactId, Groups, Hours, Id, ItemId, NpcId, Schedule, ScheduleId};
 
 #[derive(Debug)]
 pub struct Indexes {
     /// By location.
     pub items: Groups<ItemId>,
-    /// The same items, as a search first sees them.
-    pub spots: Groups<Spot>,
     /// For each item, the number of small items' slots before it; then the number of all of those.
     pub first_slots: Vec<u32>,
     /// By schedule.
@@ -32,23 +30,10 @@ pub struct Indexes {
     pub has_awaiters: bool,
 }
 
-/// An item in half a cache line.
-#[derive(Clone, Copy, Debug)]
-pub struct Spot {
-    pub item: ItemId,
-    pub first_slot: u32,
-    /// 0 unless it is small.
-    pub slots: u16,
-    /// It is small, and has a position, no owner and no listed seats, so that only its distance ranks it.
-    pub is_plain: bool,
-    pub x: f64,
-    pub y: f64,
-}
-
 /// A world has a cell for each slot of a small item, which is quicker to search than a list of the held ones.
 fn small_slots_of(item: &Item) -> u16 {
     const MOST_OF_A_SMALL_ITEM: u16 = 64;
-    if item.slots <= MOST_OF_A_SMALL_ITEM { item.slots } else { 0 }
+    Some(item.slots()).filter(|slots| *slots <= MOST_OF_A_SMALL_ITEM).unwrap_or(0)
 }
 
 fn facts_in(condition: &Condition) -> impl Iterator<Item = FactId> {
@@ -76,7 +61,7 @@ impl Indexes {
         let read_by_links: BTreeSet<FactId> =
             gates.flat_map(|gate| facts_in(&gate.when).chain(facts_in_hours(&gate.hours))).collect();
         let read_by_hours: BTreeSet<FactId> =
-            content.locations.rows.iter().flat_map(|it| facts_in_hours(&it.hours)).collect();
+            content.locations.rows.iter().flat_map(|it| facts_in_hours(it.hours())).collect();
         let read_by = |schedule: &Schedule| {
             let by_leads = read_by_links.iter().copied().filter(|_| schedule.has_arrive_by);
             schedule.blocks.iter().flat_map(|block| facts_in(&block.when)).chain(by_leads).collect::<BTreeSet<_>>()
@@ -84,7 +69,7 @@ impl Indexes {
         let visits = content.npcs.iter().filter(|_| !read_by_hours.is_empty()).flat_map(|(id, npc)| {
             let stops = npc.schedule.into_iter().flat_map(|schedule| content.schedules[schedule].stops());
             let locations = stops.filter_map(|(_, place)| content.locations.get(npc.places.get(place)?));
-            let facts: BTreeSet<FactId> = locations.flat_map(|location| facts_in_hours(&location.hours)).collect();
+            let facts: BTreeSet<FactId> = locations.flat_map(|location| facts_in_hours(location.hours())).collect();
             facts.into_iter().map(move |fact| (fact.0, id))
         });
         let slots = content.items.rows.iter().scan(0, |before, item| {
@@ -96,19 +81,13 @@ impl Indexes {
         let targets = actions.clone().filter_map(|action| action.target.as_ref());
         let mut blocks = content.schedules.rows.iter().flat_map(|schedule| &schedule.blocks);
         let first_slots: Vec<u32> = std::iter::once(0).chain(slots).collect();
-        let spot = |((id, item), &first_slot): ((ItemId, &Item), _)| {
-            let is_plain =
-                small_slots_of(item) > 0 && item.position.is_some() && item.owner.is_none() && item.seat(0).is_none();
-            let Point { x, y, .. } = item.position.unwrap_or_default();
-            (item.location.0, Spot { item: id, first_slot, slots: small_slots_of(item), is_plain, x, y })
-        };
+        let placed = content.items.iter().filter(|(_, item)| item.location != Item::NOWHERE);
         Self {
             has_awaiters: actions.clone().any(|it| it.action == ActionKind::AwaitMountFilled),
-            spots: content.items.iter().zip(&first_slots).map(spot).collect(),
             sought_npcs: targets.clone().filter_map(|it| content.npcs.names.find(it.npc.as_ref()?)).collect(),
             sought_objects: targets.clone().filter_map(|it| it.object.clone()).collect(),
             has_watchers: targets.count() + content.needs.rows.len() > 0 || blocks.any(|block| !block.with.is_empty()),
-            items: content.items.iter().map(|(id, item)| (item.location.0, id)).collect(),
+            items: placed.map(|(id, item)| (item.location.0, id)).collect(),
             first_slots,
             followers: content.npcs.iter().filter_map(|(id, npc)| Some((npc.schedule?.0, id))).collect(),
             schedules_reading: content

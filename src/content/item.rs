@@ -1,9 +1,12 @@
-//! Items, compiled: what a search looks at is here, and the rest stays in the definition.
+//! Items, compiled. A town has millions, so each is a small row, and what alike ones have in common is their kind.
 
 use std::sync::Arc;
 
-use super::defs::{ItemDef, Point, PointOfInterestDef, SeatDef, SeatsDef, entries};
-use super::{Id, LocationId, NpcId};
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+
+use super::defs::{ItemDef, Point, PointOfInterestDef, SeatDef, SeatsDef};
+use super::{Id, LocationId, MaybePoint, NpcId};
 
 /// The tags by which shoppers know their tables, where an action names none.
 pub const DISPLAY_TABLE: &str = "Table.Display";
@@ -12,16 +15,29 @@ pub const TRADING_TABLE: &str = "Table.Trade";
 #[derive(Clone, Debug)]
 pub struct Item {
     pub location: LocationId,
-    pub position: Option<Point>,
-    pub owner: Option<Owner>,
-    /// Shared by all the items that have the same ones.
-    pub tags: Arc<[Id]>,
-    /// How many can use it at once: its seats, if it has any.
-    pub slots: u16,
-    pub has_seats: bool,
-    /// Whether it lists its seats or points of interest.
-    has_detail: bool,
-    pub def: Arc<ItemDef>,
+    pub(super) owner: PackedOwner,
+    position: MaybePoint,
+    pub kind: Arc<ItemKind>,
+}
+
+/// All of an item but its id, place and owner. Its JSON has the keys of an entry of `items`.
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default)]
+pub struct ItemKind {
+    pub name: Option<Id>,
+    pub r#type: Option<Id>,
+    pub tags: Option<Vec<Id>>,
+    pub portable: Option<bool>,
+    pub slots: Option<u16>,
+    pub seats: Option<SeatsDef>,
+    pub points_of_interest: Option<Vec<PointOfInterestDef>>,
+}
+
+impl From<ItemDef> for ItemKind {
+    fn from(ItemDef { name, r#type, tags, portable, slots, seats, points_of_interest, .. }: ItemDef) -> Self {
+        Self { name, r#type, tags, portable, slots, seats, points_of_interest }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,36 +47,79 @@ pub enum Owner {
     Work(LocationId),
 }
 
+/// An owner's index, times four, plus its kind. 0 is nobody.
+#[derive(Clone, Copy, Debug, Deserialize, Serialize)]
+pub(super) struct PackedOwner(u32);
+
 /// Tags match by whole leading segments.
 pub fn matches_tag(tag: &str, wanted: &str) -> bool {
     matches!(tag.as_bytes().get(wanted.len()), None | Some(b'.')) && tag.starts_with(wanted)
 }
 
 impl Item {
-    pub fn new(def: Arc<ItemDef>, location: LocationId, owner: Option<Owner>, tags: Arc<[Id]>) -> Self {
-        let slots = match &def.seats {
+    /// The location of an item whose own is unknown, in content that has errors.
+    pub const NOWHERE: LocationId = LocationId(u32::MAX);
+
+    pub fn new(kind: Arc<ItemKind>, location: LocationId, position: Option<Point>, owner: Option<Owner>) -> Self {
+        let owner = match owner {
+            None => 0,
+            Some(Owner::Npc(npc)) => npc.0 << 2 | 1,
+            Some(Owner::Home(home)) => home.0 << 2 | 2,
+            Some(Owner::Work(work)) => work.0 << 2 | 3,
+        };
+        Self { location, owner: PackedOwner(owner), position: position.into(), kind }
+    }
+
+    #[inline]
+    pub fn owner(&self) -> Option<Owner> {
+        match (self.owner.0 & 3, self.owner.0 >> 2) {
+            (0, _) => None,
+            (1, index) => Some(Owner::Npc(NpcId(index))),
+            (2, index) => Some(Owner::Home(LocationId(index))),
+            (_, index) => Some(Owner::Work(LocationId(index))),
+        }
+    }
+
+    #[inline]
+    pub fn position(&self) -> Option<Point> {
+        self.position.get()
+    }
+
+    /// How many can use it at once: its seats, if it has any.
+    pub fn slots(&self) -> u16 {
+        match &self.kind.seats {
             Some(SeatsDef::Count(count)) => *count,
             Some(SeatsDef::Listed(seats)) => seats.len().try_into().unwrap_or(u16::MAX),
-            None => def.slots.unwrap_or(1),
-        };
-        let has_detail = matches!(def.seats, Some(SeatsDef::Listed(_))) || def.points_of_interest.is_some();
-        Self { location, position: def.position, owner, tags, slots, has_seats: def.seats.is_some(), has_detail, def }
+            None => self.kind.slots.unwrap_or(1),
+        }
+    }
+
+    pub fn has_seats(&self) -> bool {
+        self.kind.seats.is_some()
+    }
+
+    pub fn is_portable(&self) -> bool {
+        self.kind.portable == Some(true)
+    }
+
+    pub fn tags(&self) -> &[Id] {
+        self.kind.tags.as_deref().unwrap_or_default()
     }
 
     pub fn has_tag(&self, wanted: &str) -> bool {
-        self.tags.iter().any(|tag| matches_tag(tag, wanted))
+        self.tags().iter().any(|tag| matches_tag(tag, wanted))
     }
 
     /// None where the seats are only counted.
+    #[inline]
     pub fn seat(&self, index: u16) -> Option<&SeatDef> {
-        match self.has_detail.then(|| self.def.seats.as_ref())?? {
+        match self.kind.seats.as_ref()? {
             SeatsDef::Listed(seats) => seats.get(usize::from(index)),
             SeatsDef::Count(_) => None,
         }
     }
 
     pub fn point_of_interest(&self, action: &Id) -> Option<&PointOfInterestDef> {
-        let points = self.has_detail.then(|| &self.def.points_of_interest)?;
-        entries(points).map(|(_, point)| point).find(|point| point.action == *action)
+        self.kind.points_of_interest.iter().flatten().find(|point| point.action == *action)
     }
 }

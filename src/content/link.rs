@@ -25,7 +25,7 @@ pub struct Branch {
 }
 
 /// One direction of a link.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Deserialize, serde::Serialize)]
 pub struct Leg {
     pub from: LocationId,
     pub to: LocationId,
@@ -33,7 +33,7 @@ pub struct Leg {
     pub gate: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, serde::Deserialize, serde::Serialize)]
 pub enum Length {
     /// The same for everyone.
     Seconds(Time),
@@ -137,7 +137,7 @@ fn dead_ends(legs: &[Leg], locations: usize) -> Vec<Option<LocationId>> {
 }
 
 /// When a link can be taken.
-#[derive(Debug)]
+#[derive(Clone, Debug, serde::Deserialize, serde::Serialize)]
 pub struct Gate {
     pub when: Condition,
     pub hours: Hours,

@@ -46,7 +46,7 @@ impl Need {
         let kind: &str = activities[block.activity].kind.into();
         let is_alike = |way: &&Block| match way.chain {
             Some(_) => way.chain == block.chain,
-            None => way.activity == block.activity || activities.names[way.activity] == kind,
+            None => way.activity == block.activity || activities.names[way.activity] == *kind,
         };
         let likeness = |way: &&Block| (way.chain.is_none(), way.activity != block.activity);
         self.ways.blocks.iter().filter(is_alike).min_by_key(likeness).map(|way| self.restores[way.listed])

@@ -1,7 +1,6 @@
 //! Schedules, compiled once and shared by every NPC that follows them.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -152,27 +151,29 @@ impl fmt::Display for Place {
     }
 }
 
+/// Sorted by name.
+pub(super) type NamedPlaces = Vec<(Id, LocationId)>;
+
 /// What one NPC's `@` names mean.
 #[derive(Clone, Debug, Default)]
 pub struct Places {
     pub home: Option<LocationId>,
     pub work: Option<LocationId>,
-    /// The first few, which is nearly always all.
-    named: SmallVec<[(Id, LocationId); 1]>,
-    /// A crowd shares the rest.
-    more: Option<Arc<BTreeMap<Id, LocationId>>>,
+    /// Shared by those who have the same ones.
+    pub(super) named: Option<Arc<NamedPlaces>>,
 }
 
 impl Places {
+    #[inline]
     pub fn get(&self, place: &Place) -> Option<LocationId> {
         match place {
             Place::At(location) => Some(*location),
             Place::Home => self.home,
             Place::Work => self.work,
-            Place::Named(name) => match self.named.iter().find(|(known, _)| known == name) {
-                Some((_, location)) => Some(*location),
-                None => self.more.as_ref()?.get(name).copied(),
-            },
+            Place::Named(name) => {
+                let named = self.named();
+                named.binary_search_by(|(known, _)| known.cmp(name)).ok().map(|index| named[index].1)
+            }
         }
     }
 
@@ -187,37 +188,25 @@ impl Places {
             Place::Home => self.home = Some(location),
             Place::Work => self.work = Some(location),
             Place::Named(name) => {
-                const FEW: usize = 4;
-                self.named.retain(|(known, _)| *known != name);
-                if self.named.len() < FEW {
-                    self.named.push((name, location));
-                } else {
-                    Arc::make_mut(self.more.get_or_insert_default()).insert(name, location);
+                let named = Arc::make_mut(self.named.get_or_insert_with(|| Arc::new(Vec::with_capacity(1))));
+                match named.binary_search_by(|(known, _)| known.cmp(&name)) {
+                    Ok(index) => named[index].1 = location,
+                    Err(index) => named.insert(index, (name, location)),
                 }
             }
         }
     }
 
-    fn all_named(&self) -> impl Iterator<Item = (&Id, &LocationId)> {
-        self.named.iter().map(|(name, location)| (name, location)).chain(self.more.iter().flat_map(|more| more.iter()))
+    pub fn named(&self) -> &[(Id, LocationId)] {
+        self.named.as_deref().map_or(&[], Vec::as_slice)
     }
 
     pub fn locations(&self) -> impl Iterator<Item = LocationId> {
-        self.home.into_iter().chain(self.work).chain(self.all_named().map(|(_, location)| *location))
-    }
-
-    /// Makes its names the very ones that others have, which are then always in the cache.
-    pub fn share_names(&mut self, shared: &mut HashSet<Id>) {
-        for (name, _) in &mut self.named {
-            match shared.get(name) {
-                Some(same) => *name = same.clone(),
-                None => _ = shared.insert(name.clone()),
-            }
-        }
+        self.home.into_iter().chain(self.work).chain(self.named().iter().map(|(_, location)| *location))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
         let fixed = [self.home.map(|_| "home"), self.work.map(|_| "work")];
-        fixed.into_iter().flatten().chain(self.all_named().map(|(name, _)| name.as_str()))
+        fixed.into_iter().flatten().chain(self.named().iter().map(|(name, _)| name.as_str()))
     }
 }

@@ -46,8 +46,8 @@ fn runs(here: &Content, other: &Content) -> Vec<(Who, NpcId, Option<NpcId>)> {
                 *count += 1;
             }
             _ => {
-                let entry = &here.defs.npcs[row.entry as usize];
-                runs.push((Who { id: entry.id.clone(), count: entry.count.map(|_| 1) }, npc, twin));
+                let count = row.traits().crowd.as_ref().map(|_| 1);
+                runs.push((Who { id: here.id_of_entry(npc).into(), count }, npc, twin));
             }
         }
     }

@@ -83,7 +83,7 @@ pub fn differences(persons: &Both<Person>, set: &Both<Facts>, seed: u64, times: 
 fn states(persons: &Both<Person>, spells: Both<&Spell>, is_of_blocks: bool) -> Both<Option<State>> {
     let mut states = [0, 1].map(|side| {
         let (person, spell) = (&persons[side], spells[side]);
-        let (block, name) = (spell.block?, |location| person.name_of(location).clone());
+        let (block, name) = (spell.block?, |location| person.name_of(location).into());
         Some(State {
             activity: person.manner(block).activity.clone(),
             locations: if is_of_blocks {

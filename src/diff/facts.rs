@@ -40,7 +40,7 @@ fn numbered(number: usize) -> FactValue {
 
 fn conditions(content: &Content) -> impl Iterator<Item = &Condition> {
     let of_blocks = content.schedules.rows.iter().flat_map(|schedule| &schedule.blocks).map(|block| &block.when);
-    let of_hours = content.locations.rows.iter().flat_map(|location| location.hours.conditions());
+    let of_hours = content.locations.rows.iter().flat_map(|location| location.hours().conditions());
     of_blocks.chain(of_hours).chain(content.links.gates.iter().flat_map(|gate| gate.conditions()))
 }
 

@@ -6,6 +6,8 @@ use super::Both;
 use super::facts::Questions;
 use super::person::{Person, do_alike};
 use crate::check::reasoning::contest::{Contest, Entrant};
+use crate::content::defs::LinkDef;
+use crate::content::document::{Document, Section};
 use crate::content::{Block, Condition, Content, Hours, Location};
 use crate::schedule::Occurrence;
 
@@ -19,14 +21,15 @@ pub struct Likeness {
     pub is_total: bool,
 }
 
-pub fn have_the_same_roads([old, new]: Both<&Content>) -> bool {
+pub fn have_the_same_roads([old, new]: Both<&Content>, documents: Both<&Document>) -> bool {
+    let [old_links, new_links] = documents.map(|it| it.sections[Section::Links].parsed::<LinkDef>());
     let stays = |(id, location): (_, &Location)| {
         new.locations
             .names
             .find(&old.locations.names[id])
-            .is_none_or(|id| new.locations[id].position == location.position)
+            .is_none_or(|id| new.locations[id].position() == location.position())
     };
-    old.time_scale == new.time_scale && old.defs.links == new.defs.links && old.locations.iter().all(stays)
+    old.time_scale == new.time_scale && old_links.eq(new_links) && old.locations.iter().all(stays)
 }
 
 impl Likeness {

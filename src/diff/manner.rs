@@ -48,7 +48,7 @@ impl Manners {
             let animation = steps.last().and_then(|step| step.animation_tag.clone());
             (*self.scripts.entry(text).or_insert(count), animation.unwrap_or_default())
         });
-        let partners: Vec<&str> = block.with.iter().map(|npc| content.npcs.names[*npc].as_str()).collect();
+        let partners: Vec<&str> = block.with.iter().map(|npc| &content.npcs.names[*npc]).collect();
         let details = [
             ("interaction_tag", block.interaction_tag.as_deref().unwrap_or_default().to_owned()),
             ("animation_tag", animation.clone()),
@@ -58,7 +58,7 @@ impl Manners {
             ("radius", if block.radius > 0.0 { block.radius.to_string() } else { String::new() }),
             ("yields_to_needs", <&str>::from(block.yields_to_needs).to_owned()),
         ];
-        Manner { activity: content.activities.names[block.activity].clone(), details, script: *script }
+        Manner { activity: content.activities.names[block.activity].into(), details, script: *script }
     }
 }
 

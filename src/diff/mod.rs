@@ -24,6 +24,7 @@ pub use facts::Setting;
 pub use spells::Hindrance;
 
 use crate::check::Baseline;
+use crate::content::document::Document;
 use crate::problem::Problem;
 use crate::time::Time;
 use crate::town::Town;
@@ -59,10 +60,10 @@ pub struct News {
 }
 
 impl<'t> Diff<'t> {
-    pub fn between(old: &'t Town, new: &'t Town) -> Self {
+    pub fn between([old, new]: Both<&'t Town>, documents: Both<&Document>) -> Self {
         let contents = [&*old.content, &*new.content];
         let cast = cast::of(contents);
-        let mut searcher = Searcher::new(contents);
+        let mut searcher = Searcher::new(contents, likeness::have_the_same_roads(contents, documents));
         let (mut changed, mut groups) = (Vec::<Group>::new(), HashMap::new());
         let kept: Vec<_> = cast.kept.iter().map(|(_, npcs)| *npcs).collect();
         for (who, npcs) in cast.kept {
@@ -82,7 +83,7 @@ impl<'t> Diff<'t> {
             changed,
             new_warnings: Baseline::of(old.warnings()).strangers(new.warnings()),
             gone_warnings: Baseline::of(new.warnings()).strangers(old.warnings()),
-            unfollowed: unfollowed::edits(contents, &kept, &searcher.manners.chains),
+            unfollowed: unfollowed::edits(contents, documents, &kept, &searcher.manners.chains),
             is_complete: searcher.is_complete,
         }
     }

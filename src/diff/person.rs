@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use super::Both;
 use super::manner::{Manner, Manners};
 use crate::content::{
-    Block, Condition, Content, FactId, FactValue, Gate, Hours, Id, LocationId, Npc, NpcId, Schedule, Situation,
+    Block, Condition, Content, FactId, FactValue, Gate, Hours, LocationId, Npc, NpcId, Schedule, Situation,
 };
 use crate::route::{RouteCache, Traveller};
 use crate::schedule::{Agenda, Dice};
@@ -15,7 +15,7 @@ pub struct Person<'a> {
     pub content: &'a Content,
     pub npc: &'a Npc,
     pub schedule: &'a Schedule,
-    name: &'a Id,
+    name: &'a str,
     manners: Rc<[Manner]>,
     routes: &'a RouteCache,
 }
@@ -65,7 +65,7 @@ impl<'a> Person<'a> {
     /// None bind it where it lives or works.
     pub fn hours_at(&self, location: LocationId) -> &'a Hours {
         static ALWAYS: Hours = Hours(Vec::new());
-        if self.npc.places.has_a_key_to(location) { &ALWAYS } else { &self.content.locations[location].hours }
+        if self.npc.places.has_a_key_to(location) { &ALWAYS } else { self.content.locations[location].hours() }
     }
 
     pub fn gate_conditions(&self) -> impl Iterator<Item = &'a Condition> + use<'a> {
@@ -78,7 +78,7 @@ impl<'a> Person<'a> {
         of_hours.chain(self.gate_conditions()).filter(|condition| condition.depends_on_the_day()).collect()
     }
 
-    pub fn name_of(&self, location: LocationId) -> &'a Id {
+    pub fn name_of(&self, location: LocationId) -> &'a str {
         &self.content.locations.names[location]
     }
 }

@@ -8,7 +8,7 @@ use std::rc::Rc;
 
 use super::changes::{Case, Changes};
 use super::facts::{JointFacts, Question, Questions, Trial};
-use super::likeness::{Likeness, have_the_same_roads};
+use super::likeness::Likeness;
 use super::manner::Manners;
 use super::person::{Person, do_alike};
 use super::pieces::{Piece, Pieces, leads_up_to};
@@ -35,14 +35,14 @@ pub struct Searcher<'a> {
 }
 
 impl<'a> Searcher<'a> {
-    pub fn new(contents: Both<&'a Content>) -> Self {
+    pub fn new(contents: Both<&'a Content>, have_the_same_roads: bool) -> Self {
         Self {
             contents,
             facts: JointFacts::of(contents),
             almanac: Almanac::new(&contents[1].calendar),
             manners: Manners::default(),
             routes: Default::default(),
-            have_the_same_roads: have_the_same_roads(contents),
+            have_the_same_roads,
             known: HashMap::new(),
             is_complete: true,
         }

@@ -4,7 +4,7 @@ use serde::Serialize;
 use strum::IntoStaticStr;
 
 /// The stable name of a kind of problem.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, Serialize, strum::VariantArray)]
 #[serde(into = "&'static str")]
 #[strum(serialize_all = "snake_case")]
 #[non_exhaustive]

@@ -3,6 +3,7 @@
 mod code;
 mod lexicon;
 mod pointer;
+mod stored;
 mod wording;
 
 use std::fmt;
@@ -13,6 +14,7 @@ use serde::Serialize;
 pub use code::{Code, Severity};
 pub use lexicon::Lexicon;
 pub use pointer::{At, are_out_of_proportion, segments};
+pub use stored::StoredProblem;
 pub use wording::{counted, listed, nearest, quoted, suggest};
 
 /// One problem, in a designer's words.
@@ -44,7 +46,7 @@ pub struct Problem {
 }
 
 /// The part of the thing at `pointer` that a problem is about.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Deserialize, Serialize)]
 pub enum Focus {
     Value,
     Key,
@@ -55,14 +57,14 @@ pub enum Focus {
 }
 
 /// The source line of a problem, and the bytes of it to underline.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Deserialize, Serialize)]
 pub struct Snippet {
     pub text: String,
     pub span: Range<usize>,
 }
 
 /// A warning apart from where it is written, which may later add a cell or a row to its message.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Deserialize, Serialize)]
 pub struct Gist {
     /// By its ids, as in `schedules/smith/blocks/work`.
     pub entity: String,

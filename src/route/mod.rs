@@ -31,7 +31,7 @@ pub struct Route {
 impl Route {
     pub(crate) fn of(from: LocationId, path: &Path, atlas: &Atlas) -> Self {
         let locations = std::iter::once(from).chain(path.legs.iter().map(|leg| leg.to));
-        Self { location_ids: locations.map(|location| atlas[location].clone()).collect(), travel_seconds: path.seconds }
+        Self { location_ids: locations.map(|location| atlas[location].into()).collect(), travel_seconds: path.seconds }
     }
 }
 
@@ -67,7 +67,7 @@ impl Traveller<'_> {
         from: LocationId,
         to: LocationId,
         departure: Time,
-        name: impl Fn(LocationId) -> &'n Id,
+        name: impl Fn(LocationId) -> &'n str,
     ) -> String {
         let links = &self.situation.content.links;
         let shut_leg = self.path_over(from, to, |_| true).into_iter().flat_map(|path| path.legs).find_map(|leg| {
@@ -91,7 +91,7 @@ impl Traveller<'_> {
             return Some(Path::default());
         }
         if content.links.all().is_empty() {
-            let position = |location| content.locations.get(location)?.position;
+            let position = |location| content.locations.get(location)?.position();
             let leg = Leg { from, to, length: Length::between(position(from), position(to)), gate: None };
             return Some(Path { seconds: self.seconds(&leg), legs: smallvec![leg] });
         }

@@ -5,7 +5,6 @@ mod format;
 mod game;
 mod log;
 mod missed;
-mod overlay;
 mod run;
 mod summary;
 

@@ -8,10 +8,11 @@ use super::expect::{mismatch, spelt};
 use super::format::{Scenario, Step, text_of};
 use super::game::Game;
 use super::log::describe;
-use super::overlay::overlay;
 use crate::check;
 use crate::content::Id;
+use crate::content::document::Document;
 use crate::problem::{At, Code, Problem, quoted};
+use crate::project::{Project, overlay};
 use crate::source::Source;
 use crate::time::{DAY, Time, day_of};
 use crate::town::Town;
@@ -28,7 +29,7 @@ pub struct Verdict {
 }
 
 /// `room` is the memory that its own content may expand to.
-pub fn run(town: &Town, source: &Source, room: u64) -> Verdict {
+pub fn run(project: &Project, source: &Source, room: u64) -> Verdict {
     let mut verdict = Verdict { name: source.name.clone(), expectations: 0, problems: Vec::new() };
     let (document, problems) = source.parse_json();
     let Some(document) = document.filter(|_| problems.is_empty()) else { return Verdict { problems, ..verdict } };
@@ -37,7 +38,7 @@ pub fn run(town: &Town, source: &Source, room: u64) -> Verdict {
         Ok(scenario) if problems.is_empty() => {
             verdict.name = scenario.name.clone().unwrap_or(verdict.name);
             verdict.expectations = scenario.steps.iter().map(|step| step.expect.len()).sum();
-            problems = play(town, &scenario, room).err().unwrap_or_default();
+            problems = play(project, &scenario, room).err().unwrap_or_default();
         }
         Err(error) if problems.is_empty() => {
             problems.push(Problem::new(Code::Contract, "", error.to_string(), "correct it"))
@@ -48,7 +49,7 @@ pub fn run(town: &Town, source: &Source, room: u64) -> Verdict {
 }
 
 /// Stops at the first step that goes wrong: what follows it would only be echoes.
-fn play(town: &Town, scenario: &Scenario, room: u64) -> Result<(), Vec<Problem>> {
+fn play(project: &Project, scenario: &Scenario, room: u64) -> Result<(), Vec<Problem>> {
     if scenario.steps.iter().all(|step| step.expect.is_empty() && step.outcomes.is_empty()) {
         return Err(vec![Problem::new(
             Code::Contract,
@@ -60,16 +61,18 @@ fn play(town: &Town, scenario: &Scenario, room: u64) -> Result<(), Vec<Problem>>
     let own = scenario
         .content
         .as_ref()
-        .map(|patch| overlay(&town.content, patch, room).map_err(|it| under("/content", it)))
+        .map(|patch| overlay(&project.document, patch.clone(), room).map_err(|it| under("/content", it)))
         .transpose()?;
-    let town = own.as_ref().unwrap_or(town);
+    let project = own.as_ref().unwrap_or(project);
+    let (town, document) = (Town::new(project.content.clone(), Vec::new()), project.document.clone());
     let start =
         scenario.start.as_ref().map_or(Ok(0), |start| town.content.calendar.parse_time_after(&text_of(start), 0));
     let settings = Settings { seed: scenario.seed, policy: scenario.policy, ..Settings::default() };
     let mut world = town.start_world(settings, start.map_err(|why| bad_time("/start", why))?);
     world.watch_everyone();
     world.jump(world.now());
-    let mut stage = Stage { world, room, game: Game::default(), days: BTreeMap::new(), sent: BTreeMap::new() };
+    let mut stage =
+        Stage { world, document, room, game: Game::default(), days: BTreeMap::new(), sent: BTreeMap::new() };
     stage.listen();
     scenario.steps.iter().enumerate().try_for_each(|(index, step)| stage.step(step, At::Text("/steps").index(index)))
 }
@@ -88,6 +91,8 @@ fn bad_time(at: impl std::fmt::Display, why: String) -> Vec<Problem> {
 
 struct Stage {
     world: World,
+    /// That of the world's content.
+    document: Document,
     room: u64,
     game: Game,
     /// What each NPC did in the last 24 hours, and the line before that.
@@ -99,12 +104,13 @@ struct Stage {
 impl Stage {
     fn step(&mut self, step: &Step, at: At) -> Result<(), Vec<Problem>> {
         if let Some(patch) = &step.edit {
-            let town =
-                overlay(self.world.content(), patch, self.room).map_err(|problems| under(at.key("edit"), problems))?;
+            let edited = overlay(&self.document, patch.clone(), self.room)
+                .map_err(|problems| under(at.key("edit"), problems))?;
             let uncopied = |fault| {
                 Problem::new(Code::Contract, at.key("edit"), format!("a copy of the world {fault}"), "report this")
             };
-            self.world.adopt(town.content).map_err(|fault| vec![uncopied(fault)])?;
+            self.world.adopt(edited.content).map_err(|fault| vec![uncopied(fault)])?;
+            self.document = edited.document;
             self.live_until(self.world.now());
         }
         for (name, manner) in &step.game {

@@ -6,7 +6,7 @@ mod ranking;
 
 pub use evidence::{BlockEvidence, Verdict};
 
-use crate::content::{Block, Id, LocationId, Places, Schedule};
+use crate::content::{Block, LocationId, Places, Schedule};
 use crate::random;
 use crate::route::Traveller;
 use crate::time::{DAY, DailySpan, Time};
@@ -31,14 +31,14 @@ pub struct Agenda<'a> {
 #[derive(Clone, Copy, Default)]
 pub struct Dice<'a> {
     pub seed: u64,
-    pub npc: Option<&'a Id>,
+    pub npc: Option<&'a str>,
 }
 
 impl Dice<'_> {
     /// From 0 up to `count`.
     fn throw(self, purpose: u64, day: i64, count: usize) -> usize {
         // No action has such an index, so these draws are unlike those of actions.
-        (random::share(self.seed, self.npc.map_or("", Id::as_str), [day as u64, u64::MAX, purpose]) * count as f64)
+        (random::share(self.seed, self.npc.unwrap_or_default(), [day as u64, u64::MAX, purpose]) * count as f64)
             as usize
     }
 }

@@ -149,6 +149,10 @@ pub async fn serve<E: From<ServerError>>(
         let host = host.clone();
         async move { host.keep_tidy().await }
     });
+    tokio::spawn({
+        let revisions = revisions.clone();
+        async move { revisions.keep_images().await }
+    });
     let leasing = tokio::spawn(host.clone().keep_leases());
     tokio::select! {
         () = watching => {}
@@ -161,8 +165,12 @@ pub async fn serve<E: From<ServerError>>(
     host.put_worlds_away().await;
     leasing.abort();
     _ = tokio::time::timeout(SHUTDOWN_GRACE, listener.close()).await;
-    let (is_shared, close) =
-        (host.journal.is_shared(), async { (host.close().await, revisions.close(SHUTDOWN_GRACE).await) });
+    let is_shared = host.journal.is_shared();
+    let close = async {
+        host.close().await;
+        _ = tokio::time::timeout(SHUTDOWN_GRACE, revisions.store_missing_images()).await;
+        revisions.close(SHUTDOWN_GRACE).await;
+    };
     // SQLite tidies its files as it closes. PostgreSQL needs no goodbye, and may be silent.
     _ = tokio::time::timeout(if is_shared { SHUTDOWN_GRACE } else { Duration::MAX }, close).await;
     Ok(())

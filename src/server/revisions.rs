@@ -10,12 +10,13 @@ use super::errors::status;
 use crate::check::Depth;
 use crate::problem::Problem;
 use crate::store::journal::Journal;
-use crate::store::{Revision, Store, StoreError};
+use crate::store::{Revision, Store, StoreError, machine};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{MutexGuard, Weak};
 use tonic::{Code, Status};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
+const QUIET_BEFORE_AN_IMAGE: Duration = Duration::from_secs(1);
 
 /// What the last reading of the watched seeds found. Files that give the same revision may have other warnings.
 pub struct Findings {
@@ -31,10 +32,13 @@ pub struct Revisions {
     /// Those that may still be in memory, so that worlds share them.
     known: std::sync::Mutex<BTreeMap<i64, Weak<Revision>>>,
     findings: RwLock<Option<Arc<Findings>>>,
+    /// False if the database is in memory.
+    is_stored: bool,
     /// None once the server has stopped.
     store: Mutex<Option<Store>>,
     /// Writes wait for it without a thread, since the one under way may need another.
     writing: Arc<Mutex<()>>,
+    imaging: Mutex<()>,
 }
 
 impl Revisions {
@@ -45,8 +49,10 @@ impl Revisions {
             newest: watch::Sender::new(first),
             known,
             findings: RwLock::default(),
+            is_stored: !store.is_in_memory(),
             store: Mutex::new(Some(store)),
             writing: Arc::default(),
+            imaging: Mutex::default(),
         }
     }
 
@@ -175,6 +181,36 @@ impl Revisions {
             revision?.into_iter().for_each(|revision| self.publish(Arc::new(revision)));
         }
         Ok(())
+    }
+
+    /// Never ends. An image waits until the content has stood still for a while, so a run of edits costs one.
+    pub async fn keep_images(self: &Arc<Self>) {
+        let mut tidied_after = None;
+        loop {
+            let number = self.newest().number;
+            tokio::time::sleep(QUIET_BEFORE_AN_IMAGE).await;
+            if self.newest().number == number {
+                self.store_missing_images().await;
+                // Loading takes several times the memory of its result.
+                if tidied_after.replace(number) != Some(number) {
+                    machine::give_back_freed_memory();
+                }
+            }
+        }
+    }
+
+    /// Of the newest revision, and of those that worlds hold.
+    pub async fn store_missing_images(self: &Arc<Self>) {
+        // Whoever is about to close the store waits for those that are being made.
+        let _turn = self.imaging.lock().await;
+        let mut lacking: Vec<_> = self.known().values().filter_map(Weak::upgrade).collect();
+        lacking.retain(|revision| self.is_stored && revision.number > 0 && revision.lacks_an_image());
+        for revision in lacking {
+            let Ok(Some(image)) = tokio::task::spawn_blocking(move || revision.missing_image()).await else { continue };
+            if let Some(Err(error)) = self.with_store(async move |store, _| store.keep(image).await).await {
+                tracing::warn!("the next start will be slower, since the compiled content was not stored: {error}");
+            }
+        }
     }
 
     pub fn is_stuck(&self) -> bool {

@@ -8,7 +8,8 @@ use super::memory::Memory;
 use super::revisions::{Findings, Revisions};
 use crate::check::Depth;
 use crate::problem::{Code, Problem};
-use crate::store::{Migrated, Replay, Seeds, Stamp, Store, StoreError};
+use crate::project::Seeds;
+use crate::store::{Migrated, Replay, Stamp, Store, StoreError};
 
 /// Looking at sizes and times works on network and container mounts too, where notices of changes often do not.
 const INTERVAL: Duration = Duration::from_millis(100);

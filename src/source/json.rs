@@ -32,6 +32,13 @@ impl Source {
         let (document, problems) = parse(&self.text, At::ROOT);
         (document, self.place(problems))
     }
+
+    /// The same for one value of the text, which is at that pointer. Its problems have yet to be placed.
+    pub fn parse_part(&self, part: Range<usize>, at: At) -> (Option<Value>, Vec<Placed>) {
+        let (value, mut problems) = parse(&self.text[part.clone()], at);
+        problems.iter_mut().for_each(|(_, span)| *span = part.start + span.start..part.start + span.end);
+        (value, problems)
+    }
 }
 
 /// JSON that stands inside something else, such as a table's cell. Its problems have pointers below `at`.

@@ -4,6 +4,7 @@ mod export;
 mod forgive;
 mod json;
 mod locate;
+mod outline;
 mod payload;
 mod sheet;
 mod sql;

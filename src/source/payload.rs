@@ -16,7 +16,7 @@ impl Source {
         }
         Self::decode(name, bytes).or_else(|problems| {
             let lines: Vec<&[u8]> = bytes.split(|byte| *byte == b'\n').map(whole_letters).collect();
-            Self::decode(name, &lines.join(&b'\n')).map_err(|_| problems)
+            Self::decode(name, lines.join(&b'\n')).map_err(|_| problems)
         })
     }
 

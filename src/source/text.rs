@@ -32,17 +32,27 @@ pub enum Shape {
 }
 
 impl Source {
-    pub fn new(name: &str, text: &str) -> Self {
-        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
-        let text = if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text.to_owned() };
+    pub fn new(name: &str, text: impl Into<String>) -> Self {
+        let mut text: String = text.into();
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
+        if text.contains('\r') {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
+        }
         Self { name: name.to_owned(), text, shape: Shape::Whole }
     }
 
     /// Reads UTF-8, or UTF-16 with a BOM. Any other encoding would be a guess, so it is refused.
-    pub fn decode(name: &str, bytes: &[u8]) -> Result<Self, Vec<Problem>> {
-        let (encoding, bom_length) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
-        let (text, is_damaged) = encoding.decode_without_bom_handling(&bytes[bom_length..]);
-        let source = Self::new(name, &text);
+    pub fn decode(name: &str, bytes: impl Into<Vec<u8>>) -> Result<Self, Vec<Problem>> {
+        let bytes: Vec<u8> = bytes.into();
+        let (encoding, bom_length) = Encoding::for_bom(&bytes).unwrap_or((UTF_8, 0));
+        // A large file is not copied. No BOM of UTF-16 is valid UTF-8.
+        let (text, is_damaged) = String::from_utf8(bytes).map(|text| (text, false)).unwrap_or_else(|other| {
+            let (text, is_damaged) = encoding.decode_without_bom_handling(&other.as_bytes()[bom_length..]);
+            (text.into_owned(), is_damaged)
+        });
+        let source = Self::new(name, text);
         let damage = source.text.find('\0').or_else(|| source.text.find('\u{fffd}').filter(|_| is_damaged));
         let Some(offset) = damage else { return source.unless_in_conflict() };
         let message = format!("this is not {} text", encoding.name());
@@ -52,7 +62,8 @@ impl Source {
     fn unless_in_conflict(self) -> Result<Self, Vec<Problem>> {
         const MARK: &str = "<<<<<<< ";
         let starts_a_line = |at: &usize| *at == 0 || self.text[..*at].ends_with('\n');
-        let first = self.text.match_indices(MARK).map(|(at, _)| at).find(starts_a_line);
+        let mut marks = self.text.match_indices('<').map(|(at, _)| at).filter(|at| self.text[*at..].starts_with(MARK));
+        let first = marks.find(starts_a_line);
         let Some(at) = first.filter(|at| self.text[*at..].contains("\n>>>>>>> ")) else { return Ok(self) };
         let problem = Problem::new(
             Code::Syntax,

@@ -201,6 +201,12 @@ pub(super) async fn migrate_schema(connection: &mut SqliteConnection) -> Result<
     })
 }
 
+/// False for a new database too.
+pub(super) async fn has_the_newest_schema(connection: &mut SqliteConnection) -> bool {
+    let applied = sqlx::query_scalar("SELECT count(*) FROM _sqlx_migrations").fetch_one(connection).await;
+    applied.is_ok_and(|count: i64| count as usize == SCHEMA.files().count())
+}
+
 /// Built by hand because sqlx's macro would compile SQLite a second time.
 pub(super) fn migrator_of(folder: &'static Dir) -> Migrator {
     let migrations = folder.files().filter_map(|file| {

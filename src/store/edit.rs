@@ -1,23 +1,15 @@
-//! One entity written or deleted by RPC, through the same checks as a seed.
+//! An edit made by RPC. It is checked with no lock held, so no world's commit waits for that.
 
-use serde_json::Value;
+use rusqlite::Connection as Direct;
 use sqlx::{Connection, SqliteConnection};
 
-use super::compose::compose;
 use super::link::Db;
-use super::migrate::write_document;
-use super::seed::{Report, Seed, Seeds, history};
-use super::{Database, Fault, Receipt, Revision, Store, StoreError, receipts, revisions, tables};
-use crate::check::Depth;
-use crate::source::Source;
-
-#[derive(Clone)]
-pub enum Edit {
-    /// With the memory that the content may then expand to.
-    Put { source: Source, room: u64 },
-    /// With the keys that identify the entity.
-    Delete { section: &'static str, keys: Value },
-}
+use super::revisions::{self, Composed, Storable};
+use super::seed::repeatables;
+use super::tables::{self, Mirror, change_count, directly, lowest_seed, stop_counting_changes};
+use super::{Database, Fault, Receipt, Revision, Store, StoreError, end, receipts};
+use crate::content::document::Section;
+use crate::project::{Amendment, Builder, Built, Change, Edit, Seeds};
 
 pub enum Edited {
     /// For a trial, the revision as it would be, under the number that it was tried on.
@@ -37,31 +29,11 @@ impl Store {
         is_trial: bool,
         receipt: impl FnOnce(&Revision) -> Option<Receipt>,
     ) -> Result<Edited, StoreError> {
-        match self.database {
-            Database::Postgres(_) => self.edit_shared(edit, on, is_trial, receipt).await,
-            _ => self.edit_tables(edit, on.number, is_trial, receipt).await,
-        }
-    }
-
-    pub(super) async fn edit_tables(
-        &mut self,
-        edit: Edit,
-        on_revision: i64,
-        is_trial: bool,
-        receipt: impl FnOnce(&Revision) -> Option<Receipt>,
-    ) -> Result<Edited, StoreError> {
-        let edited = async {
-            let mut transaction = self.link.sqlite()?.begin_with("BEGIN IMMEDIATE").await?;
-            let mut result = apply(&mut transaction, edit, on_revision, is_trial).await;
-            if let Ok(Edited::Done(revision)) = &result
-                && let Some(receipt) = receipt(revision)
-            {
-                result = receipts::store(&mut Db::Sqlite(&mut transaction), &receipt).await.and(result);
-            }
-            let commits = !is_trial && matches!(result, Ok(Edited::Done(_)));
-            super::end(transaction, result, commits).await
+        let edited = match self.database {
+            Database::Postgres(_) => self.edit_shared(&edit, on, is_trial, receipt).await,
+            _ => async { edit_tables(self.link.sqlite()?, &edit, on, is_trial, receipt).await }.await,
         };
-        edited.await.map_err(|fault: Fault| fault.in_database(&self.database))
+        edited.map_err(|fault| fault.in_database(&self.database))
     }
 
     pub async fn receipt(&mut self, scope: &str, request_id: &str) -> Result<Option<Receipt>, StoreError> {
@@ -71,40 +43,161 @@ impl Store {
     }
 }
 
-async fn apply(
+/// An edit that has passed the checks.
+struct Tried {
+    built: Built,
+    change: Change,
+    /// As `Composed` has them.
+    files: String,
+    /// It holds while the count of changes is still this.
+    changes: i64,
+}
+
+async fn edit_tables(
     connection: &mut SqliteConnection,
-    edit: Edit,
-    on_revision: i64,
+    edit: &Edit,
+    on: &Revision,
     is_trial: bool,
+    receipt: impl FnOnce(&Revision) -> Option<Receipt>,
 ) -> Result<Edited, Fault> {
-    if revisions::newest_number(&mut Db::Sqlite(connection)).await? != on_revision {
-        return Ok(Edited::Overtaken);
+    loop {
+        let Tried { built, change, files, changes } = match try_out(connection, edit, on).await? {
+            Ok(tried) => tried,
+            Err(outcome) => return Ok(outcome),
+        };
+        let content = Storable::of(&built)?;
+        if is_trial {
+            let revision = Revision::new(on.number, built);
+            receipt(&revision);
+            return Ok(Edited::Done(revision));
+        }
+        let mut writing = connection.begin_with("BEGIN IMMEDIATE").await?;
+        let write = |db: &mut Direct| {
+            if change_count(db)? != changes {
+                return Ok(None);
+            }
+            stop_counting_changes(db)?;
+            tables::write(db, &[change])?;
+            Composed::store(db, &content, &files).map(Some)
+        };
+        let Some((number, _)) = directly(&mut writing, write).await? else { continue };
+        let revision = Revision::new(number, built);
+        let stored = match receipt(&revision) {
+            Some(receipt) => receipts::store(&mut Db::Sqlite(&mut writing), &receipt).await,
+            None => Ok(()),
+        };
+        return end(writing, stored.map(|()| Edited::Done(revision)), true).await;
     }
-    // No two writes may share a number, or one's problems would be looked for in the other's text.
-    let lowest: i64 =
-        sqlx::query_scalar("SELECT ifnull(min(seed), 0) FROM row_origins").fetch_one(&mut *connection).await?;
-    let number = lowest.min(0) - 1;
-    let room = if let Edit::Put { room, .. } = edit { room } else { u64::MAX };
-    let (mut put, mut deleted_npc) = (None, None);
-    match edit {
-        Edit::Put { source, .. } => put = Some(Seed { number, file_name: source.name.clone(), source }),
-        Edit::Delete { section, keys } => {
-            deleted_npc = keys["id"].as_str().filter(|_| section == "npcs").map(str::to_owned);
-            if !tables::delete(connection, section, keys).await? {
-                return Ok(Edited::NotInTheTables);
+}
+
+/// The inner error says why there is nothing to store.
+async fn try_out(
+    connection: &mut SqliteConnection,
+    edit: &Edit,
+    on: &Revision,
+) -> Result<Result<Tried, Edited>, Fault> {
+    let mut reading = connection.begin().await?;
+    if revisions::newest_number(&mut Db::Sqlite(&mut reading)).await? != on.number {
+        return Ok(Err(Edited::Overtaken));
+    }
+    let look = |db: &mut Direct| {
+        // No two writes may share a number, or one's problems would be looked for in the other's text.
+        let number = lowest_seed(db)? - 1;
+        let seeds = Seeds::stored(edit.seed(number), repeatables::stored(db)?);
+        Ok((number, seeds, Composed::load(db, on.number), change_count(db)?))
+    };
+    let (number, seeds, composed, changes) = directly(&mut reading, look).await?;
+    let mut mirror = Mirror::new(Builder::new(&seeds, Some(number)));
+    let begin = |Composed { files, composition }| {
+        Some((Amendment::begin(&on.project, composition, edit.section(), &mut mirror.builder)?, files))
+    };
+    let (amendment, files) = composed.and_then(begin).unzip();
+    if amendment.is_none() {
+        directly(&mut reading, |db| mirror.hand_in(db, &Section::ALL)).await?;
+    }
+    reading.rollback().await?;
+    let files = files.unwrap_or_else(|| Composed::files_of(&seeds));
+    let tried = edit.apply(mirror.builder, amendment)?.map(|(built, change)| Tried { built, change, files, changes });
+    Ok(tried.ok_or(Edited::NotInTheTables))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::Value;
+
+    use super::*;
+    use crate::check::Depth;
+    use crate::content::document::{Head, parsed};
+    use crate::random;
+    use crate::source::{Shape, Source};
+    use crate::store::{Replay, migrate};
+
+    /// All that an edit may have kept from the content before it.
+    fn compiled(revision: &Revision) -> String {
+        let content = &revision.town.content;
+        let names = [
+            content.locations.names.ids().collect(),
+            content.items.names.ids().collect(),
+            Vec::from_iter(content.npcs.names.ids()),
+        ];
+        let rows = (
+            &content.locations.rows,
+            content.links.all(),
+            &content.links.gates,
+            &content.items.rows,
+            &content.npcs.rows,
+        );
+        format!("{names:?} {rows:?} {:?}", revision.project.warnings)
+    }
+
+    /// Deletes an entity, copies it, or gives it one key of another.
+    fn random_edit(revision: &Revision, turn: u64) -> Option<Edit> {
+        let below = |count: usize, draw| (random::share(1, "", [turn, draw, 0]) * count as f64) as usize;
+        let section = Section::ALL[3 + below(9, 0)];
+        let entities = &revision.project.document.sections[section];
+        let [one, other] = [1, 2].map(|draw| entities.get(below(entities.count(), draw)));
+        let (mut entity, other): (Value, Value) = (parsed(one.as_ref()?), parsed(&other?));
+        match below(4, 3) {
+            0 => return Some(Edit::Delete { section, name: Head::of(section, &one?).name(section) }),
+            1 if section != Section::Links => entity["id"] = format!("copy{turn}").into(),
+            _ => {
+                let (key, value) = other.as_object()?.iter().nth(below(other.as_object()?.len(), 4))?;
+                entity[key] = value.clone();
             }
         }
+        let shape = Shape::Entity { section: section.name(), is_listed: true };
+        Some(Edit::Put {
+            section,
+            source: Source { shape, ..Source::new("json", &entity.to_string()) },
+            room: u64::MAX,
+        })
     }
-    let seeds = Seeds::stored(put, history::stored_repeatables(connection).await?);
-    let mut report = Report::new(&seeds, Some(number));
-    if let Some(seed) = seeds.get(number) {
-        write_document(connection, seed, &mut report).await?;
+
+    #[tokio::test]
+    async fn an_edit_gives_what_reading_and_compiling_all_the_tables_would() {
+        let seeds = Seeds::sample_town().unwrap();
+        let (mut store, migrated) = migrate(&Database::Memory, &seeds, Replay::Pending, Depth::Warnings).await.unwrap();
+        let (mut newest, mut refused) = (migrated.revision, 0);
+        for turn in 0..120 {
+            let Some(edit) = random_edit(&newest, turn) else { continue };
+            let without_tables = edit.apply_to(&newest.project).map(|it| Revision::new(0, it.unwrap()));
+            let Ok(Edited::Done(edited)) = store.edit(edit, &newest, false, |_| None).await else {
+                assert!(without_tables.is_err(), "{turn}");
+                refused += 1;
+                continue;
+            };
+            store.link.db().unwrap().run("DELETE FROM composition", &[]).await.unwrap();
+            let afresh = store.migrate(&seeds, Replay::Pending, Depth::Warnings, u64::MAX).await.unwrap();
+            assert!(!afresh.is_new_revision, "{turn}");
+            let from_its_image =
+                crate::project::Project::from_an_image(edited.project.image().unwrap(), Depth::Warnings);
+            let from_its_image =
+                Built { project: from_its_image.unwrap(), warnings: Vec::new(), composition: Default::default() };
+            for other in [afresh.revision, without_tables.unwrap(), Revision::new(0, from_its_image)] {
+                assert!(compiled(&other) == compiled(&edited), "{turn}");
+            }
+            newest = edited;
+        }
+        assert!(newest.number > 30 && refused > 5, "{} {refused}", newest.number);
     }
-    let town = compose(connection, &seeds, report, Depth::Warnings, room).await?;
-    // A sheet declares an NPC that nothing else does.
-    if deleted_npc.is_some_and(|id| town.content.defs.npcs.iter().any(|npc| npc.id.as_str() == id)) {
-        return Ok(Edited::NotInTheTables);
-    }
-    let trial = |town| Revision { number: on_revision, checksum: Vec::new(), town };
-    Ok(Edited::Done(if is_trial { trial(town) } else { revisions::store(connection, town).await?.0 }))
 }

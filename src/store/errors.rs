@@ -49,22 +49,30 @@ pub(super) fn sqlite_code(error: &sqlx::Error) -> Option<i32> {
 
 impl From<sqlx::Error> for Fault {
     fn from(error: sqlx::Error) -> Self {
-        use libsqlite3_sys::{SQLITE_CORRUPT, SQLITE_IOERR, SQLITE_NOTADB, SQLITE_TOOBIG};
         let Some(refusal) = error.as_database_error() else {
             let is_garbled = matches!(error, sqlx::Error::ColumnDecode { .. } | sqlx::Error::RowNotFound);
             return if is_garbled { Self::Damaged(error.to_string()) } else { Self::Unusable(error.to_string()) };
         };
         let message = refusal.message().to_owned();
         match (sqlite_code(&error), refusal.code().as_deref()) {
-            (Some(SQLITE_CORRUPT | SQLITE_NOTADB), _) | (None, Some("XX001" | "XX002")) => Self::Damaged(message),
-            (Some(SQLITE_TOOBIG), _) => Self::Unusable(format!("{message}: the limit is {LARGEST_TEXT} bytes")),
-            (Some(SQLITE_IOERR), _) => Self::Unusable(format!("{message}, as when the disk is full")),
+            (Some(code), _) => Self::of_sqlite(code, message),
+            (None, Some("XX001" | "XX002")) => Self::Damaged(message),
             // A prepared statement is missing, or there twice.
             (None, Some("26000" | "42P05")) => Self::Unusable(format!(
                 "{message}; a pooler in transaction mode must keep prepared statements, as PgBouncer does from 1.21 \
                  with `max_prepared_statements`; or use its session mode"
             )),
             _ => Self::Unusable(message),
+        }
+    }
+}
+
+impl From<rusqlite::Error> for Fault {
+    fn from(error: rusqlite::Error) -> Self {
+        match &error {
+            rusqlite::Error::SqliteFailure(cause, _) => Self::of_sqlite(cause.extended_code & 0xff, error.to_string()),
+            rusqlite::Error::SqlInputError { msg, .. } => Self::Unusable(msg.clone()),
+            _ => Self::Damaged(error.to_string()),
         }
     }
 }
@@ -82,6 +90,16 @@ impl From<InvalidContent> for Fault {
 }
 
 impl Fault {
+    fn of_sqlite(code: i32, message: String) -> Self {
+        use libsqlite3_sys::{SQLITE_CORRUPT, SQLITE_IOERR, SQLITE_NOTADB, SQLITE_TOOBIG};
+        match code {
+            SQLITE_CORRUPT | SQLITE_NOTADB => Self::Damaged(message),
+            SQLITE_TOOBIG => Self::Unusable(format!("{message}: the limit is {LARGEST_TEXT} bytes")),
+            SQLITE_IOERR => Self::Unusable(format!("{message}, as when the disk is full")),
+            _ => Self::Unusable(message),
+        }
+    }
+
     pub(super) fn too_large() -> Self {
         let message = format!("the content has more than {LARGEST_TEXT} bytes as JSON");
         Self::Content(vec![Problem::new(Code::Contract, "", message, "give crowds a `count`, or shorten `meta`")])

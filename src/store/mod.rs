@@ -2,7 +2,6 @@
 //! the `journal`, are kept in SQLite or PostgreSQL.
 
 mod backup;
-mod compose;
 mod database;
 mod edit;
 mod errors;
@@ -19,13 +18,13 @@ mod tables;
 use sqlx::SqliteTransaction;
 
 pub use database::{Database, is_database_file};
-pub use edit::{Edit, Edited};
+pub use edit::Edited;
 pub use errors::StoreError;
-pub use migrate::{Migrated, Replay, migrate, standing};
+pub use migrate::{Migrated, Replay, build, migrate, standing};
 pub use postgres::{Published, Unless};
 pub use receipts::Receipt;
 pub use revisions::Revision;
-pub use seed::{Seed, Seeds, Stamp, is_sheet, read_file};
+pub use seed::{Stamp, read_file};
 pub use tables::as_sql;
 
 use errors::Fault;
@@ -99,4 +98,10 @@ async fn end<T>(transaction: SqliteTransaction<'_>, result: Result<T, Fault>, co
         _ = transaction.rollback().await;
     }
     result
+}
+
+async fn on_another_thread<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Fault> + Send + 'static,
+) -> Result<T, Fault> {
+    tokio::task::spawn_blocking(work).await.unwrap_or_else(|error| Err(Fault::Unusable(error.to_string())))
 }

@@ -65,7 +65,7 @@ impl From<Clock> for String {
 }
 
 /// A stretch of at most 24 hours, placed relative to the day it is written for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
 pub struct DailySpan {
     pub start: Time,
     pub length: Time,

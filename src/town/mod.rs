@@ -17,9 +17,10 @@ pub use timeline::{Journey, Stint, Timeline};
 
 use std::sync::Arc;
 
-use crate::check::{self, Depth, Draft};
-use crate::content::{Atlas, Content, Item};
+use crate::check::{self, Depth};
+use crate::content::{Atlas, Content, Id, Item};
 use crate::problem::{InvalidContent, Problem};
+use crate::project::Project;
 use crate::source::Source;
 use crate::time::Time;
 use crate::world::{Advance, HasRoom, InputKind, Loaded, Outcome, Saved, Settings, Unreadable, World, kinds};
@@ -34,32 +35,13 @@ pub struct Town {
 impl Town {
     /// Loads one JSON content file. `name` is what its problems call it.
     pub fn from_json(name: &str, json: impl AsRef<[u8]>) -> Result<Self, InvalidContent> {
-        Self::from_json_checked_to(Depth::Warnings, u64::MAX, name, json.as_ref())
+        let source = Source::decode(name, json.as_ref()).map_err(|problems| InvalidContent { problems })?;
+        let built = Project::from_json(&source, Depth::Warnings, u64::MAX)?;
+        Ok(Self::new(built.project.content, built.warnings))
     }
 
-    /// `room` is the memory that the content may expand to.
-    pub(crate) fn from_json_checked_to(
-        depth: Depth,
-        room: u64,
-        name: &str,
-        json: &[u8],
-    ) -> Result<Self, InvalidContent> {
-        let source = Source::decode(name, json).map_err(|problems| InvalidContent { problems })?;
-        let (document, mut problems) = source.parse_json();
-        let Some(document) = document else { return Err(InvalidContent { problems }) };
-        let depth = if problems.is_empty() { depth } else { Depth::Errors };
-        let checked = Draft::read(document).finish_within(room, depth);
-        problems.extend(source.locate(checked.problems));
-        problems.sort_by_key(|problem| (problem.line, problem.column));
-        Self::unless_faulty(checked.content, problems)
-    }
-
-    pub(crate) fn unless_faulty(content: Arc<Content>, problems: Vec<Problem>) -> Result<Self, InvalidContent> {
-        if problems.iter().any(Problem::is_error) {
-            Err(InvalidContent { problems })
-        } else {
-            Ok(Self { content, warnings: problems })
-        }
+    pub(crate) fn new(content: Arc<Content>, warnings: Vec<Problem>) -> Self {
+        Self { content, warnings }
     }
 
     pub(crate) fn start_world(&self, settings: Settings, time: Time) -> World {
@@ -102,11 +84,11 @@ impl Town {
 
     /// The id of every NPC, as listed.
     pub fn npc_ids(&self) -> impl Iterator<Item = &str> {
-        self.content.npcs.names.ids().iter().map(|id| id.as_str())
+        self.content.npcs.names.ids()
     }
 }
 
-fn read_item<'c>(json: &str, content: &'c Content, atlas: &mut Atlas<'c>) -> Result<Item, Vec<Problem>> {
+fn read_item<'c>(json: &str, content: &'c Content, atlas: &mut Atlas<'c>) -> Result<(Id, Item), Vec<Problem>> {
     let source = Source::new("item_json", json);
     match source.parse_json() {
         (Some(document), problems) if problems.is_empty() => {

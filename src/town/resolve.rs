@@ -86,7 +86,7 @@ fn follow(agenda: &Agenda, bound: &Bound, query: &Query) -> Resolution {
     let gate = agenda.gate(occurrence, bound.here, there, time);
     answer.status = gate.status();
     answer.next_change_time = agenda.next_gate_change(&gate, occurrence, time, answer.next_change_time);
-    let block = ActiveBlock::of(occurrence, &stretch, agenda.schedule, bound.atlas[there].clone(), content);
+    let block = ActiveBlock::of(occurrence, &stretch, agenda.schedule, bound.atlas[there].into(), content);
     match (gate, &mut answer.evidence) {
         (Gate::Open, _) => {
             answer.steps = activity::steps(occurrence.block, &block, content);

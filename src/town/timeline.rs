@@ -77,7 +77,7 @@ impl Town {
                 let mut stint = Stint { start_time, end_time, block: None, journey: None };
                 if let Some((occurrence, there)) = stretch.occurrence.and_then(|it| Some((it, agenda.location(it)?))) {
                     let from = last_location.replace(there).or_else(|| agenda.location_before(stretch.from));
-                    let name = bound.atlas[there].clone();
+                    let name = bound.atlas[there].into();
                     stint.block = Some(ActiveBlock::of(occurrence, &stretch, agenda.schedule, name, &self.content));
                     stint.journey = from
                         .filter(|&from| from != there)
@@ -112,8 +112,8 @@ fn journey(agenda: &Agenda, atlas: &Atlas, from: LocationId, to: LocationId, str
     let found = agenda.traveller.first_path(from, to, stretch.from, stretch.until);
     let (depart_time, seconds) = found.as_ref().map_or((stretch.until, 0), |(time, path)| (*time, path.seconds));
     Journey {
-        from_location_id: atlas[from].clone(),
-        to_location_id: atlas[to].clone(),
+        from_location_id: atlas[from].into(),
+        to_location_id: atlas[to].into(),
         route: found.map(|(_, path)| Route::of(from, &path, atlas)),
         depart_time,
         arrive_time: depart_time + seconds,

@@ -11,7 +11,7 @@ impl World {
     pub(super) fn holders(&self, item: ItemId) -> Holders<'_> {
         let stock = &self.state.stock;
         let def = || self.content.items.get(item).or_else(|| Some(&stock.added.get(&item)?.item));
-        stock.holders.of(item, self.content.indexes(), || def().map_or(0, |def| def.slots))
+        stock.holders.of(item, self.content.indexes(), || def().map_or(0, |def| def.slots()))
     }
 
     pub(super) fn holder(&self, slot: Slot) -> Holder {

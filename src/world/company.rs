@@ -11,8 +11,8 @@ impl World {
         // Neighbours pair off, and one left over turns to the pair beside it.
         let faced = place.and_then(|place| circle.get(place ^ 1).or_else(|| circle.get(place.checked_sub(1)?)));
         Company {
-            partner_ids: circle.iter().filter(|npc| **npc != id).map(|npc| self.npc_name(*npc).clone()).collect(),
-            faces_id: faced.map(|npc| self.npc_name(*npc).clone()),
+            partner_ids: circle.iter().filter(|npc| **npc != id).map(|npc| self.npc_name(*npc).into()).collect(),
+            faces_id: faced.map(|npc| self.npc_name(*npc).into()),
             look_at: faced.and_then(|npc| self.position_now(&self.caught_up(*npc))),
         }
     }

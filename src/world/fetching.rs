@@ -2,11 +2,12 @@
 //! the next few will need, in stages of which each reads what the last has fetched. This has no other effect.
 
 use super::World;
-use super::state::{Holder, Holders, Stage};
-use crate::content::{ItemId, LocationId, NpcId, Spot};
+use super::state::{Holders, Stage};
+use crate::content::{ItemId, LocationId, NpcId};
 
 /// How many NPCs ahead each stage runs.
 const DISTANCES: [usize; 4] = [11, 7, 4, 2];
+const MOST_ITEMS: usize = 32;
 const CACHE_LINE: usize = 64;
 
 /// Up to eight cache lines of a value.
@@ -37,7 +38,7 @@ impl World {
         ahead(DISTANCES[1]).inspect(|id| self.fetch_surroundings(*id, is_waking));
         ahead(DISTANCES[2]).inspect(|id| self.fetch_holders(*id, is_waking));
         if !is_waking {
-            self.fetch_free_items(near);
+            self.fetch_slots(near);
         }
     }
 
@@ -55,7 +56,7 @@ impl World {
         npc.rare.as_deref().inspect(|rare| fetch(*rare));
         npc.step_claim.inspect(|claim| self.fetch_item(claim.item));
         if !is_waking {
-            return fetch(self.spots_searched_by(id));
+            return fetch(self.items_searched_by(id));
         }
         npc.journey.as_deref().inspect(|journey| fetch(*journey));
         if npc.review_at <= self.now() {
@@ -70,26 +71,22 @@ impl World {
             if let Holders::Every(holders) = self.holders(claim.item) {
                 fetch(holders);
             }
-        } else if let ([first, .., last], false) = (self.spots_searched_by(id), is_waking) {
-            fetch(
-                &self.state.stock.holders.small
-                    [first.first_slot as usize..last.first_slot as usize + usize::from(last.slots)],
-            );
+        } else if !is_waking {
+            self.items_searched_by(id).iter().take(MOST_ITEMS).for_each(|item| self.fetch_item(*item));
         }
     }
 
-    fn fetch_free_items(&self, id: NpcId) {
-        let last_holder =
-            |spot: &Spot| self.state.stock.holders.small[spot.first_slot as usize + usize::from(spot.slots) - 1];
-        let free =
-            self.spots_searched_by(id).iter().take(32).filter(|it| it.slots > 0 && last_holder(it) == Holder::NOBODY);
-        free.take(5).for_each(|spot| self.fetch_item(spot.item));
+    fn fetch_slots(&self, id: NpcId) {
+        let slots = self.items_searched_by(id).iter().take(MOST_ITEMS).step_by(4);
+        for range in slots.filter_map(|item| self.content.indexes().small_slots(*item)) {
+            fetch(&self.state.stock.holders.small[range]);
+        }
     }
 
-    fn spots_searched_by(&self, id: NpcId) -> &[Spot] {
+    fn items_searched_by(&self, id: NpcId) -> &[ItemId] {
         let npc = self.npc(id);
         let searched = npc.duty.filter(|_| npc.stage() == Some(Stage::Claim));
-        searched.map_or(&[], |duty| self.content.indexes().spots.get(duty.location.0))
+        searched.map_or(&[], |duty| self.content.indexes().items.get(duty.location.0))
     }
 
     fn fetch_item(&self, item: ItemId) {

@@ -72,8 +72,8 @@ impl World {
             Furnishing {
                 id: self.item_name(id),
                 position: self.point_of(id, None),
-                tags: item.tags.to_vec(),
-                has_seats: item.has_seats,
+                tags: item.tags().to_vec(),
+                has_seats: item.has_seats(),
                 slots: self.holders(id).iter().map(occupant).collect(),
             }
         })

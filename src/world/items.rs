@@ -5,8 +5,8 @@ use std::sync::Arc;
 use super::World;
 use super::attention::Subject;
 use super::state::{Added, Holder, InterruptTarget, Slot, Whereabouts};
-use crate::content::defs::{ItemDef, Output, Point};
-use crate::content::{Id, Item, ItemId, LocationId, NpcId, normalised};
+use crate::content::defs::{Output, Point};
+use crate::content::{Id, Item, ItemId, ItemKind, LocationId, NpcId, normalised};
 
 const ARMS_REACH_IN_METRES: f64 = 1.5;
 
@@ -16,7 +16,7 @@ impl World {
     }
 
     pub(super) fn item_name(&self, item: ItemId) -> Id {
-        self.item(item).def.id.clone()
+        self.content.items.names.get(item).map_or_else(|| self.state.stock.added[&item].id.clone(), Id::from)
     }
 
     /// An item that exists now.
@@ -29,7 +29,7 @@ impl World {
 
     pub(super) fn whereabouts(&self, item: ItemId) -> Whereabouts {
         let authored = || {
-            self.content.items.get(item).map_or(Whereabouts::Removed, |it| Whereabouts::At(it.location, it.position))
+            self.content.items.get(item).map_or(Whereabouts::Removed, |it| Whereabouts::At(it.location, it.position()))
         };
         self.state.stock.moved.get(&item).copied().unwrap_or_else(authored)
     }
@@ -54,7 +54,7 @@ impl World {
     /// One of an item's authored points, which moves with it; without one, its own position.
     pub(super) fn point_of(&self, item: ItemId, authored: Option<Point>) -> Option<Point> {
         let Whereabouts::At(_, position) = self.whereabouts(item) else { return None };
-        match (authored, position, self.item(item).position) {
+        match (authored, position, self.item(item).position()) {
             (Some(point), Some(now), Some(then)) if now != then => {
                 Some(Point { x: point.x + now.x - then.x, y: point.y + now.y - then.y, z: point.z + now.z - then.z })
             }
@@ -117,11 +117,11 @@ impl World {
         self.set_holder(slot, Holder::NOBODY);
     }
 
-    pub(super) fn add_item(&mut self, item: Item, whereabouts: Whereabouts, is_output: bool) {
+    pub(super) fn add_item(&mut self, added: Added, whereabouts: Whereabouts) {
         let stock = &mut self.state.stock;
         let id = ItemId(stock.next_id);
         stock.next_id += 1;
-        stock.insert_added(id, Added { item, is_output });
+        stock.insert_added(id, added);
         self.relocate(id, whereabouts);
     }
 
@@ -130,10 +130,10 @@ impl World {
         self.clear_item(item, None, "the item was removed");
         self.relocate(item, Whereabouts::Removed);
         let stock = &mut self.state.stock;
-        if let Some(Added { item: added, is_output }) = stock.added.remove(&item) {
+        if let Some(Added { id, item: added, is_output }) = stock.added.remove(&item) {
             stock.moved.remove(&item);
-            stock.added_by_name.remove(&added.def.id);
-            let made = added.def.name.clone().filter(|_| is_output).map(|name| (added.location, name));
+            stock.added_by_name.remove(&id);
+            let made = added.kind.name.clone().filter(|_| is_output).map(|name| (added.location, name));
             if let Some(count) = made.and_then(|made| stock.outputs.get_mut(&made)) {
                 *count -= 1;
             }
@@ -150,16 +150,16 @@ impl World {
         }
         let names = (self.state.stock.next_id - self.content.items.rows.len() as u32 + 1..)
             .map(|number| format!("{}#{number}", output.name));
-        let def = ItemDef {
-            id: names.into_iter().find(|name| self.find_item(name).is_none()).unwrap_or_default().into(),
-            location: self.location_name(location).clone(),
+        let name = names.into_iter().find(|name| self.find_item(name).is_none()).unwrap_or_default().into();
+        let kind = ItemKind {
             name: Some(output.name.clone()),
             r#type: output.r#type.clone(),
+            tags: Some(output.tags.clone()),
             portable: Some(true),
-            ..ItemDef::default()
+            ..ItemKind::default()
         };
-        let item = Item::new(Arc::new(def), location, None, output.tags.as_slice().into());
-        self.add_item(item, Whereabouts::Carried(id), true);
+        let item = Item::new(Arc::new(kind), location, None, None);
+        self.add_item(Added { id: name, item, is_output: true }, Whereabouts::Carried(id));
     }
 
     /// Puts a carried item down where the NPC stands, or at the last location it passed.

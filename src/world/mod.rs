@@ -69,7 +69,7 @@ use state::{Npc, Source, State};
 use timers::Timers;
 
 /// Reads and checks the text of one `items` entry. The checks come after this module, so they are handed in.
-pub type ReadItem = for<'c> fn(&str, &'c Content, &mut Atlas<'c>) -> Result<Item, Vec<Problem>>;
+pub type ReadItem = for<'c> fn(&str, &'c Content, &mut Atlas<'c>) -> Result<(Id, Item), Vec<Problem>>;
 
 /// Content, plus a clock, facts, claims and each NPC's place in its day.
 pub struct World {
@@ -178,13 +178,13 @@ impl World {
         &mut self.state.npcs[id.0 as usize]
     }
 
-    fn npc_name(&self, id: NpcId) -> &Id {
+    fn npc_name(&self, id: NpcId) -> &str {
         &self.content.npcs.names[id]
     }
 
-    fn location_name(&self, location: LocationId) -> &Id {
-        let known = self.content.locations.names.ids();
-        known.get(location.0 as usize).unwrap_or_else(|| &self.state.met_locations[location.0 as usize - known.len()])
+    fn location_name(&self, location: LocationId) -> &str {
+        let known = &self.content.locations.names;
+        known.get(location).unwrap_or_else(|| &self.state.met_locations[location.0 as usize - known.count()])
     }
 
     fn schedule_of(&self, id: NpcId) -> Option<ScheduleId> {
@@ -219,7 +219,7 @@ impl World {
     }
 
     fn send(&mut self, npc: NpcId, kind: CommandKind) -> u64 {
-        self.send_about(self.npc_name(npc).clone(), kind)
+        self.send_about(self.npc_name(npc).into(), kind)
     }
 
     fn send_about(&mut self, npc_id: Id, kind: CommandKind) -> u64 {

@@ -61,7 +61,7 @@ impl World {
                 .filter(|duty| npc.is_at(duty.location) && npc.stage().is_none() && world.block_of(*duty).arrive_by);
             let is_first_stint = world.active_block(id).is_some_and(|block| block.active_from <= block.start_time);
             let late_seconds = due.filter(|_| is_first_stint).map_or(0, |duty| (world.now() - duty.start).max(0));
-            Some(CommandKind::Arrived { location_id: world.location_name(npc.location?).clone(), late_seconds })
+            Some(CommandKind::Arrived { location_id: world.location_name(npc.location?).into(), late_seconds })
         });
     }
 }

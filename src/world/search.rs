@@ -68,7 +68,7 @@ impl<'a> Search<'a> {
             // Taken items, and plain ones that lie farther off than the best so far, need no closer look.
             let (item, holders) = (self.world.item(id), self.world.holders(id));
             if holders.slot_of(self.id).is_none() {
-                let is_plain = item.owner.is_none() && item.seat(0).is_none();
+                let is_plain = item.owner().is_none() && item.seat(0).is_none();
                 let is_farther = |((_, (_, _, distance)), _): ((bool, Rank), Slot)| {
                     self.distance_to(self.world.point_of(id, None)) >= distance
                 };
@@ -77,7 +77,7 @@ impl<'a> Search<'a> {
                 }
             }
             let found =
-                self.try_item(id).ok().map(|slot| ((item.owner != Some(Owner::Npc(self.id)), self.rank(slot)), slot));
+                self.try_item(id).ok().map(|slot| ((item.owner() != Some(Owner::Npc(self.id)), self.rank(slot)), slot));
             best = best.into_iter().chain(found).min_by_key(|(rank, _)| *rank);
         }
         let best = best.map(|(_, slot)| slot);
@@ -88,20 +88,19 @@ impl<'a> Search<'a> {
     /// The usual case, which looks at few items: all lie where the content has them, and distance alone decides.
     fn nearest_plain(&self) -> Option<Slot> {
         let (stock, from) = (&self.world.state.stock, self.from?);
-        let spots = self.world.content.indexes().spots.get(self.location.0);
+        let (content, indexes) = (&self.world.content, self.world.content.indexes());
+        let ids = indexes.items.get(self.location.0);
         let mut lying = stock.lying.range((self.location, ItemId(0))..=(self.location, ItemId(u32::MAX)));
-        if !stock.moved.is_empty()
-            && (lying.next().is_some() || spots.iter().any(|it| stock.moved.contains_key(&it.item)))
-        {
+        if !stock.moved.is_empty() && (lying.next().is_some() || ids.iter().any(|it| stock.moved.contains_key(it))) {
             return None;
         }
         let mut free: SmallVec<[(u64, ItemId); 32]> = SmallVec::new();
-        for spot in spots {
-            let holders = &stock.holders.small[spot.first_slot as usize..][..usize::from(spot.slots)];
-            if !spot.is_plain || holders.contains(&self.id.into()) {
-                return None;
-            } else if holders.contains(&Holder::NOBODY) {
-                free.push((from.distance(Point { x: spot.x, y: spot.y, z: 0.0 }).to_bits(), spot.item));
+        for &id in ids {
+            let (item, holders) = (&content.items[id], &stock.holders.small[indexes.small_slots(id)?]);
+            let is_plain = item.owner().is_none() && item.seat(0).is_none();
+            let position = item.position().filter(|_| is_plain && !holders.contains(&self.id.into()))?;
+            if holders.contains(&Holder::NOBODY) {
+                free.push((from.distance(position).to_bits(), id));
             }
         }
         // Past a few misses the full search is quicker.
@@ -152,12 +151,12 @@ impl<'a> Search<'a> {
     pub fn is_the_kind(&self, item: &Item) -> bool {
         let is_able = match self.needs {
             Needs::Anything | Needs::Exactly(_) => true,
-            Needs::Seats => item.has_seats,
-            Needs::Portable => item.def.portable == Some(true),
+            Needs::Seats => item.has_seats(),
+            Needs::Portable => item.is_portable(),
         };
         let is_named = |filter: &ItemFilter| {
-            filter.name.as_ref().is_none_or(|name| item.def.name.as_ref() == Some(name))
-                && filter.r#type.as_ref().is_none_or(|kind| item.def.r#type.as_ref() == Some(kind))
+            filter.name.as_ref().is_none_or(|name| item.kind.name.as_ref() == Some(name))
+                && filter.r#type.as_ref().is_none_or(|kind| item.kind.r#type.as_ref() == Some(kind))
                 && filter.point_of_interest.as_ref().is_none_or(|action| item.point_of_interest(action).is_some())
         };
         is_able && self.tag.is_none_or(|tag| item.has_tag(tag)) && self.filter.is_none_or(is_named)
@@ -166,13 +165,13 @@ impl<'a> Search<'a> {
     /// An owned item is only for its owners. A filter narrows that down to one kind of owning.
     pub fn may_have(&self, item: &Item) -> bool {
         let wanted = self.filter.map_or(Ownership::All, |filter| filter.ownership);
-        if item.owner.is_none() && wanted == Ownership::All {
+        if item.owner().is_none() && wanted == Ownership::All {
             return true;
         }
         let places = &self.world.content.npcs[self.id].places;
         let is_home = |location| places.home == Some(location);
         let is_work = |location| [places.work, self.world.workplace(self.id)].contains(&Some(location));
-        match (item.owner, wanted) {
+        match (item.owner(), wanted) {
             (Some(Owner::Npc(owner)), Ownership::All | Ownership::Personal) => owner == self.id,
             (Some(Owner::Home(home)), Ownership::All | Ownership::Home) => is_home(home),
             (Some(Owner::Work(work)), Ownership::All | Ownership::Work) => is_work(work),
@@ -199,7 +198,7 @@ impl<'a> Search<'a> {
     pub fn is_better(&self, one: Slot, other: Slot) -> bool {
         let worth = |slot: Slot| {
             let (_, is_ordinary, distance) = self.rank(slot);
-            (self.world.item(slot.item).owner != Some(Owner::Npc(self.id)), is_ordinary, distance)
+            (self.world.item(slot.item).owner() != Some(Owner::Npc(self.id)), is_ordinary, distance)
         };
         worth(one) < worth(other)
     }

@@ -14,7 +14,7 @@ impl<'a> Scene<'a> {
         let tables: Vec<ItemId> = self.tables(here, DISPLAY_TABLE).collect();
         let is_for_sale = |item: &ItemId| {
             search.is_the_kind(world.item(*item))
-                && world.item(*item).owner.is_none_or(|owner| owner == Owner::Work(here))
+                && world.item(*item).owner().is_none_or(|owner| owner == Owner::Work(here))
                 && !tables.contains(item)
                 && !world.is_held_by_another(*item, self.id)
         };
@@ -23,9 +23,7 @@ impl<'a> Scene<'a> {
             let nearest = tables.iter().min_by_key(|table| distance(table).to_bits());
             // What was traded lies exactly on the trading table, which may stand close by.
             let lies_on = |other: ItemId| {
-                world.item(other).def.portable != Some(true)
-                    && distance(&other) == 0.0
-                    && world.point_of(other, None).is_some()
+                !world.item(other).is_portable() && distance(&other) == 0.0 && world.point_of(other, None).is_some()
             };
             let is_on_it = |table: &&ItemId| {
                 distance(table) == 0.0 || (distance(table) <= world.arms_reach() && !world.items_at(here).any(lies_on))
@@ -51,9 +49,9 @@ impl<'a> Scene<'a> {
     }
 
     fn tables(&self, location: LocationId, tag: &'static str) -> impl Iterator<Item = ItemId> {
-        self.world.items_at(location).filter(move |item| {
-            let item = self.world.item(*item);
-            self.action.table.as_ref().map_or_else(|| item.has_tag(tag), |name| item.def.id == *name)
+        self.world.items_at(location).filter(move |item| match &self.action.table {
+            Some(name) => *name == self.world.item_name(*item),
+            None => self.world.item(*item).has_tag(tag),
         })
     }
 

@@ -70,7 +70,7 @@ impl World {
     }
 
     pub(super) fn entrance(&self, location: LocationId) -> Option<Point> {
-        self.content.locations.get(location)?.entrance
+        self.content.locations.get(location)?.entrance()
     }
 
     pub(super) fn put_at(&mut self, id: NpcId, location: LocationId) {

@@ -64,7 +64,7 @@ pub struct Claim {
 
 impl World {
     pub fn view(&self, id: NpcId) -> NpcView {
-        let (npc, def) = (&*self.caught_up(id), &self.content.defs.npcs[self.content.npcs[id].entry as usize]);
+        let (npc, def) = (&*self.caught_up(id), self.content.npcs[id].traits());
         let is_acting = npc.stage().is_some_and(|stage| !matches!(stage, Stage::Pause | Stage::Meet));
         let scene = is_acting.then(|| self.scene(id, npc, npc.task.cursor)).flatten();
         let patrol = scene.as_ref().map(Scene::patrol).filter(|patrol| !patrol.waypoints.is_empty());
@@ -74,16 +74,16 @@ impl World {
         let own_facts = self.content.npcs[id].facts().iter().chain(npc.rare().facts.current());
         let own_facts: BTreeMap<FactId, &FactValue> = own_facts.map(|(fact, value)| (*fact, value)).collect();
         NpcView {
-            id: self.npc_name(id).clone(),
+            id: self.npc_name(id).into(),
             name: def.name.clone(),
             meta: def.meta.clone().unwrap_or_default(),
-            schedule_id: self.schedule_of(id).map(|schedule| self.content.schedules.names[schedule].clone()),
+            schedule_id: self.schedule_of(id).map(|schedule| self.content.schedules.names[schedule].into()),
             is_embodied: npc.is_embodied,
             doing: self.doing(id),
             placement: self.placement(npc),
             trip: self.trip(npc).filter(|_| npc.is_moving_between_locations()),
             step_id: self.step_id(npc),
-            chain_id: npc.stage().and(npc.task.cursor.chain).map(|chain| self.content.chains.names[chain].clone()),
+            chain_id: npc.stage().and(npc.task.cursor.chain).map(|chain| self.content.chains.names[chain].into()),
             action: scene.map(|scene| scene.action.clone()),
             target_item_id: npc.task.aim.item().map(|item| self.item_name(item)),
             claims: claims.into_iter().map(|slot| self.slot_name(slot)).collect(),
@@ -92,7 +92,7 @@ impl World {
             last_failure: npc.rare().last_failure.clone(),
             needs: self
                 .needs_of(id)
-                .map(|need| (self.content.needs.names[need].clone(), self.level(id, need).points()))
+                .map(|need| (self.content.needs.names[need].into(), self.level(id, need).points()))
                 .collect(),
             company: self.company(id),
             gait: self.gait(npc),
@@ -114,7 +114,7 @@ impl World {
     }
 
     fn spelt<'a>(&self, facts: impl Iterator<Item = (FactId, &'a FactValue)>) -> Vec<(Id, String)> {
-        facts.map(|(fact, value)| (self.content.facts.names[fact].clone(), value.as_request_text())).collect()
+        facts.map(|(fact, value)| (self.content.facts.names[fact].into(), value.as_request_text())).collect()
     }
 
     /// On a road, the last location that it passed. None for the despawned.
@@ -133,9 +133,10 @@ impl World {
             let held = self.holders(item).held().filter(move |(index, _)| (item.0, *index) >= first);
             held.map(move |(index, holder)| {
                 let slot = Slot { item, index };
-                let holder_id =
-                    holder.npc().map_or_else(|| &self.state.stock.players[&slot], |npc| self.npc_name(npc)).clone();
-                let location_id = self.lies_at(item).map(|location| self.location_name(location).clone());
+                let holder_id = holder
+                    .npc()
+                    .map_or_else(|| self.state.stock.players[&slot].clone(), |npc| self.npc_name(npc).into());
+                let location_id = self.lies_at(item).map(|location| self.location_name(location).into());
                 (
                     (item.0, index),
                     Claim { slot: self.slot_name(slot), location_id, holder_id, is_player: holder.npc().is_none() },
@@ -157,7 +158,7 @@ impl World {
             }
             None => self.look_up(id).filter(|(_, active)| *active == Some(duty))?.0,
         };
-        let location = self.location_name(duty.location).clone();
+        let location = self.location_name(duty.location).into();
         Some(ActiveBlock::of(stretch.occurrence?, &stretch, self.blocks_from(duty.source), location, &self.content))
     }
 
@@ -167,11 +168,11 @@ impl World {
         let awaited = if is_meeting { self.awaited(id) } else { Vec::new() };
         Doing {
             phase: if is_meeting { Phase::Waiting } else { npc.phase },
-            need_id: npc.need().map(|need| self.content.needs.names[need].clone()),
-            awaited_ids: awaited.into_iter().map(|npc| self.npc_name(npc).clone()).collect(),
+            need_id: npc.need().map(|need| self.content.needs.names[need].into()),
+            awaited_ids: awaited.into_iter().map(|npc| self.npc_name(npc).into()).collect(),
             block: self.active_block(id),
             interrupt_id: npc.rare().interrupt.clone(),
-            location_id: self.location_of(id).map(|location| self.location_name(location).clone()),
+            location_id: self.location_of(id).map(|location| self.location_name(location).into()),
             item_id: npc.step_claim.map(|claim| self.item_name(claim.item)),
             why: self.why(id),
         }
@@ -179,7 +180,7 @@ impl World {
 
     pub(super) fn placement(&self, npc: &Npc) -> Placement {
         let mut placement = Placement {
-            location_id: npc.location.map(|location| self.location_name(location).clone()),
+            location_id: npc.location.map(|location| self.location_name(location).into()),
             position: self.position_now(npc),
             road: None,
             is_seated: npc.posture != Posture::Standing,
@@ -188,10 +189,10 @@ impl World {
         };
         if let Some(journey) = &npc.journey {
             let (from, (to, progress)) = (journey.stops[journey.leg(self.now())].0, journey.ahead(self.now()));
-            let on_the_map = |location| self.content.locations.get(location)?.position;
+            let on_the_map = |location| self.content.locations.get(location)?.position();
             let map_position = on_the_map(from).zip(on_the_map(to)).map(|(from, to)| from.toward(to, progress));
-            placement.location_id = Some(self.location_name(from).clone());
-            placement.road = Some(Road { to_location_id: self.location_name(to).clone(), progress, map_position });
+            placement.location_id = Some(self.location_name(from).into());
+            placement.road = Some(Road { to_location_id: self.location_name(to).into(), progress, map_position });
         }
         placement
     }
@@ -199,7 +200,7 @@ impl World {
     pub(super) fn trip(&self, npc: &Npc) -> Option<Trip> {
         let journey = npc.journey.as_ref()?;
         let stops = journey.stops[journey.leg(self.now())..].iter();
-        Some(Trip(stops.map(|(location, time)| (self.location_name(*location).clone(), *time)).collect()))
+        Some(Trip(stops.map(|(location, time)| (self.location_name(*location).into(), *time)).collect()))
     }
 
     pub(super) fn step_id(&self, npc: &Npc) -> Option<String> {

@@ -59,7 +59,7 @@ impl World {
             (Phase::Active, _) if npc.task.stage == Stage::Meet => {
                 format!(
                     "waiting for {} to come to {cause}",
-                    listed(self.awaited(id).iter().map(|npc| self.npc_name(*npc).as_str()))
+                    listed(self.awaited(id).iter().map(|npc| self.npc_name(*npc)))
                 )
             }
             (Phase::Active, _) if self.fallback_depth(npc).is_some() => {

@@ -2,9 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-const CORE: [&str; 14] = [
+const CORE: [&str; 15] = [
     "problem", "random", "time", "content", "route", "schedule", "activity", "motion", "world", "check", "source",
-    "town", "diff", "scenario",
+    "project", "town", "diff", "scenario",
 ];
 const EDGE: [&str; 4] = ["store", "traffic", "server", "cli"];
 const NOT_IN_THE_CORE: [&str; 12] = [

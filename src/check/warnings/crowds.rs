@@ -58,7 +58,7 @@ pub fn check(surveys: &[Survey], wants_suspects: bool, almanac: &mut Almanac, wa
         let surveys = || {
             comers.iter().map(|it| it.schedule).collect::<BTreeSet<_>>().into_iter().map(|it| &surveys[it.0 as usize])
         };
-        let hours: Vec<_> = content.locations[location].hours.0.iter().map(|(_, when)| when).collect();
+        let hours: Vec<_> = content.locations[location].hours().0.iter().map(|(_, when)| when).collect();
         let days = almanac
             .days_for(surveys().flat_map(|it| &it.schedule.blocks).map(|it| &it.when).chain(hours.iter().copied()));
         let mut given = Vec::new();
@@ -88,8 +88,7 @@ fn comers(content: &Content, is_wanted: impl Fn(LocationId) -> bool) -> Vec<Come
     let mut comers = Vec::new();
     for (id, npc) in content.one_of_each(content.indexes().followers.all()).map(|id| (id, &content.npcs[id])) {
         let Some(schedule) = npc.schedule else { continue };
-        let (entry, own_facts) = (npc.entry, npc.facts());
-        let count = content.defs.npcs[entry as usize].count.unwrap_or(1) as usize;
+        let (count, own_facts) = (npc.size_of_its_entry(), npc.facts());
         for block in &content.schedules[schedule].blocks {
             let stops = block.places.iter().filter_map(|place| Some((place, npc.places.get(place)?)));
             for (place, location) in stops.filter(|(_, location)| is_wanted(*location)) {
@@ -121,7 +120,7 @@ fn scarce_tags<'a>(content: &Content, comers: &[Comer<'a>]) -> BTreeMap<&'a Id, 
     };
     let with_room = tags
         .into_iter()
-        .map(|tag| (tag, items().filter(|it| is_wanted(it, tag)).map(|it| usize::from(it.slots)).sum()));
+        .map(|tag| (tag, items().filter(|it| is_wanted(it, tag)).map(|it| usize::from(it.slots())).sum()));
     let entries = || comers.chunk_by(|a, b| a.npc == b.npc);
     let most = |tag| {
         entries().filter(|blocks| blocks.iter().any(|it| wants(it, tag))).map(|blocks| blocks[0].count).sum::<usize>()

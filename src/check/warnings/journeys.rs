@@ -18,7 +18,7 @@ use crate::time::{Clock, Time, describe_duration};
 /// Other NPCs' schedules are read only if `is_whole`.
 pub fn check(id: ScheduleId, survey: &Survey, is_whole: bool, almanac: &mut Almanac, warnings: &mut Warnings) {
     let (content, schedule) = (warnings.content, survey.schedule);
-    let nobody = Npc { speed: content.default_speed(), ..Npc::default() };
+    let nobody = Npc::with_speed(content.default_speed());
     let followers =
         content.one_of_each(content.indexes().followers.get(id.0)).map(|npc| (Some(npc), &content.npcs[npc]));
     let mut followers: Vec<(Option<NpcId>, &Npc)> = followers.collect();
@@ -27,8 +27,8 @@ pub fn check(id: ScheduleId, survey: &Survey, is_whole: bool, almanac: &mut Alma
     let stops = followers.iter().flat_map(|(_, npc)| schedule.stops().filter_map(|(_, place)| npc.places.get(place)));
     let locations = stops.collect::<BTreeSet<_>>().into_iter().filter_map(|it| content.locations.get(it));
     let (hours, is_on_the_map): (Vec<&Hours>, bool) = locations.fold(Default::default(), |(mut hours, any), it| {
-        hours.extend(Some(&it.hours).filter(|hours| !hours.0.is_empty()));
-        (hours, any || it.position.is_some())
+        hours.extend(Some(it.hours()).filter(|hours| !hours.0.is_empty()));
+        (hours, any || it.position().is_some())
     });
     let guests: BTreeSet<NpcId> =
         schedule.blocks.iter().flat_map(|it| &it.with).copied().filter(|_| is_whole).collect();

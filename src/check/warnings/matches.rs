@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::{Warnings, is_allowed};
+use crate::check::Subject;
 use crate::check::sites::{Sites, each_action, named, plans};
 use crate::content::defs::{Action, ItemFilter, Selector, entries};
 use crate::content::{ActivityKind, Block, Content, Id, Item, LocationId, NpcId, Owner, Place, Schedule};
@@ -12,7 +13,7 @@ fn items(content: &Content, location: LocationId) -> impl Iterator<Item = &Item>
     content.indexes().items.get(location.0).iter().map(|item| &content.items[*item])
 }
 
-pub fn check(warnings: &mut Warnings) {
+pub fn check(subject: Subject, warnings: &mut Warnings) {
     let content = warnings.content;
     if content.items.rows.is_empty() {
         return;
@@ -44,7 +45,7 @@ pub fn check(warnings: &mut Warnings) {
     }
     let stock = Stock::of(content);
     let is_wanted = |action: &Action| action.item.is_some() || action.zone.is_some() || action.route.is_some();
-    each_action(content, is_wanted, |action, sites, at| {
+    each_action(subject, is_wanted, |action, sites, at| {
         filter(action, sites, at, &stock, warnings);
         part(action, sites, at, warnings);
     });
@@ -53,7 +54,7 @@ pub fn check(warnings: &mut Warnings) {
 pub fn may_use(content: &Content, npc: NpcId, block: &Block, item: &Item) -> bool {
     let places = &content.npcs[npc].places;
     let comes_to_work = content.activities[block.activity].kind == ActivityKind::Work;
-    match item.owner {
+    match item.owner() {
         None => true,
         Some(Owner::Npc(owner)) => owner == npc,
         Some(Owner::Home(home)) => places.home == Some(home),
@@ -78,7 +79,7 @@ fn lack(content: &Content, block: &Block, npc: Option<NpcId>, location: Location
             (fault, "every such item is somebody else's, so add one, or change an `owner`".to_owned())
         }
         None => {
-            let tags = here.flat_map(|item| item.tags.iter());
+            let tags = here.flat_map(|item| item.tags());
             let known = tags.flat_map(|tag| tag.match_indices('.').map(|(end, _)| &tag[..end]).chain([tag.as_str()]));
             let guess =
                 nearest(tag, known).map(|near| format!("did you mean {}? Else ", quoted(near))).unwrap_or_default();
@@ -99,7 +100,7 @@ impl<'a> Stock<'a> {
         let made =
             content.chains.rows.iter().flat_map(|it| &it.actions).chain(steps).filter_map(|it| it.output.as_ref());
         let made = made.map(|it| (Some(&it.name), it.r#type.as_ref(), &it.tags[..]));
-        let authored = content.items.rows.iter().map(|it| (it.def.name.as_ref(), it.def.r#type.as_ref(), &it.tags[..]));
+        let authored = content.items.rows.iter().map(|it| (it.kind.name.as_ref(), it.kind.r#type.as_ref(), it.tags()));
         let [mut names, mut types, mut tags] = <[BTreeSet<&str>; 3]>::default();
         let mut seen = HashSet::new();
         for (name, kind, list) in authored.chain(made) {

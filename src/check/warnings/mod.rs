@@ -16,6 +16,7 @@ use std::collections::HashSet;
 use std::fmt::Display;
 use std::sync::Arc;
 
+use super::Subject;
 use super::reasoning::days::Almanac;
 use crate::content::{Block, Content, Schedule, ScheduleId};
 use crate::problem::{Code, Problem};
@@ -29,9 +30,9 @@ pub struct Soundness {
     pub rest: bool,
 }
 
-pub fn in_content(content: &Arc<Content>, sound: &Soundness, has_dry_run: bool) -> Vec<Problem> {
+pub fn in_content(content: &Arc<Content>, subject: Subject, sound: &Soundness, has_dry_run: bool) -> Vec<Problem> {
     let (mut warnings, mut almanac) = (Warnings::new(content), Almanac::new(&content.calendar));
-    let extended: HashSet<_> = content.defs.schedules.iter().filter_map(|it| it.extend.as_ref()).collect();
+    let extended: HashSet<_> = subject.rules.schedules.iter().filter_map(|it| it.extend.as_ref()).collect();
     let is_whole = sound.rest && sound.schedules.iter().all(|is_sound| *is_sound);
     let mut surveys = Vec::new();
     for (id, schedule) in content.schedules.iter() {
@@ -48,8 +49,8 @@ pub fn in_content(content: &Arc<Content>, sound: &Soundness, has_dry_run: bool) 
     }
     if sound.rest {
         slips::in_actions(&mut warnings);
-        matches::check(&mut warnings);
-        similar::check(&mut warnings);
+        matches::check(subject, &mut warnings);
+        similar::check(subject, &mut warnings);
     }
     if is_whole {
         let suspects = crowds::check(&surveys, has_dry_run, &mut almanac, &mut warnings);

@@ -78,7 +78,7 @@ impl Rehearsal<'_, '_> {
             (Some(tag), _) => {
                 let room = items
                     .filter(|item| item.has_tag(tag) && may_use(content, npc, block, item))
-                    .map(|item| usize::from(item.slots))
+                    .map(|item| usize::from(item.slots()))
                     .sum();
                 format!("has {} with the tag {}, too few", counted(room, "place"), quoted(tag))
             }

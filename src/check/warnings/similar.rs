@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use unicode_normalization::UnicodeNormalization;
 
 use super::{Warnings, hint_of, is_allowed, pointer_of};
+use crate::check::Subject;
 use crate::check::tags::{Mention, Role, Walker};
 use crate::check::vocabulary::BUILT_IN;
-use crate::content::defs::NpcDef;
-use crate::content::{Content, Place};
+use crate::content::document::{Head, Section};
+use crate::content::{Content, LocationId, Npc, Place};
 use crate::problem::{Code, Gist, Problem, quoted};
 
 const LONGEST_NAME: usize = 80;
@@ -32,8 +33,8 @@ impl<'a> Tally<'a> {
     }
 }
 
-pub fn check(warnings: &mut Warnings) {
-    let content = warnings.content;
+pub fn check(subject: Subject, warnings: &mut Warnings) {
+    let content = subject.content;
     let [mut locations, mut tags, mut schedules] = <[Tally; 3]>::default();
     for (id, schedule) in content.schedules.iter() {
         let at = pointer_of(id);
@@ -42,7 +43,7 @@ pub fn check(warnings: &mut Warnings) {
         };
         // In a sheet, a slip in the first column takes one block off into a schedule of its own.
         let size =
-            if content.defs.schedules[id.0 as usize].extend.is_some() { usize::MAX } else { schedule.blocks.len() };
+            if subject.rules.schedules[id.0 as usize].extend.is_some() { usize::MAX } else { schedule.blocks.len() };
         schedules.note(&schedule.id, size, is_allowed(Code::SimilarIds, schedule, own().next()), || format!("{at}/id"));
         for block in own() {
             let is_meant = is_allowed(Code::SimilarIds, schedule, Some(block));
@@ -60,30 +61,14 @@ pub fn check(warnings: &mut Warnings) {
         }
     }
     if !content.declares_locations {
-        let defs = &content.defs;
-        let of_npcs = defs.npcs.iter().enumerate().flat_map(|(index, npc)| {
-            let named = npc.places.iter().flatten().map(move |(_, it)| ("npcs", index, "places", it));
-            [("home", &npc.home), ("work", &npc.work)]
-                .into_iter()
-                .filter_map(move |(key, it)| Some(("npcs", index, key, it.as_ref()?)))
-                .chain(named)
-        });
-        let of_links = defs
-            .links
-            .iter()
-            .enumerate()
-            .flat_map(|(index, it)| [("links", index, "from", &it.from), ("links", index, "to", &it.to)]);
-        let of_items = defs.items.iter().enumerate().map(|(index, it)| ("items", index, "location", &it.location));
-        for (section, index, key, name) in of_npcs.chain(of_links).chain(of_items) {
-            locations.note(name, 1, false, || format!("/{section}/{index}/{key}"));
-        }
+        note_locations_outside_blocks(subject, &mut locations);
     }
-    for tag in content.items.rows.iter().flat_map(|item| item.tags.iter()) {
+    for tag in content.items.rows.iter().flat_map(|item| item.tags()) {
         if let Some(uses) = tags.0.get_mut(tag.as_str()) {
             uses.count = usize::MAX;
         }
     }
-    let (item_tags, animations) = item_tags_and_animations(content);
+    let (item_tags, animations) = item_tags_and_animations(subject);
     // A vocabulary says which tags there are, and leaves nothing to guess.
     let declared = &content.declared_tags;
     let tallies = [
@@ -99,7 +84,7 @@ pub fn check(warnings: &mut Warnings) {
     }
 }
 
-fn item_tags_and_animations<'a>(content: &'a Content) -> (Tally<'a>, Tally<'a>) {
+fn item_tags_and_animations<'a>(Subject { content, rules, .. }: Subject<'a>) -> (Tally<'a>, Tally<'a>) {
     let (mut carried, mut animations, mut sought) = (Tally::default(), Tally::default(), HashSet::new());
     for (_, tag) in BUILT_IN.iter().filter(|(role, _)| *role == Role::Animation) {
         animations.note(tag, usize::MAX, false, String::new);
@@ -112,7 +97,7 @@ fn item_tags_and_animations<'a>(content: &'a Content) -> (Tally<'a>, Tally<'a>) 
         Role::Sought => _ = sought.insert(tag),
         Role::Carried => carried.note(tag, 1, false, || at.to_string()),
     };
-    Walker::new(note).content(&content.defs);
+    Walker::new(note).content(content, rules);
     // Only a tag that nothing asks for can be a slip, and only for one that something does.
     for (tag, uses) in &mut carried.0 {
         uses.count = if sought.contains(tag) { usize::MAX } else { 1 };
@@ -120,19 +105,35 @@ fn item_tags_and_animations<'a>(content: &'a Content) -> (Tally<'a>, Tally<'a>) 
     (carried, animations)
 }
 
+fn note_locations_outside_blocks<'a>(Subject { content, document, .. }: Subject<'a>, tally: &mut Tally<'a>) {
+    let mut note = |section: &str, index: usize, key: &str, location: Option<LocationId>| {
+        if let Some(name) = location.and_then(|it| content.locations.names.get(it)) {
+            tally.note(name, 1, false, || format!("/{section}/{index}/{key}"));
+        }
+    };
+    for (_, Npc { entry, places, .. }) in content.npc_entries() {
+        note("npcs", *entry as usize, "home", places.home);
+        note("npcs", *entry as usize, "work", places.work);
+        places.named().iter().for_each(|(_, location)| note("npcs", *entry as usize, "places", Some(*location)));
+    }
+    for (index, link) in document.sections[Section::Links].parsed::<Head>().enumerate() {
+        note("links", index, "from", content.locations.names.find(&link.from));
+        note("links", index, "to", content.locations.names.find(&link.to));
+    }
+    for (index, item) in content.items.rows.iter().enumerate() {
+        note("items", index, "location", Some(item.location));
+    }
+}
+
 /// In a sheet, a slip in an NPC's name declares another NPC, who has nothing but a schedule.
 fn npcs(content: &Content) -> Tally<'_> {
-    let is_bare = |npc: &NpcDef| {
-        *npc == NpcDef { id: npc.id.clone(), schedule: npc.schedule.clone(), ..NpcDef::default() }
-            && npc.schedule.is_some()
-    };
-    let (defs, mut tally) = (&content.defs.npcs, Tally::default());
-    if defs.iter().any(is_bare) && !defs.iter().all(is_bare) {
-        for (index, npc) in defs.iter().enumerate() {
-            let schedule = npc.schedule.as_ref().and_then(|it| content.schedules.names.find(it));
-            let schedule = schedule.map(|it| &content.schedules[it]);
+    let (rows, mut tally) = (&content.npcs.rows, Tally::default());
+    if rows.iter().any(|npc| npc.is_bare) && !rows.iter().all(|npc| npc.is_bare) {
+        for (id, npc) in content.npc_entries() {
+            let schedule = npc.schedule.map(|it| &content.schedules[it]);
             let is_meant = schedule.is_some_and(|it| is_allowed(Code::SimilarIds, it, it.blocks.first()));
-            tally.note(&npc.id, if is_bare(npc) { 1 } else { usize::MAX }, is_meant, || format!("/npcs/{index}/id"));
+            let uses = if npc.is_bare { 1 } else { usize::MAX };
+            tally.note(content.id_of_entry(id), uses, is_meant, || format!("/npcs/{}/id", npc.entry));
         }
     }
     tally

@@ -32,7 +32,7 @@ pub fn check(tag: &Id, stays: &[Stay], day: i64, facts: &Facts, routes: &RouteCa
         let alone_from = shifts
             .iter()
             .fold(from, |time, (start, end)| if *start <= time + PATIENCE { time.max(*end) } else { time });
-        let is_open = || content.locations[guest.location].hours.is_open(alone_from, situation);
+        let is_open = || content.locations[guest.location].hours().is_open(alone_from, situation);
         let schedule = &content.schedules[guest.schedule];
         if alone_from < until && is_open() && warnings.wants(Code::Unstaffed, schedule, guest.block) {
             let next_shift = shifts.iter().map(|(start, _)| *start).find(|start| *start > alone_from);

@@ -44,14 +44,15 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
     let new = load::content_at(&arguments.new, Depth::DryRun).await;
     let old = old.await.map_err(|error| Failure::Other(error.to_string()))?;
     let (old, new) = match [sound("OLD", &arguments.old, old), sound("NEW", &arguments.new, new)] {
-        [Ok(old), Ok(new)] => (old.town, new.town),
+        [Ok(old), Ok(new)] => (old, new),
         sides => {
             return Err(Failure::Other(
                 sides.into_iter().filter_map(Result::err).collect::<Vec<_>>().join("\nerror: "),
             ));
         }
     };
-    let (diff, calendars) = (Diff::between(&old, &new), [&old.content.calendar, &new.content.calendar]);
+    let diff = Diff::between([&old.town, &new.town], [&old.project.document, &new.project.document]);
+    let calendars = [&old, &new].map(|it| &it.town.content.calendar);
     match arguments.format {
         Format::Text => output::to_stdout(&Report::new(&diff, calendars).as_text())?,
         Format::Markdown => output::to_stdout(&Report::new(&diff, calendars).as_markdown())?,

@@ -3,9 +3,10 @@
 use super::Arguments;
 use crate::check::Depth;
 use crate::cli::{Failure, load};
+use crate::project::{Project, Seeds};
 use crate::server::{self, Revisions};
-use crate::store::{self, Database, Published, Replay, Revision, Seeds, Store, StoreError, Unless};
-use crate::town::Town;
+use crate::source::Source;
+use crate::store::{self, Database, Published, Replay, Revision, Store, StoreError, Unless};
 
 pub enum FirstContent {
     Database,
@@ -76,8 +77,8 @@ async fn newest(mut store: Store) -> Loaded {
 }
 
 async fn publish(seeds: &Seeds, database: &Database, is_the_demo: bool) -> Loaded {
-    let (town, mut store) = (load::in_memory(seeds, Depth::Warnings).await?.town, Store::open(database).await?);
-    match store.publish(town, if is_the_demo { Unless::Occupied } else { Unless::EditedOrKnown }).await? {
+    let (content, mut store) = (store::build(seeds, Depth::Warnings).await?, Store::open(database).await?);
+    match store.publish(content, if is_the_demo { Unless::Occupied } else { Unless::EditedOrKnown }).await? {
         Published::New(revision) => Ok((revision, store)),
         Published::Already(_) => newest(store).await,
     }
@@ -97,7 +98,7 @@ async fn migrate(seeds: &Seeds, database: &Database, is_watched: bool) -> Loaded
 async fn last_sound(database: &Database) -> Loaded {
     let mut store = Store::open_or_create(database).await?;
     match store.newest_number().await? {
-        0 => Ok((Revision { number: 0, checksum: Vec::new(), town: Town::from_json("", "{}")? }, store)),
+        0 => Ok((Revision::new(0, Project::from_json(&Source::new("", "{}"), Depth::Errors, u64::MAX)?), store)),
         _ => newest(store).await,
     }
 }

@@ -16,9 +16,10 @@ use tokio::net::TcpListener;
 
 use super::signals::Stop;
 use super::{Failure, output};
+use crate::project::Seeds;
 use crate::server::{self, Host, Listener, Options, Watch};
+use crate::store::Database;
 use crate::store::journal::Journal;
-use crate::store::{Database, Seeds};
 use crate::traffic::Recorder;
 
 /// When a game quits and starts again at once, its last server is still storing its worlds.

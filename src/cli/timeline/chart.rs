@@ -3,7 +3,6 @@
 use super::bars::{bar, legend, ruler};
 use super::{View, end_of};
 use crate::cli::{Failure, resolve};
-use crate::content::Id;
 use crate::time::{Clock, Time, describe_duration};
 use crate::town::{Query, Resolution, Stint};
 
@@ -68,16 +67,17 @@ fn resolve_on_the_way(view: &View, npc: &str, time: Time) -> Result<(Query, Reso
     let on_the_way = stint.as_ref().and_then(|it| it.journey.as_ref()).filter(|journey| time < journey.arrive_time);
     let there = stint.as_ref().and_then(|it| it.block.as_ref()).map(|block| &block.location_id);
     let location = on_the_way.map(|journey| &journey.from_location_id).or(there);
-    let query = Query { explain: true, current_location_id: location.map(Id::to_string), ..view.query(npc, time) };
+    let query =
+        Query { explain: true, current_location_id: location.map(ToString::to_string), ..view.query(npc, time) };
     let answer = view.town.resolve(&query).map_err(|error| Failure::Other(error.to_string()))?;
     Ok((query, answer))
 }
 
 /// Whether the NPC is meant to be there, and by which block.
-fn presence(npc: &str, location: &Id, answer: Resolution) -> String {
+fn presence(npc: &str, location: &str, answer: Resolution) -> String {
     let Some(block) = answer.block else { return format!("  away  {npc} has no block\n") };
     let won = answer.evidence.into_iter().flat_map(|it| it.blocks).find(|it| it.block_id == block.id);
-    let mark = if block.location_id == *location { "here" } else { "away" };
+    let mark = if block.location_id == location { "here" } else { "away" };
     let reason = won.map(|it| it.reason).unwrap_or_default();
     format!("  {mark}  {npc} has {} at {}: {reason}\n", block.id, block.location_id)
 }

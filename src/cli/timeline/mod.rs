@@ -9,7 +9,6 @@ use std::ops::Range;
 use clap::{ArgGroup, ValueEnum};
 
 use super::{Failure, load, output};
-use crate::content::Id;
 use crate::problem::Problem;
 use crate::time::{DAY, Time, day_of};
 use crate::town::{Query, Stint, Subject, Town};
@@ -60,9 +59,9 @@ enum Format {
 struct View<'a> {
     town: &'a Town,
     arguments: &'a Arguments,
-    npcs: Vec<&'a Id>,
+    npcs: Vec<&'a str>,
     /// If only what happens there is shown.
-    location: Option<&'a Id>,
+    location: Option<&'a str>,
     days: Range<i64>,
 }
 
@@ -123,7 +122,7 @@ impl<'a> View<'a> {
     }
 
     fn shows(&self, stint: &Stint) -> bool {
-        self.location.is_none_or(|location| stint.block.as_ref().is_some_and(|block| block.location_id == *location))
+        self.location.is_none_or(|location| stint.block.as_ref().is_some_and(|block| block.location_id == location))
     }
 }
 

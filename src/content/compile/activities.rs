@@ -13,7 +13,7 @@ impl Compiler<'_, '_> {
             let kind = def.id.parse().unwrap_or(ActivityKind::Custom);
             let (steps, steps_print) = (Vec::new(), StepsPrint::of(&[]));
             let blank = Activity { kind, interaction_tag: None, requires_reservation: false, steps, steps_print };
-            activities.names.push(def.id.clone());
+            activities.names.push(&def.id);
             activities.rows.push(self.changed(blank, def, At::ROOT));
         }
 
@@ -33,7 +33,7 @@ impl Compiler<'_, '_> {
             if is_built_in {
                 activities.rows[model.0 as usize] = activity;
             } else {
-                activities.names.push(def.id.clone());
+                activities.names.push(&def.id);
                 activities.rows.push(activity);
             }
         }

@@ -1,41 +1,54 @@
-//! Locations, the links between them and the items in them.
+//! Locations and the links between them.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::Compiler;
-use crate::content::defs::{ItemDef, LinkDef, LocationDef, OwnerDef, SeatsDef, directions};
-use crate::content::{Gate, Id, Item, Leg, Length, Links, Location, LocationId, Owner};
+use super::{Compiler, duplicate};
+use crate::content::defs::{LinkDef, LocationDef, directions};
+use crate::content::document::{Entities, Head, Section};
+use crate::content::{Gate, Interior, Leg, Length, Links, Location, LocationId, Table};
 use crate::problem::{At, Code, Problem, quoted};
 use crate::time::whole_seconds;
 
 impl Compiler<'_, '_> {
-    pub(super) fn location(&mut self, def: &LocationDef, at: At) -> Location {
-        Location { position: def.position, entrance: def.entrance, hours: self.hours(&def.hours, at) }
+    pub(super) fn locations(&mut self, defs: &Entities) -> Table<LocationId, Location> {
+        let mut locations = Table::with_capacity(defs.count());
+        for (index, def) in defs.parsed::<LocationDef>().enumerate() {
+            let hours = self.hours(&def.hours, At::Text("/locations").index(index));
+            let LocationDef { id, position, entrance, staffed_by, zones, routes, waypoints, mark_groups, .. } = def;
+            let interior = Interior { hours, staffed_by, zones, routes, waypoints, mark_groups };
+            let interior = (interior != Interior::default()).then(|| Arc::new(interior));
+            locations.put(index, &id, Location::new(position, entrance, interior));
+        }
+        locations.names.shrink_to_fit();
+        locations
     }
 
-    pub(super) fn links(&mut self, defs: &[LinkDef], locations: &[Location]) -> Links {
-        let mut legs = Vec::new();
-        let mut gates = Vec::new();
-        let mut gates_by_spelling = HashMap::new();
-        self.each("links", defs, |compiler, def, at| {
+    pub(super) fn links(&mut self, defs: &Entities) -> Links {
+        let (mut legs, mut gates) = (Vec::with_capacity(2 * defs.count()), Vec::new());
+        let (mut gates_by_spelling, mut seen) = (HashMap::new(), HashSet::with_capacity(2 * defs.count()));
+        for (index, def) in defs.parsed::<LinkDef>().enumerate() {
+            let at = At::Text("/links").index(index);
             let gate = (def.when.is_some() || def.hours.is_some()).then(|| {
-                let gate =
-                    Gate { when: compiler.condition(def.when.as_ref(), at), hours: compiler.hours(&def.hours, at) };
+                let gate = Gate { when: self.condition(def.when.as_ref(), at), hours: self.hours(&def.hours, at) };
                 *gates_by_spelling.entry(format!("{gate:?}")).or_insert_with(|| {
                     gates.push(gate);
                     gates.len() as u32 - 1
                 })
             });
-            let Some((from, to)) = compiler.link_ends(def, at) else { return };
-            let position = |location: LocationId| locations.get(location.0 as usize)?.position;
+            let Some((from, to)) = self.link_ends(&def, at) else { continue };
+            let position = |location| self.content.locations.get(location)?.position();
             let length = match def.minutes {
                 Some(minutes) => Length::Seconds(whole_seconds(minutes * 60.0)),
                 None => Length::between(position(from), position(to)),
             };
-            let ways = directions(from, to, def.one_way == Some(true));
-            legs.extend(ways.map(|(from, to)| Leg { from, to, length, gate }));
-        });
+            let ways = || directions(from, to, def.one_way == Some(true));
+            if ways().filter(|way| !seen.insert(*way)).count() > 0 {
+                let head = Head { from: def.from.clone(), to: def.to.clone(), ..Head::default() };
+                self.problems.extend(duplicate(Section::Links, index, &head));
+            }
+            legs.extend(ways().map(|(from, to)| Leg { from, to, length, gate }));
+        }
         Links::new(legs, gates)
     }
 
@@ -51,31 +64,5 @@ impl Compiler<'_, '_> {
             ));
         }
         from.zip(to).filter(|(from, to)| from != to)
-    }
-
-    pub(super) fn item(&mut self, def: &Arc<ItemDef>, tag_lists: &mut HashSet<Arc<[Id]>>, at: At) -> Option<Item> {
-        let location = self.find_location(&def.location, at.key("location"));
-        if matches!(&def.seats, Some(SeatsDef::Listed(seats)) if seats.len() > u16::MAX.into()) {
-            let message = format!("only the first {} of these seats are used", u16::MAX);
-            self.problems.push(Problem::new(
-                Code::NoEffect,
-                at.key("seats"),
-                message,
-                "spread them over several items",
-            ));
-        }
-        let at = at.key("owner");
-        let owner = match &def.owner {
-            Some(OwnerDef { npc: Some(npc), .. }) => {
-                self.find(&self.content.npcs.names, npc, at.key("npc")).map(Owner::Npc)
-            }
-            Some(OwnerDef { home: Some(home), .. }) => self.find_location(home, at.key("home")).map(Owner::Home),
-            Some(OwnerDef { work: Some(work), .. }) => self.find_location(work, at.key("work")).map(Owner::Work),
-            _ => None,
-        };
-        let tags = def.tags.as_deref().unwrap_or_default();
-        let shared = tag_lists.get(tags).cloned().unwrap_or_else(|| tags.into());
-        tag_lists.insert(shared.clone());
-        Some(Item::new(def.clone(), location?, owner, shared))
     }
 }

@@ -1,116 +1,135 @@
-//! Definitions become `Content`. Every reference is looked up, and every fault is reported and stepped over.
+//! A document becomes `Content`. Every reference is looked up, and every fault is reported and stepped over.
+//!
+//! Locations, links, items and NPCs are read one by one, so their definitions are never all in memory.
 
 mod actions;
 mod activities;
 mod conditions;
+mod duplicates;
+mod items;
 mod map;
 mod needs;
 mod npcs;
+mod roster;
 mod schedules;
 mod settings;
+mod tables;
 
-use std::collections::HashSet;
 use std::fmt::Display;
 use std::sync::Arc;
 
-use super::defs::{ActivityDef, Definitions, ItemDef, ScheduleDef};
+use super::defs::{ActivityDef, ItemDef, RuleDefs, ScheduleDef};
+use super::document::{Document, Section};
 use super::names::Key;
-use super::{Atlas, Content, DeclaredTags, Id, Item, Location, LocationId, Names, Schedule};
-use crate::problem::Code;
+use super::{Atlas, Content, DeclaredTags, Id, Item, Location, LocationId, Names, Schedule, Table, fingerprint};
 use crate::problem::{At, Problem};
-
-pub(super) use npcs::largest_crowd;
+pub use duplicates::duplicate;
+pub use roster::Roster;
+pub use tables::Tables;
 
 /// Looks names up in content that may be only partly built.
 struct Compiler<'a, 'c> {
-    content: &'c Content,
+    content: &'a Content,
     atlas: &'a mut Atlas<'c>,
     problems: &'a mut Vec<Problem>,
 }
 
-/// The result is fit to use only if no error was added to `problems`.
-pub fn content(defs: Definitions, built_in: &[ActivityDef], problems: &mut Vec<Problem>) -> Content {
-    let mut content = declare(&defs, problems);
-    content.activities =
-        Compiler { content: &content, atlas: &mut content.atlas(), problems }.activities(built_in, &defs.activities);
+/// What content is compiled from.
+pub struct Input<'a> {
+    pub document: &'a Document,
+    pub rules: &'a RuleDefs,
+    /// It is not read if the table of NPCs is given.
+    pub roster: &'a Roster,
+    pub built_in_activities: &'a [ActivityDef],
+    pub tables: Tables,
+}
 
-    let mut atlas = content.atlas();
+/// The result is fit to use only if no error was added to `problems`. It has no checksum yet.
+pub fn content(input: Input, problems: &mut Vec<Problem>) -> Content {
+    let Input { document: Document { sections, .. }, rules, roster, built_in_activities, tables } = input;
+    let outdated = |wanted| {
+        let (section, index) = tables.outdated.filter(|(section, _)| *section == wanted)?;
+        Some((index, sections[section].get(index)?))
+    };
+    let mut content = declare(rules, problems);
+    content.declares_locations = sections[Section::Locations].count() > 0;
+    content.npcs = match (&tables.npcs, outdated(Section::Npcs)) {
+        (Some(npcs), None) => npcs.clone(),
+        (Some(npcs), Some((entry, json))) => Arc::new(npcs::with_room_for(npcs, entry, &json)),
+        (None, _) => Arc::new(Table { names: roster.names(problems), rows: Vec::new() }),
+    };
+    content.locations = tables.locations.clone().unwrap_or_else(|| {
+        let mut compiler = Compiler { content: &content, atlas: &mut content.atlas(), problems };
+        Arc::new(compiler.locations(&sections[Section::Locations]))
+    });
+
+    // Each step reads what the ones before it have put into the content.
+    let declared = content.locations.clone();
+    let mut atlas = Atlas::new(&declared.names, !content.declares_locations);
     let mut compiler = Compiler { content: &content, atlas: &mut atlas, problems };
-    let mut locations = compiler.each("locations", &defs.locations, Compiler::location);
-    let links = compiler.links(&defs.links, &locations);
-    let mut tag_lists = HashSet::new();
-    let items = compiler.each("items", &defs.items, |compiler, item, at| compiler.item(item, &mut tag_lists, at));
-    let chains = compiler.each("chains", &defs.chains, Compiler::chain);
-    let needs = compiler.each("needs", &defs.needs, Compiler::need);
-    let schedules = compiler.schedules(&defs.schedules);
-    let npcs = compiler.npcs(&defs.npcs, &schedules, &needs);
-
-    for name in atlas.into_added() {
-        content.locations.names.push(name);
-        locations.push(Location::default());
+    let links = tables.links.clone().unwrap_or_else(|| Arc::new(compiler.links(&sections[Section::Links])));
+    let mut items = tables.items.clone().unwrap_or_else(|| Arc::new(compiler.items(&sections[Section::Items])));
+    if let Some((index, json)) = outdated(Section::Items) {
+        compiler.put_item(Arc::make_mut(&mut items), index, &json, &mut Default::default());
     }
-    content.locations.rows = locations;
+    problems.extend(items::too_many_slots(&items.rows));
     content.links = links;
-    content.items.rows = items.into_iter().flatten().collect();
-    problems.extend(too_many_slots(&content.items.rows));
+    content.items = items;
+
+    content.activities =
+        Compiler { content: &content, atlas: &mut atlas, problems }.activities(built_in_activities, &rules.activities);
+
+    let mut compiler = Compiler { content: &content, atlas: &mut atlas, problems };
+    let chains = compiler.each("chains", &rules.chains, Compiler::chain);
+    let needs = compiler.each("needs", &rules.needs, Compiler::need);
+    let schedules = compiler.schedules(&rules.schedules);
     content.chains.rows = chains;
+    content.chain_prints_in_format_1 = rules.chains.iter().map(fingerprint::of_a_chain_in_format_1).collect();
     content.needs.rows = needs;
     content.schedules.rows = schedules;
-    content.npcs.rows = npcs;
-    content.chain_prints_in_format_1 = defs.chains.iter().map(super::fingerprint::of_a_chain_in_format_1).collect();
-    content.checksum = <sha2::Sha256 as sha2::Digest>::digest(super::json_text(&defs)).to_vec();
-    content.defs = defs;
+
+    let mut compiler = Compiler { content: &content, atlas: &mut atlas, problems };
+    if tables.npcs.is_none() {
+        let rows = compiler.npcs(&sections[Section::Npcs], roster);
+        Arc::make_mut(&mut content.npcs).rows = rows;
+    } else if let Some((id, row)) = compiler.kept_npcs(outdated(Section::Npcs)) {
+        Arc::make_mut(&mut content.npcs).rows[id.index()] = row;
+    }
+
+    let met = atlas.into_added();
+    drop(declared);
+    for name in met.ids() {
+        Arc::make_mut(&mut content.locations).put(usize::MAX, name, Location::new(None, None, None));
+    }
+    duplicates::in_content(&content, rules, problems);
     content
 }
 
-/// Every world holds four bytes for each.
-fn too_many_slots(items: &[Item]) -> Option<Problem> {
-    const MOST_SLOTS: u64 = 100_000_000;
-    let slots: u64 = items.iter().map(|item| u64::from(item.slots)).sum();
-    let message = format!("the items have {slots} slots and seats in all, and the limit is {MOST_SLOTS}");
-    (slots > MOST_SLOTS)
-        .then(|| Problem::new(Code::Contract, "/items/0", message, "lower the `slots` or `seats` of some"))
-}
-
 /// One schedule against finished content. Its problems point into the schedule itself.
-pub fn schedule<'c>(
-    def: &ScheduleDef,
-    content: &'c Content,
-    atlas: &mut Atlas<'c>,
-    problems: &mut Vec<Problem>,
-) -> Schedule {
+pub fn schedule(def: &ScheduleDef, content: &Content, atlas: &mut Atlas, problems: &mut Vec<Problem>) -> Schedule {
     let parent = def.extend.as_ref().and_then(|name| content.schedules.names.find(name));
     Compiler { content, atlas, problems }.schedule(def, parent.map(|it| &content.schedules[it]), At::ROOT)
 }
 
 /// One item against finished content. Its problems point into the item itself.
-pub fn item<'c>(
-    def: ItemDef,
-    content: &'c Content,
-    atlas: &mut Atlas<'c>,
-    problems: &mut Vec<Problem>,
-) -> Option<Item> {
-    Compiler { content, atlas, problems }.item(&Arc::new(def), &mut HashSet::new(), At::ROOT)
+pub fn item(def: ItemDef, content: &Content, atlas: &mut Atlas, problems: &mut Vec<Problem>) -> Item {
+    Compiler { content, atlas, problems }.item(def, &mut Default::default(), At::ROOT)
 }
 
-/// Everything that the other sections refer to.
-fn declare(defs: &Definitions, problems: &mut Vec<Problem>) -> Content {
+/// The settings and facts, and the names of the other rules.
+fn declare(defs: &RuleDefs, problems: &mut Vec<Problem>) -> Content {
     let mut content = Content {
         calendar: defs.calendar.as_ref().map(|calendar| settings::calendar(calendar, problems)).unwrap_or_default(),
         time_scale: defs.calendar.as_ref().and_then(|calendar| calendar.time_scale).unwrap_or(1.0),
         units_per_metre: defs.units_per_metre.unwrap_or(1.0),
         declared_tags: defs.vocabulary.as_ref().map(DeclaredTags::of).unwrap_or_default(),
-        declares_locations: !defs.locations.is_empty(),
         ..Content::default()
     };
     content.facts.names = defs.facts.iter().map(|fact| &fact.id).collect();
     content.facts.rows = settings::facts(&defs.facts, problems);
-    content.locations.names = defs.locations.iter().map(|location| &location.id).collect();
-    content.items.names = defs.items.iter().map(|item| &item.id).collect();
     content.chains.names = defs.chains.iter().map(|chain| &chain.id).collect();
     content.needs.names = defs.needs.iter().map(|need| &need.id).collect();
     content.schedules.names = defs.schedules.iter().map(|schedule| &schedule.id).collect();
-    content.npcs.names = npcs::names(&defs.npcs, problems);
     content
 }
 

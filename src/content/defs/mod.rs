@@ -14,7 +14,6 @@ mod when;
 mod words;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
@@ -46,12 +45,25 @@ pub struct Definitions {
     pub facts: Vec<FactDef>,
     pub locations: Vec<LocationDef>,
     pub links: Vec<LinkDef>,
-    pub items: Vec<Arc<ItemDef>>,
+    pub items: Vec<ItemDef>,
     pub activities: Vec<ActivityDef>,
     pub chains: Vec<ChainDef>,
     pub needs: Vec<NeedDef>,
     pub schedules: Vec<ScheduleDef>,
     pub npcs: Vec<NpcDef>,
+}
+
+/// The sections that say how a town works, as against who and what is in it. They are small enough to hold at once.
+#[derive(Debug, Default)]
+pub struct RuleDefs {
+    pub calendar: Option<CalendarDef>,
+    pub units_per_metre: Option<f64>,
+    pub vocabulary: Option<VocabularyDef>,
+    pub facts: Vec<FactDef>,
+    pub activities: Vec<ActivityDef>,
+    pub chains: Vec<ChainDef>,
+    pub needs: Vec<NeedDef>,
+    pub schedules: Vec<ScheduleDef>,
 }
 
 #[skip_serializing_none]
@@ -108,14 +120,6 @@ pub struct NpcDef {
     pub needs: Option<Vec<Id>>,
     pub facts: Option<BTreeMap<String, FactValue>>,
     pub meta: Option<Meta>,
-}
-
-impl NpcDef {
-    /// Its id, or those of its crowd.
-    pub fn ids(&self) -> impl Iterator<Item = Id> {
-        let numbered = (1..=self.count.unwrap_or(0)).map(|number| format!("{}-{number}", self.id).into());
-        numbered.chain(self.count.is_none().then(|| self.id.clone()))
-    }
 }
 
 /// The entries of a list that may be left out, with their indexes.

@@ -1,11 +1,12 @@
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 /// The limit on every coordinate, distance and speed.
 pub const FARTHEST: f64 = 1e9;
 
 /// A position on the ground plane, with a height that is passed on and never measured.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize, Serialize)]
-#[serde(try_from = "Vec<f64>", into = "Vec<f64>")]
+#[serde(try_from = "Numbers", into = "Numbers")]
 #[non_exhaustive]
 pub struct Point {
     /// On the ground plane.
@@ -34,10 +35,15 @@ impl Point {
     }
 }
 
-impl TryFrom<Vec<f64>> for Point {
+/// As a point is written. Reading one takes no allocation.
+#[derive(Deserialize, Serialize)]
+#[serde(transparent)]
+struct Numbers(SmallVec<[f64; 3]>);
+
+impl TryFrom<Numbers> for Point {
     type Error = &'static str;
 
-    fn try_from(numbers: Vec<f64>) -> Result<Self, Self::Error> {
+    fn try_from(Numbers(numbers): Numbers) -> Result<Self, Self::Error> {
         match numbers[..] {
             [x, y] => Ok(Self { x, y, z: 0.0 }),
             [x, y, z] => Ok(Self { x, y, z }),
@@ -46,8 +52,22 @@ impl TryFrom<Vec<f64>> for Point {
     }
 }
 
-impl From<Point> for Vec<f64> {
+impl From<Point> for Numbers {
     fn from(Point { x, y, z }: Point) -> Self {
-        if z == 0.0 { vec![x, y] } else { vec![x, y, z] }
+        Self(SmallVec::from_slice(&[x, y, z][..if z == 0.0 { 2 } else { 3 }]))
+    }
+}
+
+impl TryFrom<Vec<f64>> for Point {
+    type Error = &'static str;
+
+    fn try_from(numbers: Vec<f64>) -> Result<Self, Self::Error> {
+        Numbers(numbers.into()).try_into()
+    }
+}
+
+impl From<Point> for Vec<f64> {
+    fn from(point: Point) -> Self {
+        Numbers::from(point).0.into_vec()
     }
 }

@@ -75,7 +75,7 @@ pub fn world_in(body: &[u8]) -> Option<String> {
 
 /// Tells revisions apart, even those of two servers with nothing stored.
 fn stamp(revision: &Revision) -> String {
-    revision.checksum.iter().take(6).fold(format!("{}-", revision.number), |text, byte| format!("{text}{byte:02x}"))
+    revision.checksum().iter().take(6).fold(format!("{}-", revision.number), |text, byte| format!("{text}{byte:02x}"))
 }
 
 fn require_a_drawable_size(revision: &Revision) -> Result<(), Status> {

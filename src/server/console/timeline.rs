@@ -52,14 +52,14 @@ fn add(row: &mut Vec<Span>, from: Time, doing: Doing, content: &Content) {
 
 pub fn draw(scratch: &Scratch, time: Time, is_week: bool, npcs: &[u32]) -> Result<Value, Status> {
     let content = &scratch.revision.town.content;
-    let names: Option<Vec<&Id>> = npcs.iter().map(|npc| content.npcs.names.ids().get(*npc as usize)).collect();
+    let names: Option<Vec<&str>> = npcs.iter().map(|npc| content.npcs.names.get(NpcId(*npc))).collect();
     let names = names
         .filter(|it| it.len() <= MOST_ROWS)
         .ok_or_else(|| invalid(format!("ask for up to {MOST_ROWS} of the town's NPCs")))?;
     let days = if is_week { scratch.week.clone() } else { day_of(time)..day_of(time) + 1 };
     let (mut world, last_second) = (scratch.morning_of(days.start)?, days.end * DAY - 1);
 
-    let mut rows: BTreeMap<&Id, Vec<Span>> = BTreeMap::new();
+    let mut rows: BTreeMap<&str, Vec<Span>> = BTreeMap::new();
     for (npc, name) in npcs.iter().zip(&names) {
         add(rows.entry(name).or_default(), world.now(), world.view(NpcId(*npc)).doing, content);
     }
@@ -68,7 +68,9 @@ pub fn draw(scratch: &Scratch, time: Time, is_week: bool, npcs: &[u32]) -> Resul
     while world.now() < last_second {
         world.advance(Advance::to(last_second));
         for command in world.take_commands() {
-            if let (CommandKind::ActivityChanged(doing), Some(row)) = (command.kind, rows.get_mut(&command.npc_id)) {
+            if let (CommandKind::ActivityChanged(doing), Some(row)) =
+                (command.kind, rows.get_mut(command.npc_id.as_str()))
+            {
                 add(row, command.time, *doing, content);
             }
         }

@@ -3,7 +3,9 @@
 use serde_json::{Value, json};
 
 use super::stamp;
-use crate::content::{FactValue, LocationId};
+use crate::content::FactValue;
+use crate::content::defs::{LinkDef, LocationDef};
+use crate::content::document::Section;
 use crate::problem::Problem;
 use crate::store::Revision;
 
@@ -11,23 +13,26 @@ const MOST_PROBLEMS: usize = 200;
 
 pub fn describe(revision: &Revision) -> Value {
     let content = &revision.town.content;
-    let location = |(id, index)| {
-        let def = content.interior(LocationId(index));
-        json!({"id": id, "name": def.and_then(|it| it.name.as_ref()), "position": def.and_then(|it| it.position)})
-    };
-    let links = content.defs.links.iter().filter_map(|link| {
+    let sections = &revision.project.document.sections;
+    let mut declared = sections[Section::Locations].parsed::<LocationDef>();
+    let locations = content.locations.names.ids().map(|id| {
+        let LocationDef { name, position, .. } = declared.next().unwrap_or_default();
+        json!({"id": id, "name": name, "position": position})
+    });
+    let links = sections[Section::Links].parsed().filter_map(|link: LinkDef| {
         let [from, to] = [&link.from, &link.to].map(|end| content.locations.names.find(end));
         Some(json!({"from": from?, "to": to?, "is_gated": link.when.is_some() || link.hours.is_some()}))
     });
     let npcs = content.npcs.iter().map(|(id, npc)| {
-        let (id, def) = (&content.npcs.names[id], &content.defs.npcs[npc.entry as usize]);
         // A crowd shares its name, so each has its number too.
-        json!({"id": id, "name": def.name.as_ref().map(|name| format!("{name}{}", id.strip_prefix(def.id.as_str()).unwrap_or_default().replace('-', " ")))})
+        let (number, id) = (content.npcs.names[id].strip_prefix(content.id_of_entry(id)), &content.npcs.names[id]);
+        let numbered = |name| format!("{name}{}", number.unwrap_or_default().replace('-', " "));
+        json!({"id": id, "name": npc.traits().name.as_ref().map(numbered)})
     });
     let activities = content
         .activities
         .iter()
-        .map(|(id, activity)| json!({"id": content.activities.names[id], "kind": <&str>::from(activity.kind)}));
+        .map(|(id, activity)| json!({"id": &content.activities.names[id], "kind": <&str>::from(activity.kind)}));
     let facts = content.facts.rows.iter().map(|fact| {
         let kind = match fact.default {
             Some(FactValue::Flag(_)) => "flag",
@@ -41,7 +46,7 @@ pub fn describe(revision: &Revision) -> Value {
         "stamp": stamp(revision),
         "time_scale": content.time_scale,
         "units_per_metre": content.units_per_metre,
-        "locations": Value::from_iter(content.locations.names.ids().iter().zip(0..).map(location)),
+        "locations": Value::from_iter(locations),
         "links": Value::from_iter(links),
         "npcs": Value::from_iter(npcs),
         "activities": Value::from_iter(activities),

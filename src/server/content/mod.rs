@@ -18,9 +18,11 @@ use super::tasks::off_the_executor;
 use super::wire::{self, content_service_server::ContentService};
 use super::worlds::Host;
 use crate::content::Id;
+use crate::content::document::Section;
 use crate::problem::{Problem, counted, quoted, suggest};
-use crate::store::{Edit, Revision};
-use entities::Kind;
+use crate::project::Edit;
+use crate::store::Revision;
+use entities::{Kind, REQUEST};
 use write::Write;
 
 /// An error's details travel in a header, of which clients take 8 KiB.
@@ -53,18 +55,19 @@ impl ContentService for ContentHandler {
         let (request, revision) = (request.into_inner(), self.revisions.newest());
         let list = move || {
             let (kind, size, token) = (Kind::read(request.kind)?, page_size(request.page_size)?, &request.page_token);
-            let mark = format!("{}/", kind.section);
+            let mark = format!("{}/", kind.section.name());
             let first =
                 if token.is_empty() { "" } else { token.strip_prefix(&mark).ok_or_else(|| bad_page_token(token))? };
-            let mut rest: Vec<_> =
-                kind.all(&revision.town.content.defs).filter(|(id, _)| id.as_str() >= first).collect();
+            let names = revision.project.directory().names(kind.section).into_iter().zip(0..);
+            let mut rest: Vec<(Id, usize)> = names.filter(|(id, _)| id.as_str() >= first).collect();
             if rest.len() > size + 1 {
                 rest.select_nth_unstable_by(size, |one, other| one.0.cmp(&other.0));
                 rest.truncate(size + 1);
             }
             rest.sort_by(|one, other| one.0.cmp(&other.0));
-            let (entities, next) =
-                fill(rest.into_iter().map(|it| (it.0.clone(), kind.entity(it))), size, LARGEST_REPLY);
+            let mut reader = revision.project.document.sections[kind.section].reader();
+            let entities = rest.into_iter().filter_map(|(id, index)| Some((id, kind.entity(reader.get(index)?))));
+            let (entities, next) = fill(entities, size, LARGEST_REPLY);
             let next_page_token = next.map(|id| mark + &id).unwrap_or_default();
             Ok(wire::ListEntitiesResponse { entities, next_page_token, content_revision: revision.number })
         };
@@ -83,10 +86,11 @@ impl ContentService for ContentHandler {
         let (wanted, host) = (id.clone(), self.host.clone());
         let prepare = move |revision: &Revision| {
             let room = host.memory.room().ok_or_else(|| host.memory.refusal_of("this content"))?;
-            let stored = wanted.as_ref().map(|id| (id, kind.find(&revision.town.content.defs, id)));
+            let stored = wanted.as_ref().map(|id| (id, kind.find(&revision.project, id)));
             match stored {
                 Some((id, stored))
-                    if create_only && (stored.is_some() || kind.replaces_the_way_back(&source, id, revision)) =>
+                    if create_only
+                        && (stored.is_some() || kind.replaces_the_way_back(&source, id, &revision.project)) =>
                 {
                     return Err(status(
                         Code::AlreadyExists,
@@ -97,10 +101,10 @@ impl ContentService for ContentHandler {
                 Some((_, stored)) => require_etag(stored.as_ref(), &etag)?,
                 None => {}
             }
-            Ok(Edit::Put { source: source.clone(), room })
+            Ok(Edit::Put { section: kind.section, source: source.clone(), room })
         };
         let reply = move |before: &Revision, after: &Revision| wire::PutEntityResponse {
-            entity: id.as_ref().and_then(|id| kind.find(&after.town.content.defs, id)),
+            entity: id.as_ref().and_then(|id| kind.find(&after.project, id)),
             issues: warnings(before, after),
             content_revision: after.number,
         };
@@ -113,7 +117,7 @@ impl ContentService for ContentHandler {
         let wire::DeleteEntityRequest { kind, id, etag, validate_only, request_id: _ } = request.into_inner();
         let (kind, id) = (Kind::read(kind)?, Id::from(id));
         let in_use = format!("{} {} is in use", kind.noun, quoted(&id));
-        let assigner = if kind.is_schedule() { self.host.one_that_assigned(&id).await? } else { None };
+        let assigner = if kind.section == Section::Schedules { self.host.one_that_assigned(&id).await? } else { None };
         let is_assigned = assigner.map(|world| format!("{in_use}: world {} has assigned it to an NPC", quoted(&world)));
         let prepare = move |revision: &Revision| {
             let stored = require(kind, revision, &id)?;
@@ -121,7 +125,7 @@ impl ContentService for ContentHandler {
             if let Some(message) = &is_assigned {
                 return Err(status(Code::FailedPrecondition, "ENTITY_IN_USE", message));
             }
-            Ok(Edit::Delete { section: kind.section, keys: Kind::keys(&stored.id) })
+            Ok(Edit::Delete { section: kind.section, name: stored.id.into() })
         };
         let refuse = move |problems: &[Problem]| {
             refusal(Code::FailedPrecondition, "ENTITY_IN_USE", &format!("{in_use}; without it, "), problems)
@@ -138,7 +142,7 @@ fn refuse_put(problems: &[Problem]) -> Status {
     if let Some(Problem { message, hint, .. }) = problems.iter().find(|it| it.code == crate::problem::Code::TooLarge) {
         return limit_reached(format!("{message}; {hint}, or raise --max-memory-mib"));
     }
-    match problems.iter().find(|it| it.code == crate::problem::Code::DuplicateId && it.file != "json") {
+    match problems.iter().find(|it| it.code == crate::problem::Code::DuplicateId && it.file != REQUEST) {
         Some(twin) => in_a_file(&format!("the repeatable file {}", quoted(&twin.file))),
         None => refusal(Code::InvalidArgument, "CONTENT_INVALID", "", problems),
     }
@@ -154,10 +158,11 @@ fn in_a_file(file: &str) -> Status {
 
 fn require(kind: Kind, revision: &Revision, id: &Id) -> Result<wire::Entity, Status> {
     const MOST_COMPARED: usize = 10_000;
-    let (defs, id) = (&revision.town.content.defs, &kind.whole_id(id));
-    kind.find(defs, id).ok_or_else(|| {
-        let known: Vec<Id> = kind.all(defs).map(|(id, _)| id).take(MOST_COMPARED).collect();
-        let hint = suggest(id, known.iter().map(Id::as_str)).unwrap_or_else(|| "the content has none".to_owned());
+    let id = &kind.whole_id(id);
+    kind.find(&revision.project, id).ok_or_else(|| {
+        let known = revision.project.directory().names(kind.section);
+        let hint = suggest(id, known.iter().take(MOST_COMPARED).map(Id::as_str))
+            .unwrap_or_else(|| "the content has none".to_owned());
         status(Code::NotFound, "ENTITY_NOT_FOUND", format!("there is no {} {}; {hint}", kind.noun, quoted(id)))
     })
 }
@@ -195,15 +200,10 @@ fn refusal(code: Code, reason: &str, preface: &str, problems: &[Problem]) -> Sta
 /// Those in the entity, and those that were not there before.
 fn warnings(before: &Revision, after: &Revision) -> Vec<wire::Issue> {
     // The same warning names its cell or its row, according to how the content was loaded.
-    let gist = |it: &Problem| {
-        let message = it
-            .message
-            .strip_prefix("cell ")
-            .and_then(|rest| rest.split_once(": "))
-            .map_or(&*it.message, |(_, rest)| rest);
-        message.rsplit_once(" (table ").map_or(message, |(gist, _)| gist).to_owned()
-    };
-    let old: HashSet<String> = before.town.warnings().iter().map(gist).collect();
-    let is_wanted = |it: &&Problem| it.file == "json" || !old.contains(&gist(it));
+    fn gist(problem: &Problem) -> &str {
+        problem.gist.as_ref().map_or(&problem.message, |gist| &gist.message)
+    }
+    let old: HashSet<&str> = before.town.warnings().iter().map(gist).collect();
+    let is_wanted = |it: &&Problem| it.file == REQUEST || !old.contains(gist(it));
     after.town.warnings().iter().filter(is_wanted).take(MOST_WARNINGS).cloned().map(convert::issue).collect()
 }

@@ -6,10 +6,11 @@ use prost::Message;
 use tonic::{Code, Response, Status};
 
 use crate::problem::Problem;
+use crate::project::Edit;
 use crate::server::errors::{status, stopping};
 use crate::server::retry::Ticket;
 use crate::server::revisions::Revisions;
-use crate::store::{Edit, Edited, Revision, Store, StoreError};
+use crate::store::{Edited, Revision, Store, StoreError};
 
 pub struct Write<P, F, A> {
     pub ticket: Option<Ticket>,

@@ -7,9 +7,10 @@ use tonic::Code;
 use super::session::Session;
 use super::{Host, Limits};
 use crate::check::Depth;
+use crate::project::Seeds;
 use crate::server::{Revisions, wire};
 use crate::store::journal::Journal;
-use crate::store::{Database, Replay, Seeds, migrate};
+use crate::store::{Database, Replay, migrate};
 use crate::world::Advance;
 
 async fn hash(host: &Arc<Host>, id: &str) -> String {

@@ -9,8 +9,10 @@ use std::time::Duration;
 
 use super::{Batch, Change, Contact, Holder, Journal, WorldRow, Writer};
 use crate::check::Depth;
+use crate::content::document::Section;
+use crate::project::{Edit, Seeds};
 use crate::source::Source;
-use crate::store::{Database, Edit, Edited, Receipt, Replay, Seeds, Store, Unless, migrate};
+use crate::store::{self, Database, Edited, Receipt, Replay, Store, Unless, migrate};
 
 const TERM: Duration = Duration::from_secs(600);
 
@@ -164,11 +166,18 @@ async fn an_edit_is_a_revision_unless_it_is_overtaken(database: &Database) {
         migrate(seeded, &Seeds::sample_town().unwrap(), Replay::Pending, Depth::Errors).await.unwrap();
     if is_shared {
         store = Store::open(database).await.unwrap();
-        store.publish(migrated.revision.town, Unless::Edited).await.unwrap();
+        store
+            .publish(store::build(&Seeds::sample_town().unwrap(), Depth::Errors).await.unwrap(), Unless::Edited)
+            .await
+            .unwrap();
     }
     let first = store.newest(Depth::Errors).await.unwrap();
-    assert_eq!(first.checksum, migrated.revision.checksum);
-    let put = || Edit::Put { source: Source::new("json", r#"{"npcs": [{"id": "new", "needs": []}]}"#), room: 0 };
+    assert_eq!(first.checksum(), migrated.revision.checksum());
+    let put = || Edit::Put {
+        section: Section::Npcs,
+        source: Source::new("json", r#"{"npcs": [{"id": "new", "needs": []}]}"#),
+        room: 0,
+    };
     for (is_trial, newest) in [(true, 1), (false, 2)] {
         let edited = store.edit(put(), &first, is_trial, |_| (!is_trial).then(|| receipt("", 7))).await.unwrap();
         assert!(matches!(edited, Edited::Done(it) if it.town.npc_ids().count() == 21));
@@ -178,12 +187,12 @@ async fn an_edit_is_a_revision_unless_it_is_overtaken(database: &Database) {
     assert!(store.receipt("", "\u{0}7").await.unwrap().is_some());
 
     let second = store.newest(Depth::Errors).await.unwrap();
-    let delete = Edit::Delete { section: "npcs", keys: serde_json::json!({"id": "new"}) };
+    let delete = Edit::Delete { section: Section::Npcs, name: "new".into() };
     assert!(
-        matches!(store.edit(delete, &second, false, |_| None).await.unwrap(), Edited::Done(it) if it.checksum == first.checksum)
+        matches!(store.edit(delete, &second, false, |_| None).await.unwrap(), Edited::Done(it) if it.checksum() == first.checksum())
     );
     store.trim_revisions(&BTreeSet::new()).await.unwrap();
-    assert_eq!(store.numbered(1).await.unwrap().unwrap().checksum, first.checksum);
+    assert_eq!(store.numbered(1).await.unwrap().unwrap().checksum(), first.checksum());
 }
 
 #[cfg(unix)]

@@ -1,11 +1,9 @@
-//! Adding content revisions to PostgreSQL, which has no content tables: seeds and edits always run in SQLite.
+//! Adding content revisions to PostgreSQL, which has no content tables.
 
-use crate::check::Depth;
+use crate::project::Edit;
 use crate::store::link::{Db, Purpose, Value};
-use crate::store::{
-    Database, Edit, Edited, Fault, Receipt, Replay, Revision, Seeds, Store, StoreError, receipts, revisions,
-};
-use crate::town::Town;
+use crate::store::revisions::Storable;
+use crate::store::{Edited, Fault, Receipt, Revision, Store, StoreError, receipts};
 
 /// When content that differs from the newest revision is still not published.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,18 +34,18 @@ async fn insert(db: &mut Db<'_>, revision: &Revision, document: &str, is_edit: b
     let sql = "INSERT INTO content_revisions (id, checksum, is_edit, document) SELECT $1, $2, $3, $4 \
         WHERE $1 = (SELECT coalesce(max(id), 0) + 1 FROM content_revisions) ON CONFLICT (id) DO NOTHING";
     let values =
-        [Value::Int(revision.number), Value::Bytes(&revision.checksum), Value::Flag(is_edit), Value::Text(document)];
+        [Value::Int(revision.number), Value::Bytes(revision.checksum()), Value::Flag(is_edit), Value::Text(document)];
     Ok(db.run(sql, &values).await? > 0)
 }
 
-async fn publish(db: &mut Db<'_>, town: Town, unless: Unless) -> Result<Published, Fault> {
-    let (document, checksum) = revisions::written(&town)?;
-    let mut revision = Revision { number: 0, checksum, town };
+async fn publish(db: &mut Db<'_>, mut revision: Revision, unless: Unless) -> Result<Published, Fault> {
+    Storable::require_room_for(&revision.project)?;
+    let mut document = None;
     loop {
         let (newest, stored, is_edit) = newest(db).await?;
         let copies = "SELECT count(*) FROM content_revisions WHERE checksum = $1";
-        let copies = db.number(copies, &[Value::Bytes(&revision.checksum)]).await?;
-        if stored == revision.checksum {
+        let copies = db.number(copies, &[Value::Bytes(revision.checksum())]).await?;
+        if stored == revision.checksum() {
             // The seeds have caught up with the edits.
             let confirm = "UPDATE content_revisions SET is_edit = FALSE WHERE id = $1 AND is_edit";
             return db.run(confirm, &[Value::Int(newest)]).await.map(|_| Published::Already(newest));
@@ -63,55 +61,47 @@ async fn publish(db: &mut Db<'_>, town: Town, unless: Unless) -> Result<Publishe
             )));
         }
         revision.number = newest + 1;
-        if insert(db, &revision, &document, false).await? {
-            return Ok(Published::New(revision));
+        if insert(db, &revision, document.get_or_insert_with(|| revision.project.document.json()), false).await? {
+            return Ok(Published::New(revision.in_another_database()));
         }
     }
 }
 
 impl Store {
-    pub async fn publish(&mut self, town: Town, unless: Unless) -> Result<Published, StoreError> {
-        let published = async { publish(&mut self.link.db()?, town, unless).await }.await;
+    pub async fn publish(&mut self, content: Revision, unless: Unless) -> Result<Published, StoreError> {
+        let published = async { publish(&mut self.link.db()?, content, unless).await }.await;
         published.map_err(|fault| fault.in_database(&self.database))
     }
 
-    /// Tries the edit on a copy of that revision in memory, and stores the outcome unless another replica was first.
+    /// Stores the outcome unless another replica was first.
     pub(in crate::store) async fn edit_shared(
         &mut self,
-        edit: Edit,
+        edit: &Edit,
         on: &Revision,
         is_trial: bool,
         receipt: impl FnOnce(&Revision) -> Option<Receipt>,
-    ) -> Result<Edited, StoreError> {
-        let name = self.database.clone();
-        let (document, _) = revisions::written(&on.town).map_err(|fault| fault.in_database(&name))?;
-        let seeds = Seeds::of_a_revision(on.number, document);
-        let (mut copy, migrated) =
-            crate::store::migrate(&Database::Memory, &seeds, Replay::Pending, Depth::Errors).await?;
-        let edited = copy.edit_tables(edit, migrated.revision.number, true, |_| None).await;
-        copy.close().await;
-        let Edited::Done(Revision { town, .. }) = edited? else { return Ok(Edited::NotInTheTables) };
-
-        let store = async {
-            let (document, checksum) = revisions::written(&town)?;
-            let is_new = !is_trial && checksum != on.checksum;
-            let revision = Revision { number: on.number + i64::from(is_new), checksum, town };
-            let (receipt, mut db) = (receipt(&revision), self.link.db()?);
-            db.begin(Purpose::Write).await?;
-            let stored = async {
-                if newest(&mut db).await?.0 != on.number
-                    || (is_new && !insert(&mut db, &revision, &document, true).await?)
-                {
-                    return Ok(Edited::Overtaken);
-                }
-                if let Some(receipt) = &receipt {
-                    receipts::store(&mut db, receipt).await?;
-                }
-                Ok(Edited::Done(revision))
-            };
-            let stored = stored.await;
-            db.end(stored).await
+    ) -> Result<Edited, Fault> {
+        let Some(built) = edit.apply_to(&on.project)? else { return Ok(Edited::NotInTheTables) };
+        Storable::require_room_for(&built.project)?;
+        let document =
+            (!is_trial && built.project.content.checksum != on.checksum()).then(|| built.project.document.json());
+        let revision = Revision::new(on.number + i64::from(document.is_some()), built);
+        let (receipt, mut db) = (receipt(&revision), self.link.db()?);
+        db.begin(Purpose::Write).await?;
+        let stored = async {
+            if newest(&mut db).await?.0 != on.number {
+                return Ok(Edited::Overtaken);
+            } else if let Some(document) = &document
+                && !insert(&mut db, &revision, document, true).await?
+            {
+                return Ok(Edited::Overtaken);
+            }
+            if let Some(receipt) = &receipt {
+                receipts::store(&mut db, receipt).await?;
+            }
+            Ok(Edited::Done(revision))
         };
-        store.await.map_err(|fault| fault.in_database(&name))
+        let stored = stored.await;
+        db.end(stored).await
     }
 }

@@ -7,9 +7,9 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::Seeds;
 use super::sandbox::memory_used;
 use crate::problem::{Code, Problem};
+use crate::project::Seeds;
 
 const TIME_BETWEEN_LOOKS: Duration = Duration::from_millis(100);
 

@@ -1,12 +1,11 @@
 //! Which seeds a database has applied, and whether the folder still agrees.
 
-use std::collections::BTreeMap;
-
+use rusqlite::Connection;
 use sha2::{Digest, Sha256};
-use sqlx::SqliteConnection;
 
-use super::{Seed, Seeds};
+use super::repeatables::Difference;
 use crate::problem::{Code, Problem, quoted};
+use crate::project::{Seed, Seeds};
 use crate::store::Fault;
 
 const OR_REBUILD: &str =
@@ -18,15 +17,13 @@ fn checksum(seed: &Seed) -> Vec<u8> {
 }
 
 /// Each one's number, name and checksum, in order.
-async fn applied(connection: &mut SqliteConnection) -> Result<Vec<(i64, String, Vec<u8>)>, Fault> {
-    Ok(sqlx::query_as("SELECT number, name, checksum FROM applied_seeds ORDER BY number").fetch_all(connection).await?)
+fn applied(db: &Connection) -> Result<Vec<(i64, String, Vec<u8>)>, Fault> {
+    let mut select = db.prepare("SELECT number, name, checksum FROM applied_seeds ORDER BY number")?;
+    Ok(select.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?)
 }
 
-pub(in crate::store) async fn pending<'a>(
-    connection: &mut SqliteConnection,
-    seeds: &'a Seeds,
-) -> Result<Vec<&'a Seed>, Fault> {
-    let applied = applied(connection).await?;
+pub(in crate::store) fn pending<'a>(db: &Connection, seeds: &'a Seeds) -> Result<Vec<&'a Seed>, Fault> {
+    let applied = applied(db)?;
     let mut problems = Vec::new();
     let mut disagree = |file: &str, message: String, cure: String| {
         problems.push(Problem::new(Code::SeedHistory, "", message, format!("{cure}, {OR_REBUILD}")).in_file(file));
@@ -47,9 +44,7 @@ pub(in crate::store) async fn pending<'a>(
         }
     }
     let is_applied = |seed: &&Seed| applied.binary_search_by_key(&seed.number, |(number, ..)| *number).is_ok();
-    // Applying a file that `migrate new` has only just made would forbid its first edit.
-    let is_untouched = |seed: &&Seed| seed.source.text == Seed::template(&seed.file_name);
-    let pending: Vec<&Seed> = seeds.numbered().iter().filter(|seed| !is_applied(seed) && !is_untouched(seed)).collect();
+    let pending: Vec<&Seed> = seeds.numbered().iter().filter(|seed| !is_applied(seed) && !seed.is_blank()).collect();
     if let Some((last, name, _)) = applied.last() {
         for late in pending.iter().filter(|seed| seed.number < *last) {
             let message = format!("this seed comes before {}, which is already applied", quoted(name));
@@ -59,36 +54,9 @@ pub(in crate::store) async fn pending<'a>(
     if problems.is_empty() { Ok(pending) } else { Err(Fault::Content(problems)) }
 }
 
-pub(in crate::store) async fn record(connection: &mut SqliteConnection, seed: &Seed) -> Result<(), Fault> {
-    let insert = sqlx::query("INSERT INTO applied_seeds (number, name, checksum) VALUES (?, ?, ?)");
-    insert.bind(seed.number).bind(&seed.file_name).bind(checksum(seed)).execute(connection).await?;
-    Ok(())
-}
-
-pub(in crate::store) async fn stored_repeatables(
-    connection: &mut SqliteConnection,
-) -> Result<Vec<(String, String)>, Fault> {
-    Ok(sqlx::query_as("SELECT name, text FROM repeatable_files ORDER BY name").fetch_all(connection).await?)
-}
-
-/// Gives the names of those that are new or have changed.
-pub(in crate::store) async fn store_repeatables(
-    connection: &mut SqliteConnection,
-    seeds: &Seeds,
-) -> Result<Vec<String>, Fault> {
-    let mut stored: BTreeMap<String, String> = stored_repeatables(connection).await?.into_iter().collect();
-    let mut changed = Vec::new();
-    for seed in
-        seeds.repeatable().iter().filter(|seed| stored.remove(&seed.file_name).as_ref() != Some(&seed.source.text))
-    {
-        let replace = sqlx::query("INSERT OR REPLACE INTO repeatable_files (name, text) VALUES (?, ?)");
-        replace.bind(&seed.file_name).bind(&seed.source.text).execute(&mut *connection).await?;
-        changed.push(seed.file_name.clone());
-    }
-    for name in stored.into_keys() {
-        sqlx::query("DELETE FROM repeatable_files WHERE name = ?").bind(name).execute(&mut *connection).await?;
-    }
-    Ok(changed)
+pub(in crate::store) fn record(db: &Connection, seeds: &[&Seed]) -> Result<(), Fault> {
+    let mut insert = db.prepare("INSERT INTO applied_seeds (number, name, checksum) VALUES (?, ?, ?)")?;
+    seeds.iter().try_for_each(|seed| Ok(insert.execute((seed.number, &seed.file_name, checksum(seed))).map(drop)?))
 }
 
 /// How a folder stands to a database.
@@ -99,17 +67,17 @@ pub struct Standing {
     pub conflicts: Vec<Problem>,
 }
 
-pub(in crate::store) async fn standing(connection: &mut SqliteConnection, seeds: &Seeds) -> Result<Standing, Fault> {
-    let conflicts = match pending(connection, seeds).await {
+pub(in crate::store) fn standing(db: &Connection, seeds: &Seeds) -> Result<Standing, Fault> {
+    let conflicts = match pending(db, seeds) {
         Err(Fault::Content(problems)) => problems,
         other => other.map(|_| Vec::new())?,
     };
-    let applied = applied(connection).await?;
+    let applied = applied(db)?;
     let numbered = seeds.numbered().iter().map(|seed| {
         let state = match applied.iter().find(|(number, ..)| *number == seed.number) {
             Some((.., stored)) if *stored == checksum(seed) => "applied",
             Some(_) => "edited",
-            None if seed.source.text == Seed::template(&seed.file_name) => "blank",
+            None if seed.is_blank() => "blank",
             None if applied.last().is_some_and(|(last, ..)| seed.number < *last) => "too late",
             None => "pending",
         };
@@ -119,13 +87,8 @@ pub(in crate::store) async fn standing(connection: &mut SqliteConnection, seeds:
     files.extend(
         applied.into_iter().filter(|(number, ..)| seeds.get(*number).is_none()).map(|(_, name, _)| (name, "missing")),
     );
-    let mut stored: BTreeMap<String, String> = stored_repeatables(connection).await?.into_iter().collect();
-    for seed in seeds.repeatable() {
-        let state = stored
-            .remove(&seed.file_name)
-            .map_or("new", |text| if text == seed.source.text { "current" } else { "changed" });
-        files.push((seed.file_name.clone(), state));
-    }
-    files.extend(stored.into_keys().map(|name| (name, "removed")));
+    let Difference { states, removed } = Difference::of(db, seeds)?;
+    files.extend(states.into_iter().map(|(seed, state)| (seed.file_name.clone(), state.into())));
+    files.extend(removed.into_iter().map(|name| (name, "removed")));
     Ok(Standing { files, conflicts })
 }

@@ -1,16 +1,13 @@
-//! Seed files: finding them, running the SQL ones, and tracing problems back into them.
+//! Seed files: finding them, keeping their history, and running the SQL ones.
 
 mod budget;
 mod folder;
 pub mod history;
-mod origins;
-mod report;
+pub mod repeatables;
 mod sandbox;
 mod sql;
 mod strftime;
 
 pub(super) use budget::{Budget, Watchdog};
-pub use folder::{Seed, Seeds, Stamp, is_sheet, read_file};
-pub use origins::{Origin, Origins};
-pub use report::Report;
+pub use folder::{Stamp, read_file};
 pub(super) use sql::{SqlOutcome, run_sql};

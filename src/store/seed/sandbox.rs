@@ -13,7 +13,8 @@ use sqlx::sqlite::LockedSqliteHandle;
 
 use super::budget::Meter;
 use super::strftime::TimelessStrftime;
-use crate::store::tables::{RowId, Table};
+use crate::project::columns::Table;
+use crate::store::tables::RowId;
 
 /// One step may make a value of the longest size.
 const STEPS_BETWEEN_CHECKS: c_int = 100;
@@ -52,6 +53,7 @@ struct Watch {
     stored_tables: Vec<String>,
     refusal: RefCell<Option<Failure>>,
     written: RefCell<Vec<RowId>>,
+    touched: RefCell<Vec<&'static Table>>,
     meter: Meter,
     steps: Cell<u64>,
 }
@@ -71,8 +73,8 @@ impl<'a> Sandbox<'a> {
             .await?;
         let mut lock = connection.lock_handle().await?;
         let db = lock.as_raw_handle();
-        let (refusal, written, steps) = Default::default();
-        let watch = Rc::new(Watch { stored_tables, refusal, written, meter, steps });
+        let (refusal, written, touched, steps) = Default::default();
+        let watch = Rc::new(Watch { stored_tables, refusal, written, touched, meter, steps });
         // SAFETY: the lock gives sole use of `db`, and is dropped after the other fields.
         let strftime = unsafe { TimelessStrftime::install(db) }?;
         let context = Rc::as_ptr(&watch).cast_mut().cast::<c_void>();
@@ -115,6 +117,11 @@ impl<'a> Sandbox<'a> {
         let failure = failure.or_else(|| self.watch.meter.limit_passed().map(Failure::OverBudget));
         let written = self.watch.written.take();
         failure.map_or(Ok(written), Err)
+    }
+
+    /// The tables that a statement or its triggers asked to write to.
+    pub fn touched(&self) -> Vec<&'static Table> {
+        self.watch.touched.borrow().clone()
     }
 
     pub fn meter(&self) -> Meter {
@@ -204,6 +211,12 @@ unsafe extern "C" fn authorize(
 ) -> c_int {
     // SAFETY: `context` is the sandbox's live `Watch`, and SQLite passes null or C strings that last for this call.
     let (watch, first, second) = unsafe { (&*context.cast::<Watch>(), text(first), text(second)) };
+    // The update hook is not told when a table is emptied at once.
+    if matches!(action, ffi::SQLITE_INSERT | ffi::SQLITE_UPDATE | ffi::SQLITE_DELETE) {
+        let mut touched = watch.touched.borrow_mut();
+        let table = first.and_then(Table::named).filter(|table| !touched.contains(table));
+        touched.extend(table);
+    }
     match refusal(action, first.unwrap_or_default(), second.unwrap_or_default(), &watch.stored_tables) {
         Some(refusal) => {
             watch.refusal.borrow_mut().get_or_insert(refusal);

@@ -6,11 +6,12 @@ use sqlx::{AssertSqlSafe, SqliteConnection};
 
 use super::budget::{Meter, Watchdog, over_budget};
 use super::sandbox::{Failure, Sandbox};
-use super::{Origin, Origins, Seed};
 use crate::problem::{Code, Problem, quoted, suggest};
+use crate::project::columns::{TABLES, Table};
+use crate::project::{Origin, Seed};
 use crate::source::{first_word, statements};
 use crate::store::Fault;
-use crate::store::tables::{TABLES, Table};
+use crate::store::tables::Origins;
 
 /// The authorizer is the guard. These get their message first, since SQLite may trip over them before asking it.
 const FORBIDDEN_WORDS: [&str; 16] = [
@@ -39,6 +40,8 @@ const ALLOW_NO_EFFECT: &str = "allow: no_effect";
 pub struct SqlOutcome {
     pub problems: Vec<Problem>,
     pub written: Origins,
+    /// The tables that it may have changed.
+    pub touched: Vec<&'static Table>,
     /// The text of the statements that failed.
     pub unapplied: String,
     pub ended_the_transaction: bool,
@@ -83,7 +86,7 @@ fn run_in(mut sandbox: Sandbox, seed: &Seed, watchdog: &Watchdog) -> Result<SqlO
             }
             Ok(rows) => {
                 let origin = Origin { seed: seed.number, list: None, position: span.start as i64, is_sheet: false };
-                rows.into_iter().for_each(|row| written.push(row, origin.clone()));
+                rows.into_iter().for_each(|row| written.push(row.table, row.seq..=row.seq, origin.clone()));
             }
             Err(failure) => {
                 let is_over_budget = matches!(failure, Failure::OverBudget(_));
@@ -98,6 +101,7 @@ fn run_in(mut sandbox: Sandbox, seed: &Seed, watchdog: &Watchdog) -> Result<SqlO
     Ok(SqlOutcome {
         problems: seed.source.place(problems),
         written,
+        touched: sandbox.touched(),
         unapplied,
         ended_the_transaction: !sandbox.is_in_transaction(),
     })
@@ -185,9 +189,10 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
+    use crate::project::Seeds;
+    use crate::store::Database;
     use crate::store::database::migrate_schema;
     use crate::store::seed::Budget;
-    use crate::store::{Database, Seeds};
 
     const BUDGET: Budget = Budget::USUAL;
 

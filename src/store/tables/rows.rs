@@ -1,65 +1,51 @@
 //! Reads rows as entities.
 
+use rusqlite::Connection;
+use rusqlite::types::ValueRef;
 use serde_json::{Map, Value};
-use sqlx::sqlite::SqliteRow;
-use sqlx::{AssertSqlSafe, Row, SqliteConnection, TypeInfo, ValueRef};
 
-use super::{Column, Form, RowId, Table};
+use super::origins::attribute;
+use crate::content::json_text;
 use crate::problem::{At, Code, Problem, quoted};
+use crate::project::columns::{Column, Form, Table};
+use crate::project::{Rows, RowsReader};
 use crate::source::{number, parse_fragment};
 use crate::store::Fault;
 
-const ROWS_PER_PAGE: usize = 5000;
-
-pub(super) struct Entity {
-    pub row: RowId,
-    pub keys: Map<String, Value>,
+#[derive(Default)]
+struct Entity {
+    keys: Map<String, Value>,
     /// Cells that could not be read. Their pointers start at the entity.
-    pub problems: Vec<Problem>,
+    problems: Vec<Problem>,
 }
 
-/// Passes on rows in the order of insertion: all of them, or at least those whose first column is one of `ids`.
-pub(super) async fn read(
-    connection: &mut SqliteConnection,
-    table: &'static Table,
-    ids: Option<&[&str]>,
-    mut take: impl FnMut(Entity),
-) -> Result<(), Fault> {
-    let (columns, names) = (table.columns, table.column_names().collect::<Vec<_>>().join(", "));
-    // An id that is not plain ASCII may be another spelling of a wanted one.
-    let wanted =
-        format!("{0} IN (SELECT value FROM json_each(?2)) OR {0} <> trim({0}) OR {0} GLOB '*[^ -~]*'", columns[0].name);
-    let sql = format!(
-        "SELECT {names}, seq FROM {} WHERE seq >= ?1 AND (?2 IS NULL OR {wanted}) ORDER BY seq LIMIT {ROWS_PER_PAGE}",
-        table.name
-    );
-    let ids = ids.map(serde_json::to_string).transpose()?;
-    let mut next_seq = Some(i64::MIN);
-    while let Some(first_seq) = next_seq.take() {
-        let page = sqlx::query(AssertSqlSafe(sql.as_str())).bind(first_seq).bind(&ids);
-        for row in page.fetch_all(&mut *connection).await? {
-            let seq: i64 = row.try_get(columns.len())?;
-            let mut entity = Entity { row: RowId { table, seq }, keys: Map::new(), problems: Vec::new() };
-            for (index, column) in columns.iter().enumerate() {
-                entity.add(column, cell(&row, index)?);
-            }
-            take(entity);
-            next_seq = seq.checked_add(1);
+/// All the rows of a table, or the one with that id.
+pub(super) fn read(db: &Connection, table: &Table, id: Option<&str>) -> Result<Rows, Fault> {
+    let names = table.column_names().collect::<Vec<_>>().join(", ");
+    let filter = if id.is_some() { "WHERE id = ?" } else { "" };
+    let mut select = db.prepare(&format!("SELECT {names}, seq FROM {} {filter} ORDER BY seq", table.name))?;
+    let (mut stored, mut rows) = (select.query(rusqlite::params_from_iter(id))?, RowsReader::default());
+    while let Some(row) = stored.next()? {
+        let mut entity = Entity::default();
+        for (index, column) in table.columns.iter().enumerate() {
+            entity.add(column, cell(row.get_ref(index)?));
         }
+        rows.push(row.get(table.columns.len())?, &json_text(&entity.keys), entity.problems);
     }
-    Ok(())
+    let mut rows = rows.finish();
+    attribute(db, table, &mut rows)?;
+    Ok(rows)
 }
 
 /// None for what JSON cannot hold: a blob, infinity, or text that is not UTF-8.
-fn cell(row: &SqliteRow, index: usize) -> Result<Option<Value>, Fault> {
-    let raw = row.try_get_raw(index)?;
-    Ok(match raw.type_info().name() {
-        _ if raw.is_null() => Some(Value::Null),
-        "INTEGER" => Some(row.try_get::<i64, _>(index)?.into()),
-        "REAL" => number(row.try_get(index)?),
-        "TEXT" => row.try_get::<String, _>(index).ok().map(Value::String),
-        _ => None,
-    })
+fn cell(stored: ValueRef) -> Option<Value> {
+    match stored {
+        ValueRef::Null => Some(Value::Null),
+        ValueRef::Integer(whole) => Some(whole.into()),
+        ValueRef::Real(real) => number(real),
+        ValueRef::Text(bytes) => str::from_utf8(bytes).ok().map(Value::from),
+        ValueRef::Blob(_) => None,
+    }
 }
 
 impl Entity {

@@ -1,8 +1,8 @@
 //! What an action can see when it plans.
 
 use super::{Miss, Plan};
-use crate::content::defs::{Action, ActionKind, LocationDef, Selector, ZoneDef};
-use crate::content::{Id, ItemId, LocationId, NpcId};
+use crate::content::defs::{Action, ActionKind, Selector, ZoneDef};
+use crate::content::{Id, Interior, ItemId, LocationId, NpcId};
 use crate::problem::quoted;
 use crate::random;
 use crate::world::World;
@@ -64,7 +64,7 @@ impl<'a> Scene<'a> {
         &self,
         (kind, cause): (&str, Cause),
         selector: Option<&Selector>,
-        list: impl Fn(&'a LocationDef) -> &'a Option<Vec<T>>,
+        list: impl Fn(&'a Interior) -> &'a Option<Vec<T>>,
         id_of: impl Fn(&T) -> &Option<Id>,
     ) -> Result<Part<'a, T>, Miss> {
         let site = self.site()?;
@@ -138,7 +138,8 @@ impl<'a> Scene<'a> {
     pub fn is_done_seated(&self, slot: Slot) -> Option<bool> {
         let (item, action) = (self.world.item(slot.item), self.action.endpoint.as_ref()?.action.as_ref()?);
         Some(
-            item.has_seats && item.point_of_interest(action).is_none_or(|point| point.performed_standing != Some(true)),
+            item.has_seats()
+                && item.point_of_interest(action).is_none_or(|point| point.performed_standing != Some(true)),
         )
     }
 

@@ -4,30 +4,30 @@ use super::{Applied, given, ignored, kinds, rejected, require_finite};
 use crate::content::{Id, Item, LocationId, Owner};
 use crate::problem::{Problem, quoted};
 use crate::world::World;
-use crate::world::state::{Holder, Slot, Target, Whereabouts};
+use crate::world::state::{Added, Holder, Slot, Target, Whereabouts};
 
 impl World {
     pub(super) fn on_add_item(&mut self, input: &kinds::AddItem) -> Applied {
         let content = self.content.clone();
         let mut atlas = content.atlas();
-        let item = match (self.read_item)(&input.item_json, &content, &mut atlas) {
+        let (id, item) = match (self.read_item)(&input.item_json, &content, &mut atlas) {
             Ok(item) => item,
             Err(problems) => {
                 return rejected(problems.iter().take(5).map(Problem::to_string).collect::<Vec<_>>().join("\n"));
             }
         };
-        if self.find_item(&item.def.id).is_some() {
-            return rejected(format!("there is an item {} already", quoted(&item.def.id)));
+        if self.find_item(&id).is_some() {
+            return rejected(format!("there is an item {} already", quoted(&id)));
         }
         let mut own = |location: LocationId| self.meet_location(&atlas[location]);
-        let owner = match item.owner {
+        let owner = match item.owner() {
             Some(Owner::Home(home)) => Some(Owner::Home(own(home)?)),
             Some(Owner::Work(work)) => Some(Owner::Work(own(work)?)),
             other => other,
         };
-        let item = Item::new(item.def, own(item.location)?, owner, item.tags);
-        let whereabouts = Whereabouts::At(item.location, item.position);
-        self.add_item(item, whereabouts, false);
+        let item = Item::new(item.kind.clone(), own(item.location)?, item.position(), owner);
+        let whereabouts = Whereabouts::At(item.location, item.position());
+        self.add_item(Added { id, item, is_output: false }, whereabouts);
         Ok(())
     }
 

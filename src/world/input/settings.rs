@@ -1,7 +1,6 @@
 //! Inputs that set facts, needs, schedules and subscriptions.
 
 use super::{Applied, given, kinds, rejected};
-use crate::content::Id;
 use crate::content::{FactId, FactValue, Level, NpcId, Place, ScheduleId};
 use crate::problem::quoted;
 use crate::time::Time;
@@ -87,7 +86,7 @@ impl World {
     }
 
     /// Whether the game has given some NPC this schedule, now or for when a passing one ends.
-    pub fn assigned_schedules(&self) -> impl Iterator<Item = &Id> {
+    pub fn assigned_schedules(&self) -> impl Iterator<Item = &str> {
         let assigned = self.state.reassigned.iter().flat_map(|npc| self.npc(*npc).rare().assignment.values());
         BTreeSet::from_iter(assigned).into_iter().map(|schedule| &self.content.schedules.names[*schedule])
     }

@@ -22,7 +22,7 @@ impl World {
         Handover {
             last_sequence: self.last_sequence,
             watches_everyone: self.subscriptions.everyone,
-            watched_npcs: self.subscriptions.npcs.iter().map(|npc| self.npc_name(*npc).clone()).collect(),
+            watched_npcs: self.subscriptions.npcs.iter().map(|npc| self.npc_name(*npc).into()).collect(),
             watched_locations: self.subscriptions.locations.iter().cloned().collect(),
         }
     }

@@ -137,6 +137,11 @@ impl World {
         outcome.and_then(|()| importer.finish())
     }
 
+    #[cfg(test)]
+    pub(super) fn misfits_under(&self, content: Arc<Content>) -> Vec<crate::content::NpcId> {
+        self.copy_under(content, Purpose::Snapshot).unwrap().misfits
+    }
+
     /// That of the world as it would be after saving and loading, so with every body released. It is the same on every
     /// machine. The content, subscriptions and the commands that were sent play no part.
     pub fn state_hash(&self) -> Result<u64, Unreadable> {

@@ -23,6 +23,7 @@ pub struct Stock {
 
 #[derive(Clone, Debug)]
 pub struct Added {
+    pub id: Id,
     pub item: Item,
     pub is_output: bool,
 }
@@ -37,8 +38,8 @@ pub enum Whereabouts {
 impl Stock {
     /// The caller says where it is.
     pub fn insert_added(&mut self, id: ItemId, added: Added) {
-        self.added_by_name.insert(added.item.def.id.clone(), id);
-        if let Some(name) = added.item.def.name.clone().filter(|_| added.is_output) {
+        self.added_by_name.insert(added.id.clone(), id);
+        if let Some(name) = added.item.kind.name.clone().filter(|_| added.is_output) {
             *self.outputs.entry((added.item.location, name)).or_default() += 1;
         }
         self.added.insert(id, added);

@@ -42,7 +42,7 @@ pub fn turn(world: &mut World, game: &mut FakeGame, dice: &mut Dice, more: Vec<I
 pub fn hear(world: &mut World, game: &mut FakeGame, dice: &mut Dice) -> Vec<Command> {
     let commands = world.take_commands();
     commands.iter().for_each(|command| game.hear(command.clone(), dice));
-    game.forget_all_but(&world.embodied().into_iter().map(|npc| world.npc_name(npc).clone()).collect::<Vec<_>>());
+    game.forget_all_but(&world.embodied().into_iter().map(|npc| world.npc_name(npc).into()).collect::<Vec<_>>());
     audit::at_rest(world);
     commands
 }
@@ -96,7 +96,7 @@ fn the_gate_and_slots_hold_under_an_unreliable_game_and_everyone_recovers() {
                 }
                 let wanted =
                     world.look_up(id).and_then(|(_, duty)| duty).map(|duty| world.location_name(duty.location));
-                assert_eq!(npc.doing.block.as_ref().map(|block| &block.location_id), wanted);
+                assert_eq!(npc.doing.block.as_ref().map(|block| block.location_id.as_str()), wanted);
                 // Only a chain may lead it elsewhere, and only a shut link may keep it away.
                 let Some(duty) = world.npc(id).duty.filter(|duty| world.block_of(*duty).chain.is_none()) else {
                     continue;

@@ -90,6 +90,21 @@ fn a_save_loads_under_edited_content_and_death_holds() {
 }
 
 #[test]
+fn no_edit_makes_a_state_senseless_even_before_day_0() {
+    for_each_seed(20, |seed| {
+        let (mut world, mut game, mut dice) = (audited(seed), FakeGame::default(), Dice::new(seed));
+        world.jump(-DAY / 2);
+        for turns in 0..200 {
+            let more = dice.chance(30).then(|| towns::input(&mut dice, world.now())).into_iter().collect();
+            turn(&mut world, &mut game, &mut dice, more);
+            if turns % 20 == 0 {
+                assert_eq!(world.misfits_under(towns::town(seed, turns + 1).content), []);
+            }
+        }
+    });
+}
+
+#[test]
 fn under_the_same_content_a_load_changes_nothing_and_has_the_same_hash_whoever_is_embodied() {
     let released = AtomicUsize::new(0);
     for_each_seed(20, |seed| {
@@ -97,6 +112,8 @@ fn under_the_same_content_a_load_changes_nothing_and_has_the_same_hash_whoever_i
         for _ in 0..200 {
             let more = dice.chance(30).then(|| towns::input(&mut dice, world.now())).into_iter().collect();
             turn(&mut world, &mut game, &mut dice, more);
+            // A state that the reader takes for senseless may last only a moment.
+            assert_eq!(world.misfits_under(world.content.clone()), []);
             if dice.chance(10) {
                 let Loaded { world: twin, changes } = load(&world.save(), seed, 0);
                 assert_eq!((changes, twin.state_hash()), (Vec::new(), world.state_hash()));

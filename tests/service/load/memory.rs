@@ -119,7 +119,7 @@ fn a_call_with_many_seconds_of_large_commands_stops_early_and_replays_as_it_ran(
 fn a_game_can_stop_listening_before_new_content_whose_commands_would_not_fit() {
     let project = Project::new(&[("1_town.json", &wordy_town(2000, 1))]);
     let server = listening(&project, 13 * HOUR);
-    project.seed("2_town.json", &wordy_town(2000, 1 << 20));
+    project.seed("2_town.json", &wordy_town(2000, 1 << 20).replace("idle", "custom"));
     project.migrate();
     eventually(|| server.metric("content_revision") == 2);
     let go_on = || server.call("Advance", json!({"worldId": "w", "toTime": 14 * HOUR}));

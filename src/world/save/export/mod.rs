@@ -107,7 +107,7 @@ fn header(world: &World, purpose: Purpose) -> format::Header {
         order_grace_seconds: state.settings.order_grace_seconds,
         last_serial: state.last_serial,
         items_added: state.stock.next_id - content.items.rows.len() as u32,
-        needs: texts(content.needs.names.ids()),
+        needs: content.needs.names.ids().map(str::to_owned).collect(),
         link: (purpose == Purpose::Snapshot).then(link),
     }
 }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use super::Purpose;
 use crate::content::defs::ItemDef;
-use crate::content::{ChainId, FactId, Fingerprints, Id, ItemId, LocationId, Owner, ScheduleId, item_shape, json_text};
+use crate::content::{
+    ChainId, FactId, Fingerprints, Id, ItemId, ItemKind, LocationId, Owner, ScheduleId, item_shape, json_text,
+};
 use crate::world::World;
 use crate::world::save::format::{self, Record, Ref};
 use crate::world::state::{Added, Cursor, Duty, Slot, Source, Target, Whereabouts};
@@ -167,8 +169,8 @@ impl<'a> Refs<'a> {
         match (content.items.get(item), stock.added.get(&item)) {
             (Some(authored), _) if self.describes_content => {
                 record.terms_fingerprint = PRINTS.item_terms(content, item);
-                record.shape_fingerprint = item_shape(content, item, authored.slots);
-                record.slots = authored.slots.into();
+                record.shape_fingerprint = item_shape(content, item, authored.slots());
+                record.slots = authored.slots().into();
             }
             (Some(_), _) => {}
             (None, Some(added)) => record.added = Some(self.added_item(item, added)),
@@ -188,18 +190,29 @@ impl<'a> Refs<'a> {
         if is_added { *self.added_items.entry(item).or_insert(self.items.next()) } else { self.items.give(item.0) }
     }
 
-    fn added_item(&mut self, id: ItemId, Added { item, is_output }: &Added) -> format::AddedItem {
+    fn added_item(&mut self, id: ItemId, Added { id: name, item, is_output }: &Added) -> format::AddedItem {
         let content = &self.world.content;
-        let def = ItemDef { tags: Some(item.tags.to_vec()), ..(*item.def).clone() };
+        let ItemKind { name: label, r#type, tags, portable, slots, seats, points_of_interest } = (*item.kind).clone();
+        let def = ItemDef {
+            name: label,
+            r#type,
+            tags: tags.or(Some(Vec::new())),
+            position: item.position(),
+            portable,
+            slots,
+            seats,
+            points_of_interest,
+            ..ItemDef::default()
+        };
         let mut record = format::AddedItem {
             number: id.0 - content.items.rows.len() as u32,
             json: json_text(&def),
             location: self.location(item.location),
             is_output: *is_output,
-            replaces_an_authored_item: self.describes_content && content.items.names.find(&def.id).is_some(),
+            replaces_an_authored_item: self.describes_content && content.items.names.find(name).is_some(),
             ..Default::default()
         };
-        match item.owner {
+        match item.owner() {
             Some(Owner::Npc(npc)) => record.owner_npc = self.world.npc_name(npc).to_string(),
             Some(Owner::Home(home)) => record.owner_home = self.location(home),
             Some(Owner::Work(work)) => record.owner_work = self.location(work),

@@ -71,14 +71,14 @@ impl Imported {
         let owner = owner.or(self.kept_location(record.owner_home)?.map(Owner::Home));
         let owner = owner.or(self.kept_location(record.owner_work)?.map(Owner::Work));
         let def: ItemDef = serde_json::from_str(&record.json).map_err(|_| Unreadable::Senseless)?;
-        let tags = def.tags.as_deref().unwrap_or_default().into();
-        let item = Item::new(Arc::new(ItemDef { id: name.into(), ..def }), home.id, owner, tags);
+        let position = def.position;
+        let item = Item::new(Arc::new(def.into()), home.id, position, owner);
 
         let id = ItemId((content.items.rows.len() as u32).saturating_add(record.number));
         let stock = &mut self.world.state.stock;
-        require(id.0 < stock.next_id && !stock.added.contains_key(&id) && item.position.is_none_or(Point::is_sound))?;
-        stock.moved.insert(id, Whereabouts::At(item.location, item.position));
-        stock.insert_added(id, Added { item, is_output: record.is_output });
+        require(id.0 < stock.next_id && !stock.added.contains_key(&id) && item.position().is_none_or(Point::is_sound))?;
+        stock.moved.insert(id, Whereabouts::At(item.location, item.position()));
+        stock.insert_added(id, Added { id: name.into(), item, is_output: record.is_output });
         Ok(ItemMatch::Same(id))
     }
 

@@ -151,7 +151,7 @@ impl Matches {
     pub fn authored_item(&mut self, record: &format::Item) -> ItemMatch {
         let content = &self.content;
         let found = content.items.names.find(&record.id).map_or(ItemMatch::Gone, |id| {
-            let slots = u16::try_from(record.slots).ok().filter(|slots| *slots <= content.items[id].slots);
+            let slots = u16::try_from(record.slots).ok().filter(|slots| *slots <= content.items[id].slots());
             match slots.filter(|_| self.prints.item_terms(content, id) == record.terms_fingerprint) {
                 None => ItemMatch::Evicting(id),
                 Some(_) if self.prints == Fingerprints::Format1 => ItemMatch::Same(id),

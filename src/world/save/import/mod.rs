@@ -62,7 +62,7 @@ pub struct Imported {
     /// The NPCs that the game has subscribed to, and that the content no longer has.
     watched_and_gone: BTreeSet<Id>,
     /// Those whose state makes no sense.
-    misfits: Vec<NpcId>,
+    pub misfits: Vec<NpcId>,
 }
 
 impl From<format::Point> for Point {

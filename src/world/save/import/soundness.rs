@@ -32,7 +32,7 @@ fn expiries_of(npc: Option<NpcId>, book: &FactBook) -> impl Iterator<Item = (Tim
 impl Imported {
     pub(super) fn index(&mut self) {
         let world = &mut self.world;
-        world.state.met_locations = self.matches.other_locations.ids().to_vec();
+        world.state.met_locations = self.matches.other_locations.ids().map(Into::into).collect();
         world.index_common();
         let mut upsets: BTreeMap<NpcId, _> = self.upsets.drain(..).collect();
         for id in world.npc_ids().filter(|id| self.is_known[id.0 as usize]) {
@@ -101,7 +101,6 @@ impl World {
     fn has_sound_numbers(&self, npc: &Npc) -> bool {
         let rare = npc.rare();
         let points = [npc.position, npc.task.aim.goal, rare.last_seen, rare.purchase.as_ref().and_then(|it| it.spot)];
-        let past = [npc.task.since, npc.task.lap_since].into_iter().filter(|_| npc.phase == Phase::Active);
         let times =
             [npc.duty.map(|it| it.start), rare.wait.map(|it| it.since), rare.last_failure.as_ref().map(|it| it.time)];
         let starts = rare
@@ -109,7 +108,6 @@ impl World {
             .iter()
             .filter_map(|it| if let Occasion::Block(start) = it.occasion { Some(start) } else { None });
         points.into_iter().flatten().all(Point::is_sound)
-            && past.into_iter().all(|time| time <= self.now())
             && times.into_iter().flatten().chain(starts).chain([npc.task.since, npc.task.lap_since]).all(is_a_time)
             && [npc.review_at, npc.ends_at].into_iter().all(|time| time == NEVER || is_a_time(time))
             && npc.journey.as_deref().is_none_or(is_a_timetable)
@@ -124,9 +122,14 @@ impl World {
         let is_at_rest = npc.task.aim.leg == Leg::Only && rare.purchase.is_none();
         let suits_its_phase = match npc.phase {
             Phase::Active => {
-                has_a_purpose && is_an_action(npc.task.cursor) && !matches!(npc.task.stage, Stage::Claim | Stage::Begin)
+                has_a_purpose
+                    && npc.task.since.max(npc.task.lap_since) <= self.now()
+                    && is_an_action(npc.task.cursor)
+                    && !matches!(npc.task.stage, Stage::Claim | Stage::Begin)
             }
-            Phase::Queued => is_at_rest && npc.duty.is_some() && rare.wait.is_some(),
+            Phase::Queued => {
+                is_at_rest && npc.duty.is_some() && rare.wait.is_some() && (npc.task.cursor.step as usize) < steps
+            }
             Phase::Suspended | Phase::Despawned => is_at_rest && !has_a_purpose && npc.claims().next().is_none(),
             Phase::Waiting | Phase::NoRoute => is_at_rest && npc.duty.is_some(),
             Phase::Travelling => is_at_rest && npc.journey.is_some(),
@@ -137,7 +140,6 @@ impl World {
             || matches!(npc.stage(), Some(Stage::Approach | Stage::Dwell | Stage::Pause));
         suits_its_phase
             && !(is_timed && npc.ends_at == NEVER)
-            && (npc.task.cursor.step as usize) < steps
             && rare.lacking.into_iter().chain(rare.checks.iter().map(|it| it.cursor)).all(is_an_action)
             && rare.checks.iter().all(|it| it.outer_claims <= rare.chain_claims.len())
     }

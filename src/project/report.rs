@@ -1,17 +1,21 @@
-//! Gathers the problems of a migration, and traces those found in the tables back to the seeds.
+//! Gathers the problems of a folder by seed, leaves out those that only echo others, and gives each its line.
 
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-use super::{Origin, Origins, Seed, Seeds};
-use crate::check::Refusals;
-use crate::problem::{Code, Focus, Problem, segments};
-use crate::store::tables::RowProblem;
+use super::file::File;
+use super::provenance::RowName;
+use super::{Origin, Seed, Seeds};
+use crate::check::{Findings, Refusals};
+use crate::content::document::Section;
+use crate::problem::{Code, Focus, Problem, StoredProblem, segments};
 
 const ALREADY_APPLIED: &str = "this seed was sound when it was applied, so look for the cause in the new seeds and repeatable files, or in an edit made by hand";
 
-pub struct Report<'a> {
-    seeds: &'a Seeds,
+pub(super) struct Report<'a> {
+    pub seeds: &'a Seeds,
+    /// The sections in which a file has an error.
+    pub flawed: Vec<Section>,
     by_seed: BTreeMap<i64, InSeed>,
     /// About other files, and rows that were edited by hand.
     without_a_seed: Vec<Problem>,
@@ -35,6 +39,7 @@ impl<'a> Report<'a> {
     pub fn new(seeds: &'a Seeds, first_pending: Option<i64>) -> Self {
         Self {
             seeds,
+            flawed: Vec::new(),
             by_seed: BTreeMap::new(),
             without_a_seed: seeds.warnings.clone(),
             unapplied: String::new(),
@@ -50,7 +55,12 @@ impl<'a> Report<'a> {
         self.by_seed.entry(seed.number).or_default().placed.extend(placed);
     }
 
-    pub fn add_in_json(&mut self, seed: &Seed, placed: Vec<Problem>, by_pointer: Vec<Problem>, refusals: Refusals) {
+    /// `placed` are the problems of its text. It takes the file's own findings.
+    pub fn add_file(&mut self, seed: &Seed, placed: Vec<Problem>, file: &mut File) {
+        let flawed: Vec<Section> =
+            Section::ALL.into_iter().filter(|it| file.flawed().any(|other| other == *it)).collect();
+        self.flawed.extend(flawed);
+        let Findings { problems: by_pointer, refusals } = std::mem::take(&mut file.findings);
         let known = by_pointer.iter().map(|problem| (problem.code, problem.pointer.clone())).collect();
         self.by_seed.insert(seed.number, InSeed { placed, by_pointer, by_span: Vec::new(), refusals, known });
     }
@@ -70,21 +80,56 @@ impl<'a> Report<'a> {
         }
     }
 
-    /// The problems of reading the tables, and those of checking what was read.
-    pub fn add_in_rows(&mut self, in_reading: Vec<RowProblem>, mut in_checking: Vec<RowProblem>, origins: &Origins) {
-        in_checking.retain(|it| !self.may_be_unapplied(&it.problem));
-        // A cell that could not be read is missing from what was checked.
-        let unread: HashSet<_> = in_reading.iter().map(|it| (it.row, it.problem.subject())).collect();
-        in_checking.retain(|it| !unread.contains(&(it.row, it.problem.subject())));
-        for found in in_reading.into_iter().chain(in_checking) {
-            match found.row.and_then(|row| origins.of(row)).and_then(|it| Some((self.seeds.get(it.seed)?, it))) {
-                Some((seed, origin)) => self.add_at(seed, &origin, found),
-                None => self.without_a_seed.push(found.in_sql_terms()),
+    pub fn add_without_a_seed(&mut self, problem: Problem) {
+        self.without_a_seed.push(problem);
+    }
+
+    /// For a problem whose pointer starts at a row. `entity` is that row's pointer in the whole content.
+    pub fn add_in_row(
+        &mut self,
+        origin: Option<Origin>,
+        name: impl FnOnce() -> RowName,
+        entity: &str,
+        problem: Problem,
+    ) {
+        match origin.and_then(|origin| Some((self.seeds.get(origin.seed)?, origin))) {
+            Some((seed, Origin { list: Some(list), position, .. })) => {
+                let entity = if list.is_empty() { entity.to_owned() } else { format!("{list}/{position}") };
+                self.add_in_seed(seed.number, Problem { pointer: entity + &problem.pointer, ..problem });
             }
+            Some((seed, origin)) => {
+                let statement = origin.position as usize..seed.source.text.len();
+                self.by_seed
+                    .entry(seed.number)
+                    .or_default()
+                    .by_span
+                    .push((name().in_sql_terms(entity, problem), statement));
+            }
+            None => self.without_a_seed.push(name().in_sql_terms(entity, problem)),
         }
     }
 
-    fn may_be_unapplied(&self, problem: &Problem) -> bool {
+    /// The name of the file, if it is a repeatable one.
+    pub fn repeatable_named(&self, origin: Option<&Origin>) -> Option<&'a str> {
+        self.seeds.get(origin?.seed).filter(|seed| seed.is_repeatable()).map(|seed| seed.file_name.as_str())
+    }
+
+    /// What has been found in the repeatable files so far.
+    pub fn remarks(&self) -> Vec<(i64, StoredProblem)> {
+        let files = self.seeds.repeatable().iter().filter_map(|seed| self.by_seed.get_key_value(&seed.number));
+        files.flat_map(|(seed, it)| it.placed.iter().chain(&it.by_pointer).map(|it| (*seed, it.into()))).collect()
+    }
+
+    pub fn add_remarks(&mut self, remarks: &[(i64, StoredProblem)]) {
+        for (seed, problem) in remarks.iter().filter_map(|(seed, it)| Some((self.seeds.get(*seed)?, it.clone()))) {
+            let (in_seed, problem) = (self.by_seed.entry(seed.number).or_default(), Problem::from(problem));
+            let list = if problem.line > 0 { &mut in_seed.placed } else { &mut in_seed.by_pointer };
+            list.push(problem.in_file(&seed.source.name));
+        }
+    }
+
+    /// Whether it may only come of a seed or statement that could not run.
+    pub fn may_be_unapplied(&self, problem: &Problem) -> bool {
         let is_declared =
             |name: &str| ["'", "\""].iter().any(|quote| self.unapplied.contains(&format!("{quote}{name}{quote}")));
         match &problem.focus {
@@ -93,19 +138,6 @@ impl<'a> Report<'a> {
                 segments(&problem.pointer).last().is_some_and(|key| is_declared(key))
             }
             _ => problem.code == Code::NoRoute && self.unapplied.contains("links"),
-        }
-    }
-
-    fn add_at(&mut self, seed: &Seed, origin: &Origin, found: RowProblem) {
-        match &origin.list {
-            Some(list) => {
-                let entity = if list.is_empty() { String::new() } else { format!("{list}/{}", origin.position) };
-                self.add_in_seed(seed.number, Problem { pointer: entity + &found.problem.pointer, ..found.problem });
-            }
-            None => {
-                let statement = origin.position as usize..seed.source.text.len();
-                self.by_seed.entry(seed.number).or_default().by_span.push((found.in_sql_terms(), statement));
-            }
         }
     }
 

@@ -1,18 +1,20 @@
 //! Applies pending seeds in one transaction, which commits only if the whole result passes the checks.
 
+mod apply;
+
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use sqlx::{AssertSqlSafe, Connection, SqliteConnection};
 use tokio::runtime::Handle;
 
-use super::compose::{compose, read_document};
 use super::database::migrate_schema;
+use super::revisions::Storable;
 use super::seed::history::{self, Standing};
-use super::seed::{Budget, Report, Seed, Seeds, SqlOutcome, Watchdog, run_sql};
-use super::tables::{self, TABLES};
-use super::{Database, Fault, Revision, Store, StoreError, machine, revisions};
+use super::seed::{Budget, Watchdog};
+use super::tables::directly;
+use super::{Database, Fault, Revision, Store, StoreError, machine, on_another_thread};
 use crate::check::Depth;
-use crate::source::Spellings;
+use crate::project::{Builder, Seeds};
+use apply::commit;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Replay {
@@ -55,6 +57,21 @@ pub async fn migrate(
     Err(error)
 }
 
+/// Writes nothing. Only SQL seeds need a database, which is then in memory.
+pub async fn build(seeds: &Seeds, depth: Depth) -> Result<Revision, StoreError> {
+    if seeds.has_sql() {
+        let (store, migrated) = migrate(&Database::Memory, seeds, Replay::Pending, depth).await?;
+        store.close().await;
+        return Ok(migrated.revision);
+    }
+    let seeds = seeds.clone();
+    let build = move || {
+        let built = Builder::build(&seeds, depth, machine::free_memory())?;
+        Storable::require_room_for(&built.project).map(|()| Revision::new(1, built))
+    };
+    on_another_thread(build).await.map_err(|fault| fault.in_database(&Database::Memory))
+}
+
 /// Writes nothing. A database that is not there yet has applied nothing.
 pub async fn standing(database: &Database, seeds: &Seeds) -> Result<Standing, StoreError> {
     let exists = !matches!(database, Database::File(path) if !path.exists()) && *database != Database::Memory;
@@ -64,7 +81,7 @@ pub async fn standing(database: &Database, seeds: &Seeds) -> Result<Standing, St
         if !exists {
             migrate_schema(store.link.sqlite()?).await?;
         }
-        history::standing(store.link.sqlite()?, seeds).await
+        directly(store.link.sqlite()?, |db| history::standing(db, seeds)).await
     }
     .await;
     store.close().await;
@@ -89,13 +106,13 @@ impl Store {
     async fn run(&mut self, job: Job) -> Result<Migrated, Fault> {
         let (mut connection, way_back) = self.link.lend()?;
         let (its_job, runtime) = (job.clone(), Handle::current());
-        let work = tokio::task::spawn_blocking(move || {
+        let work = on_another_thread(move || {
             let outcome = catch_unwind(AssertUnwindSafe(|| runtime.block_on(commit(&mut connection, &its_job))));
             _ = way_back.send(connection);
             outcome.unwrap_or_else(|panic| resume_unwind(panic))
         });
         tokio::select! {
-            migrated = work => migrated.unwrap_or_else(|error| Err(Fault::Unusable(error.to_string()))),
+            migrated = work => migrated,
             problems = job.watchdog.overrun(&job.seeds) => Err(Fault::Content(problems)),
         }
     }
@@ -108,60 +125,6 @@ struct Job {
     depth: Depth,
     room: u64,
     watchdog: Watchdog,
-}
-
-async fn commit(connection: &mut SqliteConnection, job: &Job) -> Result<Migrated, Fault> {
-    let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
-    let result = apply(&mut transaction, job).await;
-    let migrated = super::end(transaction, result, true).await?;
-    // This writes to the file, so it waits for a success. If another process is in the way, the next run does it.
-    let _ = sqlx::raw_sql("PRAGMA journal_mode = WAL").execute(connection).await;
-    Ok(migrated)
-}
-
-async fn apply(connection: &mut SqliteConnection, job: &Job) -> Result<Migrated, Fault> {
-    let Job { ref seeds, replay, depth, room, ref watchdog } = *job;
-    migrate_schema(connection).await?;
-    if replay == Replay::All {
-        for table in TABLES.iter().map(|table| table.name).chain(["applied_seeds", "row_origins", "repeatable_files"]) {
-            sqlx::query(AssertSqlSafe(format!("DELETE FROM {table}"))).execute(&mut *connection).await?;
-        }
-    }
-    let pending = history::pending(connection, seeds).await?;
-    let mut report = Report::new(seeds, pending.first().map(|seed| seed.number));
-    for seed in &pending {
-        if seed.is_sql() {
-            let SqlOutcome { problems, written, unapplied, ended_the_transaction } =
-                run_sql(connection, seed, watchdog).await?;
-            report.add_unapplied(seed, problems, &unapplied);
-            if ended_the_transaction {
-                return Err(Fault::Content(report.into_problems()));
-            }
-            written.save(connection).await?;
-        } else {
-            write_document(connection, seed, &mut report).await?;
-        }
-        history::record(connection, seed).await?;
-    }
-    let town = compose(connection, seeds, report, depth, room).await?;
-    let (revision, is_new_revision) = revisions::store(connection, town).await?;
-    let mut applied: Vec<String> = pending.iter().map(|seed| seed.file_name.clone()).collect();
-    applied.extend(history::store_repeatables(connection, seeds).await?);
-    Ok(Migrated { applied, revision, is_new_revision })
-}
-
-/// A sheet's weekdays and facts are stored as typed: what they mean depends on files that may still change.
-pub(super) async fn write_document(
-    connection: &mut SqliteConnection,
-    seed: &Seed,
-    report: &mut Report<'_>,
-) -> Result<(), Fault> {
-    match read_document(seed, &Spellings::default(), report)? {
-        Some(document) => {
-            tables::write(connection, document, seed.number, seed.source.is_sheet()).await?.save(connection).await
-        }
-        None => Ok(()),
-    }
 }
 
 #[cfg(test)]

@@ -1,0 +1,282 @@
+//! Content is the tables plus the repeatable files, put together afresh each time.
+
+use std::collections::HashMap;
+
+use serde_json::{Map, Value};
+
+use super::builder::Tables;
+use super::file::File;
+use super::provenance::{Composition, RowName, Stretch, Tracer};
+use super::report::Report;
+use super::rows::{Origin, Rows, Run};
+use super::sheets::Followers;
+use super::{Built, Project, Seed};
+use crate::check::{self, Checked, Depth, Draft, EntityReader, Findings};
+use crate::content::document::{Document, Entities, Head, Section, Writer, parsed};
+use crate::content::{Names, ScheduleId, compile};
+use crate::problem::{Code, Focus, InvalidContent, Problem, quoted};
+use crate::source::Spellings;
+
+type Keys = Map<String, Value>;
+
+/// The sections whose words decide what the others' rows mean.
+pub(super) const SPELLING_SECTIONS: [Section; 3] = [Section::Calendar, Section::Facts, Section::Activities];
+
+/// One document, and where each part of it came from.
+#[derive(Default)]
+pub(super) struct Composed {
+    pub document: Document,
+    pub composition: Composition,
+    /// What is wrong with rows that were not checked before.
+    findings: Findings,
+    /// By pointer, the rows that had a problem. What names them may have been refused, and be missing from the document.
+    names: HashMap<String, RowName>,
+    /// Blocks that belong to no schedule, and so are nowhere in the document.
+    orphans: Vec<(Option<Origin>, RowName, Problem)>,
+    has_unread_cells: bool,
+}
+
+/// A row of `blocks`.
+struct Block {
+    seq: i64,
+    origin: Option<Origin>,
+    keys: Keys,
+    unread: Vec<Problem>,
+}
+
+pub(super) struct Composer {
+    composed: Composed,
+    reader: EntityReader,
+    spellings: Spellings,
+    /// By the index of their schedule.
+    blocks: HashMap<usize, Vec<Block>>,
+}
+
+fn read_repeatable<'s>(seed: &'s Seed, spellings: &Spellings, report: &mut Report) -> Option<(&'s Seed, Document)> {
+    match File::read(&seed.source, false, Some(spellings)) {
+        (Some(mut file), problems) => {
+            report.add_file(seed, problems, &mut file);
+            Some((seed, file.document))
+        }
+        (None, problems) => {
+            report.add_unapplied(seed, problems, &seed.source.text);
+            None
+        }
+    }
+}
+
+impl Composer {
+    pub fn compose(mut tables: Tables, report: &mut Report) -> Composed {
+        let (reader, spellings) = (EntityReader::new(check::Origin::File, false), Spellings::new());
+        let mut composer = Self { composed: Composed::default(), reader, spellings, blocks: HashMap::new() };
+        let (sheets, plain): (Vec<_>, Vec<_>) = report.seeds.repeatable().iter().partition(|it| it.source.is_sheet());
+        let mut files: Vec<_> =
+            plain.into_iter().filter_map(|seed| read_repeatable(seed, &composer.spellings, report)).collect();
+        for (_, document) in &files {
+            SPELLING_SECTIONS.into_iter().for_each(|section| composer.learn(section, &document.sections[section]));
+        }
+        let is_of_a_sheet = |run: &Run| run.origin.as_ref().is_some_and(|origin| origin.is_sheet);
+        composer.composed.composition.has_sheets =
+            !sheets.is_empty() || tables.sections[Section::Npcs].runs.values().any(is_of_a_sheet);
+        let followers = Followers::take_from(&mut tables.sections[Section::Npcs], &files);
+
+        let others = Section::ALL.into_iter().filter(|section| !SPELLING_SECTIONS.contains(section));
+        for section in SPELLING_SECTIONS.into_iter().chain(others) {
+            if section == Section::Schedules {
+                composer.sort_blocks(&tables.blocks, &tables.sections[section]);
+            }
+            let entities = composer.read_table(section, std::mem::take(&mut tables.sections[section]));
+            composer.learn(section, &entities);
+            composer.composed.document.sections[section] = entities;
+        }
+        files.extend(sheets.into_iter().filter_map(|seed| read_repeatable(seed, &composer.spellings, report)));
+
+        let mut composed = Composed { findings: composer.reader.findings, ..composer.composed };
+        composed.document.states_its_format = true;
+        for (seed, document) in &files {
+            let is_added = |section: &Section| !(seed.source.is_sheet() && *section == Section::Npcs);
+            for section in Section::ALL.into_iter().filter(is_added) {
+                composed.add_repeatable(section, seed, &document.sections[section], report);
+            }
+        }
+        followers.hand_out_schedules(&files, &mut composed, report);
+        composed.composition.remarks = report.remarks();
+        composed
+    }
+
+    fn learn(&mut self, section: Section, entities: &Entities) {
+        if SPELLING_SECTIONS.contains(&section) {
+            let mut values = entities.parsed::<Value>();
+            let value = if section.is_a_list() { values.collect() } else { values.next().unwrap_or_default() };
+            self.spellings.learn(section.name(), &value);
+        }
+    }
+
+    /// Gives each block to its schedule.
+    fn sort_blocks(&mut self, blocks: &Rows, schedules: &Rows) {
+        let mut names: Names<ScheduleId> = Names::default();
+        if !blocks.runs.is_empty() {
+            schedules.each(|_, _, json| _ = names.push(&Head::of(Section::Schedules, json).id));
+        }
+        blocks.each(|seq, run, json| {
+            let (origin, mut keys) = (blocks.origin_of(seq, run), parsed::<Keys>(json));
+            if Origin::is_forgiving(origin.as_ref()) {
+                self.spellings.forgive(&mut keys);
+            }
+            let unread = blocks.unread.get(&seq).cloned().unwrap_or_default();
+            let nameless =
+                || Problem::new(Code::Contract, "/schedule", "this block has no schedule", "give it a `schedule_id`");
+            let schedule = keys.get("schedule").and_then(Value::as_str).ok_or_else(|| Box::new(nameless()));
+            match schedule.and_then(|id| names.require(id, "/schedule")) {
+                Ok(ScheduleId(index)) => {
+                    self.blocks.entry(index as usize).or_default().push(Block { seq, origin, keys, unread })
+                }
+                Err(problem) => {
+                    let orphan = |problem| (origin.clone(), RowName::of_a_block(&keys, None), problem);
+                    self.composed.orphans.extend(unread.into_iter().chain([*problem]).map(orphan));
+                }
+            }
+        });
+    }
+
+    fn read_table(&mut self, section: Section, rows: Rows) -> Entities {
+        let (mut entities, mut readers) = (Writer::default(), rows.readers());
+        for (&first_seq, run) in &rows.runs {
+            let (first, origin) = (entities.count(), run.origin.clone());
+            self.composed.composition.sections[section].push(Stretch { first, first_seq: Some(first_seq), origin });
+            if rows.batches[run.batch].is_checked {
+                entities.copy(&mut readers[run.batch], run.indexes.clone());
+                continue;
+            }
+            for (steps, index) in run.indexes.clone().enumerate() {
+                let (seq, json) = (first_seq + steps as i64, readers[run.batch].get_next(index).unwrap_or("{}"));
+                let row = Row {
+                    section,
+                    index: entities.count(),
+                    seq,
+                    is_forgiving: Origin::is_forgiving(run.origin.as_ref()),
+                };
+                for problem in rows.unread.get(&seq).into_iter().flatten() {
+                    self.refuse(&section.pointer(row.index), problem.clone());
+                }
+                self.read_row(row, json).iter().for_each(|json| entities.push(json));
+            }
+        }
+        entities.finish()
+    }
+
+    /// For a cell of the row at that pointer.
+    fn refuse(&mut self, row: &str, problem: Problem) {
+        let rest = if row.matches('/').count() == 1 {
+            problem.pointer.strip_prefix("/value").unwrap_or("")
+        } else {
+            &problem.pointer
+        };
+        self.reader.findings.refuse(Problem { pointer: format!("{row}{rest}"), ..problem });
+        self.composed.has_unread_cells = true;
+    }
+
+    /// None for a setting with no value.
+    fn read_row(&mut self, Row { section, index, seq, is_forgiving }: Row, json: &str) -> Option<String> {
+        let is_whole = section.is_a_list() && section != Section::Schedules;
+        if let Some(json) = (is_whole && !is_forgiving).then(|| self.reader.text(section, index, json)).flatten() {
+            return Some(json);
+        }
+        let mut keys: Keys = parsed(json);
+        // A sheet's schedule has its blocks inside it.
+        let mut blocks = keys.shift_remove("blocks").unwrap_or_else(|| Value::Array(Vec::new()));
+        if is_forgiving {
+            self.spellings.forgive(&mut keys);
+            let inside = blocks.as_array_mut().into_iter().flatten().filter_map(Value::as_object_mut);
+            inside.for_each(|block| self.spellings.forgive(block));
+        }
+        let mut names = vec![(section.pointer(index), RowName::of(section, &keys))];
+        let known = self.reader.findings.problems.len();
+        if section == Section::Schedules {
+            self.add_blocks(index, seq, &mut blocks, &mut names);
+            keys.insert("blocks".to_owned(), blocks);
+        }
+        let entity = if section.is_a_list() { keys.into() } else { keys.shift_remove("value")? };
+        let json = self.reader.value(section, index, entity);
+        if self.reader.findings.problems.len() > known {
+            self.composed.names.extend(names);
+        }
+        json
+    }
+
+    fn add_blocks(&mut self, schedule: usize, its_seq: i64, list: &mut Value, names: &mut Vec<(String, RowName)>) {
+        let (Some(list), Some(blocks)) = (list.as_array_mut(), self.blocks.remove(&schedule)) else { return };
+        let mut stretches: Vec<Stretch> = Vec::new();
+        for Block { seq, origin, mut keys, unread } in blocks {
+            let (first, pointer) = (list.len(), format!("/schedules/{schedule}/blocks/{}", list.len()));
+            unread.into_iter().for_each(|problem| self.refuse(&pointer, problem));
+            if stretches.last().is_none_or(|last| last.origin_of(first) != origin) {
+                stretches.push(Stretch { first, first_seq: Some(seq), origin });
+            }
+            names.push((pointer, RowName::of_a_block(&keys, None)));
+            keys.shift_remove("schedule");
+            list.push(keys.into());
+        }
+        self.composed.composition.blocks.insert(its_seq, stretches);
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Row {
+    section: Section,
+    /// In the document.
+    index: usize,
+    seq: i64,
+    is_forgiving: bool,
+}
+
+pub(super) fn keep_one(other_file: Option<&str>) -> String {
+    let other = other_file.map_or("a numbered seed, or was written by RPC".to_owned(), quoted);
+    format!("the other is in {other}; a repeatable file replaces nothing, so keep one of them")
+}
+
+impl Composed {
+    pub fn of(document: Document, composition: Composition) -> Self {
+        Self { document, composition, ..Self::default() }
+    }
+
+    fn add_repeatable(&mut self, section: Section, seed: &Seed, entities: &Entities, report: &mut Report) {
+        let (first, name) = (self.document.sections[section].count(), section.name());
+        if entities.count() == 0 {
+            return;
+        } else if !section.is_a_list() && first > 0 {
+            let hint = keep_one(report.repeatable_named(self.composition.origin_of(section, 0).as_ref()));
+            let problem =
+                Problem::new(Code::DuplicateId, section.pointer(0), format!("{} is given twice", quoted(name)), hint);
+            return report.add_in_seed(seed.number, problem.on_key());
+        }
+        let list = if section.is_a_list() { format!("/{name}") } else { String::new() };
+        let origin = Origin { seed: seed.number, list: Some(list), position: 0, is_sheet: seed.source.is_sheet() };
+        self.composition.sections[section].push(Stretch { first, first_seq: None, origin: Some(origin) });
+        entities.parts().iter().for_each(|part| self.document.sections[section].push_part(part.clone()));
+    }
+
+    /// `tables` are those that need not be compiled again.
+    pub fn check(
+        self,
+        tables: compile::Tables,
+        mut report: Report,
+        depth: Depth,
+        room: u64,
+    ) -> Result<Built, InvalidContent> {
+        let Self { document, composition, findings, names, orphans, has_unread_cells } = self;
+        let is_whole = !report.has_errors() && !has_unread_cells && orphans.is_empty();
+        let depth = if is_whole { depth } else { Depth::Errors };
+        let draft = Draft { document: &document, findings, flawed: report.flawed.clone(), tables };
+        let Checked { content, problems } = draft.check(depth, room);
+
+        for (origin, name, mut problem) in orphans {
+            if matches!(&problem.focus, Focus::Unknown(id) if content.schedules.names.find(id).is_some()) {
+                problem.hint = "it is in a repeatable file, which SQL cannot change; add the block there".to_owned();
+            }
+            report.add_in_row(origin, || name, "", problem);
+        }
+        Tracer::new(&document, &composition, names).trace(problems.iter().cloned(), &mut report);
+        Project { content, document, warnings: problems, depth }.unless_faulty(report.into_problems(), composition)
+    }
+}

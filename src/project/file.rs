@@ -1,0 +1,94 @@
+//! One JSON file or sheet, read once: parsed, held to the contract, and spelt as documents are.
+
+use std::ops::Range;
+
+use serde_json::{Map, Value};
+
+use crate::check::{EntityReader, Findings, Origin};
+use crate::content::document::{Document, Section, Writer};
+use crate::problem::{At, Problem};
+use crate::source::{Shape, Source, Spellings};
+
+/// Its entities without what the contract refuses, and what is wrong with them that needs no other file to tell.
+pub struct File {
+    pub document: Document,
+    pub findings: Findings,
+}
+
+impl File {
+    /// None if the text is beyond reading. Also gives the problems of the text, each at its line.
+    /// A sheet's words are spelt as `spellings` has them.
+    pub fn read(source: &Source, names_blocks: bool, spellings: Option<&Spellings>) -> (Option<Self>, Vec<Problem>) {
+        let origin = if matches!(source.shape, Shape::Entity { .. }) { Origin::Request } else { Origin::File };
+        let reader = || EntityReader::new(origin, names_blocks);
+        if source.shape == Shape::Whole
+            && let Some((file, problems)) = Self::entity_by_entity(source, reader())
+        {
+            return (Some(file), source.place(problems));
+        }
+        let (mut document, problems) = source.parse_content();
+        if let (Some(Value::Object(sections)), Some(spellings), true) = (&mut document, spellings, source.is_sheet()) {
+            spellings.forgive(sections);
+        }
+        (document.map(|document| Self::of_a_value(document, reader())), problems)
+    }
+
+    /// None if the text has a fault of syntax, which a parser of the whole of it explains best.
+    fn entity_by_entity(source: &Source, mut reader: EntityReader) -> Option<(Self, Vec<(Problem, Range<usize>)>)> {
+        let (mut document, mut frame, mut problems) = (Document::default(), Map::new(), Vec::new());
+        let mut parse = |span, at: At| {
+            let (value, found) = source.parse_part(span, at);
+            problems.extend(found);
+            value
+        };
+        for member in source.outline()? {
+            let (at, mut entities) = (At::ROOT.key(&member.key), Writer::default());
+            match (member.key.parse::<Section>(), member.entries) {
+                (Ok(section), Some(spans)) if section.is_a_list() => {
+                    for (index, span) in spans.into_iter().enumerate() {
+                        let json = match reader.text(section, index, &source.text[span.clone()]) {
+                            Some(json) => json,
+                            None => reader.value(section, index, parse(span, at.index(index))?)?,
+                        };
+                        entities.push(&json);
+                    }
+                    document.sections[section] = entities.finish();
+                }
+                (Ok(section), _) if !section.is_a_list() => {
+                    let json = reader.text(section, 0, &source.text[member.value.clone()]);
+                    let json = if json.is_some() { json } else { reader.value(section, 0, parse(member.value, at)?) };
+                    document.sections[section] = json.into_iter().collect();
+                }
+                _ => _ = frame.insert(member.key.clone(), parse(member.value, at)?),
+            }
+        }
+        Some((Self::framed(document, frame.into(), reader), problems))
+    }
+
+    pub fn of_a_value(mut frame: Value, mut reader: EntityReader) -> Self {
+        let mut document = Document::default();
+        for section in Section::ALL {
+            let entities = match frame.get_mut(section.name()) {
+                Some(Value::Array(list)) if section.is_a_list() => std::mem::take(list),
+                Some(_) if !section.is_a_list() => {
+                    Vec::from_iter(frame.as_object_mut().and_then(|keys| keys.shift_remove(section.name())))
+                }
+                _ => continue,
+            };
+            let read = entities.into_iter().enumerate().filter_map(|(index, it)| reader.value(section, index, it));
+            document.sections[section] = read.collect();
+        }
+        Self::framed(document, frame, reader)
+    }
+
+    /// `frame` is what the file has besides its entities.
+    fn framed(mut document: Document, frame: Value, mut reader: EntityReader) -> Self {
+        document.states_its_format = reader.frame(frame);
+        Self { document, findings: reader.findings }
+    }
+
+    /// The sections in which the contract has refused something.
+    pub fn flawed(&self) -> impl Iterator<Item = Section> {
+        self.findings.problems.iter().filter_map(|problem| problem.pointer.split('/').nth(1)?.parse().ok())
+    }
+}

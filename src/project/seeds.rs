@@ -1,0 +1,176 @@
+//! The files of a seed folder: which are seeds, and in what order.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::problem::{Code, Problem, quoted};
+use crate::source::{Shape, Source};
+
+/// Notes, what editors and merge tools leave behind, and what Unity, Godot and Unreal put beside a project's files.
+const IGNORED_ENDINGS: [&str; 12] =
+    [".md", "~", ".bak", ".orig", ".rej", ".swp", ".tmp", ".meta", ".import", ".translation", ".uid", ".uasset"];
+
+/// Repeatable files count as numbered from here on, in the order of their names.
+const FIRST_REPEATABLE: i64 = 10_i64.pow(18);
+
+#[derive(Debug)]
+pub struct Seed {
+    pub number: i64,
+    pub file_name: String,
+    pub source: Source,
+}
+
+pub fn ending(file_name: &str) -> String {
+    file_name.rsplit_once('.').map_or_else(String::new, |(_, ending)| ending.to_lowercase())
+}
+
+pub fn is_sheet(file_name: &str) -> bool {
+    ["csv", "tsv"].contains(&ending(file_name).as_str())
+}
+
+impl Seed {
+    pub fn is_sql(&self) -> bool {
+        ending(&self.file_name) == "sql"
+    }
+
+    pub fn is_repeatable(&self) -> bool {
+        self.number >= FIRST_REPEATABLE
+    }
+
+    /// Applying a file that `migrate new` has only just made would forbid its first edit.
+    pub fn is_blank(&self) -> bool {
+        self.source.text == Self::template(&self.file_name)
+    }
+
+    /// What `migrate new` writes.
+    pub fn template(file_name: &str) -> &'static str {
+        match ending(file_name).as_str() {
+            "sql" => {
+                "-- INSERT, UPDATE and DELETE in the content tables. This file is not applied until it is edited.\n"
+            }
+            "json" => {
+                "// Entities here replace those with the same ids. This file is not applied until it is edited.\n{}\n"
+            }
+            _ => "schedule,id,start,end,activity,location,interaction_tag,days\n",
+        }
+    }
+}
+
+/// In number order, with the repeatable files last.
+#[derive(Clone, Debug)]
+pub struct Seeds {
+    pub folder: String,
+    pub seeds: Arc<[Seed]>,
+    /// About files that are no seeds, but look as if they were meant to be.
+    pub warnings: Vec<Problem>,
+}
+
+impl Seeds {
+    /// One SQL file or sheet as if it were alone in a folder.
+    pub fn lone(name: &str, bytes: &[u8]) -> Result<Self, Vec<Problem>> {
+        let is_sql = ending(name) == "sql";
+        let source = if is_sql { Source::decode(name, bytes) } else { Source::decode_sheet(name, bytes) }?;
+        let seed = Seed { number: if is_sql { 1 } else { FIRST_REPEATABLE }, file_name: name.to_owned(), source };
+        Ok(Self { folder: name.to_owned(), seeds: [seed].into(), warnings: Vec::new() })
+    }
+
+    /// From the names and texts of repeatable files, in the order of their names, and a seed to go before them.
+    pub fn stored(first: Option<Seed>, files: Vec<(String, String)>) -> Self {
+        let seed = |((file_name, text), number): ((String, String), i64)| {
+            let shape = if is_sheet(&file_name) { Shape::Sheet { guessed: None } } else { Shape::Whole };
+            Seed { number, source: Source { name: file_name.clone(), text, shape }, file_name }
+        };
+        Self {
+            folder: String::new(),
+            seeds: first.into_iter().chain(files.into_iter().zip(FIRST_REPEATABLE..).map(seed)).collect(),
+            warnings: Vec::new(),
+        }
+    }
+
+    pub fn numbered(&self) -> &[Seed] {
+        &self.seeds[..self.seeds.partition_point(|seed| !seed.is_repeatable())]
+    }
+
+    pub fn repeatable(&self) -> &[Seed] {
+        &self.seeds[self.numbered().len()..]
+    }
+
+    pub fn has_sql(&self) -> bool {
+        self.seeds.iter().any(Seed::is_sql)
+    }
+
+    pub fn get(&self, number: i64) -> Option<&Seed> {
+        self.seeds.binary_search_by_key(&number, |seed| seed.number).ok().map(|index| &self.seeds[index])
+    }
+
+    /// They come in the order of their names, and each is decoded before the next is read.
+    pub fn from_files<E: From<Vec<Problem>>>(
+        folder: &Path,
+        files: impl Iterator<Item = Result<(String, Vec<u8>), E>>,
+    ) -> Result<Self, E> {
+        let mut seeds = Vec::new();
+        let mut problems = Vec::new();
+        for file in files {
+            let (file_name, bytes) = file?;
+            // As `stored` counts them.
+            let place =
+                seeds.iter().rfind(|it: &&Seed| it.is_repeatable()).map_or(FIRST_REPEATABLE, |it| it.number + 1);
+            match read_seed(&folder.join(&file_name).display().to_string(), file_name, bytes, place) {
+                Ok(seed) => seeds.push(seed),
+                Err(found) => problems.extend(found),
+            }
+        }
+        seeds.sort_by_key(|seed| seed.number);
+        for [first, second] in seeds.array_windows().filter(|[first, second]| first.number == second.number) {
+            let message =
+                format!("this seed has the number {}, and so has {}", second.number, quoted(&first.file_name));
+            let hint = "renumber the one that is not applied yet; timestamps as numbers never clash between branches";
+            problems.push(Problem::new(Code::SeedName, "", message, hint).in_file(&second.source.name));
+        }
+        let folder = folder.display().to_string();
+        if seeds.is_empty() && problems.is_empty() {
+            let hint = "name the folder that holds files such as `town.json`, `schedules.csv` or `0001_mill.sql`";
+            problems.push(Problem::new(Code::SeedName, "", "this folder has no seeds", hint).in_file(&folder));
+        }
+        if problems.is_empty() {
+            Ok(Self { folder, seeds: seeds.into(), warnings: Vec::new() })
+        } else {
+            Err(problems.into())
+        }
+    }
+}
+
+/// A misnamed seed must get a message: skipping it would leave its content out in silence.
+pub fn is_meant_as_a_seed(file_name: &str) -> bool {
+    let name = file_name.to_lowercase();
+    let looks_like_one = name.starts_with(|first: char| first.is_ascii_digit())
+        || [".sql", ".json", ".jsonc", ".csv", ".tsv"].iter().any(|ending| name.ends_with(ending));
+    let is_ignored = name.starts_with(['.', '#', '~'])
+        || name.ends_with(".schema.json")
+        || IGNORED_ENDINGS.iter().any(|ending| name.ends_with(ending));
+    looks_like_one && !is_ignored
+}
+
+pub fn number_of(file_name: &str) -> Option<i64> {
+    let digits = file_name.split(['_', '.']).next().filter(|digits| digits.bytes().all(|digit| digit.is_ascii_digit()));
+    digits?.parse().ok().filter(|number| *number < FIRST_REPEATABLE)
+}
+
+/// `place` is its number if it is repeatable.
+fn read_seed(path: &str, file_name: String, bytes: Vec<u8>, place: i64) -> Result<Seed, Vec<Problem>> {
+    let misnamed = |message: &str, hint: &str| vec![Problem::new(Code::SeedName, "", message, hint).in_file(path)];
+    let ending = ending(&file_name);
+    if !["sql", "json"].contains(&ending.as_str()) && !is_sheet(&file_name) {
+        return Err(misnamed("a seed is a `.sql`, `.json` or `.csv` file", "rename it, or move it out of the folder"));
+    }
+    let is_repeatable = ending != "sql" && !file_name.starts_with(|first: char| first.is_ascii_digit());
+    let Some(number) = is_repeatable.then_some(place).or_else(|| number_of(&file_name)) else {
+        let or_none = if ending == "sql" { "" } else { ", or start its name with a letter to make it repeatable" };
+        let hint = format!(
+            "name it like `0001_town.{ending}`, with a number of up to 18 digits that gives its order{or_none}"
+        );
+        return Err(misnamed("a seed's name starts with a number and `_`", &hint));
+    };
+    let source = if is_sheet(&file_name) { Source::decode_sheet(path, &bytes) } else { Source::decode(path, bytes) }?;
+    Ok(Seed { number, source, file_name })
+}

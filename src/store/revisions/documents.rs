@@ -1,0 +1,98 @@
+//! A revision's document: whole JSON, or in SQLite and when it is large, parts that revisions share.
+
+use std::sync::Arc;
+
+use rusqlite::{Connection, OptionalExtension};
+use sha2::{Digest, Sha256};
+
+use crate::check::Depth;
+use crate::content::document::{Document, Part, Section};
+use crate::project::{Built, Project};
+use crate::source::Source;
+use crate::store::link::{Db, Value};
+use crate::store::{Fault, LARGEST_TEXT, on_another_thread};
+
+const LARGEST_WHOLE: usize = 256 << 10;
+/// More than the keys and brackets around the entities take.
+const FRAME: usize = 200;
+
+/// Content that is within the limit, with all that can be worked out before the database is locked.
+pub(in crate::store) struct Storable<'a>(pub(super) &'a Built);
+
+impl<'a> Storable<'a> {
+    pub fn require_room_for(project: &Project) -> Result<(), Fault> {
+        if project.document.size() + FRAME > LARGEST_TEXT { Err(Fault::too_large()) } else { Ok(()) }
+    }
+
+    pub fn of(built: &'a Built) -> Result<Self, Fault> {
+        Self::require_room_for(&built.project)?;
+        built.project.document.parts().for_each(|(_, part)| _ = part.digest());
+        Ok(Self(built))
+    }
+
+    pub fn checksum(&self) -> &[u8] {
+        &self.0.project.content.checksum
+    }
+
+    /// Gives the new revision's number.
+    pub(super) fn insert(&self, db: &Connection) -> Result<i64, Fault> {
+        let document = &self.0.project.document;
+        let is_whole = document.size() <= LARGEST_WHOLE;
+        let json = if is_whole { document.json() } else { String::new() };
+        db.execute("INSERT INTO content_revisions (checksum, document) VALUES (?, ?)", (self.checksum(), json))?;
+        let number = db.last_insert_rowid();
+        let mut find = db.prepare("SELECT id FROM content_parts WHERE digest = ?")?;
+        let mut add = db.prepare("INSERT INTO content_parts (digest, count, size, bytes) VALUES (?, ?, ?, ?)")?;
+        let mut list =
+            db.prepare("INSERT INTO revision_parts (revision, position, section, part) VALUES (?, ?, ?, ?)")?;
+        for ((section, part), position) in document.parts().filter(|_| !is_whole).zip(0_i64..) {
+            let id = match find.query_one([part.digest()], |row| row.get(0)).optional()? {
+                Some(id) => id,
+                None => add.insert((part.digest(), part.count as i64, part.size as i64, &*part.packed))?,
+            };
+            list.execute((number, position, section.name(), id))?;
+        }
+        Ok(number)
+    }
+}
+
+/// It is checked as any file is, since another release may have stored it.
+pub(super) async fn read(db: &mut Db<'_>, number: i64, checksum: Vec<u8>, depth: Depth) -> Result<Project, Fault> {
+    let id = [Value::Int(number)];
+    let size = "SELECT CAST(octet_length(document) AS BIGINT) FROM content_revisions WHERE id = $1";
+    let size = db.number(size, &id).await? as usize;
+    let sql = "SELECT document FROM content_revisions WHERE id = $1";
+    let whole = db.large_rows::<(String,)>(sql, &id, size).await?.pop().filter(|_| size > 0);
+    let sql = "SELECT section, digest, count, size, bytes FROM revision_parts JOIN content_parts ON id = part \
+        WHERE revision = $1 ORDER BY position";
+    let parts = if whole.is_some() || db.is_postgres() { Vec::new() } else { db.rows(sql, &id).await? };
+    on_another_thread(move || {
+        let text = whole.map(|(json,)| json).or_else(|| put_together(parts));
+        let Some(text) = text.filter(|text| Sha256::digest(text)[..] == checksum) else {
+            return Err(Fault::Damaged(format!("content revision {number} does not match its checksum")));
+        };
+        Ok(Project::from_a_revision(&Source::new("", text), depth)?)
+    })
+    .await
+}
+
+type PartRow = (String, Vec<u8>, i64, i64, Vec<u8>);
+
+fn put_together(parts: Vec<PartRow>) -> Option<String> {
+    let mut document = Document { states_its_format: true, ..Document::default() };
+    for (section, digest, count, size, bytes) in parts {
+        let part =
+            Some(Part::stored(count as usize, size as usize, bytes.into())).filter(|it| it.digest() == digest)?;
+        document.sections[section.parse::<Section>().ok()?].push_part(Arc::new(part));
+    }
+    Some(document.json())
+}
+
+/// Deletes the parts that only deleted revisions had.
+pub(super) async fn trim(db: &mut Db<'_>) -> Result<(), Fault> {
+    db.run("DELETE FROM revision_parts WHERE revision NOT IN (SELECT id FROM content_revisions)", &[]).await?;
+    // The index alone has the ids, so the parts that stay are not read.
+    let unused =
+        "DELETE FROM content_parts WHERE id IN (SELECT id FROM content_parts EXCEPT SELECT part FROM revision_parts)";
+    db.run(unused, &[]).await.map(drop)
+}
