@@ -4,6 +4,7 @@
 
 mod access;
 mod baselines;
+mod caches;
 mod changed_content;
 mod checking;
 mod command_line;
@@ -14,6 +15,7 @@ mod crashes;
 mod damage;
 mod databases;
 mod designing;
+mod differential;
 mod diffs;
 mod http;
 mod lifecycle;
