@@ -1,7 +1,5 @@
 //! `SaveWorld` and `LoadWorld`, and what earlier versions stored.
 
-use std::path::Path;
-
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD as BASE64;
 use serde_json::{Value, json};
@@ -165,13 +163,9 @@ fn essentials(server: &Server, world: &str) -> Value {
     json!({"time": world["world"]["time"], "facts": world["facts"], "npcs": npcs, "claims": claims["claims"].to_string()})
 }
 
-const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/stored");
-
 #[test]
 fn what_each_stored_format_holds_opens_whole() {
-    let formats: Vec<_> = Path::new(STORED).read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
-    assert!(!formats.is_empty());
-    for folder in formats {
+    for folder in stored_formats() {
         let (project, read) = (Project::new(&[]), |name| std::fs::read(folder.join(name)).unwrap());
         project.write("town.db", read("town.db"));
         let server = Server::start(project.command(&["serve", "--db", "town.db"]));
@@ -187,6 +181,7 @@ fn what_each_stored_format_holds_opens_whole() {
 
 /// A snapshot, a journal after it, and a save of the same instant, with as many kinds of state as the town has.
 #[test]
+#[cfg(unix)]
 #[ignore = "it writes the fixture of a new format: FORMAT=2 cargo test --test service -- --ignored write_the"]
 fn write_the_stored_fixture() {
     let (project, mut game) = (Project::new(&[]), Game::new("w", false));
@@ -203,13 +198,14 @@ fn write_the_stored_fixture() {
         .call("Advance", json!({"worldId": "w", "toTime": 12 * HOUR + 90, "inputs": ([&inputs[..], &more].concat())}))
         .unwrap();
     let (folder, expected, save) =
-        (Path::new(STORED).join(std::env::var("FORMAT").unwrap()), essentials(&server, "w"), save(&server));
+        (std::path::Path::new(STORED).join(std::env::var("FORMAT").unwrap()), essentials(&server, "w"), save(&server));
     drop(server);
     project.sql("PRAGMA journal_mode = DELETE; VACUUM");
     std::fs::create_dir_all(&folder).unwrap();
     for (name, bytes) in [
         ("town.db", project.read("town.db")),
         ("world.save", save),
+        ("postgres.sql", crate::postgres::stored::dump_of_a_killed_replica().into()),
         ("expected.json", format!("{expected:#}\n").into()),
     ] {
         std::fs::write(folder.join(name), bytes).unwrap();

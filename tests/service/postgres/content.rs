@@ -109,19 +109,3 @@ fn the_database_is_verified_and_its_password_is_never_shown() {
     eventually(|| String::from_utf8_lossy(&project.read("log")).contains("no lease can be renewed"));
     assert!(!(shown + &String::from_utf8_lossy(&project.read("log"))).contains(PASSWORD));
 }
-
-/// It has a snapshot, and records after it.
-#[test]
-#[ignore = "needs PostgreSQL"]
-fn the_tables_of_every_release_still_open() {
-    let postgres = Postgres::new();
-    postgres.sql(include_str!("../../fixtures/stored/1/postgres.sql"));
-    let replica = Server::start(Project::new(&[]).command(&["serve", "--db", &postgres.url()]));
-    let listed = replica.call("ListWorlds", json!({})).unwrap();
-    let world = replica.call("GetWorld", json!({"worldId": "old"})).unwrap();
-    assert_eq!(
-        [&listed["worlds"][0]["time"], &world["world"]["time"], &world["facts"]["weather"]],
-        ["50000", "50000", "rain"]
-    );
-    assert_eq!(replica.call("GetNpc", json!({"worldId": "old", "npcId": "brann"})).unwrap()["npc"]["embodied"], true);
-}

@@ -5,6 +5,7 @@
 mod content;
 mod links;
 mod sharing;
+pub mod stored;
 mod troubles;
 mod urls;
 

@@ -19,6 +19,14 @@ pub const DAY: i64 = 86_400;
 pub const SMITH: &str = include_str!("../../fixtures/smith.json");
 pub const MILL: &str = include_str!("../../fixtures/mill.sql");
 pub const EVERY_KEY: &str = include_str!("../../fixtures/every_key.json");
+pub const STORED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/fixtures/stored");
+
+/// The folder of each format that a version has stored.
+pub fn stored_formats() -> Vec<std::path::PathBuf> {
+    let folders: Vec<_> = std::fs::read_dir(STORED).unwrap().map(|entry| entry.unwrap().path()).collect();
+    assert!(!folders.is_empty());
+    folders
+}
 
 /// Proto3 JSON writes a 64-bit number as text, and leaves out 0.
 pub fn number(value: &serde_json::Value) -> i64 {

@@ -133,6 +133,13 @@ impl Postgres {
         run(self.psql(&self.url()).args(["--command", sql]))
     }
 
+    /// As plain statements, which `sql` can run.
+    pub fn dump(&self) -> String {
+        let dump = run(program("pg_dump").args(["--inserts", "--no-owner", "--dbname", &self.url()]));
+        let statements = dump.lines().filter(|line| !line.is_empty() && !line.starts_with(['-', '\\']));
+        statements.flat_map(|line| [line, "\n"]).collect()
+    }
+
     pub fn psql(&self, url: &str) -> Command {
         let mut command = program("psql");
         command.args(["--no-psqlrc", "--no-align", "--tuples-only", "--dbname", url]);
