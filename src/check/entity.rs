@@ -5,6 +5,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::contract::{CONTENT, CONTENT_AS_TEXT};
+use super::keys::has_a_key_twice;
 use super::salvage::{self, Relocation};
 use super::{Findings, Origin, duplicates};
 use crate::content::defs::*;
@@ -106,9 +107,8 @@ impl EntityReader {
     fn typed_text<T: Entity>(&mut self, section: Section, index: usize, text: &str) -> Option<String> {
         let entity: T = serde_json::from_str(text).ok()?;
         let json = json_text(&entity);
-        // A key that is there twice has been dropped, and `value` spells -0 as 0.
-        let colons = |json: &str| json.bytes().filter(|byte| *byte == b':').count();
-        if colons(&json) != colons(text) || json.contains("-0.0") {
+        // `value` reports a key that is there twice, and spells -0 as 0.
+        if has_a_key_twice(text) || json.contains("-0.0") {
             return None;
         }
         Some(if self.names_blocks && section == Section::Schedules {

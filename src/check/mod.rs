@@ -10,6 +10,7 @@ mod drift;
 mod duplicates;
 mod entity;
 mod explain;
+mod keys;
 mod landmarks;
 mod reach;
 pub mod reasoning;
@@ -84,7 +85,7 @@ impl<'a> Draft<'a> {
 
     /// Compiles and checks it, unless its copies would take more than `room` bytes.
     pub fn check(self, depth: Depth, room: u64) -> Checked {
-        let Self { document, findings: Findings { mut problems, refusals }, flawed, tables } = self;
+        let Self { document, findings: Findings { mut problems, refusals, .. }, flawed, tables } = self;
         let rules = document.rules();
         let roster =
             if tables.npcs.is_none() { Roster::of(&document.sections[Section::Npcs]) } else { Roster::default() };
@@ -176,7 +177,7 @@ fn soundness<'a>(
 
 /// One `schedules` entry against finished content.
 pub fn schedule<'c>(document: Value, content: &'c Content, atlas: &mut Atlas<'c>) -> (Schedule, Vec<Problem>) {
-    let (def, Findings { mut problems, refusals }) =
+    let (def, Findings { mut problems, refusals, .. }) =
         salvage::read::<ScheduleDef>(document, &contract::SCHEDULE, Origin::Request);
     duplicates::in_schedule(&def, At::ROOT, &mut problems);
     let mut found = Vec::new();

@@ -36,6 +36,8 @@ pub enum Origin {
 pub struct Findings {
     pub problems: Vec<Problem>,
     pub refusals: Refusals,
+    /// Of all that has broken the contract so far: the number of values, and the bytes of their pointers.
+    pub explained: (usize, usize),
 }
 
 impl Findings {
@@ -87,7 +89,7 @@ pub fn clean(
     if contract.validator.is_valid(&document) {
         return document;
     }
-    let errors: Vec<_> = if is_too_much_to_explain(&document, origin) {
+    let errors: Vec<_> = if is_too_much_to_explain(&document, origin, &mut findings.explained) {
         contract.validator.validate(&document).err().into_iter().collect()
     } else {
         contract.validator.iter_errors(&document).collect()
@@ -128,7 +130,7 @@ pub fn clean(
 
 /// Whether only its first error is looked for. A problem takes a kilobyte, so a request of a million wrong values
 /// would take gigabytes of a server.
-fn is_too_much_to_explain(document: &Value, origin: Origin) -> bool {
+fn is_too_much_to_explain(document: &Value, origin: Origin, explained: &mut (usize, usize)) -> bool {
     const MOST_VALUES_OF_A_REQUEST: usize = 10_000;
     /// The number of values, and the bytes of their pointers.
     fn measure(value: &Value, pointer: usize) -> (usize, usize) {
@@ -142,7 +144,13 @@ fn is_too_much_to_explain(document: &Value, origin: Origin) -> bool {
         }
     }
     let (values, pointer_bytes) = measure(document, 0);
-    (origin == Origin::Request && values > MOST_VALUES_OF_A_REQUEST) || are_out_of_proportion(values, pointer_bytes)
+    let with_these = (explained.0 + values, explained.1 + pointer_bytes);
+    let is_too_much = (origin == Origin::Request && values > MOST_VALUES_OF_A_REQUEST)
+        || are_out_of_proportion(with_these.0, with_these.1);
+    if !is_too_much {
+        *explained = with_these;
+    }
+    is_too_much
 }
 
 /// Gives the pointer of what went. No list is shortened, so every other pointer stays true.

@@ -99,6 +99,7 @@ pub fn run() -> ExitCode {
     unsafe {
         trust::prepare(words());
     }
+    crate::store::machine::give_back_memory_promptly();
     let result = match start_threads() {
         Ok(runtime) => {
             let result = runtime.block_on(dispatch(command));

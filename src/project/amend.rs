@@ -1,5 +1,7 @@
 //! One entity put or deleted, without reading the tables or the repeatable files again.
 
+use std::ops::Range;
+
 use super::builder::Builder;
 use super::compose::{Composed, SPELLING_SECTIONS};
 use super::provenance::{Composition, Stretch};
@@ -41,7 +43,7 @@ impl<'a> Amendment<'a> {
         Some(amendment)
     }
 
-    fn stretches(&self) -> impl Iterator<Item = (&Stretch, std::ops::Range<usize>)> {
+    fn stretches(&self) -> impl Iterator<Item = (&Stretch, Range<usize>)> {
         let (all, count) =
             (&self.composition.sections[self.section], self.before.document.sections[self.section].count());
         let ends = all.iter().skip(1).map(|next| next.first).chain([count]);
@@ -57,17 +59,19 @@ impl<'a> Amendment<'a> {
         room: u64,
     ) -> Result<Built, InvalidContent> {
         let (section, old) = (self.section, &self.before.document.sections[self.section]);
-        let (rows, mut entities, mut stretches) = (&builder.tables.sections[section], Writer::default(), Vec::new());
-        let (mut readers, mut put) = (rows.readers(), None);
+        let (rows, mut stretches, mut put) = (&builder.tables.sections[section], Vec::new(), None);
+        let mut copies = Copies::default();
         for (seq, run) in &rows.runs {
-            put = put.or((run.batch > 0).then_some(entities.count()));
-            stretches.push(Stretch { first: entities.count(), first_seq: Some(*seq), origin: run.origin.clone() });
-            entities.copy(&mut readers[run.batch], run.indexes.clone());
+            put = put.or((run.batch > 0).then_some(copies.count));
+            stretches.push(Stretch { first: copies.count, first_seq: Some(*seq), origin: run.origin.clone() });
+            copies.add(run.batch, run.indexes.clone());
         }
         for (stretch, indexes) in self.stretches().filter(|(stretch, _)| stretch.first_seq.is_none()) {
-            stretches.push(Stretch { first: entities.count(), ..stretch.clone() });
-            entities.copy(&mut readers[0], indexes);
+            stretches.push(Stretch { first: copies.count, ..stretch.clone() });
+            copies.add(0, indexes);
         }
+        let (mut entities, mut readers) = (Writer::default(), rows.readers());
+        copies.ranges.into_iter().for_each(|(batch, indexes)| entities.copy(&mut readers[batch], indexes));
         let put = put.filter(|index| change.removed.len() == 1 || *index == old.count());
 
         let mut document = self.before.document.clone();
@@ -76,5 +80,22 @@ impl<'a> Amendment<'a> {
         self.composition.blocks.retain(|seq, _| section != Section::Schedules || !change.removed.contains(seq));
         let tables = compile::Tables::after_an_edit(&self.before.content, &document, section, put);
         Composed::of(document, self.composition).check(tables, builder.report, depth, room)
+    }
+}
+
+/// What to copy from each batch. Neighbours are joined, since only a range that spans a whole part can share it.
+#[derive(Default)]
+struct Copies {
+    ranges: Vec<(usize, Range<usize>)>,
+    count: usize,
+}
+
+impl Copies {
+    fn add(&mut self, batch: usize, indexes: Range<usize>) {
+        self.count += indexes.len();
+        match self.ranges.last_mut() {
+            Some((its_batch, last)) if *its_batch == batch && last.end == indexes.start => last.end = indexes.end,
+            _ => self.ranges.push((batch, indexes)),
+        }
     }
 }

@@ -7,7 +7,7 @@ use super::file::File;
 use super::replace::Change;
 use super::report::Report;
 use super::rows::{Origin, Rows, Run};
-use super::{Built, Seed, Seeds};
+use super::{Built, Seed, Seeds, Workers};
 use crate::check::Depth;
 use crate::content::Id;
 use crate::content::compile;
@@ -88,17 +88,18 @@ impl ReadSeed<'_> {
 pub struct Builder<'s> {
     pub(super) tables: Tables,
     pub(super) report: Report<'s>,
+    workers: Workers,
 }
 
 impl<'s> Builder<'s> {
     /// `first_pending` is the number of the first seed that is not applied yet.
-    pub fn new(seeds: &'s Seeds, first_pending: Option<i64>) -> Self {
-        Self { tables: Tables::default(), report: Report::new(seeds, first_pending) }
+    pub fn new(seeds: &'s Seeds, first_pending: Option<i64>, workers: Workers) -> Self {
+        Self { tables: Tables::default(), report: Report::new(seeds, first_pending), workers }
     }
 
     /// For a folder with no SQL seed. `room` is the memory that the content may expand to.
-    pub fn build(seeds: &'s Seeds, depth: Depth, room: u64) -> Result<Built, InvalidContent> {
-        let mut builder = Self::new(seeds, Some(i64::MIN));
+    pub fn build(seeds: &'s Seeds, depth: Depth, room: u64, workers: Workers) -> Result<Built, InvalidContent> {
+        let mut builder = Self::new(seeds, Some(i64::MIN), workers);
         for seed in seeds.numbered().iter().filter(|seed| !seed.is_blank()) {
             builder.read(seed).into_iter().for_each(|read| drop(builder.lay(read)));
         }
@@ -120,7 +121,7 @@ impl<'s> Builder<'s> {
 
     /// None if its text cannot be read.
     pub fn read(&mut self, seed: &'s Seed) -> Option<ReadSeed<'s>> {
-        match File::read(&seed.source, true, Some(&Spellings::default())) {
+        match File::read(&seed.source, true, Some(&Spellings::default()), self.workers) {
             (Some(file), problems) => Some(ReadSeed { seed, file, problems }),
             (None, problems) => {
                 self.report.add_unapplied(seed, problems, &seed.source.text);
@@ -144,7 +145,7 @@ impl<'s> Builder<'s> {
 
     /// Adds the repeatable files, and checks the whole.
     pub fn finish(mut self, depth: Depth, room: u64) -> Result<Built, InvalidContent> {
-        let composed = Composer::compose(self.tables, &mut self.report);
+        let composed = Composer::compose(self.tables, &mut self.report, self.workers);
         composed.check(compile::Tables::default(), self.report, depth, room)
     }
 }

@@ -10,7 +10,7 @@ use super::provenance::{Composition, RowName, Stretch, Tracer};
 use super::report::Report;
 use super::rows::{Origin, Rows, Run};
 use super::sheets::Followers;
-use super::{Built, Project, Seed};
+use super::{Built, Project, Seed, Workers};
 use crate::check::{self, Checked, Depth, Draft, EntityReader, Findings};
 use crate::content::document::{Document, Entities, Head, Section, Writer, parsed};
 use crate::content::{Names, ScheduleId, compile};
@@ -52,8 +52,13 @@ pub(super) struct Composer {
     blocks: HashMap<usize, Vec<Block>>,
 }
 
-fn read_repeatable<'s>(seed: &'s Seed, spellings: &Spellings, report: &mut Report) -> Option<(&'s Seed, Document)> {
-    match File::read(&seed.source, false, Some(spellings)) {
+fn read_repeatable<'s>(
+    seed: &'s Seed,
+    spellings: &Spellings,
+    report: &mut Report,
+    workers: Workers,
+) -> Option<(&'s Seed, Document)> {
+    match File::read(&seed.source, false, Some(spellings), workers) {
         (Some(mut file), problems) => {
             report.add_file(seed, problems, &mut file);
             Some((seed, file.document))
@@ -66,12 +71,12 @@ fn read_repeatable<'s>(seed: &'s Seed, spellings: &Spellings, report: &mut Repor
 }
 
 impl Composer {
-    pub fn compose(mut tables: Tables, report: &mut Report) -> Composed {
+    pub fn compose(mut tables: Tables, report: &mut Report, workers: Workers) -> Composed {
         let (reader, spellings) = (EntityReader::new(check::Origin::File, false), Spellings::new());
         let mut composer = Self { composed: Composed::default(), reader, spellings, blocks: HashMap::new() };
         let (sheets, plain): (Vec<_>, Vec<_>) = report.seeds.repeatable().iter().partition(|it| it.source.is_sheet());
         let mut files: Vec<_> =
-            plain.into_iter().filter_map(|seed| read_repeatable(seed, &composer.spellings, report)).collect();
+            plain.into_iter().filter_map(|seed| read_repeatable(seed, &composer.spellings, report, workers)).collect();
         for (_, document) in &files {
             SPELLING_SECTIONS.into_iter().for_each(|section| composer.learn(section, &document.sections[section]));
         }
@@ -89,7 +94,7 @@ impl Composer {
             composer.learn(section, &entities);
             composer.composed.document.sections[section] = entities;
         }
-        files.extend(sheets.into_iter().filter_map(|seed| read_repeatable(seed, &composer.spellings, report)));
+        files.extend(sheets.into_iter().filter_map(|seed| read_repeatable(seed, &composer.spellings, report, workers)));
 
         let mut composed = Composed { findings: composer.reader.findings, ..composer.composed };
         composed.document.states_its_format = true;

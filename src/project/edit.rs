@@ -1,7 +1,7 @@
 //! One entity written or deleted, through the same checks as a seed.
 
 use super::builder::Tables;
-use super::{Amendment, Builder, Built, Change, Composition, Project, Seed, Seeds};
+use super::{Amendment, Builder, Built, Change, Composition, Project, Seed, Seeds, Workers};
 use crate::check::Depth;
 use crate::content::Id;
 use crate::content::document::Section;
@@ -65,7 +65,7 @@ impl Edit {
     /// For content that has no tables or files behind it.
     pub fn apply_to(&self, before: &Project) -> Result<Option<Built>, InvalidContent> {
         let seeds = Seeds::stored(self.seed(-1), Vec::new());
-        let mut builder = Builder::new(&seeds, Some(-1));
+        let mut builder = Builder::new(&seeds, Some(-1), Workers::THIS_THREAD);
         let amendment = Amendment::begin(before, Composition::of_a_revision(), self.section(), &mut builder);
         if amendment.is_none() {
             builder.tables = Tables::of(&before.document);

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use serde_json::{Map, Value};
 
+use super::Workers;
 use crate::check::{EntityReader, Findings, Origin};
-use crate::content::document::{Document, Section, Writer};
+use crate::content::document::{Document, Entities, MOST_IN_A_PART, Section, Writer};
 use crate::problem::{At, Problem};
 use crate::source::{Shape, Source, Spellings};
 
@@ -18,11 +19,16 @@ pub struct File {
 impl File {
     /// None if the text is beyond reading. Also gives the problems of the text, each at its line.
     /// A sheet's words are spelt as `spellings` has them.
-    pub fn read(source: &Source, names_blocks: bool, spellings: Option<&Spellings>) -> (Option<Self>, Vec<Problem>) {
+    pub fn read(
+        source: &Source,
+        names_blocks: bool,
+        spellings: Option<&Spellings>,
+        workers: Workers,
+    ) -> (Option<Self>, Vec<Problem>) {
         let origin = if matches!(source.shape, Shape::Entity { .. }) { Origin::Request } else { Origin::File };
         let reader = || EntityReader::new(origin, names_blocks);
         if source.shape == Shape::Whole
-            && let Some((file, problems)) = Self::entity_by_entity(source, reader())
+            && let Some((file, problems)) = Self::entity_by_entity(source, &reader, workers)
         {
             return (Some(file), source.place(problems));
         }
@@ -34,23 +40,33 @@ impl File {
     }
 
     /// None if the text has a fault of syntax, which a parser of the whole of it explains best.
-    fn entity_by_entity(source: &Source, mut reader: EntityReader) -> Option<(Self, Vec<(Problem, Range<usize>)>)> {
+    fn entity_by_entity(
+        source: &Source,
+        new_reader: &(impl Fn() -> EntityReader + Sync),
+        workers: Workers,
+    ) -> Option<(Self, Vec<(Problem, Range<usize>)>)> {
+        let mut reader = new_reader();
         let (mut document, mut frame, mut problems) = (Document::default(), Map::new(), Vec::new());
-        let mut parse = |span, at: At| {
-            let (value, found) = source.parse_part(span, at);
-            problems.extend(found);
-            value
-        };
+        let mut parse = |span, at: At| source.parse_part(span, at, &mut problems);
         for member in source.outline()? {
             let (at, mut entities) = (At::ROOT.key(&member.key), Writer::default());
             match (member.key.parse::<Section>(), member.entries) {
                 (Ok(section), Some(spans)) if section.is_a_list() => {
-                    for (index, span) in spans.into_iter().enumerate() {
-                        let json = match reader.text(section, index, &source.text[span.clone()]) {
-                            Some(json) => json,
-                            None => reader.value(section, index, parse(span, at.index(index))?)?,
-                        };
-                        entities.push(&json);
+                    let chunks: Vec<_> = spans.chunks(MOST_IN_A_PART).collect();
+                    let read = workers.map(&chunks, |spans| faultless(source, section, spans, new_reader()));
+                    for (spans, read) in chunks.into_iter().zip(read) {
+                        if let Some(read) = read {
+                            entities.copy(&mut read.reader(), 0..read.count());
+                            continue;
+                        }
+                        for span in spans {
+                            let index = entities.count();
+                            let json = match reader.text(section, index, &source.text[span.clone()]) {
+                                Some(json) => json,
+                                None => reader.value(section, index, parse(span.clone(), at.index(index))?)?,
+                            };
+                            entities.push(&json);
+                        }
                     }
                     document.sections[section] = entities.finish();
                 }
@@ -91,4 +107,11 @@ impl File {
     pub fn flawed(&self) -> impl Iterator<Item = Section> {
         self.findings.problems.iter().filter_map(|problem| problem.pointer.split('/').nth(1)?.parse().ok())
     }
+}
+
+/// None unless all of these entities are plain JSON with nothing to report.
+fn faultless(source: &Source, section: Section, spans: &[Range<usize>], mut reader: EntityReader) -> Option<Entities> {
+    let entities: Option<Entities> =
+        spans.iter().map(|span| reader.text(section, 0, &source.text[span.clone()])).collect();
+    entities.filter(|_| reader.findings.problems.is_empty())
 }

@@ -20,6 +20,7 @@ mod report;
 mod rows;
 mod seeds;
 mod sheets;
+mod workers;
 
 use std::sync::Arc;
 
@@ -31,6 +32,7 @@ pub use provenance::Composition;
 pub use replace::Change;
 pub use rows::{Origin, Rows, RowsReader};
 pub use seeds::{Seed, Seeds, ending, is_meant_as_a_seed, is_sheet, number_of};
+pub use workers::Workers;
 
 use crate::check::{Checked, Depth, Draft};
 use crate::content::document::Document;
@@ -62,7 +64,7 @@ pub struct Built {
 impl Project {
     /// From one JSON content file. `room` is the memory that the content may expand to.
     pub fn from_json(source: &Source, depth: Depth, room: u64) -> Result<Built, InvalidContent> {
-        let (file, mut problems) = File::read(source, false, None);
+        let (file, mut problems) = File::read(source, false, None, Workers::THIS_THREAD);
         let Some(File { document, findings }) = file else { return Err(InvalidContent { problems }) };
         let depth = if problems.is_empty() { depth } else { Depth::Errors };
         let Checked { content, problems: warnings } = Draft { findings, ..Draft::of(&document) }.check(depth, room);
@@ -73,7 +75,7 @@ impl Project {
 
     /// From the JSON of a revision, which is checked as any file is. Its problems have no lines.
     pub fn from_a_revision(source: &Source, depth: Depth) -> Result<Self, InvalidContent> {
-        let (file, problems) = File::read(source, false, None);
+        let (file, problems) = File::read(source, false, None, Workers::THIS_THREAD);
         let Some(File { document, findings }) = file else { return Err(InvalidContent { problems }) };
         Self::checked(Draft { findings, ..Draft::of(&document) }, depth)
     }

@@ -26,7 +26,11 @@ pub fn overlay(base: &Document, patch: Value, room: u64) -> Result<Project, Vec<
     if !file.findings.problems.is_empty() {
         return Err(file.findings.problems);
     }
-    let composed = Composer::compose(tables, &mut Report::new(&Seeds::stored(None, Vec::new()), None));
+    let composed = Composer::compose(
+        tables,
+        &mut Report::new(&Seeds::stored(None, Vec::new()), None),
+        super::Workers::THIS_THREAD,
+    );
     let Checked { content, problems } = Draft::of(&composed.document).check(Depth::Errors, room);
     let in_patch = |problem: Problem| {
         let pointer = Section::entity_at(&problem.pointer).and_then(|(section, index, rest)| {

@@ -60,7 +60,7 @@ impl<'a> Report<'a> {
         let flawed: Vec<Section> =
             Section::ALL.into_iter().filter(|it| file.flawed().any(|other| other == *it)).collect();
         self.flawed.extend(flawed);
-        let Findings { problems: by_pointer, refusals } = std::mem::take(&mut file.findings);
+        let Findings { problems: by_pointer, refusals, .. } = std::mem::take(&mut file.findings);
         let known = by_pointer.iter().map(|problem| (problem.code, problem.pointer.clone())).collect();
         self.by_seed.insert(seed.number, InSeed { placed, by_pointer, by_span: Vec::new(), refusals, known });
     }

@@ -10,7 +10,7 @@ use super::errors::status;
 use crate::check::Depth;
 use crate::problem::Problem;
 use crate::store::journal::Journal;
-use crate::store::{Revision, Store, StoreError, machine};
+use crate::store::{Database, Revision, Store, StoreError, machine};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{MutexGuard, Weak};
 use tonic::{Code, Status};
@@ -32,12 +32,13 @@ pub struct Revisions {
     /// Those that may still be in memory, so that worlds share them.
     known: std::sync::Mutex<BTreeMap<i64, Weak<Revision>>>,
     findings: RwLock<Option<Arc<Findings>>>,
-    /// False if the database is in memory.
-    is_stored: bool,
+    database: Database,
     /// None once the server has stopped.
     store: Mutex<Option<Store>>,
     /// Writes wait for it without a thread, since the one under way may need another.
     writing: Arc<Mutex<()>>,
+    /// Held while an old revision is read, so that it is read once, and not deleted meanwhile.
+    reading: Mutex<()>,
     imaging: Mutex<()>,
 }
 
@@ -49,9 +50,10 @@ impl Revisions {
             newest: watch::Sender::new(first),
             known,
             findings: RwLock::default(),
-            is_stored: !store.is_in_memory(),
+            database: store.database().clone(),
             store: Mutex::new(Some(store)),
             writing: Arc::default(),
+            reading: Mutex::default(),
             imaging: Mutex::default(),
         }
     }
@@ -101,17 +103,33 @@ impl Revisions {
         if let Some(revision) = in_memory() {
             return Ok(Some(revision));
         }
-        // Whoever had the store before may have read it.
-        let (mut store, known) = (self.store.lock().await, in_memory());
-        let Some(store) = store.as_mut().filter(|_| known.is_none()) else { return Ok(known) };
-        let revision = store.numbered(number).await?.map(Arc::new);
+        let _turn = self.reading.lock().await;
+        if let Some(revision) = in_memory() {
+            return Ok(Some(revision));
+        }
+        let revision = self.read(number).await?.map(Arc::new);
         self.known().extend(revision.iter().map(|it| (number, Arc::downgrade(it))));
         Ok(revision)
+    }
+
+    /// On a connection of its own, so that a world does not wait for the checks of a write.
+    async fn read(&self, number: i64) -> Result<Option<Revision>, StoreError> {
+        if self.database == Database::Memory {
+            let mut store = self.store.lock().await;
+            let Some(store) = store.as_mut() else { return Ok(None) };
+            return store.numbered(number).await;
+        }
+        let mut store = Store::open_to_read(&self.database).await?;
+        let revision = store.numbered(number).await;
+        store.close().await;
+        revision
     }
 
     /// Deletes the old revisions that no world names.
     pub async fn trim(&self, journal: &Journal) -> Result<(), StoreError> {
         let mut store = self.store.lock().await;
+        // A reader may be waiting for the store, so this gives way until the next time.
+        let Ok(_turn) = self.reading.try_lock() else { return Ok(()) };
         // A world holds its revision in memory before it stores the number.
         let mut in_use: BTreeSet<i64> = self.known().keys().copied().collect();
         in_use.extend(journal.revisions_in_use().await?);
@@ -204,7 +222,8 @@ impl Revisions {
         // Whoever is about to close the store waits for those that are being made.
         let _turn = self.imaging.lock().await;
         let mut lacking: Vec<_> = self.known().values().filter_map(Weak::upgrade).collect();
-        lacking.retain(|revision| self.is_stored && revision.number > 0 && revision.lacks_an_image());
+        lacking
+            .retain(|revision| self.database != Database::Memory && revision.number > 0 && revision.lacks_an_image());
         for revision in lacking {
             let Ok(Some(image)) = tokio::task::spawn_blocking(move || revision.missing_image()).await else { continue };
             if let Some(Err(error)) = self.with_store(async move |store, _| store.keep(image).await).await {

@@ -9,7 +9,7 @@ use super::revisions::{Findings, Revisions};
 use crate::check::Depth;
 use crate::problem::{Code, Problem};
 use crate::project::Seeds;
-use crate::store::{Migrated, Replay, Stamp, Store, StoreError};
+use crate::store::{Database, Migrated, Replay, Stamp, Store, StoreError};
 
 /// Looking at sizes and times works on network and container mounts too, where notices of changes often do not.
 const INTERVAL: Duration = Duration::from_millis(100);
@@ -56,7 +56,8 @@ async fn reload(store: &mut Store, folder: &Path, room: u64) -> Result<Migrated,
     match store.migrate(&seeds, Replay::Pending, Depth::DryRun, room).await {
         // With no file there is no history to protect, so numbered seeds may be edited too.
         Err(StoreError::Content(invalid))
-            if store.is_in_memory() && invalid.problems.iter().any(|it| it.code == Code::SeedHistory) =>
+            if *store.database() == Database::Memory
+                && invalid.problems.iter().any(|it| it.code == Code::SeedHistory) =>
         {
             tracing::info!("a numbered seed has changed, so all are applied afresh, without what was written by RPC");
             store.migrate(&seeds, Replay::All, Depth::DryRun, room).await

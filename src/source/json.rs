@@ -29,21 +29,24 @@ const STRICT: ParseOptions = ParseOptions {
 impl Source {
     /// The document, unless its syntax is broken, and the problems of its text.
     pub fn parse_json(&self) -> (Option<Value>, Vec<Problem>) {
-        let (document, problems) = parse(&self.text, At::ROOT);
+        let mut problems = Vec::new();
+        let document = parse(&self.text, At::ROOT, &mut problems);
         (document, self.place(problems))
     }
 
-    /// The same for one value of the text, which is at that pointer. Its problems have yet to be placed.
-    pub fn parse_part(&self, part: Range<usize>, at: At) -> (Option<Value>, Vec<Placed>) {
-        let (value, mut problems) = parse(&self.text[part.clone()], at);
-        problems.iter_mut().for_each(|(_, span)| *span = part.start + span.start..part.start + span.end);
-        (value, problems)
+    /// The same for one value of the text, which is at that pointer. It adds to problems that have yet to be placed.
+    pub fn parse_part(&self, part: Range<usize>, at: At, problems: &mut Vec<Placed>) -> Option<Value> {
+        let known = problems.len();
+        let value = parse(&self.text[part.clone()], at, problems);
+        problems[known..].iter_mut().for_each(|(_, span)| *span = part.start + span.start..part.start + span.end);
+        value
     }
 }
 
 /// JSON that stands inside something else, such as a table's cell. Its problems have pointers below `at`.
 pub fn parse_fragment(text: &str, at: At) -> (Option<Value>, Vec<Problem>) {
-    let (document, problems) = parse(text, at);
+    let mut problems = Vec::new();
+    let document = parse(text, at, &mut problems);
     (document, problems.into_iter().map(|(problem, _)| problem).collect())
 }
 
@@ -65,10 +68,10 @@ pub(super) fn span(node: &impl Ranged) -> Range<usize> {
     node.start()..node.end()
 }
 
-fn parse(text: &str, at: At) -> (Option<Value>, Vec<Placed>) {
-    let mut problems = Vec::new();
+fn parse(text: &str, at: At, problems: &mut Vec<Placed>) -> Option<Value> {
+    let known = problems.len();
     let document = match syntax_tree(text) {
-        Ok(Some(tree)) => Some(convert(tree, at, &mut problems)),
+        Ok(Some(tree)) => Some(convert(tree, at, problems)),
         Ok(None) => {
             problems.push((Problem::new(Code::Syntax, at, "there is no JSON here", "write at least `{}`"), 0..0));
             None
@@ -78,8 +81,8 @@ fn parse(text: &str, at: At) -> (Option<Value>, Vec<Placed>) {
             None
         }
     };
-    let is_sound = problems.iter().all(|(problem, _)| problem.code != Code::Syntax);
-    (document.filter(|_| is_sound), problems)
+    let is_sound = problems[known..].iter().all(|(problem, _)| problem.code != Code::Syntax);
+    document.filter(|_| is_sound)
 }
 
 fn has_room(problems: &[Placed]) -> bool {

@@ -86,18 +86,22 @@ impl<'a> Tokens<'a> {
     }
 
     /// The span of the value that starts with this token.
-    fn value(&mut self, mut token: Token<'a>) -> Option<Range<usize>> {
-        let (start, mut depth) = (self.0.token_start(), 0_usize);
-        loop {
-            match token {
-                Token::OpenBrace | Token::OpenBracket => depth += 1,
-                Token::CloseBrace | Token::CloseBracket => depth = depth.checked_sub(1)?,
-                _ => {}
+    fn value(&mut self, first: Token) -> Option<Range<usize>> {
+        let start = self.0.token_start();
+        let mut depth = match first {
+            Token::OpenBrace | Token::OpenBracket => 1_usize,
+            Token::CloseBrace | Token::CloseBracket => return None,
+            _ => 0,
+        };
+        while depth > 0 {
+            // Each token is looked at where it lies, since moving it takes longer than scanning it.
+            match &self.0.scan() {
+                Ok(Some(Token::OpenBrace | Token::OpenBracket)) => depth += 1,
+                Ok(Some(Token::CloseBrace | Token::CloseBracket)) => depth -= 1,
+                Ok(Some(_)) => {}
+                Ok(None) | Err(_) => return None,
             }
-            if depth == 0 {
-                return Some(start..self.0.token_end());
-            }
-            token = self.next()?;
         }
+        Some(start..self.0.token_end())
     }
 }

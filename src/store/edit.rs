@@ -9,7 +9,7 @@ use super::seed::repeatables;
 use super::tables::{self, Mirror, change_count, directly, lowest_seed, stop_counting_changes};
 use super::{Database, Fault, Receipt, Revision, Store, StoreError, end, receipts};
 use crate::content::document::Section;
-use crate::project::{Amendment, Builder, Built, Change, Edit, Seeds};
+use crate::project::{Amendment, Builder, Built, Change, Edit, Seeds, Workers};
 
 pub enum Edited {
     /// For a trial, the revision as it would be, under the number that it was tried on.
@@ -27,7 +27,7 @@ impl Store {
         edit: Edit,
         on: &Revision,
         is_trial: bool,
-        receipt: impl FnOnce(&Revision) -> Option<Receipt>,
+        receipt: impl FnMut(&Revision) -> Option<Receipt>,
     ) -> Result<Edited, StoreError> {
         let edited = match self.database {
             Database::Postgres(_) => self.edit_shared(&edit, on, is_trial, receipt).await,
@@ -49,8 +49,21 @@ struct Tried {
     change: Change,
     /// As `Composed` has them.
     files: String,
-    /// It holds while the count of changes is still this.
+    /// It holds while this does.
+    standing: Standing,
+}
+
+/// What any other write would change.
+#[derive(PartialEq, Eq)]
+struct Standing {
     changes: i64,
+    next_revision: i64,
+}
+
+impl Standing {
+    fn of(db: &Direct) -> Result<Self, Fault> {
+        Ok(Self { changes: change_count(db)?, next_revision: revisions::next_number(db)? })
+    }
 }
 
 async fn edit_tables(
@@ -58,31 +71,33 @@ async fn edit_tables(
     edit: &Edit,
     on: &Revision,
     is_trial: bool,
-    receipt: impl FnOnce(&Revision) -> Option<Receipt>,
+    mut receipt: impl FnMut(&Revision) -> Option<Receipt>,
 ) -> Result<Edited, Fault> {
     loop {
-        let Tried { built, change, files, changes } = match try_out(connection, edit, on).await? {
+        let Tried { built, change, files, standing } = match try_out(connection, edit, on).await? {
             Ok(tried) => tried,
             Err(outcome) => return Ok(outcome),
         };
-        let content = Storable::of(&built)?;
+        let note = Composed::note(&built.composition, files);
+        let is_new = !is_trial && built.project.content.checksum != on.checksum();
+        let revision = Revision::new(if is_new { standing.next_revision } else { on.number }, built);
+        let (content, receipt) = (Storable::of(&revision.project)?, receipt(&revision));
         if is_trial {
-            let revision = Revision::new(on.number, built);
-            receipt(&revision);
             return Ok(Edited::Done(revision));
         }
         let mut writing = connection.begin_with("BEGIN IMMEDIATE").await?;
         let write = |db: &mut Direct| {
-            if change_count(db)? != changes {
+            if Standing::of(db)? != standing {
                 return Ok(None);
             }
             stop_counting_changes(db)?;
             tables::write(db, &[change])?;
-            Composed::store(db, &content, &files).map(Some)
+            note.store(db, &content).map(Some)
         };
-        let Some((number, _)) = directly(&mut writing, write).await? else { continue };
-        let revision = Revision::new(number, built);
-        let stored = match receipt(&revision) {
+        if directly(&mut writing, write).await?.is_none() {
+            continue;
+        }
+        let stored = match receipt {
             Some(receipt) => receipts::store(&mut Db::Sqlite(&mut writing), &receipt).await,
             None => Ok(()),
         };
@@ -104,10 +119,10 @@ async fn try_out(
         // No two writes may share a number, or one's problems would be looked for in the other's text.
         let number = lowest_seed(db)? - 1;
         let seeds = Seeds::stored(edit.seed(number), repeatables::stored(db)?);
-        Ok((number, seeds, Composed::load(db, on.number), change_count(db)?))
+        Ok((number, seeds, Composed::load(db, on.number), Standing::of(db)?))
     };
-    let (number, seeds, composed, changes) = directly(&mut reading, look).await?;
-    let mut mirror = Mirror::new(Builder::new(&seeds, Some(number)));
+    let (number, seeds, composed, standing) = directly(&mut reading, look).await?;
+    let mut mirror = Mirror::new(Builder::new(&seeds, Some(number), Workers::THIS_THREAD));
     let begin = |Composed { files, composition }| {
         Some((Amendment::begin(&on.project, composition, edit.section(), &mut mirror.builder)?, files))
     };
@@ -117,7 +132,7 @@ async fn try_out(
     }
     reading.rollback().await?;
     let files = files.unwrap_or_else(|| Composed::files_of(&seeds));
-    let tried = edit.apply(mirror.builder, amendment)?.map(|(built, change)| Tried { built, change, files, changes });
+    let tried = edit.apply(mirror.builder, amendment)?.map(|(built, change)| Tried { built, change, files, standing });
     Ok(tried.ok_or(Edited::NotInTheTables))
 }
 

@@ -1,8 +1,11 @@
-//! How much memory this process can have.
+//! The memory and the cores that this process can have.
 
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use sysinfo::{Pid, Process, ProcessRefreshKind, ProcessesToUpdate, System};
+
+use crate::project::Workers;
 
 /// This process, with its memory as it is now.
 pub fn refresh(system: &mut System) -> Option<&Process> {
@@ -24,7 +27,33 @@ pub fn free_memory() -> u64 {
     memory().saturating_sub(resident.unwrap_or(0))
 }
 
-/// mimalloc keeps what was freed for a second or more, and for good while nothing is allocated.
+/// This thread works too, so it does not matter if no other can be started.
+pub const EVERY_CORE: Workers = Workers(|count, job| {
+    const FEWEST_JOBS_FOR_A_THREAD: usize = 8;
+    let next = AtomicUsize::new(0);
+    let work =
+        || std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|it| *it < count).for_each(job);
+    std::thread::scope(|scope| {
+        for _ in 1..std::thread::available_parallelism().map_or(1, usize::from).min(count / FEWEST_JOBS_FOR_A_THREAD) {
+            _ = std::thread::Builder::new().spawn_scoped(scope, work);
+        }
+        work();
+    });
+});
+
+/// By default mimalloc waits a second. What a load keeps then lands on pages that it has dirtied, and holds them all.
+pub fn give_back_memory_promptly() {
+    /// `mi_option_purge_delay`, which the bindings do not name.
+    const PURGE_DELAY: libmimalloc_sys::mi_option_t = 15;
+    const MILLISECONDS: std::ffi::c_long = 10;
+    // SAFETY: it is called before any other thread runs.
+    #[allow(unsafe_code)]
+    unsafe {
+        libmimalloc_sys::mi_option_set_default(PURGE_DELAY, MILLISECONDS);
+    }
+}
+
+/// mimalloc keeps what was freed for good while nothing is allocated.
 pub fn give_back_freed_memory() {
     // SAFETY: any thread may call it at any time, and it touches no block that is in use.
     #[allow(unsafe_code)]

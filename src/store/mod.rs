@@ -72,8 +72,8 @@ impl Store {
         Ok(Self { database: database.clone(), link: link.map_err(|fault| fault.in_database(database))? })
     }
 
-    pub fn is_in_memory(&self) -> bool {
-        self.database == Database::Memory
+    pub fn database(&self) -> &Database {
+        &self.database
     }
 
     /// In a call of an SQL seed that has been refused for its time.

@@ -50,7 +50,7 @@ pub use command::*;
 pub use glance::{Furnishing, Glance, Occupant};
 pub use input::{Input, InputKind, Outcome, kinds};
 pub use queues::LongWait;
-pub use save::{Change, Envelope, Fate, Handover, HasRoom, Loaded, Saved, Unopened, Unreadable};
+pub use save::{Change, Envelope, Fate, Handover, HasRoom, Loaded, SAVE_FORMAT, Saved, Unopened, Unreadable};
 pub use state::{Cause, Policy, Settings};
 pub use view::*;
 

@@ -69,6 +69,9 @@ fn a_start_with_nothing_changed_reads_the_image_alone_and_damaged_parts_are_name
     assert_eq!(project.sql("SELECT CAST(changes AS TEXT) FROM composition"), before);
     project.sql("DELETE FROM content_images");
     project.run("check town.db").expect(2, "content revision 1 does not match its checksum");
+    project.migrate().expect(0, "up to date at revision 1");
+    project.sql("DELETE FROM content_images");
+    project.run("export town.db").expect(0, "n7999");
 }
 
 #[test]
@@ -139,6 +142,25 @@ fn the_checks_of_an_edit_or_a_migration_need_no_lock() {
 }
 
 #[test]
+fn an_old_revision_is_read_while_a_write_is_under_way() {
+    let project = Project::new(&[("1_town.json", r#"{"locations": [{"id": "h0"}], "schedules": [{"id": "s"}]}"#)]);
+    let (server, runtime) = (project.serve(), tokio::runtime::Runtime::new().unwrap());
+    for index in [5, 6] {
+        put(&server, npc(index, 0), false).unwrap();
+    }
+    let mut writer = runtime.block_on(SqliteConnectOptions::new().filename(project.path("town.db")).connect()).unwrap();
+    runtime.block_on(sqlx::raw_sql("BEGIN IMMEDIATE").execute(&mut writer)).unwrap();
+    std::thread::scope(|scope| {
+        let edit = scope.spawn(|| put(&server, npc(7, 0), false));
+        std::thread::sleep(std::time::Duration::from_millis(200));
+        // Had it waited for the write, that would have given up on the lock by now.
+        server.call("GetTimeline", json!({"npcId": "n5", "endTime": 1, "contentRevision": 2})).unwrap();
+        runtime.block_on(sqlx::raw_sql("COMMIT").execute(&mut writer)).unwrap();
+        edit.join().unwrap().unwrap();
+    });
+}
+
+#[test]
 fn an_edit_stores_only_the_part_that_it_changed_and_old_revisions_stay_whole() {
     let project = large_town();
     let mut server = project.serve();
@@ -159,13 +181,28 @@ fn an_edit_stores_only_the_part_that_it_changed_and_old_revisions_stay_whole() {
 }
 
 #[test]
-fn notes_nested_as_deeply_as_a_file_may_be_last_over_a_restart() {
+fn an_edit_shares_parts_even_if_each_row_had_a_statement_of_its_own() {
+    let sql: String =
+        (0..3000).map(|index| format!("INSERT INTO npcs (id, name) VALUES ('n{index}', '{index:0100}');\n")).collect();
+    let project = Project::new(&[("1_npcs.sql", &sql)]);
+    let (server, parts) = (project.serve(), || project.sql("SELECT '' FROM content_parts").len());
+    assert_eq!(parts(), 6);
+    server.call("DeleteEntity", json!({"kind": "ENTITY_KIND_NPC", "id": "n5"})).unwrap();
+    assert_eq!(parts(), 7);
+}
+
+#[test]
+fn a_cell_nested_as_deeply_as_a_file_may_be_is_refused_in_words() {
     let meta = format!(r#"{{"deep":{}{}}}"#, "[".repeat(400), "]".repeat(400));
-    let project = Project::new(&[("1_town.json", &format!(r#"{{"npcs": [{{"id": "a", "meta": {meta}}}]}}"#))]);
-    project.migrate().expect(0, "revision 1");
-    for cache in ["SELECT ''", "DELETE FROM content_images; DELETE FROM composition"] {
-        project.sql(cache);
-        let reply = project.serve().call("GetEntity", json!({"kind": "ENTITY_KIND_NPC", "id": "a"})).unwrap();
-        assert_eq!(reply["entity"]["json"], format!(r#"{{"id":"a","meta":{meta}}}"#));
-    }
+    let project = Project::new(&[("1_a.sql", &format!("INSERT INTO npcs (id, meta) VALUES ('a', '{meta}');"))]);
+    project.migrate().expect(1, "1_a.sql:1");
+}
+
+#[test]
+fn an_edit_of_something_else_keeps_the_warnings_of_an_item() {
+    let seats = vec![json!({}); 65_536];
+    let town = json!({"locations": [{"id": "hall"}], "items": [{"id": "pew", "location": "hall", "seats": seats}]});
+    let project = Project::new(&[("1_town.json", &town.to_string())]);
+    let reply = put(&project.serve(), json!({"id": "a"}), false).unwrap();
+    assert!(reply.to_string().contains("only the first 65535"), "{reply}");
 }

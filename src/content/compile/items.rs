@@ -42,11 +42,6 @@ impl Compiler<'_, '_> {
 
     pub(super) fn item(&mut self, def: ItemDef, kinds: &mut Kinds, at: At) -> Item {
         let location = self.find_location(&def.location, at.key("location"));
-        if matches!(&def.seats, Some(SeatsDef::Listed(seats)) if seats.len() > u16::MAX.into()) {
-            let message = format!("only the first {} of these seats are used", u16::MAX);
-            let hint = "spread them over several items";
-            self.problems.push(Problem::new(Code::NoEffect, at.key("seats"), message, hint));
-        }
         let at = at.key("owner");
         let owner = match &def.owner {
             Some(OwnerDef { npc: Some(npc), .. }) => {
@@ -59,6 +54,13 @@ impl Compiler<'_, '_> {
         let position = def.position;
         Item::new(kinds.shared(def.into()), location.unwrap_or(Item::NOWHERE), position, owner)
     }
+}
+
+pub(super) fn unused_seats(item: &Item, at: At) -> Option<Problem> {
+    matches!(&item.kind.seats, Some(SeatsDef::Listed(seats)) if seats.len() > u16::MAX.into()).then(|| {
+        let message = format!("only the first {} of these seats are used", u16::MAX);
+        Problem::new(Code::NoEffect, at.key("seats"), message, "spread them over several items")
+    })
 }
 
 /// Every world holds four bytes for each.

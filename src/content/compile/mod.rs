@@ -72,6 +72,9 @@ pub fn content(input: Input, problems: &mut Vec<Problem>) -> Content {
     if let Some((index, json)) = outdated(Section::Items) {
         compiler.put_item(Arc::make_mut(&mut items), index, &json, &mut Default::default());
     }
+    // A table that is kept has no errors, but its warnings must be found again.
+    let list = At::ROOT.key(Section::Items.name());
+    problems.extend(items.rows.iter().enumerate().filter_map(|(index, it)| items::unused_seats(it, list.index(index))));
     problems.extend(items::too_many_slots(&items.rows));
     content.links = links;
     content.items = items;
@@ -113,7 +116,9 @@ pub fn schedule(def: &ScheduleDef, content: &Content, atlas: &mut Atlas, problem
 
 /// One item against finished content. Its problems point into the item itself.
 pub fn item(def: ItemDef, content: &Content, atlas: &mut Atlas, problems: &mut Vec<Problem>) -> Item {
-    Compiler { content, atlas, problems }.item(def, &mut Default::default(), At::ROOT)
+    let item = Compiler { content, atlas, problems }.item(def, &mut Default::default(), At::ROOT);
+    problems.extend(items::unused_seats(&item, At::ROOT));
+    item
 }
 
 /// The settings and facts, and the names of the other rules.

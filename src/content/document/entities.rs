@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
-const MOST_IN_A_PART: usize = 512;
+pub const MOST_IN_A_PART: usize = 512;
 /// A part ends with the entity that takes its text past this.
 const LARGEST_PART: usize = 256 << 10;
 

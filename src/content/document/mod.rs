@@ -9,7 +9,7 @@ mod section;
 use sha2::{Digest, Sha256};
 
 use super::defs::{Definitions, RuleDefs};
-pub use entities::{Entities, Part, Reader, Writer, at_any_depth, parsed};
+pub use entities::{Entities, MOST_IN_A_PART, Part, Reader, Writer, at_any_depth, parsed};
 pub use head::Head;
 pub use section::{BySection, Section};
 

@@ -32,7 +32,15 @@ impl Host {
         if self.journal.is_shared() {
             self.require_the_database()?;
             let stored = self.journal.summaries(from, most).await?.into_iter();
-            return Ok(stored.map(|(id, bytes)| (id, Ok(Summary::decode(&bytes[..]).unwrap_or_default()))).collect());
+            let read = |(id, bytes): (String, Vec<u8>)| {
+                // As below, one that cannot be read is listed by its id alone.
+                let summary = Summary::decode(&bytes[..]).unwrap_or_else(|error| {
+                    tracing::error!(world = id, "its summary cannot be read until its next commit: {error}");
+                    Summary::default()
+                });
+                (id, Ok(summary))
+            };
+            return Ok(stored.map(read).collect());
         }
         let mut all = Vec::new();
         for id in self.ids(from, most) {

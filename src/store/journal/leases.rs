@@ -8,6 +8,7 @@ use super::Journal;
 use crate::store::link::Link;
 use crate::store::link::Value::{Bytes, Int, Ints, Text};
 use crate::store::{Database, Fault, StoreError};
+use crate::world::SAVE_FORMAT;
 
 /// How to reach a replica.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -83,9 +84,9 @@ impl Leases {
             AND database = (SELECT oid FROM pg_database WHERE datname = current_database())";
         // A role that may not do it has to wait.
         _ = async { self.link.lock().await.db()?.run(end_its_commits, &[Text(world), Int(self.replica)]).await }.await;
-        let sql = "INSERT INTO leases VALUES ($1, nextval('fences'), $2, $3, $4, clock_timestamp() + $5 * interval '1 ms') \
+        let sql = "INSERT INTO leases VALUES ($1, nextval('fences'), $2, $3, $4, clock_timestamp() + $5 * interval '1 ms', $6) \
             ON CONFLICT (world) DO UPDATE SET fence = excluded.fence, owner = excluded.owner, address = excluded.address, \
-                certificate = excluded.certificate, expires_at = excluded.expires_at \
+                certificate = excluded.certificate, expires_at = excluded.expires_at, format = excluded.format \
             WHERE leases.expires_at <= clock_timestamp() OR leases.owner = excluded.owner RETURNING fence";
         let values = [
             Text(world),
@@ -93,6 +94,7 @@ impl Leases {
             Text(&self.contact.address),
             Bytes(&self.contact.certificate),
             self.term(),
+            Int(SAVE_FORMAT.into()),
         ];
         Ok(self.named(async { self.link.lock().await.db()?.column(sql, &values).await }.await)?.pop())
     }

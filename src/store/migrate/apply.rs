@@ -13,12 +13,29 @@ use crate::store::revisions::{self, Composed, Storable};
 use crate::store::seed::repeatables::Difference;
 use crate::store::seed::{SqlOutcome, history, run_sql};
 use crate::store::tables::{self, BOOKKEEPING, Mirror, change_count, directly, stop_counting_changes};
-use crate::store::{Fault, Revision, end};
+use crate::store::{Fault, Revision, end, machine};
+
+/// A steady stream of edits must not keep a migration from ever ending.
+const ATTEMPTS_WITHOUT_THE_LOCK: usize = 3;
+
+enum Attempt {
+    Done(Box<Migrated>),
+    /// Someone has changed the tables meanwhile.
+    Overtaken,
+    /// SQL must run in the database, or it is a new one, which has no other writers.
+    NeedsTheLock,
+}
 
 pub(super) async fn commit(connection: &mut SqliteConnection, job: &Job) -> Result<Migrated, Fault> {
-    let migrated = match beside_other_writers(connection, job).await? {
-        Some(migrated) => migrated,
-        None => {
+    let mut attempt = Attempt::Overtaken;
+    for _ in 0..ATTEMPTS_WITHOUT_THE_LOCK {
+        if matches!(attempt, Attempt::Overtaken) {
+            attempt = beside_other_writers(connection, job).await?;
+        }
+    }
+    let migrated = match attempt {
+        Attempt::Done(migrated) => *migrated,
+        Attempt::Overtaken | Attempt::NeedsTheLock => {
             let mut transaction = connection.begin_with("BEGIN IMMEDIATE").await?;
             let result = under_the_lock(&mut transaction, job).await;
             end(transaction, result, true).await?
@@ -41,7 +58,7 @@ impl<'s> News<'s> {
     }
 
     fn mirror(&self, job: &'s Job) -> Mirror<'s> {
-        Mirror::new(Builder::new(&job.seeds, self.pending.first().map(|seed| seed.number)))
+        Mirror::new(Builder::new(&job.seeds, self.pending.first().map(|seed| seed.number), machine::EVERY_CORE))
     }
 
     fn record(&self, db: &Direct) -> Result<(), Fault> {
@@ -54,22 +71,23 @@ impl<'s> News<'s> {
     }
 }
 
-/// Reads, checks with no lock held, and then writes. None if that cannot be done: SQL must run in the database, a new one
-/// has no other writers, and someone may have changed the tables meanwhile.
-async fn beside_other_writers(connection: &mut SqliteConnection, job: &Job) -> Result<Option<Migrated>, Fault> {
+/// Reads, checks with no lock held, and then writes.
+async fn beside_other_writers(connection: &mut SqliteConnection, job: &Job) -> Result<Attempt, Fault> {
     if job.replay == Replay::All || !has_the_newest_schema(connection).await {
-        return Ok(None);
+        return Ok(Attempt::NeedsTheLock);
     }
     let mut reading = connection.begin().await?;
     let look = |db: &mut Direct| Ok((News::of(db, job)?, revisions::newest_in(db)?, change_count(db)?));
     let (news, newest, changes) = directly(&mut reading, look).await?;
-    let Some((newest, _)) = newest.filter(|_| !news.pending.iter().any(|seed| seed.is_sql())) else { return Ok(None) };
+    let Some((newest, _)) = newest.filter(|_| !news.pending.iter().any(|seed| seed.is_sql())) else {
+        return Ok(Attempt::NeedsTheLock);
+    };
     if news.pending.is_empty()
         && news.repeatables.is_none()
         && let Some(revision) = recall(&mut reading, newest, job).await
     {
         reading.rollback().await?;
-        return Ok(Some(Migrated { applied: Vec::new(), revision, is_new_revision: false }));
+        return Ok(Attempt::Done(Box::new(Migrated { applied: Vec::new(), revision, is_new_revision: false })));
     }
     let mut mirror = news.mirror(job);
     directly(&mut reading, |db| {
@@ -80,7 +98,8 @@ async fn beside_other_writers(connection: &mut SqliteConnection, job: &Job) -> R
     reading.rollback().await?;
 
     let built = mirror.builder.finish(job.depth, job.room)?;
-    let content = Storable::of(&built)?;
+    let content = Storable::of(&built.project)?;
+    let note = Composed::note(&built.composition, Composed::files_of(&job.seeds));
     let mut writing = connection.begin_with("BEGIN IMMEDIATE").await?;
     let write = |db: &mut Direct| {
         if change_count(db)? != changes {
@@ -89,10 +108,12 @@ async fn beside_other_writers(connection: &mut SqliteConnection, job: &Job) -> R
         stop_counting_changes(db)?;
         tables::write(db, &mirror.unwritten)?;
         news.record(db)?;
-        Composed::store(db, &content, &Composed::files_of(&job.seeds)).map(Some)
+        content.mend_its_parts(db)?;
+        note.store(db, &content).map(Some)
     };
     let stored = directly(&mut writing, write).await;
-    Ok(end(writing, stored, true).await?.map(|stored| news.into_outcome(built, stored)))
+    let stored = end(writing, stored, true).await?;
+    Ok(stored.map_or(Attempt::Overtaken, |stored| Attempt::Done(Box::new(news.into_outcome(built, stored)))))
 }
 
 /// The newest revision, if nothing has changed since the tables and these files gave it.
@@ -131,7 +152,9 @@ async fn under_the_lock(connection: &mut SqliteConnection, job: &Job) -> Result<
     }
     directly(connection, |db| {
         let built = mirror.finish(db, (job.depth, job.room), |db| news.record(db))?;
-        let stored = Composed::store(db, &Storable::of(&built)?, &Composed::files_of(&job.seeds))?;
+        let content = Storable::of(&built.project)?;
+        content.mend_its_parts(db)?;
+        let stored = Composed::note(&built.composition, Composed::files_of(&job.seeds)).store(db, &content)?;
         Ok(news.into_outcome(built, stored))
     })
     .await

@@ -66,7 +66,7 @@ pub async fn build(seeds: &Seeds, depth: Depth) -> Result<Revision, StoreError> 
     }
     let seeds = seeds.clone();
     let build = move || {
-        let built = Builder::build(&seeds, depth, machine::free_memory())?;
+        let built = Builder::build(&seeds, depth, machine::free_memory(), machine::EVERY_CORE)?;
         Storable::require_room_for(&built.project).map(|()| Revision::new(1, built))
     };
     on_another_thread(build).await.map_err(|fault| fault.in_database(&Database::Memory))

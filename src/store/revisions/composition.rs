@@ -27,15 +27,27 @@ impl Composed {
         Some(Self { files, composition: postcard::from_bytes(bytes).ok()? })
     }
 
+    pub fn note(composition: &Composition, files: String) -> Note {
+        let bytes = postcard::to_extend(composition, Vec::new()).ok();
+        Note { files, bytes: bytes.map(|bytes| [&bytes[..], &crc(&bytes)].concat()) }
+    }
+}
+
+/// A `Composed` that is ready to be stored.
+pub(in crate::store) struct Note {
+    files: String,
+    bytes: Option<Vec<u8>>,
+}
+
+impl Note {
     /// Ends a write to the tables, which now give that content. Gives its revision's number, and whether that is new.
-    pub fn store(db: &Connection, content: &Storable, files: &str) -> Result<(i64, bool), Fault> {
+    pub fn store(&self, db: &Connection, content: &Storable) -> Result<(i64, bool), Fault> {
         let (number, is_new) = store(db, content)?;
         count_changes(db)?;
         db.execute("DELETE FROM composition", [])?;
-        if let Ok(mut bytes) = postcard::to_extend(&content.0.composition, Vec::new()) {
-            bytes.extend(crc(&bytes));
+        if let Some(bytes) = &self.bytes {
             let insert = "INSERT INTO composition (changes, revision, build, files, bytes) VALUES (?, ?, ?, ?, ?)";
-            db.execute(insert, (change_count(db)?, number, BUILD, files, bytes))?;
+            db.execute(insert, (change_count(db)?, number, BUILD, &self.files, bytes))?;
         }
         Ok((number, is_new))
     }

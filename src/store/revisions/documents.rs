@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 
 use crate::check::Depth;
 use crate::content::document::{Document, Part, Section};
-use crate::project::{Built, Project};
+use crate::project::Project;
 use crate::source::Source;
 use crate::store::link::{Db, Value};
 use crate::store::{Fault, LARGEST_TEXT, on_another_thread};
@@ -17,42 +17,66 @@ const LARGEST_WHOLE: usize = 256 << 10;
 const FRAME: usize = 200;
 
 /// Content that is within the limit, with all that can be worked out before the database is locked.
-pub(in crate::store) struct Storable<'a>(pub(super) &'a Built);
+pub(in crate::store) struct Storable<'a>(&'a Project);
 
 impl<'a> Storable<'a> {
     pub fn require_room_for(project: &Project) -> Result<(), Fault> {
         if project.document.size() + FRAME > LARGEST_TEXT { Err(Fault::too_large()) } else { Ok(()) }
     }
 
-    pub fn of(built: &'a Built) -> Result<Self, Fault> {
-        Self::require_room_for(&built.project)?;
-        built.project.document.parts().for_each(|(_, part)| _ = part.digest());
-        Ok(Self(built))
+    pub fn of(project: &'a Project) -> Result<Self, Fault> {
+        Self::require_room_for(project)?;
+        project.document.parts().for_each(|(_, part)| _ = part.digest());
+        Ok(Self(project))
     }
 
     pub fn checksum(&self) -> &[u8] {
-        &self.0.project.content.checksum
+        &self.0.content.checksum
     }
 
     /// Gives the new revision's number.
     pub(super) fn insert(&self, db: &Connection) -> Result<i64, Fault> {
-        let document = &self.0.project.document;
-        let is_whole = document.size() <= LARGEST_WHOLE;
-        let json = if is_whole { document.json() } else { String::new() };
-        db.execute("INSERT INTO content_revisions (checksum, document) VALUES (?, ?)", (self.checksum(), json))?;
+        let document = &self.0.document;
+        let json = if document.size() <= LARGEST_WHOLE { document.json() } else { String::new() };
+        db.execute("INSERT INTO content_revisions (checksum, document) VALUES (?, ?)", (self.checksum(), &json))?;
         let number = db.last_insert_rowid();
+        if json.is_empty() {
+            self.list_parts(db, number)?;
+        }
+        Ok(number)
+    }
+
+    fn list_parts(&self, db: &Connection, number: i64) -> Result<(), Fault> {
         let mut find = db.prepare("SELECT id FROM content_parts WHERE digest = ?")?;
         let mut add = db.prepare("INSERT INTO content_parts (digest, count, size, bytes) VALUES (?, ?, ?, ?)")?;
         let mut list =
             db.prepare("INSERT INTO revision_parts (revision, position, section, part) VALUES (?, ?, ?, ?)")?;
-        for ((section, part), position) in document.parts().filter(|_| !is_whole).zip(0_i64..) {
+        for ((section, part), position) in self.0.document.parts().zip(0_i64..) {
             let id = match find.query_one([part.digest()], |row| row.get(0)).optional()? {
                 Some(id) => id,
                 None => add.insert((part.digest(), part.count as i64, part.size as i64, &*part.packed))?,
             };
             list.execute((number, position, section.name(), id))?;
         }
-        Ok(number)
+        Ok(())
+    }
+
+    /// Before this content is stored: a part that revisions share must not hand its damage on. The newest revision, if
+    /// it is this content, may have been cut into other parts, and so takes these.
+    pub fn mend_its_parts(&self, db: &Connection) -> Result<(), Fault> {
+        let mut mend = db.prepare(
+            "UPDATE content_parts SET count = ?2, size = ?3, bytes = ?4 \
+            WHERE digest = ?1 AND (count, size, bytes) IS NOT (?2, ?3, ?4)",
+        )?;
+        for (_, part) in self.0.document.parts() {
+            mend.execute((part.digest(), part.count as i64, part.size as i64, &*part.packed))?;
+        }
+        if let Some((number, _)) = super::newest_in(db)?.filter(|(_, checksum)| checksum == self.checksum())
+            && db.execute("DELETE FROM revision_parts WHERE revision = ?", [number])? > 0
+        {
+            self.list_parts(db, number)?;
+        }
+        Ok(())
     }
 }
 

@@ -8,7 +8,7 @@ use super::{BUILD, Revision, crc};
 use crate::check::Depth;
 use crate::project::Project;
 use crate::store::link::{Db, Value};
-use crate::store::{Fault, Store, StoreError, on_another_thread};
+use crate::store::{Database, Fault, Store, StoreError, on_another_thread};
 
 /// Each is committed alone, so that a world's commit never waits for more than one.
 const PART_BYTES: usize = 1 << 20;
@@ -82,7 +82,7 @@ impl Store {
 
     /// For a command that ends after it has stored the revision. A failure only makes the next start slower.
     pub async fn keep_the_image_of(&mut self, revision: &Revision) {
-        if let Some(image) = (!self.is_in_memory()).then(|| revision.missing_image()).flatten() {
+        if let Some(image) = (self.database != Database::Memory).then(|| revision.missing_image()).flatten() {
             _ = self.keep(image).await;
         }
     }

@@ -134,6 +134,12 @@ pub(super) fn newest_in(db: &Connection) -> Result<Option<(i64, Vec<u8>)>, Fault
     Ok(db.query_one(sql, [], |row| row.try_into()).optional()?)
 }
 
+/// A number is never used twice, even if the newest revision was deleted by hand.
+pub(super) fn next_number(db: &Connection) -> Result<i64, Fault> {
+    let sql = "SELECT coalesce(max(seq), 0) + 1 FROM sqlite_sequence WHERE name = 'content_revisions'";
+    Ok(db.query_one(sql, [], |row| row.get(0))?)
+}
+
 /// The number of the revision that holds this content, and whether it had to be added.
 pub(super) fn store(db: &Connection, content: &Storable) -> Result<(i64, bool), Fault> {
     match newest_in(db)? {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use rusqlite::{Connection, OptionalExtension, Statement};
 
 use super::Origins;
-use super::cells::Row;
+use super::cells::{Cell, Row};
 use crate::content::Id;
 use crate::content::document::{Head, Section};
 use crate::project::columns::{BLOCKS, Table};
@@ -44,32 +44,53 @@ fn delete_blocks(db: &Connection, change: &Change) -> Result<(), Fault> {
     Ok(())
 }
 
+/// SQLite takes about as long to start a statement as to insert a row.
+const ROWS_AT_ONCE: usize = 32;
+
 struct Inserter<'a> {
     table: &'static Table,
-    statement: Statement<'a>,
+    one: Statement<'a>,
+    many: Statement<'a>,
+    /// How many rows are still to go through `many`.
+    batched: usize,
 }
 
 impl<'a> Inserter<'a> {
-    /// A row that repeats an id is an error of its file, which is reported in better words than SQLite's.
-    fn new(db: &'a Connection, table: &'static Table) -> Result<Self, Fault> {
-        let (names, marks) = (table.column_names().collect::<Vec<_>>().join(", "), ", ?".repeat(table.columns.len()));
-        let statement =
-            db.prepare(&format!("INSERT OR IGNORE INTO {} (seq, {names}) VALUES (?{marks})", table.name))?;
-        Ok(Self { table, statement })
+    /// At least `count` rows must follow. One that repeats an id is an error of its file, which is reported in better
+    /// words than SQLite's.
+    fn new(db: &'a Connection, table: &'static Table, count: usize) -> Result<Self, Fault> {
+        let names = table.column_names().collect::<Vec<_>>().join(", ");
+        let prepare = |rows: usize| {
+            let values = vec![format!("(?{})", ", ?".repeat(table.columns.len())); rows].join(", ");
+            db.prepare(&format!("INSERT OR IGNORE INTO {} (seq, {names}) VALUES {values}", table.name))
+        };
+        let batched = count - count % ROWS_AT_ONCE;
+        Ok(Self { table, one: prepare(1)?, many: prepare(batched.clamp(1, ROWS_AT_ONCE))?, batched })
     }
 
     fn insert(&mut self, seq: i64, row: &Row) -> Result<(), Fault> {
-        self.statement.raw_bind_parameter(1, seq)?;
-        for (place, cell) in (2_usize..).zip(&row.cells) {
-            self.statement.raw_bind_parameter(place, cell)?;
+        let (statement, place) = match self.batched {
+            0 => (&mut self.one, 0),
+            left => (&mut self.many, left.next_multiple_of(ROWS_AT_ONCE) - left),
+        };
+        let first = 1 + place * (1 + self.table.columns.len());
+        statement.raw_bind_parameter(first, seq)?;
+        for (parameter, cell) in (first + 1..).zip(&row.cells).filter(|(_, cell)| !matches!(cell, Cell::Null)) {
+            statement.raw_bind_parameter(parameter, cell)?;
         }
-        Ok(self.statement.raw_execute().map(drop)?)
+        self.batched = self.batched.saturating_sub(1);
+        if self.batched.is_multiple_of(ROWS_AT_ONCE) {
+            statement.raw_execute()?;
+            statement.clear_bindings();
+        }
+        Ok(())
     }
 }
 
 fn insert(db: &Connection, change: &Change, origins: &mut Origins) -> Result<(), Fault> {
     let (section, mut entities) = (change.section, change.entities.reader());
-    let (mut rows, mut blocks) = (Inserter::new(db, Table::of(section))?, Inserter::new(db, &BLOCKS)?);
+    let count = change.placed.iter().map(|(_, indexes)| indexes.len()).sum();
+    let (mut rows, mut blocks) = (Inserter::new(db, Table::of(section), count)?, Inserter::new(db, &BLOCKS, 0)?);
     let mut last_block: i64 = db.query_one("SELECT ifnull(max(seq), 0) FROM blocks", [], |row| row.get(0))?;
     for (first, indexes) in change.placed.iter().cloned() {
         let seqs = first..=first + (indexes.len() as i64 - 1);

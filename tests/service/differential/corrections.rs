@@ -67,12 +67,15 @@ pub const CORRECTIONS: &[Correction] = &[
         name: "a refused key has no echoes",
         reason: "the release also blamed whatever used the part of an entity that the contract had refused",
         applies: |case| {
-            let [was, is] = [&case.difference.release, &case.difference.work_tree].map(violations);
+            let refusals = [&case.difference.release, &case.difference.work_tree];
+            let [was, is] = refusals.map(violations);
+            let codes = refusals.map(|it| [&it["http"], &it["status"]["code"], &it["status"]["details"][0]["reason"]]);
             let is_an_echo = |it: &&Value| it["reason"] != "CONTRACT";
             let kept = was.iter().filter(|it| !is_an_echo(it));
             case.call.method == "PutEntity"
-                && !is.is_empty()
-                && kept.map(|it| &it["field"]).eq(is.iter().map(|it| &it["field"]))
+                && codes[0] == codes[1]
+                && (1..was.len()).contains(&is.len())
+                && kept.map(|it| [&it["field"], &it["reason"]]).eq(is.iter().map(|it| [&it["field"], &it["reason"]]))
         },
         effect: Effect::PassOver,
     },

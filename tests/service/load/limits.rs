@@ -102,6 +102,12 @@ fn problems_stay_in_proportion_to_the_text_that_has_them() {
         let codes = column(&Project::new(&[("town.json", &text)]).issues("seeds").into(), "code");
         assert!((1..20).contains(&codes.iter().filter(|it| *it == code).count()), "{code}");
     }
+
+    // The allowance is the file's, not each entity's.
+    let npc = format!(r#"{{"meta": {{"{}": {{{}"a": 1}}}}}}"#, &key[..5000], r#""a": 1,"#.repeat(100));
+    let text = format!(r#"{{"npcs": [{}]}}"#, vec![npc; 50].join(","));
+    let codes = column(&Project::new(&[("town.json", &text)]).issues("seeds").into(), "code");
+    assert!((1..300).contains(&codes.iter().filter(|it| *it == "duplicate_key").count()));
 }
 
 #[test]

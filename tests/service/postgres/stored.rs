@@ -58,3 +58,22 @@ fn a_replica_keeps_an_image_and_makes_a_damaged_one_again() {
     postgres.sql("UPDATE content_revisions SET document = 'unreadable'");
     assert_eq!(replica_of(&postgres).resolve(question), answer);
 }
+
+#[test]
+#[ignore = "needs PostgreSQL"]
+fn a_replica_cannot_take_a_world_that_a_newer_one_has_stored() {
+    let postgres = Postgres::new();
+    postgres.sql(&dump_of_a_killed_replica());
+    let as_the_first_release = "INSERT INTO leases VALUES ('old', 99, 1, '', '', now())";
+    let refused = postgres.psql(&postgres.url()).args(["--command", as_the_first_release]).output().unwrap();
+    assert!(String::from_utf8_lossy(&refused.stderr).contains("a newer townclock"));
+
+    let (replica, world) = (replica_of(&postgres), json!({"worldId": "old"}));
+    let add_to_the_format = |step: i32| {
+        postgres.sql(&format!("UPDATE snapshot_parts SET bytes = set_byte(bytes, 8, get_byte(bytes, 8) + {step})"))
+    };
+    add_to_the_format(1);
+    assert_eq!(refusal(replica.call("GetWorld", world.clone())).1, "STORAGE_UNAVAILABLE");
+    add_to_the_format(-1);
+    replica.call("GetWorld", world).unwrap();
+}
