@@ -26,10 +26,11 @@ fn put(server: &Server, npc: Value, is_trial: bool) -> Result<Value, tonic::Stat
     server.call("PutEntity", json!({"kind": "ENTITY_KIND_NPC", "json": npc.to_string(), "validateOnly": is_trial}))
 }
 
-fn home_of_n5(server: &Server, revision: i64) -> Value {
-    server.resolve(json!({"npcId": "n5", "time": 0, "contentRevision": revision}))["block"]["locationId"].take()
+fn home_of_n5(server: &Server) -> Value {
+    server.resolve(json!({"npcId": "n5", "time": 0}))["block"]["locationId"].take()
 }
 
+const BARE_TOWN: &str = r#"{"locations": [{"id": "h0"}], "schedules": [{"id": "s", "blocks": []}]}"#;
 const IMAGE: &str = "SELECT build || hex(bytes) FROM content_images ORDER BY revision, part";
 
 #[test]
@@ -49,7 +50,7 @@ fn an_image_that_is_missing_damaged_or_another_builds_is_made_again() {
         project.sql(harm);
         assert_ne!(project.sql(IMAGE), sound, "{harm}");
         let mut server = project.serve();
-        assert_eq!(home_of_n5(&server, 1), "h1", "{harm}");
+        assert_eq!(home_of_n5(&server), "h1", "{harm}");
         assert_eq!(server.terminate(), Some(0));
         assert!(project.sql(IMAGE) == sound, "{harm}");
     }
@@ -62,7 +63,7 @@ fn a_start_with_nothing_changed_reads_the_image_alone_and_damaged_parts_are_name
     eventually(|| project.sql(IMAGE).len() > 1);
     drop(server);
     project.sql("UPDATE content_parts SET bytes = zeroblob(length(bytes)) WHERE id = 2");
-    assert_eq!(home_of_n5(&Server::start(project.command(&["serve", "--db", "town.db"])), 1), "h1");
+    assert_eq!(home_of_n5(&Server::start(project.command(&["serve", "--db", "town.db"]))), "h1");
 
     let before = project.sql("SELECT CAST(changes AS TEXT) FROM composition");
     project.migrate().expect(0, "up to date at revision 1");
@@ -118,7 +119,7 @@ fn a_second_migration_gives_the_warnings_of_the_first_at_their_lines() {
 /// So no world's commit can wait for them.
 #[test]
 fn the_checks_of_an_edit_or_a_migration_need_no_lock() {
-    let project = Project::new(&[("1_town.json", r#"{"locations": [{"id": "h0"}], "schedules": [{"id": "s"}]}"#)]);
+    let project = Project::new(&[("1_town.json", BARE_TOWN)]);
     let (server, runtime) = (project.serve(), tokio::runtime::Runtime::new().unwrap());
     eventually(|| project.sql(IMAGE).len() > 1);
     let mut writer = runtime.block_on(SqliteConnectOptions::new().filename(project.path("town.db")).connect()).unwrap();
@@ -143,18 +144,21 @@ fn the_checks_of_an_edit_or_a_migration_need_no_lock() {
 
 #[test]
 fn an_old_revision_is_read_while_a_write_is_under_way() {
-    let project = Project::new(&[("1_town.json", r#"{"locations": [{"id": "h0"}], "schedules": [{"id": "s"}]}"#)]);
+    let project = Project::new(&[("1_town.json", BARE_TOWN)]);
     let (server, runtime) = (project.serve(), tokio::runtime::Runtime::new().unwrap());
     for index in [5, 6] {
         put(&server, npc(index, 0), false).unwrap();
     }
+    server.call("CreateWorld", json!({"worldId": "w"})).unwrap();
+    let save = server.call("SaveWorld", json!({"worldId": "w"})).unwrap()["data"].take();
     let mut writer = runtime.block_on(SqliteConnectOptions::new().filename(project.path("town.db")).connect()).unwrap();
     runtime.block_on(sqlx::raw_sql("BEGIN IMMEDIATE").execute(&mut writer)).unwrap();
     std::thread::scope(|scope| {
         let edit = scope.spawn(|| put(&server, npc(7, 0), false));
         std::thread::sleep(std::time::Duration::from_millis(200));
         // Had it waited for the write, that would have given up on the lock by now.
-        server.call("GetTimeline", json!({"npcId": "n5", "endTime": 1, "contentRevision": 2})).unwrap();
+        let trial = json!({"worldId": "old", "data": save, "pinnedRevision": 2, "validateOnly": true});
+        assert_eq!(server.call("LoadWorld", trial).unwrap()["world"]["npcCount"], 1);
         runtime.block_on(sqlx::raw_sql("COMMIT").execute(&mut writer)).unwrap();
         edit.join().unwrap().unwrap();
     });
@@ -177,7 +181,12 @@ fn an_edit_stores_only_the_part_that_it_changed_and_old_revisions_stay_whole() {
     project.sql("DELETE FROM content_images");
     let server = project.serve();
     eventually(|| parts() == first + 20);
-    assert_eq!([1, 11, 30].map(|revision| home_of_n5(&server, revision)), ["h1", "h11", "h30"]);
+    for revision in [1, 11, 30] {
+        let home = format!("h{revision}");
+        server.call("CreateWorld", json!({"worldId": home, "pinnedRevision": revision})).unwrap();
+        let npc = server.call("GetNpc", json!({"worldId": home, "npcId": "n5"})).unwrap();
+        assert_eq!(npc["npc"]["placement"]["locationId"], home);
+    }
 }
 
 #[test]
@@ -203,6 +212,8 @@ fn an_edit_of_something_else_keeps_the_warnings_of_an_item() {
     let seats = vec![json!({}); 65_536];
     let town = json!({"locations": [{"id": "hall"}], "items": [{"id": "pew", "location": "hall", "seats": seats}]});
     let project = Project::new(&[("1_town.json", &town.to_string())]);
-    let reply = put(&project.serve(), json!({"id": "a"}), false).unwrap();
-    assert!(reply.to_string().contains("only the first 65535"), "{reply}");
+    let mut server = project.serve();
+    put(&server, json!({"id": "a"}), false).unwrap();
+    assert_eq!(server.terminate(), Some(0));
+    project.run("check town.db").expect(0, "only the first 65535");
 }

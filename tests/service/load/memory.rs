@@ -119,8 +119,8 @@ fn a_call_with_many_seconds_of_large_commands_stops_early_and_replays_as_it_ran(
 fn a_game_can_stop_listening_before_new_content_whose_commands_would_not_fit() {
     let project = Project::new(&[("1_town.json", &wordy_town(2000, 1))]);
     let server = listening(&project, 13 * HOUR);
-    project.seed("2_town.json", &wordy_town(2000, 1 << 20).replace("idle", "custom"));
-    project.migrate();
+    project.seed("2_town.json", &wordy_town(2000, 1 << 20).replace(r#""idle""#, r#""idle","animation_tag":"yawn""#));
+    project.migrate().expect(0, "revision 2");
     eventually(|| server.metric("content_revision") == 2);
     let go_on = || server.call("Advance", json!({"worldId": "w", "toTime": 14 * HOUR}));
     assert_eq!(refusal(go_on()).1, "LIMIT_REACHED");
