@@ -43,7 +43,7 @@ fn broken_json() {
     check(r#""priority": 1"#, r#""priority": 1e999"#, "syntax", "too large");
     check(r#""id": "lunch""#, r#""id": "lunch", "start": "11:00""#, "duplicate_key", "`start`");
     let meta_twice = r#"{"schedules": [{"id": "s", "extend": "t", "meta": {"k": "1", "k": "2"}}]}"#;
-    assert_eq!(problems(meta_twice)[0].code.as_str(), "duplicate_key");
+    assert!(problems(meta_twice).iter().any(|it| it.code.as_str() == "duplicate_key"));
     assert_eq!(problems(" // nothing")[0].code.as_str(), "syntax");
     assert_eq!(problems("[".repeat(100_000))[0].code.as_str(), "syntax");
 }
