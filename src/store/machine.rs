@@ -60,6 +60,13 @@ pub fn give_back_freed_memory() {
     unsafe {
         libmimalloc_sys::mi_collect(true);
     }
+    // SQLite allocates from the C library.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    #[allow(unsafe_code)]
+    // SAFETY: the same holds.
+    unsafe {
+        libc::malloc_trim(0);
+    }
 }
 
 fn least_limit(mut system: System) -> u64 {

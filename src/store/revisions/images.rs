@@ -75,6 +75,10 @@ impl Store {
                 db.run(INSERT, &[Value::Int(revision), Value::Int(part), Value::Text(BUILD), Value::Bytes(bytes)])
                     .await?;
             }
+            if !db.is_postgres() {
+                // Its cache is full of pages that nobody will read.
+                db.run("PRAGMA shrink_memory", &[]).await?;
+            }
             Ok(())
         };
         write.await.map_err(|fault: Fault| fault.in_database(&self.database))
