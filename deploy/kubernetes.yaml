@@ -18,7 +18,7 @@ spec:
       securityContext: {runAsNonRoot: true, runAsUser: 65532}
       containers:
         - name: townclock
-          image: townclock:0.1.0
+          image: townclock:0.2.0
           ports:
             - {name: api, containerPort: 50051}
           envFrom:

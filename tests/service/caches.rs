@@ -57,7 +57,7 @@ fn an_image_that_is_missing_damaged_or_another_builds_is_made_again() {
 }
 
 #[test]
-fn a_start_with_nothing_changed_reads_the_image_alone_and_damaged_parts_are_named() {
+fn a_start_with_nothing_changed_reads_the_image_alone_and_a_migration_mends_damaged_parts() {
     let project = large_town();
     let server = project.serve();
     eventually(|| project.sql(IMAGE).len() > 1);
@@ -65,11 +65,15 @@ fn a_start_with_nothing_changed_reads_the_image_alone_and_damaged_parts_are_name
     project.sql("UPDATE content_parts SET bytes = zeroblob(length(bytes)) WHERE id = 2");
     assert_eq!(home_of_n5(&Server::start(project.command(&["serve", "--db", "town.db"]))), "h1");
 
+    project.migrate().expect(0, "up to date at revision 1");
     let before = project.sql("SELECT CAST(changes AS TEXT) FROM composition");
     project.migrate().expect(0, "up to date at revision 1");
     assert_eq!(project.sql("SELECT CAST(changes AS TEXT) FROM composition"), before);
     project.sql("DELETE FROM content_images");
-    project.run("check town.db").expect(2, "content revision 1 does not match its checksum");
+    project.run("export town.db").expect(0, "n7999");
+
+    project.sql("DELETE FROM content_images; DELETE FROM content_parts WHERE id = 3");
+    project.run("check town.db").expect(2, "content revision 1 does not match its checksum").expect(2, "migrate");
     project.migrate().expect(0, "up to date at revision 1");
     project.sql("DELETE FROM content_images");
     project.run("export town.db").expect(0, "n7999");
@@ -86,6 +90,8 @@ fn a_change_by_hand_is_noticed_even_without_the_triggers_or_the_note() {
         ("DELETE FROM npcs", "revision 5: 0 NPCs"),
         ("UPDATE composition SET bytes = x'0102030405'", "up to date at revision 5"),
         ("DELETE FROM composition", "up to date at revision 5"),
+        ("DELETE FROM content_changes; INSERT INTO npcs (id) VALUES ('c')", "revision 6: 1 NPC"),
+        ("DELETE FROM npcs", "revision 7: 0 NPCs"),
     ] {
         project.sql(change);
         project.migrate().expect(0, words);

@@ -141,6 +141,29 @@ fn a_save_loads_on_another_server_after_a_patch_and_says_what_changed() {
     assert_eq!(npcs[2]["claims"][0]["itemId"], "new_anvil");
 }
 
+/// The first release saved the sample town at these times, 3000 seconds after creating it.
+#[test]
+fn a_save_of_format_1_stops_a_walk_where_it_is_and_takes_no_road_that_is_gone() {
+    let project = Project::new(&[]);
+    let server = project.serve_demo();
+    let npc = |id: &str| server.call("GetNpc", json!({"worldId": "w", "npcId": id})).unwrap()["npc"].take();
+    let at_night = include_bytes!("../fixtures/format_1_at_80000.save");
+    load(&server, "w", at_night).unwrap();
+    let on_the_wall = npc("gerrit")["placement"]["position"].take();
+    let chain = json!({"id": "walk_the_wall", "actions": [{"action": "idle"}]}).to_string();
+    server.call("PutEntity", json!({"kind": "ENTITY_KIND_CHAIN", "json": chain})).unwrap();
+    load(&server, "w", at_night).unwrap();
+    assert_eq!(npc("gerrit")["placement"]["position"], on_the_wall);
+
+    let stops_of_brann = || {
+        load(&server, "w", include_bytes!("../fixtures/format_1_at_43260.save")).unwrap();
+        column(&npc("brann")["trip"]["stops"], "locationId").join(" ")
+    };
+    assert!(stops_of_brann().contains("square tavern"));
+    server.call("DeleteEntity", json!({"kind": "ENTITY_KIND_LINK", "id": "square/tavern"})).unwrap();
+    assert!(stops_of_brann().ends_with("bakery tavern"));
+}
+
 /// The parts of a world that every later version must show as they were stored.
 fn essentials(server: &Server, world: &str) -> Value {
     let [world, npcs, claims] =

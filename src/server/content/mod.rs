@@ -116,7 +116,11 @@ impl ContentService for ContentHandler {
         let ticket = Ticket::of(request.get_ref(), CONTENT, &request.get_ref().request_id)?;
         let wire::DeleteEntityRequest { kind, id, etag, validate_only, request_id: _ } = request.into_inner();
         let (kind, id) = (Kind::read(kind)?, Id::from(id));
-        let in_use = format!("{} {} is in use", kind.noun, quoted(&id));
+        let in_use = format!(
+            "{} {} is in use",
+            kind.noun,
+            quoted(if kind.section.is_a_list() { &id } else { kind.section.name() })
+        );
         let assigner = if kind.section == Section::Schedules { self.host.one_that_assigned(&id).await? } else { None };
         let is_assigned = assigner.map(|world| format!("{in_use}: world {} has assigned it to an NPC", quoted(&world)));
         let prepare = move |revision: &Revision| {

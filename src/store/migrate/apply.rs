@@ -120,6 +120,7 @@ async fn beside_other_writers(connection: &mut SqliteConnection, job: &Job) -> R
 async fn recall(connection: &mut SqliteConnection, newest: i64, job: &Job) -> Option<Revision> {
     let composed = directly(connection, |db| Ok(Composed::load(db, newest))).await.ok()??;
     let composition = (composed.files == Composed::files_of(&job.seeds)).then_some(composed.composition)?;
+    revisions::has_sound_parts(&mut Db::Sqlite(connection), newest).await.then_some(())?;
     let place = |project| composition.recall(project, &job.seeds);
     revisions::read(&mut Db::Sqlite(connection), newest, job.depth, place).await.ok()?
 }

@@ -87,27 +87,41 @@ pub(super) async fn read(db: &mut Db<'_>, number: i64, checksum: Vec<u8>, depth:
     let size = db.number(size, &id).await? as usize;
     let sql = "SELECT document FROM content_revisions WHERE id = $1";
     let whole = db.large_rows::<(String,)>(sql, &id, size).await?.pop().filter(|_| size > 0);
-    let sql = "SELECT section, digest, count, size, bytes FROM revision_parts JOIN content_parts ON id = part \
-        WHERE revision = $1 ORDER BY position";
-    let parts = if whole.is_some() || db.is_postgres() { Vec::new() } else { db.rows(sql, &id).await? };
+    let parts = if whole.is_some() || db.is_postgres() { Vec::new() } else { db.rows(PARTS, &id).await? };
     on_another_thread(move || {
+        let is_in_parts = !parts.is_empty();
         let text = whole.map(|(json,)| json).or_else(|| put_together(parts));
         let Some(text) = text.filter(|text| Sha256::digest(text)[..] == checksum) else {
-            return Err(Fault::Damaged(format!("content revision {number} does not match its checksum")));
+            let cure = if is_in_parts { " (first try `townclock migrate`, which writes the newest anew)" } else { "" };
+            return Err(Fault::Damaged(format!("content revision {number} does not match its checksum{cure}")));
         };
         Ok(Project::from_a_revision(&Source::new("", text), depth)?)
     })
     .await
 }
 
+/// A part that is missing has no digest.
+const PARTS: &str = "SELECT section, ifnull(digest, x''), ifnull(count, 0), ifnull(size, 0), ifnull(bytes, x'') \
+    FROM revision_parts LEFT JOIN content_parts ON id = part WHERE revision = $1 ORDER BY position";
+
 type PartRow = (String, Vec<u8>, i64, i64, Vec<u8>);
+
+fn unless_damaged((section, digest, count, size, bytes): PartRow) -> Option<(Section, Part)> {
+    let part = Some(Part::stored(count as usize, size as usize, bytes.into())).filter(|it| it.digest() == digest)?;
+    Some((section.parse().ok()?, part))
+}
+
+/// An image would hide damage until the day that it is of no use.
+pub(in crate::store) async fn has_sound_parts(db: &mut Db<'_>, number: i64) -> bool {
+    let rows = db.rows(PARTS, &[Value::Int(number)]).await;
+    rows.is_ok_and(|rows| rows.into_iter().all(|row| unless_damaged(row).is_some()))
+}
 
 fn put_together(parts: Vec<PartRow>) -> Option<String> {
     let mut document = Document { states_its_format: true, ..Document::default() };
-    for (section, digest, count, size, bytes) in parts {
-        let part =
-            Some(Part::stored(count as usize, size as usize, bytes.into())).filter(|it| it.digest() == digest)?;
-        document.sections[section.parse::<Section>().ok()?].push_part(Arc::new(part));
+    for row in parts {
+        let (section, part) = unless_damaged(row)?;
+        document.sections[section].push_part(Arc::new(part));
     }
     Some(document.json())
 }

@@ -16,7 +16,7 @@ use crate::problem::Problem;
 use crate::project::{Built, Project};
 use crate::town::Town;
 pub(super) use composition::Composed;
-pub(super) use documents::Storable;
+pub(super) use documents::{Storable, has_sound_parts};
 
 /// Caches are read only by the build that wrote them.
 const BUILD: &str = env!("TOWNCLOCK_BUILD");

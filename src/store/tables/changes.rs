@@ -10,7 +10,7 @@ pub const BOOKKEEPING: [&str; 3] = ["applied_seeds", "row_origins", "repeatable_
 
 /// It differs after every change: one made by hand fires a trigger, and one of ours makes the triggers anew.
 pub(in crate::store) fn change_count(db: &Connection) -> Result<i64, Fault> {
-    let sql = "SELECT (total(count) << 32) + (SELECT schema_version FROM pragma_schema_version) FROM content_changes";
+    let sql = "SELECT ifnull((max(count) << 32) + (SELECT schema_version FROM pragma_schema_version), -1) FROM content_changes";
     Ok(db.query_one(sql, [], |row| row.get(0))?)
 }
 
@@ -30,6 +30,7 @@ pub(in crate::store) fn stop_counting_changes(db: &Connection) -> Result<(), Fau
 
 /// In the same transaction, once we have written.
 pub(in crate::store) fn count_changes(db: &Connection) -> Result<(), Fault> {
+    db.execute("INSERT INTO content_changes SELECT 0 WHERE NOT EXISTS (SELECT * FROM content_changes)", [])?;
     for_each_trigger(db, |name, verb, table| {
         format!("CREATE TRIGGER {name} AFTER {verb} ON {table} BEGIN UPDATE content_changes SET count = count + 1; END")
     })

@@ -269,7 +269,7 @@ pub struct Npc {
     pub step_claim: Option<Slot>,
     #[prost(message, repeated, tag = "13")]
     pub gauges: Vec<Gauge>,
-    /// Where its walk has got to. Once the content has changed, that can no longer be worked out.
+    /// Where its walk has got to, or the entrance that its journey is at. Once the content has changed, that can no longer be worked out.
     #[prost(message, optional, tag = "14")]
     pub walked_to: Option<Point>,
     /// How it would get off its seat, for the same reason. Absent if it would stay where it is, and has no body.

@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use super::compare::Difference;
+use super::content::Edit;
 use super::history::{Load, Past};
-use super::protocol::list;
+use super::protocol::{list, text};
 use super::recording::Call;
 
 pub struct Correction {
@@ -61,6 +62,20 @@ pub const CORRECTIONS: &[Correction] = &[
         name: "under unchanged content a load places nobody",
         reason: "the release took some sound states for senseless, such as standing where a removed item had been",
         applies: |case| case.past.loads.iter().any(Load::has_placed_under_unchanged_content),
+        effect: Effect::Part,
+    },
+    Correction {
+        name: "a queue outlasts a replaced item",
+        reason: "the release sent a waiter to the back when the only item for it gave way to the content's of the same id",
+        applies: |case| {
+            let is_queued = |command: &Value| command["activityChanged"]["state"] == "NPC_STATE_QUEUED";
+            let is_a_new_item = |edit: &Edit| edit.section == "items" && edit.before.is_null();
+            case.past
+                .adopted
+                .last()
+                .is_some_and(|edit| is_a_new_item(edit) && text(&edit.after["id"]).starts_with("added"))
+                && list(&case.call.reply["commands"]).iter().any(is_queued)
+        },
         effect: Effect::Part,
     },
     Correction {

@@ -58,6 +58,11 @@ pub fn record(world: &World, id: NpcId, purpose: Purpose, refs: &mut Refs) -> fo
 /// What the NPC would need in order to stop now, if a load finds that its task, seat or road was edited.
 fn add_what_needs_this_content(record: &mut format::Npc, world: &World, id: NpcId, npc: &Npc) {
     record.walked_to = world.position_now(npc).filter(|point| Some(*point) != npc.position).map(Into::into);
+    if let Some(journey) = npc.journey.as_ref().filter(|journey| journey.is_under_way())
+        && let (behind, None) = journey.halted(world.now(), record.body.is_some())
+    {
+        record.walked_to = world.entrance(behind).map(Into::into);
+    }
     if let Some(journey) = &mut record.journey {
         journey.fingerprint = world.fingerprint_of_roads_ahead(id);
     }

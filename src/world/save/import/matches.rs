@@ -88,7 +88,7 @@ impl<T> List<T> {
 
 pub struct Matches {
     content: Arc<Content>,
-    prints: Fingerprints,
+    pub prints: Fingerprints,
     pub locations: List<LocationMatch>,
     pub items: List<ItemMatch>,
     pub chains: List<ChainMatch>,

@@ -57,7 +57,9 @@ pub struct Imported {
     is_known: Vec<bool>,
     upsets: Vec<(NpcId, Upset)>,
     /// Each traveller, with the fingerprint of its roads.
-    roads: Vec<(NpcId, u32)>,
+    roads: Vec<(NpcId, Option<u32>)>,
+    /// Each traveller whose journey is cut short, with the entrance that it is at if it is in no road.
+    halts: Vec<(NpcId, Option<Point>)>,
     departed: Vec<Departed>,
     /// The NPCs that the game has subscribed to, and that the content no longer has.
     watched_and_gone: BTreeSet<Id>,
@@ -157,6 +159,7 @@ impl Importer {
             is_known: vec![false; world.state.npcs.len()],
             upsets: Vec::new(),
             roads: Vec::new(),
+            halts: Vec::new(),
             departed: Vec::new(),
             watched_and_gone,
             misfits: Vec::new(),

@@ -1,12 +1,14 @@
 //! One NPC's record. What the content no longer has is left out, and whatever was edited under the NPC is noted.
 
 use super::changes::{Fate, Kind};
-use super::common::{set_fact, small};
+use super::common::{set_fact, small, sound_point};
 use super::matches::{ChainMatch, ItemMatch, Matches};
 use super::resume::EDITED;
 use super::{Imported, body, require};
-use crate::content::{ItemId, Level, LocationId, NpcId};
+use crate::content::defs::Point;
+use crate::content::{Fingerprints, ItemId, Level, LocationId, NpcId};
 use crate::time::Time;
+use crate::world::geometry;
 use crate::world::save::Unreadable;
 use crate::world::save::format::{self, Ref};
 use crate::world::save::numbers::{LegKind, Numbered};
@@ -68,7 +70,7 @@ impl Imported {
         } else {
             let location = self.world.npc(id).location.filter(|_| record.is_tracking);
             self.world.state.trackers.extend(location.map(|location| (location, id)));
-            self.roads.extend(record.journey.and_then(|journey| Some((id, journey.fingerprint?))));
+            self.roads.extend(record.journey.map(|journey| (id, journey.fingerprint)));
         }
         if upset != Upset::default() {
             self.upsets.push((id, upset));
@@ -119,10 +121,25 @@ impl Imported {
         });
     }
 
+    /// Format 1 does not say how far along a route a walk has got, so the route is taken as it is now.
+    fn place_on_its_route(&self, id: NpcId) -> Option<Point> {
+        let (world, npc) = (&self.world, self.world.npc(id));
+        let is_unknown =
+            self.matches.prints == Fingerprints::Format1 && npc.task.aim.via.is_some() && world.is_walking(npc);
+        let [gone, whole] = [world.now(), npc.ends_at].map(|time| time.saturating_sub(npc.task.since) as f64);
+        let share = is_unknown.then(|| (gone / whole.max(1.0)).clamp(0.0, 1.0))?;
+        geometry::along(world.walk_of(npc), share).map(|(point, _)| point)
+    }
+
     /// Does the part of stopping that needs the old content, from what the record says of that.
     fn cut_the_task_short(&mut self, id: NpcId, record: format::Npc) -> Result<(), Unreadable> {
+        let walked_to = sound_point(record.walked_to)?;
+        if record.journey.is_some_and(|journey| journey.fingerprint.is_some()) {
+            self.halts.push((id, walked_to));
+        }
+        let walked_to = walked_to.or_else(|| self.place_on_its_route(id));
         let npc = &mut self.world.state.npcs[id.0 as usize];
-        npc.position = record.walked_to.map(Into::into).or(npc.position);
+        npc.position = walked_to.or(npc.position);
         npc.task = Task::default();
         npc.edit_rare(|rare| {
             rare.lacking = None;

@@ -68,11 +68,21 @@ impl Imported {
             let has_lost_it = had_a_location && self.world.npc(id).location.is_none();
             self.note_npc(id, if has_lost_it { Fate::Placed } else { Fate::Edited });
         }
+        for (id, position) in std::mem::take(&mut self.halts) {
+            let npc = self.world.npc_mut(id);
+            if npc.location.is_some() && npc.journey.is_none() {
+                npc.position = position;
+            }
+        }
         for item in self.world.clear_away_gone_locations() {
             self.matches.note(Kind::Item, &item, Fate::Removed);
         }
         for (id, fingerprint) in std::mem::take(&mut self.roads) {
-            if self.world.fingerprint_of_roads_ahead(id).is_some_and(|now| now != fingerprint) {
+            let is_edited = match fingerprint {
+                Some(saved) => self.world.fingerprint_of_roads_ahead(id).is_some_and(|now| now != saved),
+                None => self.world.has_lost_a_road_ahead(id),
+            };
+            if is_edited {
                 self.world.stop_task(id, EDITED);
                 self.note_npc(id, Fate::Edited);
             }
@@ -162,7 +172,11 @@ impl World {
     fn look_again(&mut self, id: NpcId) {
         self.npc_mut(id).review_at = NEVER;
         self.refresh_subjects(id);
-        self.sync_soon(id);
+        // A partner whose task was cut short on import has not told it so.
+        let partners = self.bodies.get(&id).map(|body| &body.company.partner_ids).filter(|it| !it.is_empty());
+        if partners.is_some_and(|told| *told != self.company(id).partner_ids) {
+            self.sync_soon(id);
+        }
         if self.npc(id).is_absent() {
             return;
         }
@@ -185,6 +199,15 @@ impl World {
             self.drop_everything(id, EDITED);
         }
         self.review_soon(id);
+    }
+
+    /// All that can be told of a journey that has no fingerprint, as in format 1.
+    fn has_lost_a_road_ahead(&self, id: NpcId) -> bool {
+        let Some(journey) = self.npc(id).journey.as_ref().filter(|journey| journey.is_under_way()) else {
+            return false;
+        };
+        let mut legs = journey.stops[journey.leg(self.now())..].array_windows();
+        legs.any(|[(from, _), (to, _)]| self.traveller(id).seconds_between(*from, *to).is_none())
     }
 
     /// Of how long each leg ahead of a traveller takes, and whether it was open at departure.
