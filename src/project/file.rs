@@ -8,7 +8,7 @@ use super::Workers;
 use crate::check::{EntityReader, Findings, Origin};
 use crate::content::document::{Document, Entities, MOST_IN_A_PART, Section, Writer};
 use crate::problem::{At, Problem};
-use crate::source::{Shape, Source, Spellings};
+use crate::source::{Placed, Shape, Source, Spellings};
 
 /// Its entities without what the contract refuses, and what is wrong with them that needs no other file to tell.
 pub struct File {
@@ -44,7 +44,7 @@ impl File {
         source: &Source,
         new_reader: &(impl Fn() -> EntityReader + Sync),
         workers: Workers,
-    ) -> Option<(Self, Vec<(Problem, Range<usize>)>)> {
+    ) -> Option<(Self, Vec<Placed>)> {
         let mut reader = new_reader();
         let (mut document, mut frame, mut problems) = (Document::default(), Map::new(), Vec::new());
         let mut parse = |span, at: At| source.parse_part(span, at, &mut problems);

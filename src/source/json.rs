@@ -11,7 +11,7 @@ use serde_json::{Map, Value};
 use super::Source;
 use crate::problem::{At, Code, Problem, are_out_of_proportion, quoted};
 
-type Placed = (Problem, Range<usize>);
+pub type Placed = (Problem, Range<usize>);
 
 const STRICT: ParseOptions = ParseOptions {
     allow_comments: true,

@@ -12,7 +12,7 @@ mod text;
 
 pub use export::{as_json, document_of, tidy_numbers};
 pub use forgive::Spellings;
-pub use json::{number, parse_fragment};
+pub use json::{Placed, number, parse_fragment};
 pub use sheet::{as_rows, guarded as as_a_cell};
 pub use sql::{first_word, statements};
 pub use text::{Shape, Source};

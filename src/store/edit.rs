@@ -13,7 +13,7 @@ use crate::project::{Amendment, Builder, Built, Change, Edit, Seeds, Workers};
 
 pub enum Edited {
     /// For a trial, the revision as it would be, under the number that it was tried on.
-    Done(Revision),
+    Done(Box<Revision>),
     /// Another process has stored a newer revision than the one that the edit was meant for.
     Overtaken,
     /// A repeatable file declares the entity.
@@ -83,7 +83,7 @@ async fn edit_tables(
         let revision = Revision::new(if is_new { standing.next_revision } else { on.number }, built);
         let (content, receipt) = (Storable::of(&revision.project)?, receipt(&revision));
         if is_trial {
-            return Ok(Edited::Done(revision));
+            return Ok(Edited::Done(revision.into()));
         }
         let mut writing = connection.begin_with("BEGIN IMMEDIATE").await?;
         let write = |db: &mut Direct| {
@@ -101,7 +101,7 @@ async fn edit_tables(
             Some(receipt) => receipts::store(&mut Db::Sqlite(&mut writing), &receipt).await,
             None => Ok(()),
         };
-        return end(writing, stored.map(|()| Edited::Done(revision)), true).await;
+        return end(writing, stored.map(|()| Edited::Done(revision.into())), true).await;
     }
 }
 
@@ -181,11 +181,7 @@ mod tests {
             }
         }
         let shape = Shape::Entity { section: section.name(), is_listed: true };
-        Some(Edit::Put {
-            section,
-            source: Source { shape, ..Source::new("json", &entity.to_string()) },
-            room: u64::MAX,
-        })
+        Some(Edit::Put { section, source: Source { shape, ..Source::new("json", entity.to_string()) }, room: u64::MAX })
     }
 
     #[tokio::test]
@@ -211,7 +207,7 @@ mod tests {
             for other in [afresh.revision, without_tables.unwrap(), Revision::new(0, from_its_image)] {
                 assert!(compiled(&other) == compiled(&edited), "{turn}");
             }
-            newest = edited;
+            newest = *edited;
         }
         assert!(newest.number > 30 && refused > 5, "{} {refused}", newest.number);
     }

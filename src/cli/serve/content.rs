@@ -79,7 +79,7 @@ async fn newest(mut store: Store) -> Loaded {
 async fn publish(seeds: &Seeds, database: &Database, is_the_demo: bool) -> Loaded {
     let (content, mut store) = (store::build(seeds, Depth::Warnings).await?, Store::open(database).await?);
     match store.publish(content, if is_the_demo { Unless::Occupied } else { Unless::EditedOrKnown }).await? {
-        Published::New(revision) => Ok((revision, store)),
+        Published::New(revision) => Ok((*revision, store)),
         Published::Already(_) => newest(store).await,
     }
 }

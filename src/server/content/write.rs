@@ -51,7 +51,7 @@ where
             };
             match store.edit((self.prepare)(&before)?, &before, self.is_trial, receipt).await {
                 Ok(Edited::Done(after)) => {
-                    revisions.publish(Arc::new(after));
+                    revisions.publish(after.into());
                     return Ok(reply);
                 }
                 Ok(Edited::Overtaken) if store.newest_number().await? > before.number => {}

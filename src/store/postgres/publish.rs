@@ -18,7 +18,7 @@ pub enum Unless {
 }
 
 pub enum Published {
-    New(Revision),
+    New(Box<Revision>),
     /// With the newest revision's number.
     Already(i64),
 }
@@ -62,7 +62,7 @@ async fn publish(db: &mut Db<'_>, mut revision: Revision, unless: Unless) -> Res
         }
         revision.number = newest + 1;
         if insert(db, &revision, document.get_or_insert_with(|| revision.project.document.json()), false).await? {
-            return Ok(Published::New(revision.in_another_database()));
+            return Ok(Published::New(revision.in_another_database().into()));
         }
     }
 }
@@ -99,7 +99,7 @@ impl Store {
             if let Some(receipt) = &receipt {
                 receipts::store(&mut db, receipt).await?;
             }
-            Ok(Edited::Done(revision))
+            Ok(Edited::Done(revision.into()))
         };
         let stored = stored.await;
         db.end(stored).await

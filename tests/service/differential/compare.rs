@@ -1,7 +1,7 @@
 //! Where two replies differ, apart from what is free to differ.
 
 use prost_reflect::{FieldDescriptor, Kind, MessageDescriptor};
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::protocol::{list, rpc, text};
 
@@ -81,7 +81,7 @@ impl Comparison {
                 }
             } else if field.is_map() {
                 let value = field.kind().as_message().unwrap().map_entry_value_field();
-                let keys = |map: &Value| map.as_object().map(Map::clone).unwrap_or_default();
+                let keys = |map: &Value| map.as_object().cloned().unwrap_or_default();
                 let mut both = keys(release);
                 both.extend(keys(work_tree));
                 for key in both.keys() {

@@ -139,7 +139,7 @@ impl Matches {
         let (content, others) = (&self.content, &mut self.other_locations);
         let known = content.locations.names.find(name);
         let id = known.unwrap_or_else(|| {
-            let other = others.find(name).unwrap_or_else(|| others.push(name.as_str().into()));
+            let other = others.find(name).unwrap_or_else(|| others.push(name));
             LocationId(content.locations.names.count() as u32 + other.0)
         });
         let is_gone = known.is_none() && content.declares_locations;
