@@ -90,6 +90,14 @@ fn a_save_loads_under_edited_content_and_death_holds() {
 }
 
 #[test]
+fn a_halted_journey_that_was_delayed_is_sound() {
+    let world = played(248, &mut Dice::new(248));
+    let mut journeys = world.npc_ids().filter_map(|id| world.npc(id).journey.as_ref());
+    assert!(journeys.any(|journey| journey.halted_at < journey.stops[0].1));
+    assert_eq!(world.misfits_under(world.content.clone()), []);
+}
+
+#[test]
 fn no_edit_makes_a_state_senseless_even_before_day_0() {
     for_each_seed(20, |seed| {
         let (mut world, mut game, mut dice) = (audited(seed), FakeGame::default(), Dice::new(seed));

@@ -19,10 +19,12 @@ pub fn is_a_time(time: Time) -> bool {
 }
 
 pub fn is_a_timetable(Journey { stops, halted_at }: &Journey) -> bool {
+    // A late dismount delays the stops of a halted journey too, so the halt may come before the first.
+    let is_in_a_road = || stops.len() == 2 && is_a_time(*halted_at) && stops[0].1.max(*halted_at) < stops[1].1;
     stops.len() >= 2
         && stops.iter().all(|(_, time)| is_a_time(*time))
         && stops.is_sorted_by_key(|(_, time)| *time)
-        && (*halted_at == NEVER || (stops.len() == 2 && (stops[0].1 + 1..stops[1].1).contains(halted_at)))
+        && (*halted_at == NEVER || is_in_a_road())
 }
 
 fn expiries_of(npc: Option<NpcId>, book: &FactBook) -> impl Iterator<Item = (Time, Expiry)> {
