@@ -93,7 +93,9 @@ impl World {
     }
 
     fn encoded(&self, purpose: Purpose) -> Vec<u8> {
-        let mut bytes = Vec::new();
+        /// Enough for most, so that a large save is not copied as it grows.
+        const BYTES_AN_NPC: usize = 256;
+        let mut bytes = Vec::with_capacity(self.state.npcs.len() * BYTES_AN_NPC);
         export::run(self, purpose, &mut |record| append(&mut bytes, record));
         bytes
     }
