@@ -96,14 +96,14 @@ fn run(npcs: usize, kind: Kind, days: i64, mut between: impl FnMut(i64)) -> Run 
     let ((mut world, seconds), Cost(_, bytes)) = cost(|| {
         let mut world = BenchWorld::new(&town, START);
         let live = |day: i64| {
-            let before = (world.events(), world.activities_reached());
+            let before = (world.events(), world.activities_begun());
             let ((), seconds) = timed(|| {
                 for hour in day * 24 + 1..=day * 24 + 24 {
                     live_until(&mut world, kind, START + hour * HOUR);
                 }
             });
-            let reached = (world.activities_reached() - before.1) as usize;
-            assert!(kind == Kind::Hard || reached == 6 * npcs, "{reached} activities");
+            let begun = (world.activities_begun() - before.1) as usize;
+            assert!(kind == Kind::Hard || begun == 6 * npcs, "{begun} activities");
             events = world.events() - before.0;
             between(day);
             seconds

@@ -2,7 +2,7 @@
 
 use strum::IntoStaticStr;
 
-use crate::content::{ActivityKind, Hours, LocationId};
+use crate::content::{ActivityKind, Block, Content, Hours, LocationId, Places};
 use crate::route::Path;
 use crate::schedule::{Agenda, Occurrence};
 use crate::time::Time;
@@ -80,11 +80,13 @@ impl<'a> Agenda<'a> {
         }
     }
 
-    /// The opening hours that bind this NPC: none for whoever lives there, works there or comes to work.
     pub fn hours(&self, occurrence: Occurrence, there: LocationId) -> Option<&'a Hours> {
-        let content = self.traveller.situation.content;
-        let has_a_key =
-            self.places.has_a_key_to(there) || content.activities[occurrence.block.activity].kind == ActivityKind::Work;
-        content.locations.get(there).filter(|_| !has_a_key).map(|location| location.hours())
+        binding_hours(self.traveller.situation.content, self.places, occurrence.block, there)
     }
+}
+
+/// The opening hours that bind an NPC with these places: none for whoever lives there, works there or comes to work.
+pub fn binding_hours<'a>(content: &'a Content, places: &Places, block: &Block, there: LocationId) -> Option<&'a Hours> {
+    let has_a_key = places.has_a_key_to(there) || content.activities[block.activity].kind == ActivityKind::Work;
+    content.locations.get(there).filter(|_| !has_a_key).map(|location| location.hours())
 }

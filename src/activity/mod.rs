@@ -5,5 +5,5 @@ mod gate;
 mod steps;
 
 pub use block::ActiveBlock;
-pub use gate::{Gate, Status};
+pub use gate::{Gate, Status, binding_hours};
 pub use steps::{Step, steps, timeless_steps};

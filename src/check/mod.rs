@@ -33,7 +33,7 @@ pub use salvage::{Findings, Origin, Refusals};
 use crate::content::compile::{self, Input, Roster, Tables};
 use crate::content::defs::{ActivityDef, Definitions, ItemDef, RuleDefs, ScheduleDef};
 use crate::content::document::{Document, Section};
-use crate::content::{Atlas, Content, Id, Item, MOST_NEEDS, Schedule, expansion};
+use crate::content::{Content, Id, Item, LocationInterner, MOST_NEEDS, Schedule, expansion};
 use crate::problem::{At, Code, Problem, segments};
 use warnings::Soundness;
 
@@ -176,14 +176,18 @@ fn soundness<'a>(
 }
 
 /// One `schedules` entry against finished content.
-pub fn schedule<'c>(document: Value, content: &'c Content, atlas: &mut Atlas<'c>) -> (Schedule, Vec<Problem>) {
+pub fn schedule<'c>(
+    document: Value,
+    content: &'c Content,
+    interner: &mut LocationInterner<'c>,
+) -> (Schedule, Vec<Problem>) {
     let (def, Findings { mut problems, refusals, .. }) =
         salvage::read::<ScheduleDef>(document, &contract::SCHEDULE, Origin::Request);
     duplicates::in_schedule(&def, At::ROOT, &mut problems);
     let mut found = Vec::new();
-    let schedule = compile::schedule(&def, content, atlas, &mut found);
+    let schedule = compile::schedule(&def, content, interner, &mut found);
     vocabulary::in_schedule(&def, content, &mut found);
-    reach::in_schedule(&schedule, content, atlas, &mut found);
+    reach::in_schedule(&schedule, content, interner, &mut found);
     let is_sound = !problems.iter().chain(&found).any(Problem::is_error);
     found.extend(warnings::in_schedule(&schedule, content, is_sound));
     for inherited in found.iter_mut().filter(|problem| problem.pointer.starts_with("/schedules/")) {
@@ -194,9 +198,9 @@ pub fn schedule<'c>(document: Value, content: &'c Content, atlas: &mut Atlas<'c>
 }
 
 /// One `items` entry against finished content. It comes from the engine, so its tags need no vocabulary.
-pub fn item(document: Value, content: &Content, atlas: &mut Atlas) -> Result<(Id, Item), Vec<Problem>> {
+pub fn item(document: Value, content: &Content, interner: &mut LocationInterner) -> Result<(Id, Item), Vec<Problem>> {
     let (def, Findings { mut problems, .. }) = salvage::read::<ItemDef>(document, &contract::ITEM, Origin::Request);
-    let item = (def.id.clone(), compile::item(def, content, atlas, &mut problems));
+    let item = (def.id.clone(), compile::item(def, content, interner, &mut problems));
     if problems.is_empty() { Ok(item) } else { Err(problems) }
 }
 

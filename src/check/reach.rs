@@ -5,14 +5,14 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
-use crate::content::{Atlas, Block, Content, LocationId, Place, Places, Schedule};
+use crate::content::{Block, Content, LocationId, LocationInterner, Place, Places, Schedule};
 use crate::problem::{Code, Problem, quoted};
 
 pub fn in_content(content: &Content, problems: &mut Vec<Problem>) {
     if content.links.all().is_empty() {
         return;
     }
-    let atlas = content.atlas();
+    let interner = content.location_interner();
     let nowhere = Places::default();
     let followed: HashSet<_> = content.npcs.rows.iter().filter_map(|npc| npc.schedule).collect();
     let followers = content.one_of_each(content.indexes().followers.all()).map(|id| (id, &content.npcs[id]));
@@ -24,14 +24,14 @@ pub fn in_content(content: &Content, problems: &mut Vec<Problem>) {
     for (schedule, places, npc) in followers.chain(unfollowed) {
         let cut_off = cut_off(&content.schedules[schedule], places, content);
         for stop in cut_off.filter(|stop| reported.insert((stop.block.pointer.clone(), stop.location))) {
-            problems.push(stop.problem(npc, &atlas));
+            problems.push(stop.problem(npc, &interner));
         }
     }
 }
 
 /// For a schedule alone, only its fixed locations can be judged.
-pub fn in_schedule(schedule: &Schedule, content: &Content, atlas: &Atlas, problems: &mut Vec<Problem>) {
-    problems.extend(cut_off(schedule, &Places::default(), content).map(|stop| stop.problem(None, atlas)));
+pub fn in_schedule(schedule: &Schedule, content: &Content, interner: &LocationInterner, problems: &mut Vec<Problem>) {
+    problems.extend(cut_off(schedule, &Places::default(), content).map(|stop| stop.problem(None, interner)));
 }
 
 struct CutOff<'a> {
@@ -61,8 +61,8 @@ fn cut_off<'a>(schedule: &'a Schedule, places: &Places, content: &Content) -> im
 }
 
 impl CutOff<'_> {
-    fn problem(&self, npc: Option<&str>, atlas: &Atlas) -> Problem {
-        let (there, mainland) = (quoted(&atlas[self.location]), quoted(&atlas[self.mainland]));
+    fn problem(&self, npc: Option<&str>, interner: &LocationInterner) -> Problem {
+        let (there, mainland) = (quoted(&interner[self.location]), quoted(&interner[self.mainland]));
         let whose = match (self.place, npc) {
             (Place::At(_), _) | (_, None) => String::new(),
             (place, Some(npc)) => format!(" (the {} of {})", quoted(&place.to_string()), quoted(npc)),

@@ -61,7 +61,7 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
     let settings = Settings { seed: arguments.seed, ..Settings::default() };
     let mut world = town.start_world_under(arguments.facts, settings, start).map_err(Failure::Other)?;
     world.watch_everyone();
-    world.jump(start);
+    world.place_everyone();
 
     // A log that scrolls by is its own sign of progress.
     let shows_progress = arguments.quiet || !std::io::stdout().is_terminal();
@@ -93,7 +93,9 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
         if world.now() >= end - 1 {
             break;
         }
-        world.advance(Advance::to((world.now() + HOUR).min(end - 1)));
+        world
+            .advance(Advance::to((world.now() + HOUR).min(end - 1)))
+            .map_err(|error| Failure::Other(error.to_string()))?;
     }
     progress.finish_and_clear();
     summary.finish(end);

@@ -37,6 +37,11 @@ impl<T> Groups<T> {
         }
     }
 
+    /// Where the key's values begin in `all`.
+    pub fn start(&self, key: u32) -> u32 {
+        self.starts.get(key as usize).copied().unwrap_or(0)
+    }
+
     pub fn all(&self) -> &[T] {
         &self.values
     }

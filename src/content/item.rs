@@ -40,7 +40,7 @@ impl From<ItemDef> for ItemKind {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Owner {
     Npc(NpcId),
     Home(LocationId),

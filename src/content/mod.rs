@@ -3,7 +3,7 @@
 mod activity;
 pub mod compile;
 mod condition;
-mod crossroads;
+mod core_graph;
 pub mod defs;
 mod directory;
 pub mod document;
@@ -26,18 +26,20 @@ mod tags;
 
 pub use activity::{Activities, Activity, ActivityKind, Chain, StepTemplate};
 pub use condition::{Condition, Failure, Hours, Situation};
-pub use crossroads::{Cost, Crossroads, onward};
+pub use core_graph::{CoreGraph, Cost, onward};
 pub use directory::Directory;
 pub use fact::{Fact, FactTest, FactValue};
 pub use fingerprint::{Fingerprints, Fnv, item_shape, json_text};
 pub use graph::strong_components;
 pub use groups::Groups;
 pub use id::{Id, normalised};
-pub use indexes::Indexes;
+pub use indexes::{CROWDED_FROM, Indexes};
 pub use item::{DISPLAY_TABLE, Item, ItemKind, Owner, TRADING_TABLE, matches_tag};
 pub use link::{Gate, Leg, Length, Links};
 pub use location::{Interior, Location, MaybePoint};
-pub use names::{ActivityId, Atlas, ChainId, FactId, ItemId, LocationId, Names, NeedId, NpcId, ScheduleId, Table};
+pub use names::{
+    ActivityId, ChainId, FactId, ItemId, Key, LocationId, LocationInterner, Names, NeedId, NpcId, ScheduleId, Table,
+};
 pub use need::{Level, Need};
 pub use npc::{MOST_NPCS, Npc};
 pub use schedule::{Block, Place, Places, Schedule};
@@ -73,7 +75,7 @@ pub struct Content {
     pub schedules: Table<ScheduleId, Schedule>,
     pub npcs: Arc<Table<NpcId, Npc>>,
     indexes: OnceLock<Indexes>,
-    crossroads: OnceLock<Crossroads>,
+    core_graph: OnceLock<CoreGraph>,
 }
 
 impl Content {
@@ -85,8 +87,8 @@ impl Content {
         self.indexes.get_or_init(|| Indexes::of(self))
     }
 
-    pub fn crossroads(&self) -> &Crossroads {
-        self.crossroads.get_or_init(|| Crossroads::of(self))
+    pub fn core_graph(&self) -> &CoreGraph {
+        self.core_graph.get_or_init(|| CoreGraph::of(self))
     }
 
     /// What is inside a location, if the content declares it.
@@ -121,12 +123,18 @@ impl Content {
         self.npcs[npc].traits().crowd.as_ref().map_or(&self.npcs.names[npc], |(id, _)| id)
     }
 
+    /// Those of every chain and step.
+    pub fn actions(&self) -> impl Iterator<Item = &defs::Action> + Clone {
+        let steps = self.activities.rows.iter().flat_map(|it| &it.steps).map(|step| &*step.actions);
+        self.chains.rows.iter().map(|chain| &chain.actions).chain(steps).flatten()
+    }
+
     pub fn default_speed(&self) -> f64 {
         1.5 * self.units_per_metre
     }
 
-    pub fn atlas(&self) -> Atlas<'_> {
-        Atlas::new(&self.locations.names, !self.declares_locations)
+    pub fn location_interner(&self) -> LocationInterner<'_> {
+        LocationInterner::new(&self.locations.names, !self.declares_locations)
     }
 }
 

@@ -264,13 +264,13 @@ impl<K: Key, T> Index<K> for Table<K, T> {
 
 /// The content's location names, plus those met since in content that takes them as they come.
 #[derive(Debug)]
-pub struct Atlas<'a> {
+pub struct LocationInterner<'a> {
     known: &'a Names<LocationId>,
     takes_new_names: bool,
     added: Names<LocationId>,
 }
 
-impl<'a> Atlas<'a> {
+impl<'a> LocationInterner<'a> {
     pub fn new(known: &'a Names<LocationId>, takes_new_names: bool) -> Self {
         Self { known, takes_new_names, added: Names::default() }
     }
@@ -290,7 +290,7 @@ impl<'a> Atlas<'a> {
     }
 }
 
-impl Index<LocationId> for Atlas<'_> {
+impl Index<LocationId> for LocationInterner<'_> {
     type Output = str;
 
     fn index(&self, location: LocationId) -> &str {

@@ -1,6 +1,6 @@
 //! Needs, compiled. Levels are whole numbers, so that it makes no difference how often they are worked out.
 
-use super::{Activities, Block, Schedule};
+use super::{Activities, Activity, ActivityId, Block, Schedule};
 use crate::time::HOUR;
 
 /// So fine that a thousandth of a point an hour is 1 a second.
@@ -38,17 +38,26 @@ pub struct Need {
     pub ways: Schedule,
     /// What each way restores in a second.
     pub restores: Vec<i32>,
+    /// For each activity, what the first way without a chain restores that has the activity, or else its kind.
+    pub(super) restored_by_activity: Vec<Option<i32>>,
 }
 
 impl Need {
     /// What a scheduled block restores in a second: that of the first way with its chain, or else its activity.
-    pub fn restored_by(&self, block: &Block, activities: &Activities) -> Option<i32> {
-        let kind: &str = activities[block.activity].kind.into();
-        let is_alike = |way: &&Block| match way.chain {
-            Some(_) => way.chain == block.chain,
-            None => way.activity == block.activity || activities.names[way.activity] == *kind,
-        };
-        let likeness = |way: &&Block| (way.chain.is_none(), way.activity != block.activity);
-        self.ways.blocks.iter().filter(is_alike).min_by_key(likeness).map(|way| self.restores[way.listed])
+    #[inline]
+    pub fn restored_by(&self, block: &Block) -> Option<i32> {
+        let with_its_chain = || self.ways.blocks.iter().filter(|way| way.chain == block.chain);
+        let way = block.chain.and_then(|_| with_its_chain().min_by_key(|way| way.activity != block.activity));
+        way.map(|way| self.restores[way.listed]).or(self.restored_by_activity[block.activity.0 as usize])
     }
+}
+
+pub(super) fn restored_by_activity(ways: &[Block], restores: &[i32], activities: &Activities) -> Vec<Option<i32>> {
+    let restored = |(id, activity): (ActivityId, &Activity)| {
+        let kind: &str = activity.kind.into();
+        let is_alike =
+            |way: &&Block| way.chain.is_none() && (way.activity == id || activities.names[way.activity] == *kind);
+        ways.iter().filter(is_alike).min_by_key(|way| way.activity != id).map(|way| restores[way.listed])
+    };
+    activities.iter().map(restored).collect()
 }

@@ -19,8 +19,10 @@ pub struct Schedule {
     pub blocks: Vec<Block>,
     /// Indexes of the priority-0 blocks, by time of day: the ones that can finish an open-ended block.
     pub by_start: Vec<usize>,
-    /// Indexes of all blocks, the strongest first.
-    pub by_strength: Vec<usize>,
+    /// Indexes of all blocks, tier after tier.
+    by_strength: Vec<u32>,
+    /// Where each tier ends in that list.
+    tier_ends: Vec<u32>,
     /// For each place that the schedule uses, the first block there and the place's index in that.
     first_at_each_place: Vec<(usize, usize)>,
     pub has_arrive_by: bool,
@@ -34,8 +36,15 @@ impl Schedule {
     pub fn new(id: Id, blocks: Vec<Block>) -> Self {
         let mut by_start: Vec<usize> = (0..blocks.len()).filter(|&index| blocks[index].priority == 0).collect();
         by_start.sort_by_key(|&index| blocks[index].time_of_day());
-        let mut by_strength: Vec<usize> = (0..blocks.len()).collect();
-        by_strength.sort_by_key(|&index| Reverse(blocks[index].strength()));
+        let tier = |index: &u32| (Reverse(blocks[*index as usize].strength()), blocks[*index as usize].has_open_end);
+        let mut by_strength: Vec<u32> = (0..blocks.len() as u32).collect();
+        by_strength.sort_by_key(|index| (tier(index), blocks[*index as usize].time_of_day()));
+        let tiers = by_strength.chunk_by(|one, other| tier(one) == tier(other));
+        let tier_ends = tiers.scan(0, |end, tier| {
+            *end += tier.len() as u32;
+            Some(*end)
+        });
+        let tier_ends = tier_ends.collect();
         let mut seen = HashSet::new();
         let places = blocks
             .iter()
@@ -43,7 +52,23 @@ impl Schedule {
             .flat_map(|(index, block)| (0..block.places.len()).map(move |place| (index, place)));
         let first_at_each_place = places.filter(|&(index, place)| seen.insert(&blocks[index].places[place])).collect();
         let has_arrive_by = blocks.iter().any(|block| block.arrive_by);
-        Self { id, blocks, by_start, by_strength, first_at_each_place, has_arrive_by, jitter: 0, allow: Vec::new() }
+        Self {
+            id,
+            blocks,
+            by_start,
+            by_strength,
+            tier_ends,
+            first_at_each_place,
+            has_arrive_by,
+            jitter: 0,
+            allow: Vec::new(),
+        }
+    }
+
+    /// The strongest first. A tier has the indexes of blocks that differ only in when they start, by time of day.
+    pub fn tiers(&self) -> impl Iterator<Item = &[u32]> {
+        let starts = [0].into_iter().chain(self.tier_ends.iter().copied());
+        starts.zip(&self.tier_ends).map(|(start, end)| &self.by_strength[start as usize..*end as usize])
     }
 
     /// Each place that the schedule uses, with one block there.

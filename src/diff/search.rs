@@ -13,7 +13,7 @@ use super::manner::Manners;
 use super::person::{Person, do_alike};
 use super::pieces::{Piece, Pieces, leads_up_to};
 use super::{Both, News};
-use crate::check::reasoning::days::Almanac;
+use crate::check::reasoning::days::DayClasses;
 use crate::content::{Content, Gate, LocationId, NpcId};
 use crate::route::RouteCache;
 use crate::schedule::{Agenda, Occurrence};
@@ -25,7 +25,7 @@ const SEEDS: u64 = 64;
 pub struct Searcher<'a> {
     contents: Both<&'a Content>,
     facts: JointFacts,
-    almanac: Almanac<'a>,
+    day_classes: DayClasses<'a>,
     pub manners: Manners,
     routes: Both<RouteCache>,
     have_the_same_roads: bool,
@@ -39,7 +39,7 @@ impl<'a> Searcher<'a> {
         Self {
             contents,
             facts: JointFacts::of(contents),
-            almanac: Almanac::new(&contents[1].calendar),
+            day_classes: DayClasses::new(&contents[1].calendar),
             manners: Manners::default(),
             routes: Default::default(),
             have_the_same_roads,
@@ -80,7 +80,7 @@ impl<'a> Searcher<'a> {
             let calendar = &self.contents[side].calendar;
             conditions.map(move |condition| (condition, calendar))
         });
-        let days = self.almanac.days_across(of_both);
+        let days = self.day_classes.days_across(of_both);
         let mut search = Search {
             persons: &persons,
             facts: &self.facts,

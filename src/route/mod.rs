@@ -3,11 +3,11 @@
 mod cache;
 mod search;
 
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 
 pub use cache::RouteCache;
 
-use crate::content::{Atlas, Gate, Id, Leg, Length, LocationId, Situation};
+use crate::content::{Gate, Id, Leg, Length, LocationId, LocationInterner, Situation};
 use crate::problem::quoted;
 use crate::time::{Clock, TIME_LIMIT, Time, day_of};
 
@@ -29,9 +29,12 @@ pub struct Route {
 }
 
 impl Route {
-    pub(crate) fn of(from: LocationId, path: &Path, atlas: &Atlas) -> Self {
+    pub(crate) fn of(from: LocationId, path: &Path, interner: &LocationInterner) -> Self {
         let locations = std::iter::once(from).chain(path.legs.iter().map(|leg| leg.to));
-        Self { location_ids: locations.map(|location| atlas[location].into()).collect(), travel_seconds: path.seconds }
+        Self {
+            location_ids: locations.map(|location| interner[location].into()).collect(),
+            travel_seconds: path.seconds,
+        }
     }
 }
 
@@ -47,6 +50,12 @@ impl Traveller<'_> {
     /// The quickest way over the links that are open at `departure`.
     pub fn path(&self, from: LocationId, to: LocationId, departure: Time) -> Option<Path> {
         self.path_over(from, to, |gate| gate.is_open(departure, self.situation))
+    }
+
+    /// Gives `visit` each leg of that way. Without a way, it may have been given some all the same.
+    #[inline]
+    pub fn follow(&self, from: LocationId, to: LocationId, departure: Time, visit: impl FnMut(&Leg)) -> Option<()> {
+        self.follow_over(from, to, |gate| gate.is_open(departure, self.situation), visit)
     }
 
     /// When a link next opens or shuts, or `until` if none does before.
@@ -86,52 +95,68 @@ impl Traveller<'_> {
 
     /// The quickest way over the links whose gates pass the test.
     pub fn path_over(&self, from: LocationId, to: LocationId, is_open: impl Fn(&Gate) -> bool) -> Option<Path> {
-        let content = self.situation.content;
-        if from == to {
-            return Some(Path::default());
-        }
-        if content.links.all().is_empty() {
+        let mut path = Path::default();
+        self.follow_over(from, to, is_open, |leg| {
+            path.legs.push(*leg);
+            path.seconds = (path.seconds + self.seconds(leg)).min(TIME_LIMIT);
+        })?;
+        Some(path)
+    }
+
+    #[inline]
+    fn follow_over(
+        &self,
+        from: LocationId,
+        to: LocationId,
+        is_open: impl Fn(&Gate) -> bool,
+        mut visit: impl FnMut(&Leg),
+    ) -> Option<()> {
+        let (content, links) = (self.situation.content, &*self.situation.content.links);
+        if links.all().is_empty() && from != to {
             let position = |location| content.locations.get(location)?.position();
-            let leg = Leg { from, to, length: Length::between(position(from), position(to)), gate: None };
-            return Some(Path { seconds: self.seconds(&leg), legs: smallvec![leg] });
+            visit(&Leg { from, to, length: Length::between(position(from), position(to)), gate: None });
+            return Some(());
         }
         // There is only one way along a dead-end branch, so the search is left with the map's core.
-        let links = &content.links;
+        let if_open = |leg: &&Leg| links.gate(leg).is_none_or(&is_open);
         let depth = |end| std::iter::successors(links.branch(end), |branch| links.branch(branch.inward)).count();
         let (mut near, mut far) = ((from, depth(from)), (to, depth(to)));
-        let [mut legs, mut last_legs]: [SmallVec<[Leg; 4]>; 2] = Default::default();
+        let mut last_legs: SmallVec<[&Leg; 4]> = SmallVec::new();
         while near.0 != far.0 && near.1 + far.1 > 0 {
             if near.1 >= far.1 {
                 let branch = links.branch(near.0)?;
-                legs.push(branch.leg_in?);
+                visit(branch.leg_in.as_ref().filter(if_open)?);
                 near = (branch.inward, near.1 - 1);
             } else {
                 let branch = links.branch(far.0)?;
-                last_legs.push(branch.leg_out?);
+                last_legs.push(branch.leg_out.as_ref().filter(if_open)?);
                 far = (branch.inward, far.1 - 1);
             }
         }
         if near.0 != far.0 {
-            legs.extend(self.across_the_core(near.0, far.0, &is_open)?);
+            self.cross_the_core(near.0, far.0, &is_open, &mut visit)?;
         }
-        legs.extend(last_legs.into_iter().rev());
-        let seconds = legs.iter().fold(0, |sum, leg| (sum + self.seconds(leg)).min(TIME_LIMIT));
-        legs.iter().all(|leg| links.gate(leg).is_none_or(&is_open)).then_some(Path { legs, seconds })
+        last_legs.iter().rev().for_each(|leg| visit(leg));
+        Some(())
     }
 
-    fn across_the_core(&self, from: LocationId, to: LocationId, is_open: &impl Fn(&Gate) -> bool) -> Option<Vec<Leg>> {
-        let links = &self.situation.content.links;
-        let search = || {
-            search::quickest(self.situation.content.crossroads(), from, to, self.speed, |leg| {
-                links.gate(leg).is_none_or(is_open).then(|| self.seconds(leg))
-            })
-        };
+    fn cross_the_core(
+        &self,
+        from: LocationId,
+        to: LocationId,
+        is_open: &impl Fn(&Gate) -> bool,
+        visit: &mut impl FnMut(&Leg),
+    ) -> Option<()> {
+        let (links, core) = (&self.situation.content.links, self.situation.content.core_graph());
+        let seconds = |leg: &Leg| links.gate(leg).is_none_or(is_open).then(|| self.seconds(leg));
+        let search = || search::quickest(core, from, to, self.speed, seconds);
+        let mut visit_all = |legs: &[u32]| legs.iter().for_each(|leg| visit(core.leg(*leg)));
         match self.cache.filter(|_| links.gates.len() <= u128::BITS as usize) {
             Some(cache) => {
-                let open_gates = links.gates.iter().fold(0, |bits, gate| bits << 1 | u128::from(is_open(gate)));
-                cache.answer((from, to, self.speed.to_bits(), open_gates), search)
+                let open = links.gates.iter().fold(0, |bits, gate| bits << 1 | u128::from(is_open(gate)));
+                cache.read((from, to, self.speed.to_bits(), [open as u64, (open >> 64) as u64]), search, visit_all)
             }
-            None => search(),
+            None => search().map(|legs| visit_all(&legs)),
         }
     }
 

@@ -6,21 +6,21 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::FxHashMap;
 
-use crate::content::{Cost, Crossroads, Leg, LocationId, onward};
+use crate::content::{CoreGraph, Cost, Leg, LocationId, onward};
 use crate::time::Time;
 
 /// Its cost, and the crossroads and leg that it last came by.
-type Way<'a> = (Cost, Option<(u32, &'a Leg)>);
+type Way = (Cost, Option<(u32, u32)>);
 
 /// Between two locations that are on no dead-end branch. `seconds` gives none for a leg that cannot be taken.
 /// Ties go to fewer legs, then to whichever is further along, then to earlier-listed locations.
 pub fn quickest(
-    map: &Crossroads,
+    map: &CoreGraph,
     from: LocationId,
     to: LocationId,
     speed: f64,
     seconds: impl Fn(&Leg) -> Option<Time>,
-) -> Option<Vec<Leg>> {
+) -> Option<Vec<u32>> {
     const USUAL_GROUND: usize = 64;
     let (from, to) = (map.index(from)?, map.index(to)?);
     let mut best: FxHashMap<u32, Way> = FxHashMap::with_capacity_and_hasher(USUAL_GROUND, Default::default());
@@ -29,18 +29,18 @@ pub fn quickest(
     frontier.push((Reverse(0), 0, Reverse(from)));
     while let Some((_, cost, Reverse(here))) = frontier.pop() {
         if here == to {
-            let mut legs: Vec<Leg> =
-                std::iter::successors(best[&to].1, |(before, _)| best[before].1).map(|(_, leg)| *leg).collect();
+            let mut legs: Vec<u32> =
+                std::iter::successors(best[&to].1, |(before, _)| best[before].1).map(|(_, leg)| leg).collect();
             legs.reverse();
             return Some(legs);
         }
         if cost > best[&here].0 {
             continue;
         }
-        for (next, leg) in map.leaving(here) {
+        for ((next, leg), index) in map.leaving(here).iter().zip(map.first_leg(here)..) {
             let Some(cost) = seconds(leg).map(|seconds| onward(cost, seconds)) else { continue };
             if best.get(next).is_none_or(|(known, _)| cost < *known) {
-                best.insert(*next, (cost, Some((here, leg))));
+                best.insert(*next, (cost, Some((here, index))));
                 frontier.push((Reverse(cost + map.least_cost(*next, to, speed)), cost, Reverse(*next)));
             }
         }

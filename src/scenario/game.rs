@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::content::Id;
 use crate::time::{MINUTE, Time};
-use crate::world::{Command, CommandKind, InputKind, kinds};
+use crate::world::{Command, CommandKind, InputKind, OrderResult, Report};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -67,7 +67,8 @@ impl Game {
         let report = |(npc, sequence): (Id, u64)| {
             self.orders.remove(&npc);
             let failed = self.manner(&npc) == Manner::Failing;
-            InputKind::Report(kinds::Report { npc_id: npc.to_string(), sequence, failed, reason: String::new() })
+            let result = if failed { OrderResult::Failed { reason: None } } else { OrderResult::Done };
+            InputKind::Report(Report { npc: npc.clone(), sequence, result })
         };
         due.into_iter().map(report).collect()
     }

@@ -16,7 +16,7 @@ use crate::project::{Project, overlay};
 use crate::source::Source;
 use crate::time::{DAY, Time, day_of};
 use crate::town::Town;
-use crate::world::{Advance, Input, InputKind, Outcome, Settings, World, kinds};
+use crate::world::{self, Advance, Input, InputKind, Outcome, Settings, World};
 
 /// A scenario is a story, not a soak test.
 const LONGEST_STEP: Time = 3660 * DAY;
@@ -68,9 +68,9 @@ fn play(project: &Project, scenario: &Scenario, room: u64) -> Result<(), Vec<Pro
     let start =
         scenario.start.as_ref().map_or(Ok(0), |start| town.content.calendar.parse_time_after(&text_of(start), 0));
     let settings = Settings { seed: scenario.seed, policy: scenario.policy, ..Settings::default() };
-    let mut world = town.start_world(settings, start.map_err(|why| bad_time("/start", why))?);
+    let mut world = town.start_world(settings, start.map_err(|why| bad_time("/start", why))?).map_err(refused)?;
     world.watch_everyone();
-    world.jump(world.now());
+    world.place_everyone();
     let mut stage =
         Stage { world, document, room, game: Game::default(), days: BTreeMap::new(), sent: BTreeMap::new() };
     stage.listen();
@@ -101,6 +101,10 @@ struct Stage {
     sent: BTreeMap<Id, Vec<String>>,
 }
 
+fn refused(error: world::Error) -> Vec<Problem> {
+    bad_time("", error.to_string())
+}
+
 impl Stage {
     fn step(&mut self, step: &Step, at: At) -> Result<(), Vec<Problem>> {
         if let Some(patch) = &step.edit {
@@ -111,7 +115,7 @@ impl Stage {
             };
             self.world.adopt(edited.content).map_err(|fault| vec![uncopied(fault)])?;
             self.document = edited.document;
-            self.live_until(self.world.now());
+            self.live_until(self.world.now())?;
         }
         for (name, manner) in &step.game {
             self.world
@@ -120,11 +124,13 @@ impl Stage {
             self.game.manners.insert(name.as_str().into(), *manner);
         }
         if let Some(time) = &step.at {
-            self.live_until(self.later(time, at.key("at"))?);
+            self.live_until(self.later(time, at.key("at"))?)?;
         }
         if let Some(time) = &step.skip {
             let to_time = self.later(time, at.key("skip"))?;
-            while self.world.advance(Advance { skip: true, ..Advance::to(to_time) }).reached_time < to_time {
+            while self.world.advance(Advance { skip: true, ..Advance::to(to_time) }).map_err(refused)?.reached_time
+                < to_time
+            {
                 self.listen();
             }
         }
@@ -132,12 +138,14 @@ impl Stage {
             let (calendar, text) = (&self.world.content().calendar, text_of(time));
             let from =
                 if text.trim_start().starts_with('+') { self.world.now() } else { day_of(self.world.now()) * DAY };
-            self.world.jump(calendar.parse_time_after(&text, from).map_err(|why| bad_time(at.key("jump"), why))?);
+            self.world
+                .jump(calendar.parse_time_after(&text, from).map_err(|why| bad_time(at.key("jump"), why))?)
+                .map_err(refused)?;
             self.days.clear();
         }
         self.listen();
         self.send(step, at)?;
-        self.live_until(self.world.now());
+        self.live_until(self.world.now())?;
         self.expect(step, at)
     }
 
@@ -151,19 +159,19 @@ impl Stage {
         .map_err(|why| bad_time(at, why))
     }
 
-    fn live_until(&mut self, end: Time) {
+    fn live_until(&mut self, end: Time) -> Result<(), Vec<Problem>> {
         loop {
             self.listen();
             let now = self.world.now();
             let inputs: Vec<Input> = self.game.reports_due(now).into_iter().map(Input::from).collect();
             if inputs.is_empty() && now >= end {
-                return;
+                return Ok(());
             }
             // The game must hear each order in the second that it is given.
             let next_event = if self.world.embodied().is_empty() { end } else { self.world.next_event_time() };
             let to_time =
                 if inputs.is_empty() { end.min(next_event).min(self.game.next_report().unwrap_or(end)) } else { now };
-            self.world.advance(Advance { inputs, ..Advance::to(to_time) });
+            self.world.advance(Advance { inputs, ..Advance::to(to_time) }).map_err(refused)?;
         }
     }
 
@@ -191,14 +199,7 @@ impl Stage {
         let mut inputs = Vec::new();
         let mut wanted = Vec::new();
         for (fact, value) in &step.facts {
-            inputs.push(
-                InputKind::SetFact(kinds::SetFact {
-                    fact_id: fact.clone(),
-                    value: text_of(value),
-                    ..Default::default()
-                })
-                .into(),
-            );
+            inputs.push(InputKind::set_fact(fact, &text_of(value)).into());
             wanted.push(("applied", at.key("facts").key(fact).to_string()));
         }
         for (index, input) in step.send.iter().enumerate() {
@@ -208,14 +209,11 @@ impl Stage {
                 at.key("send").index(index).to_string(),
             ));
         }
-        let outcomes = self.world.advance(Advance { inputs, ..Advance::to(self.world.now()) }).outcomes;
+        let outcomes =
+            self.world.advance(Advance { inputs, ..Advance::to(self.world.now()) }).map_err(refused)?.outcomes;
         let unmet = outcomes.iter().zip(wanted).filter(|(outcome, (wanted, _))| <&str>::from(*outcome) != *wanted);
         let problems = unmet.map(|(outcome, (wanted, pointer))| {
-            let why = if let Outcome::Ignored(why) | Outcome::Rejected(why) = outcome {
-                why
-            } else {
-                "nothing was wrong with it"
-            };
+            let why = if *outcome == Outcome::Applied { "nothing was wrong with it".into() } else { outcome.reason() };
             Problem::new(
                 Code::ExpectationFailed,
                 pointer,

@@ -70,6 +70,11 @@ impl<'a> Agenda<'a> {
         Self { schedule, places, traveller, dice, shift }
     }
 
+    /// How much later than written the NPC's day is.
+    pub fn shift(&self) -> Time {
+        self.shift
+    }
+
     /// With the times as they are written.
     pub fn without_jitter(self) -> Self {
         Self { shift: 0, ..self }

@@ -19,29 +19,70 @@ impl<'a> Agenda<'a> {
     pub fn unshifted_at(&self, time: Time) -> Stretch<'a> {
         let winner = self.winner_at(time);
         let (mut from, mut until) = winner.map_or((time - GAP_HORIZON, time + GAP_HORIZON), |it| (it.start, it.end));
-        for block in self.strongest_first().take_while(|block| can_outrank(block, winner)) {
-            for day in self.span(block).days_touching(from, until) {
-                let rival = self.occurrence(block, day).filter(|rival| winner.is_none_or(|it| rival.outranks(&it)));
-                match rival {
-                    Some(rival) if rival.start > time => until = until.min(rival.start),
-                    Some(rival) => from = from.max(rival.end),
-                    None => {}
-                }
+        for tier in self.schedule.tiers().take_while(|tier| self.can_outrank(tier, winner)) {
+            if let Some(rival) =
+                self.latest(tier, time, from).filter(|rival| winner.is_none_or(|it| rival.outranks(&it)))
+            {
+                from = from.max(rival.end);
             }
+            until = self.next_start(tier, time, until);
         }
         Stretch { occurrence: winner, from, until }
     }
 
     fn winner_at(&self, time: Time) -> Option<Occurrence<'a>> {
         let mut winner = None;
-        for block in self.strongest_first() {
-            if !can_outrank(block, winner) {
+        for tier in self.schedule.tiers() {
+            if !self.can_outrank(tier, winner) {
                 break;
             }
-            let rival = self.covering(block, time);
+            let rival = self.latest(tier, time, time).filter(|rival| time < rival.end);
             winner = rival.filter(|rival| winner.is_none_or(|it| rival.outranks(&it))).or(winner);
         }
         winner
+    }
+
+    fn can_outrank(&self, tier: &[u32], winner: Option<Occurrence>) -> bool {
+        winner.is_none_or(|winner| self.schedule.blocks[tier[0] as usize].strength() >= winner.block.strength())
+    }
+
+    /// How many of the tier's blocks start at this time of day or before.
+    fn count_started(&self, tier: &[u32], time: Time) -> usize {
+        let time_of_day = (time - self.shift).rem_euclid(DAY);
+        tier.partition_point(|index| self.schedule.blocks[*index as usize].time_of_day() <= time_of_day)
+    }
+
+    /// The tier's best occurrence that starts by `time` and could last past `after`. It also ends last of those.
+    fn latest(&self, tier: &[u32], time: Time, after: Time) -> Option<Occurrence<'a>> {
+        let (started, to_come) = tier.split_at(self.count_started(tier, time));
+        let (mut latest, mut days_back): (Option<Occurrence>, _) = (None, 0);
+        loop {
+            for block in to_come.iter().chain(started).rev().map(|index| &self.schedule.blocks[*index as usize]) {
+                let day = self.span(block).last_day_started(time) - days_back;
+                let start = self.span(block).start_on(day);
+                if start + block.span.length <= after || latest.is_some_and(|it| start < it.start) {
+                    return latest;
+                }
+                latest = self.occurrence(block, day).or(latest);
+            }
+            days_back += 1;
+        }
+    }
+
+    /// When the tier's next occurrence after `time` starts, or `until` if not before.
+    fn next_start(&self, tier: &[u32], time: Time, until: Time) -> Time {
+        let (started, to_come) = tier.split_at(self.count_started(tier, time));
+        let mut days_ahead = 1;
+        loop {
+            for block in to_come.iter().chain(started).map(|index| &self.schedule.blocks[*index as usize]) {
+                let day = self.span(block).last_day_started(time) + days_ahead;
+                let start = self.span(block).start_on(day);
+                if start >= until || block.when.holds(day, self.traveller.situation) {
+                    return start.min(until);
+                }
+            }
+            days_ahead += 1;
+        }
     }
 
     pub(super) fn covering(&self, block: &'a Block, time: Time) -> Option<Occurrence<'a>> {
@@ -69,13 +110,4 @@ impl<'a> Agenda<'a> {
         });
         next_start.unwrap_or(start + DAY)
     }
-
-    fn strongest_first(&self) -> impl Iterator<Item = &'a Block> + use<'a> {
-        let schedule = self.schedule;
-        schedule.by_strength.iter().map(|&index| &schedule.blocks[index])
-    }
-}
-
-fn can_outrank(block: &Block, winner: Option<Occurrence>) -> bool {
-    winner.is_none_or(|winner| block.strength() >= winner.block.strength())
 }

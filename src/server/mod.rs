@@ -48,7 +48,7 @@ use wire::content_service_server::{self, ContentServiceServer};
 use wire::schedule_service_server::{self, ScheduleServiceServer};
 use wire::world_service_server::{self, WorldServiceServer};
 use worlds::WorldHandler;
-pub use worlds::{Host, Limits, Tenures};
+pub use worlds::{HeldLeases, Host, Limits};
 
 #[allow(clippy::all, dead_code, reason = "generated")]
 mod wire {

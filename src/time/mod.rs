@@ -18,6 +18,9 @@ pub const DAY: Time = 24 * HOUR;
 /// The farthest time from day 0, about 31,000 years: sums of times cannot overflow, and chrono knows every date.
 pub const TIME_LIMIT: Time = 1_000_000_000_000;
 
+/// A time that never comes.
+pub const NEVER: Time = Time::MAX;
+
 pub fn day_of(time: Time) -> i64 {
     time.div_euclid(DAY)
 }

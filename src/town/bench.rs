@@ -1,8 +1,10 @@
 //! What `benches/` needs of a world. It is no part of the public interface.
 
+#![allow(clippy::unwrap_used, reason = "a benchmark stops if it is wrong")]
+
 use super::Town;
 use crate::time::Time;
-use crate::world::{Advance, InputKind, Outcome, Phase, Settings, World, kinds};
+use crate::world::{Advance, InputKind, Outcome, Phase, Settings, World};
 
 #[doc(hidden)]
 pub struct BenchWorld(World);
@@ -10,17 +12,16 @@ pub struct BenchWorld(World);
 #[doc(hidden)]
 impl BenchWorld {
     pub fn new(town: &Town, time: Time) -> Self {
-        Self(town.start_world(Settings::default(), time))
+        Self(town.start_world(Settings::default(), time).unwrap())
     }
 
     pub fn run_until(&mut self, time: Time) {
-        self.0.advance(Advance::to(time));
+        self.0.live_until(time).unwrap();
     }
 
     pub fn set_fact(&mut self, fact: &str, value: &str) {
-        let input = kinds::SetFact { fact_id: fact.to_owned(), value: value.to_owned(), ..Default::default() };
-        let advanced =
-            self.0.advance(Advance { inputs: vec![InputKind::SetFact(input).into()], ..Advance::to(self.0.now()) });
+        let inputs = vec![InputKind::set_fact(fact, value).into()];
+        let advanced = self.0.advance(Advance { inputs, ..Advance::to(self.0.now()) }).unwrap();
         assert!(!matches!(advanced.outcomes[0], Outcome::Rejected(_)));
     }
 
@@ -40,7 +41,7 @@ impl BenchWorld {
         self.0.counters().events
     }
 
-    pub fn activities_reached(&self) -> u64 {
-        self.0.counters().activities_reached
+    pub fn activities_begun(&self) -> u64 {
+        self.0.counters().activities_begun
     }
 }

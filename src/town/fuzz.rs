@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use super::Town;
 use crate::source::{Source, statements};
 use crate::time::{Calendar, Clock, HOUR, TIME_LIMIT, parse_clock};
-use crate::world::{Advance, InputKind, Loaded, Saved, Settings, kinds};
+use crate::world::{Advance, InputKind, Loaded, Saved, Settings};
 
 pub fn times(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
@@ -47,8 +47,8 @@ pub fn sql(bytes: &[u8]) {
 pub fn save(patches: &[u8]) {
     static SOUND: LazyLock<(Town, Vec<u8>)> = LazyLock::new(|| {
         let town = Town::from_json("town.json", include_str!("../../tests/fixtures/every_key.json")).unwrap();
-        let mut world = town.start_world(Settings::default(), 0);
-        world.advance(Advance::to(9 * HOUR));
+        let mut world = town.start_world(Settings::default(), 0).unwrap();
+        world.live_until(9 * HOUR).unwrap();
         (town, world.save())
     });
     let (town, mut bytes) = (&SOUND.0, SOUND.1.clone());
@@ -59,7 +59,7 @@ pub fn save(patches: &[u8]) {
         return assert!(!patches.is_empty());
     };
     world.npc_ids().for_each(|npc| drop(world.view(npc)));
-    let embody = town.npc_ids().step_by(2).map(|id| InputKind::Embody(kinds::Npc { npc_id: id.to_owned() }).into());
-    world.advance(Advance { inputs: embody.collect(), ..Advance::to(world.now()) });
-    world.advance(Advance::to(world.now() + 6 * HOUR));
+    let embody = town.npc_ids().step_by(2).map(|id| InputKind::Embody(id.into()).into());
+    world.advance(Advance { inputs: embody.collect(), ..Advance::to(world.now()) }).unwrap();
+    world.live_until((world.now() + 6 * HOUR).min(TIME_LIMIT)).unwrap();
 }

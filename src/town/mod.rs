@@ -18,12 +18,12 @@ pub use timeline::{Journey, Stint, Timeline};
 use std::sync::Arc;
 
 use crate::check::{self, Depth};
-use crate::content::{Atlas, Content, Id, Item};
+use crate::content::{Content, Id, Item, LocationInterner};
 use crate::problem::{InvalidContent, Problem};
 use crate::project::Project;
 use crate::source::Source;
 use crate::time::Time;
-use crate::world::{Advance, HasRoom, InputKind, Loaded, Outcome, Saved, Settings, Unreadable, World, kinds};
+use crate::world::{self, Advance, HasRoom, InputKind, Loaded, Outcome, Saved, Settings, Unreadable, World};
 
 /// Checked and compiled content. It never changes, and every answer is a pure function of it and the query.
 #[derive(Debug)]
@@ -44,7 +44,7 @@ impl Town {
         Self { content, warnings }
     }
 
-    pub(crate) fn start_world(&self, settings: Settings, time: Time) -> World {
+    pub(crate) fn start_world(&self, settings: Settings, time: Time) -> Result<World, world::Error> {
         World::new(self.content.clone(), settings, time, read_item)
     }
 
@@ -55,17 +55,14 @@ impl Town {
         settings: Settings,
         time: Time,
     ) -> Result<World, String> {
-        let set = |(fact_id, value)| InputKind::SetFact(kinds::SetFact { fact_id, value, ..Default::default() }).into();
-        let mut world = self.start_world(settings, time);
-        for outcome in
-            world.advance(Advance { inputs: facts.into_iter().map(set).collect(), ..Advance::to(time) }).outcomes
-        {
-            if let Outcome::Rejected(why) = outcome {
-                return Err(why);
-            }
+        let inputs = facts.into_iter().map(|(fact, value)| InputKind::set_fact(&fact, &value).into()).collect();
+        let mut world = self.start_world(settings, time).map_err(|error| error.to_string())?;
+        let advanced = world.advance(Advance { inputs, ..Advance::to(time) }).map_err(|error| error.to_string())?;
+        if let Some(rejected) = advanced.outcomes.iter().find(|outcome| matches!(outcome, Outcome::Rejected(_))) {
+            return Err(rejected.reason());
         }
         // Everyone is placed again, as the facts now have them.
-        world.jump(time);
+        world.place_everyone();
         Ok(world)
     }
 
@@ -88,11 +85,15 @@ impl Town {
     }
 }
 
-fn read_item<'c>(json: &str, content: &'c Content, atlas: &mut Atlas<'c>) -> Result<(Id, Item), Vec<Problem>> {
+fn read_item<'c>(
+    json: &str,
+    content: &'c Content,
+    interner: &mut LocationInterner<'c>,
+) -> Result<(Id, Item), Vec<Problem>> {
     let source = Source::new("item_json", json);
     match source.parse_json() {
         (Some(document), problems) if problems.is_empty() => {
-            check::item(document, content, atlas).map_err(|it| source.locate(it))
+            check::item(document, content, interner).map_err(|it| source.locate(it))
         }
         (_, problems) => Err(problems),
     }

@@ -7,7 +7,7 @@ use strum::IntoStaticStr;
 
 use crate::check;
 use crate::content::{
-    Atlas, Content, FactId, FactValue, LocationId, NpcId, Place, Places, Schedule, Situation, normalised,
+    Content, FactId, FactValue, LocationId, LocationInterner, NpcId, Place, Places, Schedule, Situation, normalised,
 };
 use crate::problem::{At, Code, Problem, nearest, quoted};
 use crate::route::Traveller;
@@ -107,7 +107,7 @@ pub(crate) fn require_time(time: Time, pointer: &str) -> Result<(), QueryError> 
 /// A query with its names looked up.
 pub(super) struct Bound<'a> {
     pub content: &'a Content,
-    pub atlas: Atlas<'a>,
+    pub interner: LocationInterner<'a>,
     pub npc: Option<NpcId>,
     pub here: Option<LocationId>,
     /// The faults of the schedule, which are part of the answer.
@@ -157,7 +157,7 @@ impl<'a> Bound<'a> {
     pub fn new(query: &Query, content: &'a Content) -> Result<Self, QueryError> {
         let mut bound = Self {
             content,
-            atlas: content.atlas(),
+            interner: content.location_interner(),
             npc: None,
             here: None,
             issues: Vec::new(),
@@ -218,7 +218,7 @@ impl<'a> Bound<'a> {
         let (document, problems) = source.parse_json();
         self.issues = problems;
         if let Some(document) = document {
-            let (schedule, problems) = check::schedule(document, self.content, &mut self.atlas);
+            let (schedule, problems) = check::schedule(document, self.content, &mut self.interner);
             self.schedule = Plan::Own(schedule);
             self.issues.extend(source.locate(problems));
         }
@@ -248,11 +248,11 @@ impl<'a> Bound<'a> {
     fn bind_circumstances(&mut self, query: &Query) -> Result<(), QueryError> {
         let unknown_location = |problem| Reason::UnknownLocation.with(problem);
         if let Some(name) = query.current_location_id.as_deref().filter(|name| !name.trim().is_empty()) {
-            self.here = Some(self.atlas.require(name, "/current_location_id").map_err(unknown_location)?);
+            self.here = Some(self.interner.require(name, "/current_location_id").map_err(unknown_location)?);
         }
         // An empty value is how proto3 says "not set".
         for (name, location) in query.places.iter().filter(|(_, location)| !location.trim().is_empty()) {
-            let location = self.atlas.require(location, At::Text("/places").key(name)).map_err(unknown_location)?;
+            let location = self.interner.require(location, At::Text("/places").key(name)).map_err(unknown_location)?;
             let place = Place::named(normalised(name).trim_start_matches('@'));
             self.warn_of_slip(&place, query);
             self.places.bind(place, location);

@@ -86,16 +86,17 @@ fn follow(agenda: &Agenda, bound: &Bound, query: &Query) -> Resolution {
     let gate = agenda.gate(occurrence, bound.here, there, time);
     answer.status = gate.status();
     answer.next_change_time = agenda.next_gate_change(&gate, occurrence, time, answer.next_change_time);
-    let block = ActiveBlock::of(occurrence, &stretch, agenda.schedule, bound.atlas[there].into(), content);
+    let block = ActiveBlock::of(occurrence, &stretch, agenda.schedule, bound.interner[there].into(), content);
     match (gate, &mut answer.evidence) {
         (Gate::Open, _) => {
             answer.steps = activity::steps(occurrence.block, &block, content);
             let npc = bound.npc.map_or("", |npc| &content.npcs.names[npc]);
             answer.command = query.issue_command.then(|| Command { id: block.command_id(npc) });
         }
-        (Gate::Away(path), _) => answer.route = bound.here.map(|here| Route::of(here, &path, &bound.atlas)),
+        (Gate::Away(path), _) => answer.route = bound.here.map(|here| Route::of(here, &path, &bound.interner)),
         (Gate::NoRoute { from }, Some(evidence)) => {
-            evidence.no_route_reason = Some(agenda.traveller.explain_no_path(from, there, time, |it| &bound.atlas[it]));
+            evidence.no_route_reason =
+                Some(agenda.traveller.explain_no_path(from, there, time, |it| &bound.interner[it]));
         }
         (Gate::Early, Some(evidence)) => {
             evidence.waiting_reason = Some(format!("the block starts at {}", Clock::of(occurrence.start)));

@@ -3,7 +3,7 @@
 use super::query::{Bound, require_time};
 use super::{Query, QueryError, Town};
 use crate::activity::ActiveBlock;
-use crate::content::{Atlas, Id, LocationId};
+use crate::content::{Id, LocationId, LocationInterner};
 use crate::problem::Problem;
 use crate::route::Route;
 use crate::schedule::{Agenda, Stretch};
@@ -77,11 +77,11 @@ impl Town {
                 let mut stint = Stint { start_time, end_time, block: None, journey: None };
                 if let Some((occurrence, there)) = stretch.occurrence.and_then(|it| Some((it, agenda.location(it)?))) {
                     let from = last_location.replace(there).or_else(|| agenda.location_before(stretch.from));
-                    let name = bound.atlas[there].into();
+                    let name = bound.interner[there].into();
                     stint.block = Some(ActiveBlock::of(occurrence, &stretch, agenda.schedule, name, &self.content));
                     stint.journey = from
                         .filter(|&from| from != there)
-                        .map(|from| journey(&agenda, &bound.atlas, from, there, &stretch));
+                        .map(|from| journey(&agenda, &bound.interner, from, there, &stretch));
                 }
                 // On the wire, an entry of a map has a tag and a length, and so have its key and value.
                 let entries = stint.block.iter().flat_map(|block| &block.meta);
@@ -108,13 +108,19 @@ pub(crate) fn require_range(start_time: Time, end_time: Time) -> Result<(), Quer
     Err(QueryError::field("/end_time", message, hint))
 }
 
-fn journey(agenda: &Agenda, atlas: &Atlas, from: LocationId, to: LocationId, stretch: &Stretch) -> Journey {
+fn journey(
+    agenda: &Agenda,
+    interner: &LocationInterner,
+    from: LocationId,
+    to: LocationId,
+    stretch: &Stretch,
+) -> Journey {
     let found = agenda.traveller.first_path(from, to, stretch.from, stretch.until);
     let (depart_time, seconds) = found.as_ref().map_or((stretch.until, 0), |(time, path)| (*time, path.seconds));
     Journey {
-        from_location_id: atlas[from].into(),
-        to_location_id: atlas[to].into(),
-        route: found.map(|(_, path)| Route::of(from, &path, atlas)),
+        from_location_id: interner[from].into(),
+        to_location_id: interner[to].into(),
+        route: found.map(|(_, path)| Route::of(from, &path, interner)),
         depart_time,
         arrive_time: depart_time + seconds,
     }

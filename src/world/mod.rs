@@ -1,230 +1,299 @@
 //! A living town. The world sleeps until its next event; time and inputs go in, and commands come out.
 //!
-//! `state/` is the data. The other files are the rules, each as an `impl World` for one concern.
+//! Each module imports only from those above it in this list, and a test holds them to that.
+
+mod api;
+mod geometry;
+
+mod tables;
+
+mod queries;
 
 mod actions;
+
+mod interpreter;
+
+mod fast_forward;
+
+mod views;
+
+mod rules;
+
+mod game;
+
+mod inputs;
+mod prefetch;
+
+mod step;
+
 mod advance;
-mod attention;
-mod branches;
-mod briefing;
-mod chase;
-mod claims;
-mod coast;
-mod command;
-mod company;
-mod duty;
-mod fetching;
-mod geometry;
-mod glance;
-mod input;
-mod interrupts;
-mod items;
-mod laps;
-mod levels;
-mod meetings;
-mod needs;
-mod notices;
-mod orders;
-mod outbox;
-mod queues;
 mod save;
-mod search;
-mod setbacks;
-mod shopping;
-mod sight;
-mod state;
-mod task;
+
 #[cfg(test)]
 mod tests;
-mod timers;
-mod travel;
-mod view;
-mod walking;
-mod why;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-pub use advance::Advance;
-pub use command::*;
-pub use glance::{Furnishing, Glance, Occupant};
-pub use input::{Input, InputKind, Outcome, kinds};
-pub use queues::LongWait;
-pub use save::{Change, Envelope, Fate, Handover, HasRoom, Loaded, SAVE_FORMAT, Saved, Unopened, Unreadable};
-pub use state::{Cause, Policy, Settings};
-pub use view::*;
+pub use api::advance::{Advance, Advanced, Counters};
+pub use api::command::{Command, CommandKind, Part, Perform};
+pub use api::error::Error;
+pub use api::failure::{Cause, Failure};
+pub use api::input::{Input, InputKind, OrderResult, Report, Subscription};
+pub use api::outcome::Outcome;
+pub use api::settings::{Policy, Settings};
+pub use api::view::*;
+pub use api::written;
+pub use save::{Change, Envelope, Fate, Handover, HasRoom, SAVE_FORMAT, Saved, Unopened, Unreadable};
 
-use crate::content::{
-    Atlas, Content, FactId, FactValue, Id, Item, ItemId, LocationId, NpcId, Schedule, ScheduleId, Situation,
-};
+use crate::activity::Step;
+use crate::content::defs::Point;
+use crate::content::{Content, Id, LocationId, NpcId, Situation};
 use crate::problem::Problem;
-use crate::route::{RouteCache, Traveller};
-use crate::schedule::{Agenda, Dice};
+use crate::schedule::BlockEvidence;
 use crate::time::Time;
-use attention::Attention;
-use notices::Subscriptions;
-use orders::Body;
-use outbox::Outbox;
-use state::{Npc, Source, State};
-use timers::Timers;
-
-/// Reads and checks the text of one `items` entry. The checks come after this module, so they are handed in.
-pub type ReadItem = for<'c> fn(&str, &'c Content, &mut Atlas<'c>) -> Result<(Id, Item), Vec<Problem>>;
+use api::error::require_time;
+use game::link::Link;
+use game::outbox::Sink;
+use inputs::ReadItem;
+use queries::actor::Actor;
+use tables::{Stage, Tables};
 
 /// Content, plus a clock, facts, claims and each NPC's place in its day.
 pub struct World {
-    content: Arc<Content>,
-    state: State,
+    tables: Tables,
+    link: Link,
     read_item: ReadItem,
-
-    // The link to the game, which is no part of the game's state.
-    bodies: BTreeMap<NpcId, Body>,
-    /// Embodied NPCs whose state has changed since they were last sent anything.
-    unsynced: BTreeSet<NpcId>,
-    subscriptions: Subscriptions,
-    outbox: Outbox,
-    last_sequence: u64,
-    /// Earlier ones are from before a load.
-    first_sequence: u64,
-
-    // Derived from the state.
-    timers: Timers,
-    routes: RouteCache,
-    attention: Attention,
-    /// Items with a slot that came free in this second.
-    freed: BTreeSet<ItemId>,
-    counters: Counters,
-    /// Run after every event.
-    #[cfg(test)]
-    audit: Option<fn(&World)>,
 }
 
-/// What a world has done so far.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Counters {
-    /// Times that an NPC was woken.
-    pub events: u64,
-    /// Times that an NPC reached the last action of a block's steps.
-    pub activities_reached: u64,
+pub struct Loaded {
+    pub world: World,
+    pub changes: Vec<Change>,
 }
 
+/// Making a world, and moving it on.
 impl World {
     /// Everyone starts placed by their schedule.
-    pub fn new(content: Arc<Content>, settings: Settings, time: Time, read_item: ReadItem) -> Self {
-        let mut world = Self::blank(content, settings, time, read_item);
-        world.npc_ids().for_each(|npc| world.place_by_schedule(npc));
-        world.settle();
-        world
+    pub fn new(content: Arc<Content>, settings: Settings, time: Time, read_item: ReadItem) -> Result<Self, Error> {
+        settings.validate().and(require_time(time))?;
+        let are_holders_watched = actions::are_holders_watched(&content);
+        let (mut tables, mut link) = (Tables::new(content, settings, time, are_holders_watched), Link::default());
+        advance::place_everyone(&mut tables, &mut link);
+        Ok(Self { tables, link, read_item })
     }
 
-    /// About what a new world takes, with its NPCs' timers and journeys.
+    /// About what a new world takes.
     pub fn bytes_at_the_start(content: &Content) -> usize {
-        let an_npc = size_of::<Npc>() + 100 + content.needs.rows.len() * size_of::<state::Gauge>();
-        content.npcs.rows.len() * an_npc + content.indexes().small_slot_count() * size_of::<state::Holder>()
+        Tables::bytes_at_the_start(content)
     }
 
-    fn blank(content: Arc<Content>, settings: Settings, time: Time, read_item: ReadItem) -> Self {
-        Self {
-            state: State::new(&content, settings, time),
-            attention: Attention::new(&content),
-            content,
-            read_item,
-            bodies: BTreeMap::new(),
-            unsynced: BTreeSet::new(),
-            subscriptions: Subscriptions::default(),
-            outbox: Outbox::default(),
-            last_sequence: 0,
-            first_sequence: 1,
-            timers: Timers::default(),
-            routes: RouteCache::default(),
-            freed: BTreeSet::new(),
-            counters: Counters::default(),
-            #[cfg(test)]
-            audit: None,
+    /// A time that has passed counts as now.
+    pub fn advance(&mut self, advance: Advance) -> Result<Advanced, Error> {
+        require_time(advance.to_time.max(self.now()))?;
+        Ok(advance::advance(&mut self.tables, &mut self.link, self.read_item, advance))
+    }
+
+    /// Sets the clock without living through the time. Interrupts and claims end; facts and items stay.
+    pub fn jump(&mut self, time: Time) -> Result<(), Error> {
+        require_time(time).map(|()| advance::jump(&mut self.tables, &mut self.link, time))
+    }
+
+    /// A jump to the present.
+    pub fn place_everyone(&mut self) {
+        let now = self.now();
+        advance::jump(&mut self.tables, &mut self.link, now);
+    }
+
+    /// Subscribes to every NPC. `place_everyone` then reports where each one starts.
+    pub fn watch_everyone(&mut self) {
+        self.tables.subscriptions.add(true, Vec::new(), Vec::new());
+    }
+
+    /// Lives through the time with no inputs, however much work that is.
+    pub fn live_until(&mut self, time: Time) -> Result<(), Error> {
+        while self.now() < time {
+            self.advance(Advance::to(time))?;
+        }
+        Ok(())
+    }
+
+    /// The commands since the last call.
+    pub fn take_commands(&mut self) -> Vec<Command> {
+        self.link.outbox.take()
+    }
+
+    /// Hands the sink the commands that wait, then each new one as it is made. One second can make millions, each with a
+    /// copy of its block's `meta`, so only the sink can bound their memory.
+    pub fn sending_to<T>(&mut self, sink: Sink, work: impl FnOnce(&mut Self) -> T) -> T {
+        self.link.outbox.set_sink(Some(sink));
+        let result = work(self);
+        self.link.outbox.set_sink(None);
+        result
+    }
+}
+
+/// Saving and loading.
+impl World {
+    /// The game state alone.
+    pub fn save(&self) -> Vec<u8> {
+        save::encode(&self.tables, None)
+    }
+
+    /// With who is embodied and their open orders, so that the same commands follow.
+    pub fn snapshot(&self) -> Vec<u8> {
+        save::encode(&self.tables, Some(&self.link))
+    }
+
+    /// Takes a save or a snapshot. After a save, nobody is embodied.
+    pub fn load(
+        saved: Saved,
+        content: Arc<Content>,
+        read_item: ReadItem,
+        has_room: HasRoom,
+    ) -> Result<Loaded, Unreadable> {
+        let (tables, link, changes) = save::load(saved, content, has_room)?;
+        Ok(Loaded { world: Self { tables, link, read_item }, changes })
+    }
+
+    /// Moves on to other content, exactly as a snapshot would load under it. After an error the world is as it was.
+    pub fn adopt(&mut self, content: Arc<Content>) -> Result<(), Unreadable> {
+        if Arc::ptr_eq(self.content(), &content) {
+            Ok(())
+        } else {
+            save::adopt(&mut self.tables, &mut self.link, content)
         }
     }
 
+    /// That of the world as it would be after saving and loading, so with every body released. It is the same on every
+    /// machine. The content, subscriptions and the commands that were sent play no part.
+    pub fn state_hash(&self) -> Result<u64, Unreadable> {
+        save::hash(&self.tables, &self.link)
+    }
+
+    pub fn handover(&self) -> Handover {
+        Handover::of(&self.tables, &self.link)
+    }
+
+    /// Sequences run on, and a report of an earlier one is refused.
+    pub fn take_over(&mut self, handover: Handover) {
+        handover.give_to(&mut self.tables, &mut self.link);
+    }
+
+    /// For a replay that sent fewer commands than the game has heard.
+    pub fn skip_sequences_to(&mut self, last: u64) {
+        let sent = self.link.outbox.sequences();
+        self.link.outbox.set_sequences(*sent.start()..=last.max(*sent.end()));
+    }
+}
+
+/// Looking, which changes nothing.
+impl World {
     pub fn now(&self) -> Time {
-        self.state.now
+        self.tables.now()
+    }
+
+    /// Nothing happens before this time unless an input comes.
+    pub fn next_event_time(&self) -> Time {
+        step::next_event_time(&self.tables)
     }
 
     pub fn content(&self) -> &Arc<Content> {
-        &self.content
-    }
-
-    /// Subscribes to every NPC. A jump to the present then reports where each one starts.
-    pub fn watch_everyone(&mut self) {
-        self.subscriptions.everyone = true;
-    }
-
-    pub fn counters(&self) -> Counters {
-        self.counters
+        &self.tables.content
     }
 
     pub fn settings(&self) -> Settings {
-        self.state.settings
+        self.tables.settings
+    }
+
+    pub fn counters(&self) -> Counters {
+        self.tables.counters
+    }
+
+    pub fn last_sequence(&self) -> u64 {
+        *self.link.outbox.sequences().end()
     }
 
     pub fn npc_ids(&self) -> impl Iterator<Item = NpcId> + use<> {
-        (0..self.state.npcs.len() as u32).map(NpcId)
+        self.tables.npcs.ids()
     }
 
-    fn npc(&self, id: NpcId) -> &Npc {
-        &self.state.npcs[id.0 as usize]
+    pub fn require_npc(&self, name: &str) -> Result<NpcId, Box<Problem>> {
+        self.content().npcs.names.require(name, "/npc_id")
     }
 
-    fn npc_mut(&mut self, id: NpcId) -> &mut Npc {
-        self.stir(id);
-        &mut self.state.npcs[id.0 as usize]
+    /// None for a name that is new to content which takes locations as they come.
+    pub fn find_location(&self, name: &str) -> Result<Option<LocationId>, Box<Problem>> {
+        self.tables.map.require(name)
     }
 
-    fn npc_name(&self, id: NpcId) -> &str {
-        &self.content.npcs.names[id]
+    pub fn embodied(&self) -> Vec<NpcId> {
+        self.link.embodied()
     }
 
-    fn location_name(&self, location: LocationId) -> &str {
-        let known = &self.content.locations.names;
-        known.get(location).unwrap_or_else(|| &self.state.met_locations[location.0 as usize - known.count()])
+    /// The sequence of the NPC's open order.
+    pub fn open_order(&self, id: NpcId) -> Option<u64> {
+        self.link.bodies.get(id)?.order.map(|order| order.sequence)
     }
 
-    fn schedule_of(&self, id: NpcId) -> Option<ScheduleId> {
-        self.npc(id).rare().assignment.current().copied().or(self.content.npcs[id].schedule)
+    pub fn view(&self, id: NpcId) -> NpcView {
+        fast_forward::read(&self.tables, id, |actor| views::npc::view(actor, self.open_order(id)))
     }
 
-    fn world_fact(&self, fact: FactId) -> Option<&FactValue> {
-        Situation::new(&self.content, self.state.facts.current()).fact(fact)
+    pub fn glance(&self, id: NpcId) -> Glance {
+        views::npc::glance(Actor::of(&self.tables, id))
     }
 
-    fn traveller(&self, id: NpcId) -> Traveller<'_> {
-        let own_facts: &[(_, FactValue)] = self.npc(id).rare().facts.current();
-        let first_facts = self.content.npcs[id].facts();
-        let situation = Situation { content: &self.content, own_facts, first_facts, facts: self.state.facts.current() };
-        Traveller { situation, speed: self.content.npcs[id].speed, cache: Some(&self.routes) }
+    /// On a road, the last location that it passed. None for the despawned.
+    pub fn location_of(&self, id: NpcId) -> Option<LocationId> {
+        views::placement::last_location(&self.tables.npcs[id], self.now())
     }
 
-    fn blocks_from(&self, source: Source) -> &Schedule {
-        match source {
-            Source::Schedule(schedule) => &self.content.schedules[schedule],
-            Source::Need(need) => &self.content.needs[need].ways,
-        }
+    pub fn position_of(&self, id: NpcId) -> Option<Point> {
+        fast_forward::read(&self.tables, id, queries::walk::position)
     }
 
-    fn agenda(&self, id: NpcId) -> Option<Agenda<'_>> {
-        Some(self.agenda_for(id, Source::Schedule(self.schedule_of(id)?)))
+    /// Those of its active block, whether it has arrived or not.
+    pub fn steps_of(&self, id: NpcId) -> Vec<Step> {
+        views::doing::block_with_steps(Actor::of(&self.tables, id)).map(|(_, steps)| steps).unwrap_or_default()
     }
 
-    fn agenda_for(&self, id: NpcId, source: Source) -> Agenda<'_> {
-        let dice = Dice { seed: self.state.settings.seed, npc: Some(self.npc_name(id)) };
-        Agenda::new(self.blocks_from(source), &self.content.npcs[id].places, self.traveller(id), dice)
+    /// Why each block of the NPC's schedule won or lost.
+    pub fn evidence(&self, id: NpcId) -> Vec<BlockEvidence> {
+        views::npc::evidence(Actor::of(&self.tables, id))
     }
 
-    fn send(&mut self, npc: NpcId, kind: CommandKind) -> u64 {
-        self.send_about(self.npc_name(npc).into(), kind)
+    /// Once it holds a slot and has got to its last action or its chain: the index of its block, and whether that is a
+    /// need's.
+    pub fn block_with_a_slot(&self, id: NpcId) -> Option<(u32, bool)> {
+        fast_forward::read(&self.tables, id, |actor| {
+            let has_begun = actor.npc.stage() == Some(Stage::Hold) || actor.npc.cursor().chain.is_some();
+            let duty = actor.npc.duty().filter(|_| has_begun && actor.step_claim().is_some())?;
+            Some((duty.block, actor.npc.need().is_some()))
+        })
     }
 
-    fn send_about(&mut self, npc_id: Id, kind: CommandKind) -> u64 {
-        self.last_sequence += 1;
-        self.outbox.push(Command { sequence: self.last_sequence, time: self.now(), npc_id, kind });
-        self.last_sequence
+    /// Every fact, with the world's value.
+    pub fn facts(&self) -> Vec<(Id, String)> {
+        let (content, situation) = (self.content(), Situation::new(self.content(), self.tables.facts.of_the_world()));
+        views::npc::spelt(content, content.facts.iter().filter_map(|(fact, _)| Some((fact, situation.fact(fact)?))))
+    }
+
+    /// The schedules that the game has given to some NPC, now or for when a passing one ends.
+    pub fn assigned_schedules(&self) -> impl Iterator<Item = &str> {
+        let assigned = self.tables.assignments.range(..).flat_map(|(_, layers)| layers.values());
+        BTreeSet::from_iter(assigned).into_iter().map(|schedule| &self.content().schedules.names[*schedule])
+    }
+
+    /// The held slots from `first` on, each with its place in that order.
+    pub fn claims(&self, first: (u32, u16), location: Option<LocationId>) -> impl Iterator<Item = ((u32, u16), Claim)> {
+        views::items::claims(&self.tables, first, location)
+    }
+
+    pub fn furnishings(&self, location: LocationId) -> impl Iterator<Item = Furnishing> {
+        views::items::furnishings(&self.tables, location)
+    }
+
+    pub fn waits_longer_than(&self, seconds: Time) -> impl Iterator<Item = LongWait<'_>> {
+        views::items::waits_longer_than(&self.tables, seconds)
     }
 }

@@ -26,13 +26,13 @@ pub struct Days {
 /// A condition, and the calendar that it is read in.
 type Dated<'c> = (&'c Condition, &'c Calendar);
 
-pub struct Almanac<'a> {
+pub struct DayClasses<'a> {
     calendar: &'a Calendar,
-    /// Each part with whether it is of another calendar than this almanac's.
+    /// Each part with whether it is of another calendar than these classes are.
     known: HashMap<Vec<(CalendarPart, bool)>, Rc<Days>>,
 }
 
-impl<'a> Almanac<'a> {
+impl<'a> DayClasses<'a> {
     pub fn new(calendar: &'a Calendar) -> Self {
         Self { calendar, known: HashMap::new() }
     }
@@ -45,7 +45,7 @@ impl<'a> Almanac<'a> {
         self.days_across(conditions.map(|condition| (condition, calendar)))
     }
 
-    /// For conditions of this almanac's calendar and of one other, which is always the same.
+    /// For conditions of these classes' calendar and of one other, which is always the same.
     pub fn days_across<'c>(&mut self, conditions: impl Iterator<Item = Dated<'c>>) -> Rc<Days> {
         let (mut parts, mut distinct, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
         for (condition, calendar) in conditions.filter(|(condition, _)| condition.depends_on_the_day()) {

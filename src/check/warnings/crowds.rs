@@ -7,7 +7,7 @@ use super::ranking::Survey;
 use super::visits::{cases, variations};
 use super::{Warnings, is_allowed, staffing};
 use crate::check::reasoning::cases::{Facts, add_once, merged, stretches};
-use crate::check::reasoning::days::Almanac;
+use crate::check::reasoning::days::DayClasses;
 use crate::content::{
     ActivityKind, Block, Content, FactId, FactValue, Id, Item, LocationId, NpcId, Place, ScheduleId, Situation,
     matches_tag,
@@ -42,7 +42,12 @@ pub struct Comer<'a> {
 /// One of those at the location, and when.
 pub type Stay<'a> = (&'a Comer<'a>, Time, Time);
 
-pub fn check(surveys: &[Survey], wants_suspects: bool, almanac: &mut Almanac, warnings: &mut Warnings) -> Vec<Suspect> {
+pub fn check(
+    surveys: &[Survey],
+    wants_suspects: bool,
+    day_classes: &mut DayClasses,
+    warnings: &mut Warnings,
+) -> Vec<Suspect> {
     let content = warnings.content;
     let staff_tag = |location| content.interior(location)?.staffed_by.as_ref();
     let has_items = |location: LocationId| wants_suspects && !content.indexes().items.get(location.0).is_empty();
@@ -59,7 +64,7 @@ pub fn check(surveys: &[Survey], wants_suspects: bool, almanac: &mut Almanac, wa
             comers.iter().map(|it| it.schedule).collect::<BTreeSet<_>>().into_iter().map(|it| &surveys[it.0 as usize])
         };
         let hours: Vec<_> = content.locations[location].hours().0.iter().map(|(_, when)| when).collect();
-        let days = almanac
+        let days = day_classes
             .days_for(surveys().flat_map(|it| &it.schedule.blocks).map(|it| &it.when).chain(hours.iter().copied()));
         let mut given = Vec::new();
         surveys().flat_map(|it| &it.facts).for_each(|facts| add_once(&mut given, facts.clone()));

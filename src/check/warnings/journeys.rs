@@ -6,7 +6,7 @@ use super::ranking::Survey;
 use super::visits::{self, Visit};
 use super::{Warnings, meetings};
 use crate::check::reasoning::cases::{describe, stretches};
-use crate::check::reasoning::days::Almanac;
+use crate::check::reasoning::days::DayClasses;
 use crate::content::{
     ActivityKind, Condition, Content, Hours, LocationId, Npc, NpcId, Place, Schedule, ScheduleId, Situation,
 };
@@ -16,7 +16,7 @@ use crate::schedule::{Agenda, Dice};
 use crate::time::{Clock, Time, describe_duration};
 
 /// Other NPCs' schedules are read only if `is_whole`.
-pub fn check(id: ScheduleId, survey: &Survey, is_whole: bool, almanac: &mut Almanac, warnings: &mut Warnings) {
+pub fn check(id: ScheduleId, survey: &Survey, is_whole: bool, day_classes: &mut DayClasses, warnings: &mut Warnings) {
     let (content, schedule) = (warnings.content, survey.schedule);
     let nobody = Npc::with_speed(content.default_speed());
     let followers =
@@ -47,7 +47,7 @@ pub fn check(id: ScheduleId, survey: &Survey, is_whole: bool, almanac: &mut Alma
     }
 
     let routes = RouteCache::default();
-    for visit in &visits::of(survey, &outside, content, almanac) {
+    for visit in &visits::of(survey, &outside, content, day_classes) {
         for &(id, npc) in followers.iter().filter(|(_, npc)| suits(visit, npc, schedule, content)) {
             let traveller =
                 Traveller { situation: Situation::new(content, &visit.facts), speed: npc.speed, cache: Some(&routes) };

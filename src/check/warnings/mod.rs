@@ -17,7 +17,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use super::Subject;
-use super::reasoning::days::Almanac;
+use super::reasoning::days::DayClasses;
 use crate::content::{Block, Content, Schedule, ScheduleId};
 use crate::problem::{Code, Problem};
 use ranking::{Followers, Survey};
@@ -31,7 +31,7 @@ pub struct Soundness {
 }
 
 pub fn in_content(content: &Arc<Content>, subject: Subject, sound: &Soundness, has_dry_run: bool) -> Vec<Problem> {
-    let (mut warnings, mut almanac) = (Warnings::new(content), Almanac::new(&content.calendar));
+    let (mut warnings, mut day_classes) = (Warnings::new(content), DayClasses::new(&content.calendar));
     let extended: HashSet<_> = subject.rules.schedules.iter().filter_map(|it| it.extend.as_ref()).collect();
     let is_whole = sound.rest && sound.schedules.iter().all(|is_sound| *is_sound);
     let mut surveys = Vec::new();
@@ -40,9 +40,9 @@ pub fn in_content(content: &Arc<Content>, subject: Subject, sound: &Soundness, h
         if sound.schedules[id.0 as usize] {
             let followers =
                 Followers::new(content.indexes().followers.get(id.0), extended.contains(&schedule.id), content);
-            let survey = Survey::of(schedule, &pointer_of(id), followers, &mut almanac, &mut warnings);
+            let survey = Survey::of(schedule, &pointer_of(id), followers, &mut day_classes, &mut warnings);
             if sound.rest {
-                journeys::check(id, &survey, is_whole, &mut almanac, &mut warnings);
+                journeys::check(id, &survey, is_whole, &mut day_classes, &mut warnings);
             }
             surveys.push(survey);
         }
@@ -53,7 +53,7 @@ pub fn in_content(content: &Arc<Content>, subject: Subject, sound: &Soundness, h
         similar::check(subject, &mut warnings);
     }
     if is_whole {
-        let suspects = crowds::check(&surveys, has_dry_run, &mut almanac, &mut warnings);
+        let suspects = crowds::check(&surveys, has_dry_run, &mut day_classes, &mut warnings);
         if has_dry_run {
             rehearsal::run(content, suspects, &mut warnings);
         }
@@ -70,7 +70,7 @@ pub fn in_schedule(schedule: &Schedule, content: &Content, is_sound: bool) -> Ve
             schedule,
             "",
             Followers::new(&[], false, content),
-            &mut Almanac::new(&content.calendar),
+            &mut DayClasses::new(&content.calendar),
             &mut warnings,
         );
     }

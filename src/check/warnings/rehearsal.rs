@@ -11,7 +11,7 @@ use crate::check::sites::named;
 use crate::content::{Content, Id, LocationId};
 use crate::problem::{Code, counted, quoted};
 use crate::time::{DAY, MINUTE, Time};
-use crate::world::{Advance, InputKind, LongWait, Settings, World, kinds};
+use crate::world::{self, Advance, InputKind, LongWait, Settings, World};
 
 /// A shorter wait is one NPC taking over from another.
 const LONG_WAIT: Time = 10 * MINUTE;
@@ -26,13 +26,14 @@ pub fn run(content: &Arc<Content>, mut suspects: Vec<Suspect>, warnings: &mut Wa
     }
     let mut rehearsal = Rehearsal { content, warnings, short_of: BTreeSet::new() };
     let days = if content.npcs.rows.len() <= LARGEST_FOR_A_WEEK { 7 } else { 1 };
-    rehearsal.live(0, days, &Facts::new());
+    // A world refuses only days that are past the end of time, where nothing can go wrong.
+    _ = rehearsal.live(0, days, &Facts::new());
     suspects.retain(|it| !(it.facts.is_empty() && it.day < days));
     for _ in 0..MOST_SUSPECT_DAYS {
         suspects.retain(|it| !rehearsal.short_of.contains(&(it.location, Some(it.tag.clone()))));
         let Some((day, facts)) = suspects.first().map(|it| (it.day, it.facts.clone())) else { break };
         suspects.retain(|it| (it.day, &it.facts) != (day, &facts));
-        rehearsal.live(day, 1, &facts);
+        _ = rehearsal.live(day, 1, &facts);
     }
 }
 
@@ -44,22 +45,22 @@ struct Rehearsal<'a, 'w> {
 }
 
 impl Rehearsal<'_, '_> {
-    fn live(&mut self, first_day: i64, days: i64, facts: &Facts) {
+    fn live(&mut self, first_day: i64, days: i64, facts: &Facts) -> Result<(), world::Error> {
         let (content, start) = (self.content, first_day * DAY);
         // Nothing adds an item in a dry run.
-        let mut world = World::new(content.clone(), Settings::default(), start, |_, _, _| Err(Vec::new()));
+        let mut world = World::new(content.clone(), Settings::default(), start, |_, _, _| Err(Vec::new()))?;
         if !facts.is_empty() {
-            let inputs = facts.iter().map(|(fact, value)| {
-                let (fact_id, value) = (content.facts.names[*fact].to_string(), value.as_request_text());
-                InputKind::SetFact(kinds::SetFact { fact_id, value, ..Default::default() }).into()
-            });
-            world.advance(Advance { inputs: inputs.collect(), ..Advance::to(start) });
-            world.jump(start);
+            let inputs = facts
+                .iter()
+                .map(|(fact, value)| InputKind::set_fact(&content.facts.names[*fact], &value.as_request_text()).into());
+            world.advance(Advance { inputs: inputs.collect(), ..Advance::to(start) })?;
+            world.place_everyone();
         }
         for time in (start..=start + days * DAY + LONG_WAIT).step_by(BETWEEN_LOOKS as usize) {
-            world.advance(Advance::to(time));
+            world.live_until(time)?;
             world.waits_longer_than(LONG_WAIT).for_each(|wait| self.report(&wait, &world, facts));
         }
+        Ok(())
     }
 
     fn report(&mut self, wait: &LongWait, world: &World, facts: &Facts) {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::ranking::Survey;
 use crate::check::reasoning::cases::{Facts, add_once, merged, stretches};
-use crate::check::reasoning::days::Almanac;
+use crate::check::reasoning::days::DayClasses;
 use crate::check::reasoning::solver::{Requirement, Solver};
 use crate::content::{Condition, Content, Situation};
 use crate::schedule::Occurrence;
@@ -54,10 +54,10 @@ pub fn of<'a>(
     survey: &Survey<'a>,
     outside: &[&Condition],
     content: &'a Content,
-    almanac: &mut Almanac,
+    day_classes: &mut DayClasses,
 ) -> Vec<Visit<'a>> {
     let schedule = survey.schedule;
-    let days = almanac.days_for(schedule.blocks.iter().map(|block| &block.when).chain(outside.iter().copied()));
+    let days = day_classes.days_for(schedule.blocks.iter().map(|block| &block.when).chain(outside.iter().copied()));
     let variations = variations(content, &survey.facts, outside);
     // A stretch borrows from the facts too, and a visit must outlive those.
     let lasting =

@@ -103,8 +103,8 @@ async fn serve(arguments: &Arguments) -> Result<(), Failure> {
     tracing::info!("loading the content");
     let revisions = first_content.load(arguments, &database).await?;
     let journal = Journal::open(&database, !arguments.no_sync).await?;
-    let tenures = arguments.replica.tenures(&journal, contact)?;
-    let host = Host::open(revisions.into(), journal, tenures, arguments.limits.of_worlds()).await?;
+    let held_leases = arguments.replica.held_leases(&journal, contact)?;
+    let host = Host::open(revisions.into(), journal, held_leases, arguments.limits.of_worlds()).await?;
     let stop = stop.cleanly();
     let invitation = if arguments.demo { invitation(address, &url) } else { String::new() };
     tracing::info!("the console is at {url}");

@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use crate::cli::Failure;
-use crate::server::{Tenures, Tls};
+use crate::server::{HeldLeases, Tls};
 use crate::store::journal::{Contact, Journal};
 
 #[derive(clap::Args)]
@@ -34,9 +34,9 @@ impl Replica {
         Ok(Contact { address, certificate: tls.map(|it| it.fingerprint.clone()).unwrap_or_default() })
     }
 
-    pub fn tenures(&self, journal: &Journal, contact: Contact) -> Result<Option<Tenures>, Failure> {
+    pub fn held_leases(&self, journal: &Journal, contact: Contact) -> Result<Option<HeldLeases>, Failure> {
         let leases = journal.leases(contact, Duration::from_secs(self.lease_seconds))?;
-        Ok(leases.map(|leases| Tenures::new(leases, Duration::from_secs(self.idle_seconds))))
+        Ok(leases.map(|leases| HeldLeases::new(leases, Duration::from_secs(self.idle_seconds))))
     }
 }
 

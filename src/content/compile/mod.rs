@@ -21,7 +21,9 @@ use std::sync::Arc;
 use super::defs::{ActivityDef, ItemDef, RuleDefs, ScheduleDef};
 use super::document::{Document, Section};
 use super::names::Key;
-use super::{Atlas, Content, DeclaredTags, Id, Item, Location, LocationId, Names, Schedule, Table, fingerprint};
+use super::{
+    Content, DeclaredTags, Id, Item, Location, LocationId, LocationInterner, Names, Schedule, Table, fingerprint,
+};
 use crate::problem::{At, Problem};
 pub use duplicates::duplicate;
 pub use roster::Roster;
@@ -30,7 +32,7 @@ pub use tables::Tables;
 /// Looks names up in content that may be only partly built.
 struct Compiler<'a, 'c> {
     content: &'a Content,
-    atlas: &'a mut Atlas<'c>,
+    interner: &'a mut LocationInterner<'c>,
     problems: &'a mut Vec<Problem>,
 }
 
@@ -59,14 +61,14 @@ pub fn content(input: Input, problems: &mut Vec<Problem>) -> Content {
         (None, _) => Arc::new(Table { names: roster.names(problems), rows: Vec::new() }),
     };
     content.locations = tables.locations.clone().unwrap_or_else(|| {
-        let mut compiler = Compiler { content: &content, atlas: &mut content.atlas(), problems };
+        let mut compiler = Compiler { content: &content, interner: &mut content.location_interner(), problems };
         Arc::new(compiler.locations(&sections[Section::Locations]))
     });
 
     // Each step reads what the ones before it have put into the content.
     let declared = content.locations.clone();
-    let mut atlas = Atlas::new(&declared.names, !content.declares_locations);
-    let mut compiler = Compiler { content: &content, atlas: &mut atlas, problems };
+    let mut interner = LocationInterner::new(&declared.names, !content.declares_locations);
+    let mut compiler = Compiler { content: &content, interner: &mut interner, problems };
     let links = tables.links.clone().unwrap_or_else(|| Arc::new(compiler.links(&sections[Section::Links])));
     let mut items = tables.items.clone().unwrap_or_else(|| Arc::new(compiler.items(&sections[Section::Items])));
     if let Some((index, json)) = outdated(Section::Items) {
@@ -79,10 +81,10 @@ pub fn content(input: Input, problems: &mut Vec<Problem>) -> Content {
     content.links = links;
     content.items = items;
 
-    content.activities =
-        Compiler { content: &content, atlas: &mut atlas, problems }.activities(built_in_activities, &rules.activities);
+    content.activities = Compiler { content: &content, interner: &mut interner, problems }
+        .activities(built_in_activities, &rules.activities);
 
-    let mut compiler = Compiler { content: &content, atlas: &mut atlas, problems };
+    let mut compiler = Compiler { content: &content, interner: &mut interner, problems };
     let chains = compiler.each("chains", &rules.chains, Compiler::chain);
     let needs = compiler.each("needs", &rules.needs, Compiler::need);
     let schedules = compiler.schedules(&rules.schedules);
@@ -91,7 +93,7 @@ pub fn content(input: Input, problems: &mut Vec<Problem>) -> Content {
     content.needs.rows = needs;
     content.schedules.rows = schedules;
 
-    let mut compiler = Compiler { content: &content, atlas: &mut atlas, problems };
+    let mut compiler = Compiler { content: &content, interner: &mut interner, problems };
     if tables.npcs.is_none() {
         let rows = compiler.npcs(&sections[Section::Npcs], roster);
         Arc::make_mut(&mut content.npcs).rows = rows;
@@ -99,7 +101,7 @@ pub fn content(input: Input, problems: &mut Vec<Problem>) -> Content {
         Arc::make_mut(&mut content.npcs).rows[id.index()] = row;
     }
 
-    let met = atlas.into_added();
+    let met = interner.into_added();
     drop(declared);
     for name in met.ids() {
         Arc::make_mut(&mut content.locations).put(usize::MAX, name, Location::new(None, None, None));
@@ -109,14 +111,19 @@ pub fn content(input: Input, problems: &mut Vec<Problem>) -> Content {
 }
 
 /// One schedule against finished content. Its problems point into the schedule itself.
-pub fn schedule(def: &ScheduleDef, content: &Content, atlas: &mut Atlas, problems: &mut Vec<Problem>) -> Schedule {
+pub fn schedule(
+    def: &ScheduleDef,
+    content: &Content,
+    interner: &mut LocationInterner,
+    problems: &mut Vec<Problem>,
+) -> Schedule {
     let parent = def.extend.as_ref().and_then(|name| content.schedules.names.find(name));
-    Compiler { content, atlas, problems }.schedule(def, parent.map(|it| &content.schedules[it]), At::ROOT)
+    Compiler { content, interner, problems }.schedule(def, parent.map(|it| &content.schedules[it]), At::ROOT)
 }
 
 /// One item against finished content. Its problems point into the item itself.
-pub fn item(def: ItemDef, content: &Content, atlas: &mut Atlas, problems: &mut Vec<Problem>) -> Item {
-    let item = Compiler { content, atlas, problems }.item(def, &mut Default::default(), At::ROOT);
+pub fn item(def: ItemDef, content: &Content, interner: &mut LocationInterner, problems: &mut Vec<Problem>) -> Item {
+    let item = Compiler { content, interner, problems }.item(def, &mut Default::default(), At::ROOT);
     problems.extend(items::unused_seats(&item, At::ROOT));
     item
 }
@@ -154,7 +161,7 @@ impl Compiler<'_, '_> {
     }
 
     fn find_location(&mut self, name: &Id, at: impl Display) -> Option<LocationId> {
-        let found = (!name.is_empty()).then(|| self.atlas.require(name, at))?;
+        let found = (!name.is_empty()).then(|| self.interner.require(name, at))?;
         self.accept(found)
     }
 }

@@ -31,14 +31,21 @@ impl Compiler<'_, '_> {
         }
         let at = at.key("met_by");
         let ways = def.met_by.iter().enumerate().filter_map(|(index, way)| self.way(way, index, at.index(index)));
+        let ways: Vec<Block> = ways.collect();
+        let restores: Vec<i32> = def.met_by.iter().map(|way| Level::rate(way.restore_per_hour)).collect();
         Need {
+            restored_by_activity: crate::content::need::restored_by_activity(
+                &ways,
+                &restores,
+                &self.content.activities,
+            ),
             drain: Level::rate(def.drain_per_hour),
             threshold: Level::of(threshold),
             critical: Level::of(critical),
             satisfied: Level::of(satisfied),
             // No schedule's id can start with `@`.
-            ways: Schedule::new(format!("@{}", def.id).into(), ways.collect()),
-            restores: def.met_by.iter().map(|way| Level::rate(way.restore_per_hour)).collect(),
+            ways: Schedule::new(format!("@{}", def.id).into(), ways),
+            restores,
         }
     }
 

@@ -12,7 +12,7 @@ use super::invalid;
 use crate::server::errors::status;
 use crate::store::Revision;
 use crate::time::{Calendar, DAY, Time, day_of};
-use crate::world::{Advance, Saved, Settings, World};
+use crate::world::{Saved, Settings, World};
 
 const MOST_KEPT: usize = 8;
 pub const LONGEST_WEEK: i64 = 14;
@@ -64,18 +64,12 @@ impl Scratches {
     }
 }
 
-pub fn live_until(world: &mut World, time: Time) {
-    while world.now() < time {
-        world.advance(Advance::to(time));
-    }
-}
-
 impl Scratch {
     pub fn at<T>(&self, time: Time, look: impl FnOnce(&World, &Revision) -> T) -> Result<T, Status> {
         let mut shown = self.shown.lock().unwrap_or_else(PoisonError::into_inner);
         let is_on_the_way = |world: &World| world.now() <= time && day_of(world.now()) == day_of(time);
         let mut world = shown.take().filter(is_on_the_way).map_or_else(|| self.morning_of(day_of(time)), Ok)?;
-        live_until(&mut world, time);
+        world.live_until(time)?;
         Ok(look(shown.insert(world), &self.revision))
     }
 
@@ -96,7 +90,7 @@ impl Scratch {
             }
         };
         while mornings.len() <= wanted {
-            live_until(&mut world, (self.week.start + mornings.len() as i64) * DAY);
+            world.live_until((self.week.start + mornings.len() as i64) * DAY)?;
             mornings.push(world.snapshot());
         }
         Ok(world)

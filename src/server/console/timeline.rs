@@ -11,7 +11,7 @@ use super::scene::pursuit;
 use super::scratch::Scratch;
 use crate::content::{Content, Id, NpcId};
 use crate::time::{DAY, Time, day_of};
-use crate::world::{Advance, CommandKind, Doing, InputKind, Phase, kinds};
+use crate::world::{Advance, CommandKind, Doing, InputKind, Phase, Subscription};
 
 const MOST_ROWS: usize = 500;
 /// An NPC that fails and tries again all day would otherwise fill the reply.
@@ -63,10 +63,10 @@ pub fn draw(scratch: &Scratch, time: Time, is_week: bool, npcs: &[u32]) -> Resul
     for (npc, name) in npcs.iter().zip(&names) {
         add(rows.entry(name).or_default(), world.now(), world.view(NpcId(*npc)).doing, content);
     }
-    let subscribe = kinds::Subscribe { npc_ids: names.iter().map(ToString::to_string).collect(), ..Default::default() };
-    world.advance(Advance { inputs: vec![InputKind::Subscribe(subscribe).into()], ..Advance::to(world.now()) });
+    let subscribe = Subscription { npcs: names.iter().map(|name| Id::from(&**name)).collect(), ..Default::default() };
+    world.advance(Advance { inputs: vec![InputKind::Subscribe(subscribe).into()], ..Advance::to(world.now()) })?;
     while world.now() < last_second {
-        world.advance(Advance::to(last_second));
+        world.advance(Advance::to(last_second))?;
         for command in world.take_commands() {
             if let (CommandKind::ActivityChanged(doing), Some(row)) =
                 (command.kind, rows.get_mut(command.npc_id.as_str()))

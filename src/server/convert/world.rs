@@ -86,11 +86,12 @@ pub fn claim(Claim { slot: held, location_id, holder_id, is_player }: Claim) -> 
 }
 
 pub fn input_result(outcome: Outcome) -> wire::InputResult {
-    let (outcome, mut reason) = match outcome {
-        Outcome::Applied => (wire::InputOutcome::Applied, String::new()),
-        Outcome::Ignored(reason) => (wire::InputOutcome::Ignored, reason),
-        Outcome::Rejected(reason) => (wire::InputOutcome::Rejected, reason),
-        Outcome::NotReached => (wire::InputOutcome::NotReached, String::new()),
+    let mut reason = outcome.reason();
+    let outcome = match outcome {
+        Outcome::Applied => wire::InputOutcome::Applied,
+        Outcome::Ignored(_) => wire::InputOutcome::Ignored,
+        Outcome::Rejected(_) => wire::InputOutcome::Rejected,
+        Outcome::NotReached => wire::InputOutcome::NotReached,
     };
     reason.truncate(reason.floor_char_boundary(LONGEST_REASON));
     wire::InputResult { outcome: outcome.into(), reason }

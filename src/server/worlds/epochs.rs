@@ -64,15 +64,10 @@ impl Session {
         let _memory = host.memory.reserve(bytes_to_make(&revision), "another world")?;
         let (id, epoch, is_pinned) = (self.id.clone(), self.fresh_number().await?, request.pinned_revision != 0);
         let start = move || {
-            Box::new(Hosted {
-                id,
-                epoch,
-                world: revision.town.start_world(settings, request.time),
-                revision,
-                is_pinned,
-            })
+            let world = revision.town.start_world(settings, request.time)?;
+            Ok::<_, Status>(Box::new(Hosted { id, epoch, world, revision, is_pinned }))
         };
-        let hosted = self.begin(start).await?;
+        let hosted = self.begin(start).await??;
         let reply = wire::CreateWorldResponse { world: Some(hosted.describe()) };
         self.begin_epoch(hosted, None, ticket.map(|it| it.answered(&reply))).await?;
         Ok(reply)
@@ -92,7 +87,7 @@ impl Session {
         let jump = move |hosted: &mut Hosted| {
             hosted.epoch = epoch;
             let before = hosted.cursor();
-            encoder.listen(&mut hosted.world, |world| world.jump(request.time))?;
+            encoder.listen(&mut hosted.world, |world| world.jump(request.time))??;
             Ok::<_, Status>((encoder.take(before, LARGEST_REPLY), encoder))
         };
         let (commands, hosted) = self.work_on(jump).await?;

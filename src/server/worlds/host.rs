@@ -9,10 +9,10 @@ use tokio::sync::{Semaphore, oneshot, watch};
 use tonic::{Code, Status};
 
 use super::epochs::is_a_fit_id;
+use super::held_leases::HeldLeases;
 use super::log::Log;
 use super::session::{Session, Slot};
 use super::spill::Spill;
-use super::tenures::Tenures;
 use super::transfers::Transfers;
 use crate::content::normalised;
 use crate::problem::{quoted, suggest};
@@ -59,7 +59,7 @@ pub struct Host {
     pub limits: Limits,
     pub memory: Arc<Memory>,
     /// None unless it is a replica.
-    pub(super) tenures: Option<Tenures>,
+    pub(super) held_leases: Option<HeldLeases>,
     pub(super) streams: Arc<Semaphore>,
     /// Each holds a copy of its world.
     pub(super) snapshots: Semaphore,
@@ -82,10 +82,10 @@ impl Host {
     pub async fn open(
         revisions: Arc<Revisions>,
         journal: Journal,
-        tenures: Option<Tenures>,
+        held_leases: Option<HeldLeases>,
         limits: Limits,
     ) -> Result<Self, StoreError> {
-        let ids = if tenures.is_some() { Default::default() } else { journal.world_ids().await? };
+        let ids = if held_leases.is_some() { Default::default() } else { journal.world_ids().await? };
         let entries = ids.into_iter().map(|id| (id.clone(), Entry::new(&id, true)));
         let memory = Arc::new(Memory::new(limits.memory));
         Ok(Self {
@@ -96,7 +96,7 @@ impl Host {
             revisions,
             journal,
             limits,
-            tenures,
+            held_leases,
             streams: Arc::new(Semaphore::new(limits.streams.min(Semaphore::MAX_PERMITS))),
             snapshots: Semaphore::new(2),
             events: AtomicU64::new(0),
@@ -125,7 +125,7 @@ impl Host {
 
     /// It spares a call the wait for a database that has gone silent.
     pub fn require_the_database(&self) -> Result<(), Status> {
-        if self.tenures.as_ref().is_some_and(|it| !it.is_in_touch()) {
+        if self.held_leases.as_ref().is_some_and(|it| !it.is_in_touch()) {
             Err(status(Code::Unavailable, "STORAGE_UNAVAILABLE", "the database does not answer"))
         } else {
             Ok(())
@@ -133,8 +133,8 @@ impl Host {
     }
 
     /// None too for an id that no world can have, which the database is not asked about.
-    pub(super) fn tenures_for(&self, id: &str) -> Option<&Tenures> {
-        self.tenures.as_ref().filter(|_| is_a_fit_id(id))
+    pub(super) fn tenures_for(&self, id: &str) -> Option<&HeldLeases> {
+        self.held_leases.as_ref().filter(|_| is_a_fit_id(id))
     }
 
     /// None if it is not in memory.
@@ -145,10 +145,13 @@ impl Host {
     }
 
     /// Frees the worlds that are another replica's now, and so ends their streams.
-    pub(super) fn evict_those_lost(self: &Arc<Self>, tenures: &Tenures) {
+    pub(super) fn evict_those_lost(self: &Arc<Self>, held_leases: &HeldLeases) {
         let slots: Vec<_> = self.entries().values().map(|entry| entry.slot.clone()).collect();
         for slot in slots.into_iter().filter_map(|slot| slot.try_lock_owned().ok()) {
-            if slot.fence != 0 && !slot.is_forgotten && tenures.get(&slot.id).is_none_or(|it| it.fence != slot.fence) {
+            if slot.fence != 0
+                && !slot.is_forgotten
+                && held_leases.get(&slot.id).is_none_or(|it| it.fence != slot.fence)
+            {
                 tracing::warn!(world = slot.id, "another replica has taken it");
                 Session::new(slot, self.clone()).abandon();
             }
@@ -170,7 +173,7 @@ impl Host {
 
     pub(super) fn not_found(&self, id: &str) -> Status {
         // A replica knows only its own.
-        let others = self.ids("", if self.tenures.is_some() { 0 } else { 1000 });
+        let others = self.ids("", if self.held_leases.is_some() { 0 } else { 1000 });
         let hint = suggest(id, others.iter().map(String::as_str).filter(|other| *other != id));
         let message = format!("there is no world {}; {}", quoted(id), hint.as_deref().unwrap_or("create it first"));
         status(Code::NotFound, "WORLD_NOT_FOUND", message)
@@ -212,8 +215,8 @@ impl Host {
                 continue;
             }
             let mut session = Session::new(slot, self.clone());
-            let Some(tenures) = self.tenures_for(&id) else { return Ok(session) };
-            match (session.fence, tenures.fence_of(&id).ok_or_else(moving)?) {
+            let Some(held_leases) = self.tenures_for(&id) else { return Ok(session) };
+            match (session.fence, held_leases.fence_of(&id).ok_or_else(moving)?) {
                 (0, fence) => (session.exists, session.fence) = (self.journal.has_world(&id).await?, fence),
                 (old, fence) if old == fence => {}
                 // Another replica may have changed it in between.
@@ -246,7 +249,7 @@ impl Host {
     pub(super) async fn log_of(self: &Arc<Self>, id: &str) -> Result<watch::Receiver<Log>, Status> {
         let known = self.entries().get(normalised(id).as_ref()).map(|entry| entry.log.clone());
         // A replica must first make sure that the world is still its own.
-        match known.filter(|log| self.tenures.is_none() && log.borrow().end().epoch != 0) {
+        match known.filter(|log| self.held_leases.is_none() && log.borrow().end().epoch != 0) {
             Some(log) => Ok(log),
             None => {
                 self.with_world(id, async |mut session| session.load().await.map(|()| session.log.subscribe())).await
@@ -274,7 +277,7 @@ impl Host {
     /// next, perhaps another release, replays nothing.
     pub async fn put_worlds_away(self: &Arc<Self>) {
         self.is_stopping.send_replace(true);
-        if self.tenures.is_some() {
+        if self.held_leases.is_some() {
             self.hand_over().await;
         } else if !self.journal.is_in_memory() {
             self.snapshot_all().await;
@@ -282,8 +285,8 @@ impl Host {
     }
 
     pub async fn close(&self) {
-        if let Some(tenures) = &self.tenures {
-            tenures.leases.close().await;
+        if let Some(held_leases) = &self.held_leases {
+            held_leases.leases.close().await;
         }
         self.journal.close().await;
     }

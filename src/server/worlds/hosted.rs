@@ -9,7 +9,7 @@ use crate::server::errors::status;
 use crate::server::{convert, wire};
 use crate::store::Revision;
 use crate::town::{QueryError, require_time};
-use crate::world::{Advance, Policy, Unreadable, World};
+use crate::world::{self, Advance, Policy, Unreadable, World};
 
 const LARGEST_BUDGET: u64 = 1_000_000;
 
@@ -71,6 +71,13 @@ pub fn uncopied(fault: Unreadable) -> Status {
     status(Code::Internal, "INTERNAL", format!("a copy of the world {fault}"))
 }
 
+/// Requests are checked first, with an error that names the field, so a world refuses only what no request says.
+impl From<world::Error> for Status {
+    fn from(error: world::Error) -> Self {
+        QueryError::field("", error.to_string(), "correct it").into()
+    }
+}
+
 /// A world, and the copy of it that is stored.
 pub fn bytes_to_make(revision: &Revision) -> u64 {
     2 * World::bytes_at_the_start(&revision.town.content) as u64
@@ -89,7 +96,7 @@ pub fn read_advance(request: &wire::AdvanceRequest) -> Result<Advance, QueryErro
         to_time: request.to_time,
         inputs: request.inputs.iter().cloned().enumerate().map(read).collect::<Result<_, _>>()?,
         skip: request.skip,
-        stop_time: i64::MAX,
+        stop_time: None,
         most_events: if request.max_events == 0 { LARGEST_BUDGET } else { request.max_events.min(LARGEST_BUDGET) },
     })
 }

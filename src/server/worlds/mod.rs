@@ -4,6 +4,7 @@ mod census;
 mod encoder;
 mod epochs;
 mod handover;
+mod held_leases;
 mod host;
 mod hosted;
 mod ledger;
@@ -16,7 +17,6 @@ mod snapshots;
 mod spill;
 mod stored;
 mod streams;
-mod tenures;
 #[cfg(test)]
 mod tests;
 mod transfers;
@@ -29,9 +29,9 @@ use tonic::{Request, Response, Status};
 use super::paging::{LARGEST_REPLY, page_size};
 use super::tasks::off_the_executor;
 use super::wire::{self, world_service_server::WorldService};
+pub use held_leases::HeldLeases;
 pub use host::{Host, Limits};
 use hosted::Hosted;
-pub use tenures::Tenures;
 
 pub struct WorldHandler(pub Arc<Host>);
 

@@ -35,7 +35,7 @@ impl Session {
         if self.ledger.epoch != 0 {
             return self.read_back().await;
         }
-        let Some(tenures) = &host.tenures else {
+        let Some(held_leases) = &host.held_leases else {
             // No other server could read it, so it may use the margin.
             host.memory.require_the_margin()?;
             return self.read_back().await;
@@ -45,7 +45,7 @@ impl Session {
             return self.read_back().await;
         }
         self.abandon();
-        tenures.leases.release(self.fence).await?;
+        held_leases.leases.release(self.fence).await?;
         Err(replica_full())
     }
 
@@ -128,7 +128,7 @@ fn replay(
         record.replies.into_iter().for_each(|reply| ledger.remember(reply));
         (ledger.position, ledger.backlog) = (position, ledger.backlog + weight_of(&bytes));
     }
-    hosted.run_to(known_clock.unwrap_or(Time::MIN));
+    hosted.world.live_until(known_clock.unwrap_or(Time::MIN)).map_err(|error| error.to_string())?;
     hosted.world.take_commands();
     doubt = doubt.or((hosted.cursor() != log.end()).then_some("its replay gave other commands"));
     ledger.backlog += (hosted.world.counters().events - events_before) * EVENT_WEIGHT;
@@ -138,19 +138,15 @@ fn replay(
 }
 
 impl Hosted {
-    fn run_to(&mut self, time: Time) {
-        while self.world.now() < time {
-            self.world.advance(Advance::to(time));
-        }
-    }
-
     /// Whether the same commands came of it.
     fn replay(&mut self, record: &Record, revision: &Arc<Revision>) -> Result<bool, Status> {
-        self.run_to(record.from_time);
+        self.world.live_until(record.from_time)?;
         let (advance, mut encoder) = (record.request.as_ref().map(read_advance).transpose()?, Encoder::default());
         self.on(revision, &mut encoder, |world| {
-            advance.map(|it| world.advance(Advance { most_events: u64::MAX, stop_time: record.reached_time, ..it }))
-        })?;
+            advance
+                .map(|it| world.advance(Advance { most_events: u64::MAX, stop_time: Some(record.reached_time), ..it }))
+                .transpose()
+        })??;
         let (batch, _) = encoder.take(self.cursor(), 0);
         Ok(batch.map(|batch| digest(&batch.bytes)).unwrap_or_default() == record.commands_digest)
     }

@@ -82,7 +82,7 @@ impl Session {
 
     /// A replica forgets the world once this session ends.
     pub fn abandon(&mut self) {
-        self.host.tenures.iter().for_each(|tenures| tenures.drop_one(&self.id, self.fence));
+        self.host.held_leases.iter().for_each(|held_leases| held_leases.drop_one(&self.id, self.fence));
         self.exists = false;
         // A reader that is behind would keep the commands in memory. It hears that the world has moved.
         self.log.send_modify(Log::note_the_move);

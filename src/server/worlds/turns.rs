@@ -51,7 +51,7 @@ impl Hosted {
     fn turn(&mut self, advance: Advance, newest: &Arc<Revision>, mut encoder: Encoder) -> Result<Turn, Status> {
         let (before, events_before, old) = (self.cursor(), self.world.counters().events, self.revision.clone());
         let advanced =
-            self.on(if self.is_pinned { &old } else { newest }, &mut encoder, |world| world.advance(advance))?;
+            self.on(if self.is_pinned { &old } else { newest }, &mut encoder, |world| world.advance(advance))??;
         let has_adopted = self.revision.number != old.number;
         let results: Vec<_> = advanced.outcomes.into_iter().map(convert::input_result).collect();
         let room = LARGEST_REPLY.saturating_sub(results.iter().map(size_in_a_list).sum());
@@ -213,7 +213,7 @@ impl Session {
             };
             while !*host.is_stopping.borrow() {
                 tokio::time::sleep(QUIET_DELAY).await;
-                let is_gone = || host.tenures.as_ref().is_some_and(|tenures| tenures.get(&id).is_none());
+                let is_gone = || host.held_leases.as_ref().is_some_and(|held_leases| held_leases.get(&id).is_none());
                 if host.with_world(&id, flush).await.is_ok() || is_gone() {
                     break;
                 }

@@ -1,18 +1,17 @@
 //! `dismount`: stand up. One who stands already passes.
 
-use super::{Behaviour, Miss, Plan, Scene};
-use crate::content::NpcId;
-use crate::world::World;
-use crate::world::state::Aim;
+use super::behaviour::{Behaviour, Reach};
+use super::plan::Plan;
+use crate::world::queries::scene::{PlanError, Scene};
 
 pub struct Dismount;
 
 impl Behaviour for Dismount {
-    fn plan(&self, _scene: &Scene) -> Result<Plan, Miss> {
+    fn plan(&self, _scene: &Scene) -> Result<Plan, PlanError> {
         Ok(Plan::StandUp)
     }
 
-    fn cancel(&self, _world: &mut World, _npc: NpcId, _aim: Aim) {
-        // Standing up is one step, and the game is owed its animation however the action ends.
+    fn reach(&self, _scene: &Scene) -> Reach {
+        Reach::Sure
     }
 }

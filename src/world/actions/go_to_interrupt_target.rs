@@ -1,44 +1,43 @@
 //! `go_to_interrupt_target`: go to the mark or use spot that the interrupt gave.
 
-use super::{Behaviour, Miss, Plan, Scene};
-use crate::content::NpcId;
-use crate::world::World;
-use crate::world::state::{Aim, Cause, InterruptTarget, Whereabouts};
+use super::behaviour::{Behaviour, Traits};
+use super::plan::Plan;
+use crate::content::defs::Action;
+use crate::world::api::failure::Cause;
+use crate::world::queries::scene::{PlanError, Scene};
+use crate::world::queries::search::Search;
+use crate::world::tables::{InterruptTarget, ItemRequirement};
 
 pub struct GoToInterruptTarget;
 
 impl Behaviour for GoToInterruptTarget {
-    fn plan(&self, scene: &Scene) -> Result<Plan, Miss> {
-        let world = scene.world;
-        let Some(interrupt) = world.interrupt_of(scene.npc) else {
-            return Err(Miss::new(Cause::NoMatch, "there is no interrupt"));
-        };
+    fn plan(&self, scene: &Scene) -> Result<Plan, PlanError> {
+        let (actor, tables) = (scene.actor, scene.actor.tables);
+        let interrupt = actor.interrupt().ok_or_else(|| PlanError::new(Cause::NoMatch, "there is no interrupt"))?;
         match interrupt.target {
             Some(InterruptTarget::Marks(location, _)) => {
-                let mark =
-                    world.mark_of(scene.id).ok_or_else(|| Miss::new(Cause::NoFreeSlot, "every mark is taken"))?;
-                scene.at(location, || Ok(Plan::walk_to(Some(mark.position))))
+                let mark = actor.mark().ok_or_else(|| PlanError::new(Cause::NoFreeSlot, "every mark is taken"))?;
+                Plan::at(scene, location, || Ok(Plan::walk_to(Some(mark.position))))
             }
             Some(InterruptTarget::Item(item)) => {
-                let Whereabouts::At(location, _) = world.whereabouts(item) else {
-                    return Err(Miss::new(Cause::Unreachable, "somebody is carrying the interrupt's item"));
-                };
-                let search = scene.search()?;
-                scene.at(location, || match search.try_item(item) {
-                    Ok(slot) => Ok(scene.go_to(slot, scene.is_done_seated(slot))),
-                    Err(cause) => Err(Miss {
-                        cause,
-                        detail: "the interrupt's item is taken, or is somebody else's".into(),
-                        wants_item: true,
-                    }),
-                })
+                let carried = || PlanError::new(Cause::Unreachable, "somebody is carrying the interrupt's item");
+                let (location, search) = (tables.items.lies_at(item).ok_or_else(carried)?, self.search(scene)?);
+                let detail = "the interrupt's item is taken, or is somebody else's";
+                let taken = |cause| PlanError { wants_item: true, ..PlanError::new(cause, detail) };
+                Plan::at(scene, location, || Ok(Plan::use_slot(scene, search.try_item(item).map_err(taken)?)))
             }
-            None => Err(Miss::new(Cause::NoMatch, "the interrupt has no target")),
+            None => Err(PlanError::new(Cause::NoMatch, "the interrupt has no target")),
         }
     }
 
-    fn cancel(&self, world: &mut World, npc: NpcId, aim: Aim) {
-        world.stop_walking(npc);
-        world.give_up_target(npc, aim);
+    fn traits(&self, _action: &Action) -> Traits {
+        Traits::FETCHING
+    }
+
+    fn search<'a>(&self, scene: &Scene<'a>) -> Result<Search<'a>, PlanError> {
+        match scene.actor.interrupt().and_then(|interrupt| interrupt.target.as_ref()) {
+            Some(InterruptTarget::Item(item)) => scene.search(ItemRequirement::Exactly(*item)),
+            _ => scene.search(ItemRequirement::Anything),
+        }
     }
 }

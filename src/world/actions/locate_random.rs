@@ -1,23 +1,23 @@
 //! `locate_random`: go to any one match.
 
-use super::{Behaviour, Miss, Plan, Scene};
-use crate::content::NpcId;
-use crate::world::World;
-use crate::world::state::{Aim, Cause};
+use super::behaviour::{Behaviour, Traits};
+use super::plan::Plan;
+use crate::content::defs::Action;
+use crate::world::api::failure::Cause;
+use crate::world::queries::scene::{PlanError, Scene};
 
 pub struct LocateRandom;
 
 impl Behaviour for LocateRandom {
-    fn plan(&self, scene: &Scene) -> Result<Plan, Miss> {
-        let search = scene.search()?;
-        scene.at(search.location, || match scene.pick(0, &search.all()) {
-            Some(slot) => Ok(scene.go_to(slot, scene.is_done_seated(slot))),
-            None => scene.without_item(&search, search.best().err().unwrap_or(Cause::NoMatch), false),
+    fn plan(&self, scene: &Scene) -> Result<Plan, PlanError> {
+        let search = self.search(scene)?;
+        Plan::at(scene, search.location, || match search.pick(scene.draw(0)) {
+            Some(slot) => Ok(Plan::use_slot(scene, slot)),
+            None => Plan::without_item(scene, &search, search.best().err().unwrap_or(Cause::NoMatch), false),
         })
     }
 
-    fn cancel(&self, world: &mut World, npc: NpcId, aim: Aim) {
-        world.stop_walking(npc);
-        world.give_up_target(npc, aim);
+    fn traits(&self, _action: &Action) -> Traits {
+        Traits::FETCHING
     }
 }

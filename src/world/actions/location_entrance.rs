@@ -1,26 +1,29 @@
 //! `location_entrance`: go to the entrance of the workplace, of home, or by default of the block's location or a need's home.
 
-use super::{Behaviour, Miss, Plan, Scene};
-use crate::content::NpcId;
+use super::behaviour::{Behaviour, Reach};
+use super::plan::Plan;
 use crate::content::defs::Ownership;
-use crate::world::World;
-use crate::world::state::{Aim, Cause};
+use crate::world::api::failure::Cause;
+use crate::world::queries::scene::{PlanError, Scene};
+use crate::world::queries::search::workplace;
 
 pub struct LocationEntrance;
 
 impl Behaviour for LocationEntrance {
-    fn plan(&self, scene: &Scene) -> Result<Plan, Miss> {
-        let lacking = |place| Miss::new(Cause::NoMatch, format!("the NPC has no {place}"));
+    fn plan(&self, scene: &Scene) -> Result<Plan, PlanError> {
+        let actor = scene.actor;
+        let lacking = |place| PlanError::new(Cause::NoMatch, format!("the NPC has no {place}"));
         let location = match scene.action.ownership {
-            Some(Ownership::Work) => scene.world.workplace(scene.id).ok_or_else(|| lacking("workplace"))?,
-            Some(Ownership::Home) => scene.world.content.npcs[scene.id].places.home.ok_or_else(|| lacking("home"))?,
-            _ if let Some(home) = scene.npc.need().and(scene.world.content.npcs[scene.id].places.home) => home,
+            Some(Ownership::Work) => workplace(actor).ok_or_else(|| lacking("workplace"))?,
+            Some(Ownership::Home) => actor.definition().places.home.ok_or_else(|| lacking("home"))?,
+            _ if let Some(home) = actor.npc.need().and_then(|_| actor.definition().places.home) => home,
             _ => scene.site()?,
         };
-        scene.at(location, || Ok(Plan::walk_to(scene.world.entrance(location))))
+        Plan::at(scene, location, || Ok(Plan::walk_to(actor.tables.map.entrance(location))))
     }
 
-    fn cancel(&self, world: &mut World, npc: NpcId, _aim: Aim) {
-        world.stop_walking(npc);
+    fn reach(&self, scene: &Scene) -> Reach {
+        let names_a_place = matches!(scene.action.ownership, Some(Ownership::Work | Ownership::Home));
+        if names_a_place || scene.actor.npc.need().is_some() { Reach::Own } else { Reach::Sure }
     }
 }

@@ -1,18 +1,20 @@
 //! `look_at`: stay and face the item that `wander` found.
 
-use super::{Behaviour, Miss, Plan, Scene};
-use crate::content::NpcId;
-use crate::world::World;
-use crate::world::state::Aim;
+use super::behaviour::{Behaviour, Stay, Traits};
+use super::plan::Plan;
+use crate::content::defs::Action;
+use crate::time::MINUTE;
+use crate::world::queries::scene::{PlanError, Scene};
+use crate::world::queries::shop;
 
 pub struct LookAt;
 
 impl Behaviour for LookAt {
-    fn plan(&self, scene: &Scene) -> Result<Plan, Miss> {
-        scene.purchase().map(|_| Plan::NOTHING)
+    fn plan(&self, scene: &Scene) -> Result<Plan, PlanError> {
+        shop::purchase(scene).map(|_| Plan::NOTHING)
     }
 
-    fn cancel(&self, _world: &mut World, _npc: NpcId, _aim: Aim) {
-        // The reservation is the chain's, and ends with it.
+    fn traits(&self, _action: &Action) -> Traits {
+        Traits { stay: Stay::Seconds(MINUTE), faces_its_target: true, ..Traits::PLAIN }
     }
 }

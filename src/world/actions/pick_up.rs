@@ -1,48 +1,54 @@
 //! `pick_up`: take a carried match in hand, else one within arm's reach. It does not cross the room.
 
-use super::{Behaviour, Miss, Plan, Scene};
-use crate::content::NpcId;
-use crate::world::World;
-use crate::world::state::{Aim, Cause, Target, Whereabouts};
+use super::behaviour::{Behaviour, Effect, Traits};
+use super::plan::Plan;
+use crate::content::defs::Action;
+use crate::world::api::failure::Cause;
+use crate::world::queries::scene::{PlanError, Scene};
+use crate::world::queries::search::Search;
+use crate::world::tables::{Aim, ItemRequirement, Slot};
 
 pub struct PickUp;
 
 impl Behaviour for PickUp {
-    fn plan(&self, scene: &Scene) -> Result<Plan, Miss> {
-        let (world, npc) = (scene.world, scene.npc);
-        let handle = |item, slot| Aim { target: Some(Target::Item(item)), slot, ..Aim::default() };
-        let search = scene.search()?;
-        if let Some(item) = search.carried(npc) {
-            let is_in_hand = npc.rare().carried.last() == Some(&item);
-            return Ok(if is_in_hand { Plan::Here(handle(item, None)) } else { Plan::Handle(handle(item, None)) });
+    fn plan(&self, scene: &Scene) -> Result<Plan, PlanError> {
+        let search = self.search(scene)?;
+        if let Some(item) = search.carried() {
+            let is_in_hand = scene.actor.carried().last() == Some(&item);
+            return Ok(if is_in_hand { Plan::Here(Aim::at(item, None)) } else { Plan::Handle(Aim::at(item, None)) });
         }
-        let (reach, distance) = (world.arms_reach(), |item| world.distance_to_item(npc.position, item));
-        let mut within_reach = search.all();
-        within_reach.retain(|slot| {
-            npc.journey.is_none() && distance(slot.item) <= reach && !world.is_held_by_another(slot.item, scene.id)
-        });
-        let nearest = within_reach
-            .into_iter()
-            .min_by_key(|slot| (!npc.claims().any(|claim| claim == *slot), distance(slot.item).to_bits()));
-        match (nearest, search.best()) {
-            (Some(slot), _) => Ok(Plan::Handle(handle(slot.item, Some(slot.index)))),
-            (None, Ok(_)) => {
-                Err(Miss::new(Cause::Unreachable, "no free match is within arm's reach; `locate` one first"))
-            }
-            (None, Err(cause)) => scene.without_item(&search, cause, false).map(|_| Plan::Handle(Aim::default())),
+        if let Some(slot) = within_reach(scene, &search) {
+            return Ok(Plan::Handle(Aim::at(slot.item, Some(slot.index))));
+        }
+        match search.best() {
+            Ok(_) => Err(PlanError::new(Cause::Unreachable, "no free match is within arm's reach; `locate` one first")),
+            Err(cause) => Plan::without_item(scene, &search, cause, false).map(|_| Plan::Handle(Aim::NOTHING)),
         }
     }
 
-    fn arrive(&self, world: &mut World, npc: NpcId, aim: Aim) {
-        let Some(item) = aim.item() else { return };
-        // Somebody may have taken another of its slots meanwhile.
-        world.clear_item(item, Some(npc), "somebody picked the item up");
-        world.let_go_of(npc, item);
-        world.relocate(item, Whereabouts::Carried(npc));
+    fn traits(&self, _action: &Action) -> Traits {
+        Traits::FETCHING
     }
 
-    fn cancel(&self, world: &mut World, npc: NpcId, aim: Aim) {
-        world.stop_walking(npc);
-        world.give_up_target(npc, aim);
+    fn search<'a>(&self, scene: &Scene<'a>) -> Result<Search<'a>, PlanError> {
+        let here = scene.actor.npc.location().map_or_else(|| scene.site(), Ok)?;
+        Ok(scene.search_in(here, ItemRequirement::Portable))
     }
+
+    fn on_arrival(&self, _scene: &Scene, aim: &Aim) -> Vec<Effect> {
+        aim.item().map(Effect::Take).into_iter().collect()
+    }
+}
+
+/// The nearest that it has claimed, else the nearest that nobody has.
+fn within_reach(scene: &Scene, search: &Search) -> Option<Slot> {
+    let (tables, npc) = (scene.actor.tables, scene.actor.id);
+    let will_do = |slot: &Slot| {
+        scene.actor.npc.journey().is_none()
+            && scene.distance_to(slot.item) <= scene.arms_reach()
+            && !tables.claims.is_held_by_another(&tables.items, slot.item, npc)
+    };
+    let distance = |slot: &Slot| scene.distance_to(slot.item).to_bits();
+    let claimed = search.held_items().into_iter().filter_map(|item| search.try_item(item).ok());
+    claimed.filter(will_do).min_by_key(distance).or_else(|| search.all().filter(will_do).min_by_key(distance))
 }

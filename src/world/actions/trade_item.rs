@@ -1,44 +1,34 @@
 //! `trade_item`: put the item on the trading table, and tell the game.
 
-use super::{Behaviour, Miss, Plan, Scene};
-use crate::content::NpcId;
+use super::behaviour::{Behaviour, Effect};
+use super::plan::Plan;
 use crate::content::{ItemId, LocationId};
 use crate::problem::quoted;
-use crate::world::World;
-use crate::world::state::{Aim, Cause, Purchase, Target, Whereabouts};
+use crate::world::api::failure::Cause;
+use crate::world::queries::scene::{PlanError, Scene};
+use crate::world::queries::shop;
+use crate::world::tables::Aim;
 
 pub struct TradeItem;
 
-fn trading_table(world: &World, purchase: &Purchase) -> Result<(ItemId, LocationId), Miss> {
-    world.lying_item(
-        purchase.trading_table.as_ref().ok_or_else(|| Miss::new(Cause::NoMatch, "there is no trading table"))?,
-    )
+impl Behaviour for TradeItem {
+    fn plan(&self, scene: &Scene) -> Result<Plan, PlanError> {
+        let Some(purchase) = shop::purchase(scene)? else { return Ok(Plan::Handle(Aim::NOTHING)) };
+        let lost = || PlanError::new(Cause::NoMatch, format!("the NPC does not carry {}", quoted(&purchase.item)));
+        let item = shop::carried_goods(&scene.actor.tables.items, scene.actor.id, purchase).ok_or_else(lost)?;
+        let (table, location) = trading_table(scene)?;
+        Plan::at(scene, location, || Ok(Plan::handle_at(scene, table, Aim::at(item, None))))
+    }
+
+    fn on_arrival(&self, scene: &Scene, aim: &Aim) -> Vec<Effect> {
+        let trade = aim.item().zip(trading_table(scene).ok()).map(|(item, (table, _))| Effect::Trade { item, table });
+        vec![trade.unwrap_or(Effect::ReturnGoods), Effect::ForgetTarget]
+    }
 }
 
-impl Behaviour for TradeItem {
-    fn plan(&self, scene: &Scene) -> Result<Plan, Miss> {
-        let Some(purchase) = scene.purchase()? else { return Ok(Plan::Handle(Aim::NOTHING)) };
-        let lost = || Miss::new(Cause::NoMatch, format!("the NPC does not carry {}", quoted(&purchase.item)));
-        let item = scene.world.carried_purchase(scene.id, purchase).ok_or_else(lost)?;
-        let (table, location) = trading_table(scene.world, purchase)?;
-        let aim = Aim { target: Some(Target::Item(item)), ..Aim::NOTHING };
-        scene.at(location, || Ok(scene.handle_at(table, aim)))
-    }
-
-    fn arrive(&self, world: &mut World, npc: NpcId, aim: Aim) {
-        let table = world.npc(npc).rare().purchase.as_ref().and_then(|purchase| trading_table(world, purchase).ok());
-        if let Some((item, (table, location))) = aim.item().zip(table) {
-            world.forget_purchase(npc);
-            world.relocate(item, Whereabouts::At(location, world.point_of(table, None)));
-            world.notify_trade(npc, item, table);
-        }
-        world.undo_purchase(npc);
-        // It is anybody's now, and may be gone before the endpoint is over.
-        let npc = world.npc_mut(npc);
-        (npc.task.aim.target, npc.beside) = (None, None);
-    }
-
-    fn cancel(&self, world: &mut World, npc: NpcId, _aim: Aim) {
-        world.stop_walking(npc);
-    }
+/// The one that `go_to_trade` chose.
+fn trading_table(scene: &Scene) -> Result<(ItemId, LocationId), PlanError> {
+    let name = scene.actor.npc.variables().purchase.as_ref().and_then(|purchase| purchase.trading_table.as_ref());
+    let name = name.ok_or_else(|| PlanError::new(Cause::NoMatch, "there is no trading table"))?;
+    shop::lying_item(&scene.actor.tables.items, name)
 }

@@ -5,7 +5,7 @@
 
 use sha2::{Digest, Sha256};
 
-use super::SAVE_FORMAT;
+use super::format::SAVE_FORMAT;
 
 const FIELDS: usize = 28;
 const HEADER: usize = FIELDS + 32;

@@ -8,11 +8,16 @@
 
 use prost::{Message, Oneof};
 
+use crate::content::defs;
+
+/// The format that is written.
+pub const SAVE_FORMAT: u32 = 2;
+
 pub type Ref = u32;
 
 #[derive(Clone, Message)]
 pub struct Entry {
-    #[prost(oneof = "Record", tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13")]
+    #[prost(oneof = "Record", tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14")]
     pub record: Option<Record>,
 }
 
@@ -47,6 +52,15 @@ pub enum Record {
     /// With the number of NPCs.
     #[prost(uint64, tag = "13")]
     End(u64),
+    #[prost(message, tag = "14")]
+    Removals(Removals),
+}
+
+/// Added items that have been removed, the oldest first, each as the 64-bit FNV-1a hash of its id.
+#[derive(Clone, Message)]
+pub struct Removals {
+    #[prost(fixed64, repeated, tag = "1")]
+    pub hashes: Vec<u64>,
 }
 
 #[derive(Clone, Message)]
@@ -86,7 +100,7 @@ pub struct Link {
     #[prost(uint64, tag = "3")]
     pub events: u64,
     #[prost(uint64, tag = "4")]
-    pub activities_reached: u64,
+    pub activities_begun: u64,
     #[prost(bool, tag = "5")]
     pub watches_everyone: bool,
     #[prost(string, repeated, tag = "6")]
@@ -112,6 +126,23 @@ pub struct Point {
     pub y: f64,
     #[prost(double, tag = "3")]
     pub z: f64,
+}
+
+impl From<defs::Point> for Point {
+    fn from(defs::Point { x, y, z }: defs::Point) -> Self {
+        Self { x, y, z }
+    }
+}
+
+impl From<Point> for defs::Point {
+    fn from(Point { x, y, z }: Point) -> Self {
+        Self { x, y, z }
+    }
+}
+
+/// How much of a walk lies behind, for a save that does not say: it is taken to have a steady pace.
+pub fn steady_share(since: i64, ends_at: i64, now: i64) -> f64 {
+    (now.saturating_sub(since) as f64 / ends_at.saturating_sub(since).max(1) as f64).clamp(0.0, 1.0)
 }
 
 #[derive(Clone, Message)]
@@ -188,6 +219,17 @@ pub struct Setting {
     #[prost(string, optional, tag = "3")]
     pub temporary: Option<String>,
     #[prost(sint64, tag = "4")]
+    pub until: i64,
+    /// The temporary values under that one, the lowest first.
+    #[prost(message, repeated, tag = "5")]
+    pub covered: Vec<CoveredValue>,
+}
+
+#[derive(Clone, Message)]
+pub struct CoveredValue {
+    #[prost(string, tag = "1")]
+    pub value: String,
+    #[prost(sint64, tag = "2")]
     pub until: i64,
 }
 
@@ -269,7 +311,8 @@ pub struct Npc {
     pub step_claim: Option<Slot>,
     #[prost(message, repeated, tag = "13")]
     pub gauges: Vec<Gauge>,
-    /// Where its walk has got to, or the entrance that its journey is at. Once the content has changed, that can no longer be worked out.
+    /// Where its walk has got to, or the entrance that its journey is at. Under changed content that could not be worked
+    /// out.
     #[prost(message, optional, tag = "14")]
     pub walked_to: Option<Point>,
     /// How it would get off its seat, for the same reason. Absent if it would stay where it is, and has no body.
@@ -377,6 +420,7 @@ pub struct Task {
     /// With the fields of its kind below.
     #[prost(uint32, tag = "11")]
     pub leg: u32,
+    /// Of a numbered leg: the action's own number for the next, and whether there is always one.
     #[prost(uint32, tag = "12")]
     pub next_waypoint: u32,
     #[prost(bool, tag = "13")]
@@ -385,6 +429,9 @@ pub struct Task {
     pub wander_goal: u32,
     #[prost(bool, tag = "15")]
     pub is_in_vain: bool,
+    /// Without it, the pace follows from `leg`.
+    #[prost(uint32, optional, tag = "16")]
+    pub pacing: Option<u32>,
 }
 
 #[derive(Clone, Copy, Message)]
@@ -403,13 +450,24 @@ pub struct Gauge {
 }
 
 /// A schedule that the game has assigned: for good, until a time, or both.
-#[derive(Clone, Copy, Message)]
+#[derive(Clone, Message)]
 pub struct Assignment {
     #[prost(uint32, tag = "1")]
     pub lasting: Ref,
     #[prost(uint32, tag = "2")]
     pub temporary: Ref,
     #[prost(sint64, tag = "3")]
+    pub until: i64,
+    /// The temporary schedules under that one, the lowest first.
+    #[prost(message, repeated, tag = "4")]
+    pub covered: Vec<CoveredSchedule>,
+}
+
+#[derive(Clone, Copy, Message)]
+pub struct CoveredSchedule {
+    #[prost(uint32, tag = "1")]
+    pub schedule: Ref,
+    #[prost(sint64, tag = "2")]
     pub until: i64,
 }
 

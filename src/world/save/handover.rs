@@ -1,7 +1,8 @@
 //! What a world that is loaded takes over from the one that it replaces: its subscriptions and its sequences.
 
 use crate::content::Id;
-use crate::world::World;
+use crate::world::game::link::Link;
+use crate::world::tables::{Subscriptions, Tables};
 
 #[derive(Default)]
 pub struct Handover {
@@ -15,34 +16,20 @@ impl Handover {
     pub fn after(last_sequence: u64) -> Self {
         Self { last_sequence, ..Self::default() }
     }
-}
 
-impl World {
-    pub fn handover(&self) -> Handover {
-        Handover {
-            last_sequence: self.last_sequence,
-            watches_everyone: self.subscriptions.everyone,
-            watched_npcs: self.subscriptions.npcs.iter().map(|npc| self.npc_name(*npc).into()).collect(),
-            watched_locations: self.subscriptions.locations.iter().cloned().collect(),
+    pub(in crate::world) fn of(tables: &Tables, link: &Link) -> Self {
+        Self {
+            last_sequence: *link.outbox.sequences().end(),
+            watches_everyone: tables.subscriptions.has_everyone(),
+            watched_npcs: tables.subscriptions.npcs().iter().map(|npc| tables.npcs.name(*npc).into()).collect(),
+            watched_locations: tables.subscriptions.locations().iter().cloned().collect(),
         }
     }
 
-    /// Sequences run on, and a report of an earlier one is refused.
-    pub fn take_over(&mut self, handover: Handover) {
-        self.last_sequence = handover.last_sequence;
-        self.first_sequence = handover.last_sequence + 1;
-        self.subscriptions.everyone = handover.watches_everyone;
-        self.subscriptions.npcs =
-            handover.watched_npcs.iter().filter_map(|it| self.content.npcs.names.find(it)).collect();
-        self.subscriptions.locations = handover.watched_locations.into_iter().collect();
-    }
-
-    /// For a replay that sent fewer commands than the game has heard.
-    pub fn skip_sequences_to(&mut self, last: u64) {
-        self.last_sequence = self.last_sequence.max(last);
-    }
-
-    pub fn last_sequence(&self) -> u64 {
-        self.last_sequence
+    pub(in crate::world) fn give_to(self, tables: &mut Tables, link: &mut Link) {
+        link.outbox.set_sequences(self.last_sequence + 1..=self.last_sequence);
+        let npcs = self.watched_npcs.iter().filter_map(|name| tables.npcs.find(name)).collect();
+        tables.subscriptions = Subscriptions::default();
+        tables.subscriptions.add(self.watches_everyone, npcs, self.watched_locations);
     }
 }

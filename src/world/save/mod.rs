@@ -4,40 +4,32 @@
 //! state goes through those two: a save, a snapshot, the state's hash, a save of format 1, and adopting new content.
 
 mod envelope;
+mod error;
 mod export;
 mod format;
 mod format_1;
 mod handover;
 mod import;
 mod numbers;
+mod roads;
 
 use std::sync::Arc;
 
 use prost::Message;
 
-use super::state::Phase;
-use super::{ReadItem, World};
-use crate::content::{Content, Fingerprints, Fnv};
 pub use envelope::{Envelope, Unopened};
+pub use error::{HasRoom, Unreadable};
+pub use format::SAVE_FORMAT;
+pub use handover::Handover;
+pub use import::{Change, Fate};
+
+use crate::content::{Content, Fingerprints, Fnv};
+use crate::world::api::view::Phase;
+use crate::world::game::link::Link;
+use crate::world::tables::Tables;
 use export::Purpose;
 use format::{Entry, Record};
-pub use handover::Handover;
-use import::Importer;
-pub use import::{Change, Fate, Loaded};
-
-/// The format that is written.
-pub const SAVE_FORMAT: u32 = 2;
-
-/// Why the bytes cannot be loaded, in words that follow "the save".
-#[derive(Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Unreadable {
-    #[error("does not hold a world")]
-    Senseless,
-    #[error("has {count} {things}, and a world may have {most}")]
-    TooMany { things: &'static str, count: usize, most: usize },
-    #[error("takes more memory than there is room for")]
-    NoRoom,
-}
+use import::{Imported, Importer};
 
 /// The bytes of a save or snapshot, out of their envelope.
 #[derive(Clone, Copy)]
@@ -51,9 +43,6 @@ impl<'a> Saved<'a> {
         Self { format: SAVE_FORMAT, bytes }
     }
 }
-
-/// Whether so many more bytes of memory may be taken. A few bytes of a save may stand for a great deal.
-pub type HasRoom<'a> = &'a dyn Fn(u64) -> bool;
 
 fn append(bytes: &mut Vec<u8>, record: Record) {
     let entry = Entry { record: Some(record) };
@@ -81,82 +70,59 @@ fn read_records(mut bytes: &[u8], has_room: HasRoom, importer: &mut Importer) ->
     Ok(())
 }
 
-impl World {
-    /// The game state alone.
-    pub fn save(&self) -> Vec<u8> {
-        self.encoded(Purpose::Save)
-    }
+/// With the link to the game, it is a snapshot.
+pub fn encode(tables: &Tables, link: Option<&Link>) -> Vec<u8> {
+    /// Enough for most, so that a large save is not copied as it grows.
+    const BYTES_AN_NPC: usize = 256;
+    let mut bytes = Vec::with_capacity(tables.npcs.count() * BYTES_AN_NPC);
+    export::run(tables, link.map_or(Purpose::Save, Purpose::Snapshot), &mut |record| append(&mut bytes, record));
+    bytes
+}
 
-    /// With who is embodied and their open orders, so that the same commands follow.
-    pub fn snapshot(&self) -> Vec<u8> {
-        self.encoded(Purpose::Snapshot)
+pub fn load(saved: Saved, content: Arc<Content>, has_room: HasRoom) -> Result<(Tables, Link, Vec<Change>), Unreadable> {
+    let fingerprints = if saved.format == 1 { Fingerprints::Format1 } else { Fingerprints::Current };
+    let mut importer = Importer::new(content, fingerprints);
+    match saved.format {
+        1 => format_1::convert(saved.bytes, has_room, &mut |record| importer.take(record))?,
+        _ => read_records(saved.bytes, has_room, &mut importer)?,
     }
+    importer.finish().map(import::resume)
+}
 
-    fn encoded(&self, purpose: Purpose) -> Vec<u8> {
-        /// Enough for most, so that a large save is not copied as it grows.
-        const BYTES_AN_NPC: usize = 256;
-        let mut bytes = Vec::with_capacity(self.state.npcs.len() * BYTES_AN_NPC);
-        export::run(self, purpose, &mut |record| append(&mut bytes, record));
-        bytes
-    }
+pub fn adopt(tables: &mut Tables, link: &mut Link, content: Arc<Content>) -> Result<(), Unreadable> {
+    let mut imported = copy_under(tables, Purpose::Snapshot(link), content)?;
+    imported.link.outbox = std::mem::take(&mut link.outbox);
+    (*tables, *link, _) = import::resume(imported);
+    Ok(())
+}
 
-    /// Takes a save or a snapshot. After a save, nobody is embodied.
-    pub fn load(
-        saved: Saved,
-        content: Arc<Content>,
-        read_item: ReadItem,
-        has_room: HasRoom,
-    ) -> Result<Loaded, Unreadable> {
-        let fingerprints = if saved.format == 1 { Fingerprints::Format1 } else { Fingerprints::Current };
-        let mut importer = Importer::new(content, read_item, fingerprints);
-        match saved.format {
-            1 => format_1::convert(saved.bytes, has_room, &mut |record| importer.take(record))?,
-            _ => read_records(saved.bytes, has_room, &mut importer)?,
+fn copy_under(tables: &Tables, purpose: Purpose, content: Arc<Content>) -> Result<Imported, Unreadable> {
+    let (mut importer, mut outcome) = (Importer::new(content, Fingerprints::Current), Ok(()));
+    export::run(tables, purpose, &mut |record| {
+        if outcome.is_ok() {
+            outcome = importer.take(record);
         }
-        Ok(importer.finish()?.resume())
-    }
+    });
+    outcome.and_then(|()| importer.finish())
+}
 
-    /// Moves on to other content, exactly as a snapshot would load under it. After an error the world is as it was.
-    pub fn adopt(&mut self, content: Arc<Content>) -> Result<(), Unreadable> {
-        if !Arc::ptr_eq(&self.content, &content) {
-            let mut imported = self.copy_under(content, Purpose::Snapshot)?;
-            imported.world.outbox = std::mem::take(&mut self.outbox);
-            #[cfg(test)]
-            imported.world.audit.clone_from(&self.audit);
-            *self = imported.resume().world;
-        }
-        Ok(())
-    }
+#[cfg(test)]
+pub fn misfit_count(tables: &Tables, link: &Link, content: Arc<Content>) -> usize {
+    copy_under(tables, Purpose::Snapshot(link), content).unwrap().pending.misfits.len()
+}
 
-    fn copy_under(&self, content: Arc<Content>, purpose: Purpose) -> Result<import::Imported, Unreadable> {
-        let mut importer = Importer::new(content, self.read_item, Fingerprints::Current);
-        let mut outcome = Ok(());
-        export::run(self, purpose, &mut |record| {
-            if outcome.is_ok() {
-                outcome = importer.take(record);
-            }
-        });
-        outcome.and_then(|()| importer.finish())
+pub fn hash(tables: &Tables, link: &Link) -> Result<u64, Unreadable> {
+    let changes_when_released =
+        |id| tables.clock.ends_at(id) <= tables.now() || tables.npcs[id].phase() == Phase::GaveUp;
+    if link.bodies.all().any(|(id, _)| changes_when_released(id)) {
+        let (tables, link, _) = import::resume(copy_under(tables, Purpose::Save, tables.content.clone())?);
+        return hash(&tables, &link);
     }
-
-    #[cfg(test)]
-    pub(super) fn misfits_under(&self, content: Arc<Content>) -> Vec<crate::content::NpcId> {
-        self.copy_under(content, Purpose::Snapshot).unwrap().misfits
-    }
-
-    /// That of the world as it would be after saving and loading, so with every body released. It is the same on every
-    /// machine. The content, subscriptions and the commands that were sent play no part.
-    pub fn state_hash(&self) -> Result<u64, Unreadable> {
-        let changes_when_released = |id| self.npc(id).ends_at <= self.now() || self.npc(id).phase == Phase::GaveUp;
-        if self.bodies.keys().copied().any(changes_when_released) {
-            return self.copy_under(self.content.clone(), Purpose::Save)?.resume().world.state_hash();
-        }
-        let (mut hash, mut bytes) = (Fnv::START, Vec::new());
-        export::run(self, Purpose::Hash, &mut |record| {
-            bytes.clear();
-            append(&mut bytes, record);
-            hash = hash.bytes(&bytes);
-        });
-        Ok(hash.0)
-    }
+    let (mut hash, mut bytes) = (Fnv::START, Vec::new());
+    export::run(tables, Purpose::Hash, &mut |record| {
+        bytes.clear();
+        append(&mut bytes, record);
+        hash = hash.bytes(&bytes);
+    });
+    Ok(hash.0)
 }

@@ -1,8 +1,11 @@
 //! The numbers that saves have for enumerations. They are stored, so they never change, whatever the order in memory.
 
-use super::Unreadable;
-use crate::world::orders::OrderKind;
-use crate::world::state::{Cause, Haunt, Phase, Policy, Stage};
+use super::error::Unreadable;
+use crate::world::api::failure::Cause;
+use crate::world::api::settings::Policy;
+use crate::world::api::view::Phase;
+use crate::world::game::bodies::OrderKind;
+use crate::world::tables::{Pacing, Stage};
 
 pub trait Numbered: Sized {
     fn number(self) -> u32;
@@ -28,15 +31,18 @@ macro_rules! numbers {
     )*};
 }
 
-/// A task's `leg`, whose details have fields of their own.
+/// A task's `leg`, whose details have fields of their own. The last two are only read, as kinds of `Numbered`.
 #[derive(Clone, Copy)]
 pub enum LegKind {
     Only,
-    Chase,
-    Waypoint,
+    Pursuit,
+    Numbered,
     Wander,
     Roam,
 }
+
+/// The `wander_goal` of the one walk that slows down.
+pub const WANDERING_TO_THE_STORE: u32 = 1;
 
 // Format 1 has the same numbers.
 numbers! {
@@ -46,11 +52,11 @@ numbers! {
         Despawned = 9, Undecided = 10,
     }
     Stage {
-        Claim = 0, Begin = 1, Travel = 2, Approach = 3, Dwell = 4, Hold = 5, Await = 6, Pause = 7, Meet = 8, Follow = 9,
+        Begin = 1, Travel = 2, Approach = 3, Dwell = 4, Hold = 5, Await = 6, Pause = 7, Meet = 8, Follow = 9,
         Stopped = 10,
     }
-    LegKind { Only = 0, Chase = 1, Waypoint = 2, Wander = 3, Roam = 4 }
-    Haunt { Hub = 0, Store = 1, Other = 2 }
+    LegKind { Only = 0, Pursuit = 1, Numbered = 2, Wander = 3, Roam = 4 }
+    Pacing { Normal = 0, Sprint = 1, Slowing = 2, SeekCurve = 3, PatrolCurve = 4 }
     Cause { NoMatch = 0, WrongZone = 1, Ownership = 2, NoFreeSlot = 3, Unreachable = 4, TimedOut = 5, Reported = 6 }
     OrderKind { Stage = 0, Standing = 1, Dismount = 2 }
 }

@@ -1,108 +1,161 @@
 //! What must hold of any world.
 
+use std::cell::Cell;
 use std::collections::BTreeMap;
 
-use crate::content::{ItemId, NpcId};
-use crate::world::search::Search;
-use crate::world::state::{Cause, Holder, Leg, NEVER, Npc, Phase, Slot, Stage, Whereabouts};
-use crate::world::{World, geometry};
+use crate::content::ItemId;
+use crate::time::NEVER;
+use crate::world::actions::distance_check::is_target_near;
+use crate::world::queries::actor::Actor;
+use crate::world::queries::scene::Scene;
+use crate::world::queries::search::Search;
+use crate::world::queries::{meetings, needs, schedule};
+use crate::world::rules::orders::is_finished_by_the_game;
+use crate::world::tables::{Attendance, Holder, Pacing, Slot, Stage, State, Tables, Whereabouts};
+use crate::world::views::company::company;
+use crate::world::{Cause, Phase, World, fast_forward, geometry};
 
-/// The gate, and one holder a slot.
-pub fn after_every_event(world: &World) {
-    let mut claimed = BTreeMap::new();
-    for id in world.npc_ids() {
-        let npc = world.npc(id);
-        for slot in npc.claims() {
-            assert_eq!(*claimed.entry(slot).or_insert(id), id, "two NPCs hold {slot:?}");
-            assert!(
-                matches!(world.whereabouts(slot.item), Whereabouts::At(..)),
-                "{id:?} holds a slot of an item that is gone"
-            );
-        }
-        assert!(npc.claims().next().is_none() || !npc.is_absent(), "{npc:?}");
-        assert!(
-            npc.seat()
-                .is_none_or(|seat| matches!(world.whereabouts(seat.item), Whereabouts::At(at, _) if npc.is_at(at))),
-            "{npc:?}"
-        );
-        assert!(npc.task.aim.item().is_none_or(|item| world.whereabouts(item) != Whereabouts::Removed), "{npc:?}");
-        let is_in_a_step = npc.task.cursor.chain.is_none()
-            && matches!(npc.stage(), Some(Stage::Approach | Stage::Dwell | Stage::Hold));
-        if let Some(duty) =
-            npc.duty.filter(|_| is_in_a_step || npc.phase == Phase::Queued || npc.stage() == Some(Stage::Claim))
-        {
-            assert!(npc.is_at(duty.location) && duty.start <= world.now(), "past the gate: {npc:?}");
-        }
-    }
-    shoppers_and_wanderers(world);
-    for item in (0..world.state.stock.next_id).map(ItemId) {
-        for (index, holder) in world.holders(item).iter() {
-            let slot = Slot { item, index };
-            assert_eq!(holder.npc(), claimed.get(&slot).copied(), "{slot:?}");
-            assert_eq!(holder == Holder::PLAYER, world.state.stock.players.contains_key(&slot));
-        }
+thread_local! {
+    static IS_WANTED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// From now on, every world of this test is audited after each event.
+pub fn turn_on() {
+    IS_WANTED.set(true);
+}
+
+pub fn if_wanted(tables: &Tables) {
+    if IS_WANTED.get() {
+        after_every_event(tables);
     }
 }
 
-/// No two shoppers have one item, and nobody wanders out of the zones.
-fn shoppers_and_wanderers(world: &World) {
-    let mut wanted = BTreeMap::new();
-    for (id, npc) in world.npc_ids().map(|id| (id, world.npc(id))) {
-        if let Some(purchase) = &npc.rare().purchase {
-            assert!(npc.phase == Phase::Active, "{npc:?}");
-            let item = world.find_item(&purchase.item);
-            let has_it = |item| npc.claims().any(|claim| claim.item == item) || npc.rare().carried.contains(&item);
-            assert!(
-                !item.is_some_and(has_it) || wanted.insert(item, id).is_none(),
-                "two shoppers have {}",
-                purchase.item
-            );
+fn after_every_event(tables: &Tables) {
+    claims_agree_from_both_sides(tables);
+    shoppers_and_wanderers(tables);
+    for actor @ Actor { npc, .. } in everyone(tables) {
+        let is_in_a_step =
+            npc.cursor().chain.is_none() && matches!(npc.stage(), Some(Stage::Approach | Stage::Dwell | Stage::Hold));
+        let is_past_the_gate = matches!(npc.state(), State::Queued | State::Claiming | State::DeferredSteps { .. });
+        if let Some(duty) = npc.duty().filter(|_| is_in_a_step || is_past_the_gate) {
+            assert!(npc.is_at(duty.location) && duty.start <= tables.now(), "past the gate: {npc:?}");
         }
-        let is_wandering = matches!(npc.task.aim.leg, Leg::Wander { .. });
-        if let Some(goal) = npc.task.aim.goal.filter(|_| is_wandering) {
-            let zones = &world.content.interior(npc.location.unwrap()).unwrap().zones;
+        assert!(npc.aim().item().is_none_or(|item| tables.items.whereabouts(item) != Whereabouts::Removed), "{npc:?}");
+        assert!(actor.carried().iter().all(|item| tables.items.whereabouts(*item) == Whereabouts::Carried(actor.id)));
+        if let Some(road) = npc.journey().filter(|journey| journey.halted_at().is_some()) {
+            assert!((Some(road.stops()[0].1)..Some(road.arrival().1)).contains(&road.halted_at()), "{npc:?}");
+        }
+        let may_wait = matches!(npc.state(), State::Queued | State::Retrying(_)) || npc.stage() == Some(Stage::Pause);
+        let has_a_ticket = tables.queues.ticket(actor.id).is_some();
+        assert!(if has_a_ticket { may_wait } else { npc.phase() != Phase::Queued }, "{npc:?}");
+        assert!(!tables.queues.is_tracking(actor.id) || npc.stage() == Some(Stage::Approach), "{npc:?}");
+    }
+}
+
+fn everyone(tables: &Tables) -> impl Iterator<Item = Actor<'_>> {
+    tables.npcs.ids().map(|id| Actor::of(tables, id))
+}
+
+fn claims_agree_from_both_sides(tables: &Tables) {
+    let mut claimed = BTreeMap::new();
+    for actor @ Actor { id, npc, .. } in everyone(tables) {
+        for slot in tables.claims.of(id) {
+            assert_eq!(*claimed.entry(slot).or_insert(id), id, "two NPCs hold {slot:?}");
+            assert!(tables.items.lies_at(slot.item).is_some() && !npc.is_absent(), "{npc:?} holds {slot:?}");
+        }
+        assert!(actor.posture().seat().is_none_or(|seat| tables.items.lies_at(seat.item) == npc.inside()), "{npc:?}");
+    }
+    for item in tables.items.rows().keys_from(ItemId(0)) {
+        for (index, holder) in tables.claims.holders(&tables.items, item).held() {
+            let slot = Slot { item, index };
+            assert_eq!(holder.npc(), claimed.remove(&slot), "{slot:?}");
+            assert_eq!(holder == Holder::PLAYER, tables.claims.player_at(slot).is_some());
+        }
+    }
+    assert!(claimed.is_empty(), "{claimed:?}");
+}
+
+/// No two shoppers have one item, and nobody wanders out of the zones.
+fn shoppers_and_wanderers(tables: &Tables) {
+    let mut wanted = BTreeMap::new();
+    for actor @ Actor { id, npc, .. } in everyone(tables) {
+        if let Some(purchase) = &npc.variables().purchase {
+            assert!(npc.phase() == Phase::Active, "{npc:?}");
+            let item = tables.items.find(&purchase.item);
+            let has_it = |item| tables.claims.of(id).any(|claim| claim.item == item) || actor.carried().contains(&item);
+            assert!(!item.is_some_and(has_it) || wanted.insert(item, id).is_none(), "two have {}", purchase.item);
+        }
+        if let Some(goal) = npc.aim().goal.filter(|_| matches!(npc.aim().pacing, Pacing::Sprint | Pacing::Slowing)) {
+            let zones = &tables.content.interior(npc.location().unwrap()).unwrap().zones;
             assert!(zones.iter().flatten().all(|zone| geometry::contains(zone, goal)), "{npc:?}");
         }
     }
 }
 
-/// Branches fit their targets, nobody waits for the absent, and no need is overdue or overdone.
-fn attended_to(world: &World, id: NpcId, npc: &Npc) {
-    for check in npc.rare().checks.iter().filter(|_| npc.phase == Phase::Active && !npc.is_moving_between_locations()) {
-        let is_near = world.scene(id, npc, check.cursor).unwrap().is_target_near();
-        assert!(is_near == check.is_near || check.switched_at == Some(world.now()), "wrong branch: {npc:?}");
-    }
-    assert!(npc.stage() != Some(Stage::Meet) || !world.awaited(id).is_empty(), "{npc:?}");
-    for need in world.needs_of(id).filter(|_| npc.rare().interrupt.is_none()) {
-        let (level, row) = (world.level(id, need), &world.content.needs[need]);
-        assert!(npc.need() != Some(need) || level < row.satisfied, "{npc:?}");
-        let is_ignored = level <= row.threshold && world.gauge(id, need).put_off_until <= world.now();
-        assert!(npc.duty.is_some() || !is_ignored, "a gap must yield: {npc:?}");
+/// Between two calls, nobody is between states, behind their schedule, or waiting for nothing.
+pub fn at_rest(world: &World) {
+    after_every_event(&world.tables);
+    for id in world.npc_ids() {
+        fast_forward::read(&world.tables, id, |actor| {
+            let body = world.link.bodies.get(id);
+            assert_eq!(body.is_some(), actor.npc.is_embodied());
+            if let Some(body) = body {
+                let (told, now) = (&body.company, company(actor));
+                assert_eq!((&told.partner_ids, &told.faces_id), (&now.partner_ids, &now.faces_id), "{:?}", actor.npc);
+                assert!(body.order.is_none_or(|order| order.deadline > actor.now()), "overdue: {body:?}");
+            }
+            if !actor.npc.is_absent() {
+                is_on_time(actor, world.open_order(id).is_some());
+                has_reacted(actor);
+            }
+        });
+        assert!(!world.view(id).doing.why.is_empty());
     }
 }
 
-/// Nobody is between states, behind their schedule, or waiting for nothing.
-pub fn at_rest(world: &World) {
-    after_every_event(world);
-    for id in world.npc_ids().filter(|id| !world.npc(*id).is_absent()) {
-        let npc = &*world.caught_up(id);
-        assert!(npc.phase != Phase::Undecided && !matches!(npc.stage(), Some(Stage::Claim | Stage::Begin)), "{npc:?}");
-        match world.interrupt_of(npc) {
-            Some(interrupt) => assert!(interrupt.deadline > world.now()),
-            None => assert!(
-                (npc.need().is_some() || npc.duty == world.look_up(id).unwrap().1)
-                    && (world.now() + 1..NEVER).contains(&npc.review_at),
-                "{npc:?}"
-            ),
+fn is_on_time(actor: Actor, has_an_order: bool) {
+    let (npc, future) = (actor.npc, actor.now() + 1..NEVER);
+    assert!(npc.phase() != Phase::Undecided && !npc.is_about_to_act(), "{npc:?}");
+    match actor.interrupt() {
+        Some(interrupt) => assert!(interrupt.deadline > actor.now()),
+        None => {
+            assert!(
+                npc.need().is_some() || npc.duty() == schedule::look_up(actor).unwrap().1,
+                "off its schedule: {npc:?}"
+            );
+            assert!(future.contains(&actor.tables.clock.review_at(actor.id)), "{npc:?}");
         }
-        if npc.phase == Phase::Queued {
-            assert_eq!(Search::for_step(world, id).unwrap().best(), Err(Cause::NoFreeSlot), "{npc:?}");
-        }
-        let is_timed = matches!(npc.phase, Phase::Travelling | Phase::Retrying)
-            || matches!(npc.stage(), Some(Stage::Travel | Stage::Approach | Stage::Dwell | Stage::Pause));
-        let has_deadline = (world.now() + 1..NEVER).contains(&npc.ends_at) || world.open_order(id).is_some();
-        assert!(!is_timed || has_deadline, "stuck: {npc:?}");
-        attended_to(world, id, npc);
-        assert!(!world.view(id).doing.why.is_empty());
+    }
+    let is_open = npc.duty().map(|duty| schedule::is_gate_open(actor, duty, actor.now()));
+    match npc.phase() {
+        Phase::Active => assert_ne!(is_open, Some(false), "in a closed place: {npc:?}"),
+        Phase::Waiting => assert_eq!(is_open, Some(false), "outside an open place: {npc:?}"),
+        Phase::Queued => assert_eq!(Search::for_step(actor).unwrap().best(), Err(Cause::NoFreeSlot), "{npc:?}"),
+        _ => {}
+    }
+    let is_timed = matches!(npc.phase(), Phase::Travelling | Phase::Retrying)
+        || matches!(npc.stage(), Some(Stage::Travel | Stage::Approach | Stage::Dwell | Stage::Pause));
+    let waits_for_the_game = has_an_order && is_finished_by_the_game(npc);
+    let has_an_end = future.contains(&actor.ends_at()) || (!is_timed && actor.ends_at() == NEVER);
+    assert!(has_an_end || waits_for_the_game, "stuck: {npc:?}");
+}
+
+/// Branches fit their targets, nobody waits for the absent, and no need is overdue or overdone.
+fn has_reacted(actor: Actor) {
+    let (tables, npc, now) = (actor.tables, actor.npc, actor.now());
+    for frame in npc.variables().branches.iter().filter(|_| npc.task().is_some() && npc.journey_under_way().is_none()) {
+        let is_near = is_target_near(&Scene::at(actor, frame.cursor).unwrap());
+        assert!(is_near == frame.is_near || frame.switched_at == Some(now), "wrong branch: {npc:?}");
+    }
+    let awaited = meetings::awaited(actor).count();
+    assert_eq!(tables.meetings.count_guests_of(actor.id, Attendance::is_awaited), awaited, "{npc:?}");
+    assert!(npc.stage() != Some(Stage::Meet) || awaited > 0, "{npc:?}");
+    let companions = everyone(tables).filter(|other| meetings::are_companions(actor, *other)).map(|other| other.id);
+    assert!(meetings::companions(actor).eq(companions), "{npc:?}");
+    for need in needs::needs_of(actor).filter(|_| npc.interrupt().is_none()) {
+        let (gauge, row) = (tables.needs.gauge(actor.id, need), &tables.content.needs[need]);
+        assert!(npc.need() != Some(need) || gauge.level(now) < row.satisfied, "{npc:?}");
+        let is_ignored = gauge.level(now) <= row.threshold && gauge.put_off_until <= now;
+        assert!(npc.duty().is_some() || !is_ignored, "a gap must yield: {npc:?}");
     }
 }

@@ -19,7 +19,8 @@ fn action(dice: &mut Dice, kinds: &[&str]) -> Value {
     }))
 }
 
-pub fn chain(dice: &mut Dice, index: i64) -> Value {
+/// In half of the towns no action watches an item's holders, since one that does keeps them from being deferred.
+pub fn chain(dice: &mut Dice, index: i64, seed: u64) -> Value {
     #[rustfmt::skip]
     let all = [
         "idle", "locate", "locate", "locate_random", "locate_in_zone", "random_location_in_zone", "pick_up", "drop_off", "mount",
@@ -27,7 +28,16 @@ pub fn chain(dice: &mut Dice, index: i64) -> Value {
     ];
     let kinds =
         if index == 0 { &["follow_route", "idle", "follow_route_reverse", "location_entrance"][..] } else { &all };
-    let actions: Vec<Value> = (0..=dice.below(4)).map(|_| action(dice, kinds)).collect();
+    let mut actions: Vec<Value> = (0..=dice.below(4)).map(|_| action(dice, kinds)).collect();
+    if index == 1 && dice.chance(50) {
+        let stay = |kind| json!({"action": kind, "endpoint": {"duration_seconds": 100 * dice.below(9)}});
+        actions = ["locate", "mount", "location_entrance"].map(stay).into();
+    }
+    for action in actions.iter_mut().filter(|_| seed % 8 < 4) {
+        if action["action"] == "await_mount_filled" || action["item"].get("in_use").is_some() {
+            *action = json!({"action": "locate"});
+        }
+    }
     let otherwise = (index > 0 && dice.chance(50)).then(|| format!("c{}", dice.below(index)));
     without_nulls(json!({"id": format!("c{index}"), "actions": actions, "otherwise": otherwise}))
 }
@@ -66,7 +76,7 @@ pub fn moving_chain(dice: &mut Dice, index: i64) -> Value {
             }
             "wander" => json!({"action": kind, "hub": "hub"}),
             "shop" => json!({"action": "wander", "hub": "hub", "store": "store"}),
-            "other" => action(dice, &["mount", "idle", "location_entrance"]),
+            "other" => json!({"action": dice.pick(&["mount", "idle", "location_entrance"])}),
             _ => {
                 json!({"action": kind, "target": target(dice), "threshold": 2 + dice.below(8), "near": earlier(dice), "far": earlier(dice)})
             }

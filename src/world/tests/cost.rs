@@ -29,12 +29,12 @@ fn world() -> World {
         ],
         "npcs": crowd("smith").chain(crowd("guard")).chain([json!({"id": "dancer", "schedule": "dancer"})]).collect::<Vec<_>>(),
     });
-    Town::from_json("cost.json", content.to_string()).unwrap().start_world(Settings::default(), 0)
+    Town::from_json("cost.json", content.to_string()).unwrap().start_world(Settings::default(), 0).unwrap()
 }
 
 fn events_of(world: &mut World, input: Value) -> u64 {
     let (before, input) = (world.counters().events, serde_json::from_value::<InputKind>(input).unwrap());
-    world.advance(Advance { inputs: vec![input.into()], ..Advance::to(world.now()) });
+    world.advance(Advance { inputs: vec![input.into()], ..Advance::to(world.now()) }).unwrap();
     world.counters().events - before
 }
 
@@ -51,7 +51,7 @@ fn a_loop_that_is_not_stepped_still_has_a_position() {
     let mut world = world();
     // A lap is 10 seconds out, 10 back and 5 at rest.
     for (second, x) in [(4, 6.0), (12, 12.0), (23, 0.0)] {
-        world.advance(Advance::to(10 * HOUR + second));
+        world.advance(Advance::to(10 * HOUR + second)).unwrap();
         assert_eq!(world.view(NpcId(60)).placement.position.unwrap().x, x);
     }
 }
@@ -69,9 +69,10 @@ fn a_fact_change_wakes_only_those_who_read_it() {
 fn a_freed_slot_wakes_one_waiter() {
     let mut world = world();
     world.watch_everyone();
-    let tickets = world.state.queues.clone();
+    let tickets = |world: &World| Vec::from_iter(world.npc_ids().filter_map(|npc| world.tables.queues.ticket(npc)));
+    let before = tickets(&world);
     events_of(&mut world, json!({"despawn": {"npc_id": "smith0"}}));
-    assert!(world.state.queues.iter().eq(tickets.iter().skip(1)), "the other 48 have not stirred");
+    assert_eq!(tickets(&world), before[1..], "the other 48 have not stirred");
     let heard_of: Vec<String> = world.take_commands().iter().map(|command| command.npc_id.to_string()).collect();
     assert_eq!(heard_of, ["smith0", "smith1"]);
 }
@@ -90,10 +91,11 @@ fn ten_thousand_patrolling_guards_cost_no_events_between_block_changes_and_each_
         "schedules": [{"id": "guard", "blocks": [shift("00:00", "12:00", "rounds"), shift("12:00", "24:00", "sentry")]}],
         "npcs": (0..10_000).map(|index| json!({"id": format!("guard{index}"), "schedule": "guard"})).collect::<Vec<_>>(),
     });
-    let mut world = Town::from_json("wall.json", content.to_string()).unwrap().start_world(Settings::default(), 0);
+    let mut world =
+        Town::from_json("wall.json", content.to_string()).unwrap().start_world(Settings::default(), 0).unwrap();
     let events_until = |world: &mut World, time| {
         let before = world.counters().events;
-        world.advance(Advance::to(time));
+        world.advance(Advance::to(time)).unwrap();
         world.counters().events - before
     };
     // 30 m to the first waypoint take 20 s, and each 18.95 m after that 14 s. Leg 1,001 leads east, from 1.05.
@@ -109,13 +111,14 @@ fn ten_thousand_patrolling_guards_cost_no_events_between_block_changes_and_each_
 fn slots_that_nobody_holds_take_no_room() {
     let hall = |id: String| json!({"id": id, "location": "hall", "slots": 10_000});
     let content = json!({"items": Value::from_iter((0..2000).map(|index| hall(format!("i{index}"))))});
-    let mut world = Town::from_json("halls.json", content.to_string()).unwrap().start_world(Settings::default(), 0);
+    let mut world =
+        Town::from_json("halls.json", content.to_string()).unwrap().start_world(Settings::default(), 0).unwrap();
     events_of(&mut world, json!({"add_item": {"item_json": hall("added".into()).to_string()}}));
     for item in ["i7", "added"] {
         events_of(&mut world, json!({"claim_slot": {"item_id": item, "player_id": "p", "slot": 10_000}}));
     }
     let claims = world.claims((0, 0), None).map(|(_, claim)| claim.slot.number);
-    assert_eq!((claims.collect::<Vec<_>>(), world.state.stock.holders.cell_count()), (vec![10_000, 10_000], 2));
+    assert_eq!((claims.collect::<Vec<_>>(), world.tables.claims.cell_count()), (vec![10_000, 10_000], 2));
     events_of(&mut world, json!({"free_slot": {"player_id": "p"}}));
-    assert_eq!(world.state.stock.holders.cell_count(), 0);
+    assert_eq!(world.tables.claims.cell_count(), 0);
 }

@@ -6,14 +6,19 @@ use super::Dice;
 use super::towns::NPCS;
 use crate::content::Id;
 use crate::time::Time;
-use crate::world::{Command, CommandKind, Input, InputKind, Outcome, kinds};
+use crate::world::api::input::Movable;
+use crate::world::{Command, CommandKind, Input, InputKind, OrderResult, Outcome, Report};
+
+const FAILED: OrderResult = OrderResult::Failed { reason: None };
 
 #[derive(Default)]
 pub struct FakeGame {
+    /// For so many more orders it holds its clock still, and reports each as done at once.
+    pub frozen_for: usize,
     pub is_reliable: bool,
     pub activities_begun: usize,
     /// By when they are sent.
-    reports: Vec<(Time, kinds::Report)>,
+    reports: Vec<(Time, Report)>,
     /// Where the game last put each NPC, if it is sure.
     locations: BTreeMap<Id, Option<Id>>,
     /// Each NPC's open order, and where a `navigate` leads.
@@ -56,34 +61,31 @@ impl FakeGame {
             _ => return,
         };
         assert_eq!(self.orders.insert(npc_id.clone(), (sequence, destination)), None, "one order at a time");
-        let report = kinds::Report { npc_id: npc_id.to_string(), sequence, ..Default::default() };
+        let report = Report { npc: npc_id, sequence, result: OrderResult::Done };
         let Some(done_at) = done_at else { return };
+        if self.frozen_for > 0 {
+            self.frozen_for -= 1;
+            return self.reports.push((time, report));
+        }
         match if self.is_reliable { 9 } else { dice.below(10) } {
             0 => {}
-            1 | 2 => self.reports.push((time + dice.below(300), kinds::Report { failed: true, ..report })),
+            1 | 2 => self.reports.push((time + dice.below(300), Report { result: FAILED, ..report })),
             3 => self.reports.push((done_at + dice.below(4000), report)),
             4 => self.reports.extend([(done_at, report.clone()), (done_at + dice.below(600), report)]),
             _ => self.reports.push((done_at, report)),
         }
     }
 
-    /// Reports on an order, without keeping track of anything.
-    pub fn answer(&mut self, Command { sequence, time, npc_id, .. }: Command, dice: &mut Dice) {
-        let report =
-            kinds::Report { npc_id: npc_id.to_string(), sequence, failed: dice.chance(10), ..Default::default() };
-        self.reports.push((time + dice.below(600), report));
-    }
-
     pub fn inputs(&mut self, now: Time, dice: &mut Dice) -> Vec<Input> {
         let mut inputs: Vec<InputKind> =
             self.reports.extract_if(.., |(time, _)| *time <= now).map(|(_, it)| InputKind::Report(it)).collect();
         if !self.is_reliable && dice.chance(15) {
-            let npc = kinds::Npc { npc_id: dice.pick(&NPCS).to_owned() };
+            let npc = Id::from(dice.pick(&NPCS));
             let choices = [
                 InputKind::Embody(npc.clone()),
                 InputKind::Embody(npc.clone()),
                 InputKind::Release(npc),
-                InputKind::Resync(kinds::Resync {}),
+                InputKind::Resync,
             ];
             inputs.push(dice.pick(&choices));
         }
@@ -94,14 +96,14 @@ impl FakeGame {
     pub fn learn(&mut self, input: &Input, outcome: &Outcome) {
         match (&input.kind, outcome) {
             (InputKind::Report(report), Outcome::Applied) => {
-                let (sequence, destination) = self.orders.remove(report.npc_id.as_str()).unwrap();
+                let (sequence, destination) = self.orders.remove(&report.npc).unwrap();
                 assert_eq!(sequence, report.sequence, "a stale report was applied");
-                if destination.is_some() && !report.failed {
-                    self.locations.insert(report.npc_id.as_str().into(), destination);
+                if destination.is_some() && report.result == OrderResult::Done {
+                    self.locations.insert(report.npc.clone(), destination);
                 }
             }
-            (InputKind::Moved(moved), Outcome::Applied) if !moved.location_id.is_empty() => {
-                self.locations.insert(moved.npc_id.as_str().into(), Some(moved.location_id.as_str().into()));
+            (InputKind::Moved { what: Movable::Npc(npc), location: Some(location), .. }, Outcome::Applied) => {
+                self.locations.insert(npc.clone(), Some(location.clone()));
             }
             _ => {}
         }

@@ -1,11 +1,13 @@
 //! Seeded property tests of the world's promises, and tests of its cost. Behaviour has its tests in `tests/scenarios/`.
 
-mod audit;
+pub mod audit;
 mod chains;
 #[cfg(feature = "service")]
 mod contracts;
 mod cost;
 mod fake_game;
+mod play;
+mod promised_values;
 mod promises;
 mod saves;
 mod towns;

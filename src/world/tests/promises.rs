@@ -1,144 +1,113 @@
 //! The promises, on random towns.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
-use serde_json::json;
-
-use super::fake_game::FakeGame;
+use super::play::{Play, audited, script, start};
 use super::{Dice, audit, for_each_seed, towns};
 use crate::time::{DAY, HOUR, Time};
-use crate::world::state::Stage;
-use crate::world::{Advance, Cause, Command, Input, InputKind, Phase, Policy, Settings, World};
+use crate::world::queries::actor::Actor;
+use crate::world::queries::{schedule, walk};
+use crate::world::tables::{Stage, State};
+use crate::world::{Advance, Cause, Input, InputKind, NpcView, Outcome, Phase, Settings, World};
 
-pub fn audited(seed: u64) -> World {
-    let policy = if seed.is_multiple_of(3) { Policy::Teleport } else { Policy::Idle };
-    let mut world = towns::town(seed, 0).start_world(Settings { seed, policy, ..Settings::default() }, 0);
-    world.audit = Some(audit::after_every_event);
-    world
-}
-
-pub fn script(seed: u64, until: Time) -> Vec<Input> {
-    let mut dice = Dice::new(!seed);
-    let mut times: Vec<Time> = (0..until / HOUR).map(|_| 1 + dice.below(until / 600) * 600).collect();
-    times.sort_unstable();
-    times.into_iter().map(|time| Input { at: Some(time), kind: towns::input(&mut dice, time) }).collect()
-}
-
-/// One turn of the game loop, to the next moment at which anything is due.
-pub fn turn(world: &mut World, game: &mut FakeGame, dice: &mut Dice, more: Vec<InputKind>) -> Vec<Command> {
-    let mut inputs = game.inputs(world.now(), dice);
-    inputs.extend(more.into_iter().map(Input::from));
-    let next = world.next_event_time().min(game.next_report().unwrap_or(Time::MAX)).min(world.now() + HOUR);
-    let to_time = if inputs.is_empty() { next } else { world.now() };
-    let advanced = world.advance(Advance {
-        inputs: inputs.clone(),
-        skip: !game.is_reliable && dice.chance(1),
-        ..Advance::to(to_time)
-    });
-    inputs.iter().zip(&advanced.outcomes).for_each(|(input, outcome)| game.learn(input, outcome));
-    hear(world, game, dice)
-}
-
-pub fn hear(world: &mut World, game: &mut FakeGame, dice: &mut Dice) -> Vec<Command> {
-    let commands = world.take_commands();
-    commands.iter().for_each(|command| game.hear(command.clone(), dice));
-    game.forget_all_but(&world.embodied().into_iter().map(|npc| world.npc_name(npc).into()).collect::<Vec<_>>());
-    audit::at_rest(world);
-    commands
-}
-
-/// Two days of faults, inputs, jumps and content edits.
-fn play_badly(seed: u64, world: &mut World, game: &mut FakeGame, dice: &mut Dice) -> Vec<Command> {
-    let mut commands = Vec::new();
-    for turns in 1.. {
-        let more = (0..dice.below(40) - 37).map(|_| towns::input(dice, world.now())).collect();
-        commands.extend(turn(world, game, dice, more));
-        match dice.below(400) {
-            0 => world.jump(world.now() + dice.below(12 * HOUR) - 4 * HOUR),
-            1 | 2 => world.adopt(towns::town(seed, turns).content).unwrap(),
-            _ if world.now() >= 2 * DAY => break,
-            _ => continue,
-        }
-        commands.extend(hear(world, game, dice));
+/// For a world whose game has been reliable since `mended_at`.
+fn has_recovered(actor: Actor, npc: &NpcView, mended_at: Time) {
+    let is_the_games_fault = |cause| matches!(cause, Cause::TimedOut | Cause::Reported);
+    assert!(npc.last_failure.as_ref().is_none_or(|it| it.time < mended_at || !is_the_games_fault(it.cause)), "{npc:?}");
+    assert!(!matches!(npc.doing.phase, Phase::GaveUp | Phase::Suspended | Phase::Despawned), "{npc:?}");
+    assert!(npc.doing.interrupt_id.is_none(), "{npc:?}");
+    // Only a chain may lead it elsewhere, and only a shut link may keep it away.
+    if let Some(duty) =
+        actor.npc.duty().filter(|_| npc.doing.need_id.is_none() && actor.block().unwrap().chain.is_none())
+    {
+        let heading = actor.npc.destination().or(actor.npc.location()).unwrap();
+        let set_out_at = actor.npc.journey().and_then(|journey| journey.set_out_at()).unwrap_or(actor.now());
+        let is_shut = |time| schedule::traveller(actor).path(heading, duty.location, time).is_none();
+        assert!(heading == duty.location || is_shut(set_out_at) || is_shut(duty.start), "{npc:?}");
     }
-    commands
 }
 
 #[test]
 fn the_gate_and_slots_hold_under_an_unreliable_game_and_everyone_recovers() {
     let (begun, settled) = (AtomicUsize::new(0), AtomicUsize::new(0));
     for_each_seed(40, |seed| {
-        let (mut world, mut game, mut dice) = (audited(seed), FakeGame::default(), Dice::new(seed));
-        play_badly(seed, &mut world, &mut game, &mut dice);
-
-        game.is_reliable = true;
-        let mend = |npc| {
-            ["spawn", "resume", "embody"].map(|kind| serde_json::from_value(json!({kind: {"npc_id": npc}})).unwrap())
+        let mut play = Play::new(seed);
+        play.misbehave_until(2 * DAY);
+        play.twin = None;
+        play.game.is_reliable = true;
+        let mend = |npc: &str| {
+            let spawn = InputKind::Spawn { npc: npc.into(), location: None, position: None };
+            [spawn, InputKind::Resume(npc.into()), InputKind::Embody(npc.into())]
         };
         let mut mending: Vec<InputKind> = towns::NPCS.into_iter().flat_map(mend).collect();
         // Long enough for the last fault to time out, and the last block that it spoilt to end.
-        let mended_at = world.now() + 14 * HOUR;
-        while world.now() < mended_at + DAY {
-            turn(&mut world, &mut game, &mut dice, std::mem::take(&mut mending));
-            for (id, npc) in world.npc_ids().filter(|_| world.now() > mended_at).map(|id| (id, world.view(id))) {
-                let is_the_games_fault = |cause| matches!(cause, Cause::TimedOut | Cause::Reported);
-                assert!(
-                    npc.last_failure.as_ref().is_none_or(|it| it.time < mended_at || !is_the_games_fault(it.cause)),
-                    "{npc:?}"
-                );
-                assert!(
-                    !matches!(npc.doing.phase, Phase::GaveUp | Phase::Suspended | Phase::Despawned)
-                        && npc.doing.interrupt_id.is_none(),
-                    "{npc:?}"
-                );
-                if npc.doing.need_id.is_some() {
-                    continue;
-                }
-                let wanted =
-                    world.look_up(id).and_then(|(_, duty)| duty).map(|duty| world.location_name(duty.location));
-                assert_eq!(npc.doing.block.as_ref().map(|block| block.location_id.as_str()), wanted);
-                // Only a chain may lead it elsewhere, and only a shut link may keep it away.
-                let Some(duty) = world.npc(id).duty.filter(|duty| world.block_of(*duty).chain.is_none()) else {
-                    continue;
-                };
-                let heading = world.destination(id).or(world.npc(id).location).unwrap();
-                let set_out_at = if npc.trip.is_some() { world.npc(id).task.since } else { world.now() };
-                let is_shut_out = || {
-                    [set_out_at, duty.start]
-                        .iter()
-                        .any(|time| world.traveller(id).path(heading, duty.location, *time).is_none())
-                };
-                assert!(heading == duty.location || is_shut_out(), "{npc:?}");
+        let mended_at = play.world.now() + 14 * HOUR;
+        while play.world.now() < mended_at + DAY {
+            play.turn(std::mem::take(&mut mending));
+            for id in play.world.npc_ids().filter(|_| play.world.now() > mended_at) {
+                let npc = play.world.view(id);
+                has_recovered(Actor::of(&play.world.tables, id), &npc, mended_at);
                 settled.fetch_add(usize::from(npc.doing.phase == Phase::Active), Ordering::Relaxed);
             }
         }
-        begun.fetch_add(game.activities_begun, Ordering::Relaxed);
+        begun.fetch_add(play.game.activities_begun, Ordering::Relaxed);
     });
     assert!(begun.into_inner() > 1000 && settled.into_inner() > 1000, "the towns are too dead to show anything");
+}
+
+/// `EVENTS` says how many, and `FIRST_SEED` where to start.
+#[test]
+#[ignore = "takes minutes"]
+#[allow(clippy::print_stdout, reason = "the counts are for whoever runs it")]
+fn many_events_of_random_games_are_audited() {
+    let number = |name, usual| std::env::var(name).map_or(usual, |text| text.parse().unwrap());
+    let (events, next_seed) = (AtomicU64::new(0), AtomicU64::new(number("FIRST_SEED", 0)));
+    let play_games = || {
+        while events.load(Ordering::Relaxed) < number("EVENTS", 1_000_000) {
+            let seed = next_seed.fetch_add(1, Ordering::Relaxed);
+            let played = std::panic::catch_unwind(|| {
+                let mut play = Play::new(seed);
+                play.misbehave_until(2 * DAY);
+                // Then long calls, in which nearly every event is the world's own.
+                let inputs = script(seed, 30 * DAY).into_iter().filter(|input| input.at > Some(play.world.now()));
+                for input in inputs.collect::<Vec<_>>() {
+                    play.world
+                        .advance(Advance { inputs: vec![input.clone()], ..Advance::to(input.at.unwrap()) })
+                        .unwrap();
+                    play.world.take_commands();
+                    audit::at_rest(&play.world);
+                }
+                play.world.counters().events
+            });
+            events.fetch_add(played.unwrap_or_else(|_| panic!("with seed {seed}")), Ordering::Relaxed);
+        }
+    };
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    std::thread::scope(|scope| (0..cores).for_each(|_| drop(scope.spawn(play_games))));
+    println!("{events:?} events, with the seeds below {next_seed:?}");
 }
 
 #[test]
 fn the_same_content_seed_and_inputs_give_the_same_commands() {
     for_each_seed(8, |seed| {
         let [first, second] = [(); 2].map(|()| {
-            let mut world = audited(seed);
-            world.watch_everyone();
-            (play_badly(seed, &mut world, &mut FakeGame::default(), &mut Dice::new(seed)), world.state_hash().unwrap())
+            let mut play = Play::new(seed);
+            play.world.watch_everyone();
+            (play.misbehave_until(2 * DAY), play.world.state_hash().unwrap())
         });
         assert!(first == second && first.0.len() > 100);
     });
 }
 
-/// Applies the script in advances of the given lengths, with a small budget and a look at everyone after each.
-pub fn tick(world: &mut World, script: &[Input], until: Time, mut length: impl FnMut() -> Time) {
+/// Applies the script in advances of the given lengths, each with a small budget.
+fn tick(world: &mut World, script: &[Input], until: Time, mut length: impl FnMut() -> Time) {
     let mut script = script.to_vec();
     while world.now() < until {
         let to_time = (world.now() + length()).min(until);
-        let count = script.partition_point(|input| input.at <= Some(to_time));
-        let advanced =
-            world.advance(Advance { inputs: script[..count].to_vec(), most_events: 5, ..Advance::to(to_time) });
-        script
-            .drain(..advanced.outcomes.iter().filter(|outcome| **outcome != crate::world::Outcome::NotReached).count());
+        let inputs = script[..script.partition_point(|input| input.at <= Some(to_time))].to_vec();
+        let advanced = world.advance(Advance { inputs, most_events: 5, ..Advance::to(to_time) }).unwrap();
+        script.drain(..advanced.outcomes.iter().filter(|outcome| **outcome != Outcome::NotReached).count());
     }
 }
 
@@ -148,27 +117,46 @@ fn skipping_equals_ticking() {
         let (week, mut dice) = (7 * DAY, Dice::new(seed));
         let script = script(seed, week);
         let [mut skipped, mut ticked] =
-            [(); 2].map(|()| towns::town(seed, 0).start_world(Settings { seed, ..Settings::default() }, 0));
-        skipped.advance(Advance { inputs: script.clone(), ..Advance::to(week) });
+            [(); 2].map(|()| towns::town(seed, 0).start_world(Settings { seed, ..Settings::default() }, 0).unwrap());
+        skipped.advance(Advance { inputs: script.clone(), ..Advance::to(week) }).unwrap();
         // The first towns go through all 604,800 seconds one by one.
         tick(&mut ticked, &script, week, || if seed < 2 { 1 } else { 1 + dice.below(2 * HOUR) });
         assert_eq!(skipped.state_hash().unwrap(), ticked.state_hash().unwrap());
         assert!(skipped.npc_ids().all(|npc| skipped.view(npc) == ticked.view(npc)));
-        ticked.advance(Advance::to(week + 1));
+        ticked.live_until(week + 1).unwrap();
         assert_ne!(skipped.state_hash().unwrap(), ticked.state_hash().unwrap());
     });
 }
 
-/// Embodying stops an NPC from coasting, so this also holds worked-out laps against stepped ones.
+#[test]
+fn deferred_npcs_do_exactly_what_stepped_ones_do() {
+    let events_saved = AtomicU64::new(0);
+    for_each_seed(24, |seed| {
+        let mut play = Play::new(seed);
+        play.twin = Some(start(&towns::stepped_town(seed), seed));
+        play.twin.iter_mut().chain([&mut play.world]).for_each(World::watch_everyone);
+        while play.world.now() < DAY {
+            play.turn_with_inputs(7);
+            if play.dice.chance(10) {
+                play.compare_states();
+            }
+        }
+        let stepped = play.twin.unwrap().counters().events;
+        events_saved.fetch_add(stepped.saturating_sub(play.world.counters().events), Ordering::Relaxed);
+    });
+    assert!(events_saved.into_inner() > 1000, "hardly anybody was deferred");
+}
+
 #[test]
 fn with_skip_embodied_npcs_end_as_simulated_ones_do() {
     for_each_seed(40, |seed| {
         let (mut simulated, mut embodied, mut dice) = (audited(seed), audited(seed), Dice::new(seed));
-        embodied.npc_ids().for_each(|npc| embodied.embody(npc));
+        let inputs = towns::NPCS.map(|npc| InputKind::Embody(npc.into()).into()).into();
+        embodied.advance(Advance { inputs, ..Advance::to(0) }).unwrap();
         while simulated.now() < DAY {
             let to_time = simulated.now() + 1 + dice.below(HOUR);
-            simulated.advance(Advance::to(to_time));
-            embodied.advance(Advance { skip: true, ..Advance::to(to_time) });
+            simulated.advance(Advance::to(to_time)).unwrap();
+            embodied.advance(Advance { skip: true, ..Advance::to(to_time) }).unwrap();
             assert_eq!(simulated.state_hash().unwrap(), embodied.state_hash().unwrap());
         }
     });
@@ -177,16 +165,16 @@ fn with_skip_embodied_npcs_end_as_simulated_ones_do() {
 #[test]
 fn adopting_the_same_content_changes_nothing_and_sends_nothing() {
     for_each_seed(20, |seed| {
-        let (mut world, mut game, mut dice) = (audited(seed), FakeGame::default(), Dice::new(seed));
-        world.watch_everyone();
+        let mut play = Play::new(seed);
+        play.world.watch_everyone();
         for _ in 0..300 {
-            let more = dice.chance(10).then(|| towns::input(&mut dice, world.now())).into_iter().collect();
-            turn(&mut world, &mut game, &mut dice, more);
-            if dice.chance(5) {
+            play.turn_with_inputs(10);
+            if play.dice.chance(5) {
+                let world = &mut play.world;
                 let before: Vec<_> = world.npc_ids().map(|npc| world.view(npc)).collect();
                 // Under another checksum, the engine cannot tell that nothing has changed.
                 let mut content = towns::town(seed, 0).content;
-                std::sync::Arc::get_mut(&mut content).unwrap().checksum.truncate(dice.pick(&[0, 1, 32]));
+                std::sync::Arc::get_mut(&mut content).unwrap().checksum.truncate(play.dice.pick(&[0, 1, 32]));
                 world.adopt(content).unwrap();
                 assert_eq!(world.take_commands(), []);
                 world.npc_ids().zip(before).for_each(|(npc, before)| assert_eq!(world.view(npc), before));
@@ -197,30 +185,38 @@ fn adopting_the_same_content_changes_nothing_and_sends_nothing() {
 
 #[test]
 fn the_random_towns_do_all_that_the_promises_are_about() {
-    let mut seen = std::collections::BTreeSet::new();
+    let (mut seen, mut all) = (BTreeSet::new(), BTreeSet::new());
     for seed in 0..40 {
         let (mut world, script) = (audited(seed), script(seed, 2 * DAY));
-        for time in (60..2 * DAY).step_by(60) {
-            let inputs =
-                script.iter().filter(|input| (time - 59..=time).contains(&input.at.unwrap())).cloned().collect();
-            world.advance(Advance { inputs, ..Advance::to(time) });
+        for time in (300..2 * DAY).step_by(300) {
+            let inputs = script.iter().filter(|it| (time - 299..=time).contains(&it.at.unwrap())).cloned().collect();
+            world.advance(Advance { inputs, ..Advance::to(time) }).unwrap();
             audit::at_rest(&world);
-            for id in world.npc_ids() {
-                let npc = world.npc(id);
+            for actor @ Actor { id, npc, tables, .. } in world.npc_ids().map(|id| Actor::of(&world.tables, id)) {
+                let (is_in_a_loop, branches) =
+                    (matches!(npc.state(), State::DeferredLoop(_)), &npc.variables().branches);
                 let happenings = [
                     ("a need", npc.need().is_some()),
-                    ("a partner", world.company(id).faces_id.is_some()),
-                    ("a kept place", npc.stage() == Some(Stage::Meet) && !npc.rare().chain_claims.is_empty()),
-                    ("a switch", npc.rare().checks.iter().any(|check| check.switched_at.is_some())),
-                    ("a coasting patrol", npc.is_coasting && world.view(id).waypoint.is_some()),
-                    ("a coasting branch", npc.is_coasting && !npc.rare().checks.is_empty()),
-                    ("a chase", npc.stage() == Some(Stage::Follow) && world.is_walking(npc)),
+                    ("a partner", world.view(id).company.faces_id.is_some()),
+                    ("a kept place", npc.stage() == Some(Stage::Meet) && !tables.claims.for_chain(id).is_empty()),
+                    ("a switch", branches.iter().any(|frame| frame.switched_at.is_some())),
+                    (
+                        "deferred steps",
+                        matches!(npc.state(), State::DeferredSteps { .. }) && actor.step_claim().is_some(),
+                    ),
+                    ("a deferred patrol", is_in_a_loop && world.view(id).waypoint.is_some()),
+                    ("a deferred branch", is_in_a_loop && !branches.is_empty()),
+                    ("a deferred loop at a claim", is_in_a_loop && world.view(id).target_item_id.is_some()),
+                    ("a chase", npc.stage() == Some(Stage::Follow) && walk::is_walking(actor)),
                     ("a missing target", npc.stage() == Some(Stage::Stopped)),
-                    ("a trade", npc.rare().purchase.as_ref().is_some_and(|it| it.trading_table.is_some())),
+                    ("a trade", npc.variables().purchase.as_ref().is_some_and(|it| it.trading_table.is_some())),
+                    ("a nested `until`", tables.facts.layers(None).any(|(_, layers)| layers.temporary.len() > 1)),
+                    ("a removed added item", tables.items.removals().next().is_some()),
                 ];
+                all.extend(happenings.map(|(name, _)| name));
                 seen.extend(happenings.into_iter().filter(|(_, is_so)| *is_so).map(|(name, _)| name));
             }
         }
     }
-    assert_eq!(seen.len(), 9, "only {seen:?}");
+    assert_eq!(seen, all);
 }

@@ -2,27 +2,27 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::fake_game::FakeGame;
-use super::promises::{audited, script, turn};
+use super::play::{Play, audited, script};
 use super::{Dice, audit, for_each_seed, towns};
 use crate::time::{DAY, HOUR};
-use crate::world::{Advance, Fate, Loaded, Outcome, Phase, Saved, World};
+use crate::world::{Advance, Fate, Input, InputKind, Loaded, Outcome, Phase, Saved, World, save};
 
 fn load(bytes: &[u8], seed: u64, edition: u64) -> Loaded {
-    let mut loaded = towns::town(seed, edition).load_world(Saved::of_this_release(bytes)).unwrap();
-    loaded.world.audit = Some(audit::after_every_event);
+    let loaded = towns::town(seed, edition).load_world(Saved::of_this_release(bytes)).unwrap();
     audit::at_rest(&loaded.world);
     loaded
 }
 
-/// A world at some moment of a game that misbehaves.
-fn played(seed: u64, dice: &mut Dice) -> World {
-    let (mut world, mut game, until) = (audited(seed), FakeGame::default(), dice.below(DAY));
-    while world.now() < until {
-        let more = dice.chance(15).then(|| towns::input(dice, world.now())).into_iter().collect();
-        turn(&mut world, &mut game, dice, more);
-    }
-    world
+fn played(seed: u64) -> World {
+    Play::under_way(seed).world
+}
+
+fn misfit_count(world: &World, seed: u64, edition: u64) -> usize {
+    save::misfit_count(&world.tables, &world.link, towns::town(seed, edition).content)
+}
+
+fn apply(world: &mut World, inputs: impl Iterator<Item = InputKind>) {
+    world.advance(Advance { inputs: inputs.map(Input::from).collect(), ..Advance::to(world.now()) }).unwrap();
 }
 
 #[test]
@@ -35,7 +35,7 @@ fn saving_and_loading_changes_nothing_about_what_follows() {
             let to_time = straight.now() + 1 + dice.below(3 * HOUR);
             let inputs: Vec<_> = script.extract_if(.., |input| input.at <= Some(to_time)).collect();
             for world in [&mut straight, &mut reloaded] {
-                world.advance(Advance { inputs: inputs.clone(), ..Advance::to(to_time) });
+                world.advance(Advance { inputs: inputs.clone(), ..Advance::to(to_time) }).unwrap();
             }
             assert_eq!(straight.take_commands(), reloaded.take_commands());
             let Loaded { mut world, changes } = load(&reloaded.save(), seed, 0);
@@ -47,26 +47,18 @@ fn saving_and_loading_changes_nothing_about_what_follows() {
 }
 
 #[test]
-fn after_a_snapshot_the_same_commands_follow_for_embodied_npcs_too() {
+fn a_replay_stops_where_a_budget_stopped_the_first_run() {
     for_each_seed(20, |seed| {
-        let (mut straight, mut restored, mut game, mut dice) =
-            (audited(seed), audited(seed), FakeGame::default(), Dice::new(seed));
-        while straight.now() < DAY {
-            let mut inputs = game.inputs(straight.now(), &mut dice);
-            inputs.extend(dice.chance(10).then(|| towns::input(&mut dice, straight.now()).into()));
-            let (to_time, skip) = (straight.now() + dice.below(900), dice.chance(2));
+        let Play { world: mut straight, mut dice, .. } = Play::under_way(seed);
+        let mut restored = load(&straight.snapshot(), seed, 0).world;
+        while straight.now() < 2 * DAY {
+            let inputs = Vec::from_iter(dice.chance(10).then(|| towns::input(&mut dice, straight.now()).into()));
+            let (to_time, skip) = (straight.now() + dice.below(1800), dice.chance(2));
             let advance = || Advance { inputs: inputs.clone(), skip, ..Advance::to(to_time) };
-            let first = straight.advance(Advance { most_events: 1 + dice.below(30) as u64, ..advance() });
-            let replayed = restored.advance(Advance { stop_time: first.reached_time, ..advance() });
-            let commands = straight.take_commands();
-            assert_eq!((first.outcomes, &commands), (replayed.outcomes, &restored.take_commands()));
+            let first = straight.advance(Advance { most_events: 1 + dice.below(30) as u64, ..advance() }).unwrap();
+            let replayed = restored.advance(Advance { stop_time: Some(first.reached_time), ..advance() }).unwrap();
+            assert_eq!((first.outcomes, straight.take_commands()), (replayed.outcomes, restored.take_commands()));
             assert_eq!(straight.state_hash().unwrap(), restored.state_hash().unwrap());
-            commands.into_iter().for_each(|command| game.answer(command, &mut dice));
-            if dice.chance(15) {
-                let Loaded { world, changes } = load(&restored.snapshot(), seed, 0);
-                assert_eq!(changes, []);
-                restored = world;
-            }
         }
     });
 }
@@ -75,39 +67,30 @@ fn after_a_snapshot_the_same_commands_follow_for_embodied_npcs_too() {
 fn a_save_loads_under_edited_content_and_death_holds() {
     let disturbed = AtomicUsize::new(0);
     for_each_seed(60, |seed| {
-        let before = played(seed, &mut Dice::new(seed));
+        let before = played(seed);
         let Loaded { mut world, changes } = load(&before.save(), seed, 1 + seed % 5);
-        for (id, was) in world.npc_ids().filter_map(|id| Some((id, before.require_npc(world.npc_name(id)).ok()?))) {
-            assert_eq!(world.npc(id).phase == Phase::Despawned, before.npc(was).phase == Phase::Despawned);
+        for (id, was) in
+            world.npc_ids().filter_map(|id| Some((id, before.require_npc(world.tables.npcs.name(id)).ok()?)))
+        {
+            assert_eq!(world.glance(id).phase == Phase::Despawned, before.glance(was).phase == Phase::Despawned);
         }
         disturbed.fetch_add(changes.iter().filter(|it| it.fate == Fate::Edited).count(), Ordering::Relaxed);
         assert!(changes.iter().all(|it| it.fate != Fate::Placed), "{changes:?}");
         assert!(world.embodied().is_empty());
-        world.advance(Advance::to(world.now() + DAY));
+        world.advance(Advance::to(world.now() + DAY)).unwrap();
         audit::at_rest(&world);
     });
     assert!(disturbed.into_inner() > 10, "the edits touch nobody");
 }
 
 #[test]
-fn a_halted_journey_that_was_delayed_is_sound() {
-    let world = played(248, &mut Dice::new(248));
-    let mut journeys = world.npc_ids().filter_map(|id| world.npc(id).journey.as_ref());
-    assert!(journeys.any(|journey| journey.halted_at < journey.stops[0].1));
-    assert_eq!(world.misfits_under(world.content.clone()), []);
-}
-
-#[test]
 fn no_edit_makes_a_state_senseless_even_before_day_0() {
     for_each_seed(20, |seed| {
-        let (mut world, mut game, mut dice) = (audited(seed), FakeGame::default(), Dice::new(seed));
-        world.jump(-DAY / 2);
+        let mut play = Play::new(seed);
+        play.world.jump(-DAY / 2).unwrap();
         for turns in 0..200 {
-            let more = dice.chance(30).then(|| towns::input(&mut dice, world.now())).into_iter().collect();
-            turn(&mut world, &mut game, &mut dice, more);
-            if turns % 20 == 0 {
-                assert_eq!(world.misfits_under(towns::town(seed, turns + 1).content), []);
-            }
+            play.turn_with_inputs(30);
+            assert!(turns % 20 > 0 || misfit_count(&play.world, seed, turns + 1) == 0);
         }
     });
 }
@@ -116,13 +99,13 @@ fn no_edit_makes_a_state_senseless_even_before_day_0() {
 fn under_the_same_content_a_load_changes_nothing_and_has_the_same_hash_whoever_is_embodied() {
     let released = AtomicUsize::new(0);
     for_each_seed(20, |seed| {
-        let (mut world, mut game, mut dice) = (audited(seed), FakeGame::default(), Dice::new(seed));
+        let mut play = Play::new(seed);
         for _ in 0..200 {
-            let more = dice.chance(30).then(|| towns::input(&mut dice, world.now())).into_iter().collect();
-            turn(&mut world, &mut game, &mut dice, more);
+            play.turn_with_inputs(30);
+            let world = &play.world;
             // A state that the reader takes for senseless may last only a moment.
-            assert_eq!(world.misfits_under(world.content.clone()), []);
-            if dice.chance(10) {
+            assert_eq!(save::misfit_count(&world.tables, &world.link, world.content().clone()), 0);
+            if play.dice.chance(10) {
                 let Loaded { world: twin, changes } = load(&world.save(), seed, 0);
                 assert_eq!((changes, twin.state_hash()), (Vec::new(), world.state_hash()));
                 assert_eq!(load(&world.snapshot(), seed, 0).world.snapshot(), world.snapshot());
@@ -136,21 +119,20 @@ fn under_the_same_content_a_load_changes_nothing_and_has_the_same_hash_whoever_i
 #[test]
 fn a_world_that_adopts_content_is_the_world_that_its_save_loads_as() {
     for_each_seed(40, |seed| {
-        let (mut adopter, edition) = (played(seed, &mut Dice::new(seed)), 1 + seed % 5);
-        adopter.embodied().into_iter().for_each(|npc| adopter.release_body(npc));
-        adopter.advance(Advance::to(adopter.now()));
+        let (mut adopter, edition) = (played(seed), 1 + seed % 5);
+        apply(&mut adopter, towns::NPCS.into_iter().map(|npc| InputKind::Release(npc.into())));
         let mut loaded = load(&adopter.save(), seed, edition).world;
         adopter.adopt(towns::town(seed, edition).content).unwrap();
         assert_eq!(adopter.save(), loaded.save());
         let later = adopter.now() + 6 * HOUR;
-        [&mut adopter, &mut loaded].into_iter().for_each(|world| drop(world.advance(Advance::to(later))));
+        [&mut adopter, &mut loaded].into_iter().for_each(|world| world.live_until(later).unwrap());
         assert_eq!(adopter.save(), loaded.save());
     });
 }
 
 #[test]
 fn fields_and_records_of_a_later_release_are_passed_over() {
-    let world = played(1, &mut Dice::new(1));
+    let world = played(1);
     let (whole, mut grown) = (world.save(), Vec::new());
     let mut rest = &whole[..];
     // Field 100, which is the number 7.
@@ -166,7 +148,7 @@ fn fields_and_records_of_a_later_release_are_passed_over() {
 
 #[test]
 fn a_save_that_is_cut_short_anywhere_is_refused() {
-    let (town, whole) = (towns::town(2, 0), played(2, &mut Dice::new(2)).save());
+    let (town, whole) = (towns::town(2, 0), played(2).save());
     assert!((0..whole.len()).all(|end| town.load_world(Saved::of_this_release(&whole[..end])).is_err()));
 }
 
@@ -176,7 +158,8 @@ fn a_save_with_any_bytes_changed_is_refused_or_runs() {
     let runs = AtomicUsize::new(0);
     for_each_seed(20, |seed| {
         let (mut dice, town) = (Dice::new(seed), towns::town(seed, 0));
-        let whole = played(seed, &mut dice).save();
+        // It is played on another thread, since the audit need not hold of what a player has changed.
+        let whole = std::thread::spawn(move || played(seed).save()).join().unwrap();
         for _ in 0..100 {
             let mut bytes = whole.clone();
             for _ in 0..=dice.below(2) {
@@ -185,8 +168,8 @@ fn a_save_with_any_bytes_changed_is_refused_or_runs() {
             }
             let Ok(Loaded { mut world, .. }) = town.load_world(Saved::of_this_release(&bytes)) else { continue };
             world.npc_ids().for_each(|npc| drop(world.view(npc)));
-            world.npc_ids().filter(|npc| npc.0 % 2 == 0).for_each(|npc| world.embody(npc));
-            world.advance(Advance::to(world.now() + 6 * HOUR));
+            apply(&mut world, towns::NPCS.into_iter().step_by(2).map(|npc| InputKind::Embody(npc.into())));
+            world.live_until(world.now() + 6 * HOUR).unwrap();
             runs.fetch_add(1, Ordering::Relaxed);
         }
     });
@@ -199,8 +182,9 @@ fn a_paused_game_that_keeps_talking_piles_up_no_timers() {
     let mut applied = 0;
     for _ in 0..5000 {
         let inputs = vec![towns::input(&mut dice, 0).into()];
-        applied += usize::from(world.advance(Advance { inputs, ..Advance::to(0) }).outcomes == [Outcome::Applied]);
-        assert!(world.timers.count() < 1200);
+        applied +=
+            usize::from(world.advance(Advance { inputs, ..Advance::to(0) }).unwrap().outcomes == [Outcome::Applied]);
+        assert!(world.tables.clock.timer_count() < 1200);
     }
     assert!(applied > 1000);
     audit::at_rest(&world);

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::Dice;
 use super::chains::{chain, moving_chain};
+use crate::content::CROWDED_FROM;
 use crate::time::{HOUR, Time};
 use crate::town::Town;
 use crate::world::InputKind;
@@ -35,6 +36,9 @@ fn when(dice: &mut Dice) -> Value {
 }
 
 fn hours(dice: &mut Dice) -> Value {
+    if dice.chance(40) {
+        return json!([{"start": "00:00", "end": "24:00", "when": {"facts": {"rain": false}}}]);
+    }
     json!([without_nulls(
         json!({"start": format!("{}:00", dice.below(9)), "end": format!("{}:00", 12 + dice.below(12)), "when": maybe(dice, 30, when)})
     )])
@@ -91,8 +95,20 @@ fn block(dice: &mut Dice, index: i64) -> Value {
     }))
 }
 
-/// `edit` changes about one entity in eight, and may leave out an NPC or an item.
 pub fn town(seed: u64, edit: u64) -> Town {
+    Town::from_json("random.json", content(seed, edit).to_string()).unwrap()
+}
+
+/// The same town with a chain that nobody runs. It seeks everyone, so nobody is ever deferred.
+pub fn stepped_town(seed: u64) -> Town {
+    let mut content = content(seed, 0);
+    let seeks = NPCS.map(|npc| json!({"action": "seek", "target": {"npc": npc}}));
+    content["chains"].as_array_mut().unwrap().push(json!({"id": "unused", "actions": seeks}));
+    Town::from_json("stepped.json", content.to_string()).unwrap()
+}
+
+/// `edit` changes about one entity in eight, and may leave out an NPC or an item.
+fn content(seed: u64, edit: u64) -> Value {
     let mut editor = Dice::new(seed ^ edit << 32);
     let mut entities = 0;
     let mut dice = || {
@@ -103,7 +119,7 @@ pub fn town(seed: u64, edit: u64) -> Town {
         let dice = &mut dice;
         let inside = |value: Value| if id == "games" { Value::Null } else { value };
         without_nulls(json!({
-            "id": id, "position": [dice.below(90), dice.below(90)], "entrance": maybe(dice, 80, point), "hours": maybe(dice, 20, hours),
+            "id": id, "position": [dice.below(90), dice.below(90)], "entrance": maybe(dice, 80, point), "hours": maybe(dice, 30, hours),
             "zones": inside(json!([{"rectangle": [[0, 0], [8, 8]]}])), "routes": inside(json!([{"points": [point(dice), point(dice), [20, 20]]}])),
             "waypoints": {"hub": point(dice), "store": point(dice), "w": point(dice), "far_out": [30, 3]},
             "mark_groups": [{"id": "m", "marks": [{"position": point(dice)}, {"position": point(dice)}]}],
@@ -117,7 +133,7 @@ pub fn town(seed: u64, edit: u64) -> Town {
         )
     };
     let npc = |mut dice: Dice, id: &str| json!({"id": id, "schedule": format!("s{}", dice.below(3)), "home": dice.pick(&LOCATIONS), "work": dice.pick(&LOCATIONS), "speed": 1 + dice.below(2)});
-    let schedule = |dice: &mut dyn FnMut() -> Dice, index| json!({"id": format!("s{index}"), "blocks": (0..6).map(|it| block(&mut dice(), it)).collect::<Vec<_>>()});
+    let schedule = |dice: &mut dyn FnMut() -> Dice, index| json!({"id": format!("s{index}"), "jitter_minutes": if index == 2 { 20 } else { 0 }, "blocks": (0..6).map(|it| block(&mut dice(), it)).collect::<Vec<_>>()});
     let mut content = json!({
         "calendar": {"time_scale": 20},
         "facts": [{"id": "rain", "default": false}],
@@ -125,10 +141,17 @@ pub fn town(seed: u64, edit: u64) -> Town {
         "links": ([("a", "b"), ("b", "c"), ("c", "a"), ("c", "d"), ("d", "games")].map(|ends| link(dice(), ends))),
         "items": LOCATIONS[..4].iter().flat_map(|it| shop_fittings(it)).chain((0..ITEMS).map(|index| item(&mut dice(), format!("i{index}")))).collect::<Vec<_>>(),
         "needs": NEEDS[..seed as usize % 3].iter().map(|id| need(&mut dice(), id)).collect::<Vec<_>>(),
-        "chains": (0..CHAINS).map(|index| if index < 5 { chain } else { moving_chain }(&mut dice(), index)).collect::<Vec<_>>(),
+        "chains": (0..CHAINS).map(|index| if index < 5 { chain(&mut dice(), index, seed) } else { moving_chain(&mut dice(), index) }).collect::<Vec<_>>(),
         "schedules": (0..3).map(|index| schedule(&mut dice, index)).collect::<Vec<_>>(),
         "npcs": NPCS.map(|id| npc(dice(), id)),
     });
+    // One town in four has a location that is searched by its index.
+    for index in 0..if seed % 4 == 1 { CROWDED_FROM } else { 0 } {
+        let mut more = item(&mut dice(), format!("more{index}"));
+        more["location"] = "a".into();
+        more["tags"] = if index % 3 == 0 { more["tags"].take() } else { json!(["Crate"]) };
+        content["items"].as_array_mut().unwrap().push(more);
+    }
     for (section, spared) in
         [("npcs", NAMED), ("items", 17), ("locations", 5), ("chains", CHAINS as usize), ("schedules", 3), ("needs", 0)]
             .into_iter()
@@ -141,12 +164,16 @@ pub fn town(seed: u64, edit: u64) -> Town {
         let turn = editor.below(list.len().min(3) as i64);
         list.rotate_left(turn as usize);
     }
-    Town::from_json("random.json", content.to_string()).unwrap()
+    content
 }
 
 /// Any input that does not concern bodies.
 pub fn input(dice: &mut Dice, now: Time) -> InputKind {
-    let (npc, item_id, location) = (dice.pick(&NPCS), format!("i{}", dice.below(ITEMS + 2)), dice.pick(&LOCATIONS));
+    let (npc, item_id, location) = (
+        dice.pick(&NPCS),
+        format!("i{}", dice.pick(&[0, 0, ITEMS - 2]) + dice.below(ITEMS + 2) % 4 * dice.pick(&[1, 3])),
+        dice.pick(&LOCATIONS),
+    );
     let item_id = if dice.chance(20) {
         format!("{}-{}", dice.pick(&["a", "b"]), dice.pick(&["shelf", "counter", "ware"]))
     } else {

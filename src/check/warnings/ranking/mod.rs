@@ -9,7 +9,7 @@ use std::rc::Rc;
 use super::Warnings;
 use crate::check::reasoning::cases::{Facts, add_once, merged};
 use crate::check::reasoning::contest::{self, Contest};
-use crate::check::reasoning::days::Almanac;
+use crate::check::reasoning::days::DayClasses;
 use crate::check::reasoning::solver::Solver;
 use crate::content::{Content, FactId, FactValue, NpcId, Schedule};
 use crate::time::DAY;
@@ -50,12 +50,12 @@ impl<'a> Survey<'a> {
         schedule: &'a Schedule,
         at: &str,
         followers: Followers,
-        almanac: &mut Almanac,
+        day_classes: &mut DayClasses,
         warnings: &mut Warnings,
     ) -> Self {
         let content = warnings.content;
         let conditions = || schedule.blocks.iter().map(|block| &block.when);
-        let (days, solver) = (almanac.days_for(conditions()), Solver::new(content, conditions()));
+        let (days, solver) = (day_classes.days_for(conditions()), Solver::new(content, conditions()));
         let mut judge = Judge::new(schedule, at, followers, &solver);
         let mut survey = Self { schedule, facts: vec![Facts::new()] };
         let mut outcomes: HashMap<contest::Key, (usize, Rc<[Facts]>)> = HashMap::new();

@@ -4,62 +4,49 @@ mod npc;
 mod refs;
 
 use super::format::{self, Record};
+use super::handover::Handover;
 use super::numbers::Numbered;
-use crate::content::defs::Point;
-use crate::content::{Id, LocationId, json_text};
-use crate::time::Time;
-use crate::world::World;
-use crate::world::state::{FactBook, InterruptTarget, NEVER};
+use crate::world::fast_forward;
+use crate::world::game::link::Link;
+use crate::world::tables::{InterruptTarget, Tables};
 use refs::Refs;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
+const REMOVALS_A_RECORD: usize = 1024;
+
+#[derive(Clone, Copy)]
+pub enum Purpose<'a> {
     Save,
     /// A save, and the link to the game.
-    Snapshot,
+    Snapshot(&'a Link),
     /// The state alone, with nothing that describes the content.
     Hash,
 }
 
-impl From<Point> for format::Point {
-    fn from(Point { x, y, z }: Point) -> Self {
-        Self { x, y, z }
-    }
-}
-
-fn unless_never(time: Time) -> Option<Time> {
-    (time != NEVER).then_some(time)
-}
-
-fn texts<'a>(ids: impl IntoIterator<Item = &'a Id>) -> Vec<String> {
-    ids.into_iter().map(Id::to_string).collect()
-}
-
-pub fn run(world: &World, purpose: Purpose, write: &mut dyn FnMut(Record)) {
-    write(Record::Header(header(world, purpose)));
-    let (state, mut refs) = (&world.state, Refs::new(world, purpose, write));
+pub fn run(tables: &Tables, purpose: Purpose, write: &mut dyn FnMut(Record)) {
+    let link = if let Purpose::Snapshot(link) = purpose { Some(link) } else { None };
+    let describes_content = !matches!(purpose, Purpose::Hash);
+    write(Record::Header(header(tables, link, describes_content)));
+    let mut refs = Refs::new(tables, describes_content, write);
 
     // These keep their order, which breaks ties.
-    let known_locations = world.content.locations.names.count();
-    for location in known_locations..known_locations + state.met_locations.len() {
-        refs.location(LocationId(location as u32));
-    }
-    for item in state.stock.added.keys().chain(state.stock.moved.keys()) {
-        refs.item(*item);
-    }
+    tables.map.added().for_each(|location| _ = refs.location(location));
+    tables.items.rows().added_keys().chain(tables.items.moved()).for_each(|item| _ = refs.item(item));
 
-    for setting in settings(&state.facts, &mut refs) {
+    for hashes in tables.items.removals().collect::<Vec<_>>().chunks(REMOVALS_A_RECORD) {
+        refs.write(Record::Removals(format::Removals { hashes: hashes.to_vec() }));
+    }
+    for setting in refs.settings(None) {
         refs.write(Record::WorldFact(setting));
     }
-    for (id, (location, position)) in &state.objects {
-        let location = refs.location(*location);
+    for (id, location, position) in tables.map.objects() {
+        let location = refs.location(location);
         refs.write(Record::Object(format::Object { id: id.to_string(), location, position: position.map(Into::into) }));
     }
-    for (slot, player) in &state.stock.players {
-        let slot = refs.slot(*slot);
+    for (slot, player) in tables.claims.players() {
+        let slot = refs.slot(slot);
         refs.write(Record::PlayerClaim(format::PlayerClaim { player: player.to_string(), slot }));
     }
-    for (id, interrupt) in &state.interrupts {
+    for (id, interrupt) in tables.interrupts.all() {
         let mut record = format::Interrupt {
             id: id.to_string(),
             priority: interrupt.rank.0,
@@ -78,46 +65,36 @@ pub fn run(world: &World, purpose: Purpose, write: &mut dyn FnMut(Record)) {
         }
         refs.write_interrupt(id, record);
     }
-    for id in world.npc_ids() {
-        let record = npc::record(world, id, purpose, &mut refs);
+    for id in tables.npcs.ids() {
+        let body = link.and_then(|link| link.bodies.get(id));
+        let record = fast_forward::read(tables, id, |actor| npc::record(actor, body, describes_content, &mut refs));
         refs.write(Record::Npc(record));
     }
-    refs.write(Record::End(state.npcs.len() as u64));
+    refs.write(Record::End(tables.npcs.count() as u64));
 }
 
-fn header(world: &World, purpose: Purpose) -> format::Header {
-    let (state, content) = (&world.state, &world.content);
-    let link = || {
-        let handover = world.handover();
+fn header(tables: &Tables, link: Option<&Link>, describes_content: bool) -> format::Header {
+    let link = link.map(|link| {
+        let handover = Handover::of(tables, link);
         format::Link {
-            first_sequence: world.first_sequence,
+            first_sequence: *link.outbox.sequences().start(),
             last_sequence: handover.last_sequence,
-            events: world.counters.events,
-            activities_reached: world.counters.activities_reached,
+            events: tables.counters.events,
+            activities_begun: tables.counters.activities_begun,
             watches_everyone: handover.watches_everyone,
-            watched_npcs: texts(&handover.watched_npcs),
-            watched_locations: texts(&handover.watched_locations),
+            watched_npcs: npc::texts(&handover.watched_npcs),
+            watched_locations: npc::texts(&handover.watched_locations),
         }
-    };
-    format::Header {
-        content_checksum: if purpose == Purpose::Hash { Vec::new() } else { content.checksum.clone() },
-        now: state.now,
-        seed: state.settings.seed,
-        policy: state.settings.policy.number(),
-        order_grace_seconds: state.settings.order_grace_seconds,
-        last_serial: state.last_serial,
-        items_added: state.stock.next_id - content.items.rows.len() as u32,
-        needs: content.needs.names.ids().map(str::to_owned).collect(),
-        link: (purpose == Purpose::Snapshot).then(link),
-    }
-}
-
-fn settings(book: &FactBook, refs: &mut Refs) -> Vec<format::Setting> {
-    let settings = book.layers().map(|(fact, layers)| format::Setting {
-        fact: refs.fact(fact),
-        lasting: layers.lasting().map(json_text),
-        temporary: layers.temporary().map(json_text),
-        until: layers.until().unwrap_or(0),
     });
-    settings.collect()
+    format::Header {
+        content_checksum: if describes_content { tables.content.checksum.clone() } else { Vec::new() },
+        now: tables.now(),
+        seed: tables.settings.seed,
+        policy: tables.settings.policy.number(),
+        order_grace_seconds: tables.settings.order_grace_seconds,
+        last_serial: tables.clock.last_serial(),
+        items_added: tables.items.rows().ever_added(),
+        needs: tables.content.needs.names.ids().map(str::to_owned).collect(),
+        link,
+    }
 }

@@ -1,85 +1,93 @@
 //! One NPC as a record.
 
 use super::refs::Refs;
-use super::{Purpose, settings, texts, unless_never};
-use crate::content::{Id, NpcId};
-use crate::time::Time;
-use crate::world::World;
-use crate::world::orders::{Body, Dismount};
-use crate::world::save::format;
+use crate::content::Id;
+use crate::time::{NEVER, Time};
+use crate::world::game::bodies::Body;
+use crate::world::queries::actor::Actor;
+use crate::world::queries::walk;
 use crate::world::save::numbers::{LegKind, Numbered};
-use crate::world::state::{Gauge, Leg, Npc, Occasion, Posture, Rare, Task};
+use crate::world::save::{format, roads};
+use crate::world::tables::{Dismount, Gauge, Journey, Leg, Occasion, Posture, Task};
+use crate::world::views::placement;
 
-pub fn record(world: &World, id: NpcId, purpose: Purpose, refs: &mut Refs) -> format::Npc {
-    let mut npc = world.caught_up(id);
-    if purpose == Purpose::Hash && npc.journey.is_some() {
-        // Embodying an NPC does this, and must not change the hash.
-        npc.to_mut().drop_stops_passed(world.now());
-    }
-    let body = world.bodies.get(&id).filter(|_| purpose == Purpose::Snapshot);
+fn unless_never(time: Time) -> Option<Time> {
+    (time != NEVER).then_some(time)
+}
+
+pub fn texts(ids: &[Id]) -> Vec<String> {
+    ids.iter().map(Id::to_string).collect()
+}
+
+pub fn record(actor: Actor, body: Option<&Body>, describes_content: bool, refs: &mut Refs) -> format::Npc {
+    let (tables, id, npc) = (actor.tables, actor.id, actor.npc);
+    // Embodying an NPC drops the stops that it has passed, and must not change the hash.
+    let stops = |it: &Journey| if describes_content { it.stops() } else { it.stops_ahead(actor.now()) };
+    let stops = npc.journey().map(stops).unwrap_or_default();
     let mut record = format::Npc {
-        id: world.npc_name(id).to_string(),
-        phase: npc.phase.number(),
-        location: npc.location.map_or(0, |it| refs.location(it)),
-        position: npc.position.map(Into::into),
-        journey: npc.journey.as_ref().map(|journey| format::Journey {
-            stops: journey.stops.iter().map(|(location, _)| refs.location(*location)).collect(),
-            times: journey.stops.iter().map(|(_, time)| *time).collect(),
-            halted_at: unless_never(journey.halted_at),
+        id: actor.name().to_owned(),
+        phase: npc.phase().number(),
+        location: stops.first().map(|(location, _)| *location).or(npc.location()).map_or(0, |it| refs.location(it)),
+        position: npc.position().map(Into::into),
+        journey: npc.journey().map(|journey| format::Journey {
+            stops: stops.iter().map(|(location, _)| refs.location(*location)).collect(),
+            times: stops.iter().map(|(_, time)| *time).collect(),
+            halted_at: journey.halted_at(),
             fingerprint: None,
         }),
-        seat: match npc.posture {
+        seat: match actor.posture() {
             Posture::Standing => None,
             Posture::Seated(seat) => Some(seat.map(|seat| refs.slot(seat)).unwrap_or_default()),
         },
-        beside: refs.target(npc.beside),
-        duty: npc.duty.map(|duty| refs.duty(duty)),
-        review_at: unless_never(npc.review_at),
-        task: task(&npc.task, refs),
-        ends_at: unless_never(npc.ends_at),
-        step_claim: npc.step_claim.map(|slot| refs.slot(slot)),
-        gauges: world.content.needs.iter().map(|(need, _)| gauge(world.gauge(id, need))).collect(),
-        setbacks: npc.setbacks.into(),
-        failed_orders: npc.failed_orders.into(),
-        is_being_placed: npc.is_being_placed,
-        is_tracking: npc.location.is_some_and(|location| world.state.trackers.contains(&(location, id))),
+        beside: refs.target(npc.beside()),
+        duty: npc.duty().map(|duty| refs.duty(duty)),
+        review_at: unless_never(tables.clock.review_at(id)),
+        task: format::Task {
+            since: npc.stage_since().unwrap_or(0),
+            ..npc.task().map(|it| task(it, refs)).unwrap_or_default()
+        },
+        ends_at: unless_never(actor.ends_at()),
+        step_claim: actor.step_claim().map(|slot| refs.slot(slot)),
+        gauges: tables.needs.gauges(id).iter().map(gauge).collect(),
+        setbacks: npc.setbacks().into(),
+        failed_orders: npc.failed_orders().into(),
+        is_tracking: tables.queues.is_tracking(id),
         body: body.map(self::body),
         ..Default::default()
     };
-    if let Some(rare) = &npc.rare {
-        add_rare_state(&mut record, world, id, rare, refs);
-    }
-    if purpose != Purpose::Hash {
-        add_what_needs_this_content(&mut record, world, id, &npc);
+    add_side_tables(&mut record, actor, refs);
+    add_variables_and_memory(&mut record, actor, refs);
+    if describes_content {
+        add_what_needs_this_content(&mut record, actor);
     }
     record
 }
 
 /// What the NPC would need in order to stop now, if a load finds that its task, seat or road was edited.
-fn add_what_needs_this_content(record: &mut format::Npc, world: &World, id: NpcId, npc: &Npc) {
-    record.walked_to = world.position_now(npc).filter(|point| Some(*point) != npc.position).map(Into::into);
-    if let Some(journey) = npc.journey.as_ref().filter(|journey| journey.is_under_way())
-        && let (behind, None) = journey.halted(world.now(), record.body.is_some())
+fn add_what_needs_this_content(record: &mut format::Npc, actor: Actor) {
+    let (tables, npc) = (actor.tables, actor.npc);
+    record.walked_to = walk::position(actor).filter(|point| Some(*point) != npc.position()).map(Into::into);
+    if let Some(journey) = npc.journey_under_way()
+        && let (behind, None) = journey.stopped(actor.now(), record.body.is_some())
     {
-        record.walked_to = world.entrance(behind).map(Into::into);
+        record.walked_to = tables.map.entrance(behind).map(Into::into);
     }
     if let Some(journey) = &mut record.journey {
-        journey.fingerprint = world.fingerprint_of_roads_ahead(id);
+        journey.fingerprint = roads::fingerprint(actor);
     }
-    let Some(seat) = npc.seat() else { return };
+    let Some(seat) = actor.posture().seat() else { return };
     record.dismount = if record.body.is_some() {
-        Some(dismount(&world.dismount(id, Some(seat))))
+        Some(dismount(&placement::dismount(actor, Some(seat))))
     } else {
-        let point = world.dismount_position(seat).filter(|point| Some(*point) != npc.position);
+        let point = tables.items.dismount_position(seat).filter(|point| Some(*point) != npc.position());
         point.map(|point| format::Dismount { point: Some(point.into()), ..Default::default() })
     };
 }
 
-fn task(Task { cursor, stage, aim, since, lap_since }: &Task, refs: &mut Refs) -> format::Task {
-    let mut task = format::Task {
+fn task(Task { cursor, stage, aim, lap_since, .. }: &Task, refs: &mut Refs) -> format::Task {
+    let task = format::Task {
         cursor: refs.cursor(*cursor),
         stage: stage.number(),
-        since: *since,
         lap_since: *lap_since,
         goal: aim.goal.map(Into::into),
         target: refs.target(aim.target),
@@ -87,24 +95,16 @@ fn task(Task { cursor, stage, aim, since, lap_since }: &Task, refs: &mut Refs) -
         sits: aim.sits,
         route: aim.via.map(|(route, _)| route.into()),
         is_reversed: aim.via.is_some_and(|(_, is_reversed)| is_reversed),
+        pacing: Some(aim.pacing.number()),
         ..Default::default()
     };
-    let leg = match aim.leg {
-        Leg::Only => LegKind::Only,
-        Leg::Chase => LegKind::Chase,
-        Leg::Roam => LegKind::Roam,
-        Leg::Waypoint { next, loops } => {
-            task.next_waypoint = next.into();
-            task.loops = loops;
-            LegKind::Waypoint
+    match aim.leg {
+        Leg::Only => format::Task { leg: LegKind::Only.number(), ..task },
+        Leg::Pursuit => format::Task { leg: LegKind::Pursuit.number(), ..task },
+        Leg::Numbered { next, is_endless: loops, is_in_vain } => {
+            format::Task { leg: LegKind::Numbered.number(), next_waypoint: next.into(), loops, is_in_vain, ..task }
         }
-        Leg::Wander { to, is_in_vain } => {
-            task.wander_goal = to.number();
-            task.is_in_vain = is_in_vain;
-            LegKind::Wander
-        }
-    };
-    format::Task { leg: leg.number(), ..task }
+    }
 }
 
 fn gauge(gauge: &Gauge) -> format::Gauge {
@@ -118,52 +118,53 @@ fn gauge(gauge: &Gauge) -> format::Gauge {
     }
 }
 
-fn add_rare_state(record: &mut format::Npc, world: &World, id: NpcId, rare: &Rare, refs: &mut Refs) {
-    record.chain_claims = rare.chain_claims.iter().map(|slot| refs.slot(*slot)).collect();
-    record.carried = rare.carried.iter().map(|item| refs.item(*item)).collect();
-    record.facts = settings(&rare.facts, refs);
-    record.assignment = rare.assignment.current().map(|_| format::Assignment {
-        lasting: refs.schedule(rare.assignment.lasting().copied()),
-        temporary: refs.schedule(rare.assignment.temporary().copied()),
-        until: rare.assignment.until().unwrap_or(0),
-    });
-    let membership = |name: &Id| {
-        let mark = world.state.interrupts.get(name).and_then(|interrupt| *interrupt.members.get(&id)?);
-        format::Membership { interrupt: refs.interrupt(name), mark: mark.map(|mark| mark as u64) }
+fn add_side_tables(record: &mut format::Npc, Actor { tables, id, npc, .. }: Actor, refs: &mut Refs) {
+    record.chain_claims = tables.claims.for_chain(id).iter().map(|(slot, _)| refs.slot(*slot)).collect();
+    record.carried = tables.items.carried_by(id).iter().map(|item| refs.item(*item)).collect();
+    record.facts = if tables.facts.of(id).is_empty() { Vec::new() } else { refs.settings(Some(id)) };
+    record.assignment = tables.assignments.layers(id).map(|layers| refs.assignment(layers));
+    let membership = |name: &Id| format::Membership {
+        interrupt: refs.interrupt(name),
+        mark: tables.interrupts.mark_of(name, id).map(|mark| mark as u64),
     };
-    record.memberships = rare.interrupts.iter().map(membership).collect();
-    record.interrupt = rare.interrupt.as_ref().map_or(0, |name| refs.interrupt(name));
+    record.memberships = tables.interrupts.of(id).iter().map(membership).collect();
+    record.interrupt = npc.interrupt().map_or(0, |name| refs.interrupt(name));
+    let ticket = tables.queues.ticket(id);
     record.wait =
-        rare.wait.map(|it| format::Wait { location: refs.location(it.location), ticket: it.ticket, since: it.since });
-    record.lacking = rare.lacking.map(|cursor| refs.cursor(cursor));
-    record.last_failure = rare.last_failure.as_ref().map(|failure| format::Failure {
-        cause: failure.cause.number(),
-        action: failure.action.clone(),
-        detail: failure.detail.clone(),
-        time: failure.time,
-    });
-    let branches = rare.checks.iter().map(|check| format::Branch {
-        cursor: refs.cursor(check.cursor),
-        is_near: check.is_near,
-        switched_at: check.switched_at,
-        outer_claims: check.outer_claims as u64,
+        ticket.map(|it| format::Wait { location: refs.location(it.location), ticket: it.number, since: it.since });
+}
+
+fn add_variables_and_memory(record: &mut format::Npc, Actor { tables, id, npc, .. }: Actor, refs: &mut Refs) {
+    let variables = npc.variables();
+    record.lacking = variables.lacking.map(|cursor| refs.cursor(cursor));
+    let branches = variables.branches.iter().enumerate().map(|(outer, frame)| format::Branch {
+        cursor: refs.cursor(frame.cursor),
+        is_near: frame.is_near,
+        switched_at: frame.switched_at,
+        outer_claims: tables.claims.for_chain(id).iter().filter(|(_, depth)| *depth <= outer).count() as u64,
     });
     record.branches = branches.collect();
-    let patrols = rare.bookmarks.iter().map(|bookmark| format::PatrolProgress {
-        cursor: refs.cursor(bookmark.cursor),
-        next_waypoint: bookmark.next.into(),
-        block_start: if let Occasion::Block(start) = bookmark.occasion { Some(start) } else { None },
-        is_for_an_interrupt: bookmark.occasion == Occasion::Interrupt,
-    });
-    record.patrols = patrols.collect();
-    record.last_seen = rare.last_seen.map(Into::into);
-    record.purchase = rare.purchase.as_ref().map(|purchase| format::Purchase {
+    record.last_seen = variables.last_seen.map(Into::into);
+    record.purchase = variables.purchase.as_ref().map(|purchase| format::Purchase {
         table: purchase.table.to_string(),
         item: purchase.item.to_string(),
         spot: purchase.spot.map(Into::into),
         trading_table: purchase.trading_table.as_ref().map(Id::to_string),
         depth: purchase.depth as u64,
     });
+    record.last_failure = npc.last_failure().map(|failure| format::Failure {
+        cause: failure.cause.number(),
+        action: failure.action.clone(),
+        detail: failure.detail.clone(),
+        time: failure.time,
+    });
+    let patrols = npc.patrols().iter().map(|progress| format::PatrolProgress {
+        cursor: refs.cursor(progress.cursor),
+        next_waypoint: progress.next.into(),
+        block_start: if let Occasion::Block(start) = progress.occasion { Some(start) } else { None },
+        is_for_an_interrupt: progress.occasion == Occasion::Interrupt,
+    });
+    record.patrols = patrols.collect();
 }
 
 fn body(body: &Body) -> format::Body {

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::Purpose;
 use crate::content::defs::ItemDef;
 use crate::content::{
-    ChainId, FactId, Fingerprints, Id, ItemId, ItemKind, LocationId, Owner, ScheduleId, item_shape, json_text,
+    ChainId, FactId, FactValue, Fingerprints, Id, ItemId, ItemKind, LocationId, NpcId, Owner, ScheduleId, item_shape,
+    json_text,
 };
-use crate::world::World;
+use crate::world::queries::actor::block_of;
 use crate::world::save::format::{self, Record, Ref};
-use crate::world::state::{Added, Cursor, Duty, Slot, Source, Target, Whereabouts};
+use crate::world::tables::{Cursor, Duty, Layers, Slot, Source, Tables, Target, Whereabouts};
 
 const PRINTS: Fingerprints = Fingerprints::Current;
 
@@ -38,7 +38,8 @@ impl Given {
 }
 
 pub struct Refs<'a> {
-    world: &'a World,
+    tables: &'a Tables,
+    /// False for a hash.
     describes_content: bool,
     write: &'a mut dyn FnMut(Record),
     locations: Given,
@@ -53,21 +54,19 @@ pub struct Refs<'a> {
 }
 
 impl<'a> Refs<'a> {
-    pub fn new(world: &'a World, purpose: Purpose, write: &'a mut dyn FnMut(Record)) -> Self {
-        let (locations, items, added_items, chains, schedules, facts, blocks, interrupts) = Default::default();
-        let describes_content = purpose != Purpose::Hash;
+    pub fn new(tables: &'a Tables, describes_content: bool, write: &'a mut dyn FnMut(Record)) -> Self {
         Self {
-            world,
+            tables,
             describes_content,
             write,
-            locations,
-            items,
-            added_items,
-            chains,
-            schedules,
-            facts,
-            blocks,
-            interrupts,
+            locations: Given::default(),
+            items: Given::default(),
+            added_items: BTreeMap::new(),
+            chains: Given::default(),
+            schedules: Given::default(),
+            facts: Given::default(),
+            blocks: BTreeMap::new(),
+            interrupts: BTreeMap::new(),
         }
     }
 
@@ -90,15 +89,14 @@ impl<'a> Refs<'a> {
 
     pub fn location(&mut self, location: LocationId) -> Ref {
         self.locations.get(location.0).unwrap_or_else(|| {
-            let world = self.world;
-            let named = self.named(world.location_name(location), || PRINTS.interior(&world.content, location));
+            let named = self.named(self.tables.map.name(location), || PRINTS.interior(&self.tables.content, location));
             self.write(Record::Location(named));
             self.locations.give(location.0)
         })
     }
 
     pub fn chain(&mut self, chain: Option<ChainId>) -> Ref {
-        let (Some(chain), content) = (chain, &self.world.content) else { return 0 };
+        let (Some(chain), content) = (chain, &self.tables.content) else { return 0 };
         self.chains.get(chain.0).unwrap_or_else(|| {
             self.write(Record::Chain(self.named(&content.chains.names[chain], || PRINTS.chain(content, chain))));
             self.chains.give(chain.0)
@@ -108,16 +106,43 @@ impl<'a> Refs<'a> {
     pub fn schedule(&mut self, schedule: Option<ScheduleId>) -> Ref {
         let Some(schedule) = schedule else { return 0 };
         self.schedules.get(schedule.0).unwrap_or_else(|| {
-            self.write(Record::Schedule(self.named(&self.world.content.schedules.names[schedule], || 0)));
+            self.write(Record::Schedule(self.named(&self.tables.content.schedules.names[schedule], || 0)));
             self.schedules.give(schedule.0)
         })
     }
 
-    pub fn fact(&mut self, fact: FactId) -> Ref {
+    fn fact(&mut self, fact: FactId) -> Ref {
         self.facts.get(fact.0).unwrap_or_else(|| {
-            self.write(Record::Fact(self.named(&self.world.content.facts.names[fact], || 0)));
+            self.write(Record::Fact(self.named(&self.tables.content.facts.names[fact], || 0)));
             self.facts.give(fact.0)
         })
+    }
+
+    /// The facts that the game has set for an NPC, or without one, for the world.
+    pub fn settings(&mut self, npc: Option<NpcId>) -> Vec<format::Setting> {
+        let tables = self.tables;
+        tables.facts.layers(npc).map(|(fact, layers)| self.setting(fact, layers)).collect()
+    }
+
+    fn setting(&mut self, fact: FactId, layers: &Layers<FactValue>) -> format::Setting {
+        let temporary = layers.temporary.iter();
+        let mut covered: Vec<_> =
+            temporary.map(|(it, until)| format::CoveredValue { value: json_text(it), until: *until }).collect();
+        let (temporary, until) = covered.pop().map_or((None, 0), |top| (Some(top.value), top.until));
+        format::Setting {
+            fact: self.fact(fact),
+            lasting: layers.lasting.as_ref().map(json_text),
+            temporary,
+            until,
+            covered,
+        }
+    }
+
+    pub fn assignment(&mut self, layers: &Layers<ScheduleId>) -> format::Assignment {
+        let layer = |&(it, until): &_| format::CoveredSchedule { schedule: self.schedule(Some(it)), until };
+        let mut covered: Vec<_> = layers.temporary.iter().map(layer).collect();
+        let (temporary, until) = covered.pop().map_or((0, 0), |top| (top.schedule, top.until));
+        format::Assignment { lasting: self.schedule(layers.lasting), temporary, until, covered }
     }
 
     pub fn duty(&mut self, duty: Duty) -> format::Duty {
@@ -127,14 +152,14 @@ impl<'a> Refs<'a> {
     }
 
     fn write_block(&mut self, duty: Duty) -> Ref {
-        let block = self.world.block_of(duty);
+        let block = block_of(&self.tables.content, duty);
         let mut record = format::Block { id: block.id.to_string(), index: duty.block, ..Default::default() };
         match duty.source {
             Source::Schedule(schedule) => record.schedule = self.schedule(Some(schedule)),
             Source::Need(need) => record.need = need.0 + 1,
         }
         if self.describes_content {
-            record.fingerprint = PRINTS.block(&self.world.content, block);
+            record.fingerprint = PRINTS.block(&self.tables.content, block);
             record.chain = self.chain(block.chain);
         }
         self.write(Record::Block(record));
@@ -164,22 +189,22 @@ impl<'a> Refs<'a> {
         if let Some(known) = self.items.get(item.0).or_else(|| self.added_items.get(&item).copied()) {
             return known;
         }
-        let (content, stock) = (&self.world.content, &self.world.state.stock);
+        let (content, items) = (&self.tables.content, &self.tables.items);
         let mut record = format::Item::default();
-        match (content.items.get(item), stock.added.get(&item)) {
+        match (content.items.get(item), items.rows().get(item)) {
             (Some(authored), _) if self.describes_content => {
                 record.terms_fingerprint = PRINTS.item_terms(content, item);
                 record.shape_fingerprint = item_shape(content, item, authored.slots());
                 record.slots = authored.slots().into();
             }
             (Some(_), _) => {}
-            (None, Some(added)) => record.added = Some(self.added_item(item, added)),
+            (None, Some(_)) => record.added = Some(self.added_item(item)),
             (None, None) => return 0,
         }
-        record.id = self.world.item_name(item).to_string();
-        match stock.moved.get(&item) {
+        record.id = items.rows().name(item).to_owned();
+        match items.is_moved(item).then(|| items.whereabouts(item)) {
             Some(Whereabouts::At(location, position)) => {
-                record.moved_to = self.location(*location);
+                record.moved_to = self.location(location);
                 record.position = position.map(Into::into);
             }
             Some(Whereabouts::Removed) => record.is_removed = true,
@@ -190,8 +215,9 @@ impl<'a> Refs<'a> {
         if is_added { *self.added_items.entry(item).or_insert(self.items.next()) } else { self.items.give(item.0) }
     }
 
-    fn added_item(&mut self, id: ItemId, Added { id: name, item, is_output }: &Added) -> format::AddedItem {
-        let content = &self.world.content;
+    fn added_item(&mut self, id: ItemId) -> format::AddedItem {
+        let (content, items) = (&self.tables.content, &self.tables.items);
+        let (name, item) = (items.rows().name(id), items.get(id));
         let ItemKind { name: label, r#type, tags, portable, slots, seats, points_of_interest } = (*item.kind).clone();
         let def = ItemDef {
             name: label,
@@ -205,15 +231,15 @@ impl<'a> Refs<'a> {
             ..ItemDef::default()
         };
         let mut record = format::AddedItem {
-            number: id.0 - content.items.rows.len() as u32,
+            number: items.rows().number_among_added(id).unwrap_or(0),
             json: json_text(&def),
             location: self.location(item.location),
-            is_output: *is_output,
+            is_output: items.is_output(id),
             replaces_an_authored_item: self.describes_content && content.items.names.find(name).is_some(),
             ..Default::default()
         };
         match item.owner() {
-            Some(Owner::Npc(npc)) => record.owner_npc = self.world.npc_name(npc).to_string(),
+            Some(Owner::Npc(npc)) => record.owner_npc = self.tables.npcs.name(npc).to_string(),
             Some(Owner::Home(home)) => record.owner_home = self.location(home),
             Some(Owner::Work(work)) => record.owner_work = self.location(work),
             None => {}

@@ -1,8 +1,8 @@
 //! An NPC of save format 1 as today's record.
 
+use super::catalogue::{Catalogue, point};
 use super::layout::{self, Index, Leg, Occasion, Posture, Target, Time};
-use super::{Catalogue, point};
-use crate::world::save::Unreadable;
+use crate::world::save::error::Unreadable;
 use crate::world::save::format::{self, Ref};
 use crate::world::save::numbers::{LegKind, Numbered};
 
@@ -10,134 +10,147 @@ fn unless(unset: Time, time: Time) -> Option<Time> {
     (time != unset).then_some(time)
 }
 
-impl Catalogue<'_> {
-    /// Without its id, gauges and body, which are elsewhere.
-    pub(super) fn npc(&self, index: Index, npc: layout::Npc, now: Time) -> Result<format::Npc, Unreadable> {
-        let mut record = format::Npc {
-            phase: npc.phase,
-            location: self.locations.optional(npc.location)?,
-            position: point(npc.position)?,
-            journey: npc.journey.map(|journey| self.journey(journey)).transpose()?,
-            seat: match npc.posture {
-                Posture::Standing => None,
-                Posture::Seated(None) => Some(format::Slot::default()),
-                Posture::Seated(Some(seat)) => Some(self.slot(seat)?),
-            },
-            beside: self.target(npc.beside),
-            duty: npc.duty.map(|duty| self.duty(duty)).transpose()?,
-            review_at: unless(Time::MAX, npc.review_at),
-            task: self.task(npc.task)?,
-            ends_at: unless(Time::MAX, npc.ends_at),
-            step_claim: npc.step_claim.map(|slot| self.slot(slot)).transpose()?,
-            setbacks: npc.setbacks.into(),
-            failed_orders: npc.failed_orders.into(),
-            is_being_placed: npc.is_being_placed,
-            ..Default::default()
-        };
-        record.walked_to = walked_to(&record, now);
-        if let Some(rare) = npc.rare {
-            self.add_rare_state(&mut record, index, rare)?;
+/// Without its id, gauges and body, which are elsewhere.
+pub fn record(catalogue: &Catalogue, index: Index, npc: layout::Npc, now: Time) -> Result<format::Npc, Unreadable> {
+    let mut record = format::Npc {
+        phase: npc.phase,
+        location: catalogue.locations.optional(npc.location)?,
+        position: point(npc.position)?,
+        journey: npc.journey.map(|it| journey(catalogue, it)).transpose()?,
+        seat: match npc.posture {
+            Posture::Standing => None,
+            Posture::Seated(None) => Some(format::Slot::default()),
+            Posture::Seated(Some(seat)) => Some(catalogue.slot(seat)?),
+        },
+        beside: target(catalogue, npc.beside),
+        duty: npc.duty.map(|it| duty(catalogue, it)).transpose()?,
+        review_at: unless(Time::MAX, npc.review_at),
+        task: task(catalogue, npc.task)?,
+        ends_at: unless(Time::MAX, npc.ends_at),
+        step_claim: npc.step_claim.map(|slot| catalogue.slot(slot)).transpose()?,
+        setbacks: npc.setbacks.into(),
+        failed_orders: npc.failed_orders.into(),
+        is_being_placed: npc.is_being_placed,
+        ..Default::default()
+    };
+    record.walked_to = walked_to(&record, now);
+    if let Some(rare) = npc.rare {
+        add_rare_state(catalogue, &mut record, index, rare)?;
+    }
+    Ok(record)
+}
+
+fn journey(
+    catalogue: &Catalogue,
+    layout::Journey { stops, halted_at }: layout::Journey,
+) -> Result<format::Journey, Unreadable> {
+    Ok(format::Journey {
+        stops: stops.iter().map(|(location, _)| catalogue.locations.get(*location)).collect::<Result<_, _>>()?,
+        times: stops.iter().map(|(_, time)| *time).collect(),
+        halted_at: unless(Time::MAX, halted_at),
+        fingerprint: None,
+    })
+}
+
+fn duty(catalogue: &Catalogue, duty: layout::Duty) -> Result<format::Duty, Unreadable> {
+    let block = *catalogue.blocks.get(&(duty.source, duty.block)).ok_or(Unreadable::Senseless)?;
+    Ok(format::Duty { block, start: duty.start, location: catalogue.locations.get(duty.location)? })
+}
+
+/// An added item that was removed has no entry, though an NPC may still be beside it.
+fn target(catalogue: &Catalogue, target: Option<Target>) -> Option<Ref> {
+    match target? {
+        Target::Item(item) => catalogue.items.get(item).ok(),
+        Target::GamesOwn => Some(0),
+    }
+}
+
+fn cursor(
+    catalogue: &Catalogue,
+    layout::Cursor { step, chain, action }: layout::Cursor,
+) -> Result<format::Cursor, Unreadable> {
+    Ok(format::Cursor { step, chain: catalogue.chains.optional(chain)?, action })
+}
+
+fn task(catalogue: &Catalogue, old: layout::Task) -> Result<format::Task, Unreadable> {
+    let task = format::Task {
+        cursor: cursor(catalogue, old.cursor)?,
+        stage: old.stage,
+        since: old.since,
+        lap_since: old.lap_since,
+        goal: point(old.goal)?,
+        target: target(catalogue, old.target),
+        slot: old.slot.map(Into::into),
+        sits: old.sits,
+        route: old.via.map(|(route, _)| route.into()),
+        is_reversed: old.via.is_some_and(|(_, is_reversed)| is_reversed),
+        ..Default::default()
+    };
+    let of_kind = |kind: LegKind| format::Task { leg: kind.number(), ..task };
+    Ok(match old.leg {
+        Leg::Only => of_kind(LegKind::Only),
+        Leg::Chase => of_kind(LegKind::Pursuit),
+        Leg::Roam => of_kind(LegKind::Roam),
+        Leg::Waypoint { next, loops } => {
+            format::Task { next_waypoint: next.into(), loops, ..of_kind(LegKind::Numbered) }
         }
-        Ok(record)
-    }
+        Leg::Wander { to, is_in_vain } => format::Task { wander_goal: to, is_in_vain, ..of_kind(LegKind::Wander) },
+    })
+}
 
-    fn journey(&self, layout::Journey { stops, halted_at }: layout::Journey) -> Result<format::Journey, Unreadable> {
-        Ok(format::Journey {
-            stops: stops.iter().map(|(location, _)| self.locations.get(*location)).collect::<Result<_, _>>()?,
-            times: stops.iter().map(|(_, time)| *time).collect(),
-            halted_at: unless(Time::MAX, halted_at),
-            fingerprint: None,
-        })
+fn add_rare_state(
+    catalogue: &Catalogue,
+    record: &mut format::Npc,
+    index: Index,
+    rare: layout::Rare,
+) -> Result<(), Unreadable> {
+    let interrupt = |id: &str| catalogue.interrupts.get(id).copied().ok_or(Unreadable::Senseless);
+    for slot in rare.chain_claims {
+        record.chain_claims.push(catalogue.slot(slot)?);
     }
-
-    fn duty(&self, duty: layout::Duty) -> Result<format::Duty, Unreadable> {
-        let block = *self.blocks.get(&(duty.source, duty.block)).ok_or(Unreadable::Senseless)?;
-        Ok(format::Duty { block, start: duty.start, location: self.locations.get(duty.location)? })
+    for item in rare.carried {
+        record.carried.push(catalogue.items.get(item)?);
     }
-
-    /// An added item that was removed has no entry, though an NPC may still be beside it.
-    fn target(&self, target: Option<Target>) -> Option<Ref> {
-        match target? {
-            Target::Item(item) => self.items.get(item).ok(),
-            Target::GamesOwn => Some(0),
-        }
+    record.facts = catalogue.settings(rare.facts)?;
+    record.assignment = Some(format::Assignment {
+        lasting: catalogue.schedules.optional(rare.assignment.lasting)?,
+        temporary: catalogue.schedules.optional(rare.assignment.temporary.map(|(schedule, _)| schedule))?,
+        until: rare.assignment.temporary.map_or(0, |(_, until)| until),
+        covered: Vec::new(),
+    });
+    for id in rare.interrupts {
+        let interrupt = interrupt(id)?;
+        record
+            .memberships
+            .push(format::Membership { interrupt, mark: catalogue.marks.get(&(interrupt, index)).copied() });
     }
-
-    fn cursor(&self, layout::Cursor { step, chain, action }: layout::Cursor) -> Result<format::Cursor, Unreadable> {
-        Ok(format::Cursor { step, chain: self.chains.optional(chain)?, action })
+    record.interrupt = rare.interrupt.map_or(Ok(0), interrupt)?;
+    if let Some((location, ticket, since)) = rare.wait {
+        record.wait = Some(format::Wait { location: catalogue.locations.get(location)?, ticket, since });
     }
-
-    fn task(&self, old: layout::Task) -> Result<format::Task, Unreadable> {
-        let task = format::Task {
-            cursor: self.cursor(old.cursor)?,
-            stage: old.stage,
-            since: old.since,
-            lap_since: old.lap_since,
-            goal: point(old.goal)?,
-            target: self.target(old.target),
-            slot: old.slot.map(Into::into),
-            sits: old.sits,
-            route: old.via.map(|(route, _)| route.into()),
-            is_reversed: old.via.is_some_and(|(_, is_reversed)| is_reversed),
-            ..Default::default()
-        };
-        let of_kind = |kind: LegKind| format::Task { leg: kind.number(), ..task };
-        Ok(match old.leg {
-            Leg::Only => of_kind(LegKind::Only),
-            Leg::Chase => of_kind(LegKind::Chase),
-            Leg::Roam => of_kind(LegKind::Roam),
-            Leg::Waypoint { next, loops } => {
-                format::Task { next_waypoint: next.into(), loops, ..of_kind(LegKind::Waypoint) }
-            }
-            Leg::Wander { to, is_in_vain } => format::Task { wander_goal: to, is_in_vain, ..of_kind(LegKind::Wander) },
-        })
+    record.lacking = rare.lacking.map(|it| cursor(catalogue, it)).transpose()?;
+    record.last_failure = rare.last_failure.map(|layout::Failure { cause, action, detail, time }| format::Failure {
+        cause,
+        action,
+        detail,
+        time,
+    });
+    for layout::Check { cursor: at, is_near, switched_at, outer_claims } in rare.checks {
+        record.branches.push(format::Branch { cursor: cursor(catalogue, at)?, is_near, switched_at, outer_claims });
     }
-
-    fn add_rare_state(&self, record: &mut format::Npc, index: Index, rare: layout::Rare) -> Result<(), Unreadable> {
-        let interrupt = |id: &str| self.interrupts.get(id).copied().ok_or(Unreadable::Senseless);
-        for slot in rare.chain_claims {
-            record.chain_claims.push(self.slot(slot)?);
-        }
-        for item in rare.carried {
-            record.carried.push(self.items.get(item)?);
-        }
-        record.facts = self.settings(rare.facts)?;
-        record.assignment = Some(format::Assignment {
-            lasting: self.schedules.optional(rare.assignment.lasting)?,
-            temporary: self.schedules.optional(rare.assignment.temporary.map(|(schedule, _)| schedule))?,
-            until: rare.assignment.temporary.map_or(0, |(_, until)| until),
+    for (at, next, occasion) in rare.bookmarks {
+        record.patrols.push(format::PatrolProgress {
+            cursor: cursor(catalogue, at)?,
+            next_waypoint: next.into(),
+            block_start: if let Occasion::Block(start) = occasion { Some(start) } else { None },
+            is_for_an_interrupt: matches!(occasion, Occasion::Interrupt),
         });
-        for id in rare.interrupts {
-            let interrupt = interrupt(id)?;
-            record
-                .memberships
-                .push(format::Membership { interrupt, mark: self.marks.get(&(interrupt, index)).copied() });
-        }
-        record.interrupt = rare.interrupt.map_or(Ok(0), interrupt)?;
-        if let Some((location, ticket, since)) = rare.wait {
-            record.wait = Some(format::Wait { location: self.locations.get(location)?, ticket, since });
-        }
-        record.lacking = rare.lacking.map(|cursor| self.cursor(cursor)).transpose()?;
-        record.last_failure = rare
-            .last_failure
-            .map(|layout::Failure { cause, action, detail, time }| format::Failure { cause, action, detail, time });
-        for layout::Check { cursor, is_near, switched_at, outer_claims } in rare.checks {
-            record.branches.push(format::Branch { cursor: self.cursor(cursor)?, is_near, switched_at, outer_claims });
-        }
-        for (cursor, next, occasion) in rare.bookmarks {
-            record.patrols.push(format::PatrolProgress {
-                cursor: self.cursor(cursor)?,
-                next_waypoint: next.into(),
-                block_start: if let Occasion::Block(start) = occasion { Some(start) } else { None },
-                is_for_an_interrupt: matches!(occasion, Occasion::Interrupt),
-            });
-        }
-        record.last_seen = point(rare.last_seen)?;
-        if let Some(layout::Purchase { table, item, spot, trading_table, depth }) = rare.purchase {
-            record.purchase = Some(format::Purchase { table, item, spot: point(spot)?, trading_table, depth });
-        }
-        Ok(())
     }
+    record.last_seen = point(rare.last_seen)?;
+    if let Some(layout::Purchase { table, item, spot, trading_table, depth }) = rare.purchase {
+        record.purchase = Some(format::Purchase { table, item, spot: point(spot)?, trading_table, depth });
+    }
+    Ok(())
 }
 
 /// Format 1 does not say how far a walk has got. A straight one is taken to have a steady pace, and one along a route
@@ -146,8 +159,7 @@ fn walked_to(npc: &format::Npc, now: Time) -> Option<format::Point> {
     const WALKING_STAGES: [u32; 2] = [3, 9];
     let (task, from) = (&npc.task, npc.position?);
     let to = task.goal.filter(|_| task.route.is_none() && WALKING_STAGES.contains(&task.stage))?;
-    let (gone, whole) = (now.saturating_sub(task.since), npc.ends_at?.saturating_sub(task.since));
-    let share = (gone as f64 / whole.max(1) as f64).clamp(0.0, 1.0);
+    let share = format::steady_share(task.since, npc.ends_at?, now);
     Some(crate::content::defs::Point::from(from).toward(to.into(), share).into())
 }
 

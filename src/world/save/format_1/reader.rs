@@ -3,7 +3,7 @@
 use postcard::de_flavors::{Flavor, Slice};
 use serde::Deserialize;
 
-use crate::world::save::{HasRoom, Unreadable};
+use crate::world::save::error::{HasRoom, Unreadable};
 
 /// Reading a slice has no other use for this error.
 const NO_ROOM: postcard::Error = postcard::Error::SerializeBufferFull;

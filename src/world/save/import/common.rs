@@ -1,139 +1,129 @@
 //! The records that are no NPC's: items, facts, objects, players' claims and interrupts.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::changes::{Fate, Kind};
 use super::matches::{InterruptMatch, ItemMatch, Matches};
-use super::soundness::is_a_time;
-use super::{Imported, require};
+use super::soundness::is_a_free_slot;
+use super::values::{is_a_time, small, sound_point};
 use crate::content::defs::{ItemDef, Point};
-use crate::content::{Content, FactValue, Id, Item, ItemId, LocationId, Owner};
-use crate::world::save::Unreadable;
+use crate::content::{FactValue, Id, Item, LocationId, NpcId, Owner};
+use crate::world::save::error::{Unreadable, require};
 use crate::world::save::format::{self, Ref};
-use crate::world::state::{Added, FactBook, Interrupt, InterruptTarget, Slot, Whereabouts};
-
-pub fn sound_point(point: Option<format::Point>) -> Result<Option<Point>, Unreadable> {
-    let point = point.map(Point::from);
-    require(point.is_none_or(Point::is_sound)).map(|()| point)
-}
-
-pub fn small<T: TryFrom<u32>>(number: u32) -> Result<T, Unreadable> {
-    number.try_into().map_err(|_| Unreadable::Senseless)
-}
+use crate::world::tables::{Interrupt, InterruptTarget, Slot, Tables, Whereabouts};
 
 /// A value that its fact no longer allows is left out.
-pub fn set_fact(
-    book: &mut FactBook,
-    setting: format::Setting,
-    content: &Content,
+pub fn take_fact(
+    tables: &mut Tables,
     matches: &mut Matches,
+    npc: Option<NpcId>,
+    setting: format::Setting,
 ) -> Result<(), Unreadable> {
     let Some(fact) = *matches.facts.required(setting.fact)? else { return Ok(()) };
-    for (json, until) in [(setting.lasting, None), (setting.temporary, Some(setting.until))] {
-        let Some(json) = json else { continue };
+    let covered = setting.covered.into_iter().map(|it| (it.value, Some(it.until)));
+    let top = setting.temporary.map(|json| (json, Some(setting.until)));
+    for (json, until) in setting.lasting.map(|json| (json, None)).into_iter().chain(covered).chain(top) {
         let value: FactValue = serde_json::from_str(&json).map_err(|_| Unreadable::Senseless)?;
-        if content.facts[fact].admit(&value, "").is_ok() {
-            book.edit(fact, |layers| layers.set(Some(value), until));
+        if tables.content.facts[fact].admit(&value, "").is_ok() {
+            tables.facts.set((npc, fact), Some(value), until);
         } else {
-            matches.note(Kind::Fact, &content.facts[fact].id, Fate::Edited);
+            matches.note(Kind::Fact, &tables.content.facts[fact].id, Fate::Edited);
         }
     }
     Ok(())
 }
 
-impl Imported {
-    pub(super) fn take_item(&mut self, mut record: format::Item) -> Result<(), Unreadable> {
-        let found = match record.added.take() {
-            Some(added) => self.add_item(&record.id, added)?,
-            None => self.matches.authored_item(&record),
-        };
-        self.matches.items.push(found);
-        let Some(item) = found.id() else { return Ok(()) };
-        let stock = &mut self.world.state.stock;
-        if let Some(location) = self.matches.locations.optional(record.moved_to)? {
-            stock.moved.insert(item, Whereabouts::At(location.id, sound_point(record.position)?));
-        } else if record.is_removed {
-            require(!stock.added.contains_key(&item))?;
-            stock.moved.insert(item, Whereabouts::Removed);
+pub fn take_item(tables: &mut Tables, matches: &mut Matches, mut record: format::Item) -> Result<(), Unreadable> {
+    let found = match record.added.take() {
+        Some(added) => require(!record.is_removed).and_then(|()| add_item(tables, matches, &record.id, added))?,
+        None => matches.authored_item(&record),
+    };
+    matches.items.push(found);
+    let Some(item) = found.id() else { return Ok(()) };
+    if let Some(location) = matches.locations.optional(record.moved_to)? {
+        tables.items.move_to(item, Whereabouts::At(location.id, sound_point(record.position)?));
+    } else if record.is_removed {
+        require(tables.claims.holders(&tables.items, item).held().next().is_none())?;
+        tables.items.move_to(item, Whereabouts::Removed);
+    }
+    Ok(())
+}
+
+/// An added item goes with the location that it came from, and gives way to a new one of the content's with its id.
+fn add_item(
+    tables: &mut Tables,
+    matches: &mut Matches,
+    name: &str,
+    record: format::AddedItem,
+) -> Result<ItemMatch, Unreadable> {
+    let home = *matches.locations.required(record.location)?;
+    if home.is_gone || (tables.content.items.names.find(name).is_some() && !record.replaces_an_authored_item) {
+        matches.note(Kind::Item, name, Fate::Removed);
+        return Ok(ItemMatch::Gone);
+    }
+    let owner = tables.npcs.find(&record.owner_npc).map(Owner::Npc);
+    let owner = owner.or(kept_location(matches, record.owner_home)?.map(Owner::Home));
+    let owner = owner.or(kept_location(matches, record.owner_work)?.map(Owner::Work));
+    let def: ItemDef = serde_json::from_str(&record.json).map_err(|_| Unreadable::Senseless)?;
+    let (position, rows) = (def.position, tables.items.rows());
+    require(record.number < rows.ever_added() && rows.get(rows.added_key(record.number)).is_none())?;
+    require(position.is_none_or(Point::is_sound))?;
+    let row = Item::new(Arc::new(def.into()), home.id, position, owner);
+    let item = tables.items.add(name.into(), row, record.is_output, Some(record.number));
+    tables.items.move_to(item, Whereabouts::At(home.id, position));
+    Ok(ItemMatch::Same(item))
+}
+
+fn kept_location(matches: &Matches, location: Ref) -> Result<Option<LocationId>, Unreadable> {
+    Ok(matches.locations.optional(location)?.filter(|it| !it.is_gone).map(|it| it.id))
+}
+
+pub fn take_object(tables: &mut Tables, matches: &Matches, record: format::Object) -> Result<(), Unreadable> {
+    if let Some(location) = kept_location(matches, record.location)? {
+        tables.map.put_object(record.id.into(), location, sound_point(record.position)?);
+    }
+    Ok(())
+}
+
+pub fn take_player_claim(
+    tables: &mut Tables,
+    matches: &Matches,
+    record: format::PlayerClaim,
+) -> Result<(), Unreadable> {
+    if let ItemMatch::Same(item) | ItemMatch::Rearranged(item) = *matches.items.required(record.slot.item)?
+        && let slot = (Slot { item, index: small(record.slot.index)? })
+        && is_a_free_slot(tables, slot)
+    {
+        tables.claims.take_for_player(&tables.items, record.player.into(), slot);
+    }
+    Ok(())
+}
+
+/// One that is over is taken in without its chain and target, so that its members can leave it in the usual way.
+pub fn take_interrupt(tables: &mut Tables, matches: &mut Matches, record: format::Interrupt) -> Result<(), Unreadable> {
+    let id = Id::from(record.id);
+    require(is_a_time(record.deadline) && tables.interrupts.get(&id).is_none())?;
+    let chain = matches.chains.optional(record.chain)?.copied();
+    // The inner option is empty for a target that is lost.
+    let target = match (matches.items.optional(record.item)?, matches.locations.optional(record.location)?) {
+        (Some(item), _) => Some(
+            item.id().filter(|it| tables.items.whereabouts(*it) != Whereabouts::Removed).map(InterruptTarget::Item),
+        ),
+        (None, Some(location)) => {
+            let group = Id::from(record.mark_group);
+            let is_there = location.has_the_same_interior && tables.map.marks(location.id, &group).is_some();
+            Some(is_there.then_some(InterruptTarget::Marks(location.id, group)))
         }
-        Ok(())
-    }
-
-    /// An added item goes with the location that it came from, and gives way to a new one of the content's with its id.
-    fn add_item(&mut self, name: &str, record: format::AddedItem) -> Result<ItemMatch, Unreadable> {
-        let (content, home) = (&self.world.content, *self.matches.locations.required(record.location)?);
-        if home.is_gone || (content.items.names.find(name).is_some() && !record.replaces_an_authored_item) {
-            self.matches.note(Kind::Item, name, Fate::Removed);
-            return Ok(ItemMatch::Gone);
-        }
-        let owner = content.npcs.names.find(&record.owner_npc).map(Owner::Npc);
-        let owner = owner.or(self.kept_location(record.owner_home)?.map(Owner::Home));
-        let owner = owner.or(self.kept_location(record.owner_work)?.map(Owner::Work));
-        let def: ItemDef = serde_json::from_str(&record.json).map_err(|_| Unreadable::Senseless)?;
-        let position = def.position;
-        let item = Item::new(Arc::new(def.into()), home.id, position, owner);
-
-        let id = ItemId((content.items.rows.len() as u32).saturating_add(record.number));
-        let stock = &mut self.world.state.stock;
-        require(id.0 < stock.next_id && !stock.added.contains_key(&id) && item.position().is_none_or(Point::is_sound))?;
-        stock.moved.insert(id, Whereabouts::At(item.location, item.position()));
-        stock.insert_added(id, Added { id: name.into(), item, is_output: record.is_output });
-        Ok(ItemMatch::Same(id))
-    }
-
-    fn kept_location(&self, location: Ref) -> Result<Option<LocationId>, Unreadable> {
-        Ok(self.matches.locations.optional(location)?.filter(|it| !it.is_gone).map(|it| it.id))
-    }
-
-    pub(super) fn take_world_fact(&mut self, setting: format::Setting) -> Result<(), Unreadable> {
-        set_fact(&mut self.world.state.facts, setting, &self.world.content, &mut self.matches)
-    }
-
-    pub(super) fn take_object(&mut self, record: format::Object) -> Result<(), Unreadable> {
-        if let Some(location) = self.kept_location(record.location)? {
-            self.world.state.objects.insert(record.id.into(), (location, sound_point(record.position)?));
-        }
-        Ok(())
-    }
-
-    pub(super) fn take_player_claim(&mut self, record: format::PlayerClaim) -> Result<(), Unreadable> {
-        if let ItemMatch::Same(item) | ItemMatch::Rearranged(item) = *self.matches.items.required(record.slot.item)? {
-            self.world
-                .state
-                .stock
-                .players
-                .insert(Slot { item, index: small(record.slot.index)? }, record.player.into());
-        }
-        Ok(())
-    }
-
-    /// One that is over is taken in without its chain and target, so that its members can leave it in the usual way.
-    pub(super) fn take_interrupt(&mut self, record: format::Interrupt) -> Result<(), Unreadable> {
-        let (world, matches, id) = (&mut self.world, &mut self.matches, Id::from(record.id));
-        require(is_a_time(record.deadline) && !world.state.interrupts.contains_key(&id))?;
-        let chain = matches.chains.optional(record.chain)?.copied();
-        // The inner option is empty for a target that is lost.
-        let target = match (matches.items.optional(record.item)?, matches.locations.optional(record.location)?) {
-            (Some(item), _) => {
-                Some(item.id().filter(|it| world.whereabouts(*it) != Whereabouts::Removed).map(InterruptTarget::Item))
-            }
-            (None, Some(location)) => {
-                let marks = InterruptTarget::Marks(location.id, record.mark_group.into());
-                Some((location.has_the_same_interior && world.marks(&marks).is_some()).then_some(marks))
-            }
-            (None, None) => None,
-        };
-        let is_over = target == Some(None) || chain.is_some_and(|chain| chain.id.is_none());
-        let interrupt = Interrupt {
-            rank: (record.priority, record.serial),
-            chain: chain.and_then(|chain| chain.id),
-            target: target.flatten(),
-            deadline: record.deadline,
-            members: BTreeMap::new(),
-        };
-        world.state.interrupts.insert(id.clone(), interrupt);
-        matches.interrupts.push(InterruptMatch { id, chain, is_over });
-        Ok(())
-    }
+        (None, None) => None,
+    };
+    let is_over = target == Some(None) || chain.is_some_and(|chain| chain.id.is_none());
+    let interrupt = Interrupt {
+        rank: (record.priority, record.serial),
+        chain: chain.and_then(|chain| chain.id),
+        target: target.flatten(),
+        deadline: record.deadline,
+    };
+    tables.interrupts.start(id.clone(), interrupt);
+    matches.interrupts.push(InterruptMatch { id, chain, is_over });
+    Ok(())
 }

@@ -3,12 +3,10 @@
 use std::sync::Arc;
 
 use super::changes::{Change, Fate, Kind};
-use crate::content::{
-    ChainId, Content, FactId, Fingerprints, Id, ItemId, LocationId, Names, NeedId, ScheduleId, item_shape,
-};
-use crate::world::save::Unreadable;
+use crate::content::{ChainId, Content, FactId, Fingerprints, Id, ItemId, LocationId, NeedId, ScheduleId, item_shape};
+use crate::world::save::error::Unreadable;
 use crate::world::save::format::{self, Ref};
-use crate::world::state::Source;
+use crate::world::tables::{Map, Source};
 
 #[derive(Clone, Copy)]
 pub struct LocationMatch {
@@ -97,28 +95,23 @@ pub struct Matches {
     pub needs: List<Option<NeedId>>,
     pub blocks: List<Option<BlockMatch>>,
     pub interrupts: List<InterruptMatch>,
-    /// The locations that the content lacks. If it declares its locations they are gone; if not, the world has met them.
-    pub other_locations: Names<LocationId>,
     pub changes: Vec<Change>,
 }
 
 impl Matches {
     pub fn new(content: Arc<Content>, prints: Fingerprints) -> Self {
-        let (locations, items, chains, schedules, facts, needs, blocks, interrupts) = Default::default();
-        let (other_locations, changes) = Default::default();
         Self {
             content,
             prints,
-            locations,
-            items,
-            chains,
-            schedules,
-            facts,
-            needs,
-            blocks,
-            interrupts,
-            other_locations,
-            changes,
+            locations: List::default(),
+            items: List::default(),
+            chains: List::default(),
+            schedules: List::default(),
+            facts: List::default(),
+            needs: List::default(),
+            blocks: List::default(),
+            interrupts: List::default(),
+            changes: Vec::new(),
         }
     }
 
@@ -135,14 +128,10 @@ impl Matches {
         }
     }
 
-    pub fn add_location(&mut self, format::Named { id: name, fingerprint }: &format::Named) {
-        let (content, others) = (&self.content, &mut self.other_locations);
-        let known = content.locations.names.find(name);
-        let id = known.unwrap_or_else(|| {
-            let other = others.find(name).unwrap_or_else(|| others.push(name));
-            LocationId(content.locations.names.count() as u32 + other.0)
-        });
-        let is_gone = known.is_none() && content.declares_locations;
+    /// One that the content lacks is gone if the content declares its locations. If not, the game has named it.
+    pub fn add_location(&mut self, map: &mut Map, format::Named { id: name, fingerprint }: &format::Named) {
+        let (content, id) = (&self.content, map.find(name).unwrap_or_else(|| map.add(name)));
+        let is_gone = map.is_gone(id);
         let has_the_same_interior = !is_gone && self.prints.interior(content, id) == *fingerprint;
         self.note_unless_same(Kind::Location, name, (!is_gone).then_some(has_the_same_interior));
         self.locations.push(LocationMatch { id, is_gone, has_the_same_interior });

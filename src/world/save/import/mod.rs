@@ -1,84 +1,53 @@
 //! Records as a world, under whatever content there is now. This is the one engine for changed content.
 //!
-//! It works in three steps:
-//! 1. `Importer` reads the records. It leaves out what the content no longer has, and notes whom that upsets (`npc.rs`).
-//! 2. `finish` fills in what follows from the rest, and trusts nothing (`soundness.rs`).
-//! 3. `resume` stops those who are upset by the world's own rules, and lets everyone go on (`resume.rs`).
+//! It works in two steps:
+//! 1. `Importer` reads the records. It leaves out what the content no longer has, and notes whom that upsets
+//!    (`reader.rs`). It trusts nothing, and an NPC whose state makes no sense starts afresh (`soundness.rs`).
+//! 2. `resume` stops those who are upset by the world's own rules, and lets everyone go on.
 //!
 //! Under the same content nobody is upset, and nothing changes.
 
-mod body;
 mod changes;
 mod common;
 mod departed;
+mod imported;
 mod matches;
 mod npc;
+mod reader;
 mod resume;
 mod soundness;
+mod values;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::format::{self, Record};
-use super::numbers::Numbered;
-use super::{Handover, Unreadable};
-use crate::content::defs::Point;
-use crate::content::{Content, Fingerprints, Id, MOST_NEEDS, MOST_NPCS, NpcId};
-use crate::time::{DAY, TIME_LIMIT};
-use crate::world::state::{Policy, Settings};
-use crate::world::{Counters, ReadItem, World};
 pub use changes::{Change, Fate};
-use departed::Departed;
-use matches::Matches;
-use npc::Upset;
+pub use imported::Imported;
+pub use resume::resume;
 
-pub struct Loaded {
-    pub world: World,
-    pub changes: Vec<Change>,
-}
+use super::error::{Unreadable, require};
+use super::format::{self, Record};
+use super::handover::Handover;
+use super::numbers::Numbered;
+use crate::content::{Content, Fingerprints, Id, MOST_NEEDS, MOST_NPCS};
+use crate::world::actions::are_holders_watched;
+use crate::world::api::advance::Counters;
+use crate::world::api::error::require_time;
+use crate::world::api::settings::{Policy, Settings};
+use crate::world::game::link::Link;
+use crate::world::tables::Tables;
+use matches::Matches;
+
+/// A counter must have room to go on counting.
+const LARGEST_COUNT: u64 = u64::MAX / 2;
 
 pub struct Importer {
     content: Arc<Content>,
-    read_item: ReadItem,
     prints: Fingerprints,
     /// From the header on.
     imported: Option<Imported>,
-    has_ended: bool,
-}
-
-/// A world that has been read, and has not yet reacted to what has changed.
-pub struct Imported {
-    pub world: World,
-    matches: Matches,
-    is_under_the_same_content: bool,
-    has_a_link: bool,
     npc_count: usize,
-    /// For each of the content's NPCs.
-    is_known: Vec<bool>,
-    upsets: Vec<(NpcId, Upset)>,
-    /// Each traveller, with the fingerprint of its roads.
-    roads: Vec<(NpcId, Option<u32>)>,
-    /// Each traveller whose journey is cut short, with the entrance that it is at if it is in no road.
-    halts: Vec<(NpcId, Option<Point>)>,
-    departed: Vec<Departed>,
-    /// The NPCs that the game has subscribed to, and that the content no longer has.
-    watched_and_gone: BTreeSet<Id>,
-    /// Those whose state makes no sense.
-    pub misfits: Vec<NpcId>,
-}
-
-impl From<format::Point> for Point {
-    fn from(format::Point { x, y, z }: format::Point) -> Self {
-        Self { x, y, z }
-    }
-}
-
-fn ids(texts: Vec<String>) -> Vec<Id> {
-    texts.into_iter().map(Id::from).collect()
-}
-
-fn require(is_sound: bool) -> Result<(), Unreadable> {
-    is_sound.then_some(()).ok_or(Unreadable::Senseless)
+    has_ended: bool,
 }
 
 fn require_at_most(most: usize, count: usize, things: &'static str) -> Result<(), Unreadable> {
@@ -86,8 +55,8 @@ fn require_at_most(most: usize, count: usize, things: &'static str) -> Result<()
 }
 
 impl Importer {
-    pub fn new(content: Arc<Content>, read_item: ReadItem, prints: Fingerprints) -> Self {
-        Self { content, read_item, prints, imported: None, has_ended: false }
+    pub fn new(content: Arc<Content>, prints: Fingerprints) -> Self {
+        Self { content, prints, imported: None, npc_count: 0, has_ended: false }
     }
 
     pub fn take(&mut self, record: Record) -> Result<(), Unreadable> {
@@ -97,25 +66,27 @@ impl Importer {
             self.imported = Some(self.begin(header)?);
             return Ok(());
         };
+        let Imported { tables, matches, .. } = imported;
         match record {
             Record::Header(_) => return Err(Unreadable::Senseless),
-            Record::Location(named) => imported.matches.add_location(&named),
-            Record::Chain(named) => imported.matches.add_chain(&named),
-            Record::Schedule(named) => imported.matches.add_schedule(&named.id),
-            Record::Fact(named) => imported.matches.add_fact(&named.id),
-            Record::Block(block) => imported.matches.add_block(&block)?,
-            Record::Item(item) => imported.take_item(item)?,
-            Record::WorldFact(setting) => imported.take_world_fact(setting)?,
-            Record::Object(object) => imported.take_object(object)?,
-            Record::PlayerClaim(claim) => imported.take_player_claim(claim)?,
-            Record::Interrupt(interrupt) => imported.take_interrupt(interrupt)?,
-            Record::Npc(npc) => {
-                imported.npc_count += 1;
-                require_at_most(MOST_NPCS, imported.npc_count, "NPCs")?;
-                imported.take_npc(npc)?;
+            Record::Location(named) => matches.add_location(&mut tables.map, &named),
+            Record::Chain(named) => matches.add_chain(&named),
+            Record::Schedule(named) => matches.add_schedule(&named.id),
+            Record::Fact(named) => matches.add_fact(&named.id),
+            Record::Block(block) => matches.add_block(&block)?,
+            Record::Item(item) => common::take_item(tables, matches, item)?,
+            Record::Removals(it) => it.hashes.into_iter().for_each(|hash| tables.items.remember_removal(hash)),
+            Record::WorldFact(setting) => common::take_fact(tables, matches, None, setting)?,
+            Record::Object(object) => common::take_object(tables, matches, object)?,
+            Record::PlayerClaim(claim) => common::take_player_claim(tables, matches, claim)?,
+            Record::Interrupt(interrupt) => common::take_interrupt(tables, matches, interrupt)?,
+            Record::Npc(record) => {
+                self.npc_count += 1;
+                require_at_most(MOST_NPCS, self.npc_count, "NPCs")?;
+                npc::take(imported, record)?;
             }
             Record::End(count) => {
-                require(count == imported.npc_count as u64)?;
+                require(count == self.npc_count as u64)?;
                 self.has_ended = true;
             }
         }
@@ -123,53 +94,50 @@ impl Importer {
     }
 
     fn begin(&self, header: format::Header) -> Result<Imported, Unreadable> {
-        // A counter must have room to go on counting.
-        const LARGEST_COUNT: u64 = u64::MAX / 2;
         require_at_most(MOST_NEEDS, header.needs.len(), "needs")?;
-        require((-TIME_LIMIT..=TIME_LIMIT).contains(&header.now) && (0..=DAY).contains(&header.order_grace_seconds))?;
-        require(header.last_serial < LARGEST_COUNT && header.items_added < u32::MAX / 2)?;
         let policy = Policy::numbered(header.policy)?;
         let settings = Settings { seed: header.seed, policy, order_grace_seconds: header.order_grace_seconds };
-        let mut world = World::blank(self.content.clone(), settings, header.now, self.read_item);
-        world.state.last_serial = header.last_serial;
-        world.state.stock.next_id += header.items_added;
+        require(require_time(header.now).and(settings.validate()).is_ok())?;
+        require(header.last_serial < LARGEST_COUNT && header.items_added < u32::MAX / 2)?;
+        let mut tables = Tables::new(self.content.clone(), settings, header.now, are_holders_watched(&self.content));
+        tables.clock.skip_serials_to(header.last_serial);
+        tables.items.skip_numbers_to(header.items_added);
 
-        let (has_a_link, mut watched_and_gone) = (header.link.is_some(), BTreeSet::new());
-        if let Some(link) = header.link {
-            require(link.last_sequence.max(link.events).max(link.activities_reached) < LARGEST_COUNT)?;
-            let watched_npcs = ids(link.watched_npcs);
-            let is_gone = |id: &&Id| self.content.npcs.names.find(id).is_none();
-            watched_and_gone.extend(watched_npcs.iter().filter(is_gone).cloned());
-            world.take_over(Handover {
-                last_sequence: link.last_sequence,
-                watches_everyone: link.watches_everyone,
-                watched_npcs,
-                watched_locations: ids(link.watched_locations),
-            });
-            world.first_sequence = link.first_sequence;
-            world.counters = Counters { events: link.events, activities_reached: link.activities_reached };
-        }
+        let (has_a_link, mut link) = (header.link.is_some(), Link::default());
+        let watched_and_gone = header.link.map(|record| take_link(&mut tables, &mut link, record)).transpose()?;
         let mut matches = Matches::new(self.content.clone(), self.prints);
         header.needs.iter().for_each(|need| matches.add_need(need));
         Ok(Imported {
-            matches,
             is_under_the_same_content: header.content_checksum == self.content.checksum,
+            is_known: vec![false; tables.npcs.count()],
+            watched_and_gone: watched_and_gone.unwrap_or_default(),
+            pending: imported::Pending::default(),
+            tables,
+            link,
+            matches,
             has_a_link,
-            npc_count: 0,
-            is_known: vec![false; world.state.npcs.len()],
-            upsets: Vec::new(),
-            roads: Vec::new(),
-            halts: Vec::new(),
-            departed: Vec::new(),
-            watched_and_gone,
-            misfits: Vec::new(),
-            world,
         })
     }
 
     pub fn finish(self) -> Result<Imported, Unreadable> {
-        let mut imported = self.imported.filter(|_| self.has_ended).ok_or(Unreadable::Senseless)?;
-        imported.index();
-        Ok(imported)
+        self.imported.filter(|_| self.has_ended).ok_or(Unreadable::Senseless)
     }
+}
+
+/// Gives the NPCs that the game has subscribed to, and that the content no longer has.
+fn take_link(tables: &mut Tables, link: &mut Link, record: format::Link) -> Result<BTreeSet<Id>, Unreadable> {
+    require(
+        record.last_sequence.max(record.first_sequence).max(record.events).max(record.activities_begun) < LARGEST_COUNT,
+    )?;
+    let handover = Handover {
+        last_sequence: record.last_sequence,
+        watches_everyone: record.watches_everyone,
+        watched_npcs: values::ids(record.watched_npcs),
+        watched_locations: values::ids(record.watched_locations),
+    };
+    let gone = handover.watched_npcs.iter().filter(|id| tables.npcs.find(id).is_none()).cloned().collect();
+    handover.give_to(tables, link);
+    link.outbox.set_sequences(record.first_sequence..=record.last_sequence);
+    tables.counters = Counters { events: record.events, activities_begun: record.activities_begun };
+    Ok(gone)
 }

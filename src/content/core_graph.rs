@@ -1,0 +1,127 @@
+//! The map without its dead ends, which is all that a route search looks at, and lower bounds that lead the search to its goal.
+//!
+//! The bounds come from the cost of reaching every crossroads from a few far-flung ones, so memory follows the size of the map.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BinaryHeap};
+
+use super::{Content, Groups, Leg, Length, LocationId};
+use crate::time::{TIME_LIMIT, Time};
+
+/// Seconds in the high bits, and the number of legs in the low ones.
+pub type Cost = i64;
+
+const LEG_BITS: u32 = 20;
+const UNREACHED: Cost = Cost::MAX;
+const BEACONS: usize = 8;
+/// A smaller map is searched in no time.
+const FEWEST_FOR_BEACONS: usize = 64;
+
+pub fn onward(cost: Cost, seconds: Time) -> Cost {
+    (cost + (seconds << LEG_BITS) + 1).min(TIME_LIMIT << LEG_BITS)
+}
+
+#[derive(Debug)]
+pub struct CoreGraph {
+    /// For each location that is one, its index.
+    indexes: Vec<u32>,
+    /// By index, each with the index of its end.
+    legs: Groups<(u32, Leg)>,
+    /// That of most NPCs.
+    usual_speed: f64,
+    /// From each beacon with every link open: at the usual speed, and the same with no leg rounded up.
+    exact: Vec<[Cost; BEACONS]>,
+    rounded_down: Vec<[Cost; BEACONS]>,
+    has_fixed_times: bool,
+}
+
+impl CoreGraph {
+    pub(super) fn of(content: &Content) -> Self {
+        let (links, mut count) = (&content.links, 0);
+        let indexes: Vec<u32> =
+            links.branches().iter().map(|branch| (count, count += u32::from(branch.is_none())).0).collect();
+        let inner =
+            || links.all().iter().filter(|leg| links.branch(leg.from).is_none() && links.branch(leg.to).is_none());
+        let mut speeds: BTreeMap<u64, usize> = BTreeMap::new();
+        content.npcs.rows.iter().for_each(|npc| *speeds.entry(npc.speed.to_bits()).or_default() += 1);
+        let mut map = Self {
+            legs: inner().map(|leg| (indexes[leg.from.0 as usize], (indexes[leg.to.0 as usize], *leg))).collect(),
+            usual_speed: speeds
+                .into_iter()
+                .max_by_key(|(_, npcs)| *npcs)
+                .map_or(content.default_speed(), |(bits, _)| f64::from_bits(bits)),
+            has_fixed_times: inner().any(|leg| matches!(leg.length, Length::Seconds(1..))),
+            indexes,
+            exact: Vec::new(),
+            rounded_down: Vec::new(),
+        };
+        if count as usize >= FEWEST_FOR_BEACONS && !map.legs.all().is_empty() {
+            map.light_beacons(count as usize, content.time_scale);
+        }
+        map
+    }
+
+    /// Each is the crossroads farthest from those before it, starting in the middle of the links.
+    fn light_beacons(&mut self, count: usize, time_scale: f64) {
+        let seconds = |leg: &Leg| leg.length.seconds(self.usual_speed, time_scale);
+        let at_least = |leg: &Leg| (seconds(leg) - Time::from(matches!(leg.length, Length::Distance(_)))).max(0);
+        let (mut exact, mut rounded_down) = (vec![[UNREACHED; BEACONS]; count], vec![[UNREACHED; BEACONS]; count]);
+        let mut nearest = self.costs_from(self.legs.all()[self.legs.all().len() / 2].0, count, seconds);
+        for beacon in 0..BEACONS {
+            let farthest =
+                (0..count).filter(|it| nearest[*it] != UNREACHED).max_by_key(|it| nearest[*it]).unwrap_or(0) as u32;
+            let costs =
+                self.costs_from(farthest, count, seconds).into_iter().zip(self.costs_from(farthest, count, at_least));
+            for (index, (cost, least)) in costs.enumerate() {
+                (exact[index][beacon], rounded_down[index][beacon]) = (cost, least);
+                nearest[index] = nearest[index].min(cost);
+            }
+        }
+        (self.exact, self.rounded_down) = (exact, rounded_down);
+    }
+
+    fn costs_from(&self, start: u32, count: usize, seconds: impl Fn(&Leg) -> Time) -> Vec<Cost> {
+        let (mut costs, mut frontier) = (vec![UNREACHED; count], BinaryHeap::from([Reverse((0, start))]));
+        while let Some(Reverse((cost, here))) = frontier.pop() {
+            if costs[here as usize] == UNREACHED {
+                costs[here as usize] = cost;
+                frontier.extend(self.leaving(here).iter().map(|(to, leg)| Reverse((onward(cost, seconds(leg)), *to))));
+            }
+        }
+        costs
+    }
+
+    /// None for a location that no link names.
+    pub fn index(&self, location: LocationId) -> Option<u32> {
+        self.indexes.get(location.0 as usize).copied()
+    }
+
+    pub fn leaving(&self, index: u32) -> &[(u32, Leg)] {
+        self.legs.get(index)
+    }
+
+    /// The index of the first leg that `leaving` gives.
+    pub fn first_leg(&self, index: u32) -> u32 {
+        self.legs.start(index)
+    }
+
+    pub fn leg(&self, leg: u32) -> &Leg {
+        &self.legs.all()[leg as usize].1
+    }
+
+    /// No way between them costs less, whichever links are shut.
+    pub fn least_cost(&self, from: u32, to: u32, speed: f64) -> Cost {
+        // The way from a beacon to the goal is no longer than that by way of here.
+        let bound = |table: &[[Cost; BEACONS]]| {
+            let Some((from, to)) = table.get(from as usize).zip(table.get(to as usize)) else { return 0 };
+            from.iter().zip(to).filter(|(_, to)| **to != UNREACHED).fold(0, |most, (from, to)| most.max(to - from))
+        };
+        if speed == self.usual_speed {
+            return bound(&self.exact);
+        }
+        let slowness = self.usual_speed / speed;
+        let seconds = (bound(&self.rounded_down) >> LEG_BITS) as f64
+            * if self.has_fixed_times { slowness.min(1.0) } else { slowness };
+        ((seconds * 0.999_999) as Time).min(TIME_LIMIT) << LEG_BITS
+    }
+}

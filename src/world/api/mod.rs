@@ -1,0 +1,11 @@
+//! What goes into a world and what comes out. These are plain values, which name things by id.
+
+pub mod advance;
+pub mod command;
+pub mod error;
+pub mod failure;
+pub mod input;
+pub mod outcome;
+pub mod settings;
+pub mod view;
+pub mod written;

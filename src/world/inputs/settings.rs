@@ -1,0 +1,64 @@
+//! Inputs that set facts, needs, schedules and subscriptions.
+
+use super::lookup::{self, Applied, LONGEST_TEXT, require, require_at_most, require_future};
+use crate::content::{Id, Level, NpcId};
+use crate::time::Time;
+use crate::world::api::input::{SetFact, Subscription};
+use crate::world::api::outcome::{Outcome, Rejection};
+use crate::world::queries::actor::Actor;
+use crate::world::queries::schedule::unbound_place;
+use crate::world::rules::facts;
+use crate::world::tables::Tables;
+
+const MOST_WATCHED_LOCATIONS: usize = 1_000_000;
+
+pub fn set_fact(tables: &mut Tables, input: SetFact) -> Applied {
+    require_at_most(LONGEST_TEXT, input.value.as_ref().map_or(0, String::len), "bytes of `value`")?;
+    let fact = tables.content.facts.names.require(&input.fact, "/fact_id")?;
+    let npc = input.npc.map(|name| lookup::npc(tables, &name)).transpose()?;
+    let value = input.value.map(|text| tables.content.facts[fact].read(&text, "/value")).transpose()?;
+    require_future(tables.now(), input.until)?;
+    facts::set(tables, npc, fact, value, input.until);
+    Ok(())
+}
+
+pub fn set_need(tables: &mut Tables, npc: &str, name: Id, level: f64) -> Applied {
+    let (id, need) = (lookup::npc(tables, npc)?, tables.content.needs.names.require(&name, "/need_id")?);
+    require(tables.npcs.definition(id).has_need(need), Rejection::NotItsNeed(name))?;
+    require((0.0..=100.0).contains(&level), Rejection::LevelOutOfRange(level))?;
+    tables.needs.set_level(id, need, tables.clock.now(), Level::of(level));
+    tables.npcs.mark_dirty(id);
+    Ok(())
+}
+
+pub fn assign_schedule(tables: &mut Tables, npc: &str, schedule: Option<Id>, until: Option<Time>) -> Applied {
+    let id = lookup::npc(tables, npc)?;
+    let schedule = schedule.map(|name| tables.content.schedules.names.require(&name, "/schedule_id")).transpose()?;
+    if let Some(place) = schedule.and_then(|schedule| unbound_place(Actor::of(tables, id), schedule)) {
+        return Err(Rejection::UnboundPlace(place.to_string()).into());
+    }
+    require_future(tables.now(), until)?;
+    facts::assign(tables, id, schedule, until);
+    Ok(())
+}
+
+pub fn subscribe(tables: &mut Tables, whom: Subscription) -> Applied {
+    whom.locations.iter().try_for_each(|id| require_at_most(LONGEST_TEXT, id.len(), "bytes of `location_ids`"))?;
+    let count = tables.subscriptions.locations().len() + whom.locations.len();
+    require_at_most(MOST_WATCHED_LOCATIONS, count, "subscribed locations")?;
+    let npcs = require_known(tables, &whom)?;
+    tables.subscriptions.add(whom.everyone, npcs, whom.locations);
+    Ok(())
+}
+
+pub fn unsubscribe(tables: &mut Tables, whom: Subscription) -> Applied {
+    let npcs = require_known(tables, &whom)?;
+    tables.subscriptions.remove(whom.everyone, npcs, whom.locations);
+    Ok(())
+}
+
+fn require_known(tables: &Tables, whom: &Subscription) -> Result<Vec<NpcId>, Outcome> {
+    let npcs = lookup::npcs(tables, &whom.npcs)?;
+    whom.locations.iter().try_for_each(|name| tables.map.require(name).map(drop))?;
+    Ok(npcs)
+}

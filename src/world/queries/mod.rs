@@ -1,0 +1,12 @@
+//! Questions that are answered from the tables, and change nothing.
+
+pub mod actor;
+pub mod cursor;
+pub mod meetings;
+pub mod needs;
+pub mod scene;
+pub mod schedule;
+pub mod search;
+pub mod shop;
+pub mod sight;
+pub mod walk;

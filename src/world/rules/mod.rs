@@ -1,0 +1,36 @@
+//! What changes the tables. A rule calls only the rules above it in this list, and never the game link.
+
+// What is written down for the game link.
+pub mod report;
+
+// Single changes to an NPC or an item.
+pub mod claims;
+pub mod deferral;
+pub mod goods;
+pub mod state;
+pub mod travel;
+
+// Stopping an NPC, and whatever stops others.
+pub mod stop;
+
+pub mod interrupts;
+pub mod queues;
+
+pub mod items;
+
+// Running a task.
+pub mod failure;
+pub mod meetings;
+
+pub mod runner;
+
+// Deciding what to do.
+pub mod needs;
+
+pub mod schedule;
+
+// What wakes an NPC.
+pub mod facts;
+pub mod orders;
+pub mod reactions;
+pub mod targets;

@@ -1,0 +1,53 @@
+//! Needs, meetings and targets depend on what an NPC, or another, has come to in a second. So whoever changed reacts once
+//! the second's turns are over, and so do those who watch them.
+//!
+//! An NPC to whom nothing has happened does nothing when it reacts.
+
+use super::{meetings, needs, targets};
+use crate::content::NpcId;
+use crate::world::api::view::Phase;
+use crate::world::tables::{Subject, Tables};
+
+/// Replaces `due` with those who react in the next round, in order.
+pub fn take_round(tables: &mut Tables, due: &mut Vec<NpcId>) {
+    tables.npcs.take_dirty(due);
+    if tables.content.indexes().has_targets {
+        let sought = due.iter().filter(|npc| tables.npcs[**npc].is_sought());
+        due.extend(sought.flat_map(|npc| tables.watchers.of(Subject::Npc(*npc))).collect::<Vec<_>>());
+    }
+    meetings::add_hosts_with_news(tables, due);
+    due.sort();
+    due.dedup();
+}
+
+/// Tells the tables what the NPC hosts and watches now.
+#[inline]
+pub fn register(tables: &mut Tables, id: NpcId) {
+    if !tables.content.indexes().guests.is_empty() {
+        meetings::register(tables, id);
+    }
+    if tables.content.indexes().has_targets {
+        targets::register(tables, id);
+    }
+}
+
+#[inline]
+pub fn react(tables: &mut Tables, id: NpcId) {
+    register(tables, id);
+    // One who is between states will be marked again.
+    let is_settled =
+        |tables: &Tables| tables.npcs[id].phase() != Phase::Undecided && !tables.npcs[id].is_about_to_act();
+    if is_settled(tables) {
+        meetings::react(tables, id);
+    }
+    if tables.content.indexes().has_targets {
+        for check in [targets::check_branches, targets::check_pursuits] {
+            if is_settled(tables) {
+                check(tables, id);
+            }
+        }
+    }
+    if is_settled(tables) {
+        needs::react(tables, id);
+    }
+}

@@ -1,0 +1,82 @@
+//! Writes down what the game may need to hear of. Nothing is written for an NPC that is neither embodied nor watched.
+
+use crate::content::{ItemId, NpcId};
+use crate::world::api::command::CommandKind;
+use crate::world::api::failure::Failure;
+use crate::world::api::view::Phase;
+use crate::world::queries::actor::Actor;
+use crate::world::queries::meetings;
+use crate::world::tables::{BodyChange, Change, CompanyChange, Tables};
+use crate::world::views::doing::{active_block, doing};
+use crate::world::views::placement::trip;
+
+#[inline]
+pub fn body(tables: &mut Tables, id: NpcId, change: BodyChange) {
+    if tables.npcs[id].is_embodied() {
+        tables.changes.push(Change::Body(id, change));
+    }
+}
+
+/// The NPC is about to join or leave its partners, and the game may have to turn the others.
+#[inline]
+pub fn change_of_company(tables: &mut Tables, id: NpcId) {
+    if !tables.npcs.is_anyone_embodied() {
+        return;
+    }
+    let actor = Actor::of(tables, id);
+    let change = match (meetings::venue(actor), actor.step_claim()) {
+        (Some(venue), _) if actor.npc.is_guest() || meetings::is_host(actor) => CompanyChange::Anywhere(venue),
+        (Some(venue), Some(claim)) => CompanyChange::AtItem(venue, claim.item),
+        _ => return,
+    };
+    tables.changes.push(Change::Company(change));
+}
+
+#[inline]
+fn is_watched(tables: &Tables, id: NpcId) -> bool {
+    tables.subscriptions.covers(&tables.map, id, &tables.npcs[id])
+}
+
+#[inline]
+fn notice(tables: &mut Tables, id: NpcId, make: impl FnOnce(Actor) -> Option<CommandKind>) {
+    if is_watched(tables, id)
+        && let Some(notice) = make(Actor::of(tables, id))
+    {
+        tables.changes.push(Change::Notice(id, notice));
+    }
+}
+
+#[inline]
+pub fn activity(tables: &mut Tables, id: NpcId) {
+    notice(tables, id, |actor| Some(CommandKind::ActivityChanged(Box::new(doing(actor)))));
+}
+
+pub fn failure(tables: &mut Tables, id: NpcId, failure: &Failure) {
+    notice(tables, id, |_| Some(CommandKind::ActionFailed(failure.clone())));
+}
+
+/// The game hears of an embodied NPC's trade without subscribing.
+pub fn trade(tables: &mut Tables, id: NpcId, item: ItemId, table: ItemId) {
+    if tables.npcs[id].is_embodied() || is_watched(tables, id) {
+        let traded = CommandKind::Traded { item_id: tables.items.name(item), table_id: tables.items.name(table) };
+        tables.changes.push(Change::Notice(id, traded));
+    }
+}
+
+#[inline]
+pub fn departure(tables: &mut Tables, id: NpcId) {
+    notice(tables, id, |actor| trip(actor).map(CommandKind::Departed));
+}
+
+/// Only an `arrive_by` block can be late for: any other begins with the walk.
+#[inline]
+pub fn arrival(tables: &mut Tables, id: NpcId) {
+    notice(tables, id, |actor| {
+        let npc = actor.npc;
+        let is_first_stint = active_block(actor).is_some_and(|block| block.active_from <= block.start_time);
+        let is_due = is_first_stint && npc.phase() != Phase::Active && actor.block().is_some_and(|it| it.arrive_by);
+        let duty = npc.duty().filter(|duty| is_due && npc.is_at(duty.location));
+        let late_seconds = duty.map_or(0, |duty| (actor.now() - duty.start).max(0));
+        Some(CommandKind::Arrived { location_id: actor.tables.map.name(npc.location()?).into(), late_seconds })
+    });
+}

@@ -1,0 +1,231 @@
+//! Following the schedule: noticing that the block has changed, getting there, and passing the gate.
+
+use super::{claims, deferral, needs, report, runner, state, stop, travel};
+use crate::content::{Id, LocationId, NpcId};
+use crate::schedule::Occurrence;
+use crate::time::{DAY, NEVER, Time};
+use crate::world::api::view::Phase;
+use crate::world::queries::actor::Actor;
+use crate::world::queries::schedule::{agenda, is_gate_open, look_up, next_gate_change, schedule_of, traveller};
+use crate::world::queries::search::suits_step;
+use crate::world::tables::{
+    BodyChange, Duty, Posture, Purpose, Scheduled, Source, Stage, State, Stops, Tables, Target,
+};
+
+/// Looks at the NPC's interrupts, needs and schedule. A running activity is left alone unless one of those has
+/// something else for it, or its location has closed.
+#[inline]
+pub fn review(tables: &mut Tables, id: NpcId) {
+    if tables.npcs[id].is_absent() {
+        return tables.clock.set_review(id, NEVER);
+    }
+    if let Some(interrupt) = tables.interrupts.strongest_of(id).cloned() {
+        tables.clock.set_review(id, NEVER);
+        return follow_interrupt(tables, id, interrupt);
+    }
+    let (scheduled, until) = scheduled_duty(tables, id);
+    // A need outlasts the block, and has its own end.
+    let (duty, until) =
+        needs::choose(tables, id, scheduled, until).map_or((scheduled, until), |way| (Some(way), tables.now() + DAY));
+    tables.clock.set_review(id, duty.map_or(until, |duty| next_gate_change(Actor::of(tables, id), duty, until)));
+
+    let actor = Actor::of(tables, id);
+    if actor.npc.duty() != duty {
+        return change_duty(tables, id, duty);
+    }
+    match actor.npc.phase() {
+        Phase::Undecided | Phase::Idle | Phase::NoRoute | Phase::Waiting => pursue(tables, id),
+        Phase::Active | Phase::Queued if duty.is_some_and(|duty| !is_gate_open(actor, duty, actor.now())) => {
+            stop::drop_everything(tables, id, "the location closed");
+            pursue(tables, id);
+        }
+        _ => go_on_after_journey(tables, id),
+    }
+}
+
+/// What the schedule says now, and until when.
+#[inline]
+fn scheduled_duty(tables: &mut Tables, id: NpcId) -> (Option<Duty>, Time) {
+    let actor = Actor::of(tables, id);
+    let Some(schedule) = schedule_of(actor) else { return (None, NEVER) };
+    let (blocks, version) = (&tables.content.schedules[schedule], tables.facts.version());
+    let is_like_the_others =
+        !blocks.has_arrive_by && actor.definition().facts().is_empty() && tables.facts.of(id).is_empty();
+    let shift = if blocks.jitter == 0 { 0 } else { agenda(actor, schedule).shift() };
+    if let Some(known) = tables.stretches.get(schedule, version, actor.now() - shift).filter(|_| is_like_the_others) {
+        let (block, start) = (&blocks.blocks[known.block as usize], known.start + shift);
+        let location = match &block.places[..] {
+            [place] => actor.definition().places.get(place),
+            _ => agenda(actor, schedule).location(Occurrence { block, start, end: NEVER }),
+        };
+        let duty =
+            location.map(|location| Duty { source: Source::Schedule(schedule), block: known.block, start, location });
+        return (duty, known.active.end + shift);
+    }
+    let Some((stretch, duty)) = look_up(actor) else { return (None, NEVER) };
+    let until = stretch.until;
+    if let Some(it) = stretch.occurrence.filter(|_| is_like_the_others) {
+        let (block, active) = (it.block.listed as u32, stretch.from - shift..until - shift);
+        tables.stretches.remember(schedule, version, Scheduled { block, start: it.start - shift, active });
+    }
+    (duty, until)
+}
+
+fn follow_interrupt(tables: &mut Tables, id: NpcId, name: Id) {
+    if tables.npcs[id].interrupt() != Some(&name) {
+        stop::drop_everything(tables, id, "it was interrupted");
+        let npc = tables.npcs.edit(id);
+        npc.set_purpose(Purpose::Interrupt(Box::new(name)));
+        npc.forget_setbacks();
+        npc.set_being_placed(false);
+    }
+    if tables.npcs[id].phase() == Phase::Undecided { pursue(tables, id) } else { go_on_after_journey(tables, id) }
+}
+
+#[inline]
+fn change_duty(tables: &mut Tables, id: NpcId, duty: Option<Duty>) {
+    let actor = Actor::of(tables, id);
+    let elsewhere = duty.map(|duty| duty.location).filter(|there| !actor.npc.is_at(*there));
+    let mut way_out = None;
+    match actor.npc.state() {
+        // One who is on the way there already goes on, and so does one who has nowhere else to be.
+        State::Travelling if duty.is_none_or(|duty| actor.npc.destination() == Some(duty.location)) => {
+            tables.npcs.set_state(id, State::Undecided);
+        }
+        State::DeferredSteps { .. }
+            if let Some(stops) = elsewhere.and_then(|there| travel::timetable(actor, there)) =>
+        {
+            deferral::forget_steps(&mut tables.npcs, id);
+            way_out = Some(stops);
+        }
+        _ => stop::stop_task(tables, id, "the block changed"),
+    }
+    let npc = tables.npcs.edit(id);
+    npc.set_purpose(duty.map_or(Purpose::None, Purpose::Duty));
+    npc.forget_setbacks();
+    if let Some(stops) = way_out {
+        claims::release_everything(tables, id);
+        return set_out(tables, id, stops);
+    }
+    if npc.beside() == Some(Target::GamesOwn) {
+        npc.set_beside(None);
+    }
+    report::body(tables, id, BodyChange::ActivityEnded);
+    carry_claim_over(tables, id, duty.is_some() && elsewhere.is_none());
+    pursue(tables, id);
+}
+
+/// A step's claim, and the seat with it, carries over only to a block that wants the same item.
+fn carry_claim_over(tables: &mut Tables, id: NpcId, stays: bool) {
+    let actor = Actor::of(tables, id);
+    let (claim, posture) = (actor.step_claim(), actor.posture());
+    let is_kept = stays && claim.is_some_and(|claim| suits_step(actor, claim.item));
+    if !stays || posture == Posture::Seated(None) || (!is_kept && posture == Posture::Seated(claim)) {
+        claims::stand_up(tables, id);
+    }
+    if !is_kept {
+        claims::set_step_claim(tables, id, None);
+    }
+}
+
+/// Takes the next step toward the activity of its block or interrupt, from wherever it is.
+#[inline]
+fn pursue(tables: &mut Tables, id: NpcId) {
+    let actor = Actor::of(tables, id);
+    let is_there = actor.npc.duty().is_some_and(|duty| actor.npc.is_at(duty.location));
+    match actor.npc.duty() {
+        None if actor.npc.interrupt().is_some() => return pass_the_gate(tables, id),
+        Some(duty) if is_there && is_gate_open(actor, duty, actor.now()) => return pass_the_gate(tables, id),
+        Some(_) if is_there => state::enter(tables, id, State::Waiting),
+        Some(duty) => head_for(tables, id, duty.location),
+        None if actor.npc.journey().is_some() => leave_the_road(tables, id),
+        None => state::enter(tables, id, State::Idle),
+    }
+    tables.npcs.edit(id).set_being_placed(false);
+}
+
+#[inline]
+fn pass_the_gate(tables: &mut Tables, id: NpcId) {
+    state::enter(tables, id, State::Claiming);
+    tables.clock.give_turn(id);
+}
+
+fn head_for(tables: &mut Tables, id: NpcId, there: LocationId) {
+    claims::release_everything(tables, id);
+    let npc = &tables.npcs[id];
+    if npc.location().is_none() {
+        travel::put_at(tables, id, there);
+        report::body(tables, id, BodyChange::NeedsPlacing);
+        pursue(tables, id);
+    } else if npc.journey_under_way().is_some_and(|journey| journey.arrival().0 == there) {
+        state::enter(tables, id, State::Travelling);
+    } else if let Some(stops) = travel::plan_journey(tables, id, there) {
+        set_out(tables, id, stops);
+    } else if tables.npcs[id].journey().is_some() {
+        leave_the_road(tables, id);
+    } else {
+        let retry_at = traveller(Actor::of(tables, id)).next_link_change(tables.now(), tables.clock.review_at(id));
+        tables.clock.set_review(id, retry_at);
+        state::enter(tables, id, State::NoRoute);
+    }
+}
+
+#[inline]
+fn set_out(tables: &mut Tables, id: NpcId, stops: Stops) {
+    travel::set_out(tables, id, stops);
+    if tables.npcs[id].journey().is_some() { state::enter(tables, id, State::Travelling) } else { pursue(tables, id) }
+}
+
+/// Nobody is left standing in the road.
+fn leave_the_road(tables: &mut Tables, id: NpcId) {
+    travel::walk_on(tables, id);
+    state::enter(tables, id, State::Travelling);
+}
+
+/// Does nothing unless a journey has just ended.
+#[inline]
+pub fn go_on_after_journey(tables: &mut Tables, id: NpcId) {
+    let npc = &tables.npcs[id];
+    match npc.state() {
+        _ if npc.journey().is_some() => {}
+        State::Travelling => pursue(tables, id),
+        State::Running(task) if task.stage == Stage::Travel => state::begin_soon(tables, id),
+        _ => {}
+    }
+}
+
+/// A timer or the game says that the journey, walk, stay or back-off is over.
+pub fn finish_stage(tables: &mut Tables, id: NpcId) {
+    tables.clock.set_end(id, NEVER);
+    let npc = &tables.npcs[id];
+    match npc.state() {
+        _ if npc.journey_under_way().is_some() => {
+            travel::arrive(tables, id);
+            go_on_after_journey(tables, id);
+        }
+        State::Retrying(_) => {
+            tables.queues.leave(id);
+            pursue(tables, id);
+        }
+        State::Running(_) => runner::finish_stage(tables, id),
+        _ => {}
+    }
+}
+
+/// Puts an NPC that holds nothing where its schedule has it: at the active block, else where the last one was.
+pub fn place(tables: &mut Tables, id: NpcId) {
+    let actor = Actor::of(tables, id);
+    let location = match look_up(actor) {
+        Some((_, Some(duty))) => Some(duty.location),
+        _ => schedule_of(actor).and_then(|schedule| agenda(actor, schedule).location_before(actor.now())),
+    };
+    if let Some(location) = location.or(actor.definition().places.home).or(actor.npc.location()) {
+        travel::put_at(tables, id, location);
+    }
+    tables.npcs.set_state(id, State::Undecided);
+    let npc = tables.npcs.edit(id);
+    npc.set_purpose(Purpose::None);
+    npc.set_being_placed(true);
+    npc.forget_patrols(|_| true);
+    state::review_soon(&mut tables.clock, &tables.npcs, id);
+}

@@ -1,0 +1,157 @@
+//! The interrupts that are running, who is part of each, and who has which mark.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::content::{ChainId, Id, ItemId, LocationId, NpcId};
+use crate::time::{NEVER, Time};
+
+/// Of two interrupts, the greater goes first: by priority, then by the later start.
+type Rank = (i32, u64);
+
+#[derive(Clone, Debug)]
+pub struct Interrupt {
+    pub rank: Rank,
+    pub chain: Option<ChainId>,
+    pub target: Option<InterruptTarget>,
+    pub deadline: Time,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum InterruptTarget {
+    /// A location, and one of its groups of marks.
+    Marks(LocationId, Id),
+    Item(ItemId),
+}
+
+struct Row {
+    interrupt: Interrupt,
+    /// Each with its mark, if it has one.
+    members: BTreeMap<NpcId, Option<usize>>,
+    without_a_mark: BTreeSet<NpcId>,
+}
+
+#[derive(Default)]
+pub struct Interrupts {
+    rows: BTreeMap<Id, Row>,
+    by_npc: BTreeMap<NpcId, BTreeSet<(Rank, Id)>>,
+    by_item: BTreeMap<ItemId, BTreeSet<Id>>,
+    deadlines: BTreeSet<(Time, Id)>,
+    /// Interrupts with the same group of marks share them.
+    taken_marks: BTreeMap<InterruptTarget, BTreeSet<usize>>,
+}
+
+/// Takes a value out of its set, and the set out of the map if that empties it.
+fn remove_from<K: Ord, V: Ord>(sets: &mut BTreeMap<K, BTreeSet<V>>, key: &K, value: &V) {
+    if sets.get_mut(key).is_some_and(|set| set.remove(value) && set.is_empty()) {
+        sets.remove(key);
+    }
+}
+
+impl Interrupts {
+    pub fn count(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn get(&self, name: &Id) -> Option<&Interrupt> {
+        self.rows.get(name).map(|row| &row.interrupt)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = (&Id, &Interrupt)> {
+        self.rows.iter().map(|(name, row)| (name, &row.interrupt))
+    }
+
+    pub fn members(&self, name: &Id) -> impl Iterator<Item = NpcId> {
+        self.rows.get(name).into_iter().flat_map(|row| row.members.keys().copied())
+    }
+
+    pub fn has_member(&self, name: &Id, npc: NpcId) -> bool {
+        self.rows.get(name).is_some_and(|row| row.members.contains_key(&npc))
+    }
+
+    pub fn mark_of(&self, name: &Id, npc: NpcId) -> Option<usize> {
+        *self.rows.get(name)?.members.get(&npc)?
+    }
+
+    /// The NPC's interrupts, in the order that they started.
+    pub fn of(&self, npc: NpcId) -> Vec<Id> {
+        let mut all: Vec<_> = self.by_npc.get(&npc).into_iter().flatten().collect();
+        all.sort_by_key(|((_, serial), _)| *serial);
+        all.into_iter().map(|(_, name)| name.clone()).collect()
+    }
+
+    #[inline]
+    pub fn strongest_of(&self, npc: NpcId) -> Option<&Id> {
+        self.by_npc.get(&npc)?.last().map(|(_, name)| name)
+    }
+
+    pub fn aimed_at(&self, item: ItemId) -> impl Iterator<Item = &Id> {
+        self.by_item.get(&item).into_iter().flatten()
+    }
+
+    /// Those of a group's `count` marks that no interrupt holds.
+    pub fn free_marks(&self, target: &InterruptTarget, count: usize) -> impl Iterator<Item = usize> {
+        let taken = self.taken_marks.get(target);
+        let count = if taken.is_some_and(|taken| taken.len() >= count) { 0 } else { count };
+        (0..count).filter(move |mark| taken.is_none_or(|taken| !taken.contains(mark)))
+    }
+
+    #[inline]
+    pub fn next_deadline(&self) -> Time {
+        self.deadlines.first().map_or(NEVER, |(time, _)| *time)
+    }
+
+    pub fn due(&self, now: Time) -> Option<Id> {
+        self.deadlines.first().filter(|(time, _)| *time <= now).map(|(_, name)| name.clone())
+    }
+
+    /// For a name that no interrupt has.
+    pub fn start(&mut self, name: Id, interrupt: Interrupt) {
+        self.deadlines.insert((interrupt.deadline, name.clone()));
+        if let Some(InterruptTarget::Item(item)) = interrupt.target {
+            self.by_item.entry(item).or_default().insert(name.clone());
+        }
+        self.rows.insert(name, Row { interrupt, members: BTreeMap::new(), without_a_mark: BTreeSet::new() });
+    }
+
+    /// Makes the NPC a member, or gives a member its mark.
+    pub fn join(&mut self, name: &Id, npc: NpcId, mark: Option<usize>) {
+        let Some(row) = self.rows.get_mut(name) else { return };
+        row.members.insert(npc, mark);
+        self.by_npc.entry(npc).or_default().insert((row.interrupt.rank, name.clone()));
+        match row.interrupt.target.clone().zip(mark) {
+            Some((target, mark)) => {
+                row.without_a_mark.remove(&npc);
+                self.taken_marks.entry(target).or_default().insert(mark);
+            }
+            None => _ = row.without_a_mark.insert(npc),
+        }
+    }
+
+    /// Gives the mark that the NPC had. The interrupt is over when its last member leaves.
+    pub fn leave(&mut self, name: &Id, npc: NpcId) -> Option<usize> {
+        let row = self.rows.get_mut(name)?;
+        let mark = row.members.remove(&npc)?;
+        row.without_a_mark.remove(&npc);
+        remove_from(&mut self.by_npc, &npc, &(row.interrupt.rank, name.clone()));
+        if let Some((target, mark)) = row.interrupt.target.as_ref().zip(mark) {
+            remove_from(&mut self.taken_marks, target, &mark);
+        }
+        self.end_if_empty(name);
+        mark
+    }
+
+    pub fn end_if_empty(&mut self, name: &Id) {
+        if self.members(name).next().is_none()
+            && let Some(Row { interrupt, .. }) = self.rows.remove(name)
+        {
+            self.deadlines.remove(&(interrupt.deadline, name.clone()));
+            if let Some(InterruptTarget::Item(item)) = interrupt.target {
+                remove_from(&mut self.by_item, &item, name);
+            }
+        }
+    }
+
+    pub fn first_without_a_mark(&self, name: &Id) -> Option<NpcId> {
+        self.rows.get(name)?.without_a_mark.first().copied()
+    }
+}

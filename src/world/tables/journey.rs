@@ -1,0 +1,147 @@
+//! A journey between locations. It is a timetable, so it costs one event however many legs it has.
+
+use smallvec::SmallVec;
+
+use crate::content::LocationId;
+use crate::time::Time;
+
+/// A location, and when it is reached.
+pub type Stop = (LocationId, Time);
+pub type Stops = SmallVec<[Stop; 4]>;
+
+#[derive(Clone, Debug)]
+pub struct Journey(Form);
+
+/// Most journeys are from a house, over a square, to another. Those need no memory of their own.
+#[derive(Clone, Debug)]
+enum Form {
+    /// It is under way, and left its first stop as it set out. `seconds` are from then to each later stop.
+    Short {
+        set_out_at: Time,
+        locations: [LocationId; 3],
+        seconds: [u32; 2],
+        has_three_stops: bool,
+    },
+    Long(Box<Long>),
+}
+
+#[derive(Clone, Debug)]
+struct Long {
+    stops: Stops,
+    progress: Progress,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Progress {
+    UnderWay {
+        set_out_at: Time,
+    },
+    /// It stands in the road between two stops, at this moment of the timetable.
+    Halted {
+        at: Time,
+    },
+}
+
+impl Journey {
+    /// For at least two stops, in order of time.
+    #[inline]
+    pub fn under_way(stops: Stops, set_out_at: Time) -> Self {
+        if let [(first, left_at), (second, second_at)] | [(first, left_at), (second, second_at), _] = stops[..]
+            && let (last, last_at) = stops[stops.len() - 1]
+            && let Ok(whole) = u32::try_from(last_at - left_at)
+            && left_at == set_out_at
+        {
+            let (locations, seconds) = ([first, second, last], [(second_at - left_at) as u32, whole]);
+            return Self(Form::Short { set_out_at, locations, seconds, has_three_stops: stops.len() == 3 });
+        }
+        Self(Form::Long(Box::new(Long { stops, progress: Progress::UnderWay { set_out_at } })))
+    }
+
+    /// For a moment between the two stops.
+    pub fn halted(stops: [Stop; 2], at: Time) -> Self {
+        Self(Form::Long(Box::new(Long { stops: stops[..].into(), progress: Progress::Halted { at } })))
+    }
+
+    pub fn stops(&self) -> Stops {
+        match &self.0 {
+            Form::Long(long) => long.stops.clone(),
+            &Form::Short { set_out_at, locations, seconds, has_three_stops } => {
+                let times = [0, seconds[0], seconds[1]].map(|seconds| set_out_at + Time::from(seconds));
+                locations.into_iter().zip(times).take(2 + usize::from(has_three_stops)).collect()
+            }
+        }
+    }
+
+    #[inline]
+    pub fn origin(&self) -> LocationId {
+        match &self.0 {
+            Form::Short { locations, .. } => locations[0],
+            Form::Long(long) => long.stops[0].0,
+        }
+    }
+
+    #[inline]
+    pub fn arrival(&self) -> Stop {
+        match &self.0 {
+            Form::Short { set_out_at, locations, seconds, .. } => (locations[2], set_out_at + Time::from(seconds[1])),
+            Form::Long(long) => long.stops[long.stops.len() - 1],
+        }
+    }
+
+    #[inline]
+    fn progress(&self) -> Progress {
+        match &self.0 {
+            &Form::Short { set_out_at, .. } => Progress::UnderWay { set_out_at },
+            Form::Long(long) => long.progress,
+        }
+    }
+
+    /// None while it is halted.
+    #[inline]
+    pub fn set_out_at(&self) -> Option<Time> {
+        if let Progress::UnderWay { set_out_at } = self.progress() { Some(set_out_at) } else { None }
+    }
+
+    pub fn halted_at(&self) -> Option<Time> {
+        if let Progress::Halted { at } = self.progress() { Some(at) } else { None }
+    }
+
+    /// The index of the last stop that it has reached, and the moment of the timetable that it is at. An embodied NPC
+    /// that is late stays just short of the end.
+    fn reached(&self, stops: &[Stop], now: Time) -> (usize, Time) {
+        let (first, last) = (stops[0].1, self.arrival().1);
+        let moment = self.halted_at().map_or(now, |at| at.min(now)).min(last - 1).max(first);
+        (if last == first { 0 } else { stops.partition_point(|(_, time)| *time <= moment) - 1 }, moment)
+    }
+
+    /// From the last one that it has passed.
+    pub fn stops_ahead(&self, now: Time) -> Stops {
+        let stops = self.stops();
+        stops[self.reached(&stops, now).0..].into()
+    }
+
+    /// The stop behind, the stop ahead, and the share of the way between them.
+    pub fn road(&self, now: Time) -> (LocationId, LocationId, f64) {
+        let stops = self.stops();
+        let (leg, moment) = self.reached(&stops, now);
+        let ((from, left_at), (to, due_at)) = (stops[leg], stops[leg + 1]);
+        (from, to, (moment - left_at) as f64 / (due_at - left_at).max(1) as f64)
+    }
+
+    /// Where one who stops at `time` is: the last location passed, and the road from there if it has been entered.
+    pub fn stopped(&self, time: Time, is_embodied: bool) -> (LocationId, Option<Self>) {
+        let stops = self.stops();
+        let (mut leg, mut moment) = self.reached(&stops, time);
+        // Only the game can say that an embodied NPC has got somewhere, so a timetable leaves it just short.
+        while is_embodied && leg > 0 && moment == stops[leg].1 {
+            leg -= 1;
+            moment = (moment - 1).max(stops[leg].1);
+        }
+        let (behind, left_at) = stops[leg];
+        (behind, (moment > left_at).then(|| Self::halted([stops[leg], stops[leg + 1]], moment)))
+    }
+}
+
+pub fn delayed(stops: &[Stop], seconds: Time) -> Stops {
+    stops.iter().map(|(location, time)| (*location, time + seconds)).collect()
+}

@@ -1,0 +1,73 @@
+//! What an NPC is doing. `Npcs::set_state` alone changes it.
+//!
+//! ```text
+//!                 a block, need or interrupt begins, or whatever it was doing is stopped
+//!                                              |
+//!   Suspended, Despawned <--- the game ---> Undecided ---> Idle (no block)
+//!                                              |
+//!                        NoRoute <-------------+-------------> Travelling --- its order fails ---+
+//!                                              |                   |                             |
+//!                        Waiting <--- early, or closed <------- arrives                          |
+//!                           |                  |                                                 |
+//!                           +------------> Claiming <----------> Queued                          |
+//!                                              |                                                 v
+//!                  DeferredSteps <-------------+------ no such item -----------------------> Retrying
+//!                        |                     v                                              ^  |
+//!                        +---------------> Running ----------- an action fails ---------------+  +--> sets out again
+//!                                            ^  |  \
+//!                             DeferredLoop <-+--+   +--- three orders fail in a row ---> GaveUp
+//! ```
+
+use super::task::{Task, Variables};
+use crate::time::Time;
+use crate::world::api::view::Phase;
+
+#[derive(Clone, Debug, Default)]
+pub enum State {
+    /// Between two of the others, within one second.
+    #[default]
+    Undecided,
+    /// No block is active.
+    Idle,
+    NoRoute,
+    /// On the way to its block's location, or to the end of the road that it was in.
+    Travelling,
+    /// At the block's location, but early, or it is closed.
+    Waiting,
+    /// Past the gate, and about to claim a slot for its steps in this second.
+    Claiming,
+    /// Every slot that its steps could use is taken.
+    Queued,
+    Running(Box<Task>),
+    /// It began steps that affect nobody else. `fast_forward` works out how far it has got, when that is needed.
+    DeferredSteps {
+        since: Time,
+    },
+    /// The same for a chain that repeats. The task is as it was when the NPC entered the loop.
+    DeferredLoop(Box<Task>),
+    /// An action or order failed, and it will try again. The variables say what it lacked and which targets it watches.
+    Retrying(Option<Box<Variables>>),
+    /// Its orders kept failing. It idles until the next block.
+    GaveUp,
+    Suspended,
+    Despawned,
+}
+
+impl State {
+    #[inline]
+    pub fn phase(&self) -> Phase {
+        match self {
+            Self::Undecided => Phase::Undecided,
+            Self::Idle => Phase::Idle,
+            Self::NoRoute => Phase::NoRoute,
+            Self::Travelling => Phase::Travelling,
+            Self::Waiting => Phase::Waiting,
+            Self::Queued => Phase::Queued,
+            Self::Claiming | Self::Running(_) | Self::DeferredSteps { .. } | Self::DeferredLoop(_) => Phase::Active,
+            Self::Retrying(_) => Phase::Retrying,
+            Self::GaveUp => Phase::GaveUp,
+            Self::Suspended => Phase::Suspended,
+            Self::Despawned => Phase::Despawned,
+        }
+    }
+}

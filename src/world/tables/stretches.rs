@@ -1,0 +1,42 @@
+//! Remembers which block each schedule last had active, since its followers ask one after another. It changes no answer.
+
+use std::ops::Range;
+
+use crate::content::ScheduleId;
+use crate::time::Time;
+
+const MOST_ENTRIES: usize = 1024;
+
+/// What a schedule says under the world's facts, before anybody's jitter.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scheduled {
+    pub block: u32,
+    pub start: Time,
+    pub active: Range<Time>,
+}
+
+pub struct Stretches {
+    /// Each at its schedule's index modulo their number, with the version of the facts.
+    entries: Vec<Option<(ScheduleId, u64, Scheduled)>>,
+}
+
+impl Stretches {
+    pub fn new(schedule_count: usize) -> Self {
+        Self { entries: vec![None; schedule_count.min(MOST_ENTRIES).next_power_of_two()] }
+    }
+
+    fn index(&self, schedule: ScheduleId) -> usize {
+        schedule.0 as usize & (self.entries.len() - 1)
+    }
+
+    #[inline]
+    pub fn get(&self, schedule: ScheduleId, facts_version: u64, time: Time) -> Option<&Scheduled> {
+        let (known, version, scheduled) = self.entries[self.index(schedule)].as_ref()?;
+        (*known == schedule && *version == facts_version && scheduled.active.contains(&time)).then_some(scheduled)
+    }
+
+    pub fn remember(&mut self, schedule: ScheduleId, facts_version: u64, scheduled: Scheduled) {
+        let index = self.index(schedule);
+        self.entries[index] = Some((schedule, facts_version, scheduled));
+    }
+}

@@ -1,0 +1,71 @@
+//! What an NPC is doing, and for which block.
+
+use super::placement::last_location;
+use super::why::{DESPAWNED, why};
+use crate::activity::{self, ActiveBlock, Step};
+use crate::schedule::{Occurrence, Stretch};
+use crate::world::api::view::{Doing, Phase};
+use crate::world::queries::actor::{Actor, blocks_of};
+use crate::world::queries::{cursor, meetings, needs, schedule};
+use crate::world::tables::{Npc, Stage};
+
+/// A host who waits for its guests counts as waiting.
+pub fn phase(npc: &Npc) -> Phase {
+    if npc.stage() == Some(Stage::Meet) { Phase::Waiting } else { npc.phase() }
+}
+
+pub fn doing(actor: Actor) -> Doing {
+    let (tables, npc) = (actor.tables, actor.npc);
+    let awaited = (npc.stage() == Some(Stage::Meet)).then(|| meetings::awaited(actor)).into_iter().flatten();
+    Doing {
+        phase: phase(npc),
+        need_id: npc.need().map(|need| tables.content.needs.names[need].into()),
+        awaited_ids: awaited.map(|guest| tables.npcs.name(guest).into()).collect(),
+        block: active_block(actor),
+        interrupt_id: npc.interrupt().cloned(),
+        location_id: last_location(npc, actor.now()).map(|location| tables.map.name(location).into()),
+        item_id: actor.step_claim().map(|claim| tables.items.name(claim.item)),
+        why: why(actor),
+    }
+}
+
+/// For an NPC that the content no longer has.
+pub fn despawned() -> Doing {
+    Doing {
+        phase: Phase::Despawned,
+        block: None,
+        interrupt_id: None,
+        need_id: None,
+        awaited_ids: Vec::new(),
+        location_id: None,
+        item_id: None,
+        why: DESPAWNED.to_owned(),
+    }
+}
+
+pub fn active_block(actor: Actor) -> Option<ActiveBlock> {
+    let duty = actor.npc.duty()?;
+    let stretch = match actor.npc.need() {
+        Some(need) => {
+            let end = needs::satisfied_at(actor, need).max(actor.now() + 1);
+            let occurrence = Occurrence { block: actor.block()?, start: duty.start, end };
+            Stretch { occurrence: Some(occurrence), from: duty.start, until: end }
+        }
+        None => schedule::look_up(actor).filter(|(_, active)| *active == Some(duty))?.0,
+    };
+    let (content, location) = (actor.content(), actor.tables.map.name(duty.location).into());
+    Some(ActiveBlock::of(stretch.occurrence?, &stretch, blocks_of(content, duty.source), location, content))
+}
+
+/// Its active block and the steps of that, whether it has arrived or not.
+pub fn block_with_steps(actor: Actor) -> Option<(ActiveBlock, Vec<Step>)> {
+    let active = active_block(actor)?;
+    let steps = activity::steps(actor.block()?, &active, actor.content());
+    Some((active, steps))
+}
+
+pub fn step_id(actor: Actor) -> Option<String> {
+    let duty = actor.npc.duty().filter(|_| matches!(actor.npc.phase(), Phase::Active | Phase::Queued))?;
+    let step = cursor::steps(actor).get(actor.npc.cursor().step as usize)?;
+    Some(format!("{}/{}/{}", blocks_of(actor.content(), duty.source).id, actor.block()?.id, step.action_type))
+}

@@ -1,0 +1,72 @@
+//! An NPC's state as a sentence.
+
+use crate::problem::{listed, quoted};
+use crate::time::Clock;
+use crate::world::actions::behaviour_of;
+use crate::world::api::failure::Cause;
+use crate::world::queries::actor::Actor;
+use crate::world::queries::cursor::{fallback_depth, first_of_step};
+use crate::world::queries::scene::Scene;
+use crate::world::queries::search::{Search, describe};
+use crate::world::queries::sight::sight;
+use crate::world::queries::{meetings, schedule};
+use crate::world::tables::{Stage, State};
+
+pub const DESPAWNED: &str = "despawned, until it is spawned";
+
+pub fn why(actor: Actor) -> String {
+    let (tables, npc) = (actor.tables, actor.npc);
+    let name = |location| quoted(tables.map.name(location));
+    let cause = match (npc.interrupt(), npc.need(), actor.block()) {
+        (Some(interrupt), ..) => format!("interrupt {}", quoted(interrupt)),
+        (_, Some(need), _) => format!("need {}", quoted(&tables.content.needs.names[need])),
+        (_, _, Some(block)) => format!("block {}", quoted(&block.id)),
+        _ => "the last block".to_owned(),
+    };
+    let failure = npc.last_failure().map(|it| format!("{} failed: {}", it.action, it.detail)).unwrap_or_default();
+    let retry_time = || Clock::of(actor.ends_at());
+    match (npc.state(), npc.duty()) {
+        (State::Despawned, _) => DESPAWNED.to_owned(),
+        (State::Suspended, _) => "suspended, until it is resumed".to_owned(),
+        (State::Travelling, _) => {
+            format!("on the way to {} for {cause}", npc.destination().map(name).unwrap_or_default())
+        }
+        (State::NoRoute, Some(duty)) => {
+            let from = npc.location().unwrap_or(duty.location);
+            schedule::traveller(actor).explain_no_path(from, duty.location, actor.now(), |it| tables.map.name(it))
+        }
+        (State::Waiting, Some(duty)) if actor.now() < duty.start => {
+            format!("early for {cause}, which starts at {}", Clock::of(duty.start))
+        }
+        (State::Waiting, Some(duty)) => format!("{} is closed", name(duty.location)),
+        (State::Queued, _) => {
+            let ahead = tables.queues.ticket(actor.id).map_or(0, |ticket| tables.queues.count_ahead(ticket));
+            let taken = Search::for_step(actor).map(|search| describe(&search, Cause::NoFreeSlot)).unwrap_or_default();
+            format!("{taken}; number {} in the queue there", ahead + 1)
+        }
+        (State::Retrying(_), _) => format!("{failure}; trying again by {}", retry_time()),
+        (State::GaveUp, _) => format!("{failure}; gave up on {cause}"),
+        (State::Running(task), _) if task.stage == Stage::Pause => {
+            format!("a lap of {cause} took no time; trying again by {}", retry_time())
+        }
+        (State::Running(task), _) if task.stage == Stage::Meet => {
+            let awaited: Vec<&str> = meetings::awaited(actor).map(|guest| tables.npcs.name(guest)).collect();
+            format!("waiting for {} to come to {cause}", listed(awaited.into_iter()))
+        }
+        (State::Running(_), _) if fallback_depth(actor).is_some() => {
+            format!("{failure}; falling back on another chain for {cause}")
+        }
+        (State::Claiming | State::Running(_) | State::DeferredSteps { .. } | State::DeferredLoop(_), _) => {
+            remark(actor).map_or_else(|| format!("{cause} is active"), |remark| format!("{cause} is active; {remark}"))
+        }
+        _ if schedule::schedule_of(actor).is_none() => "it has no schedule".to_owned(),
+        _ => "no block is active".to_owned(),
+    }
+}
+
+fn remark(actor: Actor) -> Option<String> {
+    let scene = Scene::current(actor).or_else(|| Scene::at(actor, first_of_step(actor, 0)));
+    let own = scene.and_then(|scene| behaviour_of(scene.action).remark(&scene));
+    let mut branches = actor.npc.variables().branches.iter().filter_map(|frame| Scene::at(actor, frame.cursor));
+    own.or_else(|| branches.find_map(|scene| sight(&scene).err()).map(|why| format!("{why}, so it counts as far")))
+}
