@@ -5,6 +5,9 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
+use rustc_hash::FxHashSet;
+
+use super::landmarks::Landmarks;
 use super::{Content, Groups, Leg, Length, LocationId};
 use crate::time::{TIME_LIMIT, Time};
 
@@ -33,6 +36,8 @@ pub struct CoreGraph {
     exact: Vec<[Cost; BEACONS]>,
     rounded_down: Vec<[Cost; BEACONS]>,
     has_fixed_times: bool,
+    /// At the usual speed.
+    landmarks: Option<Landmarks>,
 }
 
 impl CoreGraph {
@@ -54,30 +59,51 @@ impl CoreGraph {
             indexes,
             exact: Vec::new(),
             rounded_down: Vec::new(),
+            landmarks: None,
         };
         if count as usize >= FEWEST_FOR_BEACONS && !map.legs.all().is_empty() {
             map.light_beacons(count as usize, content.time_scale);
+            map.landmarks = map.survey_landmarks(count as usize, content.time_scale);
         }
         map
     }
 
-    /// Each is the crossroads farthest from those before it, starting in the middle of the links.
+    /// The costs from one crossroads after another. Each is the farthest from those before it, starting in the middle
+    /// of the links.
+    fn far_flung(&self, count: usize, seconds: impl Fn(&Leg) -> Time + Copy) -> impl Iterator<Item = (u32, Vec<Cost>)> {
+        let mut nearest = self.costs_from(self.legs.all()[self.legs.all().len() / 2].0, count, seconds);
+        std::iter::repeat_with(move || {
+            let reached = (0..count).filter(|it| nearest[*it] != UNREACHED);
+            let farthest = reached.max_by_key(|it| nearest[*it]).unwrap_or(0) as u32;
+            let costs = self.costs_from(farthest, count, seconds);
+            nearest.iter_mut().zip(&costs).for_each(|(nearest, cost)| *nearest = *cost.min(nearest));
+            (farthest, costs)
+        })
+    }
+
+    fn survey_landmarks(&self, count: usize, time_scale: f64) -> Option<Landmarks> {
+        let seconds = |leg: &Leg| leg.length.seconds(self.usual_speed, time_scale);
+        let legs = || (0..count as u32).flat_map(|from| self.leaving(from).iter().map(move |leg| (from, leg)));
+        let timed: FxHashSet<_> = legs().map(|(from, (to, leg))| (from, *to, seconds(leg))).collect();
+        let is_symmetric = legs().all(|(from, (to, leg))| timed.contains(&(*to, from, seconds(leg))));
+        let in_seconds = |cost: Cost| (cost != UNREACHED).then_some(cost >> LEG_BITS);
+        let tables = self.far_flung(count, seconds).take(Landmarks::count_for(count));
+        let tables: Vec<_> = tables.map(|(_, costs)| costs.into_iter().map(in_seconds).collect()).collect();
+        Landmarks::new(&tables, is_symmetric)
+    }
+
     fn light_beacons(&mut self, count: usize, time_scale: f64) {
         let seconds = |leg: &Leg| leg.length.seconds(self.usual_speed, time_scale);
         let at_least = |leg: &Leg| (seconds(leg) - Time::from(matches!(leg.length, Length::Distance(_)))).max(0);
         let (mut exact, mut rounded_down) = (vec![[UNREACHED; BEACONS]; count], vec![[UNREACHED; BEACONS]; count]);
-        let mut nearest = self.costs_from(self.legs.all()[self.legs.all().len() / 2].0, count, seconds);
-        for beacon in 0..BEACONS {
-            let farthest =
-                (0..count).filter(|it| nearest[*it] != UNREACHED).max_by_key(|it| nearest[*it]).unwrap_or(0) as u32;
-            let costs =
-                self.costs_from(farthest, count, seconds).into_iter().zip(self.costs_from(farthest, count, at_least));
-            for (index, (cost, least)) in costs.enumerate() {
-                (exact[index][beacon], rounded_down[index][beacon]) = (cost, least);
-                nearest[index] = nearest[index].min(cost);
+        for (beacon, (start, costs)) in self.far_flung(count, seconds).take(BEACONS).enumerate() {
+            for (index, (cost, least)) in costs.into_iter().zip(self.costs_from(start, count, at_least)).enumerate() {
+                exact[index][beacon] = cost;
+                rounded_down[index][beacon] = least;
             }
         }
-        (self.exact, self.rounded_down) = (exact, rounded_down);
+        self.exact = exact;
+        self.rounded_down = rounded_down;
     }
 
     fn costs_from(&self, start: u32, count: usize, seconds: impl Fn(&Leg) -> Time) -> Vec<Cost> {
@@ -85,7 +111,8 @@ impl CoreGraph {
         while let Some(Reverse((cost, here))) = frontier.pop() {
             if costs[here as usize] == UNREACHED {
                 costs[here as usize] = cost;
-                frontier.extend(self.leaving(here).iter().map(|(to, leg)| Reverse((onward(cost, seconds(leg)), *to))));
+                let ahead = self.leaving(here).iter().filter(|(to, _)| costs[*to as usize] == UNREACHED);
+                frontier.extend(ahead.map(|(to, leg)| Reverse((onward(cost, seconds(leg)), *to))));
             }
         }
         costs
@@ -107,6 +134,13 @@ impl CoreGraph {
 
     pub fn leg(&self, leg: u32) -> &Leg {
         &self.legs.all()[leg as usize].1
+    }
+
+    /// Another bound like `least_cost`, and often a closer one. It is 0 on a small map, and at any speed but the usual one.
+    #[inline]
+    pub fn least_cost_by_landmarks(&self, from: u32, to: u32, speed: f64) -> Cost {
+        let landmarks = self.landmarks.as_ref().filter(|_| speed == self.usual_speed);
+        landmarks.map_or(0, |landmarks| landmarks.least_seconds(from, to).min(TIME_LIMIT) << LEG_BITS)
     }
 
     /// No way between them costs less, whichever links are shut.

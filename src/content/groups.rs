@@ -39,7 +39,12 @@ impl<T> Groups<T> {
 
     /// Where the key's values begin in `all`.
     pub fn start(&self, key: u32) -> u32 {
-        self.starts.get(key as usize).copied().unwrap_or(0)
+        self.start_of(key).copied().unwrap_or(0)
+    }
+
+    #[inline]
+    pub fn start_of(&self, key: u32) -> Option<&u32> {
+        self.starts.get(key as usize)
     }
 
     pub fn all(&self) -> &[T] {

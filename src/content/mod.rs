@@ -16,6 +16,7 @@ mod id;
 pub mod image;
 mod indexes;
 mod item;
+mod landmarks;
 mod link;
 mod location;
 mod names;

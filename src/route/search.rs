@@ -4,13 +4,17 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::content::{CoreGraph, Cost, Leg, LocationId, onward};
 use crate::time::Time;
 
-/// Its cost, and the crossroads and leg that it last came by.
-type Way = (Cost, Option<(u32, u32)>);
+/// The best that is known to one crossroads.
+struct Way {
+    cost: Cost,
+    /// The crossroads before, and the leg from there.
+    came_by: Option<(u32, u32)>,
+}
 
 /// Between two locations that are on no dead-end branch. `seconds` gives none for a leg that cannot be taken.
 /// Ties go to fewer legs, then to whichever is further along, then to earlier-listed locations.
@@ -21,29 +25,121 @@ pub fn quickest(
     speed: f64,
     seconds: impl Fn(&Leg) -> Option<Time>,
 ) -> Option<Vec<u32>> {
-    const USUAL_GROUND: usize = 64;
     let (from, to) = (map.index(from)?, map.index(to)?);
-    let mut best: FxHashMap<u32, Way> = FxHashMap::with_capacity_and_hasher(USUAL_GROUND, Default::default());
-    best.insert(from, (0, None));
-    let mut frontier = BinaryHeap::with_capacity(USUAL_GROUND);
-    frontier.push((Reverse(0), 0, Reverse(from)));
-    while let Some((_, cost, Reverse(here))) = frontier.pop() {
-        if here == to {
-            let mut legs: Vec<u32> =
-                std::iter::successors(best[&to].1, |(before, _)| best[before].1).map(|(_, leg)| leg).collect();
-            legs.reverse();
-            return Some(legs);
+    let by_beacons = |here| map.least_cost(here, to, speed);
+    let by_landmarks = |here| map.least_cost_by_landmarks(here, to, speed);
+    if by_landmarks(from) <= by_beacons(from) {
+        return Search::new(map, from).first_way(to, by_beacons, |_, leg| seconds(leg));
+    }
+    // Landmarks find the quickest routes. The beacons choose among those, as on any other map.
+    let mut search = Search::new(map, from);
+    search.cover_every_quickest_way(to, by_landmarks, |_, leg| seconds(leg))?;
+    let Some(on_a_route) = search.crossroads_of_equal_routes(to) else { return Some(search.legs_to(to)) };
+    Search::new(map, from).first_way(to, by_beacons, |next, leg| on_a_route.contains(&next).then(|| seconds(leg))?)
+}
+
+struct Search<'a> {
+    map: &'a CoreGraph,
+    best: FxHashMap<u32, Way>,
+    /// The least that the whole way could cost, the cost so far, and the crossroads.
+    frontier: BinaryHeap<(Reverse<Cost>, Cost, Reverse<u32>)>,
+    /// Each crossroads that was reached a second time at some cost, with the crossroads before.
+    ties: Vec<(u32, Cost, u32)>,
+}
+
+impl<'a> Search<'a> {
+    fn new(map: &'a CoreGraph, from: u32) -> Self {
+        const USUAL_GROUND: usize = 64;
+        let mut best = FxHashMap::with_capacity_and_hasher(USUAL_GROUND, Default::default());
+        let mut frontier = BinaryHeap::with_capacity(USUAL_GROUND);
+        best.insert(from, Way { cost: 0, came_by: None });
+        frontier.push((Reverse(0), 0, Reverse(from)));
+        Self { map, best, frontier, ties: Vec::new() }
+    }
+
+    fn first_way(
+        mut self,
+        to: u32,
+        bound: impl Fn(u32) -> Cost,
+        seconds: impl Fn(u32, &Leg) -> Option<Time>,
+    ) -> Option<Vec<u32>> {
+        loop {
+            let (_, cost, Reverse(here)) = self.frontier.pop()?;
+            if here == to {
+                return Some(self.legs_to(to));
+            }
+            self.go_on_from(here, cost, &bound, &seconds);
         }
-        if cost > best[&here].0 {
-            continue;
+    }
+
+    fn cover_every_quickest_way(
+        &mut self,
+        to: u32,
+        bound: impl Fn(u32) -> Cost,
+        seconds: impl Fn(u32, &Leg) -> Option<Time>,
+    ) -> Option<Cost> {
+        let mut quickest = None;
+        while let Some((Reverse(least), cost, Reverse(here))) = self.frontier.pop() {
+            if quickest.is_some_and(|quickest| least > quickest) {
+                break;
+            } else if here == to {
+                quickest = quickest.or(Some(cost));
+            } else {
+                self.go_on_from(here, cost, &bound, &seconds);
+            }
         }
-        for ((next, leg), index) in map.leaving(here).iter().zip(map.first_leg(here)..) {
-            let Some(cost) = seconds(leg).map(|seconds| onward(cost, seconds)) else { continue };
-            if best.get(next).is_none_or(|(known, _)| cost < *known) {
-                best.insert(*next, (cost, Some((here, index))));
-                frontier.push((Reverse(cost + map.least_cost(*next, to, speed)), cost, Reverse(*next)));
+        quickest
+    }
+
+    /// Once every quickest way is covered: all that are on one. None if there is only one way.
+    fn crossroads_of_equal_routes(&mut self, to: u32) -> Option<FxHashSet<u32>> {
+        self.ties.sort_unstable();
+        let mut found = FxHashSet::with_capacity_and_hasher(self.best.len(), Default::default());
+        let (mut to_visit, mut has_a_tie) = (vec![to], false);
+        while let Some(here) = to_visit.pop() {
+            if found.insert(here) {
+                let Way { cost, came_by } = self.best[&here];
+                let from_here_on = &self.ties[self.ties.partition_point(|tie| *tie < (here, cost, 0))..];
+                for (.., before) in from_here_on.iter().take_while(|tie| (tie.0, tie.1) == (here, cost)) {
+                    to_visit.push(*before);
+                    has_a_tie = true;
+                }
+                to_visit.extend(came_by.map(|(before, _)| before));
+            }
+        }
+        has_a_tie.then_some(found)
+    }
+
+    #[inline]
+    fn go_on_from(
+        &mut self,
+        here: u32,
+        cost: Cost,
+        bound: &impl Fn(u32) -> Cost,
+        seconds: &impl Fn(u32, &Leg) -> Option<Time>,
+    ) {
+        if cost > self.best[&here].cost {
+            return;
+        }
+        for ((next, leg), index) in self.map.leaving(here).iter().zip(self.map.first_leg(here)..) {
+            let Some(cost) = seconds(*next, leg).map(|seconds| onward(cost, seconds)) else { continue };
+            let known = self.best.entry(*next).or_insert(Way { cost: Cost::MAX, came_by: None });
+            if cost == known.cost {
+                self.ties.push((*next, cost, here));
+            } else if cost < known.cost {
+                *known = Way { cost, came_by: Some((here, index)) };
+                self.frontier.push((Reverse(cost + bound(*next)), cost, Reverse(*next)));
             }
         }
     }
-    None
+
+    fn legs_to(&self, to: u32) -> Vec<u32> {
+        let way_back = std::iter::successors(self.best[&to].came_by, |(before, _)| self.best[before].came_by);
+        let mut legs: Vec<u32> = way_back.map(|(_, leg)| leg).collect();
+        legs.reverse();
+        legs
+    }
 }
+
+#[cfg(test)]
+mod tests;
