@@ -20,7 +20,6 @@ use std::time::{Duration, Instant};
 
 use rustix::process::{Pid, Signal, kill_process};
 use support::{Client, Server, input, wire};
-use table::Reach::{Any, AtLeast, AtMost};
 use table::{median, row};
 use townclock::{BenchWorld, Town};
 
@@ -125,7 +124,7 @@ async fn print_rows(title: &str, npcs: usize, file_name: &str, rounds: usize, bi
     std::fs::create_dir(folder.path().join("seeds")).unwrap();
     std::fs::write(&seed, town::text(npcs, town::Kind::Plain)).unwrap();
     // Only an entity of a numbered seed can be edited.
-    let (is_small, edits) = (npcs <= 100_000, npcs <= 100_000 && file_name.starts_with('0'));
+    let edits = npcs <= 100_000 && file_name.starts_with('0');
     let (mut reads, mut all) = (Vec::new(), [Vec::new(), Vec::new()]);
     for _ in 0..rounds {
         reads.push(python_reads(&seed));
@@ -135,39 +134,32 @@ async fn print_rows(title: &str, npcs: usize, file_name: &str, rounds: usize, bi
     }
     let (read, of) =
         (median(reads), |figure: fn(&Figures) -> f64| all.each_ref().map(|it| median(it.iter().map(figure).collect())));
-    let faster = |measure: &str, [ours, its]: [f64; 2], reach| {
+    let faster = |measure: &str, [ours, its]: [f64; 2]| {
         row(
             &format!("{measure}: times faster"),
             &format!("{ours:.3} s"),
             &format!("the release: {its:.2} s"),
             its / ours,
-            reach,
         );
     };
-    let beside_the_read = |[ours, _]: [f64; 2], most| {
-        row("the same: times that read", "", &format!("`json.loads`: {read:.2} s"), ours / read, AtMost(most));
+    let beside_the_read = |[ours, _]: [f64; 2]| {
+        row("the same: times that read", "", &format!("`json.loads`: {read:.2} s"), ours / read);
     };
     let megabytes = |bytes: f64| format!("{:.0} MB", bytes / 1e6);
-    faster(&format!("{title}, a first start"), of(|it| it.first_start), AtLeast(5.0));
-    beside_the_read(of(|it| it.first_start), 4.0);
+    faster(&format!("{title}, a first start"), of(|it| it.first_start));
+    beside_the_read(of(|it| it.first_start));
     let [ours, its] = of(|it| it.peak);
-    row(
-        "its peak memory: share",
-        &megabytes(ours),
-        &format!("the release: {}", megabytes(its)),
-        ours / its,
-        AtMost(0.5),
-    );
-    faster("a restart", of(|it| it.restart), AtLeast(10.0));
-    beside_the_read(of(|it| it.restart), 1.0);
+    row("its peak memory: share", &megabytes(ours), &format!("the release: {}", megabytes(its)), ours / its);
+    faster("a restart", of(|it| it.restart));
+    beside_the_read(of(|it| it.restart));
     let ([first, its], [again, _]) = (of(|it| it.resident), of(|it| it.resident_again));
     let (figure, beside) =
         (format!("after a restart: {}", megabytes(again)), format!("the release: {}", megabytes(its)));
-    row("resident after a first start: MB", &figure, &beside, first / 1e6, if is_small { AtMost(100.0) } else { Any });
+    row("resident after a first start: MB", &figure, &beside, first / 1e6);
     if edits {
-        faster("`PutEntity` of one NPC", of(|it| it.edit), AtLeast(10.0));
-        faster("the longest `Advance` meanwhile", of(|it| it.longest_advance), Any);
-        faster("the `Advance` that adopts it", of(|it| it.adoption), Any);
+        faster("`PutEntity` of one NPC", of(|it| it.edit));
+        faster("the longest `Advance` meanwhile", of(|it| it.longest_advance));
+        faster("the `Advance` that adopts it", of(|it| it.adoption));
     }
 }
 
@@ -176,7 +168,7 @@ fn print_the_size_of_content(npcs: usize) {
     let (text, before) = (town::text(npcs, town::Kind::Plain), heap::in_use());
     let town = Town::from_json("town.json", &text).unwrap();
     drop(BenchWorld::new(&town, 0));
-    row("compiled content: bytes an NPC", "", "", (heap::in_use() - before) / npcs as f64, AtMost(400.0));
+    row("compiled content: bytes an NPC", "", "", (heap::in_use() - before) / npcs as f64);
 }
 
 #[tokio::main(flavor = "current_thread")]

@@ -46,6 +46,7 @@ mod time;
 mod town;
 #[cfg(feature = "service")]
 mod traffic;
+mod work;
 mod world;
 
 pub use activity::{ActiveBlock, Status, Step};

@@ -1,11 +1,15 @@
 //! The table of `docs/performance.md`: `cargo bench --bench scale`. Words after `--` choose rows, out of `day`, `hard`,
-//! `city`, `million`, `resolve`, `durable`, `cores` and `quiet`.
+//! `city`, `million`, `growth`, `resident`, `resolve`, `durable`, `cores` and `quiet`.
 
 #![allow(clippy::print_stdout, clippy::unwrap_used, reason = "a benchmark reports, and stops if it is wrong")]
 
 #[cfg(feature = "service")]
 mod bare_server;
+mod growth;
 mod heap;
+#[allow(dead_code, reason = "only its source is needed")]
+#[path = "../../tests/service/differential/release.rs"]
+mod release;
 mod rivals;
 #[cfg(feature = "service")]
 mod service;
@@ -17,7 +21,7 @@ mod table;
 mod town;
 mod worlds;
 
-use table::{Reach, median, row, timed};
+use table::{median, row, timed};
 
 #[global_allocator]
 static HEAP: heap::Counted = heap::Counted;
@@ -38,6 +42,9 @@ fn main() {
     let is_wanted = |name: &str| words.is_empty() || words.iter().any(|word| word == name);
     println!("{}", table::HEADING);
     worlds::print_rows(&is_wanted);
+    if is_wanted("growth") {
+        growth::print_rows();
+    }
     #[cfg(feature = "service")]
     service::print_rows(&is_wanted);
 }

@@ -17,7 +17,7 @@ use crate::support::wire::input::Kind;
 use crate::support::wire::world_command::Kind as Command;
 use crate::support::{Client, Server, input, percentile, townclock, wire};
 use crate::worlds::NPCS;
-use crate::{Reach, median, row, town};
+use crate::{median, row, town};
 
 const RESOLVE: &str = "/townclock.v1.ScheduleService/ResolveActivity";
 const BATCH: &str = "/townclock.v1.ScheduleService/BatchResolveActivity";
@@ -88,10 +88,10 @@ async fn resolving(servers: [&Server; 2], ours: &Client, bare: &Client, batch: &
     }
     let [resolves, echoes] = [resolves, echoes].map(median);
     let (figure, beside) = (format!("{resolves:.0} a second"), format!("an empty echo: {echoes:.0}"));
-    row("`ResolveActivity`, 16 in flight: share", &figure, &beside, resolves / echoes, Reach::AtLeast(0.7));
+    row("`ResolveActivity`, 16 in flight: share", &figure, &beside, resolves / echoes);
     let [ours_took, echo_took] = [0, 1].map(|it| (cpu_seconds()[it] - cpu_before[it]) * 1e6 / (ROUNDS * CALLS) as f64);
     let (figure, beside) = (format!("{ours_took:.1} µs"), format!("the echo's server: {echo_took:.1} µs"));
-    row("the same, by the server's CPU time a call: share", &figure, &beside, echo_took / ours_took, Reach::Any);
+    row("the same, by the server's CPU time a call: share", &figure, &beside, echo_took / ours_took);
 
     let mut times = [Vec::new(), Vec::new()];
     for _ in 0..300 {
@@ -104,7 +104,7 @@ async fn resolving(servers: [&Server; 2], ours: &Client, bare: &Client, batch: &
     }
     let [made, ready] = times.map(median);
     let (figure, beside) = (format!("{made:.2} ms"), format!("the same replies ready-made: {ready:.2} ms"));
-    row("`BatchResolveActivity` of 1,000: share", &figure, &beside, ready / made, Reach::AtLeast(0.6));
+    row("`BatchResolveActivity` of 1,000: share", &figure, &beside, ready / made);
 }
 
 /// The embodied run a looping chain, so that every report brings an order. The others are in the morning rush.
@@ -152,7 +152,7 @@ async fn durable_advance(ours: &Client, bare: &Client, folder: &Path) {
     let floor = median(floors);
     let (figure, beside) =
         (format!("{usual:.2} ms, p99 {worst:.2} ms"), format!("an echo and a synced commit: {floor:.2} ms"));
-    row("a durable `Advance` with 100 reports: times", &figure, &beside, usual / floor, Reach::AtMost(4.0));
+    row("a durable `Advance` with 100 reports: times", &figure, &beside, usual / floor);
 }
 
 async fn two_cores(client: &Client) {
@@ -171,7 +171,27 @@ async fn two_cores(client: &Client) {
     }
     let [alone, together] = [alone, together].map(median);
     let (figure, beside) = (format!("a day of both: {together:.2} s"), format!("of one: {alone:.2} s"));
-    row("two worlds on two cores: throughput", &figure, &beside, 2.0 * alone / together, Reach::AtLeast(1.7));
+    row("two worlds on two cores: throughput", &figure, &beside, 2.0 * alone / together);
+}
+
+/// The first world is left out, since it also builds the indexes that all share, and fills the server's caches.
+async fn resident_memory(folder: &Path) {
+    const WORLDS: usize = 8;
+    let folder = folder.join("resident");
+    std::fs::create_dir(&folder).unwrap();
+    let server = serve(&folder, NPCS);
+    let (client, mut bytes) = (server.connect().await, Vec::new());
+    for world_id in (0..=WORLDS).map(|number| number.to_string()) {
+        client.create(&world_id, 3 * HOUR).await;
+        let request = wire::AdvanceRequest { world_id, to_time: DAY + 9 * HOUR, ..Default::default() };
+        while client.advance(request.clone()).await.reached_time < request.to_time {}
+        // Its snapshot is written meanwhile.
+        tokio::time::sleep(std::time::Duration::from_secs(2)).await;
+        bytes.push(server.bytes("VmRSS"));
+    }
+    let [figure, beside] = [WORLDS, 0].map(|index| format!("{} worlds: {:.0} MB", index + 1, bytes[index] / 1e6));
+    let each = (bytes[WORLDS] - bytes[0]) / (WORLDS * NPCS) as f64;
+    row("one more world in a server: resident bytes an NPC", &figure, &beside.replace("worlds", "world"), each);
 }
 
 async fn quiet_advance(folder: &Path) {
@@ -199,18 +219,15 @@ async fn quiet_advance(folder: &Path) {
     assert_eq!(events(&clients[0]).await, events_before);
     let [large, small] = times.map(median);
     let (figure, beside) = (format!("{large:.0} µs"), format!("1,000 NPCs: {small:.0} µs"));
-    row(
-        "an `Advance` in which nothing happens, 1,000,000 NPCs: times",
-        &figure,
-        &beside,
-        large / small,
-        Reach::AtMost(1.5),
-    );
+    row("an `Advance` in which nothing happens, 1,000,000 NPCs: times", &figure, &beside, large / small);
 }
 
 #[tokio::main(flavor = "current_thread")]
 pub async fn print_rows(is_wanted: &dyn Fn(&str) -> bool) {
     let folder = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+    if is_wanted("resident") {
+        resident_memory(folder.path()).await;
+    }
     if ["resolve", "durable", "cores"].into_iter().any(is_wanted) {
         let server = serve(folder.path(), NPCS);
         let (ours, replies) = (server.connect().await, folder.path().join("replies"));

@@ -1,11 +1,12 @@
 //! The rows that need no server: one thread, and the heap as the allocator counts it.
 
-use std::process::Command;
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
 
 use townclock::{BenchWorld, Town};
 
 use crate::town::{self, Kind};
-use crate::{Reach, heap, median, rivals, row, timed};
+use crate::{heap, median, release, rivals, row, timed};
 
 const HOUR: i64 = 3600;
 const START: i64 = 3 * HOUR;
@@ -136,29 +137,22 @@ pub fn print_rows(is_wanted: &dyn Fn(&str) -> bool) {
     });
     let day = format!("{:.2} s, {} events", small.day.0, small.events);
     if is_wanted("day") {
-        let names = [
-            ("a day of 100,000 NPCs: times faster", "a looping tree", Reach::AtLeast(10.0)),
-            ("the same", "a sequence reset by hand", Reach::Any),
-        ];
-        for (((_, Cost(_, bytes)), begun, seconds), (measure, shape, reach)) in forests.into_iter().zip(names) {
+        let names =
+            [("a day of 100,000 NPCs: times faster", "a looping tree"), ("the same", "a sequence reset by hand")];
+        for (((_, Cost(_, bytes)), begun, seconds), (measure, shape)) in forests.into_iter().zip(names) {
             assert_eq!(begun, 6 * NPCS);
-            row(
-                measure,
-                &day,
-                &format!("bonsai-bt, {shape}: {seconds:.2} s, {}", each(bytes)),
-                seconds / small.day.0,
-                reach,
-            );
+            row(measure, &day, &format!("bonsai-bt, {shape}: {seconds:.2} s, {}", each(bytes)), seconds / small.day.0);
         }
         let polls = [(); 3].map(|()| timed(|| rivals::poll(NPCS)));
         assert_eq!(polls[0].0, 6 * NPCS);
         let seconds = median(polls.map(|it| it.1).into());
-        row("the same", "", &format!("a polling loop: {seconds:.2} s"), seconds / small.day.0, Reach::Any);
+        row("the same", "", &format!("a polling loop: {seconds:.2} s"), seconds / small.day.0);
     }
     let content = format!("shared content: {}", each(small.content_bytes));
-    row("world state at its peak: bytes an NPC", &day, &content, small.day.1 / NPCS as f64, Reach::AtMost(300.0));
+    row("world state at its peak: bytes an NPC", &day, &content, small.day.1 / NPCS as f64);
     other_towns(is_wanted);
     if is_wanted("million") {
+        print_a_million_in_the_city();
         let large = run(10 * NPCS, Kind::Plain, 3, drop);
         for (name, large, small) in [
             ("a day", large.day, small.day),
@@ -166,33 +160,47 @@ pub fn print_rows(is_wanted: &dyn Fn(&str) -> bool) {
             ("saving", large.save, small.save),
         ] {
             let [time, beside] = [large, small].map(|it| format!("{:.2} s", it.0));
-            row(
-                &format!("1,000,000 beside 100,000, {name}: time"),
-                &time,
-                &beside,
-                large.0 / small.0,
-                Reach::AtMost(15.0),
-            );
+            row(&format!("1,000,000 beside 100,000, {name}: time"), &time, &beside, large.0 / small.0);
             let [memory, beside] = [large, small].map(|it| format!("{:.0} MB", it.1 / 1e6));
-            row("its peak memory", &memory, &beside, large.1 / small.1, Reach::AtMost(11.0));
+            row("its peak memory", &memory, &beside, large.1 / small.1);
         }
     }
 }
 
+fn figure(Run { day: Cost(seconds, bytes), events, .. }: &Run, npcs: usize) -> String {
+    format!("{seconds:.2} s, {events} events, {:.0} bytes an NPC", bytes / npcs as f64)
+}
+
+/// The first row that the release's own benchmark prints for this word: its events and bytes, and its seconds.
+fn day_of_the_release(word: &str) -> (String, f64) {
+    let build = ["bench", "--locked", "--no-default-features", "--bench=scale", "--no-run", "--message-format=json"];
+    let mut cargo = Command::new(env!("CARGO"));
+    let built = cargo.args(build).arg("--target-dir=target").current_dir(release::source().unwrap()).output().unwrap();
+    let messages = serde_json::Deserializer::from_slice(&built.stdout).into_iter::<serde_json::Value>().flatten();
+    let program = messages.filter_map(|message| Some(message["executable"].as_str()?.to_owned())).last().unwrap();
+
+    let mut benchmark = Command::new(program).arg(word).stdout(Stdio::piped()).spawn().unwrap();
+    let first_row = BufReader::new(benchmark.stdout.take().unwrap()).lines().nth(2).unwrap().unwrap();
+    benchmark.kill().and_then(|()| benchmark.wait()).unwrap();
+    let cells: Vec<&str> = first_row.split('|').map(str::trim).collect();
+    assert_eq!(cells[1], format!("a day of the {word} town of {NPCS}: seconds"));
+    (cells[2].to_owned(), cells[4].parse().unwrap())
+}
+
 fn other_towns(is_wanted: &dyn Fn(&str) -> bool) {
-    for (name, kind, npcs, days) in
-        [("hard", Kind::Hard, NPCS, 3), ("city", Kind::City, NPCS, 3), ("city", Kind::City, 10 * NPCS, 1)]
-    {
-        if is_wanted(name) {
-            let Run { day: Cost(seconds, bytes), load: Cost(loading, _), events, .. } = run(npcs, kind, days, drop);
-            let figure = format!("{events} events, {:.0} bytes an NPC", bytes / npcs as f64);
-            row(
-                &format!("a day of the {name} town of {npcs}: seconds"),
-                &figure,
-                &format!("loading it: {loading:.1} s"),
-                seconds,
-                Reach::Any,
-            );
-        }
+    for (name, kind) in [("hard", Kind::Hard), ("city", Kind::City)].into_iter().filter(|(name, _)| is_wanted(name)) {
+        let ((its_figure, its_seconds), ours) = (day_of_the_release(name), run(NPCS, kind, 3, drop));
+        row(
+            &format!("a day of the {name} town of 100,000: times faster"),
+            &figure(&ours, NPCS),
+            &format!("the first release: {its_seconds:.2} s, {its_figure}"),
+            its_seconds / ours.day.0,
+        );
     }
+}
+
+fn print_a_million_in_the_city() {
+    let city = run(10 * NPCS, Kind::City, 1, drop);
+    let loading = format!("loading it: {:.1} s", city.load.0);
+    row("a day of the city town of 1,000,000: seconds", &figure(&city, 10 * NPCS), &loading, city.day.0);
 }

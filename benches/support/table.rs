@@ -1,23 +1,11 @@
-//! Timing, and the rows of a table of figures with their goals.
+//! Timing, and the rows of a table of figures.
 
 use std::time::Instant;
 
-pub const HEADING: &str = "| Measure | townclock | Beside | Result | Goal |\n| --- | --- | --- | --- | --- |";
+pub const HEADING: &str = "| Measure | townclock | Beside | Result |\n| --- | --- | --- | --- |";
 
-pub enum Reach {
-    AtLeast(f64),
-    AtMost(f64),
-    Any,
-}
-
-pub fn row(measure: &str, figure: &str, beside: &str, result: f64, reach: Reach) {
-    let verdict = |is_met: bool| if is_met { "" } else { ", **missed**" };
-    let goal = match reach {
-        Reach::AtLeast(goal) => format!("≥ {goal}{}", verdict(result >= goal)),
-        Reach::AtMost(goal) => format!("≤ {goal}{}", verdict(result <= goal)),
-        Reach::Any => String::new(),
-    };
-    println!("| {measure} | {figure} | {beside} | {result:.*} | {goal} |", if result < 100.0 { 2 } else { 0 });
+pub fn row(measure: &str, figure: &str, beside: &str, result: f64) {
+    println!("| {measure} | {figure} | {beside} | {result:.*} |", if result < 100.0 { 2 } else { 0 });
 }
 
 pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {

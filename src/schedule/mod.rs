@@ -81,6 +81,7 @@ impl<'a> Agenda<'a> {
     }
 
     fn span(&self, block: &Block) -> DailySpan {
+        crate::work::count_a_row();
         DailySpan { start: block.span.start + self.shift, ..block.span }
     }
 

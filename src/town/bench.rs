@@ -2,7 +2,13 @@
 
 #![allow(clippy::unwrap_used, reason = "a benchmark stops if it is wrong")]
 
+use serde::Deserialize;
+use serde_json::{Value, json};
+
 use super::Town;
+use crate::check::Depth;
+use crate::project::Project;
+use crate::source::Source;
 use crate::time::Time;
 use crate::world::{Advance, InputKind, Outcome, Phase, Settings, World};
 
@@ -15,14 +21,26 @@ impl BenchWorld {
         Self(town.start_world(Settings::default(), time).unwrap())
     }
 
+    /// All that `townclock check` does with the text, its dry runs too. Gives the number of warnings.
+    pub fn check(json: &str) -> usize {
+        let source = Source::decode("bench.json", json.as_bytes()).unwrap();
+        Project::from_json(&source, Depth::DryRun, u64::MAX).unwrap().warnings.len()
+    }
+
     pub fn run_until(&mut self, time: Time) {
         self.0.live_until(time).unwrap();
     }
 
     pub fn set_fact(&mut self, fact: &str, value: &str) {
-        let inputs = vec![InputKind::set_fact(fact, value).into()];
-        let advanced = self.0.advance(Advance { inputs, ..Advance::to(self.0.now()) }).unwrap();
-        assert!(!matches!(advanced.outcomes[0], Outcome::Rejected(_)));
+        self.advance(self.0.now(), &[json!({"set_fact": {"fact_id": fact, "value": value}})]);
+    }
+
+    /// The inputs are written as in a scenario, and must all be applied.
+    pub fn advance(&mut self, time: Time, inputs: &[Value]) {
+        let inputs = inputs.iter().map(|input| InputKind::deserialize(input).unwrap().into()).collect();
+        self.run_until(time);
+        let outcomes = self.0.advance(Advance { inputs, ..Advance::to(time) }).unwrap().outcomes;
+        assert_eq!(outcomes.into_iter().find(|outcome| *outcome != Outcome::Applied), None);
     }
 
     /// For each NPC: the block that it is doing with a slot of its own, whether it is in a queue, and whether a need has it.

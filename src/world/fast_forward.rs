@@ -22,14 +22,10 @@ const MOST_ROUNDS_TO_SETTLE: usize = 4;
 
 /// For an NPC whose claim is settled: whether nobody could tell if its steps were not stepped.
 pub fn may_defer_steps(actor: Actor) -> bool {
-    let is_sure = |scene: Scene| match reach(&scene) {
-        Reach::Sure | Reach::SureAtItsClaim => scene.action.mount != MountMode::Keep,
-        Reach::Own | Reach::Shared => false,
-    };
     let are_all_sure = || {
         cursor::steps(actor).iter().zip(0..).all(|(template, step)| {
             let scene = |(action, index)| Scene { actor, cursor: Cursor { step, chain: None, action: index }, action };
-            template.actions.iter().zip(0..).map(scene).all(is_sure)
+            template.actions.iter().zip(0..).map(scene).all(|scene| is_sure(&scene))
         })
     };
     // Reaching the last action changes a need's rate, and matters to a meeting or to a body at the same table.
@@ -58,7 +54,34 @@ pub fn may_defer_loop(actor: Actor) -> bool {
         // An interrupt's item takes the site with it when it is moved.
         && actor.interrupt().is_none_or(|it| !matches!(it.target, Some(InterruptTarget::Item(_))))
         && distance_check::are_all_targets_elsewhere(actor)
-        && Projection::of(actor, task.clone()).settles()
+        && (is_a_sure_loop(actor) || Projection::of(actor, task.clone()).settles())
+}
+
+/// Whether the NPC is deferred, and would leave nothing behind but its position and its seat. If it leaves the location,
+/// nobody need work out how far it had got.
+#[inline]
+pub fn may_forget(actor: Actor) -> bool {
+    match actor.npc.state() {
+        State::DeferredSteps { .. } => true,
+        State::DeferredLoop(_) => is_a_sure_loop(actor) && actor.tables.claims.for_chain(actor.id).is_empty(),
+        _ => false,
+    }
+}
+
+/// Whether the block's chain cannot fail, and each of its laps takes time.
+fn is_a_sure_loop(actor: Actor) -> bool {
+    let (cursor, is_there) = (actor.npc.cursor(), actor.npc.duty().is_some_and(|duty| actor.npc.is_at(duty.location)));
+    let actions = cursor::actions_at(actor, cursor);
+    let scene = |(action, index)| Scene { actor, cursor: Cursor { action: index, ..cursor }, action };
+    is_there
+        && actor.npc.variables().branches.is_empty()
+        && actions.iter().any(|action| action.endpoint.as_ref().is_some_and(|it| it.duration_seconds > Some(0)))
+        && actions.iter().zip(0..).all(|it| is_sure(&scene(it)))
+}
+
+#[inline]
+fn is_sure(scene: &Scene) -> bool {
+    matches!(reach(scene), Reach::Sure | Reach::SureAtItsClaim) && scene.action.mount != MountMode::Keep
 }
 
 /// The NPC as it would be had it been stepped up to now. None if it is not deferred.

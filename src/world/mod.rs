@@ -1,6 +1,6 @@
 //! A living town. The world sleeps until its next event; time and inputs go in, and commands come out.
 //!
-//! Each module imports only from those above it in this list, and a test holds them to that.
+//! Each module imports only from those above it in this list. A test holds them to having no cycle.
 
 mod api;
 mod geometry;

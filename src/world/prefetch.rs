@@ -1,48 +1,55 @@
 //! In a large town an event would mostly wait for memory. So while one NPC is seen to, the processor is asked for what
 //! the next few will need, in stages of which each reads what the last has fetched. This has no other effect.
 
-use crate::content::{LocationId, NpcId};
+use crate::content::{ItemId, NpcId};
 use crate::world::tables::{Holders, State, Tables, fetch};
 
-/// `ahead` gives the NPC who is woken so many places later.
+/// How many NPCs lie between two stages.
+const GAP: usize = 4;
+
+/// Before the NPC with this index is woken.
 #[inline]
-pub fn for_waking(tables: &Tables, ahead: impl Fn(usize) -> Option<NpcId>) {
-    if let Some(id) = ahead(12) {
-        rows(tables, id);
-    }
-    if let Some(id) = ahead(8) {
-        what_the_rows_name(tables, id);
-    }
-    if let Some(id) = ahead(4) {
-        slots_held(tables, id);
-    }
+pub fn for_waking(tables: &Tables, due: &[NpcId], index: usize) {
+    let ahead = |places| due.get(index + places).copied();
+    stage(3, index == 0, ahead, |id| rows(tables, id));
+    stage(2, index == 0, ahead, |id| what_the_rows_name(tables, id));
+    stage(1, index == 0, ahead, |id| what_those_name(tables, id));
 }
 
-/// The same for those who take their turn.
+/// Before `id` takes its turn.
 #[inline]
-pub fn for_turns(tables: &Tables, ahead: impl Fn(usize) -> Option<NpcId>) {
-    let indexes = tables.content.indexes();
-    let searched = |places| {
-        let npc = &tables.npcs[ahead(places)?];
-        let duty = npc.duty().filter(|_| matches!(npc.state(), State::Claiming))?;
-        Some(indexes.items_from_the_entrance.get(duty.location.0))
-    };
-    if let Some(items) = searched(9) {
-        fetch(items);
+pub fn for_a_turn(tables: &Tables, id: NpcId, is_first: bool) {
+    let others = tables.clock.turns_ahead();
+    let ahead = |places: usize| if places == 0 { Some(id) } else { others.iter().nth_back(places - 1).copied() };
+    let first_slots = &tables.content.indexes().first_slots;
+    stage(3, is_first, ahead, |id| {
+        searched(tables, id).iter().take(1).for_each(|it| fetch(&first_slots[it.0 as usize]))
+    });
+    stage(2, is_first, ahead, |id| searched(tables, id).iter().step_by(8).for_each(|item| slots(tables, *item)));
+    stage(1, is_first, ahead, |id| {
+        let is_free = |item: &&ItemId| tables.claims.holders(&tables.items, **item).first_free().is_some();
+        searched(tables, id).iter().filter(is_free).take(1).for_each(|item| fetch(tables.items.get(*item)));
+    });
+}
+
+/// A second has only a few dozen NPCs, so its first ones are fetched for all together.
+#[inline]
+fn stage(number: usize, is_first: bool, ahead: impl Fn(usize) -> Option<NpcId>, fetch_for: impl Fn(NpcId)) {
+    if is_first {
+        (0..number * GAP).map_while(&ahead).for_each(&fetch_for);
     }
-    if let Some([first, ..]) = searched(6) {
-        fetch(&indexes.first_slots[first.0 as usize]);
-    }
-    for item in searched(3).into_iter().flatten() {
-        if let Holders::Every(holders) = tables.claims.holders(&tables.items, *item) {
-            fetch(holders);
-        }
-        fetch(tables.items.get(*item));
-    }
+    ahead(number * GAP).into_iter().for_each(fetch_for);
 }
 
 #[inline]
-pub fn rows(tables: &Tables, id: NpcId) {
+fn searched(tables: &Tables, id: NpcId) -> &[ItemId] {
+    let npc = &tables.npcs[id];
+    let duty = npc.duty().filter(|_| matches!(npc.state(), State::Claiming));
+    duty.map_or(&[], |duty| tables.content.indexes().items_from_the_entrance.get(duty.location.0))
+}
+
+#[inline]
+fn rows(tables: &Tables, id: NpcId) {
     fetch(&tables.npcs[id]);
     fetch(tables.npcs.definition(id));
     fetch(tables.needs.gauges(id));
@@ -52,30 +59,36 @@ pub fn rows(tables: &Tables, id: NpcId) {
 
 #[inline]
 fn what_the_rows_name(tables: &Tables, id: NpcId) {
-    let npc = &tables.npcs[id];
-    if let Some(task) = npc.task() {
-        fetch(task);
-    }
+    let (npc, indexes) = (&tables.npcs[id], tables.content.indexes());
+    npc.task().into_iter().for_each(fetch);
     if let Some(claim) = tables.claims.step_claim(id) {
-        tables.content.indexes().first_slots.get(claim.item.0 as usize).into_iter().for_each(fetch);
+        indexes.first_slots.get(claim.item.0 as usize).into_iter().for_each(fetch);
+        npc.task().and_then(|_| tables.items.rows().get(claim.item)).into_iter().for_each(fetch);
     }
-    if tables.clock.review_at(id) <= tables.now() {
-        tables.npcs.definition(id).places.locations().for_each(|location| branch(tables, location));
-    } else if let Some(duty) = npc.duty().filter(|_| npc.journey().is_some()) {
-        tables.map.location(duty.location).into_iter().for_each(fetch);
+    if let Some(destination) = npc.destination() {
+        tables.map.location(destination).into_iter().for_each(fetch);
+        indexes.items_from_the_entrance.start_of(destination.0).into_iter().for_each(fetch);
+    } else {
+        tables.npcs.definition(id).places.named().first().into_iter().for_each(fetch);
     }
 }
 
 #[inline]
-fn slots_held(tables: &Tables, id: NpcId) {
-    if let Some(claim) = tables.claims.step_claim(id)
-        && let Holders::Every(holders) = tables.claims.holders(&tables.items, claim.item)
-    {
+fn what_those_name(tables: &Tables, id: NpcId) {
+    if let Some(claim) = tables.claims.step_claim(id) {
+        slots(tables, claim.item);
+    }
+    if let Some(destination) = tables.npcs[id].destination() {
+        fetch(tables.content.indexes().items_from_the_entrance.get(destination.0));
+    } else if tables.clock.review_at(id) <= tables.now() {
+        let branches = tables.content.links.branches();
+        tables.npcs.definition(id).places.locations().filter_map(|it| branches.get(it.0 as usize)).for_each(fetch);
+    }
+}
+
+#[inline]
+fn slots(tables: &Tables, item: ItemId) {
+    if let Holders::Every(holders) = tables.claims.holders(&tables.items, item) {
         fetch(holders);
     }
-}
-
-#[inline]
-fn branch(tables: &Tables, location: LocationId) {
-    tables.content.links.branches().get(location.0 as usize).into_iter().for_each(fetch);
 }

@@ -28,11 +28,12 @@ pub fn next_event_time(tables: &Tables) -> Time {
 pub fn settle(tables: &mut Tables, link: &mut Link, due: &mut Vec<NpcId>) {
     facts::expire_due(tables);
     link.read_changes(tables);
+    let mut is_first_turn = true;
     loop {
         if tables.clock.next_timer() <= tables.now() {
             tables.clock.take_next_timers(due);
             for (index, &id) in due.iter().enumerate() {
-                prefetch::for_waking(tables, |places| due.get(index + places).copied());
+                prefetch::for_waking(tables, due, index);
                 wake(tables, link, id);
                 after_event(tables, link);
             }
@@ -42,8 +43,7 @@ pub fn settle(tables: &mut Tables, link: &mut Link, due: &mut Vec<NpcId>) {
         if let Some(item) = tables.queues.next_freed() {
             queues::offer_freed(tables, item);
         } else if let Some(id) = tables.clock.next_turn() {
-            let ahead = tables.clock.turns_ahead();
-            prefetch::for_turns(tables, |places| ahead.iter().nth_back(places - 1).copied());
+            prefetch::for_a_turn(tables, id, std::mem::take(&mut is_first_turn));
             if tables.npcs[id].is_about_to_act() {
                 runner::take_turn(tables, id);
             }

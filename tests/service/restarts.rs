@@ -176,3 +176,30 @@ fn storage_stays_bounded_and_keeps_the_revisions_that_worlds_name() {
     let server = Server::start(project.command(&["serve", "--db", "town.db"]));
     assert_eq!(column(&server.call("ListWorlds", json!({})).unwrap()["worlds"], "contentRevision"), ["1", "25"]);
 }
+
+#[test]
+fn an_npc_tries_again_though_an_order_times_out_in_that_second_and_a_restart_changes_nothing() {
+    let meal =
+        json!({"start": "00:00", "end": "24:00", "activity": "eat", "location": "inn", "interaction_tag": "Seat"});
+    let town = json!({
+        "items": [{"id": "chair", "location": "inn", "tags": ["Seat"], "seats": 1}],
+        "schedules": [{"id": "s", "blocks": [meal]}],
+        "npcs": [{"id": "ada", "schedule": "s"}],
+    });
+    let project = Project::new(&[("town.json", &town.to_string())]);
+    let server = project.serve();
+    let advance = |time: i64, inputs: Value| {
+        server.call("Advance", json!({"worldId": "w", "toTime": time, "inputs": inputs})).unwrap()["commands"].take()
+    };
+    server.call("CreateWorld", json!({"worldId": "w"})).unwrap();
+    let order = advance(0, json!([{"embody": {"npcId": "ada"}}])).as_array().unwrap().last().unwrap().clone();
+    // The first back-off and the grace of the dismount that follows are both a minute.
+    advance(10, json!([{"report": {"npcId": "ada", "sequence": order["sequence"], "failed": true}}]));
+    let commands = advance(70, json!([]));
+    assert!(commands[0]["cancel"].is_object() && commands.as_array().unwrap().last().unwrap()["perform"].is_object());
+
+    let identity = |world: Value| [world["world"]["epoch"].clone(), world["stateHash"].clone()];
+    let before = identity(world(&server));
+    drop(server);
+    assert_eq!(identity(world(&project.serve())), before);
+}

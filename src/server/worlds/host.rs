@@ -187,7 +187,9 @@ impl Host {
     pub(super) fn require_room_for(&self, more_worlds: usize, npcs_each: usize) -> Result<(), Status> {
         let (count, Limits { worlds, npcs, .. }) = (self.entries().len() + more_worlds, self.limits);
         if count > worlds {
-            Err(limit_reached(format!("this server holds {worlds} worlds at most; delete one, or raise --max-worlds")))
+            Err(limit_reached(format!(
+                "this server is full, with --max-worlds {worlds}; delete a world, or raise that"
+            )))
         } else if count * npcs_each > npcs {
             Err(limit_reached(format!(
                 "this server holds {npcs} NPCs at most over all worlds; delete one, or raise --max-npcs"

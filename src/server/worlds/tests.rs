@@ -39,7 +39,10 @@ async fn a_panic_in_one_world_is_one_error_and_changes_nothing() {
     advance_both(30_000).await;
 
     let fail_halfway = async |mut session: Session| {
-        session.work_on(|hosted| assert!(hosted.world.advance(Advance::to(50_000)).unwrap().reached_time < 0)).await.map(drop)
+        session
+            .work_on(|hosted| assert!(hosted.world.advance(Advance::to(50_000)).unwrap().reached_time < 0))
+            .await
+            .map(drop)
     };
     assert_eq!(host.with_world("a", fail_halfway).await.unwrap_err().code(), Code::Internal);
     assert_eq!(hash(&host, "a").await, hash(&host, "b").await);

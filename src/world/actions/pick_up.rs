@@ -43,12 +43,11 @@ impl Behaviour for PickUp {
 /// The nearest that it has claimed, else the nearest that nobody has.
 fn within_reach(scene: &Scene, search: &Search) -> Option<Slot> {
     let (tables, npc) = (scene.actor.tables, scene.actor.id);
-    let will_do = |slot: &Slot| {
-        scene.actor.npc.journey().is_none()
-            && scene.distance_to(slot.item) <= scene.arms_reach()
-            && !tables.claims.is_held_by_another(&tables.items, slot.item, npc)
-    };
-    let distance = |slot: &Slot| scene.distance_to(slot.item).to_bits();
+    let is_unshared = |slot: Slot| !tables.claims.is_held_by_another(&tables.items, slot.item, npc);
+    let is_in_reach =
+        |slot: &Slot| scene.actor.npc.journey().is_none() && scene.distance_to(slot.item) <= scene.arms_reach();
     let claimed = search.held_items().into_iter().filter_map(|item| search.try_item(item).ok());
-    claimed.filter(will_do).min_by_key(distance).or_else(|| search.all().filter(will_do).min_by_key(distance))
+    let claimed = claimed.filter(|slot| is_unshared(*slot) && is_in_reach(slot));
+    let nearest_claimed = claimed.min_by_key(|slot| scene.distance_to(slot.item).to_bits());
+    nearest_claimed.or_else(|| search.nearest(is_unshared).filter(is_in_reach))
 }

@@ -1,5 +1,7 @@
 //! Inputs that set facts, needs, schedules and subscriptions.
 
+use std::collections::BTreeSet;
+
 use super::lookup::{self, Applied, LONGEST_TEXT, require, require_at_most, require_future};
 use crate::content::{Id, Level, NpcId};
 use crate::time::Time;
@@ -44,7 +46,8 @@ pub fn assign_schedule(tables: &mut Tables, npc: &str, schedule: Option<Id>, unt
 
 pub fn subscribe(tables: &mut Tables, whom: Subscription) -> Applied {
     whom.locations.iter().try_for_each(|id| require_at_most(LONGEST_TEXT, id.len(), "bytes of `location_ids`"))?;
-    let count = tables.subscriptions.locations().len() + whom.locations.len();
+    let known = tables.subscriptions.locations();
+    let count = known.len() + BTreeSet::from_iter(&whom.locations).iter().filter(|id| !known.contains(**id)).count();
     require_at_most(MOST_WATCHED_LOCATIONS, count, "subscribed locations")?;
     let npcs = require_known(tables, &whom)?;
     tables.subscriptions.add(whom.everyone, npcs, whom.locations);

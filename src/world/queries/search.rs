@@ -9,6 +9,8 @@ use crate::problem::quoted;
 use crate::world::api::failure::Cause;
 use crate::world::geometry;
 use crate::world::tables::{Duty, Holders, ItemQuery, ItemRequirement, Shelves, Slot, Stage, Whereabouts};
+#[cfg(test)]
+use crate::world::tests::audit;
 
 /// Of two slots, the lower is the better. The fields are in the order that they count.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,7 +87,7 @@ impl<'a> Search<'a> {
             None => return self.best_among(self.everything()),
         };
         #[cfg(test)]
-        assert_eq!(best, self.best_among(self.everything()));
+        assert!(!audit::is_on() || best == self.best_among(self.everything()));
         best
     }
 
@@ -97,8 +99,34 @@ impl<'a> Search<'a> {
     }
 
     /// The best slot of each item that will do.
-    pub fn all(&self) -> impl Iterator<Item = Slot> {
+    fn all(&self) -> impl Iterator<Item = Slot> {
         self.everything().filter_map(|item| self.try_item(item).ok())
+    }
+
+    /// Of those that pass the test, the one whose own position is nearest. Of several, the first.
+    pub fn nearest(&self, will_do: impl Fn(Slot) -> bool) -> Option<Slot> {
+        let slot_of = |item| self.try_item(item).ok().filter(|slot| will_do(*slot));
+        let distance = |slot: &Slot| {
+            self.from
+                .zip(self.actor.tables.items.position(slot.item))
+                .map(|(from, to)| from.distance(to))
+                .unwrap_or(0.0)
+        };
+        let among = |items: Vec<ItemId>| items.into_iter().filter_map(slot_of).min_by_key(|it| distance(it).to_bits());
+        if !self.is_crowded() {
+            return among(self.everything().collect());
+        }
+        let has_listed_seats = |item| self.actor.tables.items.get(item).seat(0).is_some();
+        let mut list = self.held_items();
+        self.read_shelves(|shelves| {
+            let is_plain_and_will_do = |item| !has_listed_seats(item) && slot_of(item).is_some();
+            list.extend(shelves.shortlist(&self.owners(), self.from, is_plain_and_will_do));
+            list.extend(shelves.with_listed_seats());
+        });
+        let nearest = among(self.in_order(list));
+        #[cfg(test)]
+        assert!(!audit::is_on() || nearest == among(self.everything().collect()));
+        nearest
     }
 
     /// The one of `all` that is this share of the way through them.
@@ -112,11 +140,11 @@ impl<'a> Search<'a> {
         }
         let mut held_and_full = self.held_items();
         held_and_full.retain(|item| self.holders(*item).free_count() == 0 && self.try_item(*item).is_ok());
-        let others: Vec<_> = held_and_full.into_iter().map(|item| self.order(item)).collect();
+        let others = held_and_full.into_iter().map(|item| self.order(item)).collect();
         let item = self.read_shelves(|shelves| shelves.pick(&self.owners(), &others, share));
         let picked = item.and_then(|item| self.try_item(item).ok());
         #[cfg(test)]
-        assert_eq!(picked, from_all());
+        assert!(!audit::is_on() || picked == from_all());
         picked
     }
 

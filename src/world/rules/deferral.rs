@@ -35,9 +35,9 @@ pub fn catch_up_holders(tables: &mut Tables, item: ItemId) {
     }
 }
 
-/// For an NPC who leaves the location, after which it makes no difference how far its steps had got.
+/// For an NPC who leaves the location, after which it makes no difference how far it had got.
 #[inline]
-pub fn forget_steps(npcs: &mut Npcs, id: NpcId) {
+pub fn forget(npcs: &mut Npcs, id: NpcId) {
     npcs.set_state(id, State::Undecided);
     npcs.edit(id).set_being_placed(false);
 }

@@ -10,6 +10,10 @@ use crate::world::queries::meetings::{
 use crate::world::queries::search::{Search, suits_step};
 use crate::world::tables::{Attendance, Change, CompanyChange, Slot, Stage, State, Tables};
 
+/// A newcomer asks its companions in order for a place. In a large meeting that would take long, so after this many it
+/// asks those who keep places.
+const MOST_ASKED_BEFORE_KEEPERS: usize = 16;
+
 /// Brings each tally up to date with its guests.
 pub fn count_guests(tables: &mut Tables) {
     while let Some(guest) = tables.npcs.next_changed_guest() {
@@ -71,7 +75,10 @@ pub fn claim_with_company(tables: &mut Tables, id: NpcId) {
         }
         return keep_places_at(tables, id, slot);
     }
-    let beside_one = companions(actor).find_map(|companion| place_beside(search, actor.other(companion)));
+    let keepers = tables.meetings.keepers(actor.npc.inside()).filter(|it| are_companions(actor, actor.other(*it)));
+    let mut in_turn = companions(actor).take(MOST_ASKED_BEFORE_KEEPERS).chain(keepers).chain(companions(actor));
+    let beside_one = in_turn.find_map(|companion| place_beside(search, actor.other(companion)));
+    drop(in_turn);
     if let Some((slot, keeper)) = beside_one {
         if let Some(keeper) = keeper {
             claims::release_one_for_chain(tables, keeper, 0);

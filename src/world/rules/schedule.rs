@@ -5,6 +5,7 @@ use crate::content::{Id, LocationId, NpcId};
 use crate::schedule::Occurrence;
 use crate::time::{DAY, NEVER, Time};
 use crate::world::api::view::Phase;
+use crate::world::fast_forward::may_forget;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::schedule::{agenda, is_gate_open, look_up, next_gate_change, schedule_of, traveller};
 use crate::world::queries::search::suits_step;
@@ -92,10 +93,10 @@ fn change_duty(tables: &mut Tables, id: NpcId, duty: Option<Duty>) {
         State::Travelling if duty.is_none_or(|duty| actor.npc.destination() == Some(duty.location)) => {
             tables.npcs.set_state(id, State::Undecided);
         }
-        State::DeferredSteps { .. }
-            if let Some(stops) = elsewhere.and_then(|there| travel::timetable(actor, there)) =>
+        _ if may_forget(actor)
+            && let Some(stops) = elsewhere.and_then(|there| travel::timetable(actor, there)) =>
         {
-            deferral::forget_steps(&mut tables.npcs, id);
+            deferral::forget(&mut tables.npcs, id);
             way_out = Some(stops);
         }
         _ => stop::stop_task(tables, id, "the block changed"),
@@ -111,7 +112,8 @@ fn change_duty(tables: &mut Tables, id: NpcId, duty: Option<Duty>) {
         npc.set_beside(None);
     }
     report::body(tables, id, BodyChange::ActivityEnded);
-    carry_claim_over(tables, id, duty.is_some() && elsewhere.is_none());
+    // Stopping a journey that had only just begun has put the NPC back where it was.
+    carry_claim_over(tables, id, duty.is_some_and(|duty| tables.npcs[id].is_at(duty.location)));
     pursue(tables, id);
 }
 

@@ -80,19 +80,21 @@ impl Clock {
     #[inline]
     pub fn set_review(&mut self, npc: NpcId, time: Time) {
         if std::mem::replace(&mut self.alarms[npc.0 as usize].review_at, time) != time {
-            self.timers.set(time, npc);
+            self.wake_at(npc, time);
         }
     }
 
     #[inline]
     pub fn set_end(&mut self, npc: NpcId, time: Time) {
         self.alarms[npc.0 as usize].ends_at = time;
-        self.timers.set(time, npc);
+        self.wake_at(npc, time);
     }
 
-    /// Wakes the NPC once more, for an order's deadline or a look at its target.
+    /// Wakes the NPC once more, for an order's deadline or a look at its target. A time that has passed counts
+    /// as now, so that it takes its place in NPC order.
+    #[inline]
     pub fn wake_at(&mut self, npc: NpcId, time: Time) {
-        self.timers.set(time, npc);
+        self.timers.set(time.max(self.now), npc);
     }
 
     #[inline]
@@ -113,8 +115,8 @@ impl Clock {
     pub fn drop_stale_timers(&mut self) {
         self.timers = Timers::new(self.alarms.len());
         for (alarms, npc) in self.alarms.iter().zip((0..).map(NpcId)) {
-            self.timers.set(alarms.ends_at, npc);
-            self.timers.set(alarms.review_at, npc);
+            self.timers.set(alarms.ends_at.max(self.now), npc);
+            self.timers.set(alarms.review_at.max(self.now), npc);
         }
     }
 

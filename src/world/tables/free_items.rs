@@ -3,7 +3,7 @@
 //! A shelf lists the items of one location that match one query. It is made when it is first asked for, and changes no
 //! answer.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::{Mutex, PoisonError};
 
 use rstar::RTree;
@@ -30,6 +30,8 @@ pub struct Shelves {
     query: ItemQuery,
     zone: Option<ZoneDef>,
     outside_the_zone: BTreeSet<ItemId>,
+    /// Their slots are filed by their own points, which may be far from the item's.
+    with_listed_seats: BTreeSet<ItemId>,
     by_owner: BTreeMap<Option<Owner>, Shelf>,
     /// How each item is filed, so that it can be taken out again.
     entries: FxHashMap<ItemId, Entry>,
@@ -39,7 +41,7 @@ pub struct Shelves {
 struct Shelf {
     all: BTreeSet<ItemId>,
     /// Those with a free slot, sorted.
-    free: Vec<Order>,
+    free: VecDeque<Order>,
     /// Where the free slots are: ordinary ones, then control points.
     spots: [Spots; 2],
 }
@@ -95,6 +97,7 @@ impl Shelves {
             query,
             zone,
             outside_the_zone: BTreeSet::new(),
+            with_listed_seats: BTreeSet::new(),
             by_owner: BTreeMap::new(),
             entries: FxHashMap::default(),
         }
@@ -136,10 +139,14 @@ impl Shelves {
         list
     }
 
+    pub fn with_listed_seats(&self) -> impl Iterator<Item = ItemId> {
+        self.with_listed_seats.iter().copied()
+    }
+
     /// Of these owners' items that have a free slot, and `others`: the one that is this share of the way through them.
-    pub fn pick(&self, owners: &[Option<Owner>], others: &[Order], share: f64) -> Option<ItemId> {
+    pub fn pick(&self, owners: &[Option<Owner>], others: &VecDeque<Order>, share: f64) -> Option<ItemId> {
         let shelves = owners.iter().filter_map(|owner| self.by_owner.get(owner));
-        let lists: Vec<&[Order]> = shelves.map(|shelf| &shelf.free[..]).chain([others]).collect();
+        let lists: Vec<_> = shelves.map(|shelf| &shelf.free).chain([others]).collect();
         let count_before =
             |order: &Order| lists.iter().map(|list| list.partition_point(|it| it < order)).sum::<usize>();
         let wanted = (share * lists.iter().map(|list| list.len()).sum::<usize>() as f64) as usize;
@@ -155,6 +162,11 @@ impl Shelves {
             self.outside_the_zone.insert(item);
         } else {
             self.outside_the_zone.remove(&item);
+        }
+        if entry.is_some() && items.get(item).seat(0).is_some() {
+            self.with_listed_seats.insert(item);
+        } else {
+            self.with_listed_seats.remove(&item);
         }
         if self.entries.get(&item) == entry.as_ref() {
             return;

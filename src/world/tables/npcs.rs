@@ -8,6 +8,7 @@ use super::rows::Rows;
 use super::state::State;
 use crate::content::{self, Content, NpcId};
 use crate::time::Time;
+use crate::work::count_a_row;
 
 pub struct Npcs {
     definitions: Rows<NpcId, content::Npc>,
@@ -154,6 +155,7 @@ impl Index<NpcId> for Npcs {
 
     #[inline]
     fn index(&self, id: NpcId) -> &Npc {
+        count_a_row();
         &self.rows[id.0 as usize]
     }
 }

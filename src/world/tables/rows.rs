@@ -9,6 +9,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use crate::content::{Id, Key, Table, normalised};
+use crate::work::count_a_row;
 
 pub struct Rows<K, T> {
     authored: Arc<Table<K, T>>,
@@ -25,6 +26,7 @@ impl<K: Key + Ord, T> Rows<K, T> {
 
     #[inline]
     pub fn get(&self, key: K) -> Option<&T> {
+        count_a_row();
         self.authored.get(key).or_else(|| Some(&self.added.get(&key)?.1))
     }
 
@@ -90,6 +92,7 @@ impl<K: Key + Ord, T> Index<K> for Rows<K, T> {
 
     #[inline]
     fn index(&self, key: K) -> &T {
+        count_a_row();
         self.authored.get(key).unwrap_or_else(|| &self.added[&key].1)
     }
 }

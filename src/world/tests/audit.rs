@@ -24,8 +24,12 @@ pub fn turn_on() {
     IS_WANTED.set(true);
 }
 
+pub fn is_on() -> bool {
+    IS_WANTED.get()
+}
+
 pub fn if_wanted(tables: &Tables) {
-    if IS_WANTED.get() {
+    if is_on() {
         after_every_event(tables);
     }
 }

@@ -5,7 +5,10 @@ mod chains;
 #[cfg(feature = "service")]
 mod contracts;
 mod cost;
+mod errors;
 mod fake_game;
+mod growth;
+mod growth_cases;
 mod play;
 mod promised_values;
 mod promises;

@@ -5,8 +5,10 @@ use serde_json::Value;
 use super::compare::Difference;
 use super::content::Edit;
 use super::history::{Load, Past};
+use super::incidents::moment_of;
 use super::protocol::{list, text};
 use super::recording::Call;
+use crate::support::number;
 
 pub struct Correction {
     pub name: &'static str,
@@ -20,9 +22,23 @@ pub struct Correction {
 pub struct Case<'a> {
     /// With the request and the release's reply.
     pub call: &'a Call,
+    /// The work tree's.
+    pub reply: &'a Value,
     pub difference: &'a Difference,
     /// Of the call's world, with this call in it.
     pub past: &'a Past,
+}
+
+impl Case<'_> {
+    /// The release's and the work tree's entry of this list, if the difference is in one. Else both are null.
+    fn entries(&self, list: &str) -> [&Value; 2] {
+        let index = self.index_in(list);
+        [&self.call.reply, self.reply].map(|reply| index.map_or(&Value::Null, |index| &reply[list][index]))
+    }
+
+    fn index_in(&self, list: &str) -> Option<usize> {
+        self.difference.path.strip_prefix(&format!("/{list}/"))?.split('/').next()?.parse().ok()
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -93,6 +109,98 @@ pub const CORRECTIONS: &[Correction] = &[
                 && kept.map(|it| [&it["field"], &it["reason"]]).eq(is.iter().map(|it| [&it["field"], &it["reason"]]))
         },
         effect: Effect::PassOver,
+    },
+    Correction {
+        name: "a removed added item is ignored",
+        reason: "the release rejected an input that named one, though it ignored the same for an authored item",
+        applies: |case| {
+            let Some(index) = case.index_in("results") else { return false };
+            let mut bodies = case.call.request["inputs"][index].as_object().unwrap().values();
+            case.entries("results").map(|it| text(&it["outcome"]))
+                == ["INPUT_OUTCOME_REJECTED", "INPUT_OUTCOME_IGNORED"]
+                && bodies.any(|body| case.past.incidents.removed_items.contains(text(&body["itemId"])))
+        },
+        effect: Effect::PassOver,
+    },
+    Correction {
+        name: "temporary values nest",
+        reason: "when an `until` ended inside a longer one, the release forgot the longer one's value",
+        applies: |case| case.past.incidents.has_uncovered_a_value,
+        effect: Effect::Part,
+    },
+    Correction {
+        name: "a retry outlasts a time-out",
+        reason: "the release never tried again if a dismount timed out in the second of the retry",
+        applies: |case| {
+            let ([_, command], [npc, _]) = (case.entries("commands"), case.entries("npcs"));
+            let time_outs = &case.past.incidents.dismounts_timed_out;
+            let is_since_its_failure =
+                |(id, time): &(String, i64)| npc["id"] == **id && *time > number(&npc["lastFailure"]["time"]);
+            time_outs.contains(&moment_of(command))
+                || (npc["doing"]["state"] == "NPC_STATE_RETRYING" && time_outs.iter().any(is_since_its_failure))
+        },
+        effect: Effect::Part,
+    },
+    Correction {
+        name: "a held clock stops nothing",
+        reason: "within one second the release began no second lap, and switched a branch only once, whatever the game said",
+        applies: |case| {
+            let (command, incidents) = (case.entries("commands")[1], &case.past.incidents);
+            let is_an_order = ["perform", "navigate", "cancel"].iter().any(|kind| command[kind].is_object());
+            (is_an_order && incidents.seconds_held.contains(&number(&command["time"])))
+                || (case.difference.path.ends_with("/chainId") && incidents.seconds_held.contains(&incidents.now))
+        },
+        effect: Effect::Part,
+    },
+    Correction {
+        name: "every new partner is faced",
+        reason: "the release sent no `face` to a body when only its partner had changed, until something else happened to it",
+        applies: |case| {
+            let [was, is] = case.entries("commands");
+            is["face"].is_object() && !(was["face"].is_object() && moment_of(was) == moment_of(is))
+        },
+        effect: Effect::Part,
+    },
+    Correction {
+        name: "no activity begins on the way out",
+        reason: "the release could send `begin_activity` after the `navigate` that led away from it",
+        applies: |case| {
+            let [was, _] = case.entries("commands");
+            was["beginActivity"].is_object() && case.past.incidents.journeys_ordered.contains(&moment_of(was))
+        },
+        effect: Effect::Part,
+    },
+    Correction {
+        name: "a failed journey backs off",
+        reason: "the release tried again after one second, for the sake of a `distance_check` that was no longer running",
+        applies: |case| {
+            let [was, _] = case.entries("commands");
+            let (npc, time) = moment_of(was);
+            case.past.incidents.journeys_failed.contains(&(npc, time - 1))
+        },
+        effect: Effect::Part,
+    },
+    Correction {
+        name: "a load remembers who meets whom",
+        reason: "in the second of a load, the release chose seats as though those who sat already had no guests",
+        applies: |case| {
+            let is_meeting = |npc: &Value| npc["doing"]["block"]["withNpcIds"].is_array() || npc["company"].is_object();
+            case.past.loads.last().is_some_and(|load| load.time == case.past.incidents.now)
+                && case.entries("npcs").into_iter().any(is_meeting)
+        },
+        effect: Effect::Part,
+    },
+    Correction {
+        name: "a moved item restarts only those at it",
+        reason: "the release also restarted a holder who had since walked off on a patrol",
+        applies: |case| {
+            let [was, is] = case.entries("commands");
+            let item = text(&was["activityChanged"]["itemId"]).to_owned();
+            !item.is_empty()
+                && case.past.incidents.items_moved.contains(&(item, number(&was["time"])))
+                && moment_of(was) != moment_of(is)
+        },
+        effect: Effect::Part,
     },
 ];
 

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use super::content::{Content, Edit};
+use super::incidents::Incidents;
 use super::protocol::list;
 use super::recording::Call;
 use crate::support::number;
@@ -15,6 +16,7 @@ pub struct Past {
     /// The edits that it adopted while it ran.
     pub adopted: Vec<Rc<Edit>>,
     pub loads: Vec<Load>,
+    pub incidents: Incidents,
     /// A correction has parted the two servers' worlds. Calls go on, but are not compared until the world is deleted.
     pub has_parted: bool,
     revision: i64,
@@ -26,6 +28,7 @@ pub struct Load {
     pub edits: Vec<Rc<Edit>>,
     /// Whether the release placed some NPC by its schedule.
     pub has_placed: bool,
+    pub time: i64,
 }
 
 impl Load {
@@ -72,6 +75,7 @@ impl History {
             "LoadWorld" => past = Past { has_parted: past.has_parted, ..self.after_load(call) },
             _ => {}
         }
+        past.incidents.follow(call);
         if call.method == "DeleteWorld" {
             self.worlds.remove(call.world());
         } else if !call.world().is_empty() && !call.is_a_trial() {
@@ -94,11 +98,13 @@ impl History {
     fn after_load(&self, call: &Call) -> Past {
         let save = call.loads.unwrap();
         let saved = &self.saves[&save.call];
-        let mut past = if save.is_the_releases || saved.has_parted { Past::default() } else { saved.clone() };
+        let afresh = || Past { incidents: saved.incidents.in_a_save(), ..Past::default() };
+        let mut past = if save.is_the_releases || saved.has_parted { afresh() } else { saved.clone() };
         past.revision = number(&call.reply["world"]["contentRevision"]);
         past.loads.push(Load {
             edits: self.edits_between(saved.revision, past.revision),
             has_placed: list(&call.reply["changes"]).iter().any(|change| change["fate"] == "SAVE_FATE_PLACED"),
+            time: number(&call.reply["world"]["time"]),
         });
         past
     }

@@ -11,6 +11,7 @@ mod corrections;
 mod fixtures;
 mod games;
 mod history;
+mod incidents;
 mod protocol;
 mod recording;
 mod release;

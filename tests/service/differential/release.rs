@@ -11,19 +11,27 @@ pub fn binary() -> io::Result<PathBuf> {
     if let Some(named) = env::var_os("TOWNCLOCK_RELEASE") {
         return std::path::absolute(named);
     }
-    let repository = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let target = repository.join(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()));
-    let folder = target.join("releases").join(COMMIT);
+    let folder = source()?;
     let binary = folder.join(format!("target/release/townclock{}", env::consts::EXE_SUFFIX));
     if !binary.exists() {
-        fs::create_dir_all(&folder)?;
-        let archive = folder.join("source.tar");
-        run(Command::new("git").args(["archive", COMMIT, "--output"]).arg(&archive).current_dir(repository))?;
-        run(Command::new("tar").args(["-xf", "source.tar"]).current_dir(&folder))?;
         let build = ["build", "--release", "--locked", "--target-dir", "target"];
         run(Command::new(env!("CARGO")).args(build).current_dir(&folder))?;
     }
     Ok(binary)
+}
+
+/// The folder under `target/releases/` that has the release's files, which are taken from git if need be.
+pub fn source() -> io::Result<PathBuf> {
+    let repository = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let target = repository.join(env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()));
+    let folder = target.join("releases").join(COMMIT);
+    if !folder.join("Cargo.toml").exists() {
+        fs::create_dir_all(&folder)?;
+        let archive = folder.join("source.tar");
+        run(Command::new("git").args(["archive", COMMIT, "--output"]).arg(&archive).current_dir(repository))?;
+        run(Command::new("tar").args(["-xf", "source.tar"]).current_dir(&folder))?;
+    }
+    Ok(folder)
 }
 
 fn run(command: &mut Command) -> io::Result<()> {

@@ -1,0 +1,39 @@
+//! Ten times the job is about ten times the work, counted in rows that are looked at.
+
+use super::growth_cases::{CASES, CROWD, Call, GRID, Game};
+use crate::town::{BenchWorld, Town};
+use crate::work::rows_counted;
+
+fn rows_for<T>(work: impl FnOnce() -> T) -> u64 {
+    let before = rows_counted();
+    work();
+    rows_counted() - before
+}
+
+fn rows_of_the_measured_calls(game: Game) -> u64 {
+    let mut world = BenchWorld::new(&Town::from_json("growth.json", game.town.to_string()).unwrap(), 0);
+    let play = |world: &mut BenchWorld, calls: &[Call]| calls.iter().for_each(|it| world.advance(it.0, &it.1));
+    play(&mut world, &game.setting_up);
+    let begun_before = world.activities_begun();
+    let rows = rows_for(|| play(&mut world, &game.measured));
+    assert!(world.activities_begun() - begun_before >= game.activities as u64);
+    rows
+}
+
+#[test]
+fn ten_times_the_size_is_at_most_fifteen_times_the_work() {
+    for case in CASES {
+        // The smaller has to be crowded too, or the larger would get off lightly.
+        let (size, most) = if case.name == GRID { (400, 45) } else { (case.size.min(100), 15) };
+        let size = if case.name == CROWD { 350 } else { size };
+        let [small, large] = [size, 10 * size].map(|size| rows_of_the_measured_calls((case.make)(size)));
+        assert!(small > 0 && large <= most * small, "{}: {small} rows, then {large}", case.name);
+    }
+}
+
+#[test]
+fn checking_a_crowd_grows_no_faster_than_its_day() {
+    let make = CASES.iter().find(|case| case.name == CROWD).unwrap().make;
+    let [small, large] = [40, 400].map(|size| rows_for(|| BenchWorld::check(&make(size).town.to_string())));
+    assert!(small > 0 && large <= 15 * small, "{small} rows, then {large}");
+}
