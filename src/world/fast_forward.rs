@@ -46,6 +46,7 @@ pub fn may_defer_loop(actor: Actor) -> bool {
     let (variables, actions) = (actor.npc.variables(), cursor::actions_at(actor, task.cursor));
     let scene = |(action, index)| Scene { actor, cursor: Cursor { action: index, ..task.cursor }, action };
     let is_for_this_lap = |(_, depth): &(_, usize)| *depth >= variables.branches.len();
+    let will_take_time = task.cursor.action == 0 || task.lap_since < actor.now();
     actions.iter().zip(0..).all(|it| reach(&scene(it)) != Reach::Shared)
         && task.cursor.chain == cursor::repeating_chain(actor)
         && cursor::fallback_depth(actor).is_none()
@@ -54,7 +55,7 @@ pub fn may_defer_loop(actor: Actor) -> bool {
         // An interrupt's item takes the site with it when it is moved.
         && actor.interrupt().is_none_or(|it| !matches!(it.target, Some(InterruptTarget::Item(_))))
         && distance_check::are_all_targets_elsewhere(actor)
-        && (is_a_sure_loop(actor) || Projection::of(actor, task.clone()).settles())
+        && ((will_take_time && is_a_sure_loop(actor)) || Projection::of(actor, task.clone()).settles())
 }
 
 /// Whether the NPC is deferred, and would leave nothing behind but its position and its seat. If it leaves the location,
@@ -68,7 +69,7 @@ pub fn may_forget(actor: Actor) -> bool {
     }
 }
 
-/// Whether the block's chain cannot fail, and each of its laps takes time.
+/// Whether the block's chain cannot fail, and each whole lap of it takes time.
 fn is_a_sure_loop(actor: Actor) -> bool {
     let (cursor, is_there) = (actor.npc.cursor(), actor.npc.duty().is_some_and(|duty| actor.npc.is_at(duty.location)));
     let actions = cursor::actions_at(actor, cursor);

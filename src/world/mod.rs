@@ -1,6 +1,6 @@
 //! A living town. The world sleeps until its next event; time and inputs go in, and commands come out.
 //!
-//! Each module imports only from those above it in this list. A test holds them to having no cycle.
+//! Each module imports only from those above it in this list, and a test holds them to that.
 
 mod api;
 mod geometry;
@@ -218,7 +218,7 @@ impl World {
     }
 
     pub fn require_npc(&self, name: &str) -> Result<NpcId, Box<Problem>> {
-        self.content().npcs.names.require(name, "/npc_id")
+        self.tables.npcs.require(name)
     }
 
     /// None for a name that is new to content which takes locations as they come.

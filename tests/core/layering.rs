@@ -140,3 +140,12 @@ fn a_type_of_the_world_has_its_methods_in_its_own_file() {
         }
     }
 }
+
+#[test]
+fn a_part_of_the_world_imports_only_from_those_declared_before_it() {
+    let modules = modules_of_the_world();
+    let rank = |module: &Module| modules[&Vec::new()].find(&format!("\nmod {};", module[0])).unwrap();
+    for (module, named) in imports(&modules).into_iter().filter(|(module, _)| !module.is_empty()) {
+        named.iter().for_each(|other| assert!(rank(other) <= rank(&module), "{module:?} imports {other:?}"));
+    }
+}

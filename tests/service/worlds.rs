@@ -263,3 +263,26 @@ fn a_migration_reaches_a_running_world_at_its_next_advance_unless_it_is_pinned()
         "REVISION_NOT_FOUND"
     );
 }
+
+#[test]
+fn under_a_held_clock_random_choices_still_vary() {
+    let item = |index: i64| json!({"id": format!("i{index}"), "location": "yard", "position": [index * 5, 9]});
+    let block = json!({"start": "00:00", "end": "24:00", "activity": "idle", "location": "yard", "chain": "c"});
+    let town = json!({
+        "items": Value::from_iter((0..9).map(item)),
+        "chains": [{"id": "c", "actions": [{"action": "locate_random", "endpoint": {"duration_seconds": 60}}]}],
+        "schedules": [{"id": "s", "blocks": [block]}],
+        "npcs": [{"id": "ada", "schedule": "s"}],
+    });
+    let project = Project::new(&[("town.json", &town.to_string())]);
+    let server = project.serve();
+    server.call("CreateWorld", json!({"worldId": "w"})).unwrap();
+    let (mut input, mut items) = (json!({"embody": {"npcId": "ada"}}), std::collections::BTreeSet::new());
+    for _ in 0..40 {
+        let reply = server.call("Advance", json!({"worldId": "w", "inputs": [input]})).unwrap();
+        let order = reply["commands"].as_array().unwrap().last().unwrap();
+        items.insert(order["perform"]["itemId"].as_str().unwrap().to_owned());
+        input = json!({"report": {"npcId": "ada", "sequence": order["sequence"]}});
+    }
+    assert!(items.len() > 4, "{items:?}");
+}

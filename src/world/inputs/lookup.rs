@@ -36,7 +36,7 @@ pub fn require_future(now: Time, time: Option<Time>) -> Applied {
 }
 
 pub fn npc(tables: &Tables, name: &str) -> Result<NpcId, Outcome> {
-    Ok(tables.content.npcs.names.require(name, "/npc_id")?)
+    Ok(tables.npcs.require(name)?)
 }
 
 pub fn npcs(tables: &Tables, names: &[Id]) -> Result<Vec<NpcId>, Outcome> {
@@ -52,7 +52,7 @@ pub fn item(tables: &Tables, name: &str) -> Result<ItemId, Outcome> {
     match tables.items.find(name) {
         Some(item) => Ok(item),
         None if tables.items.was_removed(name) => Err(Ignored::ItemRemoved.into()),
-        None => Ok(tables.content.items.names.require(name, "/item_id")?),
+        None => Ok(tables.items.rows().require(name, "/item_id")?),
     }
 }
 

@@ -66,7 +66,10 @@ impl<'a> Scene<'a> {
 
     /// From 0 up to 1. Each `which` is another draw.
     pub fn draw(&self, which: u64) -> f64 {
-        let occasion = [self.actor.now() as u64, self.cursor.action.into(), which];
+        // Any game may report a walk and its endpoint in one second. With more, the clock is being held, and the time
+        // alone would give the same draws for ever.
+        let held = u64::from(self.actor.npc.early_reports_at(self.actor.now()).saturating_sub(2));
+        let occasion = [self.actor.now() as u64, held << 32 | u64::from(self.cursor.action), which];
         random::share(self.actor.tables.settings.seed, self.actor.name(), occasion)
     }
 

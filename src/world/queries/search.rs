@@ -95,7 +95,13 @@ impl<'a> Search<'a> {
     pub fn has_better_than(&self, slot: Slot) -> bool {
         let worth = |slot| Rank { is_not_held_yet: false, ..self.rank(slot) };
         let is_better = |item| self.try_item(item).is_ok_and(|other| worth(other) < worth(slot));
-        if self.is_crowded() { self.shortlist().into_iter().any(is_better) } else { self.everything().any(is_better) }
+        if !self.is_crowded() {
+            return self.everything().any(is_better);
+        }
+        let has_better = self.shortlist().into_iter().any(is_better);
+        #[cfg(test)]
+        assert!(!audit::is_on() || has_better == self.everything().any(is_better));
+        has_better
     }
 
     /// The best slot of each item that will do.

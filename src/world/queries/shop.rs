@@ -9,10 +9,9 @@ use crate::world::tables::{Items, Purchase, Whereabouts};
 /// The table that the action names, else those with the tag.
 pub fn tables_in<'a>(scene: &Scene<'a>, location: LocationId, tag: &'a str) -> impl Iterator<Item = ItemId> + use<'a> {
     let (items, named) = (&scene.actor.tables.items, &scene.action.table);
-    items.lying_in(location).filter(move |item| match named {
-        Some(name) => name.as_str() == items.rows().name(*item),
-        None => items.get(*item).has_tag(tag),
-    })
+    let by_name = named.as_ref().and_then(|name| items.find(name)).filter(|it| items.lies_at(*it) == Some(location));
+    let by_tag = named.is_none().then(|| items.lying_in(location).filter(move |item| items.get(*item).has_tag(tag)));
+    by_name.into_iter().chain(by_tag.into_iter().flatten())
 }
 
 /// None where the game owns the shop's goods.

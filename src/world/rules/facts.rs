@@ -64,14 +64,19 @@ fn readers(tables: &Tables, fact: FactId, before: FactValue) -> Vec<NpcId> {
     // A schedule may say something else to one who has facts of its own.
     let follows_one =
         |npc: &NpcId| schedule_of(Actor::of(tables, *npc)).is_some_and(|it| schedules.binary_search(&it).is_ok());
-    let with_facts =
-        (!schedules.is_empty()).then(|| tables.facts.npcs().chain(indexes.npcs_with_facts.iter().copied()));
-    let reassigned = tables.assignments.range(..).map(|(npc, _)| npc);
+    let has_facts = |npc: &NpcId| !tables.facts.of(*npc).is_empty() || !tables.npcs.definition(*npc).facts().is_empty();
+    let all_followers = || schedules.iter().flat_map(|schedule| indexes.followers.get(schedule.0)).copied();
+    let all_with_facts = || tables.facts.npcs().chain(indexes.npcs_with_facts.iter().copied());
+    // Either list has them all, and the walk ends with the shorter.
+    let shorter = all_followers().zip(all_with_facts()).flat_map(|(follower, other)| [follower, other]);
+    let with_facts = shorter.filter(has_facts).filter(follows_one);
+    let is_read = !schedules.is_empty() || indexes.read_by_hours.contains(&fact);
+    let reassigned = tables.assignments.range(..).take_while(|_| is_read).map(|(npc, _)| npc);
     let reassigned = reassigned.filter(|npc| indexes.read_by_hours.contains(&fact) || follows_one(npc));
     let stranded = indexes.read_by_links.contains(&fact).then(|| tables.npcs.stranded());
 
     let all = (followers.chain(indexes.visitors_reading.get(fact.0)).copied())
-        .chain(with_facts.into_iter().flatten().filter(follows_one))
+        .chain(with_facts)
         .chain(reassigned)
         .chain(stranded.into_iter().flatten());
     all.filter(|npc| !tables.facts.of(*npc).iter().any(|(own, _)| *own == fact)).collect()

@@ -32,5 +32,6 @@ pub mod schedule;
 // What wakes an NPC.
 pub mod facts;
 pub mod orders;
-pub mod reactions;
 pub mod targets;
+
+pub mod reactions;

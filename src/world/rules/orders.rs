@@ -20,7 +20,9 @@ pub fn done(tables: &mut Tables, id: NpcId) {
     // What should have taken time counts as having done so, even if the game holds its clock still.
     let now = tables.now();
     if tables.clock.ends_at(id) > now {
-        tables.npcs.edit(id).edit_task(|task| task.lap_since = task.lap_since.min(now - 1));
+        let npc = tables.npcs.edit(id);
+        npc.edit_task(|task| task.lap_since = task.lap_since.min(now - 1));
+        npc.set_early_reports(now, npc.early_reports_at(now).wrapping_add(1));
         allow_switching(&mut tables.npcs, id);
     }
     schedule::finish_stage(tables, id);

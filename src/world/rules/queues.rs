@@ -12,6 +12,9 @@ use crate::world::queries::search::Search;
 use crate::world::queries::walk;
 use crate::world::tables::{State, Tables, Ticket, Waiter};
 
+/// A larger crowd of trackers looks once, when all the freed items have been offered.
+const MOST_ALERTED_FOR_EACH_ITEM: usize = 16;
+
 /// The search of the action that lacked an item, if one did.
 pub fn lacking_search(actor: Actor) -> Option<Search> {
     let scene = Scene::at(actor, actor.npc.variables().lacking?)?;
@@ -35,7 +38,16 @@ pub fn join_with(tables: &mut Tables, id: NpcId, ticket: Ticket, waiter: Waiter)
 pub fn offer_freed(tables: &mut Tables, item: ItemId) {
     if let Some(location) = tables.items.lies_at(item) {
         serve(tables, location, item);
-        alert_trackers(tables, location);
+        if tables.queues.trackers(location).nth(MOST_ALERTED_FOR_EACH_ITEM).is_some() {
+            tables.queues.alert_later(location);
+        } else {
+            alert_trackers(tables, location);
+        }
+    }
+    if !tables.queues.is_any_freed() {
+        while let Some(location) = tables.queues.next_to_alert() {
+            alert_trackers(tables, location);
+        }
     }
 }
 
@@ -92,7 +104,8 @@ pub fn dismiss_the_hopeless(tables: &mut Tables, location: LocationId, gone: Opt
     hopeless.into_iter().for_each(|npc| stop::choose_again(tables, npc, "what it waited for is gone"));
 }
 
-/// Those whose action has `update_each_loop` choose again, and start over if the choice differs.
+/// A tracker is on its way to an item, in an action with `update_each_loop`. It starts over if it would now choose
+/// another.
 fn alert_trackers(tables: &mut Tables, location: LocationId) {
     let trackers = tables.queues.trackers(location);
     for id in trackers.filter(|npc| would_aim_elsewhere(Actor::of(tables, *npc))).collect::<Vec<_>>() {

@@ -96,6 +96,7 @@ fn change_duty(tables: &mut Tables, id: NpcId, duty: Option<Duty>) {
         _ if may_forget(actor)
             && let Some(stops) = elsewhere.and_then(|there| travel::timetable(actor, there)) =>
         {
+            report::change_of_company(tables, id);
             deferral::forget(&mut tables.npcs, id);
             way_out = Some(stops);
         }

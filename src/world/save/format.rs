@@ -357,6 +357,16 @@ pub struct Npc {
     /// Only in a snapshot.
     #[prost(message, optional, tag = "33")]
     pub body: Option<Body>,
+    #[prost(message, optional, tag = "34")]
+    pub early_reports: Option<EarlyReports>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct EarlyReports {
+    #[prost(sint64, tag = "1")]
+    pub time: i64,
+    #[prost(uint32, tag = "2")]
+    pub count: u32,
 }
 
 #[derive(Clone, Message)]

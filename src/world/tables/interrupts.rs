@@ -37,7 +37,33 @@ pub struct Interrupts {
     by_item: BTreeMap<ItemId, BTreeSet<Id>>,
     deadlines: BTreeSet<(Time, Id)>,
     /// Interrupts with the same group of marks share them.
-    taken_marks: BTreeMap<InterruptTarget, BTreeSet<usize>>,
+    taken_marks: BTreeMap<InterruptTarget, TakenMarks>,
+}
+
+/// Runs of taken marks, each from its first to the first that is free again. No two runs touch.
+#[derive(Default)]
+struct TakenMarks(BTreeMap<usize, usize>);
+
+impl TakenMarks {
+    /// The first that is free from this one on.
+    fn next_free(&self, mark: usize) -> usize {
+        self.0.range(..=mark).next_back().map_or(mark, |(_, end)| mark.max(*end))
+    }
+
+    fn take(&mut self, mark: usize) {
+        if self.next_free(mark) == mark {
+            let end = self.0.remove(&(mark + 1)).unwrap_or(mark + 1);
+            let run_before = self.0.range(..mark).next_back().filter(|(_, end)| **end == mark);
+            self.0.insert(run_before.map_or(mark, |(first, _)| *first), end);
+        }
+    }
+
+    fn free(&mut self, mark: usize) {
+        if let Some((&first, &end)) = self.0.range(..=mark).next_back().filter(|(_, end)| mark < **end) {
+            self.0.remove(&first);
+            self.0.extend([(first, mark), (mark + 1, end)].into_iter().filter(|(first, end)| first < end));
+        }
+    }
 }
 
 /// Takes a value out of its set, and the set out of the map if that empties it.
@@ -91,8 +117,9 @@ impl Interrupts {
     /// Those of a group's `count` marks that no interrupt holds.
     pub fn free_marks(&self, target: &InterruptTarget, count: usize) -> impl Iterator<Item = usize> {
         let taken = self.taken_marks.get(target);
-        let count = if taken.is_some_and(|taken| taken.len() >= count) { 0 } else { count };
-        (0..count).filter(move |mark| taken.is_none_or(|taken| !taken.contains(mark)))
+        let next_free = move |mark| taken.map_or(mark, |taken| taken.next_free(mark));
+        std::iter::successors(Some(next_free(0)), move |last| Some(next_free(last + 1)))
+            .take_while(move |it| *it < count)
     }
 
     #[inline]
@@ -121,7 +148,7 @@ impl Interrupts {
         match row.interrupt.target.clone().zip(mark) {
             Some((target, mark)) => {
                 row.without_a_mark.remove(&npc);
-                self.taken_marks.entry(target).or_default().insert(mark);
+                self.taken_marks.entry(target).or_default().take(mark);
             }
             None => _ = row.without_a_mark.insert(npc),
         }
@@ -133,8 +160,10 @@ impl Interrupts {
         let mark = row.members.remove(&npc)?;
         row.without_a_mark.remove(&npc);
         remove_from(&mut self.by_npc, &npc, &(row.interrupt.rank, name.clone()));
-        if let Some((target, mark)) = row.interrupt.target.as_ref().zip(mark) {
-            remove_from(&mut self.taken_marks, target, &mark);
+        if let Some((target, mark)) = row.interrupt.target.as_ref().zip(mark)
+            && let Some(taken) = self.taken_marks.get_mut(target)
+        {
+            taken.free(mark);
         }
         self.end_if_empty(name);
         mark

@@ -85,6 +85,8 @@ pub enum Source {
 struct Memory {
     last_failure: Option<Failure>,
     patrols: Vec<PatrolProgress>,
+    /// The last second in which the game reported an order done early, and how often it did.
+    early_reports: Option<(Time, u32)>,
 }
 
 static NO_VARIABLES: Variables = Variables { branches: Vec::new(), lacking: None, last_seen: None, purchase: None };
@@ -354,6 +356,18 @@ impl Npc {
 
     pub fn set_last_failure(&mut self, failure: Failure) {
         self.memory.get_or_insert_default().last_failure = Some(failure);
+    }
+
+    pub fn early_reports(&self) -> Option<(Time, u32)> {
+        self.memory.as_ref()?.early_reports
+    }
+
+    pub fn early_reports_at(&self, time: Time) -> u32 {
+        self.early_reports().filter(|(second, _)| *second == time).map_or(0, |(_, count)| count)
+    }
+
+    pub fn set_early_reports(&mut self, time: Time, count: u32) {
+        self.memory.get_or_insert_default().early_reports = Some((time, count));
     }
 
     pub fn patrols(&self) -> &[PatrolProgress] {

@@ -7,6 +7,7 @@ use super::npc::Npc;
 use super::rows::Rows;
 use super::state::State;
 use crate::content::{self, Content, NpcId};
+use crate::problem::Problem;
 use crate::time::Time;
 use crate::work::count_a_row;
 
@@ -60,6 +61,10 @@ impl Npcs {
 
     pub fn find(&self, name: &str) -> Option<NpcId> {
         self.definitions.find(name)
+    }
+
+    pub fn require(&self, name: &str) -> Result<NpcId, Box<Problem>> {
+        self.definitions.require(name, "/npc_id")
     }
 
     #[inline]

@@ -43,6 +43,8 @@ pub struct Queues {
     tracked_locations: FxHashMap<NpcId, LocationId>,
     /// The items that have come free in this second, and have not been offered yet.
     freed: BTreeSet<ItemId>,
+    /// Where an item has been offered, and the trackers have yet to look.
+    to_alert: BTreeSet<LocationId>,
 }
 
 impl Queues {
@@ -131,6 +133,18 @@ impl Queues {
     #[inline]
     pub fn next_freed(&mut self) -> Option<ItemId> {
         if self.freed.is_empty() { None } else { self.freed.pop_first() }
+    }
+
+    pub fn is_any_freed(&self) -> bool {
+        !self.freed.is_empty()
+    }
+
+    pub fn alert_later(&mut self, location: LocationId) {
+        self.to_alert.insert(location);
+    }
+
+    pub fn next_to_alert(&mut self) -> Option<LocationId> {
+        self.to_alert.pop_first()
     }
 
     pub fn forget_freed(&mut self) {

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use hashbrown::HashMap;
 
 use crate::content::{Id, Key, Table, normalised};
+use crate::problem::Problem;
 use crate::work::count_a_row;
 
 pub struct Rows<K, T> {
@@ -38,6 +39,11 @@ impl<K: Key + Ord, T> Rows<K, T> {
     /// An added row hides an authored one of the same name.
     pub fn find(&self, name: &str) -> Option<K> {
         self.added_by_name.get(normalised(name).as_ref()).copied().or_else(|| self.authored.names.find(name))
+    }
+
+    /// The problem suggests the nearest authored name.
+    pub fn require(&self, name: &str, pointer: &str) -> Result<K, Box<Problem>> {
+        self.find(name).map_or_else(|| self.authored.names.require(name, pointer), Ok)
     }
 
     /// In order, from `first` on.

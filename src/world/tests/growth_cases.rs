@@ -25,7 +25,7 @@ pub struct Game {
     pub activities: usize,
 }
 
-pub const CASES: [Case; 13] = [
+pub const CASES: [Case; 16] = [
     Case {
         name: "NPCs and as many seats in one location",
         size: 1000,
@@ -36,6 +36,9 @@ pub const CASES: [Case; 13] = [
     Case { name: "NPCs in a queue, and items that move past it", size: 100, make: queue_and_loot },
     Case { name: "guests of one meeting", size: 40, make: big_meeting },
     Case { name: "NPCs with an interrupt each", size: 1500, make: many_interrupts },
+    Case { name: "interrupts that share one group of marks", size: 1000, make: shared_marks },
+    Case { name: "NPCs who turn for a nearer seat", size: 100, make: trackers },
+    Case { name: "NPCs with a fact each, and changes of a fact that one reads", size: 500, make: unread_changes },
     Case { name: "blocks in a day", size: 48, make: many_blocks },
     Case { name: CROWD, size: 500, make: crowd_with_a_chain },
     Case { name: "NPCs who each pick up an item in one location", size: 500, make: gatherers },
@@ -130,6 +133,43 @@ fn many_interrupts(n: usize) -> Game {
     let interrupt = |index| json!({"interrupt": {"interrupt_id": format!("i{index}"), "npc_ids": [npc(index)]}});
     let measured = vec![(1, (0..n).map(interrupt).collect()), (2 * HOUR, Vec::new())];
     Game { measured, activities: n, ..a_day(hall(n, Vec::new(), meal()), n) }
+}
+
+fn shared_marks(n: usize) -> Game {
+    let mut game = many_interrupts(n);
+    let marks = Value::from_iter((0..n).map(|index| json!({"position": [index, 0]})));
+    game.town["locations"][1]["mark_groups"] = json!([{"id": "m", "marks": marks}]);
+    for input in &mut game.measured[0].1 {
+        input["interrupt"]["location_id"] = "hall".into();
+        input["interrupt"]["mark_group_id"] = "m".into();
+    }
+    game
+}
+
+/// The seats are all in one place, so that a larger crowd has no farther to walk.
+fn trackers(n: usize) -> Game {
+    let (mut items, mut walk) = (seats(n, 1), stay("locate", "Seat", HOUR));
+    items.iter_mut().for_each(|item| item["position"] = json!([30, 0]));
+    walk["update_each_loop"] = true.into();
+    let mut game = hall_with_a_chain(n, items, json!([walk, {"action": "location_entrance"}]));
+    game.town["schedules"][0]["jitter_minutes"] = 1.into();
+    game
+}
+
+fn unread_changes(n: usize) -> Game {
+    let mut game = passing_facts(n);
+    let mut dance = block("00:00", "24:00", "hall");
+    dance["when"] = json!({"facts": {"rain": false}});
+    for (section, entry) in [
+        ("facts", json!({"id": "rain", "default": false})),
+        ("schedules", json!({"id": "dancer", "blocks": [dance]})),
+        ("npcs", json!({"id": "dancer", "schedule": "dancer"})),
+    ] {
+        game.town[section].as_array_mut().unwrap().push(entry);
+    }
+    let change = |index: usize| json!({"set_fact": {"fact_id": "rain", "value": index.is_multiple_of(2).to_string()}});
+    let setting_up = vec![game.measured.remove(0)];
+    Game { setting_up, measured: vec![(2, (0..n).map(change).collect())], activities: 0, ..game }
 }
 
 fn many_blocks(n: usize) -> Game {

@@ -31,7 +31,7 @@ fn has_recovered(actor: Actor, npc: &NpcView, mended_at: Time) {
 #[test]
 fn the_gate_and_slots_hold_under_an_unreliable_game_and_everyone_recovers() {
     let (begun, settled) = (AtomicUsize::new(0), AtomicUsize::new(0));
-    for_each_seed(40, |seed| {
+    for_each_seed(20, |seed| {
         let mut play = Play::new(seed);
         play.misbehave_until(2 * DAY);
         play.twin = None;

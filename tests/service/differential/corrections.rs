@@ -143,12 +143,14 @@ pub const CORRECTIONS: &[Correction] = &[
     },
     Correction {
         name: "a held clock stops nothing",
-        reason: "within one second the release began no second lap, and switched a branch only once, whatever the game said",
+        reason: "within one second the release began no second lap, drew no new numbers, and switched a branch only once",
         applies: |case| {
             let (command, incidents) = (case.entries("commands")[1], &case.past.incidents);
-            let is_an_order = ["perform", "navigate", "cancel"].iter().any(|kind| command[kind].is_object());
-            (is_an_order && incidents.seconds_held.contains(&number(&command["time"])))
-                || (case.difference.path.ends_with("/chainId") && incidents.seconds_held.contains(&incidents.now))
+            let is_a_switch = text(&command["cancel"]["reason"]).starts_with("its target");
+            let is_an_order = command["perform"].is_object() || command["navigate"].is_object();
+            ((is_an_order || is_a_switch) && incidents.reports_at_once.contains(&moment_of(command)))
+                || (is_a_switch && incidents.moves_at_once.contains(&number(&command["time"])))
+                || (case.difference.path.ends_with("/chainId") && incidents.last_move == Some(incidents.now))
         },
         effect: Effect::Part,
     },

@@ -24,8 +24,11 @@ pub struct Incidents {
     pub journeys_failed: BTreeSet<Moment>,
     /// Each item that the game moved, and when.
     pub items_moved: BTreeSet<(String, i64)>,
-    /// The seconds in which a call ended, and the next one reported an order or moved something.
-    pub seconds_held: BTreeSet<i64>,
+    /// Each report that came in the second in which the last call ended.
+    pub reports_at_once: BTreeSet<Moment>,
+    /// The seconds in which a call ended, and the next one moved something.
+    pub moves_at_once: BTreeSet<i64>,
+    pub last_move: Option<i64>,
     /// A value with an `until` has ended on top of one that lasts longer.
     pub has_uncovered_a_value: bool,
     /// For each fact or schedule, and whose it is: when its temporary values end, the top one last.
@@ -72,8 +75,11 @@ impl Incidents {
     fn apply(&mut self, time: i64, input: &Value) {
         self.end_values_by(time);
         let Some((kind, body)) = input.as_object().unwrap().iter().find(|(_, body)| body.is_object()) else { return };
-        if time == self.now && ["report", "moved", "removeObject"].contains(&&**kind) {
-            self.seconds_held.insert(time);
+        if time == self.now && kind == "report" {
+            self.reports_at_once.insert((text(&body["npcId"]).to_owned(), time));
+        } else if ["moved", "removeObject"].contains(&&**kind) {
+            self.moves_at_once.extend((time == self.now).then_some(time));
+            self.last_move = Some(time);
         }
         match &**kind {
             "removeItem" => _ = self.removed_items.insert(text(&body["itemId"]).to_owned()),

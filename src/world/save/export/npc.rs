@@ -49,6 +49,7 @@ pub fn record(actor: Actor, body: Option<&Body>, describes_content: bool, refs: 
         ends_at: unless_never(actor.ends_at()),
         step_claim: actor.step_claim().map(|slot| refs.slot(slot)),
         gauges: tables.needs.gauges(id).iter().map(gauge).collect(),
+        early_reports: npc.early_reports().map(|(time, count)| format::EarlyReports { time, count }),
         setbacks: npc.setbacks().into(),
         failed_orders: npc.failed_orders().into(),
         is_tracking: tables.queues.is_tracking(id),

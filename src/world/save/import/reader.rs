@@ -164,6 +164,7 @@ impl Reader<'_> {
             self.main_chain = interrupt.chain;
             self.upset.loses_its_interrupt = interrupt.is_over;
         }
+        record.early_reports.iter().for_each(|it| npc.set_early_reports(it.time, it.count));
         npc.set_setbacks(small(record.setbacks)?);
         npc.set_failed_orders(small(record.failed_orders)?);
         if let Some(format::Failure { cause, action, detail, time }) = record.last_failure.take() {
