@@ -4,6 +4,7 @@
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
+use std::num::NonZeroU32;
 
 use rustc_hash::FxHashSet;
 
@@ -24,12 +25,28 @@ pub fn onward(cost: Cost, seconds: Time) -> Cost {
     (cost + (seconds << LEG_BITS) + 1).min(TIME_LIMIT << LEG_BITS)
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct Hop {
+    pub to: u32,
+    /// At the usual speed. None if the leg may be shut, or takes no time or over a century.
+    usual_seconds: Option<NonZeroU32>,
+}
+
+impl Hop {
+    #[inline]
+    pub fn usual_seconds(self) -> Option<Time> {
+        self.usual_seconds.map(|seconds| seconds.get().into())
+    }
+}
+
 #[derive(Debug)]
 pub struct CoreGraph {
     /// For each location that is one, its index.
     indexes: Vec<u32>,
     /// By index, each with the index of its end.
     legs: Groups<(u32, Leg)>,
+    /// The same legs in a fifth of the room, which a search of a large map mostly waits for.
+    hops: Vec<Hop>,
     /// That of most NPCs.
     usual_speed: f64,
     /// From each beacon with every link open: at the usual speed, and the same with no leg rounded up.
@@ -57,10 +74,16 @@ impl CoreGraph {
                 .map_or(content.default_speed(), |(bits, _)| f64::from_bits(bits)),
             has_fixed_times: inner().any(|leg| matches!(leg.length, Length::Seconds(1..))),
             indexes,
+            hops: Vec::new(),
             exact: Vec::new(),
             rounded_down: Vec::new(),
             landmarks: None,
         };
+        let hop = |(to, leg): &(u32, Leg)| {
+            let seconds = u32::try_from(leg.length.seconds(map.usual_speed, content.time_scale)).ok();
+            Hop { to: *to, usual_seconds: seconds.filter(|_| leg.gate.is_none()).and_then(NonZeroU32::new) }
+        };
+        map.hops = map.legs.all().iter().map(hop).collect();
         if count as usize >= FEWEST_FOR_BEACONS && !map.legs.all().is_empty() {
             map.light_beacons(count as usize, content.time_scale);
             map.landmarks = map.survey_landmarks(count as usize, content.time_scale);
@@ -123,13 +146,19 @@ impl CoreGraph {
         self.indexes.get(location.0 as usize).copied()
     }
 
-    pub fn leaving(&self, index: u32) -> &[(u32, Leg)] {
+    fn leaving(&self, index: u32) -> &[(u32, Leg)] {
         self.legs.get(index)
     }
 
-    /// The index of the first leg that `leaving` gives.
-    pub fn first_leg(&self, index: u32) -> u32 {
-        self.legs.start(index)
+    /// Those that leave a crossroads, each with the index of its leg.
+    #[inline]
+    pub fn hops(&self, index: u32) -> impl Iterator<Item = (Hop, u32)> {
+        let first = self.legs.start(index);
+        self.hops[first as usize..][..self.leaving(index).len()].iter().copied().zip(first..)
+    }
+
+    pub fn is_usual(&self, speed: f64) -> bool {
+        speed == self.usual_speed
     }
 
     pub fn leg(&self, leg: u32) -> &Leg {

@@ -27,7 +27,7 @@ mod tags;
 
 pub use activity::{Activities, Activity, ActivityKind, Chain, StepTemplate};
 pub use condition::{Condition, Failure, Hours, Situation};
-pub use core_graph::{CoreGraph, Cost, onward};
+pub use core_graph::{CoreGraph, Cost, Hop, onward};
 pub use directory::Directory;
 pub use fact::{Fact, FactTest, FactValue};
 pub use fingerprint::{Fingerprints, Fnv, item_shape, json_text};

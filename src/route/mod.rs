@@ -10,7 +10,6 @@ pub use cache::RouteCache;
 use crate::content::{Gate, Id, Leg, Length, LocationId, LocationInterner, Situation};
 use crate::problem::quoted;
 use crate::time::{Clock, TIME_LIMIT, Time, day_of};
-use crate::work::count_a_row;
 
 /// A way from one location to another.
 #[derive(Clone, Debug, Default)]
@@ -172,7 +171,6 @@ impl Traveller<'_> {
     }
 
     pub fn seconds(&self, leg: &Leg) -> Time {
-        count_a_row();
         leg.length.seconds(self.speed, self.situation.content.time_scale)
     }
 }

@@ -6,8 +6,9 @@ use std::collections::BinaryHeap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::content::{CoreGraph, Cost, Leg, LocationId, onward};
+use crate::content::{CoreGraph, Cost, Hop, Leg, LocationId, onward};
 use crate::time::Time;
+use crate::work::count_a_row;
 
 /// The best that is known to one crossroads.
 struct Way {
@@ -16,7 +17,7 @@ struct Way {
     came_by: Option<(u32, u32)>,
 }
 
-/// Between two locations that are on no dead-end branch. `seconds` gives none for a leg that cannot be taken.
+/// Between two locations that are on no dead-end branch. `seconds` gives none for a leg that is shut.
 /// Ties go to fewer legs, then to whichever is further along, then to earlier-listed locations.
 pub fn quickest(
     map: &CoreGraph,
@@ -26,16 +27,21 @@ pub fn quickest(
     seconds: impl Fn(&Leg) -> Option<Time>,
 ) -> Option<Vec<u32>> {
     let (from, to) = (map.index(from)?, map.index(to)?);
+    let seconds = |hop: Hop, leg| {
+        count_a_row();
+        hop.usual_seconds().filter(|_| map.is_usual(speed)).or_else(|| seconds(map.leg(leg)))
+    };
     let by_beacons = |here| map.least_cost(here, to, speed);
     let by_landmarks = |here| map.least_cost_by_landmarks(here, to, speed);
     if by_landmarks(from) <= by_beacons(from) {
-        return Search::new(map, from).first_way(to, by_beacons, |_, leg| seconds(leg));
+        return Search::new(map, from).first_way(to, by_beacons, seconds);
     }
     // Landmarks find the quickest routes. The beacons choose among those, as on any other map.
     let mut search = Search::new(map, from);
-    search.cover_every_quickest_way(to, by_landmarks, |_, leg| seconds(leg))?;
+    search.cover_every_quickest_way(to, by_landmarks, seconds)?;
     let Some(on_a_route) = search.crossroads_of_equal_routes(to) else { return Some(search.legs_to(to)) };
-    Search::new(map, from).first_way(to, by_beacons, |next, leg| on_a_route.contains(&next).then(|| seconds(leg))?)
+    Search::new(map, from)
+        .first_way(to, by_beacons, |hop, leg| on_a_route.contains(&hop.to).then(|| seconds(hop, leg))?)
 }
 
 struct Search<'a> {
@@ -49,7 +55,7 @@ struct Search<'a> {
 
 impl<'a> Search<'a> {
     fn new(map: &'a CoreGraph, from: u32) -> Self {
-        const USUAL_GROUND: usize = 64;
+        const USUAL_GROUND: usize = 200;
         let mut best = FxHashMap::with_capacity_and_hasher(USUAL_GROUND, Default::default());
         let mut frontier = BinaryHeap::with_capacity(USUAL_GROUND);
         best.insert(from, Way { cost: 0, came_by: None });
@@ -61,7 +67,7 @@ impl<'a> Search<'a> {
         mut self,
         to: u32,
         bound: impl Fn(u32) -> Cost,
-        seconds: impl Fn(u32, &Leg) -> Option<Time>,
+        seconds: impl Fn(Hop, u32) -> Option<Time>,
     ) -> Option<Vec<u32>> {
         loop {
             let (_, cost, Reverse(here)) = self.frontier.pop()?;
@@ -76,7 +82,7 @@ impl<'a> Search<'a> {
         &mut self,
         to: u32,
         bound: impl Fn(u32) -> Cost,
-        seconds: impl Fn(u32, &Leg) -> Option<Time>,
+        seconds: impl Fn(Hop, u32) -> Option<Time>,
     ) -> Option<Cost> {
         let mut quickest = None;
         while let Some((Reverse(least), cost, Reverse(here))) = self.frontier.pop() {
@@ -116,19 +122,19 @@ impl<'a> Search<'a> {
         here: u32,
         cost: Cost,
         bound: &impl Fn(u32) -> Cost,
-        seconds: &impl Fn(u32, &Leg) -> Option<Time>,
+        seconds: &impl Fn(Hop, u32) -> Option<Time>,
     ) {
         if cost > self.best[&here].cost {
             return;
         }
-        for ((next, leg), index) in self.map.leaving(here).iter().zip(self.map.first_leg(here)..) {
-            let Some(cost) = seconds(*next, leg).map(|seconds| onward(cost, seconds)) else { continue };
-            let known = self.best.entry(*next).or_insert(Way { cost: Cost::MAX, came_by: None });
+        for (hop @ Hop { to: next, .. }, index) in self.map.hops(here) {
+            let Some(cost) = seconds(hop, index).map(|seconds| onward(cost, seconds)) else { continue };
+            let known = self.best.entry(next).or_insert(Way { cost: Cost::MAX, came_by: None });
             if cost == known.cost {
-                self.ties.push((*next, cost, here));
+                self.ties.push((next, cost, here));
             } else if cost < known.cost {
                 *known = Way { cost, came_by: Some((here, index)) };
-                self.frontier.push((Reverse(cost + bound(*next)), cost, Reverse(*next)));
+                self.frontier.push((Reverse(cost + bound(next)), cost, Reverse(next)));
             }
         }
     }

@@ -59,10 +59,9 @@ pub fn failed(tables: &mut Tables, id: NpcId, sent_at: Time, finishes_the_stage:
         return schedule::finish_stage(tables, id);
     }
     tables.npcs.edit(id).set_failed_orders(failures);
-    // No progress is assumed of an order that failed.
-    if let Some(task) = tables.npcs[id].task() {
-        tables.clock.set_end(id, task.since);
-    }
+    // No progress is assumed of an order that failed: its walk has only just begun, and its journey stops where it was.
+    let now = tables.now();
+    tables.npcs.edit(id).edit_task(|task| task.since = now);
     travel::halt(tables, id, sent_at);
     if keeps_failing {
         record(tables, error);

@@ -90,11 +90,11 @@ impl Clock {
         self.wake_at(npc, time);
     }
 
-    /// Wakes the NPC once more, for an order's deadline or a look at its target. A time that has passed counts
-    /// as now, so that it takes its place in NPC order.
+    /// Wakes the NPC once more, for an order's deadline or a look at its target. A time that has passed goes
+    /// off before those of this second.
     #[inline]
     pub fn wake_at(&mut self, npc: NpcId, time: Time) {
-        self.timers.set(time.max(self.now), npc);
+        self.timers.set(time, npc);
     }
 
     #[inline]
@@ -115,8 +115,8 @@ impl Clock {
     pub fn drop_stale_timers(&mut self) {
         self.timers = Timers::new(self.alarms.len());
         for (alarms, npc) in self.alarms.iter().zip((0..).map(NpcId)) {
-            self.timers.set(alarms.ends_at.max(self.now), npc);
-            self.timers.set(alarms.review_at.max(self.now), npc);
+            self.timers.set(alarms.ends_at, npc);
+            self.timers.set(alarms.review_at, npc);
         }
     }
 

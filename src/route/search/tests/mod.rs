@@ -14,7 +14,12 @@ fn grid(seed: u64) -> Town {
     let link = |(from, to): (u32, u32)| {
         let draw = |which| share(seed, "", [from.into(), to.into(), which]);
         let minutes = (draw(0) * [3.0, 9.0, 300.0][seed as usize % 3]).floor();
-        json!({"from": from.to_string(), "to": to.to_string(), "minutes": minutes, "one_way": seed % 2 == 1 && draw(1) < 0.1})
+        let mut link = json!({"from": from.to_string(), "to": to.to_string(), "minutes": minutes});
+        link["one_way"] = (seed % 2 == 1 && draw(1) < 0.1).into();
+        if draw(2) < 0.05 {
+            link["hours"] = json!([{"start": "12:00", "end": "13:00"}]);
+        }
+        link
     };
     let ends = (0..SIDE * SIDE).flat_map(|from| [(from, from + 1), (from, from + SIDE)]);
     let content = json!({
@@ -32,11 +37,11 @@ fn landmarks_choose_the_route_that_beacons_alone_do() {
         for trip in 0..200 {
             let [from, to] =
                 [0, 1].map(|end| LocationId((share(seed, "", [trip, end, 9]) * f64::from(SIDE * SIDE)) as u32));
-            let is_open = |leg: &Leg| trip % 2 == 0 || u64::from(leg.from.0 * 7 + leg.to.0) % 19 != trip % 19;
+            let is_open = |leg: &Leg| trip % 2 == 0 || leg.gate.is_none();
             let seconds = |leg: &Leg| is_open(leg).then(|| leg.length.seconds(speed, 1.0));
             let [start, goal] = [from, to].map(|end| map.index(end).unwrap());
             let by_beacons = |here| map.least_cost(here, goal, speed);
-            let expected = Search::new(map, start).first_way(goal, by_beacons, |_, leg| seconds(leg));
+            let expected = Search::new(map, start).first_way(goal, by_beacons, |_, leg| seconds(map.leg(leg)));
             assert_eq!(quickest(map, from, to, speed, seconds), expected, "seed {seed}, trip {trip}");
             narrowed += usize::from(map.least_cost_by_landmarks(start, goal, speed) > by_beacons(start));
         }
