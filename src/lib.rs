@@ -30,6 +30,7 @@ mod check;
 mod cli;
 mod content;
 mod diff;
+mod fetch;
 mod motion;
 mod problem;
 mod project;

@@ -8,22 +8,16 @@ use std::num::NonZeroU32;
 
 use rustc_hash::FxHashSet;
 
+use super::cost::{Cost, cost_of_seconds, onward, seconds_of};
 use super::landmarks::Landmarks;
 use super::{Content, Groups, Leg, Length, LocationId};
+use crate::fetch::fetch;
 use crate::time::{TIME_LIMIT, Time};
 
-/// Seconds in the high bits, and the number of legs in the low ones.
-pub type Cost = i64;
-
-const LEG_BITS: u32 = 20;
 const UNREACHED: Cost = Cost::MAX;
 const BEACONS: usize = 8;
 /// A smaller map is searched in no time.
 const FEWEST_FOR_BEACONS: usize = 64;
-
-pub fn onward(cost: Cost, seconds: Time) -> Cost {
-    (cost + (seconds << LEG_BITS) + 1).min(TIME_LIMIT << LEG_BITS)
-}
 
 #[derive(Clone, Copy, Debug)]
 pub struct Hop {
@@ -43,6 +37,7 @@ impl Hop {
 pub struct CoreGraph {
     /// For each location that is one, its index.
     indexes: Vec<u32>,
+    crossroads: usize,
     /// By index, each with the index of its end.
     legs: Groups<(u32, Leg)>,
     /// The same legs in a fifth of the room, which a search of a large map mostly waits for.
@@ -74,6 +69,7 @@ impl CoreGraph {
                 .map_or(content.default_speed(), |(bits, _)| f64::from_bits(bits)),
             has_fixed_times: inner().any(|leg| matches!(leg.length, Length::Seconds(1..))),
             indexes,
+            crossroads: count as usize,
             hops: Vec::new(),
             exact: Vec::new(),
             rounded_down: Vec::new(),
@@ -107,9 +103,11 @@ impl CoreGraph {
     fn survey_landmarks(&self, count: usize, time_scale: f64) -> Option<Landmarks> {
         let seconds = |leg: &Leg| leg.length.seconds(self.usual_speed, time_scale);
         let legs = || (0..count as u32).flat_map(|from| self.leaving(from).iter().map(move |leg| (from, leg)));
+        // Costs stop growing at the limit, and ways that tie there could lead in a circle.
+        legs().try_fold(0, |sum, (_, (_, leg))| Some(sum + seconds(leg)).filter(|sum| *sum < TIME_LIMIT))?;
         let timed: FxHashSet<_> = legs().map(|(from, (to, leg))| (from, *to, seconds(leg))).collect();
         let is_symmetric = legs().all(|(from, (to, leg))| timed.contains(&(*to, from, seconds(leg))));
-        let in_seconds = |cost: Cost| (cost != UNREACHED).then_some(cost >> LEG_BITS);
+        let in_seconds = |cost: Cost| (cost != UNREACHED).then_some(seconds_of(cost));
         let tables = self.far_flung(count, seconds).take(Landmarks::count_for(count));
         let tables: Vec<_> = tables.map(|(_, costs)| costs.into_iter().map(in_seconds).collect()).collect();
         Landmarks::new(&tables, is_symmetric)
@@ -141,6 +139,11 @@ impl CoreGraph {
         costs
     }
 
+    /// Every index is below this.
+    pub fn crossroads(&self) -> usize {
+        self.crossroads
+    }
+
     /// None for a location that no link names.
     pub fn index(&self, location: LocationId) -> Option<u32> {
         self.indexes.get(location.0 as usize).copied()
@@ -157,6 +160,16 @@ impl CoreGraph {
         self.hops[first as usize..][..self.leaving(index).len()].iter().copied().zip(first..)
     }
 
+    /// For a crossroads that a search has reached, and may go on from.
+    #[inline]
+    pub fn prefetch_hops(&self, index: u32) {
+        self.hops
+            .get(self.legs.start(index) as usize..)
+            .and_then(|it| it.first_chunk::<4>())
+            .into_iter()
+            .for_each(fetch);
+    }
+
     pub fn is_usual(&self, speed: f64) -> bool {
         speed == self.usual_speed
     }
@@ -165,11 +178,9 @@ impl CoreGraph {
         &self.legs.all()[leg as usize].1
     }
 
-    /// Another bound like `least_cost`, and often a closer one. It is 0 on a small map, and at any speed but the usual one.
-    #[inline]
-    pub fn least_cost_by_landmarks(&self, from: u32, to: u32, speed: f64) -> Cost {
-        let landmarks = self.landmarks.as_ref().filter(|_| speed == self.usual_speed);
-        landmarks.map_or(0, |landmarks| landmarks.least_seconds(from, to).min(TIME_LIMIT) << LEG_BITS)
+    /// None on a small map, and at any speed but the usual one.
+    pub fn landmarks_at(&self, speed: f64) -> Option<&Landmarks> {
+        self.landmarks.as_ref().filter(|_| self.is_usual(speed))
     }
 
     /// No way between them costs less, whichever links are shut.
@@ -183,8 +194,8 @@ impl CoreGraph {
             return bound(&self.exact);
         }
         let slowness = self.usual_speed / speed;
-        let seconds = (bound(&self.rounded_down) >> LEG_BITS) as f64
+        let seconds = seconds_of(bound(&self.rounded_down)) as f64
             * if self.has_fixed_times { slowness.min(1.0) } else { slowness };
-        ((seconds * 0.999_999) as Time).min(TIME_LIMIT) << LEG_BITS
+        cost_of_seconds((seconds * 0.999_999) as Time)
     }
 }

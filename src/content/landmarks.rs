@@ -1,5 +1,7 @@
 //! Closer lower bounds for a large map, from many landmarks. A route search uses them to rule out most of the map.
 
+use super::cost::{Cost, cost_of_seconds};
+use crate::fetch::fetch;
 use crate::time::Time;
 
 /// On a smaller map the eight beacons of `CoreGraph` are enough.
@@ -34,14 +36,23 @@ impl Landmarks {
         Some(Self { count: seconds.len(), times: times.collect(), seconds_a_unit, is_symmetric })
     }
 
-    /// No way between these crossroads takes less, whichever links are shut.
     #[inline]
-    pub fn least_seconds(&self, from: u32, to: u32) -> Time {
-        let row = |index: u32| &self.times[index as usize * self.count..][..self.count];
-        let gaps = row(from).iter().zip(row(to)).map(|(from, to)| to - from);
+    fn row(&self, crossroads: u32) -> &[i16] {
+        &self.times[crossroads as usize * self.count..][..self.count]
+    }
+
+    #[inline]
+    pub fn prefetch(&self, crossroads: u32) {
+        fetch(self.row(crossroads));
+    }
+
+    /// No way between these crossroads costs less, whichever links are shut.
+    #[inline]
+    pub fn least_cost(&self, from: u32, to: u32) -> Cost {
+        let gaps = self.row(from).iter().zip(self.row(to)).map(|(from, to)| to - from);
         let (least, most) = gaps.fold((0, 0), |(least, most), gap| (gap.min(least), gap.max(most)));
         let units = if self.is_symmetric { most.max(-least) } else { most };
         // Each time was rounded down to a whole unit.
-        (Time::from(units) * self.seconds_a_unit - (self.seconds_a_unit - 1)).max(0)
+        cost_of_seconds((Time::from(units) * self.seconds_a_unit - (self.seconds_a_unit - 1)).max(0))
     }
 }

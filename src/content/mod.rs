@@ -4,6 +4,7 @@ mod activity;
 pub mod compile;
 mod condition;
 mod core_graph;
+mod cost;
 pub mod defs;
 mod directory;
 pub mod document;
@@ -27,7 +28,8 @@ mod tags;
 
 pub use activity::{Activities, Activity, ActivityKind, Chain, StepTemplate};
 pub use condition::{Condition, Failure, Hours, Situation};
-pub use core_graph::{CoreGraph, Cost, Hop, onward};
+pub use core_graph::{CoreGraph, Hop};
+pub use cost::{Cost, onward};
 pub use directory::Directory;
 pub use fact::{Fact, FactTest, FactValue};
 pub use fingerprint::{Fingerprints, Fnv, item_shape, json_text};
@@ -36,6 +38,7 @@ pub use groups::Groups;
 pub use id::{Id, normalised};
 pub use indexes::{CROWDED_FROM, Indexes};
 pub use item::{DISPLAY_TABLE, Item, ItemKind, Owner, TRADING_TABLE, matches_tag};
+pub use landmarks::Landmarks;
 pub use link::{Gate, Leg, Length, Links};
 pub use location::{Interior, Location, MaybePoint};
 pub use names::{

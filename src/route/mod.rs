@@ -2,6 +2,7 @@
 
 mod cache;
 mod search;
+mod ways;
 
 use smallvec::SmallVec;
 

@@ -1,21 +1,20 @@
 //! The A* search. It is written out because the choice among equal routes must never change with a
-//! library's version, and its memory must follow the ground covered rather than the size of the map.
+//! library's version, and its time must follow the ground covered rather than the size of the map.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
-use crate::content::{CoreGraph, Cost, Hop, Leg, LocationId, onward};
+use super::ways::Ways;
+use crate::content::{CoreGraph, Cost, Hop, Landmarks, Leg, LocationId, onward};
 use crate::time::Time;
 use crate::work::count_a_row;
 
-/// The best that is known to one crossroads.
-struct Way {
-    cost: Cost,
-    /// The crossroads before, and the leg from there.
-    came_by: Option<(u32, u32)>,
-}
+const USUAL_FRONTIER: usize = 256;
+
+/// The least that the whole way could cost, the cost so far, and the crossroads. The greatest is taken first.
+type Rank = (Reverse<Cost>, Cost, Reverse<u32>);
 
 /// Between two locations that are on no dead-end branch. `seconds` gives none for a leg that is shut.
 /// Ties go to fewer legs, then to whichever is further along, then to earlier-listed locations.
@@ -32,118 +31,120 @@ pub fn quickest(
         hop.usual_seconds().filter(|_| map.is_usual(speed)).or_else(|| seconds(map.leg(leg)))
     };
     let by_beacons = |here| map.least_cost(here, to, speed);
-    let by_landmarks = |here| map.least_cost_by_landmarks(here, to, speed);
-    if by_landmarks(from) <= by_beacons(from) {
-        return Search::new(map, from).first_way(to, by_beacons, seconds);
-    }
-    // Landmarks find the quickest routes. The beacons choose among those, as on any other map.
-    let mut search = Search::new(map, from);
-    search.cover_every_quickest_way(to, by_landmarks, seconds)?;
-    let Some(on_a_route) = search.crossroads_of_equal_routes(to) else { return Some(search.legs_to(to)) };
-    Search::new(map, from)
-        .first_way(to, by_beacons, |hop, leg| on_a_route.contains(&hop.to).then(|| seconds(hop, leg))?)
+    let first_way = |most| {
+        Ways::starting_at(from, map.crossroads(), |ways| {
+            Search { map, seconds, ways }.find_the_first_way(from, to, by_beacons, most)?;
+            Some(ways.legs_to(to))
+        })
+    };
+    let Some(landmarks) = map.landmarks_at(speed) else { return first_way(Cost::MAX) };
+    // On an even grid a great many routes are equal, but the beacons are exact, and lead straight to the goal.
+    let may_be_exact = by_beacons(from) >= landmarks.least_cost(from, to);
+    may_be_exact.then(|| first_way(by_beacons(from))).flatten().or_else(|| {
+        Ways::starting_at(from, map.crossroads(), |ways| {
+            let mut search = Search { map, seconds, ways };
+            search.find_every_quickest_way(from, to, landmarks)?;
+            search.break_ties(to, by_beacons);
+            Some(ways.legs_to(to))
+        })
+    })
 }
 
-struct Search<'a> {
+struct Search<'a, Seconds> {
     map: &'a CoreGraph,
-    best: FxHashMap<u32, Way>,
-    /// The least that the whole way could cost, the cost so far, and the crossroads.
-    frontier: BinaryHeap<(Reverse<Cost>, Cost, Reverse<u32>)>,
-    /// Each crossroads that was reached a second time at some cost, with the crossroads before.
-    ties: Vec<(u32, Cost, u32)>,
+    seconds: Seconds,
+    ways: &'a mut Ways,
 }
 
-impl<'a> Search<'a> {
-    fn new(map: &'a CoreGraph, from: u32) -> Self {
-        const USUAL_GROUND: usize = 200;
-        let mut best = FxHashMap::with_capacity_and_hasher(USUAL_GROUND, Default::default());
-        let mut frontier = BinaryHeap::with_capacity(USUAL_GROUND);
-        best.insert(from, Way { cost: 0, came_by: None });
-        frontier.push((Reverse(0), 0, Reverse(from)));
-        Self { map, best, frontier, ties: Vec::new() }
-    }
+fn rank(crossroads: u32, cost: Cost, bound: Cost) -> Rank {
+    (Reverse(cost + bound), cost, Reverse(crossroads))
+}
 
-    fn first_way(
-        mut self,
-        to: u32,
-        bound: impl Fn(u32) -> Cost,
-        seconds: impl Fn(Hop, u32) -> Option<Time>,
-    ) -> Option<Vec<u32>> {
-        loop {
-            let (_, cost, Reverse(here)) = self.frontier.pop()?;
-            if here == to {
-                return Some(self.legs_to(to));
-            }
-            self.go_on_from(here, cost, &bound, &seconds);
-        }
-    }
-
-    fn cover_every_quickest_way(
-        &mut self,
-        to: u32,
-        bound: impl Fn(u32) -> Cost,
-        seconds: impl Fn(Hop, u32) -> Option<Time>,
-    ) -> Option<Cost> {
-        let mut quickest = None;
-        while let Some((Reverse(least), cost, Reverse(here))) = self.frontier.pop() {
-            if quickest.is_some_and(|quickest| least > quickest) {
-                break;
-            } else if here == to {
-                quickest = quickest.or(Some(cost));
-            } else {
-                self.go_on_from(here, cost, &bound, &seconds);
-            }
-        }
-        quickest
-    }
-
-    /// Once every quickest way is covered: all that are on one. None if there is only one way.
-    fn crossroads_of_equal_routes(&mut self, to: u32) -> Option<FxHashSet<u32>> {
-        self.ties.sort_unstable();
-        let mut found = FxHashSet::with_capacity_and_hasher(self.best.len(), Default::default());
-        let (mut to_visit, mut has_a_tie) = (vec![to], false);
-        while let Some(here) = to_visit.pop() {
-            if found.insert(here) {
-                let Way { cost, came_by } = self.best[&here];
-                let from_here_on = &self.ties[self.ties.partition_point(|tie| *tie < (here, cost, 0))..];
-                for (.., before) in from_here_on.iter().take_while(|tie| (tie.0, tie.1) == (here, cost)) {
-                    to_visit.push(*before);
-                    has_a_tie = true;
-                }
-                to_visit.extend(came_by.map(|(before, _)| before));
-            }
-        }
-        has_a_tie.then_some(found)
-    }
-
+impl<Seconds: Fn(Hop, u32) -> Option<Time>> Search<'_, Seconds> {
+    /// Gives `visit` the end of each open leg from here, the cost of getting there, and the leg.
     #[inline]
-    fn go_on_from(
-        &mut self,
-        here: u32,
-        cost: Cost,
-        bound: &impl Fn(u32) -> Cost,
-        seconds: &impl Fn(Hop, u32) -> Option<Time>,
-    ) {
-        if cost > self.best[&here].cost {
-            return;
-        }
-        for (hop @ Hop { to: next, .. }, index) in self.map.hops(here) {
-            let Some(cost) = seconds(hop, index).map(|seconds| onward(cost, seconds)) else { continue };
-            let known = self.best.entry(next).or_insert(Way { cost: Cost::MAX, came_by: None });
-            if cost == known.cost {
-                self.ties.push((next, cost, here));
-            } else if cost < known.cost {
-                *known = Way { cost, came_by: Some((here, index)) };
-                self.frontier.push((Reverse(cost + bound(next)), cost, Reverse(next)));
+    fn look_ahead(&mut self, here: u32, mut visit: impl FnMut(&mut Ways, u32, Cost, u32)) {
+        let cost = self.ways.cost(here);
+        for (hop, leg) in self.map.hops(here) {
+            if let Some(seconds) = (self.seconds)(hop, leg) {
+                visit(self.ways, hop.to, onward(cost, seconds), leg);
             }
         }
     }
 
-    fn legs_to(&self, to: u32) -> Vec<u32> {
-        let way_back = std::iter::successors(self.best[&to].came_by, |(before, _)| self.best[before].came_by);
-        let mut legs: Vec<u32> = way_back.map(|(_, leg)| leg).collect();
-        legs.reverse();
-        legs
+    /// None if every way costs more than `most`.
+    fn find_the_first_way(&mut self, from: u32, to: u32, bound: impl Fn(u32) -> Cost, most: Cost) -> Option<()> {
+        let (mut frontier, mut here) = (BinaryHeap::with_capacity(USUAL_FRONTIER), from);
+        while here != to {
+            if self.ways.set_open(here, false) {
+                self.look_ahead(here, |ways, next, cost, leg| {
+                    if ways.offer(next, cost, (here, leg)) {
+                        frontier.push(rank(next, cost, bound(next)));
+                    }
+                });
+            }
+            (_, _, Reverse(here)) = frontier.pop().filter(|(Reverse(least), ..)| *least <= most)?;
+        }
+        Some(())
+    }
+
+    fn find_every_quickest_way(&mut self, from: u32, to: u32, landmarks: &Landmarks) -> Option<()> {
+        // Any order of equals will do here, and one number is much quicker to compare than a `Rank`.
+        let key = |least: Cost, crossroads: u32| Reverse((least as u128) << 32 | u128::from(crossroads));
+        let mut frontier = BinaryHeap::with_capacity(USUAL_FRONTIER);
+        frontier.push(key(0, from));
+        while let Some(Reverse(top)) = frontier.pop().filter(|top| *top >= key(self.ways.cost(to), u32::MAX)) {
+            let here = top as u32;
+            if here != to && self.ways.set_open(here, false) {
+                let map = self.map;
+                map.hops(here).for_each(|(hop, _)| landmarks.prefetch(hop.to));
+                self.look_ahead(here, |ways, next, cost, leg| {
+                    if ways.offer(next, cost, (here, leg)) {
+                        map.prefetch_hops(next);
+                        frontier.push(key(cost + landmarks.least_cost(next, to), next));
+                    }
+                });
+            }
+        }
+        (self.ways.cost(to) < Cost::MAX).then_some(())
+    }
+
+    /// Wherever the quickest ways part and meet again, takes the one that `find_the_first_way` would.
+    fn break_ties(&mut self, to: u32, bound: impl Fn(u32) -> Cost) {
+        let (mut frontier, mut here) = (BinaryHeap::new(), to);
+        while let Some(meeting) = self.ways.last_tie(here) {
+            let parting = self.open_the_ways_into(meeting);
+            here = parting;
+            while here != meeting {
+                self.look_ahead(here, |ways, next, cost, leg| {
+                    if cost == ways.cost(next) && ways.set_open(next, false) {
+                        ways.prefer(next, (here, leg));
+                        frontier.push(rank(next, cost, bound(next)));
+                    }
+                });
+                here = frontier.pop().map_or(meeting, |(_, _, Reverse(next))| next);
+            }
+            frontier.clear();
+            here = parting;
+        }
+    }
+
+    /// Back to the crossroads at which they all part, which it gives.
+    fn open_the_ways_into(&mut self, meeting: u32) -> u32 {
+        let (mut latest_first, mut here) = (BinaryHeap::new(), meeting);
+        loop {
+            self.ways.set_open(here, true);
+            for before in self.ways.all_before(here).collect::<SmallVec<[u32; 4]>>() {
+                if !self.ways.set_open(before, true) {
+                    latest_first.push((self.ways.cost(before), before));
+                }
+            }
+            here = latest_first.pop().map_or(here, |(_, before)| before);
+            if latest_first.is_empty() {
+                self.ways.set_open(here, false);
+                return here;
+            }
+        }
     }
 }
 

@@ -2,7 +2,8 @@
 //! the next few will need, in stages of which each reads what the last has fetched. This has no other effect.
 
 use crate::content::{ItemId, NpcId};
-use crate::world::tables::{Holders, State, Tables, fetch};
+use crate::fetch::fetch;
+use crate::world::tables::{Holders, State, Tables};
 
 /// How many NPCs lie between two stages.
 const GAP: usize = 4;

@@ -8,13 +8,13 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::fetch::fetch;
 use super::free_items::{FreeItems, Shelves};
 use super::holders::{Holder, HolderTable, Holders};
 use super::item_query::ItemQuery;
 use super::items::{Items, Slot};
 use crate::content::defs::ZoneDef;
 use crate::content::{Content, Id, ItemId, LocationId, NpcId};
+use crate::fetch::fetch;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Posture {

@@ -1,8 +1,8 @@
 //! The time, and when each NPC is next woken. Setting a wake time here also sets its timer, so none can be lost.
 
-use super::fetch::fetch;
 use super::timers::{Timers, Turns};
 use crate::content::NpcId;
+use crate::fetch::fetch;
 use crate::time::{NEVER, Time};
 
 pub struct Clock {

@@ -2,10 +2,11 @@
 
 use serde_json::{Value, json};
 
-use super::{Search, quickest};
-use crate::content::{Leg, LocationId};
+use super::{Search, Ways, quickest};
+use crate::content::{Cost, Leg, LocationId};
 use crate::random::share;
 use crate::town::Town;
+use crate::work::rows_counted;
 
 const SIDE: u32 = 20;
 
@@ -21,6 +22,10 @@ fn grid(seed: u64) -> Town {
         }
         link
     };
+    grid_of(link)
+}
+
+fn grid_of(link: impl Fn((u32, u32)) -> Value) -> Town {
     let ends = (0..SIDE * SIDE).flat_map(|from| [(from, from + 1), (from, from + SIDE)]);
     let content = json!({
         "locations": Value::from_iter((0..SIDE * SIDE).map(|it| json!({"id": it.to_string()}))),
@@ -41,10 +46,23 @@ fn landmarks_choose_the_route_that_beacons_alone_do() {
             let seconds = |leg: &Leg| is_open(leg).then(|| leg.length.seconds(speed, 1.0));
             let [start, goal] = [from, to].map(|end| map.index(end).unwrap());
             let by_beacons = |here| map.least_cost(here, goal, speed);
-            let expected = Search::new(map, start).first_way(goal, by_beacons, |_, leg| seconds(map.leg(leg)));
+            let expected = Ways::starting_at(start, map.crossroads(), |ways| {
+                let mut search = Search { map, seconds: |_, leg| seconds(map.leg(leg)), ways };
+                search.find_the_first_way(start, goal, by_beacons, Cost::MAX)?;
+                Some(ways.legs_to(goal))
+            });
             assert_eq!(quickest(map, from, to, speed, seconds), expected, "seed {seed}, trip {trip}");
-            narrowed += usize::from(map.least_cost_by_landmarks(start, goal, speed) > by_beacons(start));
+            narrowed += usize::from(map.landmarks_at(speed).unwrap().least_cost(start, goal) > by_beacons(start));
         }
         assert!(narrowed > 20, "seed {seed}: {narrowed}");
     }
+}
+
+#[test]
+fn a_search_of_an_even_grid_looks_only_along_its_route() {
+    let content = grid_of(|(from, to)| json!({"from": from.to_string(), "to": to.to_string(), "minutes": 1})).content;
+    let (ends, speed) = ([SIDE + 1, SIDE * SIDE - SIDE - 2].map(LocationId), content.default_speed());
+    let before = rows_counted();
+    let legs = quickest(content.core_graph(), ends[0], ends[1], speed, |_| Some(60)).unwrap();
+    assert_eq!((legs.len() as u32, rows_counted() - before), (2 * (SIDE - 3), 4 * legs.len() as u64));
 }
