@@ -1,12 +1,14 @@
 //! In a large town an event would mostly wait for memory. So while one NPC is seen to, the processor is asked for what
 //! the next few will need, in stages of which each reads what the last has fetched. This has no other effect.
 
-use crate::content::{ItemId, NpcId};
+use crate::content::{ItemId, LocationId, NpcId};
 use crate::fetch::fetch;
 use crate::world::tables::{Holders, State, Tables};
 
 /// How many NPCs lie between two stages.
 const GAP: usize = 4;
+/// With more NPCs than this in one second, the rows of those who were woken first have left the cache again.
+const MANY: usize = 128;
 
 /// Before the NPC with this index is woken.
 #[inline]
@@ -23,6 +25,13 @@ pub fn for_a_turn(tables: &Tables, id: NpcId, is_first: bool) {
     let others = tables.clock.turns_ahead();
     let ahead = |places: usize| if places == 0 { Some(id) } else { others.iter().nth_back(places - 1).copied() };
     let first_slots = &tables.content.indexes().first_slots;
+    if others.len() > MANY {
+        stage(5, is_first, ahead, |id| rows(tables, id));
+        stage(4, is_first, ahead, |id| {
+            tables.npcs[id].task().into_iter().for_each(fetch);
+            tables.npcs[id].inside().into_iter().for_each(|it| location(tables, it));
+        });
+    }
     stage(3, is_first, ahead, |id| {
         searched(tables, id).iter().take(1).for_each(|it| fetch(&first_slots[it.0 as usize]))
     });
@@ -31,6 +40,16 @@ pub fn for_a_turn(tables: &Tables, id: NpcId, is_first: bool) {
         let is_free = |item: &&ItemId| tables.claims.holders(&tables.items, **item).first_free().is_some();
         searched(tables, id).iter().filter(is_free).take(1).for_each(|item| fetch(tables.items.get(*item)));
     });
+}
+
+/// Before the NPC with this index reacts.
+#[inline]
+pub fn for_reacting(tables: &Tables, due: &[NpcId], index: usize) {
+    if due.len() > MANY {
+        let ahead = |places| due.get(index + places).copied();
+        stage(2, index == 0, ahead, |id| rows(tables, id));
+        stage(1, index == 0, ahead, |id| tables.npcs[id].task().into_iter().for_each(fetch));
+    }
 }
 
 /// A second has only a few dozen NPCs, so its first ones are fetched for all together.
@@ -67,11 +86,16 @@ fn what_the_rows_name(tables: &Tables, id: NpcId) {
         npc.task().and_then(|_| tables.items.rows().get(claim.item)).into_iter().for_each(fetch);
     }
     if let Some(destination) = npc.destination() {
-        tables.map.location(destination).into_iter().for_each(fetch);
-        indexes.items_from_the_entrance.start_of(destination.0).into_iter().for_each(fetch);
+        location(tables, destination);
     } else {
         tables.npcs.definition(id).places.named().first().into_iter().for_each(fetch);
     }
+}
+
+#[inline]
+fn location(tables: &Tables, id: LocationId) {
+    tables.map.location(id).into_iter().for_each(fetch);
+    tables.content.indexes().items_from_the_entrance.start_of(id.0).into_iter().for_each(fetch);
 }
 
 #[inline]

@@ -49,7 +49,8 @@ pub fn settle(tables: &mut Tables, link: &mut Link, due: &mut Vec<NpcId>) {
             }
         } else if tables.npcs.is_anyone_dirty() {
             reactions::take_round(tables, due);
-            for &id in due.iter() {
+            for (index, &id) in due.iter().enumerate() {
+                prefetch::for_reacting(tables, due, index);
                 reactions::react(tables, id);
                 link.read_changes(tables);
             }

@@ -160,7 +160,7 @@ fn head_for(tables: &mut Tables, id: NpcId, there: LocationId) {
         travel::put_at(tables, id, there);
         report::body(tables, id, BodyChange::NeedsPlacing);
         pursue(tables, id);
-    } else if npc.journey_under_way().is_some_and(|journey| journey.arrival().0 == there) {
+    } else if npc.journey_under_way().is_some_and(|journey| journey.destination() == there) {
         state::enter(tables, id, State::Travelling);
     } else if let Some(stops) = travel::plan_journey(tables, id, there) {
         set_out(tables, id, stops);

@@ -44,6 +44,10 @@ pub fn timetable(actor: Actor, there: LocationId) -> Option<Stops> {
 fn onward(traveller: Traveller, mut stops: Stops, there: LocationId, now: Time) -> Option<Stops> {
     let (from, mut time) = *stops.last()?;
     traveller.follow(from, there, now, |leg| {
+        // One step of growth is enough for most long routes.
+        if stops.len() == stops.inline_size() {
+            stops.reserve(28);
+        }
         time += traveller.seconds(leg);
         stops.push((leg.to, time));
     })?;

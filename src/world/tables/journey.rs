@@ -16,30 +16,11 @@ pub struct Journey(Form);
 #[derive(Clone, Debug)]
 enum Form {
     /// It is under way, and left its first stop as it set out. `seconds` are from then to each later stop.
-    Short {
-        set_out_at: Time,
-        locations: [LocationId; 3],
-        seconds: [u32; 2],
-        has_three_stops: bool,
-    },
-    Long(Box<Long>),
-}
-
-#[derive(Clone, Debug)]
-struct Long {
-    stops: Stops,
-    progress: Progress,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Progress {
-    UnderWay {
-        set_out_at: Time,
-    },
+    Short { set_out_at: Time, locations: [LocationId; 3], seconds: [u32; 2], has_three_stops: bool },
+    /// It is under way. The destination is that of the last stop, and saves a look at them.
+    Long { set_out_at: Time, stops: Box<[Stop]>, destination: LocationId },
     /// It stands in the road between two stops, at this moment of the timetable.
-    Halted {
-        at: Time,
-    },
+    Halted { stops: Box<[Stop; 2]>, at: Time },
 }
 
 impl Journey {
@@ -54,17 +35,18 @@ impl Journey {
             let (locations, seconds) = ([first, second, last], [(second_at - left_at) as u32, whole]);
             return Self(Form::Short { set_out_at, locations, seconds, has_three_stops: stops.len() == 3 });
         }
-        Self(Form::Long(Box::new(Long { stops, progress: Progress::UnderWay { set_out_at } })))
+        Self(Form::Long { set_out_at, stops: stops[..].into(), destination: stops[stops.len() - 1].0 })
     }
 
     /// For a moment between the two stops.
     pub fn halted(stops: [Stop; 2], at: Time) -> Self {
-        Self(Form::Long(Box::new(Long { stops: stops[..].into(), progress: Progress::Halted { at } })))
+        Self(Form::Halted { stops: Box::new(stops), at })
     }
 
     pub fn stops(&self) -> Stops {
         match &self.0 {
-            Form::Long(long) => long.stops.clone(),
+            Form::Long { stops, .. } => stops[..].into(),
+            Form::Halted { stops, .. } => stops[..].into(),
             &Form::Short { set_out_at, locations, seconds, has_three_stops } => {
                 let times = [0, seconds[0], seconds[1]].map(|seconds| set_out_at + Time::from(seconds));
                 locations.into_iter().zip(times).take(2 + usize::from(has_three_stops)).collect()
@@ -76,7 +58,8 @@ impl Journey {
     pub fn origin(&self) -> LocationId {
         match &self.0 {
             Form::Short { locations, .. } => locations[0],
-            Form::Long(long) => long.stops[0].0,
+            Form::Long { stops, .. } => stops[0].0,
+            Form::Halted { stops, .. } => stops[0].0,
         }
     }
 
@@ -84,26 +67,28 @@ impl Journey {
     pub fn arrival(&self) -> Stop {
         match &self.0 {
             Form::Short { set_out_at, locations, seconds, .. } => (locations[2], set_out_at + Time::from(seconds[1])),
-            Form::Long(long) => long.stops[long.stops.len() - 1],
+            Form::Long { stops, .. } => stops[stops.len() - 1],
+            Form::Halted { stops, .. } => stops[1],
         }
     }
 
     #[inline]
-    fn progress(&self) -> Progress {
-        match &self.0 {
-            &Form::Short { set_out_at, .. } => Progress::UnderWay { set_out_at },
-            Form::Long(long) => long.progress,
-        }
+    pub fn destination(&self) -> LocationId {
+        if let Form::Long { destination, .. } = self.0 { destination } else { self.arrival().0 }
     }
 
     /// None while it is halted.
     #[inline]
     pub fn set_out_at(&self) -> Option<Time> {
-        if let Progress::UnderWay { set_out_at } = self.progress() { Some(set_out_at) } else { None }
+        if let Form::Short { set_out_at, .. } | Form::Long { set_out_at, .. } = self.0 {
+            Some(set_out_at)
+        } else {
+            None
+        }
     }
 
     pub fn halted_at(&self) -> Option<Time> {
-        if let Progress::Halted { at } = self.progress() { Some(at) } else { None }
+        if let Form::Halted { at, .. } = self.0 { Some(at) } else { None }
     }
 
     /// The index of the last stop that it has reached, and the moment of the timetable that it is at. An embodied NPC

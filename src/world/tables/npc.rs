@@ -136,7 +136,7 @@ impl Npc {
 
     #[inline]
     pub fn destination(&self) -> Option<LocationId> {
-        self.journey().map(|journey| journey.arrival().0)
+        self.journey().map(Journey::destination)
     }
 
     #[inline]

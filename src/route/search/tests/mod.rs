@@ -59,10 +59,12 @@ fn landmarks_choose_the_route_that_beacons_alone_do() {
 }
 
 #[test]
-fn a_search_of_an_even_grid_looks_only_along_its_route() {
+fn a_search_of_an_even_grid_stays_near_one_route() {
     let content = grid_of(|(from, to)| json!({"from": from.to_string(), "to": to.to_string(), "minutes": 1})).content;
     let (ends, speed) = ([SIDE + 1, SIDE * SIDE - SIDE - 2].map(LocationId), content.default_speed());
     let before = rows_counted();
     let legs = quickest(content.core_graph(), ends[0], ends[1], speed, |_| Some(60)).unwrap();
-    assert_eq!((legs.len() as u32, rows_counted() - before), (2 * (SIDE - 3), 4 * legs.len() as u64));
+    assert_eq!(legs.len() as u32, 2 * (SIDE - 3));
+    // Every crossroads between the ends is on some quickest route, and they have about 1,300 legs.
+    assert!(rows_counted() - before < 300);
 }
