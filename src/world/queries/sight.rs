@@ -6,7 +6,7 @@ use crate::content::defs::{Point, Target};
 use crate::content::{LocationId, NpcId};
 use crate::problem::quoted;
 use crate::world::api::view::Phase;
-use crate::world::tables::{Npc, Subject, Whereabouts};
+use crate::world::tables::{InterruptTarget, Npc, Subject, Whereabouts};
 
 #[derive(Clone, Copy)]
 pub struct Sight {
@@ -55,9 +55,13 @@ pub fn sight(scene: &Scene) -> Result<Sight, String> {
     }
 }
 
-/// What to watch for the action's target. A point never moves.
+/// What to watch for the action's target. A point moves only with its location, which an interrupt's item decides.
 pub fn subject(scene: &Scene, only_in: Option<LocationId>) -> Option<Subject> {
-    let Target { item, npc, object, .. } = scene.action.target.clone()?;
+    let Target { item, npc, object, point } = scene.action.target.clone()?;
+    if point.is_some() {
+        let Some(InterruptTarget::Item(item)) = scene.actor.interrupt()?.target else { return None };
+        return Some(Subject::Item(scene.actor.tables.items.name(item)));
+    }
     let npc = npc.and_then(|name| scene.actor.tables.npcs.find(&name));
     item.map(Subject::Item).or(npc.map(Subject::Npc)).or(object.map(|name| Subject::Object(name, only_in)))
 }

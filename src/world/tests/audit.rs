@@ -149,7 +149,7 @@ fn has_reacted(actor: Actor) {
     let (tables, npc, now) = (actor.tables, actor.npc, actor.now());
     for frame in npc.variables().branches.iter().filter(|_| npc.task().is_some() && npc.journey_under_way().is_none()) {
         let is_near = is_target_near(&Scene::at(actor, frame.cursor).unwrap());
-        assert!(is_near == frame.is_near || frame.switched_at == Some(now), "wrong branch: {npc:?}");
+        assert!(is_near == frame.is_near || frame.switched_at == Some(now), "wrong {frame:?} at {now}: {npc:?}");
     }
     let awaited = meetings::awaited(actor).count();
     assert_eq!(tables.meetings.count_guests_of(actor.id, Attendance::is_awaited), awaited, "{npc:?}");

@@ -84,9 +84,12 @@ impl Game {
         }
         self.turns += 1;
         let (turn, id) = (self.turns, format!("turn {}", self.turns));
-        for (step, seconds, inputs) in [(0, 1, Vec::new()), (1, 299, self.inputs())] {
+        // A skip begins at the world's time, which a crash may set back after a call that had no inputs.
+        let skips = turn % 29 == 0;
+        let first_inputs = Vec::from_iter(skips.then(|| json!({"subscribe": {"locationIds": ["tavern"]}})));
+        for (step, seconds, inputs) in [(0, 1, first_inputs), (1, 299, self.inputs())] {
             self.now += seconds;
-            let skip = step == 1 && turn % 29 == 0;
+            let skip = step == 1 && skips;
             let request = json!({"epoch": self.epoch, "requestNumber": 2 * turn + step, "toTime": self.now, "inputs": inputs, "skip": skip});
             self.send(call, "Advance", request);
         }
