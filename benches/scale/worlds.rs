@@ -187,12 +187,18 @@ fn day_of_the_release(word: &str) -> (String, f64) {
     (cells[2].to_owned(), cells[4].parse().unwrap())
 }
 
+/// The two sides take turns, and each gives its median.
 fn other_towns(is_wanted: &dyn Fn(&str) -> bool) {
+    const TURNS: usize = 5;
     for (name, kind) in [("hard", Kind::Hard), ("city", Kind::City)].into_iter().filter(|(name, _)| is_wanted(name)) {
-        let ((its_figure, its_seconds), ours) = (day_of_the_release(name), run(NPCS, kind, 3, drop));
+        let (mut its_turns, mut our_turns): (Vec<_>, Vec<_>) =
+            (0..TURNS).map(|_| (day_of_the_release(name), run(NPCS, kind, 3, drop))).unzip();
+        its_turns.sort_by(|a, b| a.1.total_cmp(&b.1));
+        our_turns.sort_by(|a, b| a.day.0.total_cmp(&b.day.0));
+        let ((its_figure, its_seconds), ours) = (&its_turns[TURNS / 2], &our_turns[TURNS / 2]);
         row(
             &format!("a day of the {name} town of 100,000: times faster"),
-            &figure(&ours, NPCS),
+            &figure(ours, NPCS),
             &format!("the first release: {its_seconds:.2} s, {its_figure}"),
             its_seconds / ours.day.0,
         );
