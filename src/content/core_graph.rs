@@ -80,45 +80,47 @@ impl CoreGraph {
             Hop { to: *to, usual_seconds: seconds.filter(|_| leg.gate.is_none()).and_then(NonZeroU32::new) }
         };
         map.hops = map.legs.all().iter().map(hop).collect();
-        if count as usize >= FEWEST_FOR_BEACONS && !map.legs.all().is_empty() {
-            map.light_beacons(count as usize, content.time_scale);
-            map.landmarks = map.survey_landmarks(count as usize, content.time_scale);
+        if map.crossroads >= FEWEST_FOR_BEACONS && !map.legs.all().is_empty() {
+            map.light_beacons(content.time_scale);
+            map.landmarks = map.survey_landmarks(content.time_scale);
         }
         map
     }
 
     /// The costs from one crossroads after another. Each is the farthest from those before it, starting in the middle
     /// of the links.
-    fn far_flung(&self, count: usize, seconds: impl Fn(&Leg) -> Time + Copy) -> impl Iterator<Item = (u32, Vec<Cost>)> {
-        let mut nearest = self.costs_from(self.legs.all()[self.legs.all().len() / 2].0, count, seconds);
+    fn far_flung(&self, seconds: impl Fn(&Leg) -> Time + Copy) -> impl Iterator<Item = (u32, Vec<Cost>)> {
+        let mut nearest = self.costs_from(self.legs.all()[self.legs.all().len() / 2].0, seconds);
         std::iter::repeat_with(move || {
-            let reached = (0..count).filter(|it| nearest[*it] != UNREACHED);
+            let reached = (0..self.crossroads).filter(|it| nearest[*it] != UNREACHED);
             let farthest = reached.max_by_key(|it| nearest[*it]).unwrap_or(0) as u32;
-            let costs = self.costs_from(farthest, count, seconds);
+            let costs = self.costs_from(farthest, seconds);
             nearest.iter_mut().zip(&costs).for_each(|(nearest, cost)| *nearest = *cost.min(nearest));
             (farthest, costs)
         })
     }
 
-    fn survey_landmarks(&self, count: usize, time_scale: f64) -> Option<Landmarks> {
+    fn survey_landmarks(&self, time_scale: f64) -> Option<Landmarks> {
         let seconds = |leg: &Leg| leg.length.seconds(self.usual_speed, time_scale);
-        let legs = || (0..count as u32).flat_map(|from| self.leaving(from).iter().map(move |leg| (from, leg)));
+        let legs =
+            || (0..self.crossroads as u32).flat_map(|from| self.leaving(from).iter().map(move |leg| (from, leg)));
         // Costs stop growing at the limit, and ways that tie there could lead in a circle.
         legs().try_fold(0, |sum, (_, (_, leg))| Some(sum + seconds(leg)).filter(|sum| *sum < TIME_LIMIT))?;
         let timed: FxHashSet<_> = legs().map(|(from, (to, leg))| (from, *to, seconds(leg))).collect();
         let is_symmetric = legs().all(|(from, (to, leg))| timed.contains(&(*to, from, seconds(leg))));
         let in_seconds = |cost: Cost| (cost != UNREACHED).then_some(seconds_of(cost));
-        let tables = self.far_flung(count, seconds).take(Landmarks::count_for(count));
+        let tables = self.far_flung(seconds).take(Landmarks::count_for(self.crossroads));
         let tables: Vec<_> = tables.map(|(_, costs)| costs.into_iter().map(in_seconds).collect()).collect();
         Landmarks::new(&tables, is_symmetric)
     }
 
-    fn light_beacons(&mut self, count: usize, time_scale: f64) {
+    fn light_beacons(&mut self, time_scale: f64) {
         let seconds = |leg: &Leg| leg.length.seconds(self.usual_speed, time_scale);
         let at_least = |leg: &Leg| (seconds(leg) - Time::from(matches!(leg.length, Length::Distance(_)))).max(0);
-        let (mut exact, mut rounded_down) = (vec![[UNREACHED; BEACONS]; count], vec![[UNREACHED; BEACONS]; count]);
-        for (beacon, (start, costs)) in self.far_flung(count, seconds).take(BEACONS).enumerate() {
-            for (index, (cost, least)) in costs.into_iter().zip(self.costs_from(start, count, at_least)).enumerate() {
+        let (mut exact, mut rounded_down) =
+            (vec![[UNREACHED; BEACONS]; self.crossroads], vec![[UNREACHED; BEACONS]; self.crossroads]);
+        for (beacon, (start, costs)) in self.far_flung(seconds).take(BEACONS).enumerate() {
+            for (index, (cost, least)) in costs.into_iter().zip(self.costs_from(start, at_least)).enumerate() {
                 exact[index][beacon] = cost;
                 rounded_down[index][beacon] = least;
             }
@@ -127,8 +129,8 @@ impl CoreGraph {
         self.rounded_down = rounded_down;
     }
 
-    fn costs_from(&self, start: u32, count: usize, seconds: impl Fn(&Leg) -> Time) -> Vec<Cost> {
-        let (mut costs, mut frontier) = (vec![UNREACHED; count], BinaryHeap::from([Reverse((0, start))]));
+    fn costs_from(&self, start: u32, seconds: impl Fn(&Leg) -> Time) -> Vec<Cost> {
+        let (mut costs, mut frontier) = (vec![UNREACHED; self.crossroads], BinaryHeap::from([Reverse((0, start))]));
         while let Some(Reverse((cost, here))) = frontier.pop() {
             if costs[here as usize] == UNREACHED {
                 costs[here as usize] = cost;

@@ -42,11 +42,12 @@ pub fn timetable(actor: Actor, there: LocationId) -> Option<Stops> {
 
 #[inline]
 fn onward(traveller: Traveller, mut stops: Stops, there: LocationId, now: Time) -> Option<Stops> {
+    /// Enough for most long routes, so that they grow only once.
+    const ROOM_FOR_STOPS: usize = 32;
     let (from, mut time) = *stops.last()?;
     traveller.follow(from, there, now, |leg| {
-        // One step of growth is enough for most long routes.
         if stops.len() == stops.inline_size() {
-            stops.reserve(28);
+            stops.reserve(ROOM_FOR_STOPS - stops.len());
         }
         time += traveller.seconds(leg);
         stops.push((leg.to, time));
