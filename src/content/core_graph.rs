@@ -117,8 +117,8 @@ impl CoreGraph {
     fn light_beacons(&mut self, time_scale: f64) {
         let seconds = |leg: &Leg| leg.length.seconds(self.usual_speed, time_scale);
         let at_least = |leg: &Leg| (seconds(leg) - Time::from(matches!(leg.length, Length::Distance(_)))).max(0);
-        let (mut exact, mut rounded_down) =
-            (vec![[UNREACHED; BEACONS]; self.crossroads], vec![[UNREACHED; BEACONS]; self.crossroads]);
+        let mut exact = vec![[UNREACHED; BEACONS]; self.crossroads];
+        let mut rounded_down = exact.clone();
         for (beacon, (start, costs)) in self.far_flung(seconds).take(BEACONS).enumerate() {
             for (index, (cost, least)) in costs.into_iter().zip(self.costs_from(start, at_least)).enumerate() {
                 exact[index][beacon] = cost;
@@ -192,7 +192,7 @@ impl CoreGraph {
             let Some((from, to)) = table.get(from as usize).zip(table.get(to as usize)) else { return 0 };
             from.iter().zip(to).filter(|(_, to)| **to != UNREACHED).fold(0, |most, (from, to)| most.max(to - from))
         };
-        if speed == self.usual_speed {
+        if self.is_usual(speed) {
             return bound(&self.exact);
         }
         let slowness = self.usual_speed / speed;
