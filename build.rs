@@ -22,7 +22,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut config = tonic_prost_build::Config::new();
     config.enable_type_names().btree_map(["."]);
     // A reply holds up to 50,000 commands, each of which would be as large as the largest kind.
-    for kind in ["place", "begin_activity", "perform", "activity_changed"] {
+    for kind in ["place", "begin_activity", "perform", "activity_changed", "reached_station"] {
         config.boxed(format!(".townclock.v1.WorldCommand.kind.{kind}"));
     }
     tonic_prost_build::configure()

@@ -57,7 +57,7 @@ pub use cli::run as run_command_line;
 pub use content::defs::YieldsToNeeds;
 pub use content::{ActivityKind, Id};
 pub use problem::{Code, InvalidContent, Problem, Severity};
-pub use route::Route;
+pub use route::{Route, RouteWait};
 pub use schedule::{BlockEvidence, Verdict};
 #[doc(hidden)]
 pub use town::{BenchWorld, fuzz};

@@ -37,7 +37,7 @@ impl Game {
         let inputs = std::mem::take(&mut self.request.inputs).into_iter().chain(due).collect();
         let clock = Instant::now();
         let reply = self.client.advance(wire::AdvanceRequest { inputs, ..self.request.clone() }).await;
-        for wire::WorldCommand { sequence, time, npc_id, kind } in reply.commands {
+        for wire::WorldCommand { sequence, time, npc_id, kind, .. } in reply.commands {
             let due = match kind {
                 Some(Command::Navigate(order)) => order.trip.unwrap().stops.last().unwrap().time,
                 Some(Command::Perform(order)) if !order.holds => time + order.expected_seconds,

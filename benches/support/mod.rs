@@ -117,7 +117,7 @@ impl Client {
 
     #[allow(dead_code, reason = "not every benchmark streams")]
     pub async fn watch(&self, world_id: &str) -> Streaming<wire::WatchCommandsResponse> {
-        let request = Request::new(wire::WatchCommandsRequest { world_id: world_id.to_owned(), cursor: None });
+        let request = Request::new(wire::WatchCommandsRequest { world_id: world_id.to_owned(), ..Default::default() });
         let path = "/townclock.v1.WorldService/WatchCommands".parse().unwrap();
         self.ready().await.server_streaming(request, path, ProstCodec::default()).await.unwrap().into_inner()
     }

@@ -1,7 +1,7 @@
 //! The active block as a game sees it.
 
 use crate::content::defs::{Meta, Point, YieldsToNeeds};
-use crate::content::{ActivityKind, Content, Id, Schedule};
+use crate::content::{ActivityKind, Content, Id, NpcId, Schedule};
 use crate::schedule::{Occurrence, Stretch};
 use crate::time::Time;
 
@@ -42,12 +42,13 @@ pub struct ActiveBlock {
 }
 
 impl ActiveBlock {
-    pub(crate) fn of(
+    pub(crate) fn of<'n>(
         occurrence: Occurrence,
         stretch: &Stretch,
         schedule: &Schedule,
         location_id: Id,
         content: &Content,
+        npc_name: impl Fn(NpcId) -> &'n str,
     ) -> Self {
         let block = occurrence.block;
         Self {
@@ -63,7 +64,7 @@ impl ActiveBlock {
             active_until: stretch.until,
             position: block.position,
             radius: block.radius,
-            with_npc_ids: block.with.iter().map(|npc| content.npcs.names[*npc].into()).collect(),
+            with_npc_ids: block.with.iter().map(|npc| npc_name(*npc).into()).collect(),
             yields_to_needs: block.yields_to_needs,
             meta: block.meta.as_deref().cloned().unwrap_or_default(),
         }

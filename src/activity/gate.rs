@@ -2,10 +2,10 @@
 
 use strum::IntoStaticStr;
 
-use crate::content::{ActivityKind, Block, Content, Hours, LocationId, Places};
+use crate::content::{ActivityKind, Block, Hours, LocationId, Places, Roads};
 use crate::route::Path;
 use crate::schedule::{Agenda, Occurrence};
-use crate::time::Time;
+use crate::time::{DAY, Time};
 
 /// Where an NPC stands with its schedule. The first that applies is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
@@ -20,7 +20,7 @@ pub enum Status {
     NoRoute,
     /// Go to the block's location.
     Navigating,
-    /// At the location, but early, or it is closed.
+    /// At the location, but early, or it is closed; or on the way there, until a link with `wait` opens.
     Waiting,
     /// At the location: run the steps.
     Ready,
@@ -35,6 +35,11 @@ pub enum Gate {
         from: LocationId,
     },
     Away(Path),
+    /// The way begins with a link that opens later.
+    Crossing {
+        to: LocationId,
+        opens_at: Time,
+    },
     Early,
     Closed,
     Open,
@@ -45,48 +50,63 @@ impl Gate {
         match self {
             Self::NoRoute { .. } => Status::NoRoute,
             Self::Unplaced | Self::Away(_) => Status::Navigating,
-            Self::Early | Self::Closed => Status::Waiting,
+            Self::Crossing { .. } | Self::Early | Self::Closed => Status::Waiting,
             Self::Open => Status::Ready,
         }
     }
 }
 
 impl<'a> Agenda<'a> {
-    /// The gate for an NPC who is `here`, when the occurrence happens `there`.
-    pub fn gate(&self, occurrence: Occurrence, here: Option<LocationId>, there: LocationId, time: Time) -> Gate {
+    /// The gate for an NPC who is `here`, when the occurrence happens `there` and gives way at `ends_at`.
+    pub fn gate(
+        &self,
+        occurrence: Occurrence,
+        (here, there): (Option<LocationId>, LocationId),
+        time: Time,
+        ends_at: Time,
+    ) -> Gate {
         let is_closed = |hours: &Hours| !hours.is_open(time, self.traveller.situation);
         match here {
             None => Gate::Unplaced,
-            Some(from) if from != there => {
-                self.traveller.path(from, there, time).map_or(Gate::NoRoute { from }, Gate::Away)
-            }
+            Some(from) if from != there => match self.traveller.path(from, there, time, ends_at) {
+                None => Gate::NoRoute { from },
+                Some(path) if let Some(opens_at) = path.starts_with_a_wait() => {
+                    Gate::Crossing { to: path.legs[0].to, opens_at }
+                }
+                Some(path) => Gate::Away(path),
+            },
             _ if time < occurrence.start => Gate::Early,
             _ if self.hours(occurrence, there).is_some_and(is_closed) => Gate::Closed,
             _ => Gate::Open,
         }
     }
 
-    /// When the gate may next change by itself, or `until` if not before.
-    pub fn next_gate_change(&self, gate: &Gate, occurrence: Occurrence, time: Time, mut until: Time) -> Time {
+    /// When that gate may next change by itself, a day ahead at most.
+    pub fn next_gate_change(
+        &self,
+        occurrence: Occurrence,
+        (here, there): (Option<LocationId>, LocationId),
+        time: Time,
+        ends_at: Time,
+    ) -> Time {
+        let mut until = ends_at.min(time + DAY);
         if time < occurrence.start {
             until = until.min(occurrence.start);
         }
-        if let Some(hours) = self.location(occurrence).and_then(|there| self.hours(occurrence, there)) {
+        if let Some(hours) = self.hours(occurrence, there) {
             until = hours.next_change(time, until, self.traveller.situation);
         }
-        match gate {
-            Gate::NoRoute { .. } | Gate::Away(_) => self.traveller.next_link_change(time, until),
-            _ => until,
-        }
+        here.filter(|here| *here != there)
+            .map_or(until, |here| self.traveller.next_change(here, there, time, ends_at, until))
     }
 
     pub fn hours(&self, occurrence: Occurrence, there: LocationId) -> Option<&'a Hours> {
-        binding_hours(self.traveller.situation.content, self.places, occurrence.block, there)
+        binding_hours(self.traveller.roads(), self.places, occurrence.block, there)
     }
 }
 
 /// The opening hours that bind an NPC with these places: none for whoever lives there, works there or comes to work.
-pub fn binding_hours<'a>(content: &'a Content, places: &Places, block: &Block, there: LocationId) -> Option<&'a Hours> {
-    let has_a_key = places.has_a_key_to(there) || content.activities[block.activity].kind == ActivityKind::Work;
-    content.locations.get(there).filter(|_| !has_a_key).map(|location| location.hours())
+pub fn binding_hours<'a>(roads: Roads<'a>, places: &Places, block: &Block, there: LocationId) -> Option<&'a Hours> {
+    let has_a_key = places.has_a_key_to(there) || roads.content.activities[block.activity].kind == ActivityKind::Work;
+    roads.location(there).filter(|_| !has_a_key).map(|location| location.hours())
 }

@@ -1,9 +1,12 @@
 //! Waypoints and tables that an action needs, but that are not at a location where it runs.
 
+use std::collections::{BTreeMap, HashSet};
+
 use super::Subject;
-use super::sites::{Sites, each_action};
+use super::sites::{Sites, actions_of, describe_site, each_action};
+use crate::content::compile::edit::Editor;
 use crate::content::defs::{Action, ActionKind, Waypoint, entries};
-use crate::content::{Content, DISPLAY_TABLE, Id, LocationId, TRADING_TABLE};
+use crate::content::{Content, DISPLAY_TABLE, Id, LocationId, Places, TRADING_TABLE};
 use crate::problem::{At, Code, Problem, quoted, suggest};
 
 pub fn in_content(subject: Subject, problems: &mut Vec<Problem>) {
@@ -12,9 +15,47 @@ pub fn in_content(subject: Subject, problems: &mut Vec<Problem>) {
     if !content.declares_locations {
         return;
     }
-    let has_landmarks =
-        |action: &Action| matches!(action.action, ActionKind::Patrol | ActionKind::Wander | ActionKind::GoToTrade);
+
     each_action(subject, has_landmarks, |action, sites, at| Survey { content, sites }.check(action, at, problems));
+}
+
+fn has_landmarks(action: &Action) -> bool {
+    matches!(action.action, ActionKind::Patrol | ActionKind::Wander | ActionKind::GoToTrade)
+}
+
+/// The waypoints alone, since a world's tables come and go.
+pub fn in_an_edit(editor: &Editor, problems: &mut Vec<Problem>) {
+    let (roads, mut seen) = (editor.roads(), HashSet::new());
+    for (schedule, follower) in editor.new_days() {
+        for (block, place) in schedule.blocks.iter().flat_map(|block| block.places.iter().map(move |it| (block, it))) {
+            let location = follower.map_or(&Places::default(), |(places, _)| places).get(place);
+            let Some((location, declared)) = location.and_then(|it| Some((it, roads.declared(it)?))) else { continue };
+            let known = || declared.interior().waypoints.iter().flat_map(BTreeMap::keys).map(Id::as_str);
+            let wanted =
+                actions_of(block, roads.content, &has_landmarks).flat_map(|action| waypoints_of(action, At::ROOT));
+            for (name, _) in wanted.filter(|(name, _)| known().all(|it| **name != it) && seen.insert((*name, location)))
+            {
+                let words = describe_site(editor.location_name(location), schedule, block);
+                problems.push(no_waypoint(name, &words, known(), String::new()));
+            }
+        }
+    }
+}
+
+/// Those that it names, each with its pointer.
+fn waypoints_of<'a>(action: &'a Action, at: At) -> Vec<(&'a Id, String)> {
+    let own = [("hub", &action.hub), ("store", &action.store)].into_iter();
+    let own = own.filter_map(|(key, name)| Some((name.as_ref()?, at.key(key).to_string())));
+    let listed = entries(&action.waypoints).filter_map(|(index, waypoint)| match waypoint {
+        Some(Waypoint::Name(name)) => Some((name, at.key("waypoints").index(index).to_string())),
+        _ => None,
+    });
+    own.chain(listed).collect()
+}
+
+fn no_waypoint<'a>(name: &Id, words: &str, known: impl Iterator<Item = &'a str>, at: String) -> Problem {
+    let hint = suggest(name, known).unwrap_or_else(|| "add it to the location's `waypoints`".into());
+    Problem::new(Code::UnknownReference, at, format!("there is no waypoint {} {words}", quoted(name)), hint)
 }
 
 struct Survey<'a> {
@@ -24,14 +65,7 @@ struct Survey<'a> {
 
 impl Survey<'_> {
     fn check(&self, action: &Action, at: At, problems: &mut Vec<Problem>) {
-        for (key, name) in [("hub", &action.hub), ("store", &action.store)] {
-            problems.extend(name.as_ref().and_then(|name| self.waypoint(name, at.key(key))));
-        }
-        for (index, waypoint) in entries(&action.waypoints) {
-            if let Some(Waypoint::Name(name)) = waypoint {
-                problems.extend(self.waypoint(name, at.key("waypoints").index(index)));
-            }
-        }
+        problems.extend(waypoints_of(action, at).into_iter().filter_map(|(name, at)| self.waypoint(name, at)));
         problems.extend(self.table(action, at));
     }
 
@@ -42,7 +76,7 @@ impl Survey<'_> {
     }
 
     /// A chain that no block runs is for interrupts, which may happen anywhere.
-    fn waypoint(&self, name: &Id, at: At) -> Option<Problem> {
+    fn waypoint(&self, name: &Id, at: String) -> Option<Problem> {
         let content = self.content;
         let is_lacking = |location| !content.waypoints(location).contains_key(name);
         let everywhere = || content.locations.iter().map(|(location, _)| location);
@@ -54,8 +88,7 @@ impl Survey<'_> {
             None => return None,
         };
         let known = near.into_iter().flat_map(|location| content.waypoints(location).keys()).map(Id::as_str);
-        let hint = suggest(name, known).unwrap_or_else(|| "add it to the location's `waypoints`".into());
-        Some(Problem::new(Code::UnknownReference, at, format!("there is no waypoint {} {words}", quoted(name)), hint))
+        Some(no_waypoint(name, &words, known, at))
     }
 
     fn table(&self, action: &Action, at: At) -> Option<Problem> {

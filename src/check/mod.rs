@@ -8,6 +8,7 @@ mod contract;
 #[cfg(test)]
 mod drift;
 mod duplicates;
+mod edit;
 mod entity;
 mod explain;
 mod keys;
@@ -27,9 +28,11 @@ use serde_json::Value;
 
 pub use baseline::Baseline;
 pub use contract::{Contract, SCENARIO, SCHEMA_ENDING, SCHEMAS, Schemas};
+pub use edit::edit;
 pub use entity::EntityReader;
 pub use salvage::{Findings, Origin, Refusals};
 
+use crate::content::compile::edit::Editor;
 use crate::content::compile::{self, Input, Roster, Tables};
 use crate::content::defs::{ActivityDef, Definitions, ItemDef, RuleDefs, ScheduleDef};
 use crate::content::document::{Document, Section};
@@ -197,10 +200,10 @@ pub fn schedule<'c>(
     (schedule, problems)
 }
 
-/// One `items` entry against finished content. It comes from the engine, so its tags need no vocabulary.
-pub fn item(document: Value, content: &Content, interner: &mut LocationInterner) -> Result<(Id, Item), Vec<Problem>> {
+/// One `items` entry against a world's rows. It comes from the engine, so its tags need no vocabulary.
+pub fn item(document: Value, editor: &mut Editor) -> Result<(Id, Item), Vec<Problem>> {
     let (def, Findings { mut problems, .. }) = salvage::read::<ItemDef>(document, &contract::ITEM, Origin::Request);
-    let item = (def.id.clone(), compile::item(def, content, interner, &mut problems));
+    let item = (def.id.clone(), editor.item(def, &mut problems));
     if problems.is_empty() { Ok(item) } else { Err(problems) }
 }
 

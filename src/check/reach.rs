@@ -5,34 +5,51 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
-use crate::content::{Block, Content, LocationId, LocationInterner, Place, Places, Schedule};
+use crate::content::{Block, Content, LocationId, LocationInterner, Place, Places, Roads, Schedule};
 use crate::problem::{Code, Problem, quoted};
 
 pub fn in_content(content: &Content, problems: &mut Vec<Problem>) {
     if content.links.all().is_empty() {
         return;
     }
-    let interner = content.location_interner();
-    let nowhere = Places::default();
+
     let followed: HashSet<_> = content.npcs.rows.iter().filter_map(|npc| npc.schedule).collect();
     let followers = content.one_of_each(content.indexes().followers.all()).map(|id| (id, &content.npcs[id]));
-    let followers = followers.filter_map(|(id, npc)| Some((npc.schedule?, &npc.places, Some(&content.npcs.names[id]))));
+    let followers = followers.filter_map(|(id, npc)| {
+        Some((&content.schedules[npc.schedule?], Some((&npc.places, &content.npcs.names[id]))))
+    });
     let unfollowed =
-        content.schedules.iter().filter(|(id, _)| !followed.contains(id)).map(|(id, _)| (id, &nowhere, None));
+        content.schedules.iter().filter(|(id, _)| !followed.contains(id)).map(|(_, schedule)| (schedule, None));
+    in_days(followers.chain(unfollowed), Roads::of(content), &|it| &content.locations.names[it], problems);
+}
 
-    let mut reported = HashSet::new();
-    for (schedule, places, npc) in followers.chain(unfollowed) {
-        let cut_off = cut_off(&content.schedules[schedule], places, content);
-        for stop in cut_off.filter(|stop| reported.insert((stop.block.pointer.clone(), stop.location))) {
-            problems.push(stop.problem(npc, &interner));
+/// Each day is a schedule with the places and the id of one who follows it, or with none.
+pub fn in_days<'a>(
+    days: impl Iterator<Item = (&'a Schedule, Option<(&'a Places, &'a str)>)>,
+    roads: Roads,
+    name: Name,
+    problems: &mut Vec<Problem>,
+) {
+    let (nowhere, mut reported) = (Places::default(), HashSet::new());
+    for (schedule, follower) in days {
+        let (places, npc) = follower.unzip();
+        let cut_off = cut_off(schedule, places.unwrap_or(&nowhere), roads);
+        for stop in cut_off.into_iter().filter(|stop| reported.insert((stop.block.pointer.clone(), stop.location))) {
+            problems.push(stop.problem(npc, name));
         }
     }
 }
 
 /// For a schedule alone, only its fixed locations can be judged.
 pub fn in_schedule(schedule: &Schedule, content: &Content, interner: &LocationInterner, problems: &mut Vec<Problem>) {
-    problems.extend(cut_off(schedule, &Places::default(), content).map(|stop| stop.problem(None, interner)));
+    problems.extend(
+        cut_off(schedule, &Places::default(), Roads::of(content))
+            .into_iter()
+            .map(|stop| stop.problem(None, &|it| &interner[it])),
+    );
 }
+
+type Name<'a> = &'a dyn Fn(LocationId) -> &'a str;
 
 struct CutOff<'a> {
     block: &'a Block,
@@ -42,27 +59,30 @@ struct CutOff<'a> {
 }
 
 /// The stops outside the region that holds most of them; of equal regions, the one with the NPC's home.
-fn cut_off<'a>(schedule: &'a Schedule, places: &Places, content: &Content) -> impl Iterator<Item = CutOff<'a>> {
-    let region = |location| content.links.region(location);
-    let stops = || schedule.stops().filter_map(|stop| Some((stop, places.get(stop.1)?)));
-    let mut regions: BTreeMap<u32, (usize, LocationId)> = BTreeMap::new();
+fn cut_off<'a>(schedule: &'a Schedule, places: &Places, roads: Roads) -> Vec<CutOff<'a>> {
+    let region = move |location| roads.region(location);
+    let stops =
+        || schedule.stops().filter_map(|stop| Some((stop, places.get(stop.1).filter(|it| !roads.is_gone(*it))?)));
+    let mut regions: BTreeMap<_, (usize, LocationId)> = BTreeMap::new();
     for (_, location) in stops() {
         regions.entry(region(location)).or_insert((0, location)).0 += 1;
     }
-    let is_linked = |location| !content.links.leaving(location).is_empty();
+
     let weight = |&(stops, location): &(usize, LocationId)| {
-        (stops, is_linked(location), places.home.map(region) == Some(region(location)), Reverse(location))
+        (stops, roads.has_a_way_out(location), places.home.map(region) == Some(region(location)), Reverse(location))
     };
     let mainland = regions.into_values().max_by_key(weight).map(|(_, location)| location);
-    stops().filter_map(move |((block, place), location)| {
-        let mainland = mainland.filter(|&mainland| region(mainland) != region(location))?;
-        Some(CutOff { block, place, location, mainland })
-    })
+    stops()
+        .filter_map(move |((block, place), location)| {
+            let mainland = mainland.filter(|&mainland| region(mainland) != region(location))?;
+            Some(CutOff { block, place, location, mainland })
+        })
+        .collect()
 }
 
 impl CutOff<'_> {
-    fn problem(&self, npc: Option<&str>, interner: &LocationInterner) -> Problem {
-        let (there, mainland) = (quoted(&interner[self.location]), quoted(&interner[self.mainland]));
+    fn problem(&self, npc: Option<&str>, name: Name) -> Problem {
+        let (there, mainland) = (quoted(name(self.location)), quoted(name(self.mainland)));
         let whose = match (self.place, npc) {
             (Place::At(_), _) | (_, None) => String::new(),
             (place, Some(npc)) => format!(" (the {} of {})", quoted(&place.to_string()), quoted(npc)),

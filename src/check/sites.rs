@@ -28,12 +28,12 @@ pub fn named(schedule: &Schedule, block: &Block) -> String {
 
 impl Site<'_> {
     pub fn describe(&self, location: LocationId, content: &Content) -> String {
-        format!(
-            "at {}, where {} runs this",
-            quoted(&content.locations.names[location]),
-            named(self.schedule, self.block)
-        )
+        describe_site(&content.locations.names[location], self.schedule, self.block)
     }
+}
+
+pub fn describe_site(location: &str, schedule: &Schedule, block: &Block) -> String {
+    format!("at {}, where {} runs this", quoted(location), named(schedule, block))
 }
 
 /// Where actions are written.
@@ -93,6 +93,19 @@ fn lists_of(block: &Block, content: &Content, is_wanted: &impl Fn(&Action) -> bo
         }
     }
     lists
+}
+
+/// The wanted actions that the block can come to.
+pub fn actions_of<'a>(
+    block: &Block,
+    content: &'a Content,
+    is_wanted: &impl Fn(&Action) -> bool,
+) -> impl Iterator<Item = &'a Action> {
+    let actions = |list| match list {
+        List::Chain(chain) => Vec::from_iter(&content.chains[chain].actions),
+        List::Steps(activity) => content.activities[activity].steps.iter().flat_map(|step| &*step.actions).collect(),
+    };
+    lists_of(block, content, is_wanted).into_iter().flat_map(actions).filter(|action| is_wanted(action))
 }
 
 fn sites<'a>(content: &'a Content, is_wanted: &impl Fn(&Action) -> bool) -> BTreeMap<List, Sites<'a>> {

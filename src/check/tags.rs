@@ -72,7 +72,7 @@ impl<'d, F: FnMut(Mention<'d, '_>)> Walker<'d, F> {
         }
     }
 
-    fn item(&mut self, item: &'d ItemKind, at: At) {
+    pub fn item(&mut self, item: &'d ItemKind, at: At) {
         self.carried(item.tags.as_deref().unwrap_or_default(), at.key("tags"));
         if let Some(SeatsDef::Listed(seats)) = &item.seats {
             for (index, seat) in seats.iter().enumerate() {
@@ -106,7 +106,7 @@ impl<'d, F: FnMut(Mention<'d, '_>)> Walker<'d, F> {
         self.animation(animation, owner.key("animation_tag"));
     }
 
-    fn sought(&mut self, tag: &'d Option<Id>, at: At) {
+    pub fn sought(&mut self, tag: &'d Option<Id>, at: At) {
         self.mention(tag.as_deref().unwrap_or_default(), Role::Sought, at);
     }
 

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use super::tags::{Mention, Role, Walker};
 use super::{ACTIVITY_TABLE, Subject};
-use crate::content::defs::ScheduleDef;
-use crate::content::{Content, DISPLAY_TABLE, TRADING_TABLE, normalised};
+use crate::content::defs::{Definitions, ScheduleDef};
+use crate::content::{Content, DISPLAY_TABLE, ItemKind, TRADING_TABLE, normalised};
 use crate::problem::{At, Problem, quoted};
 
 /// The tags that content uses without writing them.
@@ -23,6 +23,19 @@ pub fn in_content(Subject { content, rules, .. }: Subject, problems: &mut Vec<Pr
 
 pub fn in_schedule(schedule: &ScheduleDef, content: &Content, problems: &mut Vec<Problem>) {
     Walker::new(|mention| problems.extend(stranger(content, &mention))).schedule(schedule, At::ROOT);
+}
+
+pub fn in_an_edit(defs: &Definitions, content: &Content, problems: &mut Vec<Problem>) {
+    if content.declared_tags.animations.is_none() && content.declared_tags.interactions.is_none() {
+        return;
+    }
+    let kinds: Vec<ItemKind> = defs.items.iter().cloned().map(ItemKind::from).collect();
+    let mut walker = Walker::new(|mention| problems.extend(stranger(content, &mention)));
+    for (index, location) in defs.locations.iter().enumerate() {
+        walker.sought(&location.staffed_by, At::Text("/locations").index(index).key("staffed_by"));
+    }
+    kinds.iter().enumerate().for_each(|(index, kind)| walker.item(kind, At::Text("/items").index(index)));
+    defs.schedules.iter().enumerate().for_each(|(index, it)| walker.schedule(it, At::Text("/schedules").index(index)));
 }
 
 fn stranger(content: &Content, &Mention { tag, role, at, .. }: &Mention) -> Option<Problem> {

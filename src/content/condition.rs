@@ -76,6 +76,15 @@ impl Condition {
         self.failure_on(day, calendar).is_none()
     }
 
+    /// Whether it holds in that situation on some day, if the calendar has such a day.
+    pub fn fits_the_facts(&self, situation: Situation) -> bool {
+        self.facts.iter().all(|(fact, test)| situation.fact(*fact).is_some_and(|value| test.passes(value)))
+    }
+
+    pub fn facts_read(&self) -> impl Iterator<Item = FactId> {
+        self.facts.iter().map(|(fact, _)| *fact)
+    }
+
     fn failure_on(&self, day: i64, calendar: &Calendar) -> Option<Failure<'_>> {
         if !self.weekdays.is_empty() && !self.weekdays.contains(&calendar.weekday(day)) {
             return Some(Failure::Weekday);
@@ -116,6 +125,10 @@ pub struct Hours(pub Vec<(DailySpan, Condition)>);
 impl Hours {
     pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
         self.0.iter().map(|(_, when)| when)
+    }
+
+    pub fn facts_read(&self) -> impl Iterator<Item = FactId> {
+        self.conditions().flat_map(Condition::facts_read)
     }
 
     pub fn is_open(&self, time: Time, situation: Situation) -> bool {

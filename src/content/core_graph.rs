@@ -3,7 +3,7 @@
 //! The bounds come from the cost of reaching every crossroads from a few far-flung ones, so memory follows the size of the map.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BinaryHeap};
+use std::collections::{BTreeMap, BTreeSet, BinaryHeap};
 use std::num::NonZeroU32;
 
 use rustc_hash::FxHashSet;
@@ -33,10 +33,27 @@ impl Hop {
     }
 }
 
+/// From a crossroads' location to its index.
+#[derive(Debug)]
+enum Indexes {
+    /// For each location that is one, its index.
+    ByLocation(Vec<u32>),
+    /// The crossroads in order, which takes no room for the houses.
+    Listed(Vec<LocationId>),
+}
+
+impl Indexes {
+    fn of(&self, location: LocationId) -> Option<u32> {
+        match self {
+            Self::ByLocation(indexes) => indexes.get(location.0 as usize).copied(),
+            Self::Listed(locations) => locations.binary_search(&location).ok().map(|index| index as u32),
+        }
+    }
+}
+
 #[derive(Debug)]
 pub struct CoreGraph {
-    /// For each location that is one, its index.
-    indexes: Vec<u32>,
+    indexes: Indexes,
     crossroads: usize,
     /// By index, each with the index of its end.
     legs: Groups<(u32, Leg)>,
@@ -55,36 +72,58 @@ pub struct CoreGraph {
 impl CoreGraph {
     pub(super) fn of(content: &Content) -> Self {
         let (links, mut count) = (&content.links, 0);
-        let indexes: Vec<u32> =
-            links.branches().iter().map(|branch| (count, count += u32::from(branch.is_none())).0).collect();
-        let inner =
-            || links.all().iter().filter(|leg| links.branch(leg.from).is_none() && links.branch(leg.to).is_none());
+        let indexes = links.branches().iter().map(|branch| (count, count += u32::from(branch.is_none())).0).collect();
+        let inner = links.all().iter().filter(|leg| links.branch(leg.from).is_none() && links.branch(leg.to).is_none());
         let mut speeds: BTreeMap<u64, usize> = BTreeMap::new();
         content.npcs.rows.iter().for_each(|npc| *speeds.entry(npc.speed.to_bits()).or_default() += 1);
+        let commonest = speeds.into_iter().max_by_key(|(_, npcs)| *npcs);
+        let usual_speed = commonest.map_or(content.default_speed(), |(bits, _)| f64::from_bits(bits));
+        let mut map = Self::new(Indexes::ByLocation(indexes), count as usize, inner, usual_speed, content.time_scale);
+        if !map.exact.is_empty() {
+            map.landmarks = map.survey_landmarks(content.time_scale);
+        }
+        map
+    }
+
+    /// For a world whose edits have changed the streets. The next edit may do so again, so it has no landmarks.
+    pub(super) fn of_legs(legs: &[Leg], content: &Content) -> Self {
+        let locations = Vec::from_iter(BTreeSet::from_iter(legs.iter().flat_map(|leg| [leg.from, leg.to])));
+        let (count, usual_speed) = (locations.len(), content.core_graph().usual_speed);
+        Self::new(Indexes::Listed(locations), count, legs.iter(), usual_speed, content.time_scale)
+    }
+
+    fn new<'l>(
+        indexes: Indexes,
+        crossroads: usize,
+        legs: impl Iterator<Item = &'l Leg>,
+        usual_speed: f64,
+        time_scale: f64,
+    ) -> Self {
+        let legs: Groups<_> =
+            legs.filter_map(|leg| Some((indexes.of(leg.from)?, (indexes.of(leg.to)?, *leg)))).collect();
+        let hop = |(to, leg): &(u32, Leg)| {
+            let seconds = u32::try_from(leg.length.seconds(usual_speed, time_scale)).ok();
+            Hop { to: *to, usual_seconds: seconds.filter(|_| leg.gate.is_none()).and_then(NonZeroU32::new) }
+        };
         let mut map = Self {
-            legs: inner().map(|leg| (indexes[leg.from.0 as usize], (indexes[leg.to.0 as usize], *leg))).collect(),
-            usual_speed: speeds
-                .into_iter()
-                .max_by_key(|(_, npcs)| *npcs)
-                .map_or(content.default_speed(), |(bits, _)| f64::from_bits(bits)),
-            has_fixed_times: inner().any(|leg| matches!(leg.length, Length::Seconds(1..))),
+            hops: legs.all().iter().map(hop).collect(),
+            has_fixed_times: legs.all().iter().any(|(_, leg)| matches!(leg.length, Length::Seconds(1..))),
+            legs,
+            usual_speed,
             indexes,
-            crossroads: count as usize,
-            hops: Vec::new(),
+            crossroads,
             exact: Vec::new(),
             rounded_down: Vec::new(),
             landmarks: None,
         };
-        let hop = |(to, leg): &(u32, Leg)| {
-            let seconds = u32::try_from(leg.length.seconds(map.usual_speed, content.time_scale)).ok();
-            Hop { to: *to, usual_seconds: seconds.filter(|_| leg.gate.is_none()).and_then(NonZeroU32::new) }
-        };
-        map.hops = map.legs.all().iter().map(hop).collect();
-        if map.crossroads >= FEWEST_FOR_BEACONS && !map.legs.all().is_empty() {
-            map.light_beacons(content.time_scale);
-            map.landmarks = map.survey_landmarks(content.time_scale);
+        if crossroads >= FEWEST_FOR_BEACONS && !map.legs.all().is_empty() {
+            map.light_beacons(time_scale);
         }
         map
+    }
+
+    pub(super) fn legs(&self) -> impl Iterator<Item = &Leg> {
+        self.legs.all().iter().map(|(_, leg)| leg)
     }
 
     /// The costs from one crossroads after another. Each is the farthest from those before it, starting in the middle
@@ -148,7 +187,7 @@ impl CoreGraph {
 
     /// None for a location that no link names.
     pub fn index(&self, location: LocationId) -> Option<u32> {
-        self.indexes.get(location.0 as usize).copied()
+        self.indexes.of(location)
     }
 
     fn leaving(&self, index: u32) -> &[(u32, Leg)] {

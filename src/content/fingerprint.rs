@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::defs::{ChainDef, OwnerDef, Point};
-use super::{Activity, Block, ChainId, Content, ItemId, LocationId, Owner, StepTemplate};
+use super::{Activity, Block, ChainId, Content, Item, Location, StepTemplate};
 
 /// 64-bit FNV-1a.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -147,11 +147,11 @@ impl Fingerprints {
         }
     }
 
-    /// Of its entrance, zones, routes, waypoints and marks.
-    pub fn interior(self, content: &Content, location: LocationId) -> u32 {
-        let parts = content
-            .interior(location)
-            .map(|it| (content.locations[location].entrance(), &it.zones, &it.routes, &it.waypoints, &it.mark_groups));
+    /// Of a declared location's entrance, zones, routes, waypoints and marks.
+    pub fn interior(self, declared: Option<&Location>) -> u32 {
+        let parts = declared
+            .map(|it| (it.entrance(), it.interior()))
+            .map(|(entrance, it)| (entrance, &it.zones, &it.routes, &it.waypoints, &it.mark_groups));
         match (self, parts) {
             (Self::Format1, _) => in_format_1(&parts),
             (_, None) => 0,
@@ -164,14 +164,7 @@ impl Fingerprints {
     }
 
     /// Of what decides who may claim the item. In format 1 it covers the item's shape too.
-    pub fn item_terms(self, content: &Content, id: ItemId) -> u32 {
-        let item = &content.items[id];
-        let location = &content.locations.names[item.location];
-        let owner = item.owner().map(|owner| match owner {
-            Owner::Npc(npc) => OwnerDef { npc: Some(content.npcs.names[npc].into()), ..OwnerDef::default() },
-            Owner::Home(home) => OwnerDef { home: Some(content.locations.names[home].into()), ..OwnerDef::default() },
-            Owner::Work(work) => OwnerDef { work: Some(content.locations.names[work].into()), ..OwnerDef::default() },
-        });
+    pub fn item_terms(self, item: &Item, location: &str, owner: Option<OwnerDef>) -> u32 {
         let it = &item.kind;
         if self == Self::Format1 {
             let shape = (it.slots, &it.seats, item.position(), &it.points_of_interest);
@@ -183,8 +176,7 @@ impl Fingerprints {
 }
 
 /// Of where an item and its first `slots` seats are, and how it is used.
-pub fn item_shape(content: &Content, id: ItemId, slots: u16) -> u32 {
-    let item = &content.items[id];
+pub fn item_shape(item: &Item, slots: u16) -> u32 {
     let mut hash = Fnv::START.point(item.position()).number(item.has_seats().into());
     for seat in (0..slots).map_while(|index| item.seat(index)) {
         hash = hash.text(&json_text(seat));

@@ -12,6 +12,7 @@ use super::compile::Tables;
 use super::defs::Point;
 use super::document::at_any_depth;
 use super::item::PackedOwner;
+use super::link::Details;
 use super::names::{Arena, Key};
 use super::npc::Traits;
 use super::schedule::NamedPlaces;
@@ -30,6 +31,7 @@ pub struct Image {
     interiors: Pool<Interior>,
     legs: Vec<Leg>,
     gates: AsJson<Vec<Gate>>,
+    link_details: AsJson<Details>,
     item_names: Arena,
     items: Vec<(LocationId, Coordinates, PackedOwner, Pooled)>,
     item_kinds: Pool<ItemKind>,
@@ -130,6 +132,7 @@ impl Image {
             locations: content.locations.rows.iter().map(location).collect(),
             legs: content.links.all().to_vec(),
             gates: AsJson(content.links.gates.clone()),
+            link_details: AsJson(content.links.details.clone()),
             item_names: content.items.names.arena().clone(),
             items: content.items.rows.iter().map(item).collect(),
             npc_names: content.npcs.names.arena().clone(),
@@ -160,7 +163,7 @@ impl Image {
         };
         Tables {
             locations: table(self.location_names, self.locations.into_iter().map(location)),
-            links: Some(Arc::new(Links::new(self.legs, self.gates.0))),
+            links: Some(Arc::new(Links::new(self.legs, self.gates.0, self.link_details.0))),
             items: table(self.item_names, self.items.into_iter().map(item)),
             npcs: table(self.npc_names, self.npcs.into_iter().map(npc)),
             outdated: None,

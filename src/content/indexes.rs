@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::sync::OnceLock;
 
-use super::Item;
-use super::{Condition, Content, FactId, Groups, Hours, Id, ItemId, LocationId, NpcId, Schedule, ScheduleId};
+use super::{Condition, Content, FactId, Groups, Id, Item, ItemId, LocationId, NpcId, Owner, Schedule, ScheduleId};
 
 /// A location with this many items is searched by an index of the world's own, and a smaller one item by item.
 pub const CROWDED_FROM: usize = 33;
@@ -32,8 +32,42 @@ pub struct Indexes {
     pub guests: BTreeSet<NpcId>,
     /// Those who start with facts of their own.
     pub npcs_with_facts: Vec<NpcId>,
+    /// By schedule: those that extend it.
+    pub heirs: Groups<ScheduleId>,
+    /// Only a world's edits need these.
+    lookups: OnceLock<Lookups>,
     pub has_targets: bool,
     pub has_opening_hours: bool,
+}
+
+/// Who refers to what.
+#[derive(Debug)]
+pub struct Lookups {
+    /// By NPC.
+    pub belongings: Groups<ItemId>,
+    /// By location: the schedules that name it.
+    pub schedules_visiting: Groups<ScheduleId>,
+    /// By fact: the locations whose hours depend on it.
+    pub locations_reading: Groups<LocationId>,
+    pub schedules_with_leads: Vec<ScheduleId>,
+}
+
+impl Content {
+    pub fn lookups(&self) -> &Lookups {
+        let owner =
+            |(id, item): (ItemId, &Item)| if let Owner::Npc(npc) = item.owner()? { Some((npc.0, id)) } else { None };
+        let (schedules, locations) = (|| self.schedules.iter(), self.locations.iter());
+        self.indexes().lookups.get_or_init(|| Lookups {
+            belongings: self.items.iter().filter_map(owner).collect(),
+            schedules_visiting: schedules()
+                .flat_map(|(id, it)| it.fixed_locations().map(move |at| (at.0, id)))
+                .collect(),
+            locations_reading: locations
+                .flat_map(|(id, it)| it.hours().facts_read().map(move |fact| (fact.0, id)))
+                .collect(),
+            schedules_with_leads: schedules().filter(|(_, it)| it.has_arrive_by).map(|(id, _)| id).collect(),
+        })
+    }
 }
 
 /// A world has a cell for each slot of a small item, which is quicker to search than a list of the held ones.
@@ -55,14 +89,6 @@ fn from_the_entrance(
     items.into_iter()
 }
 
-fn facts_in(condition: &Condition) -> impl Iterator<Item = FactId> {
-    condition.facts.iter().map(|(fact, _)| *fact)
-}
-
-fn facts_in_hours(hours: &Hours) -> impl Iterator<Item = FactId> {
-    hours.0.iter().flat_map(|(_, when)| facts_in(when))
-}
-
 impl Indexes {
     /// Its place among the slots of all small items, if it is one.
     #[inline]
@@ -78,18 +104,18 @@ impl Indexes {
     pub(super) fn of(content: &Content) -> Self {
         let gates = content.links.gates.iter();
         let read_by_links: BTreeSet<FactId> =
-            gates.flat_map(|gate| facts_in(&gate.when).chain(facts_in_hours(&gate.hours))).collect();
+            gates.flat_map(|gate| gate.conditions().flat_map(Condition::facts_read)).collect();
         let read_by_hours: BTreeSet<FactId> =
-            content.locations.rows.iter().flat_map(|it| facts_in_hours(it.hours())).collect();
+            content.locations.rows.iter().flat_map(|it| it.hours().facts_read()).collect();
         let read_by = |schedule: &Schedule| {
             let by_leads = read_by_links.iter().copied().filter(|_| schedule.has_arrive_by);
-            schedule.blocks.iter().flat_map(|block| facts_in(&block.when)).chain(by_leads).collect::<BTreeSet<_>>()
+            schedule.facts_read().chain(by_leads).collect::<BTreeSet<_>>()
         };
         let visits = content.npcs.iter().filter(|_| !read_by_hours.is_empty()).flat_map(|(id, npc)| {
             let ways = content.needs.iter().filter(|(need, _)| npc.has_need(*need)).map(|(_, need)| &need.ways);
             let stops = npc.schedule.map(|it| &content.schedules[it]).into_iter().chain(ways).flat_map(Schedule::stops);
             let locations = stops.filter_map(|(_, place)| content.locations.get(npc.places.get(place)?));
-            let facts: BTreeSet<FactId> = locations.flat_map(|location| facts_in_hours(location.hours())).collect();
+            let facts: BTreeSet<FactId> = locations.flat_map(|location| location.hours().facts_read()).collect();
             facts.into_iter().map(move |fact| (fact.0, id))
         });
         let slots = content.items.rows.iter().scan(0, |before, item| {
@@ -108,6 +134,8 @@ impl Indexes {
             sought_npcs: targets.clone().filter_map(|it| content.npcs.names.find(it.npc.as_ref()?)).collect(),
             sought_objects: targets.clone().filter_map(|it| it.object.clone()).collect(),
             has_targets: targets.count() > 0,
+            heirs: content.schedules.iter().filter_map(|(id, it)| Some((it.parent?.0, id))).collect(),
+            lookups: OnceLock::new(),
             has_opening_hours: content.locations.rows.iter().any(|it| !it.hours().0.is_empty()),
             guests: blocks.flat_map(|block| block.with.iter().copied()).collect(),
             npcs_with_facts: content.npcs.iter().filter(|(_, npc)| !npc.facts().is_empty()).map(|(id, _)| id).collect(),

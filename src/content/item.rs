@@ -85,6 +85,22 @@ impl Item {
         self.position.get()
     }
 
+    /// Its entry, but for its id, location and owner.
+    pub fn without_names(&self) -> ItemDef {
+        let ItemKind { name, r#type, tags, portable, slots, seats, points_of_interest } = (*self.kind).clone();
+        ItemDef {
+            name,
+            r#type,
+            tags,
+            position: self.position(),
+            portable,
+            slots,
+            seats,
+            points_of_interest,
+            ..ItemDef::default()
+        }
+    }
+
     /// How many can use it at once: its seats, if it has any.
     pub fn slots(&self) -> u16 {
         match &self.kind.seats {

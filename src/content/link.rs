@@ -1,8 +1,8 @@
 //! The graph of links.
 
-use super::defs::Point;
-use super::{Condition, Groups, Hours, LocationId, Situation, strong_components};
-use crate::time::{DAY, Time, day_of, whole_seconds};
+use super::defs::{Point, directions};
+use super::{Gate, Groups, LocationId, strong_components};
+use crate::time::{Time, whole_seconds};
 
 /// Every leg, grouped by where it starts.
 #[derive(Debug, Default)]
@@ -13,6 +13,40 @@ pub struct Links {
     regions: Vec<u32>,
     /// Each distinct restriction once, however many links share it.
     pub gates: Vec<Gate>,
+    pub(super) details: Details,
+}
+
+/// Where a leg starts, and where it leads.
+pub type Ends = (LocationId, LocationId);
+
+/// What few legs have. Each list is sorted.
+#[derive(Clone, Debug, Default, serde::Deserialize, serde::Serialize)]
+pub struct Details {
+    pub bends: Vec<(Ends, Vec<Point>)>,
+    /// The legs of `one_way` links, each with its end first.
+    pub one_way_into: Vec<Ends>,
+}
+
+/// One link, before it is filed among others.
+#[derive(Clone, Debug)]
+pub struct Link {
+    pub from: LocationId,
+    pub to: LocationId,
+    pub length: Length,
+    pub is_one_way: bool,
+    pub gate: Option<Gate>,
+    pub bends: Vec<Point>,
+}
+
+impl Link {
+    pub fn directions(&self) -> impl Iterator<Item = Ends> + use<> {
+        directions(self.from, self.to, self.is_one_way)
+    }
+
+    /// In the order of one who sets out from that end.
+    pub fn bends_from(&self, start: LocationId) -> Vec<Point> {
+        if start == self.from { self.bends.clone() } else { self.bends.iter().rev().copied().collect() }
+    }
 }
 
 /// How a location on a dead end hangs from the rest of the map.
@@ -33,29 +67,36 @@ pub struct Leg {
     pub gate: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug, serde::Deserialize, serde::Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize, serde::Serialize)]
 pub enum Length {
     /// The same for everyone.
     Seconds(Time),
     Distance(f64),
+    /// It would be a distance, but there are no positions to measure. It takes no time.
+    Unmeasured,
 }
 
 impl Length {
     pub fn seconds(self, speed: f64, time_scale: f64) -> Time {
         match self {
             Self::Seconds(seconds) => seconds,
+            Self::Unmeasured => 0,
             Self::Distance(distance) => whole_seconds(distance / speed * time_scale),
         }
     }
 
-    /// Nothing, unless both ends have a position.
-    pub fn between(from: Option<Point>, to: Option<Point>) -> Self {
-        from.zip(to).map_or(Self::Seconds(0), |(from, to)| Self::Distance(from.distance(to)))
+    /// From one position round the bends to the other. An end without a position is left out.
+    pub fn along(from: Option<Point>, bends: &[Point], to: Option<Point>) -> Self {
+        let points = || from.iter().chain(bends).chain(&to);
+        let lengths = points().zip(points().skip(1)).map(|(from, to)| from.distance(*to));
+        lengths.reduce(|sum, length| sum + length).map_or(Self::Unmeasured, Self::Distance)
     }
 }
 
 impl Links {
-    pub fn new(mut legs: Vec<Leg>, gates: Vec<Gate>) -> Self {
+    pub fn new(mut legs: Vec<Leg>, gates: Vec<Gate>, mut details: Details) -> Self {
+        details.bends.sort_by_key(|(ends, _)| *ends);
+        details.one_way_into.sort_unstable();
         legs.sort_by_key(|leg| (leg.from, leg.to));
         let groups = strong_components(legs.iter().map(|leg| (leg.from.0, leg.to.0)));
         let mut regions = vec![0; groups.iter().map(Vec::len).sum()];
@@ -68,6 +109,7 @@ impl Links {
             branches: Vec::new(),
             regions,
             gates,
+            details,
         };
         let branch = |(inward, outer): (Option<LocationId>, LocationId)| {
             inward.map(|inward| Branch {
@@ -80,9 +122,9 @@ impl Links {
         links
     }
 
-    /// The same for two locations exactly if links lead from each to the other.
-    pub fn region(&self, location: LocationId) -> u32 {
-        if self.all().is_empty() { 0 } else { self.regions.get(location.0 as usize).copied().unwrap_or(location.0) }
+    /// The same for two locations exactly if links lead from each to the other. None past the last that a link names.
+    pub fn region(&self, location: LocationId) -> Option<u32> {
+        self.regions.get(location.0 as usize).copied()
     }
 
     pub fn all(&self) -> &[Leg] {
@@ -109,6 +151,22 @@ impl Links {
     pub fn gate(&self, leg: &Leg) -> Option<&Gate> {
         leg.gate.map(|gate| &self.gates[gate as usize])
     }
+
+    pub fn bends(&self, ends: Ends) -> &[Point] {
+        let all = &self.details.bends;
+        all.binary_search_by_key(&ends, |(ends, _)| *ends).map_or(&[], |index| &all[index].1)
+    }
+
+    /// Where the `one_way` links to the location start.
+    pub fn one_way_into(&self, location: LocationId) -> impl Iterator<Item = LocationId> {
+        let all = &self.details.one_way_into;
+        let first = all.partition_point(|(to, _)| *to < location);
+        all[first..].iter().take_while(move |(to, _)| *to == location).map(|(_, from)| *from)
+    }
+
+    pub fn is_one_way(&self, (from, to): Ends) -> bool {
+        self.details.one_way_into.binary_search(&(to, from)).is_ok()
+    }
 }
 
 /// Peels off locations with one neighbour, again and again. Most of a town is houses on such branches.
@@ -134,29 +192,4 @@ fn dead_ends(legs: &[Leg], locations: usize) -> Vec<Option<LocationId>> {
         }
     }
     inward
-}
-
-/// When a link can be taken.
-#[derive(Clone, Debug, serde::Deserialize, serde::Serialize)]
-pub struct Gate {
-    pub when: Condition,
-    pub hours: Hours,
-}
-
-impl Gate {
-    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
-        [&self.when].into_iter().chain(self.hours.conditions())
-    }
-
-    pub fn is_open(&self, time: Time, situation: Situation) -> bool {
-        self.when.holds(day_of(time), situation) && self.hours.is_open(time, situation)
-    }
-
-    /// When it next opens or shuts, or `until` if not before.
-    pub fn next_change(&self, time: Time, until: Time, situation: Situation) -> Time {
-        let is_open = self.is_open(time, situation);
-        let midnights = (day_of(time) + 1..=day_of(until - 1)).map(|day| day * DAY);
-        let edges = self.hours.edges(time, until).chain(midnights);
-        edges.filter(|&edge| self.is_open(edge, situation) != is_open).min().unwrap_or(until)
-    }
 }

@@ -11,6 +11,7 @@ pub mod document;
 pub mod expansion;
 mod fact;
 mod fingerprint;
+mod gate;
 mod graph;
 mod groups;
 mod id;
@@ -23,29 +24,38 @@ mod location;
 mod names;
 mod need;
 mod npc;
+mod own_links;
+mod references;
+mod roads;
+mod rows;
 mod schedule;
 mod tags;
 
 pub use activity::{Activities, Activity, ActivityKind, Chain, StepTemplate};
 pub use condition::{Condition, Failure, Hours, Situation};
 pub use core_graph::{CoreGraph, Hop};
-pub use cost::{Cost, onward};
+pub use cost::{Cost, onward, seconds_of};
 pub use directory::Directory;
 pub use fact::{Fact, FactTest, FactValue};
 pub use fingerprint::{Fingerprints, Fnv, item_shape, json_text};
+pub use gate::Gate;
 pub use graph::strong_components;
 pub use groups::Groups;
 pub use id::{Id, normalised};
 pub use indexes::{CROWDED_FROM, Indexes};
 pub use item::{DISPLAY_TABLE, Item, ItemKind, Owner, TRADING_TABLE, matches_tag};
 pub use landmarks::Landmarks;
-pub use link::{Gate, Leg, Length, Links};
+pub use link::{Ends, Leg, Length, Link, Links};
 pub use location::{Interior, Location, MaybePoint};
 pub use names::{
     ActivityId, ChainId, FactId, ItemId, Key, LocationId, LocationInterner, Names, NeedId, NpcId, ScheduleId, Table,
 };
 pub use need::{Level, Need};
 pub use npc::{MOST_NPCS, Npc};
+pub use own_links::OwnLeg;
+pub use references::References;
+pub use roads::{OwnMap, Roads};
+pub use rows::{Edited, Rows};
 pub use schedule::{Block, Place, Places, Schedule};
 pub use tags::DeclaredTags;
 
@@ -76,7 +86,7 @@ pub struct Content {
     pub chains: Table<ChainId, Chain>,
     chain_prints_in_format_1: Vec<u32>,
     pub needs: Table<NeedId, Need>,
-    pub schedules: Table<ScheduleId, Schedule>,
+    pub schedules: Arc<Table<ScheduleId, Schedule>>,
     pub npcs: Arc<Table<NpcId, Npc>>,
     indexes: OnceLock<Indexes>,
     core_graph: OnceLock<CoreGraph>,

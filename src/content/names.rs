@@ -155,14 +155,17 @@ impl<K: Key> Names<K> {
     }
 
     pub fn require(&self, name: &str, at: impl Display) -> Result<K, Box<Problem>> {
-        self.find(name).ok_or_else(|| {
-            const FEW: usize = 100;
-            if self.count() <= FEW {
-                return Problem::unknown(at, K::KIND, name, self.ids()).into();
-            }
-            let likely = self.lexicon.get_or_init(|| Lexicon::new(self.ids())).around(name);
-            Problem::unknown(at, K::KIND, name, likely.iter().map(|&index| self.ids.get(index as usize))).into()
-        })
+        self.find(name).ok_or_else(|| Problem::unknown(at, K::KIND, name, self.likely(name)).into())
+    }
+
+    /// The ids that a wrong name is worth comparing with.
+    pub fn likely(&self, name: &str) -> Vec<&str> {
+        const FEW: usize = 100;
+        if self.count() <= FEW {
+            return self.ids().collect();
+        }
+        let likely = self.lexicon.get_or_init(|| Lexicon::new(self.ids())).around(name);
+        likely.iter().map(|&index| self.ids.get(index as usize)).collect()
     }
 
     pub fn get(&self, key: K) -> Option<&str> {

@@ -8,13 +8,15 @@ use smallvec::SmallVec;
 
 use super::defs::{Meta, Point, YieldsToNeeds};
 use super::fingerprint::BlockPrint;
-use super::{ActivityId, ChainId, Condition, Id, LocationId, NpcId};
+use super::{ActivityId, ChainId, Condition, FactId, Id, LocationId, NpcId, ScheduleId};
 use crate::time::{DAY, DailySpan, Time};
 use std::collections::HashSet;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Schedule {
     pub id: Id,
+    /// The one that it extends.
+    pub parent: Option<ScheduleId>,
     /// As listed.
     pub blocks: Vec<Block>,
     /// Indexes of the priority-0 blocks, by time of day: the ones that can finish an open-ended block.
@@ -28,6 +30,8 @@ pub struct Schedule {
     pub has_arrive_by: bool,
     /// How far each NPC's day may be shifted either way.
     pub jitter: Time,
+    /// Whether that is written here, and not inherited.
+    pub(super) has_own_jitter: bool,
     /// The warnings that are meant, those of the schedules that it extends among them.
     pub allow: Vec<String>,
 }
@@ -61,6 +65,8 @@ impl Schedule {
             first_at_each_place,
             has_arrive_by,
             jitter: 0,
+            has_own_jitter: false,
+            parent: None,
             allow: Vec::new(),
         }
     }
@@ -78,7 +84,7 @@ impl Schedule {
 
     /// Its own blocks over those of `parent`: one with a known id takes that one's place, and the others follow.
     pub fn extending(parent: &Self, id: Id, own: Vec<Block>) -> Self {
-        let mut blocks = parent.blocks.clone();
+        let mut blocks: Vec<Block> = parent.blocks.iter().map(|it| Block { written_at: None, ..it.clone() }).collect();
         let places: std::collections::HashMap<&Id, usize> = parent.blocks.iter().map(|it| &it.id).zip(0..).collect();
         for block in own {
             match places.get(&block.id) {
@@ -88,6 +94,25 @@ impl Schedule {
         }
         Self { jitter: parent.jitter, allow: parent.allow.clone(), ..Self::new(id, blocks) }
     }
+
+    /// As it is once the schedule that it extends has been replaced, or is gone.
+    pub fn rebased(&self, parent: &Self) -> Self {
+        let mut own: Vec<Block> = self.blocks.iter().filter(|block| block.written_at.is_some()).cloned().collect();
+        own.sort_by_key(|block| block.written_at);
+        let rebased = Self::extending(parent, self.id.clone(), own);
+        let jitter = if self.has_own_jitter { self.jitter } else { rebased.jitter };
+        Self { jitter, has_own_jitter: self.has_own_jitter, parent: self.parent, ..rebased }
+    }
+
+    /// By its blocks' conditions. One may come more than once.
+    pub fn facts_read(&self) -> impl Iterator<Item = FactId> {
+        self.blocks.iter().flat_map(|block| block.when.facts_read())
+    }
+
+    /// Those that it names itself, and not by an `@`.
+    pub fn fixed_locations(&self) -> impl Iterator<Item = LocationId> {
+        self.stops().filter_map(|(_, place)| if let Place::At(location) = place { Some(*location) } else { None })
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -95,6 +120,8 @@ pub struct Block {
     pub id: Id,
     /// Its index in its schedule.
     pub listed: usize,
+    /// Its index among those that its schedule's entry has. None for an inherited block.
+    pub(super) written_at: Option<u32>,
     /// Where it is written, which for an inherited block is another schedule.
     pub pointer: Arc<str>,
     /// 24 hours if the end is open.
@@ -180,7 +207,7 @@ impl fmt::Display for Place {
 pub(super) type NamedPlaces = Vec<(Id, LocationId)>;
 
 /// What one NPC's `@` names mean.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Places {
     pub home: Option<LocationId>,
     pub work: Option<LocationId>,
@@ -219,6 +246,15 @@ impl Places {
                     Err(index) => named.insert(index, (name, location)),
                 }
             }
+        }
+    }
+
+    pub fn unbind(&mut self, place: &Place) {
+        match place {
+            Place::At(_) => {}
+            Place::Home => self.home = None,
+            Place::Work => self.work = None,
+            Place::Named(name) => self.named.iter_mut().for_each(|all| Arc::make_mut(all).retain(|(it, _)| it != name)),
         }
     }
 

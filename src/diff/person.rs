@@ -44,7 +44,7 @@ impl<'a> Person<'a> {
 
     /// With the times as they are written.
     pub fn agenda<'s>(&'s self, set: &'s [(FactId, FactValue)], seed: u64) -> Agenda<'s> {
-        let traveller = Traveller { situation: self.situation(set), speed: self.npc.speed, cache: Some(self.routes) };
+        let traveller = Traveller::new(self.situation(set), self.npc.speed, Some(self.routes));
         Agenda::new(self.schedule, &self.npc.places, traveller, Dice { seed, npc: Some(self.name) }).without_jitter()
     }
 

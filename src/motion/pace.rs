@@ -5,7 +5,7 @@ use strum::IntoStaticStr;
 use super::Braking;
 
 /// A way of going, as a multiple of an NPC's own speed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
 pub enum Gait {
     Sprint,
@@ -33,12 +33,17 @@ pub struct Stride {
 
 impl Stride {
     fn new(gait: Gait, own_speed: f64, down_to: f64) -> Self {
-        let factor = match gait {
-            Gait::Sprint => 2.0,
-            Gait::Normal => 1.0,
-            Gait::Walk => 0.5,
-        };
-        Self { gait, speed: own_speed * factor, down_to }
+        Self { gait, speed: own_speed * gait.factor(), down_to }
+    }
+}
+
+impl Gait {
+    pub fn factor(self) -> f64 {
+        match self {
+            Self::Sprint => 2.0,
+            Self::Normal => 1.0,
+            Self::Walk => 0.5,
+        }
     }
 }
 

@@ -62,7 +62,7 @@ static LOCATIONS: Table = Table { name: "locations", columns: &[
 #[rustfmt::skip]
 static LINKS: Table = Table { name: "links", columns: &[
     holds("from_id", "from", Plain), holds("to_id", "to", Plain), same("one_way", Flag), same("minutes", Plain),
-    CONDITIONS, same("hours", Json), META,
+    CONDITIONS, same("hours", Json), same("wait", Flag), same("points", Json), META,
 ] };
 
 #[rustfmt::skip]

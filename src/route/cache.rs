@@ -34,6 +34,11 @@ impl RouteCache {
         Self { most_routes: (count / 2).clamp(20_000, 100_000), known: Mutex::default() }
     }
 
+    /// For when the streets or their gates have changed.
+    pub fn clear(&mut self) {
+        self.known = Mutex::default();
+    }
+
     /// Gives `read` the indexes of the route's legs. Once it is full, the cache starts afresh.
     pub(super) fn read<T>(
         &self,

@@ -7,7 +7,7 @@ use std::collections::BinaryHeap;
 use smallvec::SmallVec;
 
 use super::ways::Ways;
-use crate::content::{CoreGraph, Cost, Hop, Landmarks, Leg, LocationId, onward};
+use crate::content::{CoreGraph, Cost, Hop, Landmarks, Leg, LocationId, onward, seconds_of};
 use crate::time::Time;
 use crate::work::count_a_row;
 
@@ -16,19 +16,20 @@ const USUAL_FRONTIER: usize = 256;
 /// The least that the whole way could cost, the cost so far, and the crossroads. The greatest is taken first.
 type Rank = (Reverse<Cost>, Cost, Reverse<u32>);
 
-/// Between two locations that are on no dead-end branch. `seconds` gives none for a leg that is shut.
+/// Between two locations that are on no dead-end branch. `seconds` is given a leg and how long after the start it is
+/// reached. It gives the time to its end, with any wait, or none if it is shut.
 /// Ties go to fewer legs, then to whichever is further along, then to earlier-listed locations.
 pub fn quickest(
     map: &CoreGraph,
     from: LocationId,
     to: LocationId,
     speed: f64,
-    seconds: impl Fn(&Leg) -> Option<Time>,
+    seconds: impl Fn(&Leg, Time) -> Option<Time>,
 ) -> Option<Vec<u32>> {
     let (from, to) = (map.index(from)?, map.index(to)?);
-    let seconds = |hop: Hop, leg| {
+    let seconds = |hop: Hop, leg, cost| {
         count_a_row();
-        hop.usual_seconds().filter(|_| map.is_usual(speed)).or_else(|| seconds(map.leg(leg)))
+        hop.usual_seconds().filter(|_| map.is_usual(speed)).or_else(|| seconds(map.leg(leg), seconds_of(cost)))
     };
     let by_beacons = |here| map.least_cost(here, to, speed);
     let first_way = |most| {
@@ -60,13 +61,13 @@ fn rank(crossroads: u32, cost: Cost, bound: Cost) -> Rank {
     (Reverse(cost + bound), cost, Reverse(crossroads))
 }
 
-impl<Seconds: Fn(Hop, u32) -> Option<Time>> Search<'_, Seconds> {
+impl<Seconds: Fn(Hop, u32, Cost) -> Option<Time>> Search<'_, Seconds> {
     /// Gives `visit` the end of each open leg from here, the cost of getting there, and the leg.
     #[inline]
     fn look_ahead(&mut self, here: u32, mut visit: impl FnMut(&mut Ways, u32, Cost, u32)) {
         let cost = self.ways.cost(here);
         for (hop, leg) in self.map.hops(here) {
-            if let Some(seconds) = (self.seconds)(hop, leg) {
+            if let Some(seconds) = (self.seconds)(hop, leg, cost) {
                 visit(self.ways, hop.to, onward(cost, seconds), leg);
             }
         }

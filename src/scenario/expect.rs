@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use crate::content::normalised;
-use crate::world::{CommandKind, NpcView, Part};
+use crate::world::{CommandKind, Doing, NpcView, Part, Phase};
 
 /// How near a position must be. Walks are timed in whole seconds, so one in mid-walk is never exact.
 const POSITION_TOLERANCE: f64 = 0.1;
 
-/// How a scenario spells an embodied NPC's command. None for a subscriber's.
+/// How a scenario spells an embodied NPC's command. None for a notice that every scenario hears.
 pub fn spelt(command: &CommandKind) -> Option<String> {
     match command {
         CommandKind::Perform(perform) => {
@@ -18,7 +18,9 @@ pub fn spelt(command: &CommandKind) -> Option<String> {
             Some(format!("{}{part}", <&str>::from(perform.action.action)))
         }
         CommandKind::Place(_)
-        | CommandKind::Navigate { .. }
+        | CommandKind::Navigate(_)
+        | CommandKind::Released { .. }
+        | CommandKind::ReachedStation(_)
         | CommandKind::BeginActivity { .. }
         | CommandKind::Face(_)
         | CommandKind::Traded { .. }
@@ -27,27 +29,38 @@ pub fn spelt(command: &CommandKind) -> Option<String> {
     }
 }
 
+/// The value of a key that is about an NPC's state and its cause.
+pub fn of_a_state(key: &str, doing: &Doing) -> Option<Value> {
+    Some(match key {
+        "state" => json!(<&str>::from(doing.phase)),
+        "block" => json!(doing.block.as_ref().map(|block| &block.id)),
+        "activity" => json!(doing.block.as_ref().map(|block| &block.activity)),
+        "interrupt" => json!(doing.interrupt_id),
+        "need" => json!(doing.need_id),
+        "location" => json!(doing.location_id.as_ref().filter(|_| doing.phase != Phase::Travelling)),
+        _ => return None,
+    })
+}
+
 /// What is true instead, if the expectation under this key does not hold.
 pub fn mismatch(key: &str, expected: &Value, npc: &NpcView, commands: &[String]) -> Option<Value> {
     let (doing, placement) = (&npc.doing, &npc.placement);
     let found = match key {
-        "state" => json!(<&str>::from(doing.phase)),
         "location" => json!(doing.location_id.as_ref().filter(|_| placement.road.is_none())),
         "destination" => json!(npc.trip.as_ref().and_then(|trip| trip.0.last()).map(|(location, _)| location)),
-        "block" => json!(doing.block.as_ref().map(|block| &block.id)),
-        "activity" => json!(doing.block.as_ref().map(|block| &block.activity)),
+
         "step" => json!(npc.step_id.as_ref().and_then(|id| id.rsplit('/').next())),
         "chain" => json!(npc.chain_id),
         "action" => json!(npc.action.as_ref().map(|action| action.action)),
         "target" => json!(npc.target_item_id),
-        "interrupt" => json!(doing.interrupt_id),
+
         "posture" => json!(if placement.is_seated { "seated" } else { "standing" }),
         "seat" => json!(placement.seat.as_ref().map(|seat| format!("{}/{}", seat.item_id, seat.number))),
         "position" => json!(placement.position),
         "claims" => json!(npc.claims.iter().map(|claim| &claim.item_id).collect::<Vec<_>>()),
         "carrying" => json!(placement.carried_item_ids),
         "failure" => json!(npc.last_failure.as_ref().map(|failure| <&str>::from(failure.cause))),
-        "need" => json!(doing.need_id),
+
         "needs" => json!(npc.needs.iter().cloned().collect::<BTreeMap<_, _>>()),
         "partners" => json!(npc.company.partner_ids),
         "faces" => json!(npc.company.faces_id),
@@ -55,7 +68,11 @@ pub fn mismatch(key: &str, expected: &Value, npc: &NpcView, commands: &[String])
         "waypoint" => json!(npc.waypoint),
         "why" => json!(doing.why),
         "commands" => json!(commands),
-        _ => return None,
+        "exists" => json!(true),
+        "client" => json!(npc.client_id),
+        "map_position" => json!(placement.road.as_ref().and_then(|road| road.map_position)),
+        "places" => json!(npc.places.iter().cloned().collect::<BTreeMap<_, _>>()),
+        _ => of_a_state(key, doing)?,
     };
     let sorted = |list: &[Value]| list.iter().map(Value::to_string).collect::<BTreeSet<_>>();
     let holds = match (key, expected, &found) {
@@ -68,7 +85,7 @@ pub fn mismatch(key: &str, expected: &Value, npc: &NpcView, commands: &[String])
         ("claims" | "carrying" | "partners", Value::Array(expected), Value::Array(found)) => {
             sorted(expected) == sorted(found)
         }
-        ("position", Value::Array(expected), Value::Array(found)) => {
+        ("position" | "map_position", Value::Array(expected), Value::Array(found)) => {
             let is_near = |(a, b): (&Value, &Value)| {
                 a.as_f64().zip(b.as_f64()).is_some_and(|(a, b)| (a - b).abs() <= POSITION_TOLERANCE)
             };

@@ -24,6 +24,7 @@ pub struct Game {
 }
 
 struct Order {
+    client: Id,
     sequence: u64,
     given_at: Time,
     done_at: Time,
@@ -32,12 +33,23 @@ struct Order {
 impl Game {
     pub fn hear(&mut self, command: &Command) {
         let done_at = match &command.kind {
-            CommandKind::Navigate { trip, .. } => trip.0.last().map(|(_, time)| *time),
+            CommandKind::Navigate(navigate) => navigate.trip.0.last().map(|(_, time)| *time),
             CommandKind::Perform(perform) => perform.expected_seconds.map(|seconds| command.time + seconds),
             CommandKind::Place(_) | CommandKind::Cancel { .. } => None,
+            // Another client may have been given an order since.
+            CommandKind::Released { .. }
+                if self.orders.get(&command.npc_id).is_some_and(|it| it.client == command.client) =>
+            {
+                None
+            }
             _ => return,
         };
-        let order = done_at.map(|done_at| Order { sequence: command.sequence, given_at: command.time, done_at });
+        let order = done_at.map(|done_at| Order {
+            client: command.client.clone(),
+            sequence: command.sequence,
+            given_at: command.time,
+            done_at,
+        });
         _ = match order {
             Some(order) => self.orders.insert(command.npc_id.clone(), order),
             None => self.orders.remove(&command.npc_id),
@@ -60,16 +72,18 @@ impl Game {
         self.orders.iter().filter_map(|(npc, order)| self.report_time(npc, order)).min()
     }
 
-    pub fn reports_due(&mut self, now: Time) -> Vec<InputKind> {
+    /// Those of one client. The others' stay due.
+    pub fn reports_due(&mut self, now: Time) -> (Id, Vec<InputKind>) {
         let is_due = |(npc, order): &(&Id, &Order)| self.report_time(npc, order).is_some_and(|time| time <= now);
-        let due: Vec<(Id, u64)> =
-            self.orders.iter().filter(is_due).map(|(npc, order)| (npc.clone(), order.sequence)).collect();
+        let client = self.orders.iter().find(is_due).map(|(_, order)| order.client.clone()).unwrap_or_default();
+        let of_that_one = self.orders.iter().filter(is_due).filter(|(_, order)| order.client == client);
+        let due: Vec<(Id, u64)> = of_that_one.map(|(npc, order)| (npc.clone(), order.sequence)).collect();
         let report = |(npc, sequence): (Id, u64)| {
             self.orders.remove(&npc);
             let failed = self.manner(&npc) == Manner::Failing;
             let result = if failed { OrderResult::Failed { reason: None } } else { OrderResult::Done };
             InputKind::Report(Report { npc: npc.clone(), sequence, result })
         };
-        due.into_iter().map(report).collect()
+        (client, due.into_iter().map(report).collect())
     }
 }

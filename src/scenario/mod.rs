@@ -5,6 +5,7 @@ mod format;
 mod game;
 mod log;
 mod missed;
+mod questions;
 mod run;
 mod summary;
 

@@ -8,8 +8,10 @@ use super::expect::{mismatch, spelt};
 use super::format::{Scenario, Step, text_of};
 use super::game::Game;
 use super::log::describe;
+use super::questions;
 use crate::check;
 use crate::content::Id;
+use crate::content::compile::edit::Room;
 use crate::content::document::Document;
 use crate::problem::{At, Code, Problem, quoted};
 use crate::project::{Project, overlay};
@@ -37,7 +39,7 @@ pub fn run(project: &Project, source: &Source, room: u64) -> Verdict {
     match serde_json::from_value::<Scenario>(document) {
         Ok(scenario) if problems.is_empty() => {
             verdict.name = scenario.name.clone().unwrap_or(verdict.name);
-            verdict.expectations = scenario.steps.iter().map(|step| step.expect.len()).sum();
+            verdict.expectations = scenario.steps.iter().map(Step::expectation_count).sum();
             problems = play(project, &scenario, room).err().unwrap_or_default();
         }
         Err(error) if problems.is_empty() => {
@@ -50,7 +52,7 @@ pub fn run(project: &Project, source: &Source, room: u64) -> Verdict {
 
 /// Stops at the first step that goes wrong: what follows it would only be echoes.
 fn play(project: &Project, scenario: &Scenario, room: u64) -> Result<(), Vec<Problem>> {
-    if scenario.steps.iter().all(|step| step.expect.is_empty() && step.outcomes.is_empty()) {
+    if scenario.steps.iter().all(|step| step.expectation_count() == 0 && step.outcomes.is_empty()) {
         return Err(vec![Problem::new(
             Code::Contract,
             "/steps",
@@ -146,7 +148,16 @@ impl Stage {
         self.listen();
         self.send(step, at)?;
         self.live_until(self.world.now())?;
-        self.expect(step, at)
+        self.expect(step, at)?;
+        questions::positions(&mut self.world, step, at)?;
+        self.forecast(step, at)
+    }
+
+    fn forecast(&self, step: &Step, at: At) -> Result<(), Vec<Problem>> {
+        let at = at.key("forecast");
+        let times =
+            step.forecast.iter().enumerate().map(|(index, it)| self.later(&it["at"], at.index(index).key("at")));
+        questions::forecast(&self.world, &step.forecast, &times.collect::<Result<Vec<_>, _>>()?, at)
     }
 
     fn later(&self, time: &Value, at: At) -> Result<Time, Vec<Problem>> {
@@ -163,7 +174,8 @@ impl Stage {
         loop {
             self.listen();
             let now = self.world.now();
-            let inputs: Vec<Input> = self.game.reports_due(now).into_iter().map(Input::from).collect();
+            let (client, reports) = self.game.reports_due(now);
+            let inputs: Vec<Input> = reports.into_iter().map(Input::from).collect();
             if inputs.is_empty() && now >= end {
                 return Ok(());
             }
@@ -171,7 +183,7 @@ impl Stage {
             let next_event = if self.world.embodied().is_empty() { end } else { self.world.next_event_time() };
             let to_time =
                 if inputs.is_empty() { end.min(next_event).min(self.game.next_report().unwrap_or(end)) } else { now };
-            self.world.advance(Advance { inputs, ..Advance::to(to_time) }).map_err(refused)?;
+            self.world.advance(Advance { inputs, client, ..Advance::to(to_time) }).map_err(refused)?;
         }
     }
 
@@ -179,7 +191,7 @@ impl Stage {
         for command in self.world.take_commands() {
             self.game.hear(&command);
             self.sent.entry(command.npc_id.clone()).or_default().extend(spelt(&command.kind));
-            if let Some(line) = describe(&command) {
+            if let Some(line) = describe(&command).filter(|_| command.client.is_empty()) {
                 let day = self.days.entry(command.npc_id).or_default();
                 day.drain(..day.partition_point(|(time, _)| *time < command.time - DAY).saturating_sub(1));
                 day.push((command.time, line));
@@ -209,8 +221,12 @@ impl Stage {
                 at.key("send").index(index).to_string(),
             ));
         }
-        let outcomes =
-            self.world.advance(Advance { inputs, ..Advance::to(self.world.now()) }).map_err(refused)?.outcomes;
+        let (client, room) = (step.client.as_str().into(), Room { bytes: self.room, ..Room::UNLIMITED });
+        let outcomes = self
+            .world
+            .advance(Advance { inputs, client, room, ..Advance::to(self.world.now()) })
+            .map_err(refused)?
+            .outcomes;
         let unmet = outcomes.iter().zip(wanted).filter(|(outcome, (wanted, _))| <&str>::from(*outcome) != *wanted);
         let problems = unmet.map(|(outcome, (wanted, pointer))| {
             let why = if *outcome == Outcome::Applied { "nothing was wrong with it".into() } else { outcome.reason() };
@@ -232,6 +248,11 @@ impl Stage {
                 fields[key] = self.later(&fields[key], at.key(kind).key(key))?.into();
             }
             match kind.as_str() {
+                "edit_world"
+                    if let Some(content) = fields.as_object_mut().and_then(|it| it.shift_remove("content")) =>
+                {
+                    fields["content_json"] = content.to_string().into();
+                }
                 "add_item" => *fields = json!({"item_json": fields.to_string()}),
                 "set_fact" if fields.get("value").is_some() => fields["value"] = text_of(&fields["value"]).into(),
                 "report" if fields.get("sequence").is_none() => {
@@ -252,6 +273,7 @@ impl Stage {
             let at = at.index(index);
             let npc = match self.world.require_npc(expectation["npc"].as_str().unwrap_or_default()) {
                 Ok(npc) => self.world.view(npc),
+                Err(_) if expectation.get("exists") == Some(&Value::Bool(false)) => continue,
                 Err(unknown) => {
                     problems.push(Problem { pointer: at.key("npc").to_string(), ..*unknown });
                     continue;

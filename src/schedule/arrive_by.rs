@@ -21,17 +21,17 @@ impl<'a> Agenda<'a> {
 
     /// When `next` takes over from the unshifted stretch before it.
     fn take_over(&self, previous: &Stretch, next: &Stretch) -> Time {
-        let lead = leading(next).and_then(|occurrence| self.lead(previous.occurrence, occurrence));
+        let lead = leading(next).and_then(|occurrence| self.lead(previous, occurrence));
         (previous.until - lead.unwrap_or(0).min(LONGEST_LEAD)).max(previous.from)
     }
 
-    fn lead(&self, predecessor: Option<Occurrence>, occurrence: Occurrence) -> Option<Time> {
-        let origin = match predecessor {
+    fn lead(&self, previous: &Stretch, occurrence: Occurrence) -> Option<Time> {
+        let origin = match previous.occurrence {
             Some(predecessor) if predecessor.block.priority > occurrence.block.priority => return None,
             Some(predecessor) => self.location(predecessor),
-            None => self.places.home,
+            None => self.home(),
         };
-        Some(self.traveller.path(origin?, self.location(occurrence)?, occurrence.start)?.seconds)
+        self.traveller.lead(origin?, self.location(occurrence)?, previous.from, occurrence.start)
     }
 }
 

@@ -3,8 +3,9 @@
 use std::cmp::Ordering;
 
 use super::{Agenda, Occurrence};
-use crate::content::{Block, Failure, Id};
+use crate::content::{Block, Failure, Id, Place};
 use crate::problem::quoted;
+use crate::route::Traveller;
 use crate::time::{Clock, DailySpan, Time};
 
 /// Why a block is active or not.
@@ -21,6 +22,8 @@ pub enum Verdict {
     FactMismatch(Id),
     /// It applies, but this block wins.
     Outranked(Id),
+    /// A world's edit has removed its location.
+    PlaceGone,
 }
 
 /// Why one block won or lost.
@@ -60,6 +63,9 @@ impl<'a> Agenda<'a> {
             };
             return (verdict, format!("it {}", block.when.describe(failure, day, situation)));
         }
+        if self.has_nowhere_for(block) {
+            return (Verdict::PlaceGone, format!("it is skipped: {}", self.why_nowhere(block)));
+        }
         match (self.covering(block, time), active) {
             (Some(loser), Some(winner)) => {
                 let reason = format!("{} {}", quoted(&winner.block.id), why_it_wins(winner, loser, time));
@@ -69,6 +75,23 @@ impl<'a> Agenda<'a> {
                 let start = Clock::of(self.span(block).start);
                 (Verdict::NotNow, format!("it starts at {start}, and ended when the next block started"))
             }
+        }
+    }
+
+    /// The block that would win at that time, but that the NPC has nowhere for.
+    pub fn skipped_at(&self, time: Time) -> Option<&'a Block> {
+        let whole = Self { traveller: Traveller { own_map: None, ..self.traveller }, ..*self };
+        whole.unshifted_at(time).occurrence.map(|it| it.block).filter(|block| self.has_nowhere_for(block))
+    }
+
+    /// For a block that the NPC has nowhere for.
+    pub fn why_nowhere(&self, block: &Block) -> String {
+        let place = &block.places[0];
+        let name = self.places.get(place).zip(self.traveller.own_map).map(|(it, map)| quoted(map.locations.name(it)));
+        match (name, place) {
+            (Some(name), Place::At(_)) => format!("{name} is gone"),
+            (Some(name), _) => format!("its {}, {name}, is gone", quoted(&place.to_string())),
+            (None, _) => format!("the NPC has no {}", quoted(&place.to_string())),
         }
     }
 }

@@ -6,7 +6,7 @@ mod ranking;
 
 pub use evidence::{BlockEvidence, Verdict};
 
-use crate::content::{Block, LocationId, Places, Schedule};
+use crate::content::{Block, LocationId, Place, Places, Schedule};
 use crate::random;
 use crate::route::Traveller;
 use crate::time::{DAY, DailySpan, Time};
@@ -115,7 +115,7 @@ impl<'a> Agenda<'a> {
                 None => moment = stretch.from - 1,
             }
         }
-        self.places.home
+        self.home()
     }
 
     pub fn location(&self, occurrence: Occurrence) -> Option<LocationId> {
@@ -124,6 +124,21 @@ impl<'a> Agenda<'a> {
             1 => 0,
             count => self.dice.throw(1, self.span(block).last_day_started(occurrence.start), count),
         };
-        self.places.get(&block.places[choice])
+        // In place of one that is gone, the next that is not.
+        block.places[choice..].iter().chain(&block.places[..choice]).find_map(|place| self.place(place))
+    }
+
+    fn place(&self, place: &Place) -> Option<LocationId> {
+        self.places.get(place).filter(|location| !self.traveller.roads().is_gone(*location))
+    }
+
+    pub fn home(&self) -> Option<LocationId> {
+        self.place(&Place::Home)
+    }
+
+    /// Whether a world's edits have left the NPC no place for the block, which it then skips.
+    #[inline]
+    pub fn has_nowhere_for(&self, block: &Block) -> bool {
+        self.traveller.own_map.is_some() && block.places.iter().all(|place| self.place(place).is_none())
     }
 }

@@ -77,7 +77,7 @@ impl<'a> Agenda<'a> {
             for block in to_come.iter().chain(started).map(|index| &self.schedule.blocks[*index as usize]) {
                 let day = self.span(block).last_day_started(time) + days_ahead;
                 let start = self.span(block).start_on(day);
-                if start >= until || block.when.holds(day, self.traveller.situation) {
+                if start >= until || self.applies(block, day) {
                     return start.min(until);
                 }
             }
@@ -85,13 +85,18 @@ impl<'a> Agenda<'a> {
         }
     }
 
+    #[inline]
+    fn applies(&self, block: &Block, day: i64) -> bool {
+        block.when.holds(day, self.traveller.situation) && !self.has_nowhere_for(block)
+    }
+
     pub(super) fn covering(&self, block: &'a Block, time: Time) -> Option<Occurrence<'a>> {
         self.occurrence(block, self.span(block).day_covering(time)?).filter(|occurrence| time < occurrence.end)
     }
 
-    /// The block as written for `day`, if its `when` holds.
+    /// The block as written for `day`, if it applies then.
     pub(super) fn occurrence(&self, block: &'a Block, day: i64) -> Option<Occurrence<'a>> {
-        block.when.holds(day, self.traveller.situation).then(|| {
+        self.applies(block, day).then(|| {
             let start = self.span(block).start_on(day);
             let end = if block.has_open_end { self.open_end(start) } else { start + block.span.length };
             Occurrence { block, start, end }
@@ -106,7 +111,7 @@ impl<'a> Agenda<'a> {
         );
         let next_start = later.iter().chain(earlier).map(|&index| &blocks[index]).find_map(|block| {
             let day = self.span(block).last_day_started(start) + 1;
-            block.when.holds(day, self.traveller.situation).then(|| self.span(block).start_on(day))
+            self.applies(block, day).then(|| self.span(block).start_on(day))
         });
         next_start.unwrap_or(start + DAY)
     }

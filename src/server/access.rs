@@ -26,7 +26,8 @@ fn roles_needed(path: &str) -> Roles {
         | ("townclock.v1.ContentService", "GetEntity" | "ListEntities")
         | (
             "townclock.v1.WorldService",
-            "GetWorld" | "ListWorlds" | "ReadCommands" | "WatchCommands" | "GetNpc" | "ListNpcs" | "ListClaims",
+            "GetWorld" | "ListWorlds" | "ReadCommands" | "WatchCommands" | "GetNpc" | "ListNpcs" | "ListPositions"
+            | "Forecast" | "ListClaims",
         ) => READ,
         (
             "townclock.v1.WorldService",

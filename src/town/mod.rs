@@ -18,12 +18,13 @@ pub use timeline::{Journey, Stint, Timeline};
 use std::sync::Arc;
 
 use crate::check::{self, Depth};
-use crate::content::{Content, Id, Item, LocationInterner};
-use crate::problem::{InvalidContent, Problem};
+use crate::content::compile::edit::{Editor, Request};
+use crate::content::{Content, Id, Item};
+use crate::problem::{InvalidContent, Problem, segments};
 use crate::project::Project;
 use crate::source::Source;
 use crate::time::Time;
-use crate::world::{self, Advance, HasRoom, InputKind, Loaded, Outcome, Saved, Settings, Unreadable, World};
+use crate::world::{self, Advance, Checks, HasRoom, InputKind, Loaded, Outcome, Saved, Settings, Unreadable, World};
 
 /// Checked and compiled content. It never changes, and every answer is a pure function of it and the query.
 #[derive(Debug)]
@@ -45,7 +46,7 @@ impl Town {
     }
 
     pub(crate) fn start_world(&self, settings: Settings, time: Time) -> Result<World, world::Error> {
-        World::new(self.content.clone(), settings, time, read_item)
+        World::new(self.content.clone(), settings, time, CHECKS)
     }
 
     /// The error says which fact was refused, and why.
@@ -71,7 +72,7 @@ impl Town {
     }
 
     pub(crate) fn load_world_while(&self, has_room: HasRoom, saved: Saved) -> Result<Loaded, Unreadable> {
-        World::load(saved, self.content.clone(), read_item, has_room)
+        World::load(saved, self.content.clone(), CHECKS, has_room)
     }
 
     /// What works in the content, but probably not as meant.
@@ -85,16 +86,27 @@ impl Town {
     }
 }
 
-fn read_item<'c>(
-    json: &str,
-    content: &'c Content,
-    interner: &mut LocationInterner<'c>,
-) -> Result<(Id, Item), Vec<Problem>> {
+const CHECKS: Checks = Checks { read_item, read_edit };
+
+fn read_item(json: &str, editor: &mut Editor) -> Result<(Id, Item), Vec<Problem>> {
     let source = Source::new("item_json", json);
     match source.parse_json() {
         (Some(document), problems) if problems.is_empty() => {
-            check::item(document, content, interner).map_err(|it| source.locate(it))
+            check::item(document, editor).map_err(|it| source.locate(it))
         }
         (_, problems) => Err(problems),
     }
+}
+
+fn read_edit(json: &str, editor: &mut Editor, request: &Request) -> Vec<Problem> {
+    let source = Source::new("content_json", if json.trim().is_empty() { "{}" } else { json });
+    let (document, problems) = source.parse_json();
+    let Some(document) = document.filter(|_| problems.is_empty()) else { return problems };
+    let is_in_the_text = |problem: &Problem| {
+        let section = segments(&problem.pointer).into_iter().next().unwrap_or_default();
+        !json.trim().is_empty() && !["", "remove"].contains(&section.as_str())
+    };
+    let (placed, others): (Vec<_>, Vec<_>) =
+        check::edit(document, editor, request).into_iter().partition(is_in_the_text);
+    [source.locate(placed), others].concat()
 }

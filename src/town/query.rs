@@ -180,11 +180,11 @@ impl<'a> Bound<'a> {
     pub fn agenda(&self) -> Option<Agenda<'_>> {
         let first_facts = self.npc.map_or(&[][..], |npc| self.content.npcs[npc].facts());
         let dice = Dice { seed: self.seed, npc: self.npc.map(|npc| &self.content.npcs.names[npc]) };
-        let traveller = Traveller {
-            situation: Situation { content: self.content, own_facts: &self.facts, first_facts, facts: &[] },
-            speed: self.speed,
-            cache: None,
-        };
+        let traveller = Traveller::new(
+            Situation { content: self.content, own_facts: &self.facts, first_facts, facts: &[] },
+            self.speed,
+            None,
+        );
         let is_sound = !self.issues.iter().any(Problem::is_error);
         is_sound.then(|| Agenda::new(&self.schedule, &self.places, traveller, dice))
     }

@@ -46,7 +46,7 @@ pub struct Evidence {
     pub blocks: Vec<BlockEvidence>,
     /// Which link is shut, or that there is none.
     pub no_route_reason: Option<String>,
-    /// Whether the NPC is early or the location closed.
+    /// Whether the NPC is early, the location closed, or a link yet to open.
     pub waiting_reason: Option<String>,
 }
 
@@ -83,10 +83,12 @@ fn follow(agenda: &Agenda, bound: &Bound, query: &Query) -> Resolution {
         return answer;
     };
 
-    let gate = agenda.gate(occurrence, bound.here, there, time);
+    let gate = agenda.gate(occurrence, (bound.here, there), time, stretch.until);
     answer.status = gate.status();
-    answer.next_change_time = agenda.next_gate_change(&gate, occurrence, time, answer.next_change_time);
-    let block = ActiveBlock::of(occurrence, &stretch, agenda.schedule, bound.interner[there].into(), content);
+    answer.next_change_time = agenda.next_gate_change(occurrence, (bound.here, there), time, stretch.until);
+    let block = ActiveBlock::of(occurrence, &stretch, agenda.schedule, bound.interner[there].into(), content, |npc| {
+        &content.npcs.names[npc]
+    });
     match (gate, &mut answer.evidence) {
         (Gate::Open, _) => {
             answer.steps = activity::steps(occurrence.block, &block, content);
@@ -94,6 +96,10 @@ fn follow(agenda: &Agenda, bound: &Bound, query: &Query) -> Resolution {
             answer.command = query.issue_command.then(|| Command { id: block.command_id(npc) });
         }
         (Gate::Away(path), _) => answer.route = bound.here.map(|here| Route::of(here, &path, &bound.interner)),
+        (Gate::Crossing { to, opens_at }, Some(evidence)) => {
+            evidence.waiting_reason =
+                Some(format!("the link to {} opens at {}", quoted(&bound.interner[to]), Clock::of(opens_at)));
+        }
         (Gate::NoRoute { from }, Some(evidence)) => {
             evidence.no_route_reason =
                 Some(agenda.traveller.explain_no_path(from, there, time, |it| &bound.interner[it]));

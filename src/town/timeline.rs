@@ -78,7 +78,10 @@ impl Town {
                 if let Some((occurrence, there)) = stretch.occurrence.and_then(|it| Some((it, agenda.location(it)?))) {
                     let from = last_location.replace(there).or_else(|| agenda.location_before(stretch.from));
                     let name = bound.interner[there].into();
-                    stint.block = Some(ActiveBlock::of(occurrence, &stretch, agenda.schedule, name, &self.content));
+                    stint.block =
+                        Some(ActiveBlock::of(occurrence, &stretch, agenda.schedule, name, &self.content, |npc| {
+                            &self.content.npcs.names[npc]
+                        }));
                     stint.journey = from
                         .filter(|&from| from != there)
                         .map(|from| journey(&agenda, &bound.interner, from, there, &stretch));

@@ -1,17 +1,21 @@
 //! Moving the clock: living through the time with a game's inputs, or jumping over it.
 
+use super::game::bodies::Body;
+use super::game::viewers;
+use super::inputs::{Call, Checks};
+use super::rules::holds;
 use crate::content::NpcId;
 use crate::time::{NEVER, Time};
 use crate::world::api::advance::{Advance, Advanced};
 use crate::world::api::input::Input;
 use crate::world::api::outcome::{Outcome, Rejection};
 use crate::world::game::link::Link;
-use crate::world::inputs::{self, ReadItem};
 use crate::world::rules::{claims, facts, interrupts, report, schedule, stop};
-use crate::world::step;
 use crate::world::tables::{BodyChange, Tables};
+use crate::world::{inputs, step};
 
-pub fn advance(tables: &mut Tables, link: &mut Link, read_item: ReadItem, advance: Advance) -> Advanced {
+pub fn advance(tables: &mut Tables, link: &mut Link, checks: Checks, advance: Advance) -> Advanced {
+    let mut call = Call { client: advance.client, checks, room: advance.room };
     let (start, to_time) = (tables.now(), advance.to_time.max(tables.now()));
     let until_applied = |input: &Input| match input.at {
         Some(at) if at > to_time => Rejection::AfterTheAdvance(at).into(),
@@ -36,16 +40,27 @@ pub fn advance(tables: &mut Tables, link: &mut Link, read_item: ReadItem, advanc
         let is_reached = run.tables.now() == next_stop && stop == next_stop;
         // All the inputs of one second apply before anyone acts on them, so that claims still go in NPC order.
         while let Some((_, index, input)) = inputs.next_if(|(time, ..)| is_reached && *time == next_stop) {
-            outcomes[index] = inputs::apply(run.tables, run.link, read_item, input);
+            outcomes[index] = inputs::apply(run.tables, run.link, &mut call, input);
         }
         run.settle();
         // A replay goes as far as its first run did, which may have had no budget here.
         let is_spent = advance.stop_time.map_or_else(|| run.is_spent(), |stop_time| next_stop >= stop_time);
         if !is_reached || next_stop == to_time || is_spent {
+            run.update_viewers();
             run.drop_stale_timers();
-            return Advanced { reached_time: run.tables.now(), outcomes };
+            let heard_before = run.link.outbox.numbering.hear_all(&call.client);
+            return Advanced { reached_time: run.tables.now(), outcomes, heard_before };
         }
     }
+}
+
+/// With no call of a client's, so viewers stay as they are. It gets through one second at least, and may stop short.
+pub fn live_toward(tables: &mut Tables, link: &mut Link, time: Time, most_events: u64) {
+    let last_event = tables.counters.events.saturating_add(most_events);
+    let mut run = Run { tables, link, last_event, due: Vec::new() };
+    run.live_until(time);
+    run.settle();
+    run.drop_stale_timers();
 }
 
 struct Run<'a> {
@@ -83,10 +98,21 @@ impl Run<'_> {
 
     /// The same with everyone simulated.
     fn skip_until(&mut self, time: Time) {
-        let embodied = self.link.embodied();
-        embodied.iter().for_each(|npc| self.link.release(self.tables, *npc));
+        let owner = |(npc, body): (NpcId, &Body)| (npc, body.client.clone(), self.link.bodies.viewed().contains(&npc));
+        let embodied: Vec<_> = self.link.bodies.all().map(owner).collect();
+        embodied.iter().for_each(|(npc, ..)| self.link.release(self.tables, *npc));
         self.live_until(time);
-        embodied.into_iter().for_each(|npc| self.link.embody(self.tables, npc));
+        for (npc, client, is_viewed) in embodied {
+            self.link.embody(self.tables, npc, &client);
+            self.link.bodies.set_viewed(npc, is_viewed);
+        }
+    }
+
+    fn update_viewers(&mut self) {
+        if !(self.link.viewers.is_empty() && self.link.bodies.viewed().is_empty()) {
+            viewers::update(self.tables, self.link);
+            self.settle();
+        }
     }
 
     /// While the clock stands still, inputs would pile them up for ever.
@@ -98,13 +124,14 @@ impl Run<'_> {
     }
 }
 
-/// Sets the clock without living through the time. Interrupts and claims end; facts and items stay.
+/// Sets the clock without living through the time. Interrupts, holds and claims end; facts and items stay.
 pub fn jump(tables: &mut Tables, link: &mut Link, time: Time) {
     for name in tables.interrupts.all().map(|(name, _)| name.clone()).collect::<Vec<_>>() {
         interrupts::end(tables, &name);
     }
     for npc in tables.npcs.ids() {
         stop::drop_everything(tables, npc, "the clock jumped");
+        holds::end(tables, npc);
         tables.clock.set_review(npc, NEVER);
     }
     for slot in tables.claims.players().map(|(slot, _)| slot).collect::<Vec<_>>() {

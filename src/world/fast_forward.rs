@@ -35,6 +35,7 @@ pub fn may_defer_steps(actor: Actor) -> bool {
         && !meetings::is_host(actor)
         && needs::needs_of(actor).all(|need| needs::restoring_rate(actor, need).is_none())
         && !may_face_a_body(actor)
+        && !is_watched_at_its_station(actor)
         && are_all_sure()
 }
 
@@ -119,6 +120,11 @@ fn reach(scene: &Scene) -> Reach {
         Reach::SureAtItsClaim if scene.actor.tables.are_holders_watched => Reach::Shared,
         reach => reach,
     }
+}
+
+#[inline]
+fn is_watched_at_its_station(Actor { tables, id, npc, .. }: Actor) -> bool {
+    !tables.station_subscriptions.is_empty() && !tables.station_subscriptions.covering(&tables.map, id, npc).is_empty()
 }
 
 /// An embodied NPC is told in the very second that somebody joins it at its item.
@@ -234,7 +240,9 @@ impl<'a> Projection<'a> {
                     self.copy.now = std::mem::replace(&mut self.copy.ends_at, NEVER);
                     interpreter::finish_stage(self)
                 }
-                Next::Travel(_) | Next::Follow | Next::Meet | Next::Pause | Next::Fail(_) => return Halt::Blocked,
+                Next::Travel(_) | Next::Follow | Next::Escort | Next::Meet | Next::Pause | Next::Fail(_) => {
+                    return Halt::Blocked;
+                }
             };
         }
     }
@@ -270,6 +278,7 @@ impl Performer for Projection<'_> {
             | Request::WatchTarget
             | Request::EnterBranch
             | Request::EndLap
+            | Request::ReachStation
             | Request::Effect(_) => {}
         }
     }

@@ -54,12 +54,14 @@ pub fn point_around(centre: Point, radius: f64, out: f64, round: f64) -> Point {
     Point { x: centre.x + distance * libm::cos(angle), y: centre.y + distance * libm::sin(angle), ..centre }
 }
 
+fn nearest_on_line(a: Point, b: Point, point: Point) -> Point {
+    let (x, y) = (b.x - a.x, b.y - a.y);
+    let share = ((point.x - a.x) * x + (point.y - a.y) * y) / (x * x + y * y).max(f64::MIN_POSITIVE);
+    a.toward(b, share.clamp(0.0, 1.0))
+}
+
 pub fn nearest_on_outlines(zones: &[ZoneDef], point: Point) -> Option<Point> {
-    let nearest_on = |(a, b): (Point, Point)| {
-        let (x, y) = (b.x - a.x, b.y - a.y);
-        let share = ((point.x - a.x) * x + (point.y - a.y) * y) / (x * x + y * y).max(f64::MIN_POSITIVE);
-        Point { z: point.z, ..a.toward(b, share.clamp(0.0, 1.0)) }
-    };
+    let nearest_on = |(a, b): (Point, Point)| Point { z: point.z, ..nearest_on_line(a, b, point) };
     let candidates = zones.iter().flat_map(|zone| edges(&corners(zone)).map(nearest_on).collect::<Vec<_>>());
     candidates.min_by_key(|candidate| candidate.distance(point).to_bits())
 }
@@ -79,6 +81,20 @@ pub fn along(path: impl Iterator<Item = Point> + Clone, share: f64) -> Option<(P
         rest -= step;
     }
     path.enumerate().last().map(|(index, last)| (last, index + 1))
+}
+
+/// The nearest point of the path, as a share of its length, and what is left of the path from there.
+pub fn join(path: &[Point], point: Point) -> Option<(f64, Vec<Point>)> {
+    let pieces = path.array_windows().map(|[a, b]| nearest_on_line(*a, *b, point)).enumerate();
+    let (index, nearest) = pieces.min_by_key(|(_, nearest)| nearest.distance(point).to_bits())?;
+    let rest: Vec<Point> = [nearest].into_iter().chain(path[index + 1..].iter().copied()).collect();
+    let whole = length(path.iter().copied()).max(f64::MIN_POSITIVE);
+    Some(((1.0 - length(rest.iter().copied()) / whole).clamp(0.0, 1.0), rest))
+}
+
+/// In degrees from the x axis toward the y axis, from 0 up to 360. None if they are the same on the ground.
+pub fn heading(from: Point, to: Point) -> Option<f64> {
+    (from.distance(to) > 0.0).then(|| libm::atan2(to.y - from.y, to.x - from.x).to_degrees().rem_euclid(360.0))
 }
 
 #[cfg(test)]

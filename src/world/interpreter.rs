@@ -36,6 +36,8 @@ pub enum Request {
     EnterBranch,
     /// Gives up the claims and the purchase of this lap.
     EndLap,
+    /// The last step of the block begins.
+    ReachStation,
     Effect(Effect),
 }
 
@@ -51,6 +53,8 @@ pub enum Next {
     Travel(LocationId),
     /// It needs its first aim at the target.
     Follow,
+    /// Its target is outdoors.
+    Escort,
     /// It is a host at its last step, and may have to wait for its guests.
     Meet,
     /// The lap took no time, so the next must wait.
@@ -88,9 +92,13 @@ fn apply(performer: &mut impl Performer, effects: Vec<Effect>) {
 pub fn enter_step(performer: &mut impl Performer, step: u32) -> Next {
     let actor = performer.actor();
     let (first, now) = (cursor::first_of_step(actor, step), actor.now());
-    let must_meet = cursor::is_last_step(actor, step) && meetings::is_host(actor);
+    let is_last = cursor::is_last_step(actor, step);
+    let must_meet = is_last && meetings::is_host(actor);
     performer.npc_mut().edit_task(|task| task.lap_since = now);
     let next = go_on_at(performer, first);
+    if is_last {
+        performer.request(Request::ReachStation);
+    }
     if must_meet {
         set_stage(performer, Stage::Meet, NEVER);
         return Next::Meet;
@@ -140,7 +148,7 @@ pub fn begin(performer: &mut impl Performer) -> Next {
         Ok(plan) => plan,
         Err(error) => return Next::Fail(error),
     };
-    if matches!(plan, Plan::Walk(_) | Plan::StandUp | Plan::Follow(_) | Plan::Travel(_)) {
+    if matches!(plan, Plan::Walk(_) | Plan::StandUp | Plan::Follow(_) | Plan::Escort | Plan::Travel(_)) {
         stand_up(performer);
     }
     match plan {
@@ -152,6 +160,7 @@ pub fn begin(performer: &mut impl Performer) -> Next {
         }
         Plan::Handle(_) => approach(performer, 0, false),
         Plan::Again => Next::Begin,
+        Plan::Escort => Next::Escort,
         Plan::AwaitFullMount => wait(performer, Stage::Await, NEVER),
         Plan::Stop => wait(performer, Stage::Stopped, NEVER),
         Plan::Follow(_) => {
@@ -163,10 +172,7 @@ pub fn begin(performer: &mut impl Performer) -> Next {
             enter_branch(performer, BranchFrame { cursor, is_near, switched_at: None });
             Next::Begin
         }
-        Plan::Travel(location) => {
-            set_stage(performer, Stage::Travel, NEVER);
-            Next::Travel(location)
-        }
+        Plan::Travel(location) => Next::Travel(location),
     }
 }
 
@@ -189,6 +195,8 @@ pub fn finish_stage(performer: &mut impl Performer) -> Next {
         Some(Stage::Await) => reach_endpoint(performer),
         Some(Stage::Dwell) => finish_action(performer),
         Some(Stage::Pause) => start_lap(performer),
+        // The link that it waited for has opened.
+        Some(Stage::Travel) => go_on_at(performer, performer.actor().npc.cursor()),
         // A follower that has caught up rests under the same order.
         Some(Stage::Follow) => {
             let npc = performer.npc_mut();

@@ -27,6 +27,7 @@ mod prefetch;
 mod step;
 
 mod advance;
+mod forecast;
 mod save;
 
 #[cfg(test)]
@@ -36,7 +37,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use api::advance::{Advance, Advanced, Counters};
-pub use api::command::{Command, CommandKind, Part, Perform};
+pub use api::command::{Command, CommandKind, Navigate, Part, Perform, Station};
 pub use api::error::Error;
 pub use api::failure::{Cause, Failure};
 pub use api::input::{Input, InputKind, OrderResult, Report, Subscription};
@@ -44,18 +45,22 @@ pub use api::outcome::Outcome;
 pub use api::settings::{Policy, Settings};
 pub use api::view::*;
 pub use api::written;
+pub use forecast::{FARTHEST_FORECAST, Forecast};
+pub use game::outbox::Numbering;
+pub use inputs::Checks;
 pub use save::{Change, Envelope, Fate, Handover, HasRoom, SAVE_FORMAT, Saved, Unopened, Unreadable};
 
+use self::rules::presence;
+use self::tables::Audience;
 use crate::activity::Step;
 use crate::content::defs::Point;
-use crate::content::{Content, Id, LocationId, NpcId, Situation};
+use crate::content::{Content, Id, LocationId, NpcId, Roads, Situation};
 use crate::problem::Problem;
 use crate::schedule::BlockEvidence;
 use crate::time::Time;
 use api::error::require_time;
 use game::link::Link;
 use game::outbox::Sink;
-use inputs::ReadItem;
 use queries::actor::Actor;
 use tables::{Stage, Tables};
 
@@ -63,7 +68,7 @@ use tables::{Stage, Tables};
 pub struct World {
     tables: Tables,
     link: Link,
-    read_item: ReadItem,
+    checks: Checks,
 }
 
 pub struct Loaded {
@@ -74,12 +79,12 @@ pub struct Loaded {
 /// Making a world, and moving it on.
 impl World {
     /// Everyone starts placed by their schedule.
-    pub fn new(content: Arc<Content>, settings: Settings, time: Time, read_item: ReadItem) -> Result<Self, Error> {
+    pub fn new(content: Arc<Content>, settings: Settings, time: Time, checks: Checks) -> Result<Self, Error> {
         settings.validate().and(require_time(time))?;
         let are_holders_watched = actions::are_holders_watched(&content);
         let (mut tables, mut link) = (Tables::new(content, settings, time, are_holders_watched), Link::default());
         advance::place_everyone(&mut tables, &mut link);
-        Ok(Self { tables, link, read_item })
+        Ok(Self { tables, link, checks })
     }
 
     /// About what a new world takes.
@@ -90,10 +95,11 @@ impl World {
     /// A time that has passed counts as now.
     pub fn advance(&mut self, advance: Advance) -> Result<Advanced, Error> {
         require_time(advance.to_time.max(self.now()))?;
-        Ok(advance::advance(&mut self.tables, &mut self.link, self.read_item, advance))
+        self.link.outbox.numbering.admit(&advance.client, !advance.inputs.is_empty())?;
+        Ok(advance::advance(&mut self.tables, &mut self.link, self.checks, advance))
     }
 
-    /// Sets the clock without living through the time. Interrupts and claims end; facts and items stay.
+    /// Sets the clock without living through the time. Interrupts, holds and claims end; facts and items stay.
     pub fn jump(&mut self, time: Time) -> Result<(), Error> {
         require_time(time).map(|()| advance::jump(&mut self.tables, &mut self.link, time))
     }
@@ -106,13 +112,16 @@ impl World {
 
     /// Subscribes to every NPC. `place_everyone` then reports where each one starts.
     pub fn watch_everyone(&mut self) {
-        self.tables.subscriptions.add(true, Vec::new(), Vec::new());
+        let client = Id::default();
+        self.link.outbox.numbering.skip_to(&client, 0);
+        self.tables.subscriptions.add(&client, Audience { everyone: true, ..Audience::default() });
     }
 
-    /// Lives through the time with no inputs, however much work that is.
+    /// Lives through the time with no call of any client's, however much work that is.
     pub fn live_until(&mut self, time: Time) -> Result<(), Error> {
+        require_time(time.max(self.now()))?;
         while self.now() < time {
-            self.advance(Advance::to(time))?;
+            advance::live_toward(&mut self.tables, &mut self.link, time, u64::MAX);
         }
         Ok(())
     }
@@ -145,14 +154,9 @@ impl World {
     }
 
     /// Takes a save or a snapshot. After a save, nobody is embodied.
-    pub fn load(
-        saved: Saved,
-        content: Arc<Content>,
-        read_item: ReadItem,
-        has_room: HasRoom,
-    ) -> Result<Loaded, Unreadable> {
-        let (tables, link, changes) = save::load(saved, content, has_room)?;
-        Ok(Loaded { world: Self { tables, link, read_item }, changes })
+    pub fn load(saved: Saved, content: Arc<Content>, checks: Checks, has_room: HasRoom) -> Result<Loaded, Unreadable> {
+        let (tables, link, changes) = save::load(saved, content, checks, has_room)?;
+        Ok(Loaded { world: Self { tables, link, checks }, changes })
     }
 
     /// Moves on to other content, exactly as a snapshot would load under it. After an error the world is as it was.
@@ -160,14 +164,14 @@ impl World {
         if Arc::ptr_eq(self.content(), &content) {
             Ok(())
         } else {
-            save::adopt(&mut self.tables, &mut self.link, content)
+            save::adopt(&mut self.tables, &mut self.link, content, self.checks)
         }
     }
 
     /// That of the world as it would be after saving and loading, so with every body released. It is the same on every
     /// machine. The content, subscriptions and the commands that were sent play no part.
     pub fn state_hash(&self) -> Result<u64, Unreadable> {
-        save::hash(&self.tables, &self.link)
+        save::hash(&self.tables, &self.link, self.checks)
     }
 
     pub fn handover(&self) -> Handover {
@@ -176,13 +180,26 @@ impl World {
 
     /// Sequences run on, and a report of an earlier one is refused.
     pub fn take_over(&mut self, handover: Handover) {
-        handover.give_to(&mut self.tables, &mut self.link);
+        handover.after_a_load().give_to(&mut self.tables, &mut self.link);
     }
 
-    /// For a replay that sent fewer commands than the game has heard.
-    pub fn skip_sequences_to(&mut self, last: u64) {
-        let sent = self.link.outbox.sequences();
-        self.link.outbox.set_sequences(*sent.start()..=last.max(*sent.end()));
+    /// For a replay that sent fewer commands than the clients have heard: so many in all, and each one's last.
+    pub fn skip_sequences_to(&mut self, total: u64, clients: impl Iterator<Item = (Id, u64)>) {
+        let numbering = &mut self.link.outbox.numbering;
+        numbering.total = numbering.total.max(total);
+        clients.for_each(|(client, last)| numbering.skip_to(&client, last));
+    }
+
+    /// The client has been given all of its commands so far.
+    pub fn note_heard(&mut self, client: &Id) {
+        if self.numbering().clients.contains_key(client) {
+            self.link.outbox.numbering.hear_all(client);
+        }
+    }
+
+    /// A copy under that content, to be run ahead.
+    pub fn forecast(&self, content: Arc<Content>) -> Result<Forecast, Unreadable> {
+        save::copy(&self.tables, &self.link, content, self.checks).map(|(tables, link)| Forecast::of(tables, link))
     }
 }
 
@@ -209,12 +226,50 @@ impl World {
         self.tables.counters
     }
 
-    pub fn last_sequence(&self) -> u64 {
-        *self.link.outbox.sequences().end()
+    pub fn numbering(&self) -> &Numbering {
+        &self.link.outbox.numbering
     }
 
-    pub fn npc_ids(&self) -> impl Iterator<Item = NpcId> + use<> {
-        self.tables.npcs.ids()
+    pub fn has_viewers(&self) -> bool {
+        !self.link.viewers.is_empty()
+    }
+
+    pub fn time_scale(&self) -> f64 {
+        self.tables.time_scale()
+    }
+
+    pub fn npc_count(&self) -> usize {
+        self.tables.npcs.count_present()
+    }
+
+    pub fn npc_ids(&self) -> impl Iterator<Item = NpcId> {
+        self.npc_ids_from(NpcId(0))
+    }
+
+    pub fn npc_ids_from(&self, first: NpcId) -> impl Iterator<Item = NpcId> {
+        (first.0..self.tables.npcs.count() as u32).map(NpcId).filter(|id| !self.tables.npcs.is_removed(*id))
+    }
+
+    /// In order. It keeps an index for the next time, which changes no answer.
+    pub fn npcs_in(&mut self, area: Area) -> Vec<NpcId> {
+        presence::in_area(&mut self.tables, area)
+    }
+
+    pub fn npc_name(&self, id: NpcId) -> &str {
+        self.tables.npcs.name(id)
+    }
+
+    pub fn location_name(&self, id: LocationId) -> &str {
+        self.tables.map.name(id)
+    }
+
+    /// With its own edits.
+    pub fn roads(&self) -> Roads<'_> {
+        self.tables.map.roads()
+    }
+
+    pub fn position(&self, id: NpcId) -> Position {
+        fast_forward::read(&self.tables, id, views::npc::position)
     }
 
     pub fn require_npc(&self, name: &str) -> Result<NpcId, Box<Problem>> {
@@ -236,7 +291,9 @@ impl World {
     }
 
     pub fn view(&self, id: NpcId) -> NpcView {
-        fast_forward::read(&self.tables, id, |actor| views::npc::view(actor, self.open_order(id)))
+        fast_forward::read(&self.tables, id, |actor| {
+            views::npc::view(actor, self.link.bodies.get(id).map(|body| body.client.clone()), self.open_order(id))
+        })
     }
 
     pub fn glance(&self, id: NpcId) -> Glance {
@@ -281,7 +338,9 @@ impl World {
     /// The schedules that the game has given to some NPC, now or for when a passing one ends.
     pub fn assigned_schedules(&self) -> impl Iterator<Item = &str> {
         let assigned = self.tables.assignments.range(..).flat_map(|(_, layers)| layers.values());
-        BTreeSet::from_iter(assigned).into_iter().map(|schedule| &self.content().schedules.names[*schedule])
+        // One that an edit defines does not need the content's.
+        let of_the_content = assigned.filter(|schedule| self.tables.schedules.edited(**schedule).is_none());
+        BTreeSet::from_iter(of_the_content).into_iter().map(|schedule| self.tables.schedules.name(*schedule))
     }
 
     /// The held slots from `first` on, each with its place in that order.

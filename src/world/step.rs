@@ -3,7 +3,7 @@
 //! A second is settled in this order. After each step the loop starts again from 2, so whatever ends or releases
 //! something comes before whatever could use that.
 //!
-//! 1. Facts, assigned schedules and interrupts expire.
+//! 1. Facts, assigned schedules, interrupts and holds expire.
 //! 2. NPCs whose timers are due are woken, in NPC order: they arrive, review their schedule, and finish their stage.
 //! 3. A freed item is offered to its queue.
 //! 4. An NPC takes its turn, in NPC order: it claims a slot, and begins its actions.
@@ -44,7 +44,7 @@ pub fn settle(tables: &mut Tables, link: &mut Link, due: &mut Vec<NpcId>) {
             queues::offer_freed(tables, item);
         } else if let Some(id) = tables.clock.next_turn() {
             prefetch::for_a_turn(tables, id, std::mem::take(&mut is_first_turn));
-            if tables.npcs[id].is_about_to_act() {
+            if tables.npcs[id].is_about_to_act() && !tables.npcs[id].is_held() {
                 runner::take_turn(tables, id);
             }
         } else if tables.npcs.is_anyone_dirty() {
@@ -73,6 +73,9 @@ fn after_event(tables: &mut Tables, link: &mut Link) {
 fn wake(tables: &mut Tables, link: &mut Link, id: NpcId) {
     let (now, is_embodied) = (tables.now(), tables.npcs[id].is_embodied());
     tables.npcs.mark_dirty(id);
+    if tables.npcs[id].is_held() {
+        return wake_one_who_is_held(tables, link, id);
+    }
     // A journey that ends as its block does has still arrived.
     let arrives = tables.clock.ends_at(id) <= now && !is_embodied && tables.npcs[id].journey_under_way().is_some();
     if arrives {
@@ -97,6 +100,14 @@ fn wake(tables: &mut Tables, link: &mut Link, id: NpcId) {
         schedule::finish_stage(tables, id);
     }
     tables.counters.events += u64::from(arrives || reviews || times_out || finishes);
+}
+
+/// All that is due for it waits until the hold is over, but for a dismount that the game has not answered.
+fn wake_one_who_is_held(tables: &mut Tables, link: &mut Link, id: NpcId) {
+    link.read_changes(tables);
+    if reports::is_overdue(tables, link, id) {
+        reports::time_out(tables, link, id);
+    }
 }
 
 /// Sets every timer afresh. Those for targets come back as everyone reacts.

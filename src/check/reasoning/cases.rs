@@ -31,7 +31,7 @@ pub fn stretches<'a>(
     until: Time,
 ) -> impl Iterator<Item = Stretch<'a>> {
     static NOWHERE: LazyLock<Places> = LazyLock::new(Places::default);
-    let traveller = Traveller { situation, speed: 1.0, cache: None };
+    let traveller = Traveller::new(situation, 1.0, None);
     let agenda = Agenda::new(schedule, &NOWHERE, traveller, Dice::default()).without_jitter();
     std::iter::successors(Some(agenda.unshifted_at(from)), move |last| {
         (last.until < until).then(|| agenda.unshifted_at(last.until))

@@ -49,8 +49,7 @@ pub fn check(id: ScheduleId, survey: &Survey, is_whole: bool, day_classes: &mut 
     let routes = RouteCache::default();
     for visit in &visits::of(survey, &outside, content, day_classes) {
         for &(id, npc) in followers.iter().filter(|(_, npc)| suits(visit, npc, schedule, content)) {
-            let traveller =
-                Traveller { situation: Situation::new(content, &visit.facts), speed: npc.speed, cache: Some(&routes) };
+            let traveller = Traveller::new(Situation::new(content, &visit.facts), npc.speed, Some(&routes));
             let agenda = Agenda::new(schedule, &npc.places, traveller, Dice::default());
             for (choice, place) in visit.occurrence.block.places.iter().enumerate() {
                 let Some(there) = npc.places.get(place) else { continue };
@@ -112,8 +111,7 @@ impl Call<'_> {
         let Visit { occurrence, from, until, next, .. } = *self.visit;
         let leading = next.filter(|it| it.block.arrive_by && it.start == until);
         let places = leading.filter(|it| it.block.priority >= occurrence.block.priority).map(|it| &it.block.places);
-        let seconds =
-            |place| Some(self.agenda.traveller.path(self.there, self.agenda.places.get(place)?, until)?.seconds);
+        let seconds = |place| self.agenda.traveller.lead(self.there, self.agenda.places.get(place)?, from, until);
         let lead = places.into_iter().flatten().filter_map(seconds).min().unwrap_or(0);
         // A lead that takes the whole block is the next block's problem.
         Some(until - lead).filter(|time| *time > from).unwrap_or(until)
@@ -123,22 +121,41 @@ impl Call<'_> {
     fn travel(&self, origin: LocationId, warnings: &mut Warnings) -> Time {
         let Visit { occurrence, from, until, previous, follows_a_gap, free_from, next, .. } = *self.visit;
         let block = occurrence.block;
-        let found = self.agenda.traveller.first_path(origin, self.there, from, until);
         let is_due = block.arrive_by && occurrence.start == from;
         let detaining = previous.filter(|it| is_due && !follows_a_gap && it.block.priority > block.priority);
         let may_set_out = if is_due && detaining.is_none() { free_from } else { from };
-        let arrival = match &found {
-            Some((departure, path)) if *departure == from => from.max(may_set_out + path.seconds),
-            Some((departure, path)) => departure + path.seconds,
-            None => until,
-        };
+        let traveller = &self.agenda.traveller;
+        let lead = (may_set_out < from).then(|| traveller.lead(origin, self.there, may_set_out, from)).flatten();
+        let sets_out = may_set_out.max(from - lead.unwrap_or(0));
+        let found = traveller.first_path(origin, self.there, sets_out, until);
+        let arrival = found.as_ref().map_or(until, |(departure, path)| from.max(departure + path.seconds));
         let leaves = if arrival > from && arrival < until { self.departure() } else { until };
         let is_missed = arrival >= leaves && self.visit.is_the_main_part;
-        let is_late = is_due && found.as_ref().is_some_and(|(_, path)| path.seconds > from - may_set_out);
+        let is_late = is_due && found.is_some() && arrival > from;
         if (is_missed || is_late) && warnings.wants(Code::TravelTooLong, self.agenda.schedule, block) {
             let (way, name) = (format!("from {} to {}", self.name(origin), self.name(self.there)), quoted(&block.id));
             let fault = match &found {
-                None => format!("no way {way} is open during block {name}"),
+                None => {
+                    let why =
+                        traveller.explain_no_path(origin, self.there, sets_out, |it| &self.content.locations.names[it]);
+                    let is_too_late = traveller
+                        .path_over(origin, self.there, |gate| gate.is_open(sets_out, traveller.situation))
+                        .is_some();
+                    format!(
+                        "no way {way} is open during block {name}{}",
+                        if is_too_late { format!(" ({why})") } else { String::new() }
+                    )
+                }
+                Some((departure, path))
+                    if !is_missed
+                        && detaining.is_none()
+                        && (*departure > sets_out || !path.waits.is_empty() || path.seconds <= from - free_from) =>
+                {
+                    let (due, arrival) = (Clock::of(from), Clock::of(arrival));
+                    format!(
+                        "block {name} cannot be reached by {due}: the way {way} is not open in time, and the NPC arrives at {arrival}"
+                    )
+                }
                 Some((_, path)) if !is_missed => {
                     let hindrance = match detaining {
                         Some(it) => format!("{} has a higher priority until then", quoted(&it.block.id)),

@@ -11,7 +11,7 @@ use crate::check::sites::named;
 use crate::content::{Content, Id, LocationId};
 use crate::problem::{Code, counted, quoted};
 use crate::time::{DAY, MINUTE, Time};
-use crate::world::{self, Advance, InputKind, LongWait, Settings, World};
+use crate::world::{self, Advance, Checks, InputKind, LongWait, Settings, World};
 
 /// A shorter wait is one NPC taking over from another.
 const LONG_WAIT: Time = 10 * MINUTE;
@@ -47,8 +47,9 @@ struct Rehearsal<'a, 'w> {
 impl Rehearsal<'_, '_> {
     fn live(&mut self, first_day: i64, days: i64, facts: &Facts) -> Result<(), world::Error> {
         let (content, start) = (self.content, first_day * DAY);
-        // Nothing adds an item in a dry run.
-        let mut world = World::new(content.clone(), Settings::default(), start, |_, _, _| Err(Vec::new()))?;
+        // A dry run has no input that needs a check.
+        let checks = Checks { read_item: |_, _| Err(Vec::new()), read_edit: |_, _, _| Vec::new() };
+        let mut world = World::new(content.clone(), Settings::default(), start, checks)?;
         if !facts.is_empty() {
             let inputs = facts
                 .iter()

@@ -57,8 +57,11 @@ fn arrival(comer: &Comer, from: Time, content: &Content, facts: &Facts, routes: 
     let npc = &content.npcs[comer.npc];
     let situation = Situation { first_facts: npc.facts(), ..Situation::new(content, facts) };
     let before = || stretches(&content.schedules[comer.schedule], situation, from - 1, from).next()?.occurrence;
-    let traveller = Traveller { situation, speed: npc.speed, cache: Some(routes) };
-    let seconds =
-        || Some(traveller.path(npc.places.get(before()?.block.places.first()?)?, comer.location, from)?.seconds);
+    let traveller = Traveller::new(situation, npc.speed, Some(routes));
+    let seconds = || {
+        Some(
+            traveller.path(npc.places.get(before()?.block.places.first()?)?, comer.location, from, from + DAY)?.seconds,
+        )
+    };
     from + if comer.block.arrive_by { 0 } else { seconds().unwrap_or(0) }
 }

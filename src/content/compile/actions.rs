@@ -5,7 +5,7 @@ use crate::content::Chain;
 use crate::content::defs::{Action, ChainDef, Target};
 use crate::problem::At;
 
-impl Compiler<'_, '_> {
+impl Compiler<'_> {
     pub(super) fn chain(&mut self, def: &ChainDef, at: At) -> Chain {
         if let Some(otherwise) = &def.otherwise {
             self.find(&self.content.chains.names, otherwise, at.key("otherwise"));

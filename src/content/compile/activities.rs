@@ -6,7 +6,7 @@ use crate::content::fingerprint::StepsPrint;
 use crate::content::{Activities, Activity, ActivityKind, StepTemplate};
 use crate::problem::{At, Code, Problem, quoted};
 
-impl Compiler<'_, '_> {
+impl Compiler<'_> {
     pub(super) fn activities(&mut self, built_in: &[ActivityDef], own: &[ActivityDef]) -> Activities {
         let mut activities = Activities::default();
         for def in built_in {

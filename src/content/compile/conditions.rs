@@ -6,7 +6,7 @@ use crate::content::{Condition, Fact, FactTest, FactValue, Hours, Id};
 use crate::problem::{At, Code, Problem, quoted};
 use crate::time::{Clock, DailySpan, SpanError};
 
-impl Compiler<'_, '_> {
+impl Compiler<'_> {
     /// The `when` of the thing at `owner`.
     pub(super) fn condition(&mut self, def: Option<&WhenDef>, owner: At) -> Condition {
         let Some(def) = def else { return Condition::default() };

@@ -25,7 +25,7 @@ impl Kinds {
     }
 }
 
-impl Compiler<'_, '_> {
+impl Compiler<'_> {
     pub(super) fn items(&mut self, defs: &Entities) -> Table<ItemId, Item> {
         let (mut items, mut kinds) = (Table::with_capacity(defs.count()), Kinds::default());
         defs.each(|index, json| self.put_item(&mut items, index, json, &mut kinds));
@@ -44,9 +44,7 @@ impl Compiler<'_, '_> {
         let location = self.find_location(&def.location, at.key("location"));
         let at = at.key("owner");
         let owner = match &def.owner {
-            Some(OwnerDef { npc: Some(npc), .. }) => {
-                self.find(&self.content.npcs.names, npc, at.key("npc")).map(Owner::Npc)
-            }
+            Some(OwnerDef { npc: Some(npc), .. }) => self.find_npc(npc, at.key("npc")).map(Owner::Npc),
             Some(OwnerDef { home: Some(home), .. }) => self.find_location(home, at.key("home")).map(Owner::Home),
             Some(OwnerDef { work: Some(work), .. }) => self.find_location(work, at.key("work")).map(Owner::Work),
             _ => None,

@@ -4,52 +4,79 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::{Compiler, duplicate};
-use crate::content::defs::{LinkDef, LocationDef, directions};
+use crate::content::defs::{LinkDef, LocationDef};
 use crate::content::document::{Entities, Head, Section};
-use crate::content::{Gate, Interior, Leg, Length, Links, Location, LocationId, Table};
+use crate::content::link::Details;
+use crate::content::{Ends, Gate, Interior, Leg, Length, Link, Links, Location, LocationId, Table};
 use crate::problem::{At, Code, Problem, quoted};
 use crate::time::whole_seconds;
 
-impl Compiler<'_, '_> {
+impl Compiler<'_> {
     pub(super) fn locations(&mut self, defs: &Entities) -> Table<LocationId, Location> {
         let mut locations = Table::with_capacity(defs.count());
         for (index, def) in defs.parsed::<LocationDef>().enumerate() {
-            let hours = self.hours(&def.hours, At::Text("/locations").index(index));
-            let LocationDef { id, position, entrance, staffed_by, zones, routes, waypoints, mark_groups, .. } = def;
-            let interior = Interior { hours, staffed_by, zones, routes, waypoints, mark_groups };
-            let interior = (interior != Interior::default()).then(|| Arc::new(interior));
-            locations.put(index, &id, Location::new(position, entrance, interior));
+            let id = def.id.clone();
+            locations.put(index, &id, self.location(def, At::Text("/locations").index(index)));
         }
         locations.names.shrink_to_fit();
         locations
     }
 
+    pub(super) fn location(&mut self, def: LocationDef, at: At) -> Location {
+        let hours = self.hours(&def.hours, at);
+        let LocationDef { position, entrance, staffed_by, zones, routes, waypoints, mark_groups, .. } = def;
+        let interior = Interior { hours, staffed_by, zones, routes, waypoints, mark_groups };
+        Location::new(position, entrance, (interior != Interior::default()).then(|| Arc::new(interior)))
+    }
+
     pub(super) fn links(&mut self, defs: &Entities) -> Links {
-        let (mut legs, mut gates) = (Vec::with_capacity(2 * defs.count()), Vec::new());
+        let (mut legs, mut gates, mut details) = (Vec::with_capacity(2 * defs.count()), Vec::new(), Details::default());
         let (mut gates_by_spelling, mut seen) = (HashMap::new(), HashSet::with_capacity(2 * defs.count()));
         for (index, def) in defs.parsed::<LinkDef>().enumerate() {
-            let at = At::Text("/links").index(index);
-            let gate = (def.when.is_some() || def.hours.is_some()).then(|| {
-                let gate = Gate { when: self.condition(def.when.as_ref(), at), hours: self.hours(&def.hours, at) };
+            let Some(link) = self.link(&def, index, &mut seen) else { continue };
+            let gate = link.gate.as_ref().map(|gate| {
                 *gates_by_spelling.entry(format!("{gate:?}")).or_insert_with(|| {
-                    gates.push(gate);
+                    gates.push(gate.clone());
                     gates.len() as u32 - 1
                 })
             });
-            let Some((from, to)) = self.link_ends(&def, at) else { continue };
-            let position = |location| self.content.locations.get(location)?.position();
-            let length = match def.minutes {
-                Some(minutes) => Length::Seconds(whole_seconds(minutes * 60.0)),
-                None => Length::between(position(from), position(to)),
-            };
-            let ways = || directions(from, to, def.one_way == Some(true));
-            if ways().filter(|way| !seen.insert(*way)).count() > 0 {
-                let head = Head { from: def.from.clone(), to: def.to.clone(), ..Head::default() };
-                self.problems.extend(duplicate(Section::Links, index, &head));
-            }
-            legs.extend(ways().map(|(from, to)| Leg { from, to, length, gate }));
+            legs.extend(link.directions().map(|(from, to)| Leg { from, to, length: link.length, gate }));
+            let bent = link.directions().filter(|_| !link.bends.is_empty());
+            details.bends.extend(bent.map(|ends| (ends, link.bends_from(ends.0))));
+            details.one_way_into.extend(link.is_one_way.then_some((link.to, link.from)));
         }
-        Links::new(legs, gates)
+        Links::new(legs, gates, details)
+    }
+
+    /// `seen` has the directions of the links before it.
+    pub(super) fn link(&mut self, def: &LinkDef, index: usize, seen: &mut HashSet<Ends>) -> Option<Link> {
+        let (at, wait) = (At::Text("/links").index(index), def.wait == Some(true));
+        let gate = (def.when.is_some() || def.hours.is_some()).then(|| Gate {
+            when: self.condition(def.when.as_ref(), at),
+            hours: self.hours(&def.hours, at),
+            wait,
+        });
+        if wait && gate.as_ref().is_none_or(|it| it.hours.0.is_empty() && !it.when.depends_on_the_day()) {
+            let message = "this link never opens by the clock, so there is nothing to `wait` for";
+            self.problems.push(Problem::new(
+                Code::NoEffect,
+                at.key("wait"),
+                message,
+                "give it `hours`, or remove `wait`",
+            ));
+        }
+        let ((from, to), bends) = (self.link_ends(def, at)?, def.points.clone().unwrap_or_default());
+        let position = |location| self.scope.position(self.content, location);
+        let length = match def.minutes {
+            Some(minutes) => Length::Seconds(whole_seconds(minutes * 60.0)),
+            None => Length::along(position(from), &bends, position(to)),
+        };
+        let link = Link { from, to, length, is_one_way: def.one_way == Some(true), gate, bends };
+        if link.directions().filter(|way| !seen.insert(*way)).count() > 0 {
+            let head = Head { from: def.from.clone(), to: def.to.clone(), ..Head::default() };
+            self.problems.extend(duplicate(Section::Links, index, &head));
+        }
+        Some(link)
     }
 
     fn link_ends(&mut self, def: &LinkDef, at: At) -> Option<(LocationId, LocationId)> {

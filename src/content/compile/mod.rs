@@ -6,33 +6,35 @@ mod actions;
 mod activities;
 mod conditions;
 mod duplicates;
+pub mod edit;
 mod items;
 mod map;
 mod needs;
 mod npcs;
 mod roster;
 mod schedules;
+mod scope;
 mod settings;
 mod tables;
 
 use std::fmt::Display;
 use std::sync::Arc;
 
-use super::defs::{ActivityDef, ItemDef, RuleDefs, ScheduleDef};
+use self::scope::Scope;
+use super::defs::{ActivityDef, RuleDefs, ScheduleDef};
 use super::document::{Document, Section};
 use super::names::Key;
-use super::{
-    Content, DeclaredTags, Id, Item, Location, LocationId, LocationInterner, Names, Schedule, Table, fingerprint,
-};
+use super::{Content, DeclaredTags, Id, Location, LocationId, LocationInterner, Names, Schedule, Table, fingerprint};
+use crate::content::{NpcId, ScheduleId};
 use crate::problem::{At, Problem};
 pub use duplicates::duplicate;
 pub use roster::Roster;
 pub use tables::Tables;
 
 /// Looks names up in content that may be only partly built.
-struct Compiler<'a, 'c> {
+struct Compiler<'a> {
     content: &'a Content,
-    interner: &'a mut LocationInterner<'c>,
+    scope: &'a mut dyn Scope,
     problems: &'a mut Vec<Problem>,
 }
 
@@ -61,14 +63,14 @@ pub fn content(input: Input, problems: &mut Vec<Problem>) -> Content {
         (None, _) => Arc::new(Table { names: roster.names(problems), rows: Vec::new() }),
     };
     content.locations = tables.locations.clone().unwrap_or_else(|| {
-        let mut compiler = Compiler { content: &content, interner: &mut content.location_interner(), problems };
+        let mut compiler = Compiler { content: &content, scope: &mut content.location_interner(), problems };
         Arc::new(compiler.locations(&sections[Section::Locations]))
     });
 
     // Each step reads what the ones before it have put into the content.
     let declared = content.locations.clone();
     let mut interner = LocationInterner::new(&declared.names, !content.declares_locations);
-    let mut compiler = Compiler { content: &content, interner: &mut interner, problems };
+    let mut compiler = Compiler { content: &content, scope: &mut interner, problems };
     let links = tables.links.clone().unwrap_or_else(|| Arc::new(compiler.links(&sections[Section::Links])));
     let mut items = tables.items.clone().unwrap_or_else(|| Arc::new(compiler.items(&sections[Section::Items])));
     if let Some((index, json)) = outdated(Section::Items) {
@@ -81,19 +83,19 @@ pub fn content(input: Input, problems: &mut Vec<Problem>) -> Content {
     content.links = links;
     content.items = items;
 
-    content.activities = Compiler { content: &content, interner: &mut interner, problems }
+    content.activities = Compiler { content: &content, scope: &mut interner, problems }
         .activities(built_in_activities, &rules.activities);
 
-    let mut compiler = Compiler { content: &content, interner: &mut interner, problems };
+    let mut compiler = Compiler { content: &content, scope: &mut interner, problems };
     let chains = compiler.each("chains", &rules.chains, Compiler::chain);
     let needs = compiler.each("needs", &rules.needs, Compiler::need);
     let schedules = compiler.schedules(&rules.schedules);
     content.chains.rows = chains;
     content.chain_prints_in_format_1 = rules.chains.iter().map(fingerprint::of_a_chain_in_format_1).collect();
     content.needs.rows = needs;
-    content.schedules.rows = schedules;
+    Arc::make_mut(&mut content.schedules).rows = schedules;
 
-    let mut compiler = Compiler { content: &content, interner: &mut interner, problems };
+    let mut compiler = Compiler { content: &content, scope: &mut interner, problems };
     if tables.npcs.is_none() {
         let rows = compiler.npcs(&sections[Section::Npcs], roster);
         Arc::make_mut(&mut content.npcs).rows = rows;
@@ -118,14 +120,7 @@ pub fn schedule(
     problems: &mut Vec<Problem>,
 ) -> Schedule {
     let parent = def.extend.as_ref().and_then(|name| content.schedules.names.find(name));
-    Compiler { content, interner, problems }.schedule(def, parent.map(|it| &content.schedules[it]), At::ROOT)
-}
-
-/// One item against finished content. Its problems point into the item itself.
-pub fn item(def: ItemDef, content: &Content, interner: &mut LocationInterner, problems: &mut Vec<Problem>) -> Item {
-    let item = Compiler { content, interner, problems }.item(def, &mut Default::default(), At::ROOT);
-    problems.extend(items::unused_seats(&item, At::ROOT));
-    item
+    Compiler { content, scope: interner, problems }.schedule(def, parent.map(|it| &content.schedules[it]), At::ROOT)
 }
 
 /// The settings and facts, and the names of the other rules.
@@ -141,11 +136,11 @@ fn declare(defs: &RuleDefs, problems: &mut Vec<Problem>) -> Content {
     content.facts.rows = settings::facts(&defs.facts, problems);
     content.chains.names = defs.chains.iter().map(|chain| &chain.id).collect();
     content.needs.names = defs.needs.iter().map(|need| &need.id).collect();
-    content.schedules.names = defs.schedules.iter().map(|schedule| &schedule.id).collect();
+    Arc::make_mut(&mut content.schedules).names = defs.schedules.iter().map(|schedule| &schedule.id).collect();
     content
 }
 
-impl Compiler<'_, '_> {
+impl Compiler<'_> {
     fn each<D, T>(&mut self, section: &str, defs: &[D], mut compile: impl FnMut(&mut Self, &D, At) -> T) -> Vec<T> {
         let section = At::ROOT.key(section);
         defs.iter().enumerate().map(|(index, def)| compile(self, def, section.index(index))).collect()
@@ -161,7 +156,17 @@ impl Compiler<'_, '_> {
     }
 
     fn find_location(&mut self, name: &Id, at: impl Display) -> Option<LocationId> {
-        let found = (!name.is_empty()).then(|| self.interner.require(name, at))?;
+        let found = (!name.is_empty()).then(|| self.scope.location(name, &at))?;
+        self.accept(found)
+    }
+
+    fn find_npc(&mut self, name: &Id, at: impl Display) -> Option<NpcId> {
+        let found = (!name.is_empty()).then(|| self.scope.npc(self.content, name, &at))?;
+        self.accept(found)
+    }
+
+    fn find_schedule(&mut self, name: &Id, at: impl Display) -> Option<ScheduleId> {
+        let found = (!name.is_empty()).then(|| self.scope.schedule_id(self.content, name, &at))?;
         self.accept(found)
     }
 }

@@ -10,7 +10,7 @@ use crate::time::Clock;
 const DEFAULT_THRESHOLD: f64 = 30.0;
 const DEFAULT_CRITICAL: f64 = 10.0;
 
-impl Compiler<'_, '_> {
+impl Compiler<'_> {
     pub(super) fn need(&mut self, def: &NeedDef, at: At) -> Need {
         let threshold = def.threshold.unwrap_or(DEFAULT_THRESHOLD);
         let (critical, satisfied) =

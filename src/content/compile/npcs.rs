@@ -23,7 +23,7 @@ pub(super) fn with_room_for(npcs: &Table<NpcId, Npc>, entry: usize, json: &str) 
     npcs
 }
 
-impl Compiler<'_, '_> {
+impl Compiler<'_> {
     pub(super) fn npcs(&mut self, defs: &Entities, roster: &Roster) -> Vec<Npc> {
         let mut npcs = Vec::with_capacity(self.content.npcs.names.count());
         let mut shared: HashSet<Arc<NamedPlaces>> = HashSet::new();
@@ -88,10 +88,10 @@ impl Compiler<'_, '_> {
         (places, unknown)
     }
 
-    fn npc(&mut self, def: NpcDef, entry: usize) -> Npc {
+    pub(super) fn npc(&mut self, def: NpcDef, entry: usize) -> Npc {
         let (content, at) = (self.content, At::Text("/npcs").index(entry));
         let (places, unknown) = self.places(&def, at);
-        let schedule = def.schedule.as_ref().and_then(|id| self.find(&content.schedules.names, id, at.key("schedule")));
+        let schedule = def.schedule.as_ref().and_then(|id| self.find_schedule(id, at.key("schedule")));
         let needs = entries(&def.needs)
             .filter_map(|(index, need)| self.find(&content.needs.names, need, at.key("needs").index(index)));
         let needs = def.needs.is_some().then(|| needs.collect());
@@ -113,9 +113,9 @@ impl Compiler<'_, '_> {
     }
 
     /// Those of its schedule, and of one way to meet each of its needs.
-    fn require_places(&mut self, id: &str, npc: &Npc, has: &dyn Fn(&Place) -> bool) {
+    pub(super) fn require_places(&mut self, id: &str, npc: &Npc, has: &dyn Fn(&Place) -> bool) {
         let (content, at) = (self.content, At::Text("/npcs").index(npc.entry as usize));
-        if let Some(schedule) = npc.schedule.map(|schedule| &content.schedules[schedule]) {
+        if let Some(schedule) = npc.schedule.map(|schedule| self.scope.schedule(content, schedule)) {
             for stop in schedule.stops().filter(|(_, place)| !has(place)).take(MOST_UNBOUND_REPORTED) {
                 let problem = unbound_place(id, schedule, stop, &npc.places, at);
                 // A slip in the block is one problem, however many follow it.

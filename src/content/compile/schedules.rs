@@ -11,7 +11,7 @@ use crate::content::{Activities, Activity, ActivityKind, Block, Id, NpcId, Place
 use crate::problem::{At, Code, Problem, quoted};
 use crate::time::{DailySpan, whole_seconds};
 
-impl Compiler<'_, '_> {
+impl Compiler<'_> {
     /// Each is compiled after the one that it extends.
     pub(super) fn schedules(&mut self, defs: &[ScheduleDef]) -> Vec<Schedule> {
         let names = &self.content.schedules.names;
@@ -24,9 +24,7 @@ impl Compiler<'_, '_> {
             for index in line.into_iter().rev() {
                 let (at, base) = (At::Text("/schedules").index(index), parent(index).map(|it| compiled[it].as_ref()));
                 if matches!(base, Some(None)) {
-                    let message =
-                        format!("schedule {} extends itself, directly or through others", quoted(&defs[index].id));
-                    self.problems.push(Problem::new(Code::Contract, at.key("extend"), message, "remove one `extend`"));
+                    self.problems.push(extends_itself(&defs[index].id, at));
                 }
                 compiled[index] = Some(self.schedule(&defs[index], base.flatten(), at));
             }
@@ -35,9 +33,7 @@ impl Compiler<'_, '_> {
     }
 
     pub(super) fn schedule(&mut self, def: &ScheduleDef, parent: Option<&Schedule>, at: At) -> Schedule {
-        if let Some(name) = &def.extend {
-            self.find(&self.content.schedules.names, name, at.key("extend"));
-        }
+        let extended = def.extend.as_ref().and_then(|name| self.find_schedule(name, at.key("extend")));
         let at = at.key("blocks");
         let blocks = def
             .blocks
@@ -50,6 +46,8 @@ impl Compiler<'_, '_> {
             None => Schedule::new(def.id.clone(), blocks),
         };
         schedule.jitter = def.jitter_minutes.map_or(schedule.jitter, |minutes| whole_seconds(minutes * 60.0));
+        schedule.has_own_jitter = def.jitter_minutes.is_some();
+        schedule.parent = extended;
         schedule.allow.extend(def.allow.iter().flatten().cloned());
         schedule
     }
@@ -58,10 +56,7 @@ impl Compiler<'_, '_> {
         let content = self.content;
         match name.strip_prefix('@') {
             Some(name) => Some(Place::named(name)),
-            None if content.declares_locations
-                && ["home", "work"].contains(&name.as_str())
-                && content.locations.names.find(name).is_none() =>
-            {
+            None if ["home", "work"].contains(&name.as_str()) && self.scope.lacks_location(content, name) => {
                 self.accept(Err(Problem::unknown(at, "location", name, [format!("@{name}").as_str()]).into()))
             }
             None => self.find_location(name, at).map(Place::At),
@@ -82,8 +77,7 @@ impl Compiler<'_, '_> {
         let places = places.into_iter().collect::<Option<SmallVec<_>>>().filter(|places| !places.is_empty());
         let when = self.condition(def.when.as_ref(), at);
         let chain = def.chain.as_ref().and_then(|chain| self.find(&content.chains.names, chain, at.key("chain")));
-        let with = entries(&def.with)
-            .filter_map(|(index, npc)| self.find(&content.npcs.names, npc, at.key("with").index(index)));
+        let with = entries(&def.with).filter_map(|(index, npc)| self.find_npc(npc, at.key("with").index(index)));
         let mut with: Vec<NpcId> = with.collect();
         let mut named = HashSet::new();
         with.retain(|npc| named.insert(*npc));
@@ -98,6 +92,7 @@ impl Compiler<'_, '_> {
         Some(Block {
             id: def.effective_id(),
             listed,
+            written_at: Some(listed as u32),
             span: span?,
             has_open_end: def.end.is_none(),
             wraps: def.end.is_some() && def.end < def.start,
@@ -138,4 +133,9 @@ impl Compiler<'_, '_> {
         }
         tag
     }
+}
+
+pub(super) fn extends_itself(id: &str, at: At) -> Problem {
+    let message = format!("schedule {} extends itself, directly or through others", quoted(id));
+    Problem::new(Code::Contract, at.key("extend"), message, "remove one `extend`")
 }

@@ -69,6 +69,8 @@ pub struct LinkDef {
     pub one_way: Option<bool>,
     pub when: Option<WhenDef>,
     pub hours: Option<Vec<HoursDef>>,
+    pub wait: Option<bool>,
+    pub points: Option<Vec<Point>>,
     pub meta: Option<Meta>,
 }
 

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::scratch::week_of;
 use super::stamp;
-use crate::content::{ActivityId, LocationId, NpcId};
+use crate::content::{ActivityId, Location, LocationId, NpcId};
 use crate::server::convert;
 use crate::store::Revision;
 use crate::time::day_of;
@@ -35,7 +35,7 @@ enum Besides {
 pub fn pursuit(phase: Phase, activity: Option<ActivityId>, is_interrupted: bool) -> i64 {
     let besides = match (phase, activity) {
         (Phase::Travelling, _) => Besides::Travelling,
-        (Phase::Waiting | Phase::Queued, _) => Besides::Waiting,
+        (Phase::Waiting | Phase::Queued | Phase::Held, _) => Besides::Waiting,
         (Phase::NoRoute | Phase::Retrying | Phase::GaveUp, _) => Besides::Stuck,
         (Phase::Suspended | Phase::Despawned, _) => Besides::Absent,
         _ if is_interrupted => Besides::Interrupted,
@@ -47,8 +47,11 @@ pub fn pursuit(phase: Phase, activity: Option<ActivityId>, is_interrupted: bool)
 
 pub fn describe(world: &World, revision: &Revision, focus: &Focus) -> Value {
     let content = world.content();
-    let glances: Vec<Glance> = world.npc_ids().map(|npc| world.glance(npc)).collect();
-    let index = |location: Option<LocationId>| location.map_or(-1, |it| i64::from(it.0));
+    // The page draws the content's people and places, and knows them by their indexes there.
+    let glances: Vec<Glance> = content.npcs.iter().map(|(npc, _)| world.glance(npc)).collect();
+    let index = |location: Option<LocationId>| {
+        location.filter(|it| content.locations.get(*it).is_some()).map_or(-1, |it| i64::from(it.0))
+    };
     let column = |read: &dyn Fn(&Glance) -> i64| Value::from_iter(glances.iter().map(read));
     let week = week_of(&content.calendar, world.now());
     let npc = focus.npc.as_ref().and_then(|name| content.npcs.names.find(name));
@@ -80,19 +83,20 @@ fn person(world: &World, npc: NpcId) -> Value {
 }
 
 fn inside(world: &World, location: LocationId, glances: &[Glance]) -> Value {
-    let present = world.npc_ids().zip(glances).filter(|(_, it)| it.location == Some(location) && it.road.is_none());
+    let present = (0..).map(NpcId).zip(glances).filter(|(_, it)| it.location == Some(location) && it.road.is_none());
     let mut items = world.furnishings(location);
     json!({
         "id": world.content().locations.names[location],
-        "plan": world.content().interior(location),
+        "plan": world.roads().declared(location).map(Location::interior),
         "people": Value::from_iter(present.map(|(npc, _)| json!({"npc": npc, "position": world.position_of(npc)}))),
-        "items": Value::from_iter(items.by_ref().take(MOST_ITEMS).map(item)),
+        "items": Value::from_iter(items.by_ref().take(MOST_ITEMS).map(|it| item(world, it))),
         "more_items": items.count(),
     })
 }
 
-fn item(Furnishing { id, position, tags, has_seats, slots }: Furnishing) -> Value {
+fn item(world: &World, Furnishing { id, position, tags, has_seats, slots }: Furnishing) -> Value {
     let holder = |slot: &Option<Occupant>| match slot {
+        Some(Occupant::Npc(npc)) if world.content().npcs.get(*npc).is_none() => json!(world.npc_name(*npc)),
         Some(Occupant::Npc(npc)) => json!(npc),
         Some(Occupant::Player(player)) => json!(player),
         None => Value::Null,

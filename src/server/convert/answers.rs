@@ -2,7 +2,7 @@ use super::actions::{action, chain, point};
 use super::{each, text, text_or_empty, word};
 use crate::activity::{ActiveBlock, Status, Step};
 use crate::problem::{Problem, Severity};
-use crate::route::Route;
+use crate::route::{Route, RouteWait};
 use crate::schedule::{BlockEvidence, Verdict};
 use crate::server::wire;
 use crate::town::{Command, Evidence, Journey, Resolution, Stint};
@@ -104,8 +104,9 @@ pub fn step(step: Step) -> wire::Step {
     }
 }
 
-fn route(Route { location_ids, travel_seconds }: Route) -> wire::Route {
-    wire::Route { location_ids: each(location_ids, text), travel_seconds }
+fn route(Route { location_ids, travel_seconds, waits }: Route) -> wire::Route {
+    let wait = |it: RouteWait| wire::RouteWait { location_id: text(it.location_id), until_time: it.until_time };
+    wire::Route { location_ids: each(location_ids, text), travel_seconds, waits: each(waits, wait) }
 }
 
 fn journey(journey: Journey) -> wire::Journey {
@@ -126,6 +127,7 @@ pub fn block_evidence(BlockEvidence { block_id, verdict, reason }: BlockEvidence
     let (verdict, fact, winner) = match verdict {
         Verdict::Active => (wire::Verdict::Active, None, None),
         Verdict::NotNow => (wire::Verdict::NotNow, None, None),
+        Verdict::PlaceGone => (wire::Verdict::PlaceGone, None, None),
         Verdict::WrongDay => (wire::Verdict::WrongDay, None, None),
         Verdict::FactMismatch(fact) => (wire::Verdict::FactMismatch, Some(fact), None),
         Verdict::Outranked(winner) => (wire::Verdict::Outranked, None, Some(winner)),

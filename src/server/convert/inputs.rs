@@ -1,5 +1,6 @@
 use super::actions::wire_point;
-use crate::server::wire::{self, input::Kind};
+use crate::server::wire::input::Kind;
+use crate::server::wire::{self};
 use crate::time::Time;
 use crate::world::Input;
 use crate::world::written::{self, Written};
@@ -19,13 +20,14 @@ pub fn input(wire::Input { at, kind }: wire::Input) -> Option<Input> {
         Kind::Report(wire::Report { npc_id, sequence, failed, reason }) => {
             Written::Report(written::Report { npc_id, sequence, failed, reason })
         }
-        Kind::Moved(wire::Moved { npc_id, item_id, object_id, location_id, position }) => {
+        Kind::Moved(wire::Moved { npc_id, item_id, object_id, location_id, position, map_position }) => {
             Written::Moved(written::Moved {
                 npc_id,
                 item_id,
                 object_id,
                 location_id,
                 position: position.map(wire_point),
+                map_position: map_position.map(wire_point),
             })
         }
         Kind::SetFact(wire::SetFact { fact_id, value, npc_id, until, clear }) => {
@@ -53,13 +55,15 @@ pub fn input(wire::Input { at, kind }: wire::Input) -> Option<Input> {
                 mark_group_id,
                 item_id,
                 deadline,
+                location_ids: it.location_ids,
+                gait: it.gait,
             })
         }
         Kind::EndInterrupt(wire::EndInterrupt { interrupt_id, npc_ids }) => {
             Written::EndInterrupt(written::EndInterrupt { interrupt_id, npc_ids })
         }
-        Kind::Subscribe(wire::Subscribe { npc_ids, location_ids, everyone, unsubscribe }) => {
-            Written::Subscribe(written::Subscribe { npc_ids, location_ids, everyone, unsubscribe })
+        Kind::Subscribe(wire::Subscribe { npc_ids, location_ids, everyone, unsubscribe, stations }) => {
+            Written::Subscribe(written::Subscribe { npc_ids, location_ids, everyone, unsubscribe, stations })
         }
         Kind::ResetPatrol(it) => Written::ResetPatrol(npc(it)),
         Kind::RemoveObject(wire::RemoveObject { object_id }) => {
@@ -68,6 +72,32 @@ pub fn input(wire::Input { at, kind }: wire::Input) -> Option<Input> {
         Kind::SetNeed(wire::SetNeed { npc_id, need_id, level }) => {
             Written::SetNeed(written::SetNeed { npc_id, need_id, level })
         }
+        Kind::EditWorld(wire::EditWorld { content_json, remove }) => {
+            let removal = |wire::Removal { kind, id, heir_id }| written::Removal { kind, id, heir_id };
+            Written::EditWorld(written::EditWorld { content_json, remove: remove.into_iter().map(removal).collect() })
+        }
+        Kind::SetPlaces(wire::SetPlaces { npc_id, places }) => {
+            Written::SetPlaces(written::SetPlaces { npc_id, places })
+        }
+        Kind::Hold(wire::Hold { npc_id, face_object_id, deadline }) => {
+            Written::Hold(written::Hold { npc_id, face_object_id, deadline: given(deadline) })
+        }
+        Kind::Unhold(it) => Written::Unhold(npc(it)),
+        Kind::SetTimeScale(wire::SetTimeScale { time_scale }) => {
+            Written::SetTimeScale(written::SetTimeScale { time_scale })
+        }
+        Kind::SetViewer(wire::SetViewer { viewer_id, location_id, map_position, radius }) => {
+            Written::SetViewer(written::SetViewer {
+                viewer_id,
+                location_id,
+                map_position: map_position.map(wire_point),
+                radius,
+            })
+        }
+        Kind::RemoveViewer(wire::RemoveViewer { viewer_id }) => {
+            Written::RemoveViewer(written::RemoveViewer { viewer_id })
+        }
+        Kind::DropClient(wire::DropClient { client_id }) => Written::DropClient(written::DropClient { client_id }),
         Kind::Resync(wire::Resync {}) => Written::Resync(written::Resync {}),
     };
     Some(Input { at: given(at), kind: kind.into() })

@@ -7,11 +7,12 @@ mod requests;
 mod steering;
 mod world;
 
+pub use actions::wire_point;
 pub use answers::{block_evidence, issue, resolution, step, stint};
 pub use inputs::input;
 pub use requests::{resolve_query, timeline_query};
 pub use steering::{frame, motion};
-pub use world::{claim, command, input_result, npc};
+pub use world::{claim, command, doing, input_result, npc, state};
 
 use crate::content::Id;
 

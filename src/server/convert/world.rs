@@ -6,27 +6,45 @@ use super::steering::steering;
 use super::{each, text, text_or_empty, word};
 use crate::content::Id;
 use crate::motion::Stride;
-use crate::server::wire::{self, world_command::Kind};
+use crate::server::wire::world_command::Kind;
+use crate::server::wire::{self};
 use crate::world::{
-    Cause, Claim, Command, CommandKind, Company, Doing, Failure, NpcView, Outcome, Part, Perform, Phase, Placement,
-    Road, SlotName, Trip,
+    Cause, Claim, Command, CommandKind, Company, Doing, Failure, Navigate, NpcView, Outcome, Part, Perform, Phase,
+    Placement, Road, SlotName, Station, Trip,
 };
 
-/// Keeps 10,000 results within one reply.
-const LONGEST_REASON: usize = 300;
+/// In bytes. It keeps 10,000 results within one reply, and leaves a few the room for several problems each.
+const REASONS_IN_ALL: usize = 300_000;
 
-pub fn command(Command { sequence, time, npc_id, kind }: Command) -> wire::WorldCommand {
+pub fn command(Command { client, sequence, time, npc_id, kind }: Command) -> wire::WorldCommand {
     let kind = match kind {
         CommandKind::Place(place) => Kind::Place(placement(place).into()),
-        CommandKind::Navigate { trip: way, deadline } => {
+        CommandKind::Navigate(order) => {
+            let Navigate { trip: way, deadline, points, speed } = *order;
             let location_id = text_or_empty(way.0.last().map(|(location, _)| location.clone()));
-            Kind::Navigate(wire::Navigate { location_id, trip: Some(trip(way)), deadline })
+            Kind::Navigate(wire::Navigate {
+                location_id,
+                trip: Some(trip(way)),
+                deadline,
+                points: each(points, point),
+                speed,
+            })
         }
         CommandKind::BeginActivity { id, block: active, steps } => {
             Kind::BeginActivity(wire::Command { id, block: Some(block(*active)), steps: each(steps, step) }.into())
         }
         CommandKind::Perform(order) => Kind::Perform(perform(*order).into()),
         CommandKind::Cancel { sequence, reason } => Kind::Cancel(wire::Cancel { sequence, reason: reason.to_owned() }),
+        CommandKind::Released { reason } => Kind::Released(wire::Released { reason: reason.to_owned() }),
+        CommandKind::ReachedStation(station) => {
+            let Station { block_id, step_id, location_id, item_id } = *station;
+            Kind::ReachedStation(Box::new(wire::Station {
+                block_id: text(block_id),
+                step_id,
+                location_id: text(location_id),
+                item_id: text_or_empty(item_id),
+            }))
+        }
         CommandKind::Face(with) => Kind::Face(company(with)),
         CommandKind::Traded { item_id, table_id } => {
             Kind::Traded(wire::Traded { item_id: text(item_id), table_item_id: text(table_id) })
@@ -38,7 +56,7 @@ pub fn command(Command { sequence, time, npc_id, kind }: Command) -> wire::World
         CommandKind::ActivityChanged(state) => Kind::ActivityChanged(doing(*state).into()),
         CommandKind::ActionFailed(failed) => Kind::ActionFailed(failure(failed)),
     };
-    wire::WorldCommand { sequence, time, npc_id: text(npc_id), kind: Some(kind) }
+    wire::WorldCommand { sequence, time, npc_id: text(npc_id), client_id: text(client), kind: Some(kind) }
 }
 
 pub fn npc(view: NpcView) -> wire::Npc {
@@ -48,6 +66,8 @@ pub fn npc(view: NpcView) -> wire::Npc {
         meta: view.meta,
         schedule_id: text_or_empty(view.schedule_id),
         embodied: view.is_embodied,
+        client_id: text_or_empty(view.client_id),
+        places: view.places.into_iter().map(|(name, location)| (text(name), text(location))).collect(),
         doing: Some(doing(view.doing)),
         placement: Some(placement(view.placement)),
         trip: view.trip.map(trip),
@@ -85,7 +105,9 @@ pub fn claim(Claim { slot: held, location_id, holder_id, is_player }: Claim) -> 
     wire::Claim { slot: Some(slot(held)), location_id: text_or_empty(location_id), npc_id, player_id }
 }
 
-pub fn input_result(outcome: Outcome) -> wire::InputResult {
+/// Of a call with so many inputs.
+pub fn input_result(outcome: Outcome, input_count: usize) -> wire::InputResult {
+    let longest = (REASONS_IN_ALL / input_count.max(1)).clamp(300, 3000);
     let mut reason = outcome.reason();
     let outcome = match outcome {
         Outcome::Applied => wire::InputOutcome::Applied,
@@ -93,7 +115,7 @@ pub fn input_result(outcome: Outcome) -> wire::InputResult {
         Outcome::Rejected(_) => wire::InputOutcome::Rejected,
         Outcome::NotReached => wire::InputOutcome::NotReached,
     };
-    reason.truncate(reason.floor_char_boundary(LONGEST_REASON));
+    reason.truncate(reason.floor_char_boundary(longest));
     wire::InputResult { outcome: outcome.into(), reason }
 }
 
@@ -128,9 +150,8 @@ fn perform(order: Perform) -> wire::Perform {
     }
 }
 
-fn doing(doing: Doing) -> wire::Doing {
-    let Doing { phase, block: active, interrupt_id, need_id, awaited_ids, location_id, item_id, why } = doing;
-    let state = match phase {
+pub fn state(phase: Phase) -> wire::NpcState {
+    match phase {
         Phase::Undecided => wire::NpcState::Unspecified,
         Phase::Idle => wire::NpcState::Idle,
         Phase::NoRoute => wire::NpcState::NoRoute,
@@ -142,11 +163,16 @@ fn doing(doing: Doing) -> wire::Doing {
         Phase::GaveUp => wire::NpcState::GaveUp,
         Phase::Suspended => wire::NpcState::Suspended,
         Phase::Despawned => wire::NpcState::Despawned,
-    };
+        Phase::Held => wire::NpcState::Held,
+    }
+}
+
+pub fn doing(doing: Doing) -> wire::Doing {
+    let Doing { phase, block: active, interrupt_id, need_id, awaited_ids, location_id, item_id, why } = doing;
     let [interrupt_id, need_id, location_id, item_id] =
         [interrupt_id, need_id, location_id, item_id].map(text_or_empty);
     wire::Doing {
-        state: state.into(),
+        state: state(phase).into(),
         block: active.map(block),
         need_id,
         awaited_npc_ids: each(awaited_ids, text),

@@ -7,7 +7,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use prost::Message;
 use tonic::Status;
 
-use super::log::Page;
+use super::client_log::Page;
+use crate::content::Id;
 use crate::server::errors::limit_reached;
 use crate::server::memory::{Memory, Share};
 use crate::server::paging::LARGEST_REPLY;
@@ -32,13 +33,17 @@ pub struct Encoder {
     share: Option<Share>,
     has_enough: bool,
     batch: Batch,
-    /// Those that may fit in the reply.
+    /// The one that made the call, and how many of the commands are its own.
+    client: Id,
+    own_count: u64,
+    /// Those of its own that may fit in the reply.
     first: Vec<wire::WorldCommand>,
+    first_bytes: usize,
 }
 
 impl Encoder {
-    pub fn within(memory: &Arc<Memory>) -> Self {
-        Self { share: Some(Share::of(memory)), ..Self::default() }
+    pub fn within(memory: &Arc<Memory>, client: &Id) -> Self {
+        Self { share: Some(Share::of(memory)), client: client.clone(), ..Self::default() }
     }
 
     /// Takes in the commands that the work makes. After a refusal the work has been broken off where it stood, and the
@@ -55,19 +60,20 @@ impl Encoder {
         };
         let outcome = catch_unwind(AssertUnwindSafe(|| world.sending_to(Box::new(sink), work)));
         *self = std::mem::take(&mut shared.lock().unwrap_or_else(PoisonError::into_inner));
+        self.batch.first_sequence = world.numbering().total + 1 - self.batch.count;
         outcome.map_err(|cause| *cause.downcast().unwrap_or_else(|panic| resume_unwind(panic)))
     }
 
-    pub fn push(&mut self, command: wire::WorldCommand) {
-        let Batch { first_sequence, count, bytes } = &mut self.batch;
-        if *count == 0 {
-            *first_sequence = command.sequence;
-        }
-        *count += 1;
-        let starts_in_the_reply = bytes.len() <= LARGEST_REPLY;
+    fn push(&mut self, command: wire::WorldCommand) {
+        let before = self.batch.bytes.len();
+        self.batch.count += 1;
         // A vector has room for anything.
-        _ = command.encode_length_delimited(bytes);
-        self.first.extend(starts_in_the_reply.then_some(command));
+        _ = command.encode_length_delimited(&mut self.batch.bytes);
+        if self.client == command.client_id.as_str() {
+            self.own_count += 1;
+            self.first.extend((self.first_bytes <= LARGEST_REPLY).then_some(command));
+            self.first_bytes += self.batch.bytes.len() - before;
+        }
     }
 
     /// The calls under way have enough when they need half of the free memory, and too much when they need all.
@@ -93,11 +99,11 @@ impl Encoder {
         }
     }
 
-    /// All of them for the log, and a first page of that size.
+    /// All of them for the log, and a first page of that size of the client's own.
     pub fn take(&mut self, before: wire::Cursor, room: usize) -> (Option<Batch>, Page) {
         let (batch, first) = (std::mem::take(&mut self.batch), std::mem::take(&mut self.first));
         let mut page = Page::after(before, first.into_iter(), usize::MAX, room);
-        page.has_more = (page.commands.len() as u64) < batch.count;
+        page.has_more = (page.commands.len() as u64) < self.own_count;
         (Some(batch).filter(|batch| batch.count > 0), page)
     }
 }

@@ -2,9 +2,10 @@
 
 use tonic::{Code, Status};
 
+use super::client_log::Page;
 use super::encoder::Encoder;
-use super::hosted::{Hosted, bytes_to_make};
-use super::log::{Log, Page};
+use super::hosted::{Hosted, bytes_to_make, read_client};
+use super::log::Log;
 use super::session::Session;
 use crate::problem::quoted;
 use crate::server::errors::status;
@@ -82,12 +83,14 @@ impl Session {
         self.ledger.require_epoch(request.epoch)?;
         require_time(request.time, "/time")?;
         self.host.memory.require_the_margin()?;
-        let mut encoder = Encoder::within(&self.host.memory);
+        let client = read_client(&request.client_id)?;
+        let mut encoder = Encoder::within(&self.host.memory, &client);
         let epoch = self.fresh_number().await?;
         let jump = move |hosted: &mut Hosted| {
             hosted.epoch = epoch;
-            let before = hosted.cursor();
+            let before = hosted.cursor(&client);
             encoder.listen(&mut hosted.world, |world| world.jump(request.time))??;
+            hosted.world.note_heard(&client);
             Ok::<_, Status>((encoder.take(before, LARGEST_REPLY), encoder))
         };
         let (commands, hosted) = self.work_on(jump).await?;

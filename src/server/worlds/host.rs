@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Bound;
+use std::sync::atomic::AtomicUsize;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -21,9 +22,8 @@ use crate::server::errors::{limit_reached, moving, status, stopping};
 use crate::server::memory::{Memory, Pressure};
 use crate::server::revisions::Revisions;
 use crate::server::tasks;
-use crate::store::Revision;
-use crate::store::StoreError;
 use crate::store::journal::Journal;
+use crate::store::{Revision, StoreError};
 use crate::world::World;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -51,6 +51,7 @@ struct Entry {
     slot: Arc<tokio::sync::Mutex<Slot>>,
     /// Streams read it without waiting for the world.
     log: watch::Receiver<Log>,
+    added_npcs: Arc<AtomicUsize>,
 }
 
 pub struct Host {
@@ -74,7 +75,7 @@ pub struct Host {
 impl Entry {
     fn new(id: &str, exists: bool) -> Self {
         let slot = Slot::new(id, exists);
-        Self { log: slot.log.subscribe(), slot: Arc::new(slot.into()) }
+        Self { log: slot.log.subscribe(), added_npcs: slot.added_npcs.clone(), slot: Arc::new(slot.into()) }
     }
 }
 
@@ -190,13 +191,29 @@ impl Host {
             Err(limit_reached(format!(
                 "this server is full, with --max-worlds {worlds}; delete a world, or raise that"
             )))
-        } else if count * npcs_each > npcs {
-            Err(limit_reached(format!(
-                "this server holds {npcs} NPCs at most over all worlds; delete one, or raise --max-npcs"
-            )))
+        } else if count * npcs_each + self.added_npc_count() > npcs {
+            Err(self.too_many_npcs())
         } else {
             Ok(())
         }
+    }
+
+    pub(super) fn too_many_npcs(&self) -> Status {
+        limit_reached(format!(
+            "this server holds {} NPCs at most over all worlds; delete one, or raise --max-npcs",
+            self.limits.npcs
+        ))
+    }
+
+    /// By the edits of all worlds.
+    fn added_npc_count(&self) -> usize {
+        self.entries().values().map(|entry| entry.added_npcs.load(Ordering::Relaxed)).sum()
+    }
+
+    /// How many more the edits of its worlds may add.
+    pub(super) fn room_for_npcs(&self) -> usize {
+        let of_the_content = self.entries().len() * self.revisions.newest().town.content.npcs.rows.len();
+        self.limits.npcs.saturating_sub(of_the_content + self.added_npc_count())
     }
 
     pub(super) fn forget(&self, id: &str) {

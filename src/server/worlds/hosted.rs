@@ -5,13 +5,16 @@ use std::sync::Arc;
 use tonic::{Code, Status};
 
 use super::encoder::Encoder;
-use crate::server::errors::status;
+use crate::content::Id;
+use crate::content::compile::edit::Room;
+use crate::server::errors::{limit_reached, status};
 use crate::server::{convert, wire};
 use crate::store::Revision;
 use crate::town::{QueryError, require_time};
 use crate::world::{self, Advance, Policy, Unreadable, World};
 
 const LARGEST_BUDGET: u64 = 1_000_000;
+const LONGEST_CLIENT_ID: usize = 200;
 
 pub struct Hosted {
     pub id: String,
@@ -22,8 +25,14 @@ pub struct Hosted {
 }
 
 impl Hosted {
-    pub fn cursor(&self) -> wire::Cursor {
-        wire::Cursor { epoch: self.epoch as u64, sequence: self.world.last_sequence() }
+    /// After the client's last command.
+    pub fn cursor(&self, client: &str) -> wire::Cursor {
+        wire::Cursor { epoch: self.epoch as u64, sequence: self.world.numbering().of(client).last }
+    }
+
+    /// How many more NPCs it has than its content.
+    pub fn added_npc_count(&self) -> usize {
+        self.world.npc_count().saturating_sub(self.world.content().npcs.rows.len())
     }
 
     pub fn describe(&self) -> wire::World {
@@ -40,8 +49,8 @@ impl Hosted {
             content_revision: self.revision.number,
             pinned: self.is_pinned,
             policy: policy.into(),
-            npc_count: self.world.npc_ids().count() as i32,
-            cursor: Some(self.cursor()),
+            npc_count: self.world.npc_count() as i32,
+            cursor: Some(self.cursor("")),
             event_count: self.world.counters().events,
         }
     }
@@ -71,10 +80,13 @@ pub fn uncopied(fault: Unreadable) -> Status {
     status(Code::Internal, "INTERNAL", format!("a copy of the world {fault}"))
 }
 
-/// Requests are checked first, with an error that names the field, so a world refuses only what no request says.
+/// Requests are checked first, with an error that names the field, so a world seldom refuses one.
 impl From<world::Error> for Status {
     fn from(error: world::Error) -> Self {
-        QueryError::field("", error.to_string(), "correct it").into()
+        match error {
+            world::Error::TooManyClients => limit_reached(error.to_string()),
+            _ => QueryError::field("", error.to_string(), "correct it").into(),
+        }
     }
 }
 
@@ -97,6 +109,20 @@ pub fn read_advance(request: &wire::AdvanceRequest) -> Result<Advance, QueryErro
         inputs: request.inputs.iter().cloned().enumerate().map(read).collect::<Result<_, _>>()?,
         skip: request.skip,
         stop_time: None,
-        most_events: if request.max_events == 0 { LARGEST_BUDGET } else { request.max_events.min(LARGEST_BUDGET) },
+        client: read_client(&request.client_id)?,
+        room: Room::UNLIMITED,
+        most_events: budget(request.max_events),
     })
+}
+
+pub fn budget(max_events: u64) -> u64 {
+    if max_events == 0 { LARGEST_BUDGET } else { max_events.min(LARGEST_BUDGET) }
+}
+
+pub fn read_client(id: &str) -> Result<Id, QueryError> {
+    if id.len() > LONGEST_CLIENT_ID {
+        let message = format!("a client's id has {LONGEST_CLIENT_ID} bytes at most, not {}", id.len());
+        return Err(QueryError::field("/client_id", message, "give a shorter one"));
+    }
+    Ok(id.into())
 }

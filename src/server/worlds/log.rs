@@ -1,182 +1,213 @@
 //! A world's recent commands, encoded. Readers hold only a cursor, so a slow one costs no memory.
+//!
+//! The store has one batch for each call, numbered through all clients' commands together. Here each client has its part
+//! of those batches, under its own sequences.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
+use std::ops::Range;
 
 use prost::Message;
 use tonic::{Code, Status};
 
+use super::client_log::{ClientLog, Page, split_by_client};
 use super::ledger::REPLIES_KEPT;
+use crate::content::Id;
 use crate::server::errors::{moving, status};
-use crate::server::paging::fill;
-use crate::server::wire::{Cursor, WorldCommand};
+use crate::server::paging::LARGEST_REPLY;
+use crate::server::wire::{AdvanceResponse, Cursor};
 use crate::store::journal::Batch;
+use crate::world::Numbering;
 
 /// With epoch 0, that of a world which is not in memory, or is gone.
 #[derive(Default)]
 pub struct Log {
     epoch: u64,
-    /// The last sequence before this epoch.
+    /// Of all clients' commands together: the number before this epoch, and the number now.
     epoch_start: u64,
-    last_sequence: u64,
+    total: u64,
     /// To another replica.
     has_moved: bool,
-    batches: VecDeque<Kept>,
+    clients: BTreeMap<String, ClientLog>,
+    calls: VecDeque<Call>,
 }
 
-struct Kept {
-    batch: Batch,
-    /// Where each `STRIDE`th command begins, so that reading a large batch page by page stays linear.
-    offsets: Vec<usize>,
+/// One batch of the store's.
+struct Call {
+    first: u64,
+    /// Each client that has a part of it, with the first sequence of that.
+    parts: Vec<(String, u64)>,
 }
 
-const STRIDE: usize = 256;
-
-pub struct Page {
-    pub commands: Vec<WorldCommand>,
-    pub cursor: Cursor,
-    pub has_more: bool,
-}
-
-impl Page {
-    /// As many as fit of the commands that follow the cursor.
-    pub fn after(cursor: Cursor, commands: impl Iterator<Item = WorldCommand>, most: usize, room: usize) -> Self {
-        let (commands, rest) = fill(commands.map(|command| ((), command)), most, room);
-        Self {
-            cursor: Cursor { sequence: cursor.sequence + commands.len() as u64, ..cursor },
-            commands,
-            has_more: rest.is_some(),
-        }
-    }
-}
-
-fn next_command<'a>(rest: &mut &'a [u8]) -> Option<&'a [u8]> {
-    let length = prost::decode_length_delimiter(&mut *rest).ok()?;
-    rest.split_off(..length)
-}
-
-impl Kept {
-    fn new(batch: Batch) -> Self {
-        let mut rest = &batch.bytes[..];
-        let ends = std::iter::from_fn(|| next_command(&mut rest).map(|_| batch.bytes.len() - rest.len()));
-        Self { offsets: ends.skip(STRIDE - 1).step_by(STRIDE).collect(), batch }
-    }
-
-    /// Those with a later sequence, encoded.
-    fn after(&self, sequence: u64) -> impl Iterator<Item = &[u8]> {
-        let seen = (sequence + 1).saturating_sub(self.batch.first_sequence) as usize;
-        let strides = (seen / STRIDE).min(self.offsets.len());
-        let mut rest = &self.batch.bytes[self.offsets[..strides].last().copied().unwrap_or(0)..];
-        std::iter::from_fn(move || next_command(&mut rest)).skip(seen - strides * STRIDE)
-    }
+/// Where an epoch's commands begin, and how far they have got.
+#[derive(Clone, Copy)]
+pub struct Span {
+    pub start: u64,
+    pub last: u64,
 }
 
 impl Log {
-    /// Sequences run on between epochs, so that a report from an old one never names a new order.
-    pub fn new(epoch: u64, epoch_start: u64, last_sequence: u64) -> Self {
-        Self { epoch, epoch_start, last_sequence, ..Self::default() }
+    /// It has no commands yet. Sequences run on between epochs, so that a report from an old one never names a new order.
+    /// `start_of` gives a client's last sequence before the epoch, if that is not its last of all.
+    pub fn of(epoch: u64, epoch_start: u64, numbering: &Numbering, start_of: impl Fn(&str) -> Option<u64>) -> Self {
+        let log = |client: &str| {
+            let last = numbering.of(client).last;
+            (client.to_owned(), ClientLog::new(start_of(client).unwrap_or(last), last))
+        };
+        let clients = numbering.clients.keys().map(Id::as_str).chain([""]).map(log).collect();
+        Self { epoch, epoch_start, total: numbering.total, clients, ..Self::default() }
     }
 
+    /// Its sequence counts all clients' commands.
     pub fn end(&self) -> Cursor {
-        Cursor { epoch: self.epoch, sequence: self.last_sequence }
+        Cursor { epoch: self.epoch, sequence: self.total }
     }
 
     pub fn epoch_start(&self) -> u64 {
         self.epoch_start
     }
 
+    pub fn clients(&self) -> impl Iterator<Item = (&str, Span)> {
+        self.clients
+            .iter()
+            .map(|(client, log)| (client.as_str(), Span { start: log.epoch_start(), last: log.last_sequence() }))
+    }
+
+    pub fn client_starts(&self) -> BTreeMap<String, u64> {
+        self.clients().map(|(client, span)| (client.to_owned(), span.start)).collect()
+    }
+
+    fn epoch_start_of(&self, client: &str) -> u64 {
+        self.clients.get(client).map_or(0, ClientLog::epoch_start)
+    }
+
+    pub fn keep_clients(&mut self, is_known: impl Fn(&str) -> bool) {
+        self.clients.retain(|client, _| is_known(client));
+    }
+
     pub fn first_kept(&self) -> u64 {
-        self.batches.front().map_or(self.last_sequence + 1, |kept| kept.batch.first_sequence)
+        self.calls.front().map_or(self.total + 1, |call| call.first)
     }
 
     pub fn bytes(&self) -> usize {
-        self.batches.iter().map(|kept| kept.batch.bytes.len()).sum()
+        self.clients.values().map(ClientLog::bytes).sum()
     }
 
-    /// Keeps at least so many commands, and all those of the calls that may still be repeated.
+    /// Keeps at least so many commands, and all those of the last calls, which may still be repeated.
     pub fn append(&mut self, batch: Batch, kept: u64) {
-        self.last_sequence = batch.first_sequence + batch.count - 1;
-        self.batches.push_back(Kept::new(batch));
-        while self.batches.len() > REPLIES_KEPT && self.last_sequence - self.batches[1].batch.first_sequence + 1 >= kept
-        {
-            self.batches.pop_front();
+        self.total = batch.first_sequence + batch.count - 1;
+        let mut call = Call { first: batch.first_sequence, parts: Vec::new() };
+        for (client, part) in split_by_client(batch) {
+            call.parts.push((client.clone(), part.first_sequence));
+            let before = part.first_sequence.saturating_sub(1);
+            self.clients.entry(client).or_insert_with(|| ClientLog::new(before, before)).append(part);
+        }
+        self.calls.push_back(call);
+        while self.calls.len() > REPLIES_KEPT && self.total - self.calls[1].first + 1 >= kept {
+            self.drop_the_oldest();
+        }
+    }
+
+    fn drop_the_oldest(&mut self) {
+        for (client, first) in self.calls.pop_front().into_iter().flat_map(|call| call.parts) {
+            self.clients.get_mut(&client).into_iter().for_each(|log| log.drop_batch(first));
         }
     }
 
     /// Whatever was promised.
     pub fn drop_up_to(&mut self, end: Cursor) {
-        let is_old = |kept: &mut Kept| end.epoch == self.epoch && kept.batch.first_sequence <= end.sequence;
-        while self.batches.pop_front_if(is_old).is_some() {}
+        while end.epoch == self.epoch && self.calls.front().is_some_and(|call| call.first <= end.sequence) {
+            self.drop_the_oldest();
+        }
     }
 
     pub fn note_the_move(&mut self) {
-        self.batches = VecDeque::new();
-        self.has_moved = true;
+        *self = Self { epoch: self.epoch, has_moved: true, ..Self::default() };
     }
 
-    pub fn read(&self, cursor: Cursor, most: usize, room: usize) -> Result<Page, Status> {
-        let after = if cursor.sequence == 0 { self.epoch_start } else { cursor.sequence };
-        let dropped = self.first_kept() - 1;
-        let fault = if self.has_moved {
+    /// Puts the client's commands after `unheard.start` before those that the reply has, as far as they fit. If they are no
+    /// longer kept, the reply has none, and the client learns that as it reads on.
+    pub fn put_first(&self, client: &str, unheard: Range<u64>, reply: &mut AdvanceResponse) {
+        let start = Cursor { epoch: self.epoch, sequence: unheard.start.max(self.epoch_start_of(client)) };
+        if start.sequence >= unheard.end {
+            return;
+        }
+        let new = std::mem::take(&mut reply.commands);
+        let (end, room) = (reply.cursor.unwrap_or_default(), LARGEST_REPLY.saturating_sub(reply.encoded_len()));
+        let old = self.read(client, start, usize::MAX, room).map(|page| page.commands).unwrap_or_default();
+        let has_all_the_old = start.sequence + old.len() as u64 == unheard.end;
+        let page =
+            Page::after(start, old.into_iter().chain(new.into_iter().filter(|_| has_all_the_old)), usize::MAX, room);
+        reply.has_more |= page.cursor.sequence < end.sequence;
+        (reply.commands, reply.cursor) = (page.commands, Some(page.cursor));
+    }
+
+    /// A client that has had no command has an empty log.
+    pub fn read(&self, client: &str, cursor: Cursor, most: usize, room: usize) -> Result<Page, Status> {
+        let page = if self.has_moved {
             return Err(moving());
         } else if self.epoch == 0 {
             return Err(status(Code::NotFound, "WORLD_NOT_FOUND", "the world was deleted"));
         } else if ![0, self.epoch].contains(&cursor.epoch) {
-            Some(format!("the cursor is from epoch {}, and the world is in epoch {}", cursor.epoch, self.epoch))
-        } else if after < dropped {
-            Some(format!("the commands up to {dropped} are no longer kept"))
+            Err(format!("the cursor is from epoch {}, and the world is in epoch {}", cursor.epoch, self.epoch))
         } else {
-            (after > self.last_sequence).then(|| format!("the last command is {}", self.last_sequence))
+            let cursor = Cursor { epoch: self.epoch, ..cursor };
+            self.clients.get(client).unwrap_or(&ClientLog::new(0, 0)).read(cursor, most, room)
         };
-        if let Some(fault) = fault {
-            let message = format!("{fault}; send a `resync` input, and read on from that reply");
-            return Err(status(Code::FailedPrecondition, "RESYNC_REQUIRED", message));
-        }
-        let first = self.batches.partition_point(|Kept { batch, .. }| batch.first_sequence + batch.count <= after + 1);
-        let unread = self.batches.range(first..).flat_map(|kept| kept.after(after));
-        let (start, mut is_damaged) = (Cursor { epoch: self.epoch, sequence: after }, false);
-        let decoded = unread.zip(after + 1..).map_while(|(bytes, sequence)| {
-            let command = WorldCommand::decode(bytes).ok().filter(|command| command.sequence == sequence);
-            is_damaged = command.is_none();
-            command
-        });
-        let page = Page::after(start, decoded, most, room);
-        // A batch that was cut short ends early.
-        if is_damaged || (!page.has_more && page.cursor.sequence < self.last_sequence) {
-            let message = format!(
-                "the stored command {} is damaged; send a `resync` input, and read on from that reply",
-                page.cursor.sequence + 1
-            );
-            return Err(status(Code::FailedPrecondition, "RESYNC_REQUIRED", message));
-        }
-        Ok(page)
+        let resync = |fault| format!("{fault}; send a `resync` input, and read on from that reply");
+        page.map_err(|fault| status(Code::FailedPrecondition, "RESYNC_REQUIRED", resync(fault)))
     }
 }
 
 #[cfg(test)]
 pub mod tests {
-    use super::super::encoder::Encoder;
-    use super::*;
 
-    fn command(sequence: u64) -> WorldCommand {
-        WorldCommand { sequence, ..Default::default() }
+    use super::*;
+    use crate::server::wire::WorldCommand;
+
+    fn command(client: &str, sequence: u64) -> WorldCommand {
+        WorldCommand { sequence, client_id: client.into(), ..Default::default() }
+    }
+
+    fn batch(first_sequence: u64, commands: &[WorldCommand]) -> Batch {
+        let bytes = commands.iter().flat_map(Message::encode_length_delimited_to_vec).collect();
+        Batch { first_sequence, count: commands.len() as u64, bytes }
     }
 
     pub fn batch_of(sequences: std::ops::Range<u64>) -> Batch {
-        let mut encoder = Encoder::default();
-        sequences.for_each(|sequence| encoder.push(command(sequence)));
-        encoder.take(Cursor::default(), 0).0.unwrap()
+        batch(sequences.start, &Vec::from_iter(sequences.map(|sequence| command("", sequence))))
+    }
+
+    pub fn empty(epoch: u64) -> Log {
+        Log::of(epoch, 0, &Numbering::default(), |_| None)
     }
 
     #[test]
     fn a_cursor_that_fell_out_of_the_log_is_told_to_resync() {
-        let mut log = Log::new(7, 0, 0);
+        let mut log = empty(7);
         for call in 0..200 {
             log.append(batch_of(call * 10 + 1..call * 10 + 11), 1000);
         }
         let first_after =
-            |sequence| log.read(Cursor { epoch: 7, sequence }, 1, usize::MAX).map(|page| page.commands[0].sequence);
+            |sequence| log.read("", Cursor { epoch: 7, sequence }, 1, usize::MAX).map(|page| page.commands[0].sequence);
         (1000..2000).for_each(|sequence| assert_eq!(first_after(sequence).unwrap(), sequence + 1));
         assert!(first_after(999).unwrap_err().message().contains("resync"));
+    }
+
+    #[test]
+    fn each_client_reads_its_own_part_and_the_oldest_calls_go_whoever_they_were_for() {
+        let mut log = empty(7);
+        log.append(batch(1, &[command("east", 1), command("west", 1), command("east", 2)]), 100);
+        let sequences = |log: &Log, client| {
+            let page = log.read(client, Cursor::default(), usize::MAX, usize::MAX);
+            page.map(|page| Vec::from_iter(page.commands.iter().map(|it| it.sequence))).ok()
+        };
+        assert_eq!(
+            ["east", "west", ""].map(|client| sequences(&log, client)),
+            [Some(vec![1, 2]), Some(vec![1]), Some(vec![])]
+        );
+        (0..200).for_each(|call| log.append(batch(4 + call, &[command("west", 2 + call)]), 100));
+        assert_eq!((sequences(&log, "east"), log.first_kept()), (None, 104));
+        assert!(log.read("east", Cursor { epoch: 7, sequence: 2 }, 9, usize::MAX).is_ok());
     }
 
     #[test]
@@ -184,19 +215,19 @@ pub mod tests {
         let whole = batch_of(1..4);
         let cut_short = whole.bytes[..whole.bytes.len() - 1].to_vec();
         for bytes in [[&whole.bytes[..4], &[0xff; 5]].concat(), cut_short] {
-            let mut log = Log::new(7, 0, 0);
+            let mut log = empty(7);
             log.append(Batch { bytes, ..whole.clone() }, 0);
-            assert!(log.read(Cursor::default(), 9, usize::MAX).err().unwrap().message().contains("is damaged"));
+            assert!(log.read("", Cursor::default(), 9, usize::MAX).err().unwrap().message().contains("is damaged"));
         }
     }
 
     #[test]
     fn a_large_batch_can_be_read_from_any_command() {
-        let (mut log, count) = (Log::new(7, 0, 0), 3 * STRIDE as u64);
-        let commands: Vec<_> = (1..=count).map(command).collect();
+        let (mut log, count) = (empty(7), 768);
+        let commands: Vec<_> = (1..=count).map(|sequence| command("", sequence)).collect();
         log.append(batch_of(1..count + 1), 0);
         for sequence in 0..=count {
-            let page = log.read(Cursor { epoch: 7, sequence }, usize::MAX, usize::MAX).unwrap();
+            let page = log.read("", Cursor { epoch: 7, sequence }, usize::MAX, usize::MAX).unwrap();
             assert_eq!(page.commands, commands[sequence as usize..]);
         }
     }

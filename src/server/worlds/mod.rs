@@ -1,14 +1,17 @@
 //! `townclock.v1.WorldService`. One call at a time owns a world, and works on it off the executor's threads.
 
 mod census;
+mod client_log;
 mod encoder;
 mod epochs;
+mod forecasts;
 mod handover;
 mod held_leases;
 mod host;
 mod hosted;
 mod ledger;
 mod log;
+mod positions;
 mod reads;
 mod recovery;
 mod saves;
@@ -26,9 +29,11 @@ use std::sync::Arc;
 
 use tonic::{Request, Response, Status};
 
+use self::hosted::read_client;
 use super::paging::{LARGEST_REPLY, page_size};
 use super::tasks::off_the_executor;
-use super::wire::{self, world_service_server::WorldService};
+use super::wire::world_service_server::WorldService;
+use super::wire::{self};
 pub use held_leases::HeldLeases;
 pub use host::{Host, Limits};
 use hosted::Hosted;
@@ -93,9 +98,12 @@ impl WorldService for WorldHandler {
         let request = request.into_inner();
         let most = page_size(request.page_size)
             .map(|_| if request.page_size == 0 { usize::MAX } else { request.page_size as usize })?;
+        let client = read_client(&request.client_id)?;
         let log = self.0.log_of(&request.world_id).await?;
-        let page = off_the_executor(move || log.borrow().read(request.cursor.unwrap_or_default(), most, LARGEST_REPLY))
-            .await?;
+        let page = off_the_executor(move || {
+            log.borrow().read(&client, request.cursor.unwrap_or_default(), most, LARGEST_REPLY)
+        })
+        .await?;
         Ok(Response::new(wire::ReadCommandsResponse {
             commands: page.commands,
             cursor: Some(page.cursor),
@@ -117,6 +125,16 @@ impl WorldService for WorldHandler {
     async fn list_npcs(&self, request: Request<wire::ListNpcsRequest>) -> Reply<wire::ListNpcsResponse> {
         let request = request.into_inner();
         self.read(&request.world_id.clone(), move |hosted| hosted.list_npcs(&request)).await
+    }
+
+    async fn list_positions(&self, request: Request<wire::ListPositionsRequest>) -> Reply<wire::ListPositionsResponse> {
+        let request = request.into_inner();
+        self.0.with_world(&request.world_id.clone(), |session| session.list_positions(request)).await.map(Response::new)
+    }
+
+    async fn forecast(&self, request: Request<wire::ForecastRequest>) -> Reply<wire::ForecastResponse> {
+        let request = request.into_inner();
+        self.0.with_world(&request.world_id.clone(), |session| session.forecast(request)).await.map(Response::new)
     }
 
     async fn list_claims(&self, request: Request<wire::ListClaimsRequest>) -> Reply<wire::ListClaimsResponse> {

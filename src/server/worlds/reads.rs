@@ -3,7 +3,7 @@
 use tonic::Status;
 
 use super::hosted::{Hosted, uncopied};
-use crate::content::LocationId;
+use crate::content::{LocationId, NpcId};
 use crate::server::paging::{LARGEST_REPLY, bad_page_token, fill, page_size};
 use crate::server::{convert, wire};
 use crate::town::{QueryError, Reason};
@@ -15,6 +15,7 @@ impl Hosted {
     pub fn get_world(&self) -> Result<wire::GetWorldResponse, Status> {
         Ok(wire::GetWorldResponse {
             world: Some(self.describe()),
+            time_scale: self.world.time_scale(),
             state_hash: format!("{:016x}", self.world.state_hash().map_err(uncopied)?),
             facts: self.world.facts().into_iter().map(|(fact, value)| (fact.to_string(), value)).collect(),
         })
@@ -34,8 +35,7 @@ impl Hosted {
         let (location, first) = (self.location_filter(&request.location_id)?, self.page_start(&request.page_token)?);
         let ids = self
             .world
-            .npc_ids()
-            .skip(first as usize)
+            .npc_ids_from(NpcId(first.min(u32::MAX.into()) as u32))
             .filter(|id| location.is_none() || self.world.location_of(*id) == location);
         let npcs = ids.map(|id| (u64::from(id.0), convert::npc(self.world.view(id))));
         let (npcs, next) = fill(npcs, page_size(request.page_size)?, LARGEST_REPLY);
@@ -51,17 +51,17 @@ impl Hosted {
         Ok(wire::ListClaimsResponse { claims, next_page_token: self.page_token(next) })
     }
 
-    fn location_filter(&self, name: &str) -> Result<Option<LocationId>, QueryError> {
+    pub(super) fn location_filter(&self, name: &str) -> Result<Option<LocationId>, QueryError> {
         let found = (!name.is_empty()).then(|| self.world.find_location(name)).transpose();
         Ok(found.map_err(|problem| Reason::UnknownLocation.with(problem))?.map(|location| location.unwrap_or(NOWHERE)))
     }
 
     /// A token is an index, which means nothing under another revision.
-    fn page_token(&self, next: Option<u64>) -> String {
+    pub(super) fn page_token(&self, next: Option<u64>) -> String {
         next.map(|index| format!("{}-{index}", self.revision.number)).unwrap_or_default()
     }
 
-    fn page_start(&self, token: &str) -> Result<u64, QueryError> {
+    pub(super) fn page_start(&self, token: &str) -> Result<u64, QueryError> {
         let index = || token.strip_prefix(&format!("{}-", self.revision.number))?.parse().ok();
         if token.is_empty() { Ok(0) } else { index().ok_or_else(|| bad_page_token(token)) }
     }

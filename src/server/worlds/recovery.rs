@@ -13,6 +13,7 @@ use super::log::Log;
 use super::session::Session;
 use super::stored::{RELEASE, Record, Snapshot, digest};
 use super::turns::{EVENT_WEIGHT, weight_of};
+use crate::content::compile::edit::Room;
 use crate::problem::quoted;
 use crate::server::errors::{LEAVE_THE_DATABASE, replica_full, status};
 use crate::store::journal::StoredWorld;
@@ -78,7 +79,9 @@ impl Session {
         if let Some(doubt) = doubt {
             tracing::warn!(world = self.id, "starting a new epoch, because {doubt}");
             hosted.epoch = self.fresh_number().await?;
-            hosted.world.skip_sequences_to(log.end().sequence);
+            hosted
+                .world
+                .skip_sequences_to(log.end().sequence, log.clients().map(|(client, span)| (client.into(), span.last)));
             let begun = self.begin_own_epoch(hosted).await;
             return if self.hosted.is_some() { Ok(()) } else { begun };
         } else if known_clock.is_none() {
@@ -87,7 +90,7 @@ impl Session {
             self.log.send_replace(log);
             self.count_if_full(bytes);
         }
-        self.hosted = Some(hosted);
+        self.replace(Some(hosted));
         self.plan_snapshot(false);
         Ok(())
     }
@@ -107,13 +110,21 @@ fn replay(
     let snapshot = Snapshot::decode(&snapshot[..]).map_err(|_| unreadable)?;
     let Loaded { world, changes } =
         revision.town.load_world(Saved { format, bytes: &snapshot.world }).map_err(|_| unreadable)?;
-    let mut log = Log::new(row.epoch as u64, snapshot.epoch_start, world.last_sequence());
+    let is_of_one_client = snapshot.client_starts.is_empty();
+    let start_of = |client: &str| {
+        snapshot
+            .client_starts
+            .get(client)
+            .copied()
+            .or((is_of_one_client && client.is_empty()).then_some(snapshot.epoch_start))
+    };
+    let mut log = Log::of(row.epoch as u64, snapshot.epoch_start, world.numbering(), start_of);
     commands.into_iter().for_each(|batch| log.append(batch, commands_kept));
 
     let events_before = world.counters().events;
     let mut hosted = Box::new(Hosted { id, epoch: row.epoch, world, revision, is_pinned: row.is_pinned });
-    let mut ledger =
-        Ledger { epoch: row.epoch, position: row.position, replies: snapshot.replies.into(), ..Ledger::default() };
+    let mut ledger = Ledger { epoch: row.epoch, position: row.position, ..Ledger::default() };
+    snapshot.replies.into_iter().for_each(|reply| ledger.remember(reply));
     let mut doubt =
         [(is_restored, "it comes from a backup"), (!changes.is_empty(), "this release reads its content otherwise")]
             .into_iter()
@@ -130,7 +141,11 @@ fn replay(
     }
     hosted.world.live_until(known_clock.unwrap_or(Time::MIN)).map_err(|error| error.to_string())?;
     hosted.world.take_commands();
-    doubt = doubt.or((hosted.cursor() != log.end()).then_some("its replay gave other commands"));
+    let numbering = hosted.world.numbering();
+    log.keep_clients(|client| client.is_empty() || numbering.clients.contains_key(client));
+    let is_in_step = numbering.total == log.end().sequence
+        && log.clients().all(|(client, span)| numbering.of(client).last == span.last);
+    doubt = doubt.or((!is_in_step).then_some("its replay gave other commands"));
     ledger.backlog += (hosted.world.counters().events - events_before) * EVENT_WEIGHT;
     ledger.clock = hosted.world.now();
     ledger.note_all_stored();
@@ -142,12 +157,18 @@ impl Hosted {
     fn replay(&mut self, record: &Record, revision: &Arc<Revision>) -> Result<bool, Status> {
         self.world.live_until(record.from_time)?;
         let (advance, mut encoder) = (record.request.as_ref().map(read_advance).transpose()?, Encoder::default());
+        let room = Room {
+            npcs: record.room_for_npcs.map_or(usize::MAX, |it| it as usize),
+            bytes: record.room_in_bytes.unwrap_or(u64::MAX),
+        };
         self.on(revision, &mut encoder, |world| {
             advance
-                .map(|it| world.advance(Advance { most_events: u64::MAX, stop_time: Some(record.reached_time), ..it }))
+                .map(|it| {
+                    world.advance(Advance { most_events: u64::MAX, stop_time: Some(record.reached_time), room, ..it })
+                })
                 .transpose()
         })??;
-        let (batch, _) = encoder.take(self.cursor(), 0);
+        let (batch, _) = encoder.take(self.cursor(""), 0);
         Ok(batch.map(|batch| digest(&batch.bytes)).unwrap_or_default() == record.commands_digest)
     }
 }

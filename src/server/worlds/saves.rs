@@ -1,5 +1,7 @@
 //! `SaveWorld` and `LoadWorld`.
 
+use std::sync::atomic::Ordering;
+
 use tonic::{Code, Status};
 
 use super::hosted::{Hosted, bytes_to_make};
@@ -158,6 +160,9 @@ impl Session {
             Ok::<_, Status>((Box::new(Hosted { id, epoch, world, revision, is_pinned: pinned != 0 }), changes))
         };
         let (hosted, changes) = self.begin(read).await??;
+        if hosted.added_npc_count() > host.room_for_npcs() + self.added_npcs.load(Ordering::Relaxed) {
+            return Err(host.too_many_npcs());
+        }
         let reply = wire::LoadWorldResponse {
             world: Some(hosted.describe()),
             change_count: changes.len() as i64,

@@ -2,6 +2,7 @@
 
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use prost::Message;
 use tokio::sync::{OwnedMutexGuard, oneshot, watch};
@@ -33,6 +34,8 @@ pub struct Slot {
     /// None also after a failed commit or a panic, when it is read back.
     pub hosted: Option<Box<Hosted>>,
     pub is_flush_planned: bool,
+    /// How many more NPCs it had than its content, when it was last in memory.
+    pub added_npcs: Arc<AtomicUsize>,
 }
 
 impl Slot {
@@ -47,6 +50,7 @@ impl Slot {
             ledger,
             hosted: None,
             is_flush_planned: false,
+            added_npcs: Arc::default(),
         }
     }
 }
@@ -170,6 +174,7 @@ impl Session {
 
     /// Freeing a million NPCs takes a moment.
     pub fn replace(&mut self, hosted: Option<Box<Hosted>>) {
+        self.added_npcs.store(hosted.as_ref().map_or(0, |it| it.added_npc_count()), Ordering::Relaxed);
         let old = std::mem::replace(&mut self.hosted, hosted);
         tokio::task::spawn_blocking(move || drop(old));
     }

@@ -3,6 +3,7 @@
 use prost::Message;
 use tonic::Status;
 
+use super::client_log::split_by_client;
 use super::hosted::Hosted;
 use super::ledger::Ledger;
 use super::log::Log;
@@ -32,7 +33,7 @@ fn sealed(snapshot: &Snapshot) -> Result<Vec<u8>, Status> {
 impl Session {
     /// One after a content change lets go of the old revision.
     pub fn plan_snapshot(&mut self, has_adopted: bool) {
-        let npcs = self.hosted.as_ref().map_or(0, |hosted| hosted.world.npc_ids().count() as u64);
+        let npcs = self.hosted.as_ref().map_or(0, |hosted| hosted.world.npc_count() as u64);
         if !has_adopted && self.ledger.backlog < LEAST_BACKLOG.max(npcs * BACKLOG_AN_NPC) {
             return;
         }
@@ -52,10 +53,11 @@ impl Session {
             return;
         }
         let (host, id, epoch, position) = (self.host.clone(), self.id.clone(), self.ledger.epoch, self.ledger.position);
-        let (writer, replies, backlog) = (self.writer(), self.ledger.replies.clone().into(), self.ledger.backlog);
-        let (epoch_start, first_kept) = {
+        let (writer, replies, backlog) =
+            (self.writer(), self.ledger.all_replies().cloned().collect(), self.ledger.backlog);
+        let (epoch_start, client_starts, first_kept) = {
             let log = self.log.borrow();
-            (log.epoch_start(), log.first_kept())
+            (log.epoch_start(), log.client_starts(), log.first_kept())
         };
         let copied = match self.fresh_number().await {
             Ok(key) => self.run(move |hosted| Ok((hosted.row(key, position), hosted.world.snapshot()))).await,
@@ -64,7 +66,8 @@ impl Session {
         drop(self);
         let write = async {
             let (row, world) = copied?;
-            let bytes = off_the_executor(move || sealed(&Snapshot { world, replies, epoch_start })).await?;
+            let bytes =
+                off_the_executor(move || sealed(&Snapshot { world, replies, epoch_start, client_starts })).await?;
             Ok::<_, Status>(
                 host.journal
                     .commit_with_snapshot(&writer, row.snapshot, &bytes, vec![Change::Rebase(row, first_kept)])
@@ -109,9 +112,14 @@ impl Session {
         batch: Option<Batch>,
         receipt: Option<Receipt>,
     ) -> Result<(Box<Hosted>, Result<(), Status>), Status> {
-        let (epoch_start, key) = (epoch_start(&hosted, batch.as_ref()), self.fresh_number().await?);
-        let seal =
-            move || (sealed(&Snapshot { world: hosted.world.snapshot(), replies: Vec::new(), epoch_start }), hosted);
+        let (log, key) = (log_before(&hosted, batch.as_ref()), self.fresh_number().await?);
+        let (epoch_start, client_starts) = (log.epoch_start(), log.client_starts());
+        let seal = move || {
+            (
+                sealed(&Snapshot { world: hosted.world.snapshot(), replies: Vec::new(), epoch_start, client_starts }),
+                hosted,
+            )
+        };
         let (bytes, hosted) = self.go_on(seal).await?;
         let mut changes = vec![Change::Begin(hosted.row(key, 0))];
         changes.extend(
@@ -123,16 +131,23 @@ impl Session {
     }
 
     fn install(&mut self, hosted: Box<Hosted>, batch: Option<Batch>) {
-        let (epoch, start, clock) = (hosted.epoch, epoch_start(&hosted, batch.as_ref()), hosted.world.now());
-        self.log.send_replace(Log::new(epoch as u64, start, start));
+        let (epoch, clock) = (hosted.epoch, hosted.world.now());
+        self.log.send_replace(log_before(&hosted, batch.as_ref()));
         if let Some(batch) = batch {
             self.keep_commands(batch);
         }
-        (self.exists, self.ledger) = (true, Ledger { epoch, clock, stored: (0, clock), ..Ledger::default() });
+        (self.exists, self.ledger) = (true, Ledger { epoch, clock, stored_clock: clock, ..Ledger::default() });
         self.replace(Some(hosted));
     }
 }
 
-fn epoch_start(hosted: &Hosted, batch: Option<&Batch>) -> u64 {
-    batch.map_or(hosted.world.last_sequence(), |batch| batch.first_sequence - 1)
+/// That of a new epoch, before it has the commands that open it.
+fn log_before(hosted: &Hosted, batch: Option<&Batch>) -> Log {
+    let (mut numbering, parts) =
+        (hosted.world.numbering().clone(), batch.cloned().map(split_by_client).unwrap_or_default());
+    numbering.total -= batch.map_or(0, |batch| batch.count);
+    for (client, sequences) in &mut numbering.clients {
+        sequences.last -= parts.get(client.as_str()).map_or(0, |part| part.count);
+    }
+    Log::of(hosted.epoch as u64, numbering.total, &numbering, |_| None)
 }

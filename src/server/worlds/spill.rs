@@ -52,13 +52,12 @@ impl Spill {
 
 #[cfg(test)]
 mod tests {
-    use super::super::log::tests::batch_of;
+    use super::super::log::tests::{batch_of, empty};
     use super::*;
 
     #[test]
     fn the_oldest_commands_of_any_world_make_room_and_the_newest_stay_whatever_their_size() {
-        let (spill, logs) =
-            (Spill::of(25_000), [1, 2, 3].map(|epoch| Arc::new(watch::Sender::new(Log::new(epoch, 0, 0)))));
+        let (spill, logs) = (Spill::of(25_000), [1, 2, 3].map(|epoch| Arc::new(watch::Sender::new(empty(epoch)))));
         let call = |world: usize, bytes| {
             let next = logs[world].borrow().end().sequence + 1;
             logs[world].send_modify(|log| log.append(batch_of(next..next + 10), u64::MAX));
@@ -70,7 +69,7 @@ mod tests {
         assert_eq!(call(2, 10_000), [0, 10, 10]);
         assert_eq!(call(2, 100), [0, 10, 20]);
         // A jump or a load has begun another epoch, whose commands are not the old ones.
-        logs[1].send_replace(Log::new(9, 0, 0));
+        logs[1].send_replace(empty(9));
         logs[1].send_modify(|log| log.append(batch_of(1..6), u64::MAX));
         assert_eq!(call(0, 90_000), [10, 5, 0]);
     }

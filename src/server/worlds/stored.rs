@@ -1,5 +1,7 @@
 //! The messages that a world's journal and snapshots hold. Their tags are a stored format: add, and never change.
 
+use std::collections::BTreeMap;
+
 use prost::Message;
 
 use crate::server::wire;
@@ -24,6 +26,11 @@ pub struct Record {
     pub commands_digest: Vec<u8>,
     #[prost(message, repeated, tag = "6")]
     pub replies: Vec<Reply>,
+    /// How much the server let the call's edits add, which a replay must not work out afresh.
+    #[prost(uint64, optional, tag = "7")]
+    pub room_for_npcs: Option<u64>,
+    #[prost(uint64, optional, tag = "8")]
+    pub room_in_bytes: Option<u64>,
 }
 
 /// What it takes to answer a numbered `Advance` again. The commands are in the log.
@@ -38,6 +45,8 @@ pub struct Reply {
     pub response: Vec<u8>,
     #[prost(uint64, tag = "4")]
     pub command_count: u64,
+    #[prost(string, tag = "5")]
+    pub client_id: String,
 }
 
 #[derive(Clone, Message)]
@@ -46,9 +55,12 @@ pub struct Snapshot {
     pub world: Vec<u8>,
     #[prost(message, repeated, tag = "2")]
     pub replies: Vec<Reply>,
-    /// The last sequence before the epoch.
+    /// The number of all clients' commands before the epoch.
     #[prost(uint64, tag = "3")]
     pub epoch_start: u64,
+    /// Each client's last sequence before the epoch. Without any, `epoch_start` is that of the client without an id.
+    #[prost(btree_map = "string, uint64", tag = "4")]
+    pub client_starts: BTreeMap<String, u64>,
 }
 
 #[derive(Clone, Message)]

@@ -7,8 +7,9 @@ use tokio::sync::{OwnedSemaphorePermit, watch};
 use tonic::Status;
 
 use super::host::Host;
+use super::hosted::read_client;
 use super::log::Log;
-use crate::content::normalised;
+use crate::content::{Id, normalised};
 use crate::server::errors::{limit_reached, moving, stopping};
 use crate::server::wire;
 
@@ -20,6 +21,7 @@ pub type Commands = BoxStream<'static, Result<wire::WatchCommandsResponse, Statu
 struct Reader {
     host: Arc<Host>,
     world: String,
+    client: Id,
     log: watch::Receiver<Log>,
     cursor: wire::Cursor,
     _place: OwnedSemaphorePermit,
@@ -34,8 +36,10 @@ pub async fn watch(host: &Arc<Host>, request: wire::WatchCommandsRequest) -> Res
     };
     let _place = host.streams.clone().try_acquire_owned().map_err(too_many)?;
     let log = host.log_of(&request.world_id).await?;
-    let cursor = log.borrow().read(request.cursor.unwrap_or_default(), 0, 0)?.cursor;
-    let reader = Reader { host: host.clone(), world: normalised(&request.world_id).into_owned(), log, cursor, _place };
+    let client = read_client(&request.client_id)?;
+    let cursor = log.borrow().read(&client, request.cursor.unwrap_or_default(), 0, 0)?.cursor;
+    let reader =
+        Reader { host: host.clone(), world: normalised(&request.world_id).into_owned(), client, log, cursor, _place };
     Ok(try_unfold(reader, async |mut reader| Ok(Some((reader.next_message().await?, reader)))).boxed())
 }
 
@@ -48,17 +52,18 @@ impl Reader {
             biased;
             _ = is_stopping.wait_for(|is_so| *is_so) => Err(stopping()),
             () = self.host.lapse_of(&self.world) => Err(moving()),
-            message = next_commands(&mut self.log, &mut self.cursor) => message,
+            message = next_commands(&mut self.log, &self.client, &mut self.cursor) => message,
         }
     }
 }
 
 async fn next_commands(
     log: &mut watch::Receiver<Log>,
+    client: &str,
     cursor: &mut wire::Cursor,
 ) -> Result<wire::WatchCommandsResponse, Status> {
     loop {
-        let page = log.borrow_and_update().read(*cursor, COMMANDS_A_MESSAGE, BYTES_A_MESSAGE)?;
+        let page = log.borrow_and_update().read(client, *cursor, COMMANDS_A_MESSAGE, BYTES_A_MESSAGE)?;
         *cursor = page.cursor;
         if !page.commands.is_empty() {
             return Ok(wire::WatchCommandsResponse { commands: page.commands, cursor: Some(page.cursor) });

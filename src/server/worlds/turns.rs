@@ -1,16 +1,18 @@
 //! `Advance`: run, commit, and only then let anyone hear of it.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::time::Duration;
 
 use prost::Message;
 use tonic::Status;
 
+use super::client_log::Page;
 use super::encoder::Encoder;
-use super::hosted::{Hosted, read_advance};
-use super::log::Page;
+use super::hosted::{Hosted, read_advance, read_client};
 use super::session::Session;
 use super::stored::{RELEASE, Record, Reply, digest};
+use crate::content::compile::edit::Room;
 use crate::server::paging::{LARGEST_REPLY, size_in_a_list};
 use crate::server::tasks::at_leisure;
 use crate::server::{convert, wire};
@@ -34,6 +36,8 @@ struct Turn {
     response: wire::AdvanceResponse,
     batch: Option<Batch>,
     has_adopted: bool,
+    /// The client's commands from others' calls, which it has not been given.
+    unheard: Range<u64>,
     events: u64,
     /// Its memory counts until the commands are stored.
     _encoder: Encoder,
@@ -45,15 +49,18 @@ impl Hosted {
         keeps_its_content
             && advance.inputs.is_empty()
             && !advance.skip
+            && !self.world.has_viewers()
             && advance.to_time < self.world.next_event_time()
     }
 
     fn turn(&mut self, advance: Advance, newest: &Arc<Revision>, mut encoder: Encoder) -> Result<Turn, Status> {
-        let (before, events_before, old) = (self.cursor(), self.world.counters().events, self.revision.clone());
+        let (client, input_count) = (advance.client.clone(), advance.inputs.len());
+        let (before, events_before, old) = (self.cursor(&client), self.world.counters().events, self.revision.clone());
         let advanced =
             self.on(if self.is_pinned { &old } else { newest }, &mut encoder, |world| world.advance(advance))??;
         let has_adopted = self.revision.number != old.number;
-        let results: Vec<_> = advanced.outcomes.into_iter().map(convert::input_result).collect();
+        let results: Vec<_> =
+            advanced.outcomes.into_iter().map(|outcome| convert::input_result(outcome, input_count)).collect();
         let room = LARGEST_REPLY.saturating_sub(results.iter().map(size_in_a_list).sum());
         let (batch, Page { commands, cursor, has_more }) = encoder.take(before, room);
         let (reached_time, content_revision) = (advanced.reached_time, self.revision.number);
@@ -63,6 +70,7 @@ impl Hosted {
             response,
             batch,
             has_adopted,
+            unheard: advanced.heard_before..before.sequence,
             events: self.world.counters().events - events_before,
             _encoder: encoder,
         })
@@ -77,12 +85,20 @@ impl Session {
     pub async fn advance(mut self, request: wire::AdvanceRequest) -> Result<wire::AdvanceResponse, Status> {
         self.load().await?;
         self.ledger.require_epoch(request.epoch)?;
-        let request_number = request.request_number;
+        let (request_number, client) = (request.request_number, read_client(&request.client_id)?);
         let request_digest = if request_number == 0 { Vec::new() } else { digest(&request.encode_to_vec()) };
-        if let Some(response) = self.ledger.first_reply(request_number, &request_digest, &self.log.borrow())? {
+        if let Some(response) = self.ledger.first_reply(&client, request_number, &request_digest, &self.log.borrow())? {
             return Ok(response);
         }
-        let advance = read_advance(&request)?;
+        let is_an_edit = |input: &wire::Input| matches!(input.kind, Some(wire::input::Kind::EditWorld(_)));
+        let room = request.inputs.iter().any(is_an_edit).then(|| self.room_for_edits());
+        let advance = Advance { room: room.unwrap_or(Room::UNLIMITED), ..read_advance(&request)? };
+        // The journal must know of each client, since only so many are remembered.
+        let is_new = !client.is_empty()
+            && self.hosted.as_ref().is_some_and(|it| !it.world.numbering().clients.contains_key(&client));
+        if let Some(hosted) = self.hosted.as_ref().filter(|_| is_new) {
+            hosted.world.numbering().clone().admit(&client, false)?;
+        }
         if advance.inputs.iter().any(|input| input.kind.adds_to_the_world()) {
             self.host.memory.require_room_for(0, "what these inputs add")?;
         }
@@ -94,20 +110,24 @@ impl Session {
             self.begin_own_epoch(hosted).await?;
         }
 
-        let (Turn { mut response, batch, has_adopted, events, _encoder }, hosted) = self.take_the_turn(advance).await?;
+        let (Turn { mut response, batch, has_adopted, unheard, events, _encoder }, hosted) =
+            self.take_the_turn(advance).await?;
+        self.log.borrow().put_first(&client, unheard.clone(), &mut response);
         let reply = (request_number != 0).then(|| {
             let commands = std::mem::take(&mut response.commands);
             let (encoded, command_count) = (response.encode_to_vec(), commands.len() as u64);
             response.commands = commands;
-            Reply { request_number, request_digest, response: encoded, command_count }
+            Reply { client_id: client.to_string(), request_number, request_digest, response: encoded, command_count }
         });
 
         let is_routine =
-            (request.to_time..=self.ledger.stored.1 + LONGEST_QUIET_SPELL).contains(&response.reached_time);
-        let is_quiet = is_routine && request.inputs.is_empty() && batch.is_none() && !has_adopted;
+            (request.to_time..=self.ledger.stored_clock + LONGEST_QUIET_SPELL).contains(&response.reached_time);
+        let is_quiet =
+            is_routine && request.inputs.is_empty() && batch.is_none() && !has_adopted && unheard.is_empty() && !is_new;
         if !is_quiet {
             let mut record = self.quiet_record();
             record.replies.extend(reply.clone());
+            (record.room_for_npcs, record.room_in_bytes) = room.map(|room| (room.npcs as u64, room.bytes)).unzip();
             record.commands_digest = batch.as_ref().map(|batch| digest(&batch.bytes)).unwrap_or_default();
             (record.request, record.reached_time) = (Some(request), response.reached_time);
             self.append(&record, hosted.revision.number, batch, self.host.summary_change(&hosted))
@@ -123,6 +143,10 @@ impl Session {
             }
             self.ledger.remember(reply);
         }
+        if is_new {
+            self.forget_old_clients(&hosted);
+        }
+        self.added_npcs.store(hosted.added_npc_count(), Ordering::Relaxed);
         self.hosted = Some(hosted);
         if is_quiet {
             self.plan_flush()
@@ -142,10 +166,11 @@ impl Session {
             newest = hosted.revision.clone();
         }
         if let Some(mut hosted) = self.hosted.take_if(|hosted| hosted.only_moves_the_clock(&advance, &newest)) {
-            return Ok((hosted.turn(advance, &newest, Encoder::default())?, hosted));
+            let turn = hosted.turn(advance, &newest, Encoder::default());
+            return Ok((turn?, hosted));
         }
         self.host.memory.require_the_margin()?;
-        let encoder = Encoder::within(&self.host.memory);
+        let encoder = Encoder::within(&self.host.memory, &advance.client);
         let is_a_long_skip = advance.to_time - self.ledger.clock > DAY;
         let turn = move |hosted: &mut Hosted| {
             let turn = || hosted.turn(advance, &newest, encoder);
@@ -154,6 +179,22 @@ impl Session {
         let (turn, hosted) = self.work_on(turn).await?;
         self.ledger.had_too_many_commands = turn.is_err() || puts_content_off;
         Ok((turn?, hosted))
+    }
+
+    /// The NPCs that the server has room for, and half of the memory that it has.
+    fn room_for_edits(&self) -> Room {
+        let own = self
+            .hosted
+            .as_ref()
+            .map_or(0, |it| it.world.content().npcs.rows.len().saturating_sub(it.world.npc_count()));
+        Room { npcs: self.host.room_for_npcs() + own, bytes: self.host.memory.room().unwrap_or(0) / 2 }
+    }
+
+    /// A new client may have taken the place of one that was dropped.
+    fn forget_old_clients(&mut self, hosted: &Hosted) {
+        let is_known = |client: &str| client.is_empty() || hosted.world.numbering().clients.contains_key(client);
+        self.ledger.replies.retain(|client, _| is_known(client));
+        self.log.send_modify(|log| log.keep_clients(is_known));
     }
 
     fn quiet_record(&self) -> Record {

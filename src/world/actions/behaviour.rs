@@ -7,7 +7,7 @@ use crate::motion::Steering;
 use crate::time::Time;
 use crate::world::queries::scene::{PlanError, Scene};
 use crate::world::queries::search::Search;
-use crate::world::tables::{Aim, ItemRequirement, PatrolProgress, Purchase};
+use crate::world::tables::{Aim, ItemRequirement, Journey, PatrolProgress, Purchase};
 
 /// Only `plan` must be written.
 pub trait Behaviour {
@@ -137,6 +137,8 @@ pub enum Reaction {
     StartOver,
     Finish,
     EndPause,
+    /// It is beside a target that is outdoors, and takes that one's place or timetable under the order that it has.
+    KeepInStep(Journey),
     /// If the game sees the target move, it steers after it with the order that it has.
     TakeAim {
         is_seen_by_the_game: bool,

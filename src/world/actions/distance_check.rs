@@ -39,7 +39,7 @@ pub fn next_crossing(scene: &Scene) -> Time {
     let target = sight(scene).ok().and_then(|sight| sight.walker).map(|npc| actor.other(npc));
     let walkers = || walk::is_walking(actor).then_some(actor).into_iter().chain(target);
     let Some(horizon) = walkers().map(Actor::ends_at).min() else { return NEVER };
-    let closing_speed = walkers().map(|it| walk::pace(it).top_speed()).sum::<f64>() / actor.content().time_scale;
+    let closing_speed = walkers().map(|it| walk::pace(it).top_speed()).sum::<f64>() / actor.tables.time_scale();
     let mut time = actor.now();
     for _ in 0..MOST_PROBES {
         match margin_at(scene, time).filter(|_| time < horizon) {

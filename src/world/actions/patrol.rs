@@ -59,7 +59,7 @@ impl Behaviour for Patrol {
 
 /// Empty slots are dropped, and so are names that the site lacks.
 fn patrol(scene: &Scene) -> motion::Patrol {
-    let (npc, named) = (scene.actor.npc, scene.site().ok().map(|site| scene.actor.content().waypoints(site)));
+    let (npc, named) = (scene.actor.npc, scene.site().ok().map(|site| scene.actor.tables.map.waypoints(site)));
     let position = |waypoint: &Waypoint| match waypoint {
         Waypoint::Point(point) => Some(*point),
         Waypoint::Name(name) => named?.get(name).copied(),

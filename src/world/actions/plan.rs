@@ -24,6 +24,8 @@ pub enum Plan {
     AwaitFullMount,
     /// Keep up with the target, with no end.
     Follow(Aim),
+    /// The same for a target that is outdoors.
+    Escort,
     /// Stay put, and plan again when the target changes.
     Stop,
     /// Run the action's `near` or `far` chain.
@@ -118,7 +120,7 @@ impl Plan {
             Self::Walk(aim) => {
                 Ok(Self::Here(Aim { target: aim.target, slot: aim.slot, leg: Leg::Only, ..Aim::NOTHING }))
             }
-            Self::Follow(_) => Ok(Self::Stop),
+            Self::Follow(_) | Self::Escort => Ok(Self::Stop),
             Self::StandUp => Ok(Self::NOTHING),
             other => Ok(other),
         }

@@ -40,7 +40,7 @@ impl Behaviour for Wander {
             return Ok(Plan::Again);
         }
         let site = scene.site()?;
-        let waypoints = actor.content().waypoints(site);
+        let waypoints = actor.tables.map.waypoints(site);
         let named = |name| {
             let lacking = || format!("{} has no waypoint {}", scene.location_name(site), quoted(name));
             waypoints.get(name).copied().ok_or_else(|| PlanError::new(Cause::NoMatch, lacking()))
@@ -133,7 +133,7 @@ fn wares(scene: &Scene) -> Vec<(ItemId, ItemId)> {
 
 /// A point near the waypoint, and inside the location's zones if it has any.
 fn scattered(scene: &Scene, site: LocationId, waypoint: Point) -> Point {
-    let zones = scene.actor.content().interior(site).and_then(|it| it.zones.as_deref()).unwrap_or_default();
+    let zones = scene.actor.tables.map.interior(site).and_then(|it| it.zones.as_deref()).unwrap_or_default();
     let radius = SCATTER_IN_METRES * scene.actor.content().units_per_metre;
     let tries = (1..=TRIES_FOR_A_POINT)
         .map(|it| geometry::point_around(waypoint, radius, scene.draw(2 * it), scene.draw(2 * it + 1)));

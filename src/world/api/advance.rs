@@ -2,11 +2,17 @@
 
 use super::input::Input;
 use super::outcome::Outcome;
+use crate::content::Id;
+use crate::content::compile::edit::Room;
 use crate::time::Time;
 
 pub struct Advance {
     pub to_time: Time,
     pub inputs: Vec<Input>,
+    /// Who sends them. A game that is alone in its world leaves it empty.
+    pub client: Id,
+    /// How much its edits may add.
+    pub room: Room,
     /// Whether embodied NPCs are simulated for the interval, and then placed.
     pub skip: bool,
     /// Past this many events it stops at the end of the second.
@@ -20,11 +26,21 @@ pub struct Advanced {
     pub reached_time: Time,
     /// One for each input, in their order.
     pub outcomes: Vec<Outcome>,
+    /// The client's last command before those that are new to it.
+    pub heard_before: u64,
 }
 
 impl Advance {
     pub fn to(to_time: Time) -> Self {
-        Self { to_time, inputs: Vec::new(), skip: false, most_events: u64::MAX, stop_time: None }
+        Self {
+            to_time,
+            inputs: Vec::new(),
+            client: Id::default(),
+            room: Room::UNLIMITED,
+            skip: false,
+            most_events: u64::MAX,
+            stop_time: None,
+        }
     }
 }
 

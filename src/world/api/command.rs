@@ -10,7 +10,9 @@ use crate::time::Time;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Command {
-    /// From 1, with no holes.
+    /// Whom it is for.
+    pub client: Id,
+    /// For each client, it rises by 1.
     pub sequence: u64,
     pub time: Time,
     pub npc_id: Id,
@@ -22,11 +24,12 @@ pub struct Command {
 pub enum CommandKind {
     // For embodied NPCs. `Navigate` and `Perform` are the orders, which the game reports on.
     Place(Placement),
-    Navigate { trip: Trip, deadline: Time },
+    Navigate(Box<Navigate>),
     BeginActivity { id: String, block: Box<ActiveBlock>, steps: Vec<Step> },
     Perform(Box<Perform>),
     Cancel { sequence: u64, reason: &'static str },
     Face(Company),
+    Released { reason: &'static str },
     // For embodied NPCs and subscribers alike.
     Traded { item_id: Id, table_id: Id },
     // For subscribers.
@@ -34,6 +37,7 @@ pub enum CommandKind {
     Arrived { location_id: Id, late_seconds: Time },
     ActivityChanged(Box<Doing>),
     ActionFailed(Failure),
+    ReachedStation(Box<Station>),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -68,4 +72,23 @@ pub struct Perform {
     /// For any other walk.
     pub strides: Vec<Stride>,
     pub variables: Vec<(&'static str, Id)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Navigate {
+    pub trip: Trip,
+    pub deadline: Time,
+    /// The rest of the way on the map, from where the NPC is. Empty if some of it has no positions.
+    pub points: Vec<Point>,
+    /// In units for each real second.
+    pub speed: f64,
+}
+
+/// The last step of a block.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Station {
+    pub block_id: Id,
+    pub step_id: String,
+    pub location_id: Id,
+    pub item_id: Option<Id>,
 }

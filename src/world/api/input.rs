@@ -3,7 +3,9 @@
 use std::num::NonZeroU32;
 
 use crate::content::Id;
+use crate::content::compile::edit::{NewPlaces, Removal};
 use crate::content::defs::Point;
+use crate::motion::Gait;
 use crate::time::Time;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -22,12 +24,17 @@ pub enum InputKind {
     Suspend(Id),
     Resume(Id),
     ResetPatrol(Id),
+    Unhold(Id),
     Report(Report),
     /// Without a location it stays in the one that it is in.
     Moved {
         what: Movable,
         location: Option<Id>,
         position: Option<Point>,
+    },
+    MovedOutdoors {
+        what: Movable,
+        point: Point,
     },
     SetFact(SetFact),
     /// Without a schedule the NPC goes back to the content's.
@@ -73,6 +80,25 @@ pub enum InputKind {
         need: Id,
         level: f64,
     },
+    /// The text of a content document, and what to take away.
+    EditWorld {
+        json: String,
+        removals: Vec<Removal>,
+    },
+    SetPlaces {
+        npc: Id,
+        places: NewPlaces,
+    },
+    Hold {
+        npc: Id,
+        faces: Option<Id>,
+        deadline: Option<Time>,
+    },
+    /// Without one, the world goes back to the content's.
+    SetTimeScale(Option<f64>),
+    SetViewer(Id, Viewer),
+    RemoveViewer(Id),
+    DropClient(Id),
     /// A message whose fields contradict each other, with what is wrong. It is rejected in its turn.
     Malformed(&'static str),
 }
@@ -113,6 +139,9 @@ pub struct SetFact {
 pub struct Interrupt {
     pub id: Id,
     pub npcs: Vec<Id>,
+    /// Whoever is at one of these, or comes there while it lasts, takes part too.
+    pub locations: Vec<Id>,
+    pub gait: Gait,
     pub priority: i32,
     pub chain: Option<Id>,
     pub target: Option<InterruptTarget>,
@@ -130,6 +159,17 @@ pub struct Subscription {
     pub npcs: Vec<Id>,
     pub locations: Vec<Id>,
     pub everyone: bool,
+    /// Whether it is about `reached_station`.
+    pub stations: bool,
+}
+
+/// Those in the location, or within the radius of the centre, are embodied.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Viewer {
+    pub location: Option<Id>,
+    /// Without one, the location's position.
+    pub centre: Option<Point>,
+    pub radius: f64,
 }
 
 impl From<InputKind> for Input {
@@ -147,7 +187,8 @@ impl InputKind {
     /// Whether repeating it can make a world larger than its content would suggest.
     pub fn adds_to_the_world(&self) -> bool {
         match self {
-            Self::AddItem(_) | Self::Interrupt(_) | Self::ClaimSlot { .. } => true,
+            Self::AddItem(_) | Self::Interrupt(_) | Self::ClaimSlot { .. } | Self::SetPlaces { .. } => true,
+            Self::EditWorld { json, .. } => !json.is_empty(),
             Self::SetFact(it) => it.value.is_some() && it.npc.is_some(),
             Self::Subscribe(it) => !it.locations.is_empty(),
             _ => false,

@@ -24,6 +24,16 @@ pub enum Ignored {
     OverAlready,
     #[error("the NPC is despawned")]
     Despawned,
+    #[error("the NPC has been removed")]
+    NpcRemoved,
+    #[error("the NPC is not held")]
+    NotHeld,
+    #[error("another client has the NPC's body")]
+    AnothersBody,
+    #[error("this client has no such viewer")]
+    NoSuchViewer,
+    #[error("this world has no such client, or it has been dropped")]
+    NoSuchClient,
     #[error("the NPC is not despawned")]
     NotDespawned,
     #[error("the NPC is embodied already")]
@@ -80,6 +90,12 @@ pub enum Rejection {
     PositionOutOfRange,
     #[error("a level is from 0 to 100, not {0:?}")]
     LevelOutOfRange(f64),
+    #[error("a time scale is above 0 and at most {most}, not {scale:?}")]
+    TimeScaleOutOfRange { scale: f64, most: f64 },
+    #[error("a radius is from 0 to {FARTHEST}, not {0:?}")]
+    RadiusOutOfRange(f64),
+    #[error("no road or location has a position on the map, so nothing can be outdoors")]
+    NoMap,
     #[error("no command has the sequence {0}")]
     UnknownSequence(u64),
     #[error("command {0} is from before the world was loaded")]

@@ -28,6 +28,8 @@ pub enum Phase {
     GaveUp,
     Suspended,
     Despawned,
+    /// The game has stopped it for a talk.
+    Held,
     /// Between two of the others, within one second.
     Undecided,
 }
@@ -54,6 +56,10 @@ pub struct NpcView {
     pub meta: Meta,
     pub schedule_id: Option<Id>,
     pub is_embodied: bool,
+    /// Who has its body.
+    pub client_id: Option<Id>,
+    /// Without the `@`.
+    pub places: Vec<(Id, Id)>,
     pub doing: Doing,
     pub placement: Placement,
     pub trip: Option<Trip>,
@@ -159,4 +165,30 @@ pub struct LongWait<'a> {
     pub since: Time,
     /// The chain that wants the slot, unless a step does.
     pub chain: Option<ChainId>,
+}
+
+/// Where an NPC is and which way it goes, for drawing many at once.
+pub struct Position {
+    pub glance: Glance,
+    /// Inside its location, or on a road, on the map.
+    pub point: Option<Point>,
+    /// In degrees from the x axis toward the y axis. None unless it is going somewhere.
+    pub heading: Option<f64>,
+}
+
+/// Whom to list.
+#[derive(Clone, Copy)]
+pub enum Area {
+    /// With those on a road that they entered there.
+    Location(LocationId),
+    Around(Point, f64),
+}
+
+/// A time in which an NPC's state and its cause stay the same.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LivedStint {
+    pub start_time: Time,
+    pub end_time: Time,
+    /// As it begins.
+    pub doing: Doing,
 }

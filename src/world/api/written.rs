@@ -1,12 +1,15 @@
 //! Inputs as messages and scenarios spell them: flat fields, of which an empty one is not given.
 
+use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 
 use serde::{Deserialize, Deserializer};
 
 use super::input::{self, InputKind, InterruptTarget, Movable, OrderResult, Subscription};
-use crate::content::Id;
+use crate::content::compile::edit;
 use crate::content::defs::Point;
+use crate::content::{Id, normalised};
+use crate::motion::Gait;
 use crate::time::Time;
 
 macro_rules! inputs {
@@ -22,7 +25,7 @@ macro_rules! inputs {
 inputs! {
     Npc { npc_id: String }
     Report { npc_id: String, sequence: u64, failed: bool, reason: String }
-    Moved { npc_id: String, item_id: String, object_id: String, location_id: String, position: Option<Point> }
+    Moved { npc_id: String, item_id: String, object_id: String, location_id: String, position: Option<Point>, map_position: Option<Point> }
     SetFact { fact_id: String, value: String, npc_id: String, until: Option<Time>, clear: bool }
     AssignSchedule { npc_id: String, schedule_id: String, until: Option<Time> }
     Spawn { npc_id: String, location_id: String, position: Option<Point> }
@@ -31,13 +34,21 @@ inputs! {
     PlayerSlot { player_id: String, item_id: String, slot: u32 }
     Interrupt {
         interrupt_id: String, npc_ids: Vec<String>, priority: i32, chain_id: String, location_id: String,
-        mark_group_id: String, item_id: String, deadline: Option<Time>
+        mark_group_id: String, item_id: String, deadline: Option<Time>, location_ids: Vec<String>, gait: String
     }
     EndInterrupt { interrupt_id: String, npc_ids: Vec<String> }
-    Subscribe { npc_ids: Vec<String>, location_ids: Vec<String>, everyone: bool, unsubscribe: bool }
+    Subscribe { npc_ids: Vec<String>, location_ids: Vec<String>, everyone: bool, unsubscribe: bool, stations: bool }
     Resync {}
     RemoveObject { object_id: String }
     SetNeed { npc_id: String, need_id: String, level: f64 }
+    EditWorld { content_json: String, remove: Vec<Removal> }
+    Removal { kind: String, id: String, heir_id: String }
+    SetPlaces { npc_id: String, places: BTreeMap<String, String> }
+    Hold { npc_id: String, face_object_id: String, deadline: Option<Time> }
+    SetTimeScale { time_scale: f64 }
+    SetViewer { viewer_id: String, location_id: String, map_position: Option<Point>, radius: f64 }
+    RemoveViewer { viewer_id: String }
+    DropClient { client_id: String }
 }
 
 #[derive(Deserialize)]
@@ -64,6 +75,14 @@ pub enum Written {
     RemoveObject(RemoveObject),
     SetNeed(SetNeed),
     ResetPatrol(Npc),
+    EditWorld(EditWorld),
+    SetPlaces(SetPlaces),
+    Hold(Hold),
+    Unhold(Npc),
+    SetTimeScale(SetTimeScale),
+    SetViewer(SetViewer),
+    RemoveViewer(RemoveViewer),
+    DropClient(DropClient),
 }
 
 impl<'de> Deserialize<'de> for InputKind {
@@ -108,11 +127,35 @@ impl From<Written> for InputKind {
                 Self::EndInterrupt { interrupt: it.interrupt_id.into(), npcs: ids(it.npc_ids) }
             }
             Written::Subscribe(it) => {
-                let whom =
-                    Subscription { npcs: ids(it.npc_ids), locations: ids(it.location_ids), everyone: it.everyone };
+                let whom = Subscription {
+                    npcs: ids(it.npc_ids),
+                    locations: ids(it.location_ids),
+                    everyone: it.everyone,
+                    stations: it.stations,
+                };
                 if it.unsubscribe { Self::Unsubscribe(whom) } else { Self::Subscribe(whom) }
             }
             Written::Resync(Resync {}) => Self::Resync,
+            Written::EditWorld(it) => edit_world(it),
+            Written::SetPlaces(it) => {
+                let places = it
+                    .places
+                    .into_iter()
+                    .map(|(name, location)| (normalised(&name).trim_start_matches('@').into(), location.into()));
+                Self::SetPlaces { npc: it.npc_id.into(), places: places.collect() }
+            }
+            Written::Hold(it) => {
+                Self::Hold { npc: it.npc_id.into(), faces: given(&it.face_object_id), deadline: it.deadline }
+            }
+            Written::Unhold(it) => Self::Unhold(it.npc_id.into()),
+            Written::SetTimeScale(it) => Self::SetTimeScale(Some(it.time_scale).filter(|scale| *scale != 0.0)),
+            Written::SetViewer(it) => {
+                let viewer =
+                    input::Viewer { location: given(&it.location_id), centre: it.map_position, radius: it.radius };
+                Self::SetViewer(it.viewer_id.into(), viewer)
+            }
+            Written::RemoveViewer(it) => Self::RemoveViewer(it.viewer_id.into()),
+            Written::DropClient(it) => Self::DropClient(it.client_id.into()),
             Written::RemoveObject(it) => Self::RemoveObject(it.object_id.into()),
             Written::SetNeed(it) => Self::SetNeed { npc: it.npc_id.into(), need: it.need_id.into(), level: it.level },
         }
@@ -140,7 +183,20 @@ fn moved(it: Moved) -> InputKind {
         (None, None, Some(object)) => Movable::Object(object),
         _ => return InputKind::Malformed("name exactly one of `npc_id`, `item_id` and `object_id`"),
     };
-    InputKind::Moved { what, location: given(&it.location_id), position: it.position }
+    match (it.map_position, given(&it.location_id), it.position) {
+        (None, location, position) => InputKind::Moved { what, location, position },
+        (Some(point), None, None) => InputKind::MovedOutdoors { what, point },
+        _ => InputKind::Malformed("`map_position` is for outdoors, so it goes without `location_id` and `position`"),
+    }
+}
+
+fn edit_world(EditWorld { content_json, remove }: EditWorld) -> InputKind {
+    let read =
+        |it: Removal| Some(edit::Removal { kind: it.kind.parse().ok()?, id: it.id.into(), heir: given(&it.heir_id) });
+    match remove.into_iter().map(read).collect() {
+        Some(removals) => InputKind::EditWorld { json: content_json, removals },
+        None => InputKind::Malformed("the `kind` of a removal is `npc`, `location`, `link`, `item` or `schedule`"),
+    }
 }
 
 fn interrupt(it: Interrupt) -> InputKind {
@@ -150,7 +206,12 @@ fn interrupt(it: Interrupt) -> InputKind {
         (None, Some(location), Some(group)) => Some(InterruptTarget::Marks { location, group }),
         _ => return InputKind::Malformed("a target is an `item_id`, or a `location_id` with a `mark_group_id`"),
     };
+    let Ok(gait) = given(&it.gait).map_or(Ok(Gait::Normal), |word| word.parse()) else {
+        return InputKind::Malformed("a `gait` is `walk`, `normal` or `sprint`");
+    };
     InputKind::Interrupt(input::Interrupt {
+        gait,
+        locations: ids(it.location_ids),
         id: it.interrupt_id.into(),
         npcs: ids(it.npc_ids),
         priority: it.priority,

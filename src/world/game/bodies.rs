@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::content::{ItemId, LocationId, NpcId};
+use crate::content::{Id, ItemId, LocationId, NpcId};
 use crate::time::Time;
 use crate::world::api::view::Company;
 use crate::world::tables::{CompanyChange, Dismount};
 
 #[derive(Clone, Debug, Default)]
 pub struct Body {
+    /// The client that carries out its orders.
+    pub client: Id,
     pub order: Option<Order>,
     /// Why the open order no longer fits the NPC's state.
     pub invalid_because: Option<&'static str>,
@@ -53,6 +55,8 @@ pub struct Bodies {
     bodies: BTreeMap<NpcId, Body>,
     /// Those that have changed since they were last sent anything.
     unsynced: BTreeSet<NpcId>,
+    /// Those that a viewer embodied, and so may be released again.
+    viewed: BTreeSet<NpcId>,
     venues: BTreeMap<NpcId, Venue>,
     by_venue: BTreeSet<(Venue, NpcId)>,
     /// Each range of venues in which company has changed since the last sync.
@@ -66,6 +70,18 @@ impl Bodies {
 
     pub fn all(&self) -> impl Iterator<Item = (NpcId, &Body)> {
         self.bodies.iter().map(|(npc, body)| (*npc, body))
+    }
+
+    pub fn of(&self, client: &Id) -> Vec<NpcId> {
+        self.all().filter(|(_, body)| body.client == *client).map(|(npc, _)| npc).collect()
+    }
+
+    pub fn viewed(&self) -> &BTreeSet<NpcId> {
+        &self.viewed
+    }
+
+    pub fn set_viewed(&mut self, npc: NpcId, is_viewed: bool) {
+        _ = if is_viewed { self.viewed.insert(npc) } else { self.viewed.remove(&npc) };
     }
 
     /// The body is synced at the end of the second.
@@ -85,6 +101,7 @@ impl Bodies {
     pub fn remove(&mut self, npc: NpcId) {
         self.bodies.remove(&npc);
         self.unsynced.remove(&npc);
+        self.viewed.remove(&npc);
         self.set_venue(npc, None);
     }
 

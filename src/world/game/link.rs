@@ -1,10 +1,14 @@
 //! Reads what the rules have written down, and gives and takes bodies.
 
+use std::collections::BTreeMap;
+
 use super::bodies::{Bodies, Body, Order, OrderKind};
 use super::orders::deadline_after;
 use super::outbox::Outbox;
-use crate::content::NpcId;
+use crate::content::{Id, NpcId};
+use crate::time::NEVER;
 use crate::world::api::command::CommandKind;
+use crate::world::api::input::Viewer;
 use crate::world::api::view::Phase;
 use crate::world::rules::{deferral, stop};
 use crate::world::tables::{BodyChange, Change, Tables};
@@ -13,10 +17,12 @@ use crate::world::tables::{BodyChange, Change, Tables};
 pub struct Link {
     pub bodies: Bodies,
     pub outbox: Outbox,
+    /// By their client, and their id.
+    pub viewers: BTreeMap<(Id, Id), Viewer>,
 }
 
-pub fn send(outbox: &mut Outbox, tables: &Tables, npc: NpcId, kind: CommandKind) -> u64 {
-    outbox.send(tables.now(), tables.npcs.name(npc).into(), kind)
+pub fn send(outbox: &mut Outbox, client: &Id, tables: &Tables, npc: NpcId, kind: CommandKind) -> u64 {
+    outbox.send(client, tables.now(), tables.npcs.name(npc).into(), kind)
 }
 
 impl Link {
@@ -31,7 +37,12 @@ impl Link {
     fn read_each_change(&mut self, tables: &mut Tables) {
         for change in tables.changes.take() {
             match change {
-                Change::Notice(npc, notice) => _ = send(&mut self.outbox, tables, npc, notice),
+                Change::Notice(npc, clients, notice) => self.tell(tables, npc, &clients, notice),
+                Change::NoticeAndBody(npc, mut clients, notice) => {
+                    let owner = self.bodies.get(npc).map(|body| body.client.clone()).filter(|it| !clients.contains(it));
+                    clients.extend(owner);
+                    self.tell(tables, npc, &clients, notice);
+                }
                 Change::Company(change) => self.bodies.note_company(change),
                 Change::Body(npc, change) => {
                     if let Some(body) = self.bodies.edit(npc) {
@@ -42,17 +53,36 @@ impl Link {
         }
     }
 
+    fn tell(&mut self, tables: &Tables, npc: NpcId, clients: &[Id], notice: CommandKind) {
+        for (client, notice) in clients.iter().zip(std::iter::repeat_n(notice, clients.len())) {
+            send(&mut self.outbox, client, tables, npc, notice);
+        }
+    }
+
     pub fn embodied(&self) -> Vec<NpcId> {
         self.bodies.all().map(|(npc, _)| npc).collect()
     }
 
-    pub fn embody(&mut self, tables: &mut Tables, npc: NpcId) {
+    /// Takes the body from whichever client has it.
+    pub fn embody(&mut self, tables: &mut Tables, npc: NpcId, client: &Id) {
+        if self.bodies.get(npc).is_some() {
+            self.take_away(tables, npc, "another client has embodied it");
+        }
         deferral::catch_up(tables, npc);
         if let Some(claim) = tables.claims.step_claim(npc) {
             deferral::catch_up_holders(tables, claim.item);
         }
         tables.npcs.set_embodied(npc, true);
-        self.bodies.extend([(npc, Body { needs_placing: true, ..Body::default() })]);
+        self.bodies.extend([(npc, Body { client: client.clone(), needs_placing: true, ..Body::default() })]);
+    }
+
+    /// Releases a body whose client has not asked for that.
+    pub fn take_away(&mut self, tables: &mut Tables, npc: NpcId, reason: &'static str) {
+        if let Some(body) = self.bodies.get(npc) {
+            send(&mut self.outbox, &body.client, tables, npc, CommandKind::Released { reason });
+        }
+        self.release(tables, npc);
+        self.read_changes(tables);
     }
 
     /// The open order lapses, and the stage's own timer takes over.
@@ -68,8 +98,9 @@ impl Link {
 
     /// Gives the order that was open.
     pub fn cancel_order(&mut self, tables: &Tables, npc: NpcId, reason: &'static str) -> Option<Order> {
-        let order = self.bodies.edit(npc)?.order.take()?;
-        send(&mut self.outbox, tables, npc, CommandKind::Cancel { sequence: order.sequence, reason });
+        let body = self.bodies.edit(npc)?;
+        let order = body.order.take()?;
+        send(&mut self.outbox, &body.client, tables, npc, CommandKind::Cancel { sequence: order.sequence, reason });
         Some(order)
     }
 }
@@ -84,8 +115,13 @@ fn note(body: &mut Body, change: BodyChange, tables: &mut Tables, npc: NpcId) {
         BodyChange::StoodUp(dismount) => body.owed_dismount = Some(dismount),
         BodyChange::MovedByTheGame => body.owed_dismount = None,
         BodyChange::WalkRetimed => {
-            let Some(order) = body.order.as_mut().filter(|order| order.kind == OrderKind::Stage) else { return };
-            let deadline = deadline_after(tables, tables.clock.ends_at(npc) - tables.now());
+            let Some(order) = body.order.as_mut() else { return };
+            let seconds_left = match order.kind {
+                OrderKind::Stage if tables.clock.ends_at(npc) != NEVER => tables.clock.ends_at(npc) - tables.now(),
+                OrderKind::Dismount => 0,
+                OrderKind::Stage | OrderKind::Standing => return,
+            };
+            let deadline = deadline_after(tables, seconds_left);
             if deadline > order.deadline {
                 order.deadline = deadline;
                 tables.clock.wake_at(npc, deadline);

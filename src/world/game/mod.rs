@@ -8,3 +8,4 @@ pub mod orders;
 pub mod outbox;
 pub mod reports;
 pub mod sync;
+pub mod viewers;

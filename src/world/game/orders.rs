@@ -1,22 +1,23 @@
 //! An NPC's stage as the command that tells the game to carry it out.
 
-use crate::content::defs::{Action, ActionKind, ItemFilter, Look, Point};
+use crate::content::defs::{Action, ActionKind, ItemFilter, Look, Point, Target};
 use crate::time::{MINUTE, Time, whole_seconds};
 use crate::world::actions::behaviour_of;
-use crate::world::api::command::{CommandKind, Part, Perform};
+use crate::world::api::command::{CommandKind, Navigate, Part, Perform};
 use crate::world::api::view::Phase;
+use crate::world::geometry;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::cursor::{is_last_step, steps};
 use crate::world::queries::scene::Scene;
 use crate::world::queries::sight::sight;
-use crate::world::queries::walk;
-use crate::world::tables::{Dismount, Leg, Purchase, Stage, Tables};
+use crate::world::queries::{outdoors, walk};
+use crate::world::tables::{Dismount, Hold, Leg, Object, Purchase, Stage, Tables};
 use crate::world::views::doing::{active_block, block_with_steps, step_id};
 use crate::world::views::placement::{carried_ids, trip};
 
 pub fn deadline_after(tables: &Tables, expected_seconds: Time) -> Time {
     let grace = match tables.settings.order_grace_seconds {
-        0 => whole_seconds(MINUTE as f64 * tables.content.time_scale).max(1),
+        0 => whole_seconds(MINUTE as f64 * tables.time_scale()).max(1),
         seconds => seconds,
     };
     tables.now() + 2 * expected_seconds + grace
@@ -50,8 +51,11 @@ pub fn dismount_order(dismount: Dismount, deadline: Time) -> CommandKind {
 
 pub fn stage_order(actor: Actor) -> Option<CommandKind> {
     let seconds_left = actor.ends_at().saturating_sub(actor.now()).max(0);
-    if let Some(trip) = trip(actor) {
-        return Some(CommandKind::Navigate { trip, deadline: deadline_after(actor.tables, seconds_left) });
+    if let Some(hold) = actor.hold() {
+        return Some(CommandKind::Perform(Box::new(holding_still(actor, hold))));
+    }
+    if let Some(navigate) = navigate(actor, seconds_left) {
+        return Some(CommandKind::Navigate(Box::new(navigate)));
     }
     let (mut perform, expected_seconds) = match actor.npc.stage()? {
         Stage::Approach => (approach(&Scene::current(actor)?), Some(seconds_left)),
@@ -67,6 +71,37 @@ pub fn stage_order(actor: Actor) -> Option<CommandKind> {
     perform.expected_seconds = expected_seconds;
     perform.carried_item_ids = carried_ids(actor);
     Some(CommandKind::Perform(Box::new(perform)))
+}
+
+fn navigate(actor: Actor, seconds_left: Time) -> Option<Navigate> {
+    let points = outdoors::rest_of_the_way(actor.tables.map.roads(), actor.npc.journey_under_way()?, actor.now());
+    let (length, real_seconds) =
+        (geometry::length(points.iter().copied()), seconds_left as f64 / actor.tables.time_scale());
+    let speed = if length > 0.0 && seconds_left > 0 {
+        length / real_seconds
+    } else {
+        actor.definition().speed * actor.gait().factor()
+    };
+    Some(Navigate { trip: trip(actor)?, deadline: deadline_after(actor.tables, seconds_left), points, speed })
+}
+
+/// It idles where it is, seated or not.
+fn holding_still(actor: Actor, hold: &Hold) -> Perform {
+    let look_at = match hold.faces.as_ref().and_then(|name| actor.tables.map.object(name)) {
+        Some(Object::Inside(location, position)) if actor.npc.is_at(*location) => *position,
+        Some(Object::Outdoors(road)) if actor.npc.journey().is_some() => road.off_road(),
+        _ => None,
+    };
+    let target = hold.faces.clone().map(|object| Target { object: Some(object), ..Target::default() });
+    let look = if target.is_some() { Look::AtTarget } else { Look::default() };
+    Perform {
+        action: Action { target, look, ..Action::default() },
+        part: Part::Endpoint,
+        look_at,
+        deadline: hold.deadline,
+        carried_item_ids: carried_ids(actor),
+        ..Perform::default()
+    }
 }
 
 /// What an order says of its action in either part.

@@ -41,7 +41,9 @@ pub fn take(
 fn close(tables: &mut Tables, npc: NpcId, order: Order, result: Result<(), PlanError>) {
     match (order.kind, result) {
         // Failed or not, the seat is gone and there is nothing to try again.
-        (OrderKind::Dismount, _) => orders::start_stage_afresh(&mut tables.npcs, &mut tables.clock, npc, order.sent_at),
+        (OrderKind::Dismount, _) => orders::start_stage_afresh(tables, npc, order.sent_at),
+        // It only stands there, and is told so again.
+        _ if tables.npcs[npc].is_held() => {}
         (_, Ok(())) => orders::done(tables, npc),
         (kind, Err(error)) => orders::failed(tables, npc, order.sent_at, kind == OrderKind::Stage, error),
     }

@@ -15,7 +15,7 @@ use crate::world::tables::Tables;
 use crate::world::views::company::company;
 use crate::world::views::placement::placement;
 
-pub fn sync_bodies(tables: &mut Tables, Link { bodies, outbox }: &mut Link) {
+pub fn sync_bodies(tables: &mut Tables, Link { bodies, outbox, .. }: &mut Link) {
     while let Some((id, body)) = bodies.next_unsynced() {
         let is_placed = place_or_cancel(tables, outbox, id, body);
         let actor = Actor::of(tables, id);
@@ -37,17 +37,17 @@ pub fn note_venue(actor: Actor, bodies: &mut Bodies) {
 /// Whether it was placed, which ends the open order without a `cancel`.
 fn place_or_cancel(tables: &mut Tables, outbox: &mut Outbox, id: NpcId, body: &mut Body) -> bool {
     if body.needs_placing {
-        *body = Body::default();
+        *body = Body { client: std::mem::take(&mut body.client), ..Body::default() };
         // The game now knows that it has come this far, so no failure may set it back.
         tables.npcs.forget_stops_passed(id, tables.clock.now());
-        send(outbox, tables, id, CommandKind::Place(placement(Actor::of(tables, id))));
+        send(outbox, &body.client, tables, id, CommandKind::Place(placement(Actor::of(tables, id))));
         return true;
     }
     if let Some(reason) = body.invalid_because.take()
         && let Some(order) =
             body.order.take_if(|order| order.kind != OrderKind::Dismount || tables.npcs[id].is_absent())
     {
-        send(outbox, tables, id, CommandKind::Cancel { sequence: order.sequence, reason });
+        send(outbox, &body.client, tables, id, CommandKind::Cancel { sequence: order.sequence, reason });
     }
     false
 }
@@ -68,17 +68,17 @@ fn give_order(actor: Actor, outbox: &mut Outbox, body: &mut Body, was_just_place
             && let Some(announcement) = announcement(actor, was_just_placed)
         {
             body.is_activity_announced = true;
-            send(outbox, actor.tables, actor.id, announcement);
+            send(outbox, &body.client, actor.tables, actor.id, announcement);
         }
         let command = body.order.is_none().then(|| stage_order(actor))??;
         let deadline = match &command {
-            CommandKind::Navigate { deadline, .. } => Some(*deadline),
+            CommandKind::Navigate(navigate) => Some(navigate.deadline),
             CommandKind::Perform(perform) => perform.expected_seconds.map(|_| perform.deadline),
             _ => None,
         };
         (command, deadline.map_or(OrderKind::Standing, |_| OrderKind::Stage), deadline.unwrap_or(NEVER))
     };
-    let sequence = send(outbox, actor.tables, actor.id, command);
+    let sequence = send(outbox, &body.client, actor.tables, actor.id, command);
     body.order = Some(Order { sequence, sent_at: actor.now(), kind, deadline });
     Some(deadline)
 }
@@ -87,6 +87,6 @@ fn sync_company(actor: Actor, outbox: &mut Outbox, body: &mut Body) {
     let (now, Company { partner_ids, faces_id, .. }) = (company(actor), &body.company);
     if now.partner_ids != *partner_ids || now.faces_id != *faces_id {
         body.company = now.clone();
-        send(outbox, actor.tables, actor.id, CommandKind::Face(now));
+        send(outbox, &body.client, actor.tables, actor.id, CommandKind::Face(now));
     }
 }

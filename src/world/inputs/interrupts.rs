@@ -2,37 +2,46 @@
 
 use std::collections::BTreeSet;
 
-use super::lookup::{self, Applied, LONGEST_TEXT, require, require_at_most, require_future};
+use super::lookup::{self, Applied, DEFAULT_LENGTH, LONGEST_TEXT, require, require_at_most, require_future};
 use crate::content::Id;
 use crate::content::defs::entries;
 use crate::problem::{Problem, quoted};
-use crate::time::{HOUR, Time};
 use crate::world::api::input;
 use crate::world::api::outcome::{Ignored, Outcome, Rejection};
 use crate::world::api::view::Phase;
 use crate::world::rules::interrupts;
 use crate::world::tables::{Interrupt, InterruptTarget, Tables};
 
-/// A game that forgets to end an interrupt must not freeze its NPCs for ever.
-const DEFAULT_LENGTH: Time = HOUR;
 const MOST_INTERRUPTS: usize = 100_000;
 
 pub fn start(tables: &mut Tables, input: input::Interrupt) -> Applied {
     require_at_most(LONGEST_TEXT, input.id.len(), "bytes of `interrupt_id`")?;
     require_at_most(MOST_INTERRUPTS, tables.interrupts.count() + 1, "interrupts at once")?;
     require(!input.id.is_empty(), Rejection::Malformed("give the interrupt an id"))?;
-    require(!input.npcs.is_empty(), Rejection::Malformed("name the NPCs to interrupt"))?;
+    require(
+        !(input.npcs.is_empty() && input.locations.is_empty()),
+        Rejection::Malformed("name the NPCs to interrupt, or their locations"),
+    )?;
+    input.locations.iter().try_for_each(|name| tables.map.require(name).map(drop))?;
     let mut members = BTreeSet::from_iter(lookup::npcs(tables, &input.npcs)?);
     let chain = input.chain.map(|chain| tables.content.chains.names.require(&chain, "/chain_id")).transpose()?;
     let target = input.target.map(|it| target(tables, it)).transpose()?;
     require_future(tables.now(), input.deadline)?;
     require(tables.interrupts.get(&input.id).is_none(), Ignored::InterruptRunning)?;
     members.retain(|npc| tables.npcs[*npc].phase() != Phase::Despawned);
-    require(!members.is_empty(), Ignored::AllDespawned)?;
+    require(!(members.is_empty() && input.locations.is_empty()), Ignored::AllDespawned)?;
+    let locations =
+        input.locations.iter().map(|name| lookup::location(&mut tables.map, name)).collect::<Result<_, _>>()?;
 
     let rank = (input.priority, tables.clock.next_serial());
     let deadline = input.deadline.unwrap_or(tables.now() + DEFAULT_LENGTH);
-    interrupts::start(tables, input.id, Interrupt { rank, chain, target, deadline }, members);
+    interrupts::start(
+        tables,
+        input.id,
+        Interrupt { rank, chain, target, deadline, gait: input.gait },
+        members,
+        locations,
+    );
     Ok(())
 }
 
@@ -45,8 +54,7 @@ fn target(tables: &Tables, target: input::InterruptTarget) -> Result<InterruptTa
     if let Some(location) = location.filter(|it| tables.map.marks(*it, &group).is_some()) {
         return Ok(InterruptTarget::Marks(location, group));
     }
-    let groups =
-        location.and_then(|it| tables.content.interior(it)).into_iter().flat_map(|it| entries(&it.mark_groups));
+    let groups = location.and_then(|it| tables.map.interior(it)).into_iter().flat_map(|it| entries(&it.mark_groups));
     let kind = format!("{} mark group", quoted(&name));
     Err(Box::new(Problem::unknown("", &kind, &group, groups.map(|(_, it)| it.id.as_str()))).into())
 }
@@ -57,6 +65,9 @@ pub fn end(tables: &mut Tables, name: &Id, npcs: &[Id]) -> Applied {
     if leaving.is_empty() {
         interrupts::end(tables, name);
     }
-    leaving.into_iter().for_each(|npc| interrupts::leave(tables, npc, name));
+    for npc in leaving {
+        tables.interrupts.excuse(name, npc);
+        interrupts::leave(tables, npc, name);
+    }
     Ok(())
 }

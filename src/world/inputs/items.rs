@@ -3,34 +3,41 @@
 use std::num::NonZeroU32;
 
 use super::lookup::{self, Applied, LONGEST_TEXT, ReadItem, require, require_at_most, require_sound};
+use crate::content::Id;
+use crate::content::compile::edit::{Editor, Room, Swap};
 use crate::content::defs::Point;
-use crate::content::{Id, Item, Owner};
 use crate::world::api::outcome::{Ignored, Rejection};
 use crate::world::rules::{claims, deferral, goods, items, orders, stop};
 use crate::world::tables::{Holder, Slot, Subject, Tables, Target, Whereabouts};
 
 const LONGEST_ITEM: usize = 64 * 1024;
 const MOST_ADDED_ITEMS: usize = 1_000_000;
-const MOST_PROBLEMS_TOLD: usize = 5;
+pub const MOST_PROBLEMS_TOLD: usize = 5;
 
 pub fn add(tables: &mut Tables, read_item: ReadItem, json: &str) -> Applied {
     require_at_most(LONGEST_ITEM, json.len(), "bytes of `item_json`")?;
-    require_at_most(MOST_ADDED_ITEMS, tables.items.rows().added_keys().len() + 1, "added items")?;
-    let mut interner = tables.content.location_interner();
-    let (name, item) = read_item(json, &tables.content, &mut interner)
-        .map_err(|problems| Rejection::Problems(problems.into_iter().take(MOST_PROBLEMS_TOLD).collect()))?;
+    require_room(tables, 1)?;
+    let mut editor = Editor::new(tables.own_rows(), Room::UNLIMITED);
+    let read = read_item(json, &mut editor);
+    let named = editor.finish().swaps;
+    let (name, item) =
+        read.map_err(|problems| Rejection::Problems(problems.into_iter().take(MOST_PROBLEMS_TOLD).collect()))?;
     require(tables.items.find(&name).is_none(), Rejection::ItemExists(name.clone()))?;
-
-    let mut in_this_world = |location| lookup::location(&mut tables.map, &interner[location]);
-    let owner = match item.owner() {
-        Some(Owner::Home(home)) => Some(Owner::Home(in_this_world(home)?)),
-        Some(Owner::Work(work)) => Some(Owner::Work(in_this_world(work)?)),
-        other => other,
-    };
-    let (location, position) = (in_this_world(item.location)?, item.position());
-    let added = tables.items.add(name, Item::new(item.kind, location, position, owner), false, None);
-    goods::move_item(tables, added, Whereabouts::At(location, position));
+    // The locations that it names for the first time get the keys that they had on trial.
+    for swap in &named {
+        if let Swap::Location(_, version) = swap {
+            lookup::location(&mut tables.map, &version.name)?;
+        }
+    }
+    let lies = Whereabouts::At(item.location, item.position());
+    let added = tables.items.add(name, item, false, None);
+    goods::move_item(tables, added, lies);
     Ok(())
+}
+
+pub fn require_room(tables: &Tables, more: usize) -> Applied {
+    let count = tables.items.rows().added_keys().len() + more;
+    if more == 0 { Ok(()) } else { require_at_most(MOST_ADDED_ITEMS, count, "added items") }
 }
 
 pub fn remove(tables: &mut Tables, name: &str) -> Applied {

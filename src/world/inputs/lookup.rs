@@ -1,19 +1,41 @@
 //! Turns an input's names into rows, and holds its values to their limits.
 
+use crate::content::compile::edit::{Editor, Request, Room};
 use crate::content::defs::Point;
-use crate::content::{Content, Id, Item, ItemId, LocationId, LocationInterner, NpcId};
+use crate::content::{Id, Item, ItemId, LocationId, NpcId};
 use crate::problem::Problem;
-use crate::time::Time;
+use crate::time::{HOUR, Time};
 use crate::world::api::error::require_time;
 use crate::world::api::outcome::{Ignored, Outcome, Rejection};
 use crate::world::api::view::Phase;
+use crate::world::game::link::Link;
 use crate::world::tables::{Map, Tables};
 
 pub const LONGEST_TEXT: usize = 1024;
+/// A game that forgets to end an interrupt or a hold must not freeze its NPCs for ever.
+pub const DEFAULT_LENGTH: Time = HOUR;
 const MOST_ADDED_LOCATIONS: usize = 10_000;
 
-/// Reads and checks the text of one `items` entry. The checks come after the world, so they are handed in.
-pub type ReadItem = for<'c> fn(&str, &'c Content, &mut LocationInterner<'c>) -> Result<(Id, Item), Vec<Problem>>;
+/// Reads and checks the text of one `items` entry.
+pub type ReadItem = fn(&str, &mut Editor) -> Result<(Id, Item), Vec<Problem>>;
+
+/// Reads and checks the text of an edit, and compiles it. Gives its errors.
+pub type ReadEdit = fn(&str, &mut Editor, &Request) -> Vec<Problem>;
+
+/// The checks come after the world, so they are handed in.
+#[derive(Clone, Copy)]
+pub struct Checks {
+    pub read_item: ReadItem,
+    pub read_edit: ReadEdit,
+}
+
+/// What the inputs of one call share.
+pub struct Call {
+    pub client: Id,
+    pub checks: Checks,
+    /// What its edits may still add.
+    pub room: Room,
+}
 
 pub type Applied = Result<(), Outcome>;
 
@@ -36,11 +58,17 @@ pub fn require_future(now: Time, time: Option<Time>) -> Applied {
 }
 
 pub fn npc(tables: &Tables, name: &str) -> Result<NpcId, Outcome> {
-    Ok(tables.npcs.require(name)?)
+    let id = npc_even_if_removed(tables, name)?;
+    require(!tables.npcs.is_removed(id), Ignored::NpcRemoved).map(|()| id)
 }
 
+fn npc_even_if_removed(tables: &Tables, name: &str) -> Result<NpcId, Outcome> {
+    Ok(tables.npcs.find(name).map_or_else(|| tables.npcs.require(name), Ok)?)
+}
+
+/// One that was removed counts as despawned.
 pub fn npcs(tables: &Tables, names: &[Id]) -> Result<Vec<NpcId>, Outcome> {
-    names.iter().map(|name| npc(tables, name)).collect()
+    names.iter().map(|name| npc_even_if_removed(tables, name)).collect()
 }
 
 pub fn living_npc(tables: &Tables, name: &str) -> Result<NpcId, Outcome> {
@@ -62,10 +90,18 @@ pub fn location(map: &mut Map, name: &str) -> Result<LocationId, Outcome> {
         return Ok(known);
     }
     require_at_most(LONGEST_TEXT, name.len(), "bytes of `location_id`")?;
-    require_at_most(MOST_ADDED_LOCATIONS, map.added().len() + 1, "locations that only the game names")?;
+    require_at_most(
+        MOST_ADDED_LOCATIONS,
+        (map.added().len() + 1).saturating_sub(map.locations().edit_count()),
+        "locations that only the game names",
+    )?;
     Ok(map.add(name))
 }
 
 pub fn optional_location(map: &mut Map, name: Option<Id>) -> Result<Option<LocationId>, Outcome> {
     name.map(|name| location(map, &name)).transpose()
+}
+
+pub fn require_no_other_owner(link: &Link, client: &Id, npc: NpcId) -> Applied {
+    require(link.bodies.get(npc).is_none_or(|body| body.client == *client), Ignored::AnothersBody)
 }

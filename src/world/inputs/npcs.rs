@@ -1,10 +1,12 @@
 //! Inputs about one NPC's presence and body.
 
-use super::lookup::{self, Applied, require, require_sound};
+use super::lookup::{
+    self, Applied, DEFAULT_LENGTH, LONGEST_TEXT, require, require_at_most, require_future, require_sound,
+};
 use crate::content::defs::Point;
 use crate::content::{Id, NpcId};
 use crate::problem::quoted;
-use crate::time::NEVER;
+use crate::time::{NEVER, Time};
 use crate::world::actions::behaviour_of;
 use crate::world::api::failure::Cause;
 use crate::world::api::input::{OrderResult, Report};
@@ -14,29 +16,36 @@ use crate::world::game::link::Link;
 use crate::world::game::reports;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::scene::{PlanError, Scene};
-use crate::world::queries::walk;
-use crate::world::rules::{deferral, goods, interrupts, orders, report, runner, schedule, state, stop, travel};
-use crate::world::tables::{BodyChange, Journey, Posture, Purpose, Stage, State, Stop, Subject, Tables, delayed};
+use crate::world::rules::{deferral, goods, holds, interrupts, report, schedule, state, stop, travel};
+use crate::world::tables::{BodyChange, Purpose, Stage, State, Tables};
 
-pub fn embody(tables: &mut Tables, link: &mut Link, name: &str) -> Applied {
+/// A body that a viewer gave the client is from now on the client's to release.
+pub fn embody(tables: &mut Tables, link: &mut Link, client: &Id, name: &str) -> Applied {
     let id = lookup::living_npc(tables, name)?;
-    require(!tables.npcs[id].is_embodied(), Ignored::Embodied).map(|()| link.embody(tables, id))
-}
-
-pub fn release(tables: &mut Tables, link: &mut Link, name: &str) -> Applied {
-    let id = lookup::npc(tables, name)?;
-    require(tables.npcs[id].is_embodied(), Ignored::NotEmbodied).map(|()| link.release(tables, id))
-}
-
-pub fn resync(tables: &mut Tables, link: &Link) -> Applied {
-    link.embodied().into_iter().for_each(|npc| report::body(tables, npc, BodyChange::NeedsPlacing));
+    if link.bodies.get(id).is_some_and(|body| body.client == *client) {
+        return require(link.bodies.viewed().contains(&id), Ignored::Embodied)
+            .map(|()| link.bodies.set_viewed(id, false));
+    }
+    link.embody(tables, id, client);
     Ok(())
 }
 
-pub fn report(tables: &mut Tables, link: &mut Link, Report { npc, sequence, result }: Report) -> Applied {
-    let (id, sent) = (lookup::npc(tables, &npc)?, link.outbox.sequences());
-    require((1..=*sent.end()).contains(&sequence), Rejection::UnknownSequence(sequence))?;
-    require(sent.contains(&sequence), Rejection::SequenceBeforeTheLoad(sequence))?;
+pub fn release(tables: &mut Tables, link: &mut Link, client: &Id, name: &str) -> Applied {
+    let id = lookup::npc(tables, name)?;
+    lookup::require_no_other_owner(link, client, id)?;
+    require(tables.npcs[id].is_embodied(), Ignored::NotEmbodied).map(|()| link.release(tables, id))
+}
+
+pub fn resync(tables: &mut Tables, link: &Link, client: &Id) -> Applied {
+    link.bodies.of(client).into_iter().for_each(|npc| report::body(tables, npc, BodyChange::NeedsPlacing));
+    Ok(())
+}
+
+pub fn report(tables: &mut Tables, link: &mut Link, client: &Id, Report { npc, sequence, result }: Report) -> Applied {
+    let (id, sent) = (lookup::npc(tables, &npc)?, link.outbox.numbering.of(client));
+    require((1..=sent.last).contains(&sequence), Rejection::UnknownSequence(sequence))?;
+    require(sequence > sent.loaded_at, Rejection::SequenceBeforeTheLoad(sequence))?;
+    lookup::require_no_other_owner(link, client, id)?;
     let result = match result {
         OrderResult::Done => Ok(()),
         OrderResult::Failed { reason } => Err(PlanError::new(
@@ -45,62 +54,6 @@ pub fn report(tables: &mut Tables, link: &mut Link, Report { npc, sequence, resu
         )),
     };
     Ok(reports::take(tables, link, id, sequence, result)?)
-}
-
-pub fn moved(tables: &mut Tables, name: &str, location: Option<Id>, position: Option<Point>) -> Applied {
-    let id = lookup::living_npc(tables, name)?;
-    require_sound(position)?;
-    let location = lookup::optional_location(&mut tables.map, location)?;
-    let npc = &tables.npcs[id];
-    let elsewhere = location.filter(|location| !npc.is_at(*location));
-    let route = npc.journey_under_way().filter(|_| npc.is_embodied()).map(Journey::stops).unwrap_or_default();
-    match (elsewhere, route.iter().rposition(|(stop, _)| Some(*stop) == elsewhere)) {
-        (None, _) if npc.journey().is_some() => return Err(Ignored::OnARoad.into()),
-        (None, _) if npc.is_embodied() => {
-            require(tables.claims.posture(id) == Posture::Standing, Ignored::Seated)?;
-            position.into_iter().for_each(|position| follow_body(tables, id, position));
-        }
-        (_, Some(passed)) => note_progress(tables, id, &route[passed..]),
-        _ => {
-            stop::drop_everything(tables, id, "it was moved");
-            elsewhere.into_iter().for_each(|location| travel::put_at(tables, id, location));
-            let npc = tables.npcs.edit(id);
-            npc.move_to(position);
-            npc.set_beside(None);
-            npc.set_failed_orders(0);
-            report::body(tables, id, BodyChange::MovedByTheGame);
-            state::review_soon(&mut tables.clock, &tables.npcs, id);
-        }
-    }
-    tables.watchers.of(Subject::Npc(id)).chain([id]).for_each(|npc| orders::allow_switching(&mut tables.npcs, npc));
-    Ok(())
-}
-
-/// The body is at the first of these stops of its journey. Its order stands, unless that is the last.
-fn note_progress(tables: &mut Tables, id: NpcId, rest: &[Stop]) {
-    let Some(set_out_at) = tables.npcs[id].stage_since().filter(|_| rest.len() > 1) else {
-        return orders::done(tables, id);
-    };
-    let journey = Journey::under_way(delayed(rest, tables.now() - rest[0].1), set_out_at);
-    tables.clock.set_end(id, journey.arrival().1);
-    tables.npcs.edit(id).put_on_road(journey);
-}
-
-/// The game says where an embodied NPC is all the time, and that must not disturb it.
-fn follow_body(tables: &mut Tables, id: NpcId, position: Point) {
-    let (stage, now) = (tables.npcs[id].stage(), tables.now());
-    // The rest of a route cannot be told from one position, so that walk keeps its timetable.
-    if stage == Some(Stage::Approach) && tables.npcs[id].aim().via.is_some() {
-        return;
-    }
-    tables.npcs.edit(id).move_to(Some(position));
-    if matches!(stage, Some(Stage::Approach | Stage::Follow)) {
-        tables.npcs.edit(id).edit_task(|task| task.since = now);
-        tables.clock.set_end(id, now + walk::seconds(Actor::of(tables, id)));
-    }
-    if stage == Some(Stage::Follow) {
-        runner::take_aim(tables, id);
-    }
 }
 
 pub fn reset_patrol(tables: &mut Tables, name: &str) -> Applied {
@@ -134,9 +87,32 @@ pub fn resume(tables: &mut Tables, name: &str) -> Applied {
     Ok(())
 }
 
-/// What it carried falls where it stood.
-pub fn despawn(tables: &mut Tables, link: &mut Link, name: &str) -> Applied {
-    let (id, reason) = (lookup::living_npc(tables, name)?, "it was despawned");
+pub fn hold(tables: &mut Tables, name: &str, faces: Option<Id>, deadline: Option<Time>) -> Applied {
+    require_at_most(LONGEST_TEXT, faces.as_ref().map_or(0, |it| it.len()), "bytes of `face_object_id`")?;
+    let id = lookup::living_npc(tables, name)?;
+    require_future(tables.now(), deadline)?;
+    require(tables.npcs[id].phase() != Phase::Suspended, Ignored::Suspended)?;
+    holds::begin(tables, id, faces, deadline.unwrap_or(tables.now() + DEFAULT_LENGTH));
+    Ok(())
+}
+
+pub fn unhold(tables: &mut Tables, name: &str) -> Applied {
+    let id = lookup::npc(tables, name)?;
+    require(tables.npcs[id].is_held(), Ignored::NotHeld).map(|()| holds::end(tables, id))
+}
+
+pub fn despawn(tables: &mut Tables, link: &mut Link, client: &Id, name: &str) -> Applied {
+    lookup::living_npc(tables, name).map(|id| take_out_of_the_world(tables, link, Some(client), id, "it was despawned"))
+}
+
+/// What it carried falls where it stood. `knowing` is a client that need not be told if it loses a body of its own asking.
+pub fn take_out_of_the_world(
+    tables: &mut Tables,
+    link: &mut Link,
+    knowing: Option<&Id>,
+    id: NpcId,
+    reason: &'static str,
+) {
     link.cancel_order(tables, id, reason);
     withdraw(tables, id, State::Despawned, reason);
     for interrupt in tables.interrupts.of(id) {
@@ -145,15 +121,23 @@ pub fn despawn(tables: &mut Tables, link: &mut Link, name: &str) -> Applied {
     for item in tables.items.carried_by(id).to_vec() {
         goods::put_down(tables, id, item);
     }
-    link.release(tables, id);
-    Ok(())
+    if link.bodies.get(id).is_some_and(|body| Some(&body.client) != knowing || link.bodies.viewed().contains(&id)) {
+        link.take_away(tables, id, reason);
+    } else {
+        link.release(tables, id);
+    }
 }
 
 pub fn spawn(tables: &mut Tables, name: &str, location: Option<Id>, position: Option<Point>) -> Applied {
     let id = lookup::npc(tables, name)?;
     require_sound(position)?;
-    require(tables.npcs[id].phase() == Phase::Despawned, Ignored::NotDespawned)?;
+    let is_a_newcomer = tables.npcs[id].added_at() == Some(tables.now()) && !tables.npcs[id].is_absent();
+    require(is_a_newcomer || tables.npcs[id].phase() == Phase::Despawned, Ignored::NotDespawned)?;
     let location = lookup::optional_location(&mut tables.map, location)?;
+    if is_a_newcomer {
+        stop::drop_everything(tables, id, "it was spawned");
+        report::body(tables, id, BodyChange::NeedsPlacing);
+    }
     schedule::place(tables, id);
     if let Some(location) = location {
         travel::put_at(tables, id, location);
@@ -166,6 +150,7 @@ pub fn spawn(tables: &mut Tables, name: &str, location: Option<Id>, position: Op
 
 fn withdraw(tables: &mut Tables, id: NpcId, state: State, reason: &'static str) {
     stop::drop_everything(tables, id, reason);
+    holds::end(tables, id);
     let npc = tables.npcs.edit(id);
     npc.set_purpose(Purpose::None);
     npc.set_beside(None);

@@ -1,12 +1,12 @@
 //! Inputs about the game's own objects, such as the player, which actions seek or measure against.
 
-use super::lookup::{self, Applied, require_sound};
+use super::lookup::{self, Applied, require, require_sound};
 use crate::content::defs::Point;
 use crate::content::{Content, Id, LocationId};
 use crate::problem::nearest;
 use crate::world::api::outcome::{Ignored, Rejection};
-use crate::world::rules::{goods, orders};
-use crate::world::tables::{Npcs, Subject, Tables, Watchers};
+use crate::world::rules::{goods, orders, outdoors};
+use crate::world::tables::{Npcs, Object, Subject, Tables, Watchers};
 
 /// Only those that the content names are kept, so a game may report all that it has.
 fn require_sought(content: &Content, object: &Id) -> Applied {
@@ -21,20 +21,33 @@ fn require_sought(content: &Content, object: &Id) -> Applied {
 pub fn moved(tables: &mut Tables, name: Id, location: Option<Id>, position: Option<Point>) -> Applied {
     require_sought(&tables.content, &name)?;
     require_sound(position)?;
-    let before = tables.map.object(&name);
-    let from = before.map(|(location, _)| location);
+    let from = tables.map.object(&name).and_then(Object::inside);
     let to = lookup::optional_location(&mut tables.map, location)?.or(from).ok_or(Rejection::ObjectNeedsALocation)?;
-    let unmoved = before.filter(|_| from == Some(to)).map_or_else(|| tables.map.entrance(to), |(_, position)| position);
-    tables.map.put_object(name.clone(), to, position.or(unmoved));
-    tell_watchers(&mut tables.npcs, &tables.watchers, &name, [from, Some(to)]);
+    let unmoved = match tables.map.object(&name) {
+        Some(Object::Inside(location, position)) if *location == to => *position,
+        _ => tables.map.entrance(to),
+    };
+    put(tables, &name, Some(Object::Inside(to, position.or(unmoved))));
+    Ok(())
+}
+
+pub fn moved_outdoors(tables: &mut Tables, name: Id, point: Point) -> Applied {
+    require_sought(&tables.content, &name)?;
+    require_sound(Some(point))?;
+    let place = outdoors::place_for_an_object(tables, point).ok_or(Rejection::NoMap)?;
+    put(tables, &name, Some(Object::Outdoors(place)));
     Ok(())
 }
 
 pub fn remove(tables: &mut Tables, name: &Id) -> Applied {
     require_sought(&tables.content, name)?;
-    let from = tables.map.remove_object(name).ok_or(Ignored::ObjectNowhere)?;
-    tell_watchers(&mut tables.npcs, &tables.watchers, name, [Some(from), None]);
-    Ok(())
+    require(tables.map.object(name).is_some(), Ignored::ObjectNowhere).map(|()| put(tables, name, None))
+}
+
+fn put(tables: &mut Tables, name: &Id, object: Option<Object>) {
+    let to = object.as_ref().and_then(Object::inside);
+    let from = tables.map.put_object(name.clone(), object).and_then(|before| before.inside());
+    tell_watchers(&mut tables.npcs, &tables.watchers, name, [from, to]);
 }
 
 fn tell_watchers(npcs: &mut Npcs, watchers: &Watchers, name: &Id, locations: [Option<LocationId>; 2]) {

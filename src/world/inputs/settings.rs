@@ -1,18 +1,17 @@
-//! Inputs that set facts, needs, schedules and subscriptions.
-
-use std::collections::BTreeSet;
+//! Inputs that set facts, needs, schedules and the time scale.
 
 use super::lookup::{self, Applied, LONGEST_TEXT, require, require_at_most, require_future};
-use crate::content::{Id, Level, NpcId};
+use crate::content::{Id, Level};
 use crate::time::Time;
-use crate::world::api::input::{SetFact, Subscription};
-use crate::world::api::outcome::{Outcome, Rejection};
+use crate::world::api::input::SetFact;
+use crate::world::api::outcome::Rejection;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::schedule::unbound_place;
-use crate::world::rules::facts;
+use crate::world::rules::{facts, pace};
 use crate::world::tables::Tables;
 
-const MOST_WATCHED_LOCATIONS: usize = 1_000_000;
+/// As in the content's contract.
+pub const LARGEST_TIME_SCALE: f64 = 1_000_000.0;
 
 pub fn set_fact(tables: &mut Tables, input: SetFact) -> Applied {
     require_at_most(LONGEST_TEXT, input.value.as_ref().map_or(0, String::len), "bytes of `value`")?;
@@ -35,7 +34,7 @@ pub fn set_need(tables: &mut Tables, npc: &str, name: Id, level: f64) -> Applied
 
 pub fn assign_schedule(tables: &mut Tables, npc: &str, schedule: Option<Id>, until: Option<Time>) -> Applied {
     let id = lookup::npc(tables, npc)?;
-    let schedule = schedule.map(|name| tables.content.schedules.names.require(&name, "/schedule_id")).transpose()?;
+    let schedule = schedule.map(|name| tables.schedules.require(&name, "/schedule_id")).transpose()?;
     if let Some(place) = schedule.and_then(|schedule| unbound_place(Actor::of(tables, id), schedule)) {
         return Err(Rejection::UnboundPlace(place.to_string()).into());
     }
@@ -44,24 +43,15 @@ pub fn assign_schedule(tables: &mut Tables, npc: &str, schedule: Option<Id>, unt
     Ok(())
 }
 
-pub fn subscribe(tables: &mut Tables, whom: Subscription) -> Applied {
-    whom.locations.iter().try_for_each(|id| require_at_most(LONGEST_TEXT, id.len(), "bytes of `location_ids`"))?;
-    let known = tables.subscriptions.locations();
-    let count = known.len() + BTreeSet::from_iter(&whom.locations).iter().filter(|id| !known.contains(**id)).count();
-    require_at_most(MOST_WATCHED_LOCATIONS, count, "subscribed locations")?;
-    let npcs = require_known(tables, &whom)?;
-    tables.subscriptions.add(whom.everyone, npcs, whom.locations);
+pub fn set_time_scale(tables: &mut Tables, scale: Option<f64>) -> Applied {
+    if let Some(scale) = scale {
+        require(
+            scale > 0.0 && scale <= LARGEST_TIME_SCALE,
+            Rejection::TimeScaleOutOfRange { scale, most: LARGEST_TIME_SCALE },
+        )?;
+    }
+    if scale != tables.own_time_scale {
+        pace::set_time_scale(tables, scale);
+    }
     Ok(())
-}
-
-pub fn unsubscribe(tables: &mut Tables, whom: Subscription) -> Applied {
-    let npcs = require_known(tables, &whom)?;
-    tables.subscriptions.remove(whom.everyone, npcs, whom.locations);
-    Ok(())
-}
-
-fn require_known(tables: &Tables, whom: &Subscription) -> Result<Vec<NpcId>, Outcome> {
-    let npcs = lookup::npcs(tables, &whom.npcs)?;
-    whom.locations.iter().try_for_each(|name| tables.map.require(name).map(drop))?;
-    Ok(npcs)
 }

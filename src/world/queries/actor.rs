@@ -1,9 +1,11 @@
 //! One NPC as a question sees it: as the tables have it, or as a copy that is being fast-forwarded.
 
+use super::outdoors;
 use crate::content::defs::MarkDef;
 use crate::content::{self, Activity, Block, Content, ItemId, NpcId, Schedule};
-use crate::time::Time;
-use crate::world::tables::{Duty, Interrupt, InterruptTarget, Npc, Posture, Slot, Source, Tables};
+use crate::motion::Gait;
+use crate::time::{NEVER, Time};
+use crate::world::tables::{Duty, Hold, Interrupt, InterruptTarget, Journey, Npc, Posture, Slot, Source, Tables};
 
 /// All that an NPC's own actions can change without affecting anybody else.
 #[derive(Debug)]
@@ -23,16 +25,16 @@ pub struct Actor<'a> {
 }
 
 #[inline]
-pub fn blocks_of(content: &Content, source: Source) -> &Schedule {
+pub fn blocks_of(tables: &Tables, source: Source) -> &Schedule {
     match source {
-        Source::Schedule(schedule) => &content.schedules[schedule],
-        Source::Need(need) => &content.needs[need].ways,
+        Source::Schedule(schedule) => &tables.schedules[schedule],
+        Source::Need(need) => &tables.content.needs[need].ways,
     }
 }
 
 #[inline]
-pub fn block_of(content: &Content, duty: Duty) -> &Block {
-    &blocks_of(content, duty.source).blocks[duty.block as usize]
+pub fn block_of(tables: &Tables, duty: Duty) -> &Block {
+    &blocks_of(tables, duty.source).blocks[duty.block as usize]
 }
 
 impl<'a> Actor<'a> {
@@ -49,6 +51,16 @@ impl<'a> Actor<'a> {
     #[inline]
     pub fn other(self, id: NpcId) -> Self {
         Self::of(self.tables, id)
+    }
+
+    /// As it would be if it stopped here, on its journey.
+    pub fn halted(self, journey: &Journey) -> NpcCopy {
+        let mut npc = self.npc.clone();
+        match outdoors::stopped(self.tables.map.roads(), journey, self.now(), npc.is_embodied()) {
+            (_, Some(road)) => npc.put_on_road(road),
+            (behind, None) => npc.put_inside(Some(behind), None),
+        }
+        NpcCopy { npc, posture: self.posture(), ends_at: NEVER, now: self.now() }
     }
 
     #[inline]
@@ -92,7 +104,7 @@ impl<'a> Actor<'a> {
 
     #[inline]
     pub fn block(self) -> Option<&'a Block> {
-        self.npc.duty().map(|duty| block_of(self.content(), duty))
+        self.npc.duty().map(|duty| block_of(self.tables, duty))
     }
 
     #[inline]
@@ -104,6 +116,17 @@ impl<'a> Actor<'a> {
     #[inline]
     pub fn interrupt(self) -> Option<&'a Interrupt> {
         self.tables.interrupts.get(self.npc.interrupt()?)
+    }
+
+    #[inline]
+    pub fn hold(self) -> Option<&'a Hold> {
+        if self.npc.is_held() { self.tables.holds.get(self.id) } else { None }
+    }
+
+    /// How fast its interrupt has it go.
+    #[inline]
+    pub fn gait(self) -> Gait {
+        self.interrupt().map_or(Gait::Normal, |interrupt| interrupt.gait)
     }
 
     /// Where that interrupt has it stand.

@@ -2,11 +2,15 @@
 
 pub mod actor;
 pub mod cursor;
+pub mod following;
 pub mod meetings;
 pub mod needs;
+pub mod outdoors;
+pub mod prints;
 pub mod scene;
 pub mod schedule;
 pub mod search;
 pub mod shop;
 pub mod sight;
 pub mod walk;
+pub mod way;

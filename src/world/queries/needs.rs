@@ -15,7 +15,9 @@ pub fn needs_of(actor: Actor<'_>) -> impl Iterator<Item = NeedId> {
 
 /// Whether it is doing what its block is for, as against getting ready, waiting or falling back.
 pub fn is_at_its_activity(actor: Actor) -> bool {
-    let Some(task) = actor.npc.task().filter(|task| task.stage != Stage::Meet) else { return false };
+    let Some(task) = actor.npc.task().filter(|task| task.stage != Stage::Meet && !actor.npc.is_held()) else {
+        return false;
+    };
     let is_lasting = task.stage == Stage::Hold
         || main_chain(actor).is_some()
         || task.aim.leg != Leg::Only

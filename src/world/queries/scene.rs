@@ -104,8 +104,8 @@ impl<'a> Scene<'a> {
         list: impl Fn(&'a Interior) -> &'a Option<Vec<T>>,
         id_of: impl Fn(&T) -> &Option<Id>,
     ) -> Result<Part<'a, T>, PlanError> {
-        let (site, content) = (self.site()?, self.actor.content());
-        let parts = |location| content.interior(location).and_then(|it| list(it).as_deref()).unwrap_or_default();
+        let (site, map) = (self.site()?, &self.actor.tables.map);
+        let parts = |location| map.interior(location).and_then(|it| list(it).as_deref()).unwrap_or_default();
         let is_it = |(index, part): &(usize, &T)| match selector {
             Some(Selector::Id(id)) => id_of(part).as_ref() == Some(id),
             Some(Selector::Number(number)) => *number as usize == index + 1,

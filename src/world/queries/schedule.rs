@@ -10,7 +10,13 @@ use crate::world::tables::{Duty, Source};
 
 #[inline]
 pub fn schedule_of(actor: Actor) -> Option<ScheduleId> {
-    actor.tables.assignments.current(actor.id).copied().or(actor.definition().schedule)
+    actor
+        .tables
+        .assignments
+        .current(actor.id)
+        .copied()
+        .or(actor.definition().schedule)
+        .filter(|it| !actor.tables.schedules.is_gone(*it))
 }
 
 #[inline]
@@ -22,12 +28,27 @@ pub fn situation(actor: Actor) -> Situation {
 
 #[inline]
 pub fn traveller(actor: Actor) -> Traveller {
-    Traveller { situation: situation(actor), speed: actor.definition().speed, cache: Some(actor.tables.map.routes()) }
+    let tables = actor.tables;
+    // Routes are timed by the content's scale. Under another, it is as if everyone had another speed.
+    let rescaling = tables.own_time_scale.map_or(1.0, |scale| tables.content.time_scale / scale);
+    Traveller {
+        situation: situation(actor),
+        speed: actor.definition().speed * actor.gait().factor() * rescaling,
+        cache: tables.map.routes(),
+        own_map: tables.is_edited.then(|| tables.map.own()),
+    }
+}
+
+/// Whether the NPC skips some block of the schedule, having nowhere for it.
+#[inline]
+pub fn skips_blocks(actor: Actor, schedule: ScheduleId) -> bool {
+    let is_gone = |place| actor.definition().places.get(place).is_none_or(|it| actor.tables.map.is_gone(it));
+    actor.tables.is_edited && actor.tables.schedules[schedule].stops().any(|(_, place)| is_gone(place))
 }
 
 pub fn agenda(actor: Actor, schedule: ScheduleId) -> Agenda {
     let dice = Dice { seed: actor.tables.settings.seed, npc: Some(actor.name()) };
-    let blocks = blocks_of(actor.content(), Source::Schedule(schedule));
+    let blocks = blocks_of(actor.tables, Source::Schedule(schedule));
     Agenda::new(blocks, &actor.definition().places, traveller(actor), dice)
 }
 
@@ -45,17 +66,16 @@ pub fn look_up(actor: Actor) -> Option<(Stretch, Option<Duty>)> {
 
 /// A place that the schedule uses, and the NPC does not have.
 pub fn unbound_place(actor: Actor<'_>, schedule: ScheduleId) -> Option<&Place> {
-    let mut places = actor.content().schedules[schedule].stops().map(|(_, place)| place);
+    let mut places = actor.tables.schedules[schedule].stops().map(|(_, place)| place);
     places.find(|place| actor.definition().places.get(place).is_none())
 }
 
 #[inline]
 fn hours(actor: Actor<'_>, duty: Duty) -> Option<&Hours> {
-    let content = actor.content();
-    if !content.indexes().has_opening_hours {
+    if !actor.content().indexes().has_opening_hours && !actor.tables.is_edited {
         return None;
     }
-    binding_hours(content, &actor.definition().places, block_of(content, duty), duty.location)
+    binding_hours(actor.tables.map.roads(), &actor.definition().places, block_of(actor.tables, duty), duty.location)
 }
 
 /// For an NPC who is at the block's location: whether the block has begun, and the location is open.

@@ -56,7 +56,7 @@ impl<'a> Search<'a> {
 
     #[inline]
     pub fn for_duty(actor: Actor<'a>, duty: Duty) -> Option<Self> {
-        let block = block_of(actor.content(), duty);
+        let block = block_of(actor.tables, duty);
         actor.content().activities[block.activity].requires_reservation.then(|| Self {
             actor,
             from: block.position.or(actor.npc.position()),
@@ -182,7 +182,7 @@ impl<'a> Search<'a> {
         let tables = self.actor.tables;
         let is_usual = tables.claims.holds_nothing(self.actor.id)
             && tables.items.is_as_authored(self.location)
-            && self.from == tables.map.entrance(self.location);
+            && Some(self.from) == tables.content.locations.get(self.location).map(|it| it.entrance());
         let nearest_first = tables.content.indexes().items_from_the_entrance.get(self.location.0).iter();
         let mut free = is_usual.then_some(nearest_first)?.filter(|item| self.holders(**item).first_free().is_some());
         free.find_map(|item| self.try_item(*item).ok())

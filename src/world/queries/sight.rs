@@ -6,7 +6,7 @@ use crate::content::defs::{Point, Target};
 use crate::content::{LocationId, NpcId};
 use crate::problem::quoted;
 use crate::world::api::view::Phase;
-use crate::world::tables::{InterruptTarget, Npc, Subject, Whereabouts};
+use crate::world::tables::{InterruptTarget, Journey, Npc, Object, Subject, Whereabouts};
 
 #[derive(Clone, Copy)]
 pub struct Sight {
@@ -48,7 +48,8 @@ pub fn sight(scene: &Scene) -> Result<Sight, String> {
             })
         }
         Some(Target { object: Some(name), .. }) => match tables.map.object(name) {
-            Some((location, position)) => Ok(still(location, position)),
+            Some(Object::Inside(location, position)) => Ok(still(*location, *position)),
+            Some(Object::Outdoors(road)) => Ok(Sight { is_on_a_road: true, ..still(road.destination(), None) }),
             None => Err(format!("the game has not said where {} is", quoted(name))),
         },
         target => Ok(still(scene.site().map_err(|error| error.detail)?, target.as_ref().and_then(|it| it.point))),
@@ -64,4 +65,16 @@ pub fn subject(scene: &Scene, only_in: Option<LocationId>) -> Option<Subject> {
     }
     let npc = npc.and_then(|name| scene.actor.tables.npcs.find(&name));
     item.map(Subject::Item).or(npc.map(Subject::Npc)).or(object.map(|name| Subject::Object(name, only_in)))
+}
+
+/// The journey of the action's target, if that is outdoors.
+pub fn journey_of_the_target<'a>(scene: &Scene<'a>) -> Option<&'a Journey> {
+    let (tables, target) = (scene.actor.tables, scene.action.target.as_ref()?);
+    match target.object.as_ref().and_then(|name| tables.map.object(name)) {
+        Some(Object::Outdoors(road)) => Some(road),
+        _ => {
+            let npc = &tables.npcs[tables.npcs.find(target.npc.as_ref()?)?];
+            npc.journey().filter(|_| npc.phase() != Phase::Despawned)
+        }
+    }
 }

@@ -11,7 +11,7 @@ use crate::world::tables::{Leg, Pacing, Stage};
 /// Where the walk began, if that is known, then the points that the action aims for.
 pub fn points(actor: Actor<'_>) -> impl Iterator<Item = Point> + Clone {
     let aim = actor.npc.aim();
-    let route_at = |index| actor.content().interior(actor.npc.location()?)?.routes.as_ref()?.get(usize::from(index));
+    let route_at = |index| actor.tables.map.interior(actor.npc.location()?)?.routes.as_ref()?.get(usize::from(index));
     let points = aim.via.and_then(|(index, _)| route_at(index)).map_or(aim.goal.as_slice(), |route| &route.points);
     let is_reversed = aim.via.is_some_and(|(_, is_reversed)| is_reversed);
     let in_order =
@@ -30,6 +30,7 @@ fn pace_at(actor: Actor, own_speed: f64) -> Pace {
         Pacing::Slowing => Pace::Slowing { own_speed, metre },
         Pacing::SeekCurve if let Some(action) = action() => Pace::Braking(Seek::of(action, None).curve(metre)),
         Pacing::PatrolCurve if let Some(it) = action() => Pace::Braking(Patrol::of(it, Vec::new(), 0).curve(metre)),
+        Pacing::Normal => Pace::Steady { gait: actor.gait(), own_speed },
         _ => Pace::Steady { gait: pacing.steady_gait(), own_speed },
     }
 }
@@ -41,7 +42,7 @@ pub fn seconds(actor: Actor) -> Time {
         Some(_) => geometry::length(points(actor)),
         None => actor.npc.position().zip(aim.goal).map_or(0.0, |(from, to)| from.distance(to)),
     };
-    let seconds = whole_seconds(pace(actor).seconds(length) * actor.content().time_scale);
+    let seconds = whole_seconds(pace(actor).seconds(length) * actor.tables.time_scale());
     seconds.max(matches!(aim.leg, Leg::Numbered { .. }).into())
 }
 
@@ -57,7 +58,8 @@ pub fn is_walking(actor: Actor) -> bool {
 /// How far along its walk the NPC is at that time, and how many of the walk's points it has passed.
 pub fn progress(actor: Actor, time: Time) -> Option<(Point, usize)> {
     let since = actor.npc.task()?.since;
-    let (gone, whole) = (time - since, actor.ends_at().saturating_sub(since));
+    let (time, ends_at) = actor.hold().map_or((time, actor.ends_at()), |hold| (hold.since, hold.stage_ends_at));
+    let (gone, whole) = (time - since, ends_at.saturating_sub(since));
     let share = match whole {
         ..=0 => 0.0,
         _ if gone >= whole => 1.0,
@@ -78,5 +80,12 @@ pub fn position(actor: Actor) -> Option<Point> {
 /// None unless it is walking inside a location.
 pub fn gait(actor: Actor) -> Option<Gait> {
     let left = position(actor).zip(actor.npc.aim().goal).map_or(0.0, |(here, goal)| here.distance(goal));
-    (actor.npc.stage() == Some(Stage::Approach) || is_walking(actor)).then(|| pace_at(actor, 1.0).gait(left))
+    let is_on_its_way = actor.npc.stage() == Some(Stage::Approach) || is_walking(actor);
+    (is_on_its_way && !actor.npc.is_held()).then(|| pace_at(actor, 1.0).gait(left))
+}
+
+/// The point that it is walking toward.
+pub fn next_point(actor: Actor) -> Option<Point> {
+    let (_, passed) = progress(actor, actor.now()).filter(|_| is_walking(actor))?;
+    points(actor).nth(passed)
 }

@@ -1,8 +1,9 @@
 //! Putting an NPC behind the clock, and bringing it up to date. `fast_forward.rs` says when that is allowed.
 
+use super::presence;
 use crate::content::{ItemId, NpcId};
 use crate::world::fast_forward;
-use crate::world::tables::{Npcs, State, Tables};
+use crate::world::tables::{Audience, Npcs, State, Tables};
 
 /// For an NPC at the start of an action.
 pub fn defer_loop(npcs: &mut Npcs, id: NpcId) {
@@ -33,6 +34,14 @@ pub fn catch_up_holders(tables: &mut Tables, item: ItemId) {
     for npc in holders.filter(|npc| tables.npcs[*npc].is_deferred()).collect::<Vec<_>>() {
         catch_up(tables, npc);
     }
+}
+
+/// Before a client asks to hear when these reach their stations.
+pub fn catch_up_audience(tables: &mut Tables, audience: &Audience) {
+    let locations: Vec<_> = audience.locations.iter().filter_map(|name| tables.map.find(name)).collect();
+    let inside: Vec<NpcId> = locations.into_iter().flat_map(|location| presence::inside(tables, location)).collect();
+    let everyone = tables.npcs.ids().take_while(|_| audience.everyone);
+    everyone.chain(inside).chain(audience.npcs.iter().copied()).for_each(|npc| catch_up(tables, npc));
 }
 
 /// For an NPC who leaves the location, after which it makes no difference how far it had got.

@@ -1,18 +1,26 @@
 //! Facts and assigned schedules: setting them, ending them, and waking only those to whom that makes a difference.
 
-use super::{interrupts, state};
-use crate::content::{Content, FactId, FactValue, NpcId, Places, ScheduleId, Situation};
+use std::collections::BTreeSet;
+
+use super::{holds, interrupts, presence, state};
+use crate::content::{Content, FactId, FactValue, Gate, NpcId, Places, ScheduleId, Situation};
 use crate::route::Traveller;
 use crate::schedule::{Agenda, Dice};
 use crate::time::Time;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::schedule::schedule_of;
-use crate::world::tables::{Facts, Tables};
+use crate::world::queries::way;
+use crate::world::tables::{Facts, Tables, Tie};
 
-/// When the next fact, assignment or interrupt ends by itself.
+/// When the next fact, assignment, interrupt or hold ends by itself.
 #[inline]
 pub fn next_expiry(tables: &Tables) -> Time {
-    tables.facts.next_end().min(tables.assignments.next_end()).min(tables.interrupts.next_deadline())
+    tables
+        .facts
+        .next_end()
+        .min(tables.assignments.next_end())
+        .min(tables.interrupts.next_deadline())
+        .min(tables.holds.next_deadline())
 }
 
 pub fn expire_due(tables: &mut Tables) {
@@ -25,6 +33,8 @@ pub fn expire_due(tables: &mut Tables) {
             state::review_soon(&mut tables.clock, &tables.npcs, npc);
         } else if let Some(name) = tables.interrupts.due(now) {
             interrupts::end(tables, &name);
+        } else if let Some(npc) = tables.holds.due(now) {
+            holds::end(tables, npc);
         }
         tables.counters.events += 1;
     }
@@ -32,6 +42,7 @@ pub fn expire_due(tables: &mut Tables) {
 
 pub fn assign(tables: &mut Tables, npc: NpcId, schedule: Option<ScheduleId>, until: Option<Time>) {
     tables.assignments.set(npc, schedule, until);
+    tables.npcs.edit(npc);
     state::review_soon(&mut tables.clock, &tables.npcs, npc);
 }
 
@@ -46,13 +57,63 @@ fn edit_fact(tables: &mut Tables, npc: Option<NpcId>, fact: FactId, edit: impl F
     edit(&mut tables.facts);
     let woken = match (npc, before) {
         (Some(npc), _) => vec![npc],
-        (None, Some(before)) if value(tables).as_ref() != Some(&before) => readers(tables, fact, before),
+        (None, Some(before)) if value(tables).as_ref() != Some(&before) => {
+            let readers =
+                if tables.is_edited { readers_in_an_edited_world(tables, fact) } else { readers(tables, fact, before) };
+            [readers, travellers_reading(tables, fact)].concat()
+        }
         (None, _) => Vec::new(),
     };
     woken.into_iter().for_each(|npc| state::review_soon(&mut tables.clock, &tables.npcs, npc));
 }
 
-/// Those whose block, opening hours or way may have changed with the world's fact.
+fn is_read_by_a_link(tables: &Tables, fact: FactId) -> bool {
+    let is_read_by = |gate: &Gate| gate.conditions().any(|it| it.facts_read().any(|read| read == fact));
+    tables.content.indexes().read_by_links.contains(&fact) || tables.map.own().links.gates().any(is_read_by)
+}
+
+/// Those who wait for a link that may have opened, and those for whom one ahead has shut.
+fn travellers_reading(tables: &mut Tables, fact: FactId) -> Vec<NpcId> {
+    if !is_read_by_a_link(tables, fact) {
+        return Vec::new();
+    }
+    let mut npcs = tables.npcs.bound_for_gates();
+    npcs.retain(|npc| tables.npcs[*npc].journey().is_some_and(|it| way::is_shut_ahead(Actor::of(tables, *npc), it)));
+    npcs.extend(tables.npcs.stranded());
+    npcs
+}
+
+/// As `readers`, for which the content's indexes are not enough.
+fn readers_in_an_edited_world(tables: &mut Tables, fact: FactId) -> Vec<NpcId> {
+    let (content, references) = (&tables.content, &tables.references);
+    let mut schedules = references.schedules_reading(content, fact);
+    schedules.retain(|it| tables.schedules[*it].facts_read().any(|read| read == fact));
+    if is_read_by_a_link(tables, fact) {
+        schedules.extend(schedules_with_leads(tables));
+    }
+    let mut locations = references.locations_reading(content, fact);
+    locations.retain(|it| tables.map.locations()[*it].hours().facts_read().any(|read| read == fact));
+    let mut npcs = followers(tables, &schedules);
+    npcs.extend(locations.into_iter().flat_map(|location| presence::tied_to(tables, Tie::Location(location))));
+    npcs
+}
+
+/// Those with `arrive_by`, whose times depend on the links.
+pub fn schedules_with_leads(tables: &Tables) -> impl Iterator<Item = ScheduleId> {
+    tables.references.schedules_with_leads(&tables.content).into_iter().filter(|it| tables.schedules[*it].has_arrive_by)
+}
+
+/// Those who follow one of these now.
+pub fn followers(tables: &Tables, schedules: &BTreeSet<ScheduleId>) -> Vec<NpcId> {
+    let by_entry = schedules.iter().flat_map(|it| tables.references.followers(&tables.content, *it));
+    let assigned = tables.assignments.range(..).take_while(|_| !schedules.is_empty()).map(|(npc, _)| npc);
+    by_entry
+        .chain(assigned)
+        .filter(|npc| schedule_of(Actor::of(tables, *npc)).is_some_and(|it| schedules.contains(&it)))
+        .collect()
+}
+
+/// Those whose block or opening hours may have changed with the world's fact.
 fn readers(tables: &Tables, fact: FactId, before: FactValue) -> Vec<NpcId> {
     let (content, indexes) = (&*tables.content, tables.content.indexes());
     let schedules = indexes.schedules_reading.get(fact.0);
@@ -73,12 +134,8 @@ fn readers(tables: &Tables, fact: FactId, before: FactValue) -> Vec<NpcId> {
     let is_read = !schedules.is_empty() || indexes.read_by_hours.contains(&fact);
     let reassigned = tables.assignments.range(..).take_while(|_| is_read).map(|(npc, _)| npc);
     let reassigned = reassigned.filter(|npc| indexes.read_by_hours.contains(&fact) || follows_one(npc));
-    let stranded = indexes.read_by_links.contains(&fact).then(|| tables.npcs.stranded());
 
-    let all = (followers.chain(indexes.visitors_reading.get(fact.0)).copied())
-        .chain(with_facts)
-        .chain(reassigned)
-        .chain(stranded.into_iter().flatten());
+    let all = (followers.chain(indexes.visitors_reading.get(fact.0)).copied()).chain(with_facts).chain(reassigned);
     all.filter(|npc| !tables.facts.of(*npc).iter().any(|(own, _)| *own == fact)).collect()
 }
 
@@ -86,7 +143,7 @@ fn readers(tables: &Tables, fact: FactId, before: FactValue) -> Vec<NpcId> {
 fn says_the_same(content: &Content, schedule: ScheduleId, situations: [Situation; 2], now: Time) -> bool {
     let (schedule, places) = (&content.schedules[schedule], Places::default());
     let [one, other] = situations.map(|situation| {
-        let traveller = Traveller { situation, speed: content.default_speed(), cache: None };
+        let traveller = Traveller::new(situation, content.default_speed(), None);
         let agenda = Agenda::new(schedule, &places, traveller, Dice::default()).without_jitter();
         let stretches = agenda.stretches(now - schedule.jitter, now + schedule.jitter + 1);
         stretches.map(|it| (it.occurrence.map(|it| (it.block.listed, it.start)), it.until)).collect::<Vec<_>>()

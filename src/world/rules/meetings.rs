@@ -66,7 +66,7 @@ pub fn claim_with_company(tables: &mut Tables, id: NpcId) {
     if let Some(slot) = item_for_the_party(search) {
         let is_elsewhere = |guest: &Actor| guest.step_claim().is_some_and(|claim| claim.item != slot.item);
         // Only one who names nobody follows its host, so that no two hosts can move each other for ever.
-        let follows = |guest: &Actor| !is_host(*guest) && suits_step(*guest, slot.item);
+        let follows = |guest: &Actor| !is_host(*guest) && !guest.npc.is_held() && suits_step(*guest, slot.item);
         let companions: Vec<NpcId> = companions(actor).collect();
         claims::set_step_claim(tables, id, Some(slot));
         let guests = companions.into_iter().map(|guest| Actor::of(tables, guest));

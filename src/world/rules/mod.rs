@@ -5,8 +5,11 @@ pub mod report;
 
 // Single changes to an NPC or an item.
 pub mod claims;
+pub mod presence;
+
 pub mod deferral;
 pub mod goods;
+
 pub mod state;
 pub mod travel;
 
@@ -16,10 +19,12 @@ pub mod stop;
 pub mod interrupts;
 pub mod queues;
 
+pub mod holds;
 pub mod items;
 
 // Running a task.
 pub mod failure;
+pub mod following;
 pub mod meetings;
 
 pub mod runner;
@@ -35,3 +40,11 @@ pub mod orders;
 pub mod targets;
 
 pub mod reactions;
+
+// Going on when what the world is made of changes.
+pub mod edits;
+pub mod outdoors;
+pub mod own_items;
+pub mod pace;
+pub mod ruins;
+pub mod upsets;

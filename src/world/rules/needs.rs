@@ -15,6 +15,7 @@ use crate::world::queries::needs::{is_at_its_activity, is_getting_nowhere, needs
 use crate::world::queries::scene::PlanError;
 use crate::world::queries::schedule::{is_gate_open, traveller};
 use crate::world::queries::search::Search;
+use crate::world::queries::way::LONGEST_WAIT_FOR_A_NEED;
 use crate::world::tables::{Duty, Source, Stage, State, Tables};
 use crate::world::views::placement::last_location;
 use crate::world::views::why::why;
@@ -30,7 +31,7 @@ pub fn react(tables: &mut Tables, id: NpcId) {
     }
     update_rates(tables, id);
     let (actor, now) = (Actor::of(tables, id), tables.now());
-    if actor.npc.is_absent() || actor.npc.interrupt().is_some() {
+    if actor.npc.is_absent() || actor.npc.is_held() || actor.npc.interrupt().is_some() {
         return;
     }
     let time = match actor.npc.need() {
@@ -96,7 +97,7 @@ fn urgency(actor: Actor, need: NeedId) -> (bool, i64) {
 
 /// When the need will take the NPC from that block or gap, as things stand.
 fn due_at(actor: Actor, need: NeedId, scheduled: Option<Duty>) -> Time {
-    let (row, block) = (&actor.content().needs[need], scheduled.map(|duty| block_of(actor.content(), duty)));
+    let (row, block) = (&actor.content().needs[need], scheduled.map(|duty| block_of(actor.tables, duty)));
     let is_seen_to = || {
         block.is_some_and(|block| row.restored_by(block).is_some())
             && !(actor.npc.duty() == scheduled && is_held_up(actor))
@@ -129,7 +130,7 @@ fn gives_up_at(actor: Actor, need: NeedId) -> Time {
         && npc.cursor().chain.is_none()
         && !npc.aim().leg.is_followed();
     match npc.state() {
-        State::Undecided | State::Travelling | State::Claiming => NEVER,
+        State::Undecided | State::Travelling | State::AtACrossing | State::Claiming => NEVER,
         _ if is_getting_ready => NEVER,
         State::NoRoute | State::Waiting | State::GaveUp => actor.now(),
         State::Queued | State::Retrying(_) if may_move_on => actor.now(),
@@ -178,8 +179,13 @@ fn arrival_for(actor: Actor, duty: Duty) -> Result<Time, PlanError> {
     let (tables, now) = (actor.tables, actor.now());
     let unreachable =
         |fault| PlanError::new(Cause::Unreachable, format!("{} {fault}", quoted(tables.map.name(duty.location))));
+    if tables.map.is_gone(duty.location) {
+        return Err(unreachable("is gone"));
+    }
     let from = last_location(actor.npc, now).unwrap_or(duty.location);
-    let path = traveller(actor).path(from, duty.location, now).ok_or_else(|| unreachable("cannot be reached now"))?;
+    let path = traveller(actor)
+        .path(from, duty.location, now, now + LONGEST_WAIT_FOR_A_NEED)
+        .ok_or_else(|| unreachable("cannot be reached now"))?;
     if !is_gate_open(actor, duty, now + path.seconds) {
         return Err(unreachable("is closed"));
     }

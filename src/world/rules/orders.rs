@@ -7,7 +7,7 @@ use crate::world::api::settings::Policy;
 use crate::world::api::view::Phase;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::scene::PlanError;
-use crate::world::tables::{BodyChange, Clock, Journey, Npc, Npcs, Stage, State, Tables, delayed};
+use crate::world::tables::{BodyChange, Journey, Npc, Npcs, Stage, State, Tables, delayed};
 
 const MOST_FAILED_ORDERS: u8 = 3;
 
@@ -36,14 +36,19 @@ pub fn allow_switching(npcs: &mut Npcs, id: NpcId) {
 }
 
 /// The stage's clock starts when the game gets its order, which waits for a dismount.
-pub fn start_stage_afresh(npcs: &mut Npcs, clock: &mut Clock, id: NpcId, dismount_sent_at: Time) {
-    let Some(since) = npcs[id].stage_since().filter(|_| is_finished_by_the_game(&npcs[id])) else { return };
-    let (seconds, npc) = (clock.now() - dismount_sent_at.max(since), npcs.edit(id));
-    if let Some(journey) = npc.journey_under_way() {
-        npc.put_on_road(Journey::under_way(delayed(&journey.stops(), seconds), since + seconds));
+pub fn start_stage_afresh(tables: &mut Tables, id: NpcId, dismount_sent_at: Time) {
+    let npc = &tables.npcs[id];
+    let Some(since) = npc.stage_since().filter(|_| is_finished_by_the_game(npc) && !npc.is_held()) else { return };
+    let seconds = tables.now() - dismount_sent_at.max(since);
+    match npc.journey_under_way() {
+        Some(journey) => {
+            let later =
+                Journey::under_way(delayed(&journey.stops(), seconds), since + seconds).from(journey.off_road());
+            travel::keep_to(tables, id, later);
+        }
+        None => tables.clock.set_end(id, tables.clock.ends_at(id) + seconds),
     }
-    npc.edit_task(|task| task.since = since + seconds);
-    clock.set_end(id, clock.ends_at(id) + seconds);
+    tables.npcs.edit(id).edit_task(|task| task.since = since + seconds);
 }
 
 /// `finishes_the_stage` is false for an order that lasts until it is cancelled.

@@ -35,6 +35,17 @@ pub fn join_with(tables: &mut Tables, id: NpcId, ticket: Ticket, waiter: Waiter)
     tables.queues.join(id, ticket, waiter, query);
 }
 
+/// For one who waits, and who may have missed an item that came free, or now has a right to another.
+pub fn look_again(tables: &mut Tables, id: NpcId) {
+    match tables.queues.ticket(id).and_then(|_| Some(wanted(Actor::of(tables, id))?.best())) {
+        Some(Ok(slot)) => tables.queues.note_freed(slot.item),
+        Some(Err(cause)) if cause != Cause::NoFreeSlot && tables.npcs[id].phase() == Phase::Queued => {
+            stop::choose_again(tables, id, "what it waited for is gone");
+        }
+        _ => {}
+    }
+}
+
 pub fn offer_freed(tables: &mut Tables, item: ItemId) {
     if let Some(location) = tables.items.lies_at(item) {
         serve(tables, location, item);
@@ -74,7 +85,11 @@ fn takers(tables: &Tables, location: LocationId, item: ItemId) -> Vec<NpcId> {
         return Vec::new();
     }
     let (row, free_slots) = (tables.items.get(item), tables.claims.holders(&tables.items, item).free_count());
-    let would_take = |npc: NpcId| wanted(Actor::of(tables, npc)).is_some_and(|search| search.try_item(item).is_ok());
+    // One who is held keeps its place, and lets those behind it go first.
+    let would_take = |npc: NpcId| {
+        !tables.npcs[npc].is_held()
+            && wanted(Actor::of(tables, npc)).is_some_and(|search| search.try_item(item).is_ok())
+    };
     if let Some(Owner::Npc(owner)) = row.owner() {
         let is_waiting = tables.queues.ticket(owner).is_some_and(|ticket| ticket.location == location);
         return (is_waiting && free_slots > 0 && would_take(owner)).then_some(owner).into_iter().collect();

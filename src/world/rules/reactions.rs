@@ -23,7 +23,7 @@ pub fn take_round(tables: &mut Tables, due: &mut Vec<NpcId>) {
 /// Tells the tables what the NPC hosts and watches now.
 #[inline]
 pub fn register(tables: &mut Tables, id: NpcId) {
-    if !tables.content.indexes().guests.is_empty() {
+    if tables.npcs.has_guests() {
         meetings::register(tables, id);
     }
     if tables.content.indexes().has_targets {
@@ -34,6 +34,9 @@ pub fn register(tables: &mut Tables, id: NpcId) {
 #[inline]
 pub fn react(tables: &mut Tables, id: NpcId) {
     register(tables, id);
+    if tables.npcs[id].is_held() {
+        return needs::react(tables, id);
+    }
     // One who is between states will be marked again.
     let is_settled =
         |tables: &Tables| tables.npcs[id].phase() != Phase::Undecided && !tables.npcs[id].is_about_to_act();

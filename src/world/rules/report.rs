@@ -1,13 +1,13 @@
 //! Writes down what the game may need to hear of. Nothing is written for an NPC that is neither embodied nor watched.
 
 use crate::content::{ItemId, NpcId};
-use crate::world::api::command::CommandKind;
+use crate::world::api::command::{CommandKind, Station};
 use crate::world::api::failure::Failure;
 use crate::world::api::view::Phase;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::meetings;
-use crate::world::tables::{BodyChange, Change, CompanyChange, Tables};
-use crate::world::views::doing::{active_block, doing};
+use crate::world::tables::{BodyChange, Change, Clients, CompanyChange, Subscriptions, Tables};
+use crate::world::views::doing::{active_block, doing, step_id};
 use crate::world::views::placement::trip;
 
 #[inline]
@@ -33,17 +33,38 @@ pub fn change_of_company(tables: &mut Tables, id: NpcId) {
 }
 
 #[inline]
-fn is_watched(tables: &Tables, id: NpcId) -> bool {
-    tables.subscriptions.covers(&tables.map, id, &tables.npcs[id])
+fn subscribers(tables: &Tables, subscriptions: &Subscriptions, id: NpcId) -> Clients {
+    subscriptions.covering(&tables.map, id, &tables.npcs[id])
 }
 
 #[inline]
 fn notice(tables: &mut Tables, id: NpcId, make: impl FnOnce(Actor) -> Option<CommandKind>) {
-    if is_watched(tables, id)
+    if !tables.subscriptions.is_empty() {
+        tell(tables, id, subscribers(tables, &tables.subscriptions, id), make);
+    }
+}
+
+fn tell(tables: &mut Tables, id: NpcId, clients: Clients, make: impl FnOnce(Actor) -> Option<CommandKind>) {
+    if !clients.is_empty()
         && let Some(notice) = make(Actor::of(tables, id))
     {
-        tables.changes.push(Change::Notice(id, notice));
+        tables.changes.push(Change::Notice(id, clients, notice));
     }
+}
+
+#[inline]
+pub fn station(tables: &mut Tables, id: NpcId) {
+    if tables.station_subscriptions.is_empty() {
+        return;
+    }
+    tell(tables, id, subscribers(tables, &tables.station_subscriptions, id), |actor| {
+        Some(CommandKind::ReachedStation(Box::new(Station {
+            block_id: actor.block()?.id.clone(),
+            step_id: step_id(actor)?,
+            location_id: actor.tables.map.name(actor.npc.duty()?.location).into(),
+            item_id: actor.step_claim().map(|claim| actor.tables.items.name(claim.item)),
+        })))
+    });
 }
 
 #[inline]
@@ -57,9 +78,10 @@ pub fn failure(tables: &mut Tables, id: NpcId, failure: &Failure) {
 
 /// The game hears of an embodied NPC's trade without subscribing.
 pub fn trade(tables: &mut Tables, id: NpcId, item: ItemId, table: ItemId) {
-    if tables.npcs[id].is_embodied() || is_watched(tables, id) {
+    let clients = subscribers(tables, &tables.subscriptions, id);
+    if tables.npcs[id].is_embodied() || !clients.is_empty() {
         let traded = CommandKind::Traded { item_id: tables.items.name(item), table_id: tables.items.name(table) };
-        tables.changes.push(Change::Notice(id, traded));
+        tables.changes.push(Change::NoticeAndBody(id, clients, traded));
     }
 }
 

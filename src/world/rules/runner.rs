@@ -1,7 +1,7 @@
 //! Runs an activity on the tables: the step's claim, and then whatever the interpreter comes to.
 
 use super::meetings::Guests;
-use super::{claims, deferral, failure, goods, items, meetings, queues, report, state, travel};
+use super::{claims, deferral, failure, following, goods, items, meetings, queues, report, state, travel};
 use crate::content::{LocationId, NpcId};
 use crate::problem::quoted;
 use crate::time::NEVER;
@@ -15,6 +15,7 @@ use crate::world::queries::meetings::{is_host, venue};
 use crate::world::queries::scene::{PlanError, Scene};
 use crate::world::queries::search::Search;
 use crate::world::queries::walk;
+use crate::world::queries::way::Way;
 use crate::world::tables::{BranchFrame, Cursor, Npc, Stage, State, Tables, Task, Waiter, Whereabouts};
 
 /// Performs the interpreter's requests for real.
@@ -131,6 +132,10 @@ fn run(tables: &mut Tables, id: NpcId, interpret: fn(&mut Live) -> Next) -> Turn
     match interpret(&mut Live { tables, id }) {
         Next::Begin => return Turn::GoesOn,
         Next::Travel(location) => return travel_for_the_action(tables, id, location),
+        Next::Escort => {
+            return following::begin(tables, id)
+                .map_or(Turn::Over, |location| travel_for_the_action(tables, id, location));
+        }
         Next::Meet => match meetings::look_for_guests(tables, id) {
             Guests::AllHere => return begin_at_once(tables, id),
             Guests::Awaited => {}
@@ -153,13 +158,27 @@ fn begin_at_once(tables: &mut Tables, id: NpcId) -> Turn {
 }
 
 fn travel_for_the_action(tables: &mut Tables, id: NpcId, location: LocationId) -> Turn {
-    let Some(stops) = travel::plan_journey(tables, id, location) else {
+    let Some(way) = travel::plan_journey(tables, id, location) else {
         let detail = format!("there is no route to {}", quoted(tables.map.name(location)));
         failure::fail(tables, id, PlanError::new(Cause::Unreachable, detail));
         return Turn::Over;
     };
-    travel::set_out(tables, id, stops);
-    if tables.npcs[id].journey().is_none() { begin_at_once(tables, id) } else { Turn::Over }
+    let goes_all_the_way = matches!(&way, Way::Go(stops) if stops.last().is_some_and(|(last, _)| *last == location));
+    let bound_for = (!goes_all_the_way).then(|| tables.map.name(location).into());
+    if tables.npcs[id].variables().bound_for != bound_for {
+        tables.npcs.edit(id).edit_variables(|variables| variables.bound_for = bound_for);
+    }
+    match way {
+        Way::Wait(opens_at) => interpreter::set_stage(&mut Live { tables, id }, Stage::Travel, opens_at),
+        Way::Go(stops) => {
+            interpreter::set_stage(&mut Live { tables, id }, Stage::Travel, NEVER);
+            travel::set_out(tables, id, stops);
+            if tables.npcs[id].journey().is_none() {
+                return begin_at_once(tables, id);
+            }
+        }
+    }
+    Turn::Over
 }
 
 impl Performer for Live<'_> {
@@ -193,6 +212,7 @@ impl Performer for Live<'_> {
                 let depth = depth(tables);
                 goods::take_purchase(&mut tables.npcs, id, depth);
             }
+            Request::ReachStation => report::station(tables, id),
             Request::Effect(effect) => apply(tables, id, effect),
         }
     }

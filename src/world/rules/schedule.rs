@@ -1,14 +1,17 @@
 //! Following the schedule: noticing that the block has changed, getting there, and passing the gate.
 
-use super::{claims, deferral, needs, report, runner, state, stop, travel};
-use crate::content::{Id, LocationId, NpcId};
+use super::{claims, deferral, interrupts, needs, report, runner, state, stop, travel};
+use crate::content::{Gate, Id, LocationId, NpcId};
 use crate::schedule::Occurrence;
 use crate::time::{DAY, NEVER, Time};
 use crate::world::api::view::Phase;
 use crate::world::fast_forward::may_forget;
 use crate::world::queries::actor::Actor;
-use crate::world::queries::schedule::{agenda, is_gate_open, look_up, next_gate_change, schedule_of, traveller};
+use crate::world::queries::schedule::{
+    agenda, is_gate_open, look_up, next_gate_change, schedule_of, skips_blocks, traveller,
+};
 use crate::world::queries::search::suits_step;
+use crate::world::queries::way::{self, Way};
 use crate::world::tables::{
     BodyChange, Duty, Posture, Purpose, Scheduled, Source, Stage, State, Stops, Tables, Target,
 };
@@ -20,14 +23,22 @@ pub fn review(tables: &mut Tables, id: NpcId) {
     if tables.npcs[id].is_absent() {
         return tables.clock.set_review(id, NEVER);
     }
+    if tables.npcs[id].journey().is_some_and(|journey| way::is_shut_ahead(Actor::of(tables, id), journey)) {
+        stop::break_off_the_journey(tables, id, "a link on its way has shut");
+    }
+    if tables.interrupts.has_locations() {
+        interrupts::join_those_here(tables, id);
+    }
+    let passes_an_interrupt_at = travel::next_interrupt_on_the_way(Actor::of(tables, id));
     if let Some(interrupt) = tables.interrupts.strongest_of(id).cloned() {
-        tables.clock.set_review(id, NEVER);
+        tables.clock.set_review(id, passes_an_interrupt_at);
         return follow_interrupt(tables, id, interrupt);
     }
     let (scheduled, until) = scheduled_duty(tables, id);
     // A need outlasts the block, and has its own end.
     let (duty, until) =
         needs::choose(tables, id, scheduled, until).map_or((scheduled, until), |way| (Some(way), tables.now() + DAY));
+    let until = until.min(passes_an_interrupt_at);
     tables.clock.set_review(id, duty.map_or(until, |duty| next_gate_change(Actor::of(tables, id), duty, until)));
 
     let actor = Actor::of(tables, id);
@@ -49,9 +60,11 @@ pub fn review(tables: &mut Tables, id: NpcId) {
 fn scheduled_duty(tables: &mut Tables, id: NpcId) -> (Option<Duty>, Time) {
     let actor = Actor::of(tables, id);
     let Some(schedule) = schedule_of(actor) else { return (None, NEVER) };
-    let (blocks, version) = (&tables.content.schedules[schedule], tables.facts.version());
-    let is_like_the_others =
-        !blocks.has_arrive_by && actor.definition().facts().is_empty() && tables.facts.of(id).is_empty();
+    let (blocks, version) = (&tables.schedules[schedule], tables.facts.version());
+    let is_like_the_others = !blocks.has_arrive_by
+        && actor.definition().facts().is_empty()
+        && tables.facts.of(id).is_empty()
+        && !skips_blocks(actor, schedule);
     let shift = if blocks.jitter == 0 { 0 } else { agenda(actor, schedule).shift() };
     if let Some(known) = tables.stretches.get(schedule, version, actor.now() - shift).filter(|_| is_like_the_others) {
         let (block, start) = (&blocks.blocks[known.block as usize], known.start + shift);
@@ -94,7 +107,8 @@ fn change_duty(tables: &mut Tables, id: NpcId, duty: Option<Duty>) {
             tables.npcs.set_state(id, State::Undecided);
         }
         _ if may_forget(actor)
-            && let Some(stops) = elsewhere.and_then(|there| travel::timetable(actor, there)) =>
+            && !way::may_have_to_wait(actor)
+            && let Some(Way::Go(stops)) = elsewhere.and_then(|there| way::to(actor, there)) =>
         {
             report::change_of_company(tables, id);
             deferral::forget(&mut tables.npcs, id);
@@ -162,15 +176,28 @@ fn head_for(tables: &mut Tables, id: NpcId, there: LocationId) {
         pursue(tables, id);
     } else if npc.journey_under_way().is_some_and(|journey| journey.destination() == there) {
         state::enter(tables, id, State::Travelling);
-    } else if let Some(stops) = travel::plan_journey(tables, id, there) {
-        set_out(tables, id, stops);
-    } else if tables.npcs[id].journey().is_some() {
-        leave_the_road(tables, id);
     } else {
-        let retry_at = traveller(Actor::of(tables, id)).next_link_change(tables.now(), tables.clock.review_at(id));
-        tables.clock.set_review(id, retry_at);
-        state::enter(tables, id, State::NoRoute);
+        match travel::plan_journey(tables, id, there) {
+            Some(Way::Go(stops)) => set_out(tables, id, stops),
+            Some(Way::Wait(opens_at)) => wait_for_a_link(tables, id, State::AtACrossing, opens_at),
+            None if tables.npcs[id].journey().is_some() => leave_the_road(tables, id),
+            None => wait_for_a_link(tables, id, State::NoRoute, next_departure(Actor::of(tables, id), there)),
+        }
     }
+}
+
+fn wait_for_a_link(tables: &mut Tables, id: NpcId, state: State, until: Time) {
+    tables.clock.set_review(id, until.min(tables.clock.review_at(id)));
+    state::enter(tables, id, state);
+}
+
+/// When a route will lead there from the location that it is in, as the facts are.
+fn next_departure(actor: Actor, there: LocationId) -> Time {
+    let (now, review_at) = (actor.now(), actor.tables.clock.review_at(actor.id));
+    let until = if way::may_have_to_wait(actor) { way::latest_arrival(actor) } else { review_at };
+    let path =
+        actor.npc.inside().and_then(|here| traveller(actor).first_path(here, there, now + 1, until.min(now + 2 * DAY)));
+    path.map_or(NEVER, |(departure, _)| departure)
 }
 
 #[inline]
@@ -190,7 +217,8 @@ fn leave_the_road(tables: &mut Tables, id: NpcId) {
 pub fn go_on_after_journey(tables: &mut Tables, id: NpcId) {
     let npc = &tables.npcs[id];
     match npc.state() {
-        _ if npc.journey().is_some() => {}
+        // An action that waits for a link has a timer.
+        _ if npc.journey().is_some() || tables.clock.ends_at(id) != NEVER => {}
         State::Travelling => pursue(tables, id),
         State::Running(task) if task.stage == Stage::Travel => state::begin_soon(tables, id),
         _ => {}
@@ -215,14 +243,17 @@ pub fn finish_stage(tables: &mut Tables, id: NpcId) {
     }
 }
 
-/// Puts an NPC that holds nothing where its schedule has it: at the active block, else where the last one was.
+/// Puts an NPC that holds nothing where its schedule has it: at the active block, else where the last one was. If the
+/// facts cut that off from its home, it is put at home.
 pub fn place(tables: &mut Tables, id: NpcId) {
     let actor = Actor::of(tables, id);
     let location = match look_up(actor) {
         Some((_, Some(duty))) => Some(duty.location),
         _ => schedule_of(actor).and_then(|schedule| agenda(actor, schedule).location_before(actor.now())),
     };
-    if let Some(location) = location.or(actor.definition().places.home).or(actor.npc.location()) {
+    let home = actor.definition().places.home.filter(|home| !tables.map.is_gone(*home));
+    let location = location.filter(|there| home.is_none_or(|home| !is_locked_out(actor, home, *there)));
+    if let Some(location) = location.or(home).or(actor.npc.location()) {
         travel::put_at(tables, id, location);
     }
     tables.npcs.set_state(id, State::Undecided);
@@ -231,4 +262,13 @@ pub fn place(tables: &mut Tables, id: NpcId) {
     npc.set_being_placed(true);
     npc.forget_patrols(|_| true);
     state::review_soon(&mut tables.clock, &tables.npcs, id);
+}
+
+/// Whether links lead there, but the facts keep every way shut at any hour.
+fn is_locked_out(actor: Actor, from: LocationId, to: LocationId) -> bool {
+    let traveller = traveller(actor);
+    let is_locked = |gate: &Gate| gate.is_locked(traveller.situation);
+    traveller.roads().gates().any(is_locked)
+        && traveller.path_over(from, to, |gate| !is_locked(gate)).is_none()
+        && traveller.path_over(from, to, |_| true).is_some()
 }

@@ -19,6 +19,9 @@ pub fn cancel_action(tables: &mut Tables, id: NpcId, reason: &'static str) {
         leave_the_stage(tables, id);
     }
     travel::halt(tables, id, tables.now());
+    if tables.npcs[id].is_held() {
+        tables.holds.set_stage_end(id, NEVER);
+    }
     tables.clock.set_end(id, NEVER);
 }
 
@@ -83,4 +86,14 @@ pub fn choose_again(tables: &mut Tables, id: NpcId, reason: &'static str) {
 pub fn evict(tables: &mut Tables, id: NpcId, item: ItemId, reason: &'static str) {
     choose_again(tables, id, reason);
     claims::let_go_of(tables, id, item);
+}
+
+/// Stops a traveller, who then finds its way afresh from where it stands.
+pub fn break_off_the_journey(tables: &mut Tables, id: NpcId, reason: &'static str) {
+    if tables.npcs[id].task().is_some() {
+        cancel_action(tables, id, reason);
+        state::begin_soon(tables, id);
+    } else {
+        stop_task(tables, id, reason);
+    }
 }

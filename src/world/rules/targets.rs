@@ -1,7 +1,7 @@
 //! Reacting to a target that moves: changing branch, and keeping a pursuit aimed. The second at which either is next
 //! needed is worked out, not polled for.
 
-use super::{deferral, report, runner, state, stop};
+use super::{deferral, following, report, runner, state, stop};
 use crate::content::NpcId;
 use crate::time::NEVER;
 use crate::world::actions::behaviour::Reaction;
@@ -89,6 +89,7 @@ pub fn check_pursuits(tables: &mut Tables, id: NpcId) {
                 stop::cancel_action(tables, id, "the action is over");
                 runner::finish_action(tables, id);
             }
+            Some(Reaction::KeepInStep(journey)) => following::keep_in_step(tables, id, journey),
             Some(Reaction::EndPause) => tables.clock.set_end(id, now + 1),
             Some(Reaction::TakeAim { is_seen_by_the_game }) => {
                 runner::take_aim(tables, id);

@@ -1,13 +1,12 @@
 //! Setting out, stopping and arriving.
 
-use smallvec::smallvec;
-
-use super::report;
+use super::{report, state};
 use crate::content::{LocationId, NpcId};
-use crate::route::Traveller;
 use crate::time::{NEVER, Time};
 use crate::world::queries::actor::Actor;
+use crate::world::queries::outdoors;
 use crate::world::queries::schedule::traveller;
+use crate::world::queries::way::{self, Way};
 use crate::world::tables::{BodyChange, Journey, Stops, Tables, delayed};
 
 /// At the entrance.
@@ -15,77 +14,92 @@ use crate::world::tables::{BodyChange, Journey, Stops, Tables, delayed};
 pub fn put_at(tables: &mut Tables, id: NpcId, location: LocationId) {
     tables.npcs.edit(id).put_inside(Some(location), tables.map.entrance(location));
     tables.clock.set_end(id, NEVER);
+    if tables.interrupts.has_locations() && tables.interrupts.awaiting(id, location).next().is_some() {
+        state::review_soon(&mut tables.clock, &tables.npcs, id);
+    }
 }
 
-/// The quickest way there from where the NPC stands, in a location or in the middle of a road.
-pub fn timetable(actor: Actor, there: LocationId) -> Option<Stops> {
-    let (traveller, now) = (traveller(actor), actor.now());
-    let Some(road) = actor.npc.journey() else {
-        return onward(traveller, smallvec![(actor.npc.location()?, now)], there, now).filter(|stops| stops.len() > 1);
-    };
-    // From the middle of a road it goes on or turns back, whichever gets it there sooner.
-    let ((behind, left_at), (ahead, due_at)) = (road.stops()[0], road.arrival());
-    let (gone, whole) = (road.halted_at()? - left_at, due_at - left_at);
-    // The road may have been edited since it was entered, and its two directions may differ.
-    let along = |from, to, gone: Time, seconds: Time| {
-        let seconds = seconds.max(2);
-        let gone = ((i128::from(gone) * i128::from(seconds) / i128::from(whole)) as Time).clamp(1, seconds - 1);
-        onward(traveller, smallvec![(from, now - gone), (to, now - gone + seconds)], there, now)
-    };
-    let (seconds_ahead, seconds_back) =
-        (traveller.seconds_between(behind, ahead), traveller.seconds_between(ahead, behind));
-    let forward = along(behind, ahead, gone, seconds_ahead.unwrap_or(whole));
-    let seconds_back = seconds_back.or(seconds_ahead.is_none().then_some(whole));
-    let back = seconds_back.and_then(|seconds| along(ahead, behind, whole - gone, seconds));
-    forward.into_iter().chain(back).min_by_key(|stops| stops.last().map(|(_, time)| *time))
-}
-
-#[inline]
-fn onward(traveller: Traveller, mut stops: Stops, there: LocationId, now: Time) -> Option<Stops> {
-    /// Enough for most long routes, so that they grow only once.
-    const ROOM_FOR_STOPS: usize = 32;
-    let (from, mut time) = *stops.last()?;
-    traveller.follow(from, there, now, |leg| {
-        if stops.len() == stops.inline_size() {
-            stops.reserve(ROOM_FOR_STOPS - stops.len());
-        }
-        time += traveller.seconds(leg);
-        stops.push((leg.to, time));
-    })?;
-    Some(stops)
+/// For a journey that is halted.
+pub fn put_outdoors(tables: &mut Tables, id: NpcId, road: Journey) {
+    tables.npcs.edit(id).put_on_road(road);
+    tables.clock.set_end(id, NEVER);
 }
 
 /// Stops the NPC where it is, and finds the way from there.
-pub fn plan_journey(tables: &mut Tables, id: NpcId, there: LocationId) -> Option<Stops> {
+pub fn plan_journey(tables: &mut Tables, id: NpcId, there: LocationId) -> Option<Way> {
     halt(tables, id, tables.now());
-    timetable(Actor::of(tables, id), there)
+    way::to(Actor::of(tables, id), there)
 }
 
 /// A simulated NPC's journey of no time is over when this returns.
 #[inline]
 pub fn set_out(tables: &mut Tables, id: NpcId, stops: Stops) {
-    depart(tables, id, stops);
+    depart(tables, id, from_here(tables, id, stops));
     if tables.clock.ends_at(id) <= tables.now() && !tables.npcs[id].is_embodied() {
         arrive(tables, id);
     }
 }
 
+#[inline]
+fn from_here(tables: &Tables, id: NpcId, stops: Stops) -> Journey {
+    Journey::under_way(stops, tables.now()).from(tables.npcs[id].journey().and_then(Journey::off_road))
+}
+
 /// Goes on to the end of the road that it stands in, if it has stopped.
 pub fn walk_on(tables: &mut Tables, id: NpcId) {
-    if let Some(road) = tables.npcs[id].journey()
+    let (actor, now) = (Actor::of(tables, id), tables.now());
+    if let Some(road) = actor.npc.journey()
         && let Some(halted_at) = road.halted_at()
     {
-        depart(tables, id, delayed(&road.stops(), tables.now() - halted_at));
+        let stops = match road.off_road() {
+            Some(point) => way::first_leg_from(traveller(actor), (road.origin(), road.destination()), point, now),
+            None => delayed(&road.stops(), now - halted_at),
+        };
+        depart(tables, id, from_here(tables, id, stops));
     }
 }
 
 #[inline]
-fn depart(tables: &mut Tables, id: NpcId, stops: Stops) {
-    let journey = Journey::under_way(stops, tables.now());
-    tables.clock.set_end(id, journey.arrival().1);
-    tables.npcs.edit(id).put_on_road(journey);
+pub fn depart(tables: &mut Tables, id: NpcId, journey: Journey) {
+    keep_to(tables, id, journey);
     report::body(tables, id, BodyChange::OrderInvalid("it is going elsewhere"));
     report::departure(tables, id);
+}
+
+/// Gives the NPC another timetable, and says nothing. It is woken for whatever that brings it to.
+#[inline]
+pub fn keep_to(tables: &mut Tables, id: NpcId, journey: Journey) {
+    tables.clock.set_end(id, journey.arrival().1);
+    tables.npcs.edit(id).put_on_road(journey);
+    if tables.map.roads().has_gates() || tables.interrupts.has_locations() {
+        watch_the_way(tables, id);
+    }
+}
+
+/// Wakes a traveller if a link ahead will be shut, and when it will pass where an interrupt is.
+pub fn watch_the_way(tables: &mut Tables, id: NpcId) {
+    let actor = Actor::of(tables, id);
+    let Some(journey) = actor.npc.journey_under_way() else { return };
+    let has_a_gate = way::has_a_gate(actor, journey);
+    let time =
+        if has_a_gate && way::is_shut_ahead(actor, journey) { actor.now() } else { next_interrupt_on_the_way(actor) };
+    if has_a_gate {
+        tables.npcs.note_bound_for_a_gate(id);
+    }
+    if time < tables.clock.review_at(id) {
+        tables.clock.set_review(id, time);
+    }
+}
+
+/// When it next passes a location whose interrupt it will join. That at its destination it joins as it arrives.
+#[inline]
+pub fn next_interrupt_on_the_way(Actor { tables, id, npc, .. }: Actor) -> Time {
+    let Some(journey) = npc.journey_under_way().filter(|_| tables.interrupts.has_locations()) else { return NEVER };
+    let stops = journey.stops();
+    let mut ahead = stops[..stops.len() - 1].iter().filter(|(_, time)| *time >= tables.now());
+    ahead
+        .find(|(location, _)| tables.interrupts.awaiting(id, *location).next().is_some())
+        .map_or(NEVER, |(_, time)| *time)
 }
 
 /// Stops it where its timetable has it at `time`: at a location, or in the road between two.
@@ -93,10 +107,9 @@ fn depart(tables: &mut Tables, id: NpcId, stops: Stops) {
 pub fn halt(tables: &mut Tables, id: NpcId, time: Time) {
     let npc = &tables.npcs[id];
     let Some(journey) = npc.journey_under_way() else { return };
-    let (behind, road) = journey.stopped(time, npc.is_embodied());
-    put_at(tables, id, behind);
-    if let Some(road) = road {
-        tables.npcs.edit(id).put_on_road(road);
+    match outdoors::stopped(tables.map.roads(), journey, time, npc.is_embodied()) {
+        (_, Some(road)) => put_outdoors(tables, id, road),
+        (behind, None) => put_at(tables, id, behind),
     }
 }
 

@@ -11,7 +11,6 @@ mod format_1;
 mod handover;
 mod import;
 mod numbers;
-mod roads;
 
 use std::sync::Arc;
 
@@ -26,6 +25,7 @@ pub use import::{Change, Fate};
 use crate::content::{Content, Fingerprints, Fnv};
 use crate::world::api::view::Phase;
 use crate::world::game::link::Link;
+use crate::world::inputs::Checks;
 use crate::world::tables::Tables;
 use export::Purpose;
 use format::{Entry, Record};
@@ -79,9 +79,14 @@ pub fn encode(tables: &Tables, link: Option<&Link>) -> Vec<u8> {
     bytes
 }
 
-pub fn load(saved: Saved, content: Arc<Content>, has_room: HasRoom) -> Result<(Tables, Link, Vec<Change>), Unreadable> {
+pub fn load(
+    saved: Saved,
+    content: Arc<Content>,
+    checks: Checks,
+    has_room: HasRoom,
+) -> Result<(Tables, Link, Vec<Change>), Unreadable> {
     let fingerprints = if saved.format == 1 { Fingerprints::Format1 } else { Fingerprints::Current };
-    let mut importer = Importer::new(content, fingerprints);
+    let mut importer = Importer::new(content, fingerprints, checks);
     match saved.format {
         1 => format_1::convert(saved.bytes, has_room, &mut |record| importer.take(record))?,
         _ => read_records(saved.bytes, has_room, &mut importer)?,
@@ -89,15 +94,26 @@ pub fn load(saved: Saved, content: Arc<Content>, has_room: HasRoom) -> Result<(T
     importer.finish().map(import::resume)
 }
 
-pub fn adopt(tables: &mut Tables, link: &mut Link, content: Arc<Content>) -> Result<(), Unreadable> {
-    let mut imported = copy_under(tables, Purpose::Snapshot(link), content)?;
+pub fn adopt(tables: &mut Tables, link: &mut Link, content: Arc<Content>, checks: Checks) -> Result<(), Unreadable> {
+    let mut imported = copy_under(tables, Purpose::Snapshot(link), content, checks)?;
     imported.link.outbox = std::mem::take(&mut link.outbox);
     (*tables, *link, _) = import::resume(imported);
     Ok(())
 }
 
-fn copy_under(tables: &Tables, purpose: Purpose, content: Arc<Content>) -> Result<Imported, Unreadable> {
-    let (mut importer, mut outcome) = (Importer::new(content, Fingerprints::Current), Ok(()));
+/// The world as it would be after adopting the content, which may be its own.
+pub fn copy(tables: &Tables, link: &Link, content: Arc<Content>, checks: Checks) -> Result<(Tables, Link), Unreadable> {
+    let (tables, link, _) = import::resume(copy_under(tables, Purpose::Snapshot(link), content, checks)?);
+    Ok((tables, link))
+}
+
+fn copy_under(
+    tables: &Tables,
+    purpose: Purpose,
+    content: Arc<Content>,
+    checks: Checks,
+) -> Result<Imported, Unreadable> {
+    let (mut importer, mut outcome) = (Importer::new(content, Fingerprints::Current, checks), Ok(()));
     export::run(tables, purpose, &mut |record| {
         if outcome.is_ok() {
             outcome = importer.take(record);
@@ -107,16 +123,16 @@ fn copy_under(tables: &Tables, purpose: Purpose, content: Arc<Content>) -> Resul
 }
 
 #[cfg(test)]
-pub fn misfit_count(tables: &Tables, link: &Link, content: Arc<Content>) -> usize {
-    copy_under(tables, Purpose::Snapshot(link), content).unwrap().pending.misfits.len()
+pub fn misfit_count(tables: &Tables, link: &Link, content: Arc<Content>, checks: Checks) -> usize {
+    copy_under(tables, Purpose::Snapshot(link), content, checks).unwrap().pending.misfits.len()
 }
 
-pub fn hash(tables: &Tables, link: &Link) -> Result<u64, Unreadable> {
+pub fn hash(tables: &Tables, link: &Link, checks: Checks) -> Result<u64, Unreadable> {
     let changes_when_released =
         |id| tables.clock.ends_at(id) <= tables.now() || tables.npcs[id].phase() == Phase::GaveUp;
-    if link.bodies.all().any(|(id, _)| changes_when_released(id)) {
-        let (tables, link, _) = import::resume(copy_under(tables, Purpose::Save, tables.content.clone())?);
-        return hash(&tables, &link);
+    if !tables.holds.npcs().is_empty() || link.bodies.all().any(|(id, _)| changes_when_released(id)) {
+        let (tables, link, _) = import::resume(copy_under(tables, Purpose::Save, tables.content.clone(), checks)?);
+        return hash(&tables, &link, checks);
     }
     let (mut hash, mut bytes) = (Fnv::START, Vec::new());
     export::run(tables, Purpose::Hash, &mut |record| {

@@ -1,6 +1,7 @@
 //! The numbers that saves have for enumerations. They are stored, so they never change, whatever the order in memory.
 
 use super::error::Unreadable;
+use crate::motion::Gait;
 use crate::world::api::failure::Cause;
 use crate::world::api::settings::Policy;
 use crate::world::api::view::Phase;
@@ -41,6 +42,22 @@ pub enum LegKind {
     Roam,
 }
 
+/// What an `Edit` record is about.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum EditKind {
+    Location,
+    Link,
+    Schedule,
+    Npc,
+    Item,
+    /// Those that the game has set for an NPC.
+    Places,
+    /// One of the content's items, whose owner was removed.
+    Owner,
+    /// A location that an edit has given an item.
+    Furnished,
+}
+
 /// The `wander_goal` of the one walk that slows down.
 pub const WANDERING_TO_THE_STORE: u32 = 1;
 
@@ -49,7 +66,7 @@ numbers! {
     Policy { Idle = 0, Teleport = 1 }
     Phase {
         Idle = 0, NoRoute = 1, Travelling = 2, Waiting = 3, Queued = 4, Active = 5, Retrying = 6, GaveUp = 7, Suspended = 8,
-        Despawned = 9, Undecided = 10,
+        Despawned = 9, Undecided = 10, Held = 11,
     }
     Stage {
         Begin = 1, Travel = 2, Approach = 3, Dwell = 4, Hold = 5, Await = 6, Pause = 7, Meet = 8, Follow = 9,
@@ -59,4 +76,6 @@ numbers! {
     Pacing { Normal = 0, Sprint = 1, Slowing = 2, SeekCurve = 3, PatrolCurve = 4 }
     Cause { NoMatch = 0, WrongZone = 1, Ownership = 2, NoFreeSlot = 3, Unreachable = 4, TimedOut = 5, Reported = 6 }
     OrderKind { Stage = 0, Standing = 1, Dismount = 2 }
+    Gait { Normal = 0, Sprint = 1, Walk = 2 }
+    EditKind { Location = 0, Link = 1, Schedule = 2, Npc = 3, Item = 4, Places = 5, Owner = 6, Furnished = 7 }
 }

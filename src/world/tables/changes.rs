@@ -1,12 +1,15 @@
 //! What has happened that the game may need to hear of. Rules write it down here, and the game link reads it.
 
+use super::subscriptions::Clients;
 use crate::content::defs::Point;
 use crate::content::{Id, ItemId, LocationId, NpcId};
 use crate::world::api::command::CommandKind;
 
 pub enum Change {
     /// For subscribers. It is made at once, since the NPC may change again within the second.
-    Notice(NpcId, CommandKind),
+    Notice(NpcId, Clients, CommandKind),
+    /// The same, and for whoever has the NPC's body.
+    NoticeAndBody(NpcId, Clients, CommandKind),
     Body(NpcId, BodyChange),
     Company(CompanyChange),
 }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::free_items::{FreeItems, Shelves};
+use super::growth::grow;
 use super::holders::{Holder, HolderTable, Holders};
 use super::item_query::ItemQuery;
 use super::items::{Items, Slot};
@@ -50,6 +51,8 @@ struct Held {
     seat: Seat,
 }
 
+const NOTHING: Held = Held { step_item: ItemId(0), step_index: 0, has_step_claim: false, seat: Seat::None };
+
 #[derive(Clone, Copy)]
 enum Seat {
     None,
@@ -60,9 +63,8 @@ enum Seat {
 
 impl Claims {
     pub fn new(content: Arc<Content>) -> Self {
-        let nothing = Held { step_item: ItemId(0), step_index: 0, has_step_claim: false, seat: Seat::None };
         Self {
-            by_npc: vec![nothing; content.npcs.rows.len()],
+            by_npc: vec![NOTHING; content.npcs.rows.len()],
             holders: HolderTable::new(content),
             other_seats: FxHashMap::default(),
             for_chains: FxHashMap::default(),
@@ -70,6 +72,15 @@ impl Claims {
             by_player: BTreeSet::new(),
             free_items: FreeItems::default(),
         }
+    }
+
+    pub fn grow_to(&mut self, npc_count: usize) {
+        grow(&mut self.by_npc, npc_count, NOTHING);
+    }
+
+    /// Before an edit gives an authored item another number of slots.
+    pub fn allow_resizing(&mut self, item: ItemId) {
+        self.holders.allow_resizing(item);
     }
 
     #[inline]

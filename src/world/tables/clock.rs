@@ -1,5 +1,6 @@
 //! The time, and when each NPC is next woken. Setting a wake time here also sets its timer, so none can be lost.
 
+use super::growth::grow;
 use super::timers::{Timers, Turns};
 use crate::content::NpcId;
 use crate::fetch::fetch;
@@ -33,6 +34,10 @@ impl Clock {
             turns: Turns::default(),
             last_serial: 0,
         }
+    }
+
+    pub fn grow_to(&mut self, npc_count: usize) {
+        grow(&mut self.alarms, npc_count, Alarms { review_at: NEVER, ends_at: NEVER });
     }
 
     #[inline]

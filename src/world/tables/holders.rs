@@ -1,8 +1,9 @@
 //! Who holds each slot, by item. Slots that nobody holds cost nothing, but for those of the content's small items.
 
+use std::ops::Range;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::items::{Items, Slot};
 use crate::content::{Content, ItemId, NpcId};
@@ -37,6 +38,8 @@ pub struct HolderTable {
     small: Vec<Holder>,
     /// The held slots of all other items, in order.
     large: FxHashMap<ItemId, Vec<(u16, Holder)>>,
+    /// Small items that an edit has replaced, and that count as large.
+    resized: FxHashSet<ItemId>,
 }
 
 /// Of one item's slots.
@@ -49,13 +52,31 @@ pub enum Holders<'a> {
 
 impl HolderTable {
     pub fn new(content: Arc<Content>) -> Self {
-        Self { small: vec![Holder::NOBODY; content.indexes().small_slot_count()], large: FxHashMap::default(), content }
+        Self {
+            small: vec![Holder::NOBODY; content.indexes().small_slot_count()],
+            large: FxHashMap::default(),
+            resized: FxHashSet::default(),
+            content,
+        }
+    }
+
+    #[inline]
+    fn small_slots(&self, item: ItemId) -> Option<Range<usize>> {
+        self.content.indexes().small_slots(item).filter(|_| self.resized.is_empty() || !self.resized.contains(&item))
+    }
+
+    pub fn allow_resizing(&mut self, item: ItemId) {
+        let Some(place) = self.small_slots(item) else { return };
+        self.resized.insert(item);
+        for (index, holder) in Holders::Every(&self.small[place]).held().collect::<Vec<_>>() {
+            self.set_large(item, index, holder);
+        }
     }
 
     /// An added item that is gone has no slots.
     #[inline]
     pub fn of(&self, items: &Items, item: ItemId) -> Holders<'_> {
-        match self.content.indexes().small_slots(item) {
+        match self.small_slots(item) {
             Some(place) => Holders::Every(&self.small[place]),
             None => {
                 let slots = items.rows().get(item).map_or(0, |row| row.slots());
@@ -71,7 +92,7 @@ impl HolderTable {
 
     #[inline]
     pub fn set(&mut self, Slot { item, index }: Slot, holder: Holder) {
-        match self.content.indexes().small_slots(item) {
+        match self.small_slots(item) {
             Some(place) => self.small[place][usize::from(index)] = holder,
             None => self.set_large(item, index, holder),
         }

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::content::{ChainId, Id, ItemId, LocationId, NpcId};
+use crate::motion::Gait;
 use crate::time::{NEVER, Time};
 
 /// Of two interrupts, the greater goes first: by priority, then by the later start.
@@ -14,6 +15,7 @@ pub struct Interrupt {
     pub chain: Option<ChainId>,
     pub target: Option<InterruptTarget>,
     pub deadline: Time,
+    pub gait: Gait,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,6 +30,10 @@ struct Row {
     /// Each with its mark, if it has one.
     members: BTreeMap<NpcId, Option<usize>>,
     without_a_mark: BTreeSet<NpcId>,
+    /// Whoever is at one of these, or comes there, joins it.
+    locations: BTreeSet<LocationId>,
+    /// But for those who have left it.
+    excused: BTreeSet<NpcId>,
 }
 
 #[derive(Default)]
@@ -35,6 +41,7 @@ pub struct Interrupts {
     rows: BTreeMap<Id, Row>,
     by_npc: BTreeMap<NpcId, BTreeSet<(Rank, Id)>>,
     by_item: BTreeMap<ItemId, BTreeSet<Id>>,
+    by_location: BTreeMap<LocationId, BTreeSet<Id>>,
     deadlines: BTreeSet<(Time, Id)>,
     /// Interrupts with the same group of marks share them.
     taken_marks: BTreeMap<InterruptTarget, TakenMarks>,
@@ -137,7 +144,52 @@ impl Interrupts {
         if let Some(InterruptTarget::Item(item)) = interrupt.target {
             self.by_item.entry(item).or_default().insert(name.clone());
         }
-        self.rows.insert(name, Row { interrupt, members: BTreeMap::new(), without_a_mark: BTreeSet::new() });
+        let (members, without_a_mark, locations, excused) = Default::default();
+        self.rows.insert(name, Row { interrupt, members, without_a_mark, locations, excused });
+    }
+
+    pub fn locations(&self, name: &Id) -> impl Iterator<Item = LocationId> {
+        self.rows.get(name).into_iter().flat_map(|row| row.locations.iter().copied())
+    }
+
+    pub fn set_locations(&mut self, name: &Id, locations: BTreeSet<LocationId>) {
+        let Some(row) = self.rows.get_mut(name) else { return };
+        row.locations.iter().for_each(|location| remove_from(&mut self.by_location, location, name));
+        locations.iter().for_each(|location| _ = self.by_location.entry(*location).or_default().insert(name.clone()));
+        row.locations = locations;
+    }
+
+    #[inline]
+    pub fn has_locations(&self) -> bool {
+        !self.by_location.is_empty()
+    }
+
+    pub fn at(&self, location: LocationId) -> impl Iterator<Item = &Id> {
+        self.by_location.get(&location).into_iter().flatten()
+    }
+
+    /// Those that the NPC would join by coming to the location.
+    pub fn awaiting(&self, npc: NpcId, location: LocationId) -> impl Iterator<Item = &Id> {
+        self.at(location).filter(move |name| !self.has_member(name, npc) && !self.rows[*name].excused.contains(&npc))
+    }
+
+    pub fn excused(&self, name: &Id) -> impl Iterator<Item = NpcId> {
+        self.rows.get(name).into_iter().flat_map(|row| row.excused.iter().copied())
+    }
+
+    /// The NPC will not join it by being at one of its locations.
+    pub fn excuse(&mut self, name: &Id, npc: NpcId) {
+        self.rows
+            .get_mut(name)
+            .filter(|row| !row.locations.is_empty())
+            .into_iter()
+            .for_each(|row| _ = row.excused.insert(npc));
+    }
+
+    pub fn forget_excuses(&mut self, npc: NpcId) {
+        for name in self.by_location.values().flatten() {
+            self.rows.get_mut(name).into_iter().for_each(|row| _ = row.excused.remove(&npc));
+        }
     }
 
     /// Makes the NPC a member, or gives a member its mark.
@@ -154,7 +206,7 @@ impl Interrupts {
         }
     }
 
-    /// Gives the mark that the NPC had. The interrupt is over when its last member leaves.
+    /// Gives the mark that the NPC had. An interrupt without locations is over when its last member leaves.
     pub fn leave(&mut self, name: &Id, npc: NpcId) -> Option<usize> {
         let row = self.rows.get_mut(name)?;
         let mark = row.members.remove(&npc)?;
@@ -171,6 +223,7 @@ impl Interrupts {
 
     pub fn end_if_empty(&mut self, name: &Id) {
         if self.members(name).next().is_none()
+            && self.locations(name).next().is_none()
             && let Some(Row { interrupt, .. }) = self.rows.remove(name)
         {
             self.deadlines.remove(&(interrupt.deadline, name.clone()));

@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::rows::Rows;
 use crate::content::defs::Point;
-use crate::content::{Content, Fnv, Id, Item, ItemId, LocationId, NpcId, normalised};
+use crate::content::{Content, Fnv, Id, Item, ItemId, LocationId, NpcId, Owner, Rows, normalised};
 
 /// Of the added items that were removed, so many of the latest are known by name.
 const MOST_REMEMBERED_REMOVALS: usize = 1_000_000;
@@ -35,6 +34,15 @@ pub struct Items {
     differences: FxHashMap<LocationId, Difference>,
     /// The same, by NPC. The last item is the one in hand.
     carried: FxHashMap<NpcId, Vec<ItemId>>,
+    /// Those that an edit defines.
+    edited: BTreeSet<ItemId>,
+    /// The content's other items whose owner was removed.
+    passed_on: BTreeSet<ItemId>,
+    /// The locations that an edit has given an item.
+    furnished: BTreeSet<LocationId>,
+    /// The world's own rows, by their location and by the NPC who owns them.
+    by_origin: BTreeSet<(LocationId, ItemId)>,
+    by_owner: BTreeSet<(NpcId, ItemId)>,
     /// The items that actions made, and how many of each name every location has made.
     outputs: BTreeSet<ItemId>,
     output_counts: BTreeMap<(LocationId, Id), u32>,
@@ -62,6 +70,11 @@ impl Items {
             differences: FxHashMap::default(),
             carried: FxHashMap::default(),
             outputs: BTreeSet::new(),
+            edited: BTreeSet::new(),
+            passed_on: BTreeSet::new(),
+            furnished: BTreeSet::new(),
+            by_origin: BTreeSet::new(),
+            by_owner: BTreeSet::new(),
             output_counts: BTreeMap::new(),
             removals: VecDeque::new(),
             removal_set: FxHashSet::default(),
@@ -148,7 +161,7 @@ impl Items {
 
     /// The objects of such a location are the game's, and the world passes actions on them over to it.
     pub fn has_no_authored_items(&self, location: LocationId) -> bool {
-        self.authored_in(location).is_empty()
+        self.authored_in(location).is_empty() && !self.furnished.contains(&location)
     }
 
     fn authored_in(&self, location: LocationId) -> &[ItemId] {
@@ -209,6 +222,7 @@ impl Items {
     pub fn add(&mut self, name: Id, row: Item, is_output: bool, number: Option<u32>) -> ItemId {
         let made = row.kind.name.clone().filter(|_| is_output).map(|kind| (row.location, kind));
         let item = self.rows.add_as(number.unwrap_or(self.rows.ever_added()), name, row);
+        self.file(item, true);
         if let Some(made) = made {
             self.outputs.insert(item);
             *self.output_counts.entry(made).or_default() += 1;
@@ -220,6 +234,76 @@ impl Items {
         self.rows.skip_to(ever_added);
     }
 
+    /// Enters the item's own row in the indexes, or takes it out.
+    fn file(&mut self, item: ItemId, is_there: bool) {
+        let Some(row) = self.rows.get(item) else { return };
+        let origin = (row.location, item);
+        _ = if is_there { self.by_origin.insert(origin) } else { self.by_origin.remove(&origin) };
+        if let Some(Owner::Npc(owner)) = row.owner() {
+            _ = if is_there { self.by_owner.insert((owner, item)) } else { self.by_owner.remove(&(owner, item)) };
+        }
+    }
+
+    /// Makes the row an edit's. The item must then be moved, since it is no longer as the content has it.
+    pub fn define(&mut self, item: ItemId, row: Item) {
+        self.uncount_output(item);
+        self.furnished.insert(row.location);
+        self.replace(item, row);
+        self.passed_on.remove(&item);
+        self.edited.insert(item);
+    }
+
+    fn replace(&mut self, item: ItemId, row: Item) {
+        self.file(item, false);
+        self.rows.replace(item, row);
+        self.file(item, true);
+    }
+
+    pub fn set_owner(&mut self, item: ItemId, owner: Option<NpcId>) {
+        let row = self.get(item);
+        self.replace(item, Item::new(row.kind.clone(), row.location, row.position(), owner.map(Owner::Npc)));
+        if !self.is_edited(item) && self.rows.number_among_added(item).is_none() {
+            self.passed_on.insert(item);
+        }
+    }
+
+    pub fn is_edited(&self, item: ItemId) -> bool {
+        self.edited.contains(&item)
+    }
+
+    pub fn edited(&self) -> impl Iterator<Item = ItemId> {
+        self.edited.iter().copied()
+    }
+
+    pub fn passed_on(&self) -> impl Iterator<Item = ItemId> {
+        self.passed_on.iter().copied()
+    }
+
+    pub fn furnished(&self) -> impl Iterator<Item = LocationId> {
+        self.furnished.iter().copied()
+    }
+
+    pub fn set_furnished(&mut self, location: LocationId, is_furnished: bool) {
+        _ = if is_furnished { self.furnished.insert(location) } else { self.furnished.remove(&location) };
+    }
+
+    /// Those whose entry has this location, wherever they are now.
+    pub fn originating_in(&self, location: LocationId) -> BTreeSet<ItemId> {
+        let own = self.by_origin.range((location, ItemId(0))..=(location, ItemId(u32::MAX))).map(|(_, item)| *item);
+        let all = self.authored_in(location).iter().copied().chain(own);
+        all.filter(|item| self.whereabouts(*item) != Whereabouts::Removed && self.get(*item).location == location)
+            .collect()
+    }
+
+    pub fn owned_by(&self, npc: NpcId) -> BTreeSet<ItemId> {
+        let own = self.by_owner.range((npc, ItemId(0))..=(npc, ItemId(u32::MAX))).map(|(_, item)| *item);
+        let all = self.content.lookups().belongings.get(npc.0).iter().copied().chain(own);
+        all.filter(|item| {
+            self.whereabouts(*item) != Whereabouts::Removed && self.get(*item).owner() == Some(Owner::Npc(npc))
+        })
+        .collect()
+    }
+
     pub fn move_to(&mut self, item: ItemId, to: Whereabouts) {
         self.take_out(item);
         self.moved.insert(item, to);
@@ -229,14 +313,18 @@ impl Items {
         match to {
             Whereabouts::At(location, _) => _ = self.differences.entry(location).or_default().put_here.insert(item),
             Whereabouts::Carried(npc) => self.carried.entry(npc).or_default().push(item),
-            Whereabouts::Removed => self.forget_if_added(item),
+            Whereabouts::Removed => self.forget_own_row(item),
         }
     }
 
-    /// Puts an authored item back where the content has it.
+    /// Puts an authored item back where its entry has it.
     pub fn move_back(&mut self, item: ItemId) {
+        let (location, position) = (self.get(item).location, self.get(item).position());
+        if self.is_edited(item) {
+            return self.move_to(item, Whereabouts::At(location, position));
+        }
         self.take_out(item);
-        self.edit_difference(self.get(item).location, |it| it.moved_away.remove(&item));
+        self.edit_difference(location, |it| it.moved_away.remove(&item));
     }
 
     fn take_out(&mut self, item: ItemId) {
@@ -258,12 +346,20 @@ impl Items {
         }
     }
 
-    fn forget_if_added(&mut self, item: ItemId) {
-        let Some((name, row)) = self.rows.remove_added(item) else { return };
-        self.moved.remove(&item);
-        self.remember_removal(hash_of(&name));
-        let made = row.kind.name.clone().filter(|_| self.outputs.remove(&item));
-        if let Some(count) = made.and_then(|kind| self.output_counts.get_mut(&(row.location, kind))) {
+    fn forget_own_row(&mut self, item: ItemId) {
+        self.uncount_output(item);
+        self.file(item, false);
+        self.edited.remove(&item);
+        self.passed_on.remove(&item);
+        if let Some((name, _)) = self.rows.forget(item) {
+            self.moved.remove(&item);
+            self.remember_removal(hash_of(&name));
+        }
+    }
+
+    fn uncount_output(&mut self, item: ItemId) {
+        let row = self.rows.get(item).filter(|_| self.outputs.remove(&item));
+        if let Some(count) = row.and_then(|row| self.output_counts.get_mut(&(row.location, row.kind.name.clone()?))) {
             *count -= 1;
         }
     }

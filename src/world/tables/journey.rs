@@ -3,17 +3,19 @@
 use smallvec::SmallVec;
 
 use crate::content::LocationId;
+use crate::content::defs::Point;
 use crate::time::Time;
 
 /// A location, and when it is reached.
 pub type Stop = (LocationId, Time);
 pub type Stops = SmallVec<[Stop; 4]>;
 
-#[derive(Clone, Debug)]
+/// One whose first two stops are the same location comes to that from no other, such as out of a ruin.
+#[derive(Clone, Debug, PartialEq)]
 pub struct Journey(Form);
 
 /// Most journeys are from a house, over a square, to another. Those need no memory of their own.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 enum Form {
     /// It is under way, and left its first stop as it set out. `seconds` are from then to each later stop.
     Short { set_out_at: Time, locations: [LocationId; 3], seconds: [u32; 2], has_three_stops: bool },
@@ -21,6 +23,8 @@ enum Form {
     Long { set_out_at: Time, stops: Box<[Stop]>, destination: LocationId },
     /// It stands in the road between two stops, at this moment of the timetable.
     Halted { stops: Box<[Stop; 2]>, at: Time },
+    /// One of the others, which stands at this point of the map, or set out from it.
+    OffRoad(Box<(Point, Journey)>),
 }
 
 impl Journey {
@@ -43,10 +47,31 @@ impl Journey {
         Self(Form::Halted { stops: Box::new(stops), at })
     }
 
+    /// The same, but from a point of the map, if there is one.
+    #[inline]
+    pub fn from(self, point: Option<Point>) -> Self {
+        match point {
+            Some(point) => Self(Form::OffRoad(Box::new((point, self)))),
+            None => self,
+        }
+    }
+
+    /// Where it stands, or set out from, if that is off its road.
+    #[inline]
+    pub fn off_road(&self) -> Option<Point> {
+        if let Form::OffRoad(it) = &self.0 { Some(it.0) } else { None }
+    }
+
+    /// The same, until its first leg is over.
+    pub fn off_road_at(&self, now: Time) -> Option<Point> {
+        self.off_road().filter(|_| self.reached(&self.stops(), now).0 == 0)
+    }
+
     pub fn stops(&self) -> Stops {
         match &self.0 {
             Form::Long { stops, .. } => stops[..].into(),
             Form::Halted { stops, .. } => stops[..].into(),
+            Form::OffRoad(it) => it.1.stops(),
             &Form::Short { set_out_at, locations, seconds, has_three_stops } => {
                 let times = [0, seconds[0], seconds[1]].map(|seconds| set_out_at + Time::from(seconds));
                 locations.into_iter().zip(times).take(2 + usize::from(has_three_stops)).collect()
@@ -60,6 +85,7 @@ impl Journey {
             Form::Short { locations, .. } => locations[0],
             Form::Long { stops, .. } => stops[0].0,
             Form::Halted { stops, .. } => stops[0].0,
+            Form::OffRoad(it) => it.1.stops()[0].0,
         }
     }
 
@@ -69,7 +95,21 @@ impl Journey {
             Form::Short { set_out_at, locations, seconds, .. } => (locations[2], set_out_at + Time::from(seconds[1])),
             Form::Long { stops, .. } => stops[stops.len() - 1],
             Form::Halted { stops, .. } => stops[1],
+            Form::OffRoad(it) => it.1.last_stop(),
         }
+    }
+
+    /// Apart, so that `arrival` can be inlined.
+    #[cold]
+    #[inline(never)]
+    fn last_stop(&self) -> Stop {
+        self.arrival()
+    }
+
+    /// The journey without its point.
+    #[inline]
+    fn on_the_road(&self) -> &Form {
+        if let Form::OffRoad(it) = &self.0 { &it.1.0 } else { &self.0 }
     }
 
     #[inline]
@@ -80,7 +120,7 @@ impl Journey {
     /// None while it is halted.
     #[inline]
     pub fn set_out_at(&self) -> Option<Time> {
-        if let Form::Short { set_out_at, .. } | Form::Long { set_out_at, .. } = self.0 {
+        if let Form::Short { set_out_at, .. } | Form::Long { set_out_at, .. } = *self.on_the_road() {
             Some(set_out_at)
         } else {
             None
@@ -88,7 +128,7 @@ impl Journey {
     }
 
     pub fn halted_at(&self) -> Option<Time> {
-        if let Form::Halted { at, .. } = self.0 { Some(at) } else { None }
+        if let Form::Halted { at, .. } = *self.on_the_road() { Some(at) } else { None }
     }
 
     /// The index of the last stop that it has reached, and the moment of the timetable that it is at. An embodied NPC

@@ -7,7 +7,9 @@ mod claims;
 mod clock;
 mod facts;
 mod free_items;
+mod growth;
 mod holders;
+mod holds;
 mod interrupts;
 mod item_query;
 mod items;
@@ -18,8 +20,10 @@ mod needs;
 mod npc;
 mod npcs;
 mod overrides;
+mod presence;
 mod queues;
-mod rows;
+mod road_finder;
+
 mod state;
 mod stretches;
 mod subscriptions;
@@ -35,26 +39,29 @@ pub use clock::Clock;
 pub use facts::Facts;
 pub use free_items::Shelves;
 pub use holders::{Holder, Holders};
+pub use holds::{Hold, Holds};
 pub use interrupts::{Interrupt, InterruptTarget, Interrupts};
 pub use item_query::{ItemQuery, ItemRequirement};
 pub use items::{Items, Slot, Whereabouts};
 pub use journey::{Journey, Stop, Stops, delayed};
-pub use map::Map;
+pub use map::{Map, Object};
 pub use meetings::{Attendance, MeetingId, Meetings};
 pub use needs::{Gauge, Needs};
 pub use npc::{Duty, Npc, Purpose, Source};
 pub use npcs::Npcs;
 pub use overrides::{Layers, Overrides};
+pub use presence::{Presence, Spot, Tie};
 pub use queues::{Queues, Ticket, Waiter};
 pub use state::State;
 pub use stretches::{Scheduled, Stretches};
-pub use subscriptions::Subscriptions;
+pub use subscriptions::{Audience, Clients, Subscriptions};
 pub use task::{
     Aim, BranchFrame, Cursor, Leg, Occasion, Pacing, PatrolProgress, Purchase, Stage, Target, Task, Variables,
 };
 pub use watchers::{Subject, Watchers};
 
-use crate::content::{Content, NpcId, ScheduleId};
+use crate::content::compile::edit::{Own, Swap};
+use crate::content::{Content, NpcId, References, Rows, Schedule, ScheduleId};
 use crate::time::Time;
 use crate::world::api::advance::Counters;
 use crate::world::api::settings::Settings;
@@ -65,6 +72,7 @@ pub struct Tables {
     pub clock: Clock,
     pub npcs: Npcs,
     pub map: Map,
+    pub schedules: Rows<ScheduleId, Schedule>,
     pub items: Items,
     pub claims: Claims,
     pub queues: Queues,
@@ -73,9 +81,16 @@ pub struct Tables {
     pub assignments: Overrides<NpcId, ScheduleId>,
     pub needs: Needs,
     pub interrupts: Interrupts,
+    pub holds: Holds,
+    /// In place of the content's.
+    pub own_time_scale: Option<f64>,
+    /// Whether it has ever had an edit of its own. Until then, the content's indexes tell all.
+    pub is_edited: bool,
 
     // These follow from the others, and are not saved.
     pub meetings: Meetings,
+    pub presence: Presence,
+    pub references: References,
     pub watchers: Watchers,
     pub stretches: Stretches,
     /// Whether some action of the content depends on what the other holders of an item are doing.
@@ -83,6 +98,8 @@ pub struct Tables {
 
     // These are for the game link.
     pub subscriptions: Subscriptions,
+    /// For `reached_station`.
+    pub station_subscriptions: Subscriptions,
     pub changes: Changes,
     pub counters: Counters,
 }
@@ -103,11 +120,18 @@ impl Tables {
             assignments: Overrides::default(),
             needs: Needs::full(now, npc_count, content.needs.rows.len()),
             interrupts: Interrupts::default(),
+            holds: Holds::default(),
+            own_time_scale: None,
+            is_edited: false,
+            schedules: Rows::new(content.schedules.clone()),
+            presence: Presence::default(),
+            references: References::default(),
             meetings: Meetings::default(),
             watchers: Watchers::default(),
             stretches: Stretches::new(content.schedules.rows.len()),
             are_holders_watched,
             subscriptions: Subscriptions::default(),
+            station_subscriptions: Subscriptions::default(),
             changes: Changes::default(),
             counters: Counters::default(),
             content,
@@ -117,6 +141,48 @@ impl Tables {
     #[inline]
     pub fn now(&self) -> Time {
         self.clock.now()
+    }
+
+    /// Game seconds for each real second.
+    #[inline]
+    pub fn time_scale(&self) -> f64 {
+        self.own_time_scale.unwrap_or(self.content.time_scale)
+    }
+
+    /// For the compiler of edits. Once an edit stays, `fit_to_edits` must follow.
+    pub fn own_rows(&mut self) -> Own<'_> {
+        let Self { content, map, schedules, npcs, references, .. } = self;
+        Own { content, map: map.own_mut(), schedules, npcs: npcs.definitions_mut(), references }
+    }
+
+    /// Makes room for new NPCs, and forgets the answers that these changes may have made wrong.
+    pub fn fit_to_edits(&mut self, swaps: &[Swap]) {
+        self.is_edited = true;
+        let count = self.npcs.grow();
+        self.clock.grow_to(count);
+        self.claims.grow_to(count);
+        self.needs.grow_to(self.clock.now(), count);
+        let mut are_stretches_stale = false;
+        for swap in swaps {
+            match *swap {
+                Swap::Npc(id, _) => {
+                    self.references.add_npc(id, self.npcs.definition(id));
+                    self.npcs.note_definition(id, &self.content);
+                }
+                Swap::Schedule(id, _) => {
+                    self.references.add_schedule(id, &self.schedules[id]);
+                    are_stretches_stale = true;
+                }
+                Swap::Location(id, _) => {
+                    self.map.location(id).into_iter().for_each(|it| self.references.add_location(id, it));
+                    self.map.note_location(id);
+                }
+                Swap::Leg(ends, _) => self.map.note_leg(ends),
+            }
+        }
+        if are_stretches_stale {
+            self.stretches = Stretches::new(self.schedules.next_key().0 as usize);
+        }
     }
 
     /// About what new tables take, with room for each NPC's timers and task.

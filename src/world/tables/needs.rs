@@ -1,5 +1,6 @@
 //! The levels of needs. They are never ticked: each has a rate, and its level is a function of time.
 
+use super::growth::grow;
 use crate::content::{Level, NeedId, NpcId};
 use crate::time::{NEVER, TIME_LIMIT, Time};
 
@@ -12,6 +13,14 @@ pub struct Needs {
 impl Needs {
     pub fn full(now: Time, npc_count: usize, need_count: usize) -> Self {
         Self { gauges: vec![Gauge::full(now); npc_count * need_count], need_count }
+    }
+
+    pub fn grow_to(&mut self, now: Time, npc_count: usize) {
+        grow(&mut self.gauges, npc_count * self.need_count, Gauge::full(now));
+    }
+
+    pub fn fill(&mut self, npc: NpcId, now: Time) {
+        self.gauges[npc.0 as usize * self.need_count..][..self.need_count].fill(Gauge::full(now));
     }
 
     #[inline]

@@ -23,18 +23,39 @@ pub struct Npc {
     pub(super) marks: Marks,
 }
 
-/// What `Npcs` notes on a row.
+/// What `Npcs` notes on a row, one to a bit.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Marks {
-    pub is_embodied: bool,
+pub(super) struct Marks(u8);
+
+#[derive(Clone, Copy)]
+pub(super) enum Mark {
+    Embodied,
+    Held,
     /// Some block's `with` names it.
-    pub is_guest: bool,
+    Guest,
     /// Some action has it as its target.
-    pub is_sought: bool,
+    Sought,
     /// A change to it may call for a reaction.
-    pub is_reactive: bool,
+    Reactive,
     /// It is on the list for the next round of reactions.
-    pub is_dirty: bool,
+    Dirty,
+    /// `Presence` has it as it is.
+    Filed,
+}
+
+impl Marks {
+    #[inline]
+    pub fn has(self, mark: Mark) -> bool {
+        self.0 & 1 << mark as u8 != 0
+    }
+
+    /// Gives whether it had the mark.
+    #[inline]
+    pub fn set(&mut self, mark: Mark, is_so: bool) -> bool {
+        let had_it = self.has(mark);
+        self.0 = self.0 & !(1 << mark as u8) | u8::from(is_so) << mark as u8;
+        had_it
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -87,9 +108,12 @@ struct Memory {
     patrols: Vec<PatrolProgress>,
     /// The last second in which the game reported an order done early, and how often it did.
     early_reports: Option<(Time, u32)>,
+    /// When an edit added it.
+    added_at: Option<Time>,
 }
 
-static NO_VARIABLES: Variables = Variables { branches: Vec::new(), lacking: None, last_seen: None, purchase: None };
+static NO_VARIABLES: Variables =
+    Variables { branches: Vec::new(), lacking: None, last_seen: None, purchase: None, bound_for: None };
 
 /// Where it is.
 impl Npc {
@@ -167,7 +191,7 @@ impl Npc {
         if let Some(journey) = self.journey()
             && let Some(set_out_at) = journey.set_out_at()
         {
-            self.put_on_road(Journey::under_way(journey.stops_ahead(now), set_out_at));
+            self.put_on_road(Journey::under_way(journey.stops_ahead(now), set_out_at).from(journey.off_road_at(now)));
         }
     }
 }
@@ -303,17 +327,22 @@ impl Npc {
 
     #[inline]
     pub fn is_embodied(&self) -> bool {
-        self.marks.is_embodied
+        self.marks.has(Mark::Embodied)
+    }
+
+    #[inline]
+    pub fn is_held(&self) -> bool {
+        self.marks.has(Mark::Held)
     }
 
     #[inline]
     pub fn is_guest(&self) -> bool {
-        self.marks.is_guest
+        self.marks.has(Mark::Guest)
     }
 
     #[inline]
     pub fn is_sought(&self) -> bool {
-        self.marks.is_sought
+        self.marks.has(Mark::Sought)
     }
 
     /// While it is, the walks of its steps take no time.
@@ -368,6 +397,14 @@ impl Npc {
 
     pub fn set_early_reports(&mut self, time: Time, count: u32) {
         self.memory.get_or_insert_default().early_reports = Some((time, count));
+    }
+
+    pub fn added_at(&self) -> Option<Time> {
+        self.memory.as_ref()?.added_at
+    }
+
+    pub fn set_added_at(&mut self, time: Time) {
+        self.memory.get_or_insert_default().added_at = Some(time);
     }
 
     pub fn patrols(&self) -> &[PatrolProgress] {

@@ -1,12 +1,13 @@
 //! Every NPC: what the content says of it, and its row. The table notes whose row has changed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Index;
 
-use super::npc::Npc;
-use super::rows::Rows;
+use super::growth::grow;
+use super::npc::{Mark, Npc};
 use super::state::State;
-use crate::content::{self, Content, NpcId};
+use crate::content::compile::edit::NewPlaces;
+use crate::content::{self, Content, NpcId, Rows};
 use crate::problem::Problem;
 use crate::time::Time;
 use crate::work::count_a_row;
@@ -14,8 +15,15 @@ use crate::work::count_a_row;
 pub struct Npcs {
     definitions: Rows<NpcId, content::Npc>,
     rows: Vec<Npc>,
-    /// Those in the state `NoRoute`.
+    /// What `set_places` has laid over their entries.
+    own_places: BTreeMap<NpcId, NewPlaces>,
+    /// Those who wait for a link to open.
     stranded: BTreeSet<NpcId>,
+    /// Those who have set out toward a gate. Some may have passed it.
+    bound_for_gates: BTreeSet<NpcId>,
+    /// Those who have changed since `Presence` filed them.
+    unfiled: Vec<NpcId>,
+    has_guests: bool,
     embodied_count: usize,
     /// The reactive NPCs that have changed since the last round of reactions.
     dirty: Vec<NpcId>,
@@ -25,30 +33,100 @@ pub struct Npcs {
 
 impl Npcs {
     pub fn new(content: &Content) -> Self {
-        let mut rows = vec![Npc::default(); content.npcs.rows.len()];
-        for (id, npc) in content.npcs.iter().filter(|_| !content.needs.rows.is_empty()) {
-            rows[id.0 as usize].marks.is_reactive = npc.traits().needs.as_ref().is_none_or(|it| !it.is_empty());
-        }
-        for id in &content.indexes().guests {
-            rows[id.0 as usize].marks.is_guest = true;
-            rows[id.0 as usize].marks.is_reactive = true;
-        }
-        for id in &content.indexes().sought_npcs {
-            rows[id.0 as usize].marks.is_sought = true;
-            rows[id.0 as usize].marks.is_reactive = true;
-        }
-        Self {
+        let mut npcs = Self {
             definitions: Rows::new(content.npcs.clone()),
-            rows,
+            rows: vec![Npc::default(); content.npcs.rows.len()],
+            own_places: BTreeMap::new(),
             stranded: BTreeSet::new(),
+            bound_for_gates: BTreeSet::new(),
+            unfiled: Vec::new(),
+            has_guests: false,
             embodied_count: 0,
             dirty: Vec::new(),
             changed_guests: Vec::new(),
+        };
+        npcs.ids().take_while(|_| !content.needs.rows.is_empty()).for_each(|id| npcs.note_needs(id));
+        content.indexes().guests.iter().for_each(|id| npcs.make_a_guest(*id));
+        for id in &content.indexes().sought_npcs {
+            npcs.rows[id.0 as usize].marks.set(Mark::Sought, true);
+            npcs.rows[id.0 as usize].marks.set(Mark::Reactive, true);
+        }
+        npcs
+    }
+
+    fn note_needs(&mut self, id: NpcId) {
+        if self.definition(id).traits().needs.as_ref().is_none_or(|it| !it.is_empty()) {
+            self.rows[id.0 as usize].marks.set(Mark::Reactive, true);
         }
     }
 
+    /// For one who is not deferred.
+    pub fn make_a_guest(&mut self, id: NpcId) {
+        self.has_guests = true;
+        self.rows[id.0 as usize].marks.set(Mark::Guest, true);
+        self.rows[id.0 as usize].marks.set(Mark::Reactive, true);
+    }
+
+    #[inline]
+    pub fn has_guests(&self) -> bool {
+        self.has_guests
+    }
+
+    pub fn definitions(&self) -> &Rows<NpcId, content::Npc> {
+        &self.definitions
+    }
+
+    pub(super) fn definitions_mut(&mut self) -> &mut Rows<NpcId, content::Npc> {
+        &mut self.definitions
+    }
+
+    /// Gives each new definition a row, which is despawned. Gives their number.
+    pub(super) fn grow(&mut self) -> usize {
+        let (mut blank, count) = (Npc::default(), self.definitions.next_key().0 as usize);
+        blank.replace_state(State::Despawned);
+        self.unfiled.extend((self.rows.len() as u32..count as u32).map(NpcId));
+        grow(&mut self.rows, count, blank);
+        count
+    }
+
+    /// After an edit has changed the definition.
+    pub(super) fn note_definition(&mut self, id: NpcId, content: &Content) {
+        if !content.needs.rows.is_empty() {
+            self.note_needs(id);
+        }
+        self.edit(id);
+    }
+
+    pub fn own_places(&self) -> impl Iterator<Item = (NpcId, &NewPlaces)> {
+        self.own_places.iter().map(|(id, places)| (*id, places))
+    }
+
+    /// How many would have been set with these too.
+    pub fn place_count_with(&self, id: NpcId, more: &NewPlaces) -> usize {
+        let known = self.own_places.get(&id).into_iter().flat_map(BTreeMap::keys);
+        more.len() + known.filter(|name| !more.contains_key(*name)).count()
+    }
+
+    pub fn note_places(&mut self, id: NpcId, places: NewPlaces) {
+        self.own_places.entry(id).or_default().extend(places);
+    }
+
+    pub fn forget_places(&mut self, id: NpcId) {
+        self.own_places.remove(&id);
+    }
+
+    /// With the removed.
     pub fn count(&self) -> usize {
         self.rows.len()
+    }
+
+    pub fn count_present(&self) -> usize {
+        self.rows.len() - self.definitions.gone_count()
+    }
+
+    /// One that is removed keeps its row, as if it were despawned.
+    pub fn is_removed(&self, id: NpcId) -> bool {
+        self.definitions.is_gone(id)
     }
 
     pub fn ids(&self) -> impl Iterator<Item = NpcId> + use<> {
@@ -59,6 +137,7 @@ impl Npcs {
         self.definitions.name(id)
     }
 
+    /// It may have been removed.
     pub fn find(&self, name: &str) -> Option<NpcId> {
         self.definitions.find(name)
     }
@@ -76,6 +155,30 @@ impl Npcs {
         self.stranded.iter().copied()
     }
 
+    pub fn note_bound_for_a_gate(&mut self, id: NpcId) {
+        self.bound_for_gates.insert(id);
+    }
+
+    /// All who have a gate ahead are among these.
+    pub fn bound_for_gates(&mut self) -> Vec<NpcId> {
+        self.bound_for_gates.retain(|id| self.rows[id.0 as usize].journey_under_way().is_some());
+        self.bound_for_gates.iter().copied().collect()
+    }
+
+    /// They count as filed from here on.
+    pub fn take_unfiled(&mut self) -> Vec<NpcId> {
+        self.unfiled.iter().for_each(|id| _ = self.rows[id.0 as usize].marks.set(Mark::Filed, true));
+        std::mem::take(&mut self.unfiled)
+    }
+
+    pub fn unfile_everyone(&mut self) {
+        self.unfiled = self.ids().collect();
+    }
+
+    pub fn set_held(&mut self, id: NpcId, is_held: bool) {
+        self.edit(id).marks.set(Mark::Held, is_held);
+    }
+
     #[inline]
     pub fn is_anyone_embodied(&self) -> bool {
         self.embodied_count > 0
@@ -84,17 +187,22 @@ impl Npcs {
     #[inline]
     pub fn edit(&mut self, id: NpcId) -> &mut Npc {
         self.mark_dirty(id);
-        &mut self.rows[id.0 as usize]
+        let row = &mut self.rows[id.0 as usize];
+        if row.marks.has(Mark::Filed) {
+            row.marks.set(Mark::Filed, false);
+            self.unfiled.push(id);
+        }
+        row
     }
 
     /// Gives the state that it had.
     #[inline]
     pub fn set_state(&mut self, id: NpcId, state: State) -> State {
-        let is_stranded = matches!(state, State::NoRoute);
+        let is_stranded = state.waits_for_a_link();
         let before = self.edit(id).replace_state(state);
         if is_stranded {
             self.stranded.insert(id);
-        } else if matches!(before, State::NoRoute) {
+        } else if before.waits_for_a_link() {
             self.stranded.remove(&id);
         }
         before
@@ -115,24 +223,24 @@ impl Npcs {
     }
 
     pub fn set_embodied(&mut self, id: NpcId, is_embodied: bool) {
-        let was_embodied = std::mem::replace(&mut self.edit(id).marks.is_embodied, is_embodied);
+        let was_embodied = self.edit(id).marks.set(Mark::Embodied, is_embodied);
         self.embodied_count = self.embodied_count + usize::from(is_embodied) - usize::from(was_embodied);
     }
 
     /// For an NPC that has guests or targets to watch.
     pub fn make_reactive(&mut self, id: NpcId) {
-        self.rows[id.0 as usize].marks.is_reactive = true;
+        self.rows[id.0 as usize].marks.set(Mark::Reactive, true);
         self.mark_dirty(id);
     }
 
     #[inline]
     pub fn mark_dirty(&mut self, id: NpcId) {
         let marks = &mut self.rows[id.0 as usize].marks;
-        if marks.is_reactive {
-            if !std::mem::replace(&mut marks.is_dirty, true) {
+        if marks.has(Mark::Reactive) {
+            if !marks.set(Mark::Dirty, true) {
                 self.dirty.push(id);
             }
-            if marks.is_guest && self.changed_guests.last() != Some(&id) {
+            if marks.has(Mark::Guest) && self.changed_guests.last() != Some(&id) {
                 self.changed_guests.push(id);
             }
         }
@@ -147,7 +255,7 @@ impl Npcs {
     pub fn take_dirty(&mut self, dirty: &mut Vec<NpcId>) {
         dirty.clear();
         std::mem::swap(dirty, &mut self.dirty);
-        dirty.iter().for_each(|id| self.rows[id.0 as usize].marks.is_dirty = false);
+        dirty.iter().for_each(|id| _ = self.rows[id.0 as usize].marks.set(Mark::Dirty, false));
     }
 
     pub fn next_changed_guest(&mut self) -> Option<NpcId> {

@@ -87,6 +87,17 @@ impl<K: Copy + Ord, V> Overrides<K, V> {
         self.edit(key, |layers| _ = layers.temporary.pop());
     }
 
+    /// Takes out each layer that has the value.
+    pub fn forget_value(&mut self, key: K, value: &V)
+    where
+        V: PartialEq,
+    {
+        self.edit(key, |layers| {
+            layers.lasting.take_if(|it| it == value);
+            layers.temporary.retain(|(it, _)| it != value);
+        });
+    }
+
     fn edit(&mut self, key: K, edit: impl FnOnce(&mut Layers<V>)) {
         let mut layers = self.layers.remove(&key).unwrap_or(Layers { lasting: None, temporary: Vec::new() });
         if let Some(time) = layers.next_end() {

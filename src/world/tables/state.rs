@@ -5,7 +5,7 @@
 //!                                              |
 //!   Suspended, Despawned <--- the game ---> Undecided ---> Idle (no block)
 //!                                              |
-//!                        NoRoute <-------------+-------------> Travelling --- its order fails ---+
+//!           NoRoute, AtACrossing <-------------+-------------> Travelling --- its order fails ---+
 //!                                              |                   |                             |
 //!                        Waiting <--- early, or closed <------- arrives                          |
 //!                           |                  |                                                 |
@@ -32,6 +32,8 @@ pub enum State {
     NoRoute,
     /// On the way to its block's location, or to the end of the road that it was in.
     Travelling,
+    /// On the way there, where a link with `wait` starts.
+    AtACrossing,
     /// At the block's location, but early, or it is closed.
     Waiting,
     /// Past the gate, and about to claim a slot for its steps in this second.
@@ -55,13 +57,18 @@ pub enum State {
 
 impl State {
     #[inline]
+    pub fn waits_for_a_link(&self) -> bool {
+        matches!(self, Self::NoRoute | Self::AtACrossing)
+    }
+
+    #[inline]
     pub fn phase(&self) -> Phase {
         match self {
             Self::Undecided => Phase::Undecided,
             Self::Idle => Phase::Idle,
             Self::NoRoute => Phase::NoRoute,
             Self::Travelling => Phase::Travelling,
-            Self::Waiting => Phase::Waiting,
+            Self::AtACrossing | Self::Waiting => Phase::Waiting,
             Self::Queued => Phase::Queued,
             Self::Claiming | Self::Running(_) | Self::DeferredSteps { .. } | Self::DeferredLoop(_) => Phase::Active,
             Self::Retrying(_) => Phase::Retrying,

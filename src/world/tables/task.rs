@@ -106,6 +106,8 @@ pub struct Variables {
     /// Where the target of a pursuit was when the NPC last took aim.
     pub last_seen: Option<Point>,
     pub purchase: Option<Purchase>,
+    /// Where an action is taking the NPC, if the journey ends sooner to wait for a link. It may be removed, so it goes by name.
+    pub bound_for: Option<Id>,
 }
 
 /// An action whose `near` or `far` chain is running.

@@ -3,17 +3,21 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
-use crate::content::ItemId;
+use super::Dice;
+use super::towns::map_point;
+use crate::content::{ItemId, LocationId};
 use crate::time::NEVER;
 use crate::world::actions::distance_check::is_target_near;
 use crate::world::queries::actor::Actor;
+use crate::world::queries::outdoors::map_position;
 use crate::world::queries::scene::Scene;
 use crate::world::queries::search::Search;
+use crate::world::queries::way::{self, Way};
 use crate::world::queries::{meetings, needs, schedule};
 use crate::world::rules::orders::is_finished_by_the_game;
-use crate::world::tables::{Attendance, Holder, Pacing, Slot, Stage, State, Tables, Whereabouts};
+use crate::world::tables::{Attendance, Holder, Journey, Pacing, Slot, Stage, State, Tables, Whereabouts};
 use crate::world::views::company::company;
-use crate::world::{Cause, Phase, World, fast_forward, geometry};
+use crate::world::{Area, Cause, Phase, World, fast_forward, geometry};
 
 thread_local! {
     static IS_WANTED: Cell<bool> = const { Cell::new(false) };
@@ -49,6 +53,9 @@ fn after_every_event(tables: &Tables) {
         if let Some(road) = npc.journey().filter(|journey| journey.halted_at().is_some()) {
             assert!((Some(road.stops()[0].1)..Some(road.arrival().1)).contains(&road.halted_at()), "{npc:?}");
         }
+        let stops = npc.journey().map(Journey::stops).unwrap_or_default();
+        let mut named = stops.iter().map(|(it, _)| *it).chain(npc.inside()).chain(npc.duty().map(|it| it.location));
+        assert!(named.all(|location| !tables.map.is_gone(location)), "in a ruin: {npc:?}");
         let may_wait = matches!(npc.state(), State::Queued | State::Retrying(_)) || npc.stage() == Some(Stage::Pause);
         let has_a_ticket = tables.queues.ticket(actor.id).is_some();
         assert!(if has_a_ticket { may_wait } else { npc.phase() != Phase::Queued }, "{npc:?}");
@@ -90,7 +97,7 @@ fn shoppers_and_wanderers(tables: &Tables) {
             assert!(!item.is_some_and(has_it) || wanted.insert(item, id).is_none(), "two have {}", purchase.item);
         }
         if let Some(goal) = npc.aim().goal.filter(|_| matches!(npc.aim().pacing, Pacing::Sprint | Pacing::Slowing)) {
-            let zones = &tables.content.interior(npc.location().unwrap()).unwrap().zones;
+            let zones = &tables.map.interior(npc.location().unwrap()).unwrap().zones;
             assert!(zones.iter().flatten().all(|zone| geometry::contains(zone, goal)), "{npc:?}");
         }
     }
@@ -108,7 +115,9 @@ pub fn at_rest(world: &World) {
                 assert_eq!((&told.partner_ids, &told.faces_id), (&now.partner_ids, &now.faces_id), "{:?}", actor.npc);
                 assert!(body.order.is_none_or(|order| order.deadline > actor.now()), "overdue: {body:?}");
             }
-            if !actor.npc.is_absent() {
+            if let Some(hold) = actor.hold() {
+                assert!(hold.deadline > actor.now() && actor.npc.journey_under_way().is_none(), "{:?}", actor.npc);
+            } else if !actor.npc.is_absent() {
                 is_on_time(actor, world.open_order(id).is_some());
                 has_reacted(actor);
             }
@@ -124,19 +133,35 @@ fn is_on_time(actor: Actor, has_an_order: bool) {
         Some(interrupt) => assert!(interrupt.deadline > actor.now()),
         None => {
             assert!(
-                npc.need().is_some() || npc.duty() == schedule::look_up(actor).unwrap().1,
+                npc.need().is_some() || npc.duty() == schedule::look_up(actor).and_then(|(_, duty)| duty),
                 "off its schedule: {npc:?}"
             );
-            assert!(future.contains(&actor.tables.clock.review_at(actor.id)), "{npc:?}");
+            let review_at = actor.tables.clock.review_at(actor.id);
+            assert!(
+                future.contains(&review_at) || (review_at == NEVER && schedule::schedule_of(actor).is_none()),
+                "{npc:?}"
+            );
         }
     }
     let is_open = npc.duty().map(|duty| schedule::is_gate_open(actor, duty, actor.now()));
     match npc.phase() {
         Phase::Active => assert_ne!(is_open, Some(false), "in a closed place: {npc:?}"),
+        Phase::Waiting if matches!(npc.state(), State::AtACrossing) => assert!(
+            matches!(way::to(actor, npc.duty().unwrap().location), Some(Way::Wait(_))),
+            "it need not wait: {npc:?}"
+        ),
+        Phase::NoRoute => assert!(
+            way::to(actor, npc.duty().unwrap().location).is_none(),
+            "there is a route at {}: {npc:?}",
+            actor.now()
+        ),
         Phase::Waiting => assert_eq!(is_open, Some(false), "outside an open place: {npc:?}"),
         Phase::Queued => assert_eq!(Search::for_step(actor).unwrap().best(), Err(Cause::NoFreeSlot), "{npc:?}"),
         _ => {}
     }
+    assert!(npc.journey().is_none_or(|it| !way::is_shut_ahead(actor, it)), "bound for a shut link: {npc:?}");
+    let mut awaiting = npc.inside().into_iter().flat_map(|here| actor.tables.interrupts.awaiting(actor.id, here));
+    assert!(awaiting.next().is_none(), "left out of an interrupt: {npc:?}");
     let is_timed = matches!(npc.phase(), Phase::Travelling | Phase::Retrying)
         || matches!(npc.stage(), Some(Stage::Travel | Stage::Approach | Stage::Dwell | Stage::Pause));
     let waits_for_the_game = has_an_order && is_finished_by_the_game(npc);
@@ -162,4 +187,20 @@ fn has_reacted(actor: Actor) {
         let is_ignored = gauge.level(now) <= row.threshold && gauge.put_off_until <= now;
         assert!(npc.duty().is_some() || !is_ignored, "a gap must yield: {npc:?}");
     }
+}
+
+/// It finds exactly those whom a look at everyone finds.
+pub fn the_index_of_places(world: &mut World, dice: &mut Dice) {
+    let present =
+        |world: &World| Vec::from_iter(world.npc_ids().filter(|npc| world.glance(*npc).phase != Phase::Despawned));
+    let (centre, radius) = (serde_json::from_value(map_point(dice)).unwrap(), dice.below(60) as f64);
+    let mut near = present(world);
+    near.retain(|npc| {
+        map_position(world.roads(), &world.tables.npcs[*npc], world.now())
+            .is_some_and(|it| it.distance(centre) <= radius)
+    });
+    assert_eq!(world.npcs_in(Area::Around(centre, radius)), near);
+    let (location, mut there) = (LocationId(dice.below(5) as u32), present(world));
+    there.retain(|npc| world.location_of(*npc) == Some(location));
+    assert_eq!(world.npcs_in(Area::Location(location)), there);
 }

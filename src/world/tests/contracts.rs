@@ -16,7 +16,7 @@ fn every_command_and_view_keeps_to_its_contract() {
         play.world.watch_everyone();
         while play.world.now() < DAY {
             for it in play.turn_with_inputs(7) {
-                let view = json!(npc_to_wire(play.world.view(play.world.require_npc(&it.npc_id).unwrap())));
+                let view = json!(npc_to_wire(play.world.view(play.world.tables.npcs.find(&it.npc_id).unwrap())));
                 let it = json!(command_to_wire(it));
                 assert_eq!(command.problems(it.clone()), [], "{it}");
                 assert_eq!(npc.problems(view.clone()), [], "{view}");

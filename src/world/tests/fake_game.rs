@@ -1,14 +1,17 @@
-//! A game whose reports are late, failed, repeated or missing, and which knows only what it was told.
+//! Two game servers whose reports are late, failed, repeated or missing, and which knows only what it was told.
 
 use std::collections::BTreeMap;
 
+use serde_json::json;
+
 use super::Dice;
-use super::towns::NPCS;
+use super::towns::{LOCATIONS, NPCS, map_point};
 use crate::content::Id;
 use crate::time::Time;
 use crate::world::api::input::Movable;
 use crate::world::{Command, CommandKind, Input, InputKind, OrderResult, Outcome, Report};
 
+pub const CLIENTS: [&str; 2] = ["", "east"];
 const FAILED: OrderResult = OrderResult::Failed { reason: None };
 
 #[derive(Default)]
@@ -18,18 +21,18 @@ pub struct FakeGame {
     pub is_reliable: bool,
     pub activities_begun: usize,
     /// By when they are sent.
-    reports: Vec<(Time, Report)>,
+    reports: Vec<(Time, Id, Report)>,
     /// Where the game last put each NPC, if it is sure.
     locations: BTreeMap<Id, Option<Id>>,
-    /// Each NPC's open order, and where a `navigate` leads.
-    orders: BTreeMap<Id, (u64, Option<Id>)>,
-    last_sequence: u64,
+    /// Each NPC's open order, with its client, and where a `navigate` leads.
+    orders: BTreeMap<Id, (Id, u64, Option<Id>)>,
+    last_sequences: BTreeMap<Id, u64>,
 }
 
 impl FakeGame {
     pub fn hear(&mut self, command: Command, dice: &mut Dice) {
-        let Command { sequence, time, npc_id, kind } = command;
-        assert_eq!(std::mem::replace(&mut self.last_sequence, sequence) + 1, sequence);
+        let Command { client, sequence, time, npc_id, kind } = command;
+        assert_eq!(self.last_sequences.insert(client.clone(), sequence).unwrap_or(0) + 1, sequence);
         let (done_at, destination) = match kind {
             CommandKind::Place(place) => {
                 self.orders.remove(&npc_id);
@@ -38,8 +41,10 @@ impl FakeGame {
                 return;
             }
             CommandKind::Cancel { sequence, .. } => {
-                return assert_eq!(self.orders.remove(&npc_id).unwrap().0, sequence);
+                let (its_client, open, _) = self.orders.remove(&npc_id).unwrap();
+                return assert_eq!((its_client, open), (client, sequence));
             }
+            CommandKind::Released { .. } => return drop(self.orders.remove(&npc_id)),
             CommandKind::BeginActivity { block, .. } => {
                 self.activities_begun += 1;
                 assert!(block.start_time <= time);
@@ -49,9 +54,9 @@ impl FakeGame {
                     "{npc_id} began before it arrived"
                 );
             }
-            CommandKind::Navigate { trip, deadline } => {
-                let (destination, due) = trip.0.last().unwrap().clone();
-                assert!(deadline > due.max(time));
+            CommandKind::Navigate(order) => {
+                let (destination, due) = order.trip.0.last().unwrap().clone();
+                assert!(order.deadline > due.max(time) && order.speed > 0.0 && order.speed.is_finite());
                 (Some(due), Some(destination))
             }
             CommandKind::Perform(perform) => {
@@ -60,43 +65,59 @@ impl FakeGame {
             }
             _ => return,
         };
-        assert_eq!(self.orders.insert(npc_id.clone(), (sequence, destination)), None, "one order at a time");
+        assert_eq!(
+            self.orders.insert(npc_id.clone(), (client.clone(), sequence, destination)),
+            None,
+            "one order at a time"
+        );
         let report = Report { npc: npc_id, sequence, result: OrderResult::Done };
         let Some(done_at) = done_at else { return };
-        if self.frozen_for > 0 {
-            self.frozen_for -= 1;
-            return self.reports.push((time, report));
-        }
-        match if self.is_reliable { 9 } else { dice.below(10) } {
-            0 => {}
-            1 | 2 => self.reports.push((time + dice.below(300), Report { result: FAILED, ..report })),
-            3 => self.reports.push((done_at + dice.below(4000), report)),
-            4 => self.reports.extend([(done_at, report.clone()), (done_at + dice.below(600), report)]),
-            _ => self.reports.push((done_at, report)),
-        }
+        let reports = match if self.is_reliable { 9 } else { dice.below(10) } {
+            _ if self.frozen_for > 0 => {
+                self.frozen_for -= 1;
+                vec![(time, report)]
+            }
+            0 => Vec::new(),
+            1 | 2 => vec![(time + dice.below(300), Report { result: FAILED, ..report })],
+            3 => vec![(done_at + dice.below(4000), report)],
+            4 => vec![(done_at, report.clone()), (done_at + dice.below(600), report)],
+            _ => vec![(done_at, report)],
+        };
+        self.reports.extend(reports.into_iter().map(|(time, report)| (time, client.clone(), report)));
     }
 
-    pub fn inputs(&mut self, now: Time, dice: &mut Dice) -> Vec<Input> {
-        let mut inputs: Vec<InputKind> =
-            self.reports.extract_if(.., |(time, _)| *time <= now).map(|(_, it)| InputKind::Report(it)).collect();
+    /// The client whose turn it is, and what it says.
+    pub fn inputs(&mut self, now: Time, dice: &mut Dice) -> (Id, Vec<Input>) {
+        let with_a_report = self.reports.iter().find(|(time, ..)| *time <= now).map(|(_, client, _)| client.clone());
+        let client = with_a_report.unwrap_or_else(|| CLIENTS[usize::from(!self.is_reliable && dice.chance(30))].into());
+        let due = self.reports.extract_if(.., |(time, its_client, _)| *time <= now && *its_client == client);
+        let mut inputs: Vec<InputKind> = due.map(|(.., it)| InputKind::Report(it)).collect();
         if !self.is_reliable && dice.chance(15) {
-            let npc = Id::from(dice.pick(&NPCS));
-            let choices = [
-                InputKind::Embody(npc.clone()),
-                InputKind::Embody(npc.clone()),
-                InputKind::Release(npc),
-                InputKind::Resync,
-            ];
-            inputs.push(dice.pick(&choices));
+            let (npc, location) = (json!({"npc_id": dice.pick(&NPCS)}), dice.pick(&LOCATIONS));
+            let input = match dice.below(20) {
+                0..=7 => json!({"embody": npc}),
+                8..=11 => json!({"release": npc}),
+                12..=14 => json!({"resync": {}}),
+                15 => json!({"set_viewer": {"viewer_id": "v", "location_id": location}}),
+                16 => {
+                    json!({"set_viewer": {"viewer_id": "v", "map_position": map_point(dice), "radius": 1 + dice.below(40)}})
+                }
+                17 => json!({"remove_viewer": {"viewer_id": "v"}}),
+                18 => {
+                    json!({"subscribe": {"location_ids": [location], "stations": true, "unsubscribe": dice.chance(50)}})
+                }
+                _ => json!({"drop_client": {"client_id": "east"}}),
+            };
+            inputs.push(serde_json::from_value(input).unwrap());
         }
-        inputs.into_iter().map(Input::from).collect()
+        (client, inputs.into_iter().map(Input::from).collect())
     }
 
     /// Keeps up with what its own inputs did.
     pub fn learn(&mut self, input: &Input, outcome: &Outcome) {
         match (&input.kind, outcome) {
             (InputKind::Report(report), Outcome::Applied) => {
-                let (sequence, destination) = self.orders.remove(&report.npc).unwrap();
+                let (_, sequence, destination) = self.orders.remove(&report.npc).unwrap();
                 assert_eq!(sequence, report.sequence, "a stale report was applied");
                 if destination.is_some() && report.result == OrderResult::Done {
                     self.locations.insert(report.npc.clone(), destination);
@@ -110,7 +131,7 @@ impl FakeGame {
     }
 
     pub fn next_report(&self) -> Option<Time> {
-        self.reports.iter().map(|(time, _)| *time).min()
+        self.reports.iter().map(|(time, ..)| *time).min()
     }
 
     pub fn forget_all_but(&mut self, embodied: &[Id]) {

@@ -5,13 +5,16 @@ mod chains;
 #[cfg(feature = "service")]
 mod contracts;
 mod cost;
+mod edits;
 mod errors;
 mod fake_game;
+mod forecasts;
 mod growth;
 mod growth_cases;
 mod play;
 mod promised_values;
 mod promises;
+mod random_edits;
 mod saves;
 mod towns;
 

@@ -1,11 +1,11 @@
 //! A random town, an unreliable game, and a twin of the world that must do exactly the same.
 
-use super::fake_game::FakeGame;
+use super::fake_game::{CLIENTS, FakeGame};
 use super::promised_values::PromisedValues;
 use super::{Dice, audit, towns};
 use crate::time::{HOUR, MINUTE, Time};
 use crate::town::Town;
-use crate::world::{Advance, Command, Input, InputKind, Outcome, Policy, Saved, Settings, World};
+use crate::world::{Advance, Command, Input, InputKind, Outcome, Phase, Policy, Saved, Settings, World};
 
 pub fn audited(seed: u64) -> World {
     start(&towns::town(seed, 0), seed)
@@ -25,6 +25,18 @@ pub fn script(seed: u64, until: Time) -> Vec<Input> {
     let mut times: Vec<Time> = (0..until / HOUR).map(|_| 1 + dice.below(until / 600) * 600).collect();
     times.sort_unstable();
     times.into_iter().map(|time| Input { at: Some(time), kind: towns::input(&mut dice, time) }).collect()
+}
+
+/// Releases every body and ends every viewer and hold, as a load does.
+pub fn let_everyone_go(world: &mut World) {
+    let held = world.npc_ids().filter(|npc| world.glance(*npc).phase == Phase::Held);
+    let unholds: Vec<_> = held.map(|npc| InputKind::Unhold(world.npc_name(npc).into())).collect();
+    send(world, CLIENTS.map(|client| InputKind::DropClient(client.into())).into_iter().chain(unholds));
+}
+
+pub fn send(world: &mut World, inputs: impl IntoIterator<Item = InputKind>) -> Vec<Outcome> {
+    let inputs = inputs.into_iter().map(Input::from).collect();
+    world.advance(Advance { inputs, ..Advance::to(world.now()) }).unwrap().outcomes
 }
 
 pub struct Play {
@@ -63,12 +75,15 @@ impl Play {
     /// One turn of the game loop, to the next moment at which anything is due.
     pub fn turn(&mut self, more: Vec<InputKind>) -> Vec<Command> {
         let Self { world, game, dice, .. } = self;
-        let mut inputs = game.inputs(world.now(), dice);
+        let (client, mut inputs) = game.inputs(world.now(), dice);
         inputs.extend(more.into_iter().map(Input::from));
         let next = world.next_event_time().min(game.next_report().unwrap_or(Time::MAX)).min(world.now() + HOUR);
         let (to_time, skip) = (if inputs.is_empty() { next } else { world.now() }, !game.is_reliable && dice.chance(1));
         let outcomes = self.on_both(|world| {
-            world.advance(Advance { inputs: inputs.clone(), skip, ..Advance::to(to_time) }).unwrap().outcomes
+            world
+                .advance(Advance { inputs: inputs.clone(), client: client.clone(), skip, ..Advance::to(to_time) })
+                .unwrap()
+                .outcomes
         });
         for (input, outcome) in inputs.iter().zip(&outcomes) {
             self.game.learn(input, outcome);
@@ -132,6 +147,10 @@ impl Play {
         self.game.forget_all_but(&embodied.collect::<Vec<_>>());
         audit::at_rest(&self.world);
         self.promised.check(&self.world);
+        // Only the world keeps the index, so its twin shows that this changes nothing.
+        if self.dice.chance(3) {
+            audit::the_index_of_places(&mut self.world, &mut self.dice);
+        }
         commands
     }
 }

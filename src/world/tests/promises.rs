@@ -7,7 +7,7 @@ use super::play::{Play, audited, script, start};
 use super::{Dice, audit, for_each_seed, towns};
 use crate::time::{DAY, HOUR, Time};
 use crate::world::queries::actor::Actor;
-use crate::world::queries::{schedule, walk};
+use crate::world::queries::{schedule, walk, way};
 use crate::world::tables::{Stage, State};
 use crate::world::{Advance, Cause, Input, InputKind, NpcView, Outcome, Phase, Settings, World};
 
@@ -15,7 +15,7 @@ use crate::world::{Advance, Cause, Input, InputKind, NpcView, Outcome, Phase, Se
 fn has_recovered(actor: Actor, npc: &NpcView, mended_at: Time) {
     let is_the_games_fault = |cause| matches!(cause, Cause::TimedOut | Cause::Reported);
     assert!(npc.last_failure.as_ref().is_none_or(|it| it.time < mended_at || !is_the_games_fault(it.cause)), "{npc:?}");
-    assert!(!matches!(npc.doing.phase, Phase::GaveUp | Phase::Suspended | Phase::Despawned), "{npc:?}");
+    assert!(!matches!(npc.doing.phase, Phase::GaveUp | Phase::Held | Phase::Suspended | Phase::Despawned), "{npc:?}");
     assert!(npc.doing.interrupt_id.is_none(), "{npc:?}");
     // Only a chain may lead it elsewhere, and only a shut link may keep it away.
     if let Some(duty) =
@@ -23,8 +23,10 @@ fn has_recovered(actor: Actor, npc: &NpcView, mended_at: Time) {
     {
         let heading = actor.npc.destination().or(actor.npc.location()).unwrap();
         let set_out_at = actor.npc.journey().and_then(|journey| journey.set_out_at()).unwrap_or(actor.now());
-        let is_shut = |time| schedule::traveller(actor).path(heading, duty.location, time).is_none();
-        assert!(heading == duty.location || is_shut(set_out_at) || is_shut(duty.start), "{npc:?}");
+        let path = |time| schedule::traveller(actor).path(heading, duty.location, time, way::latest_arrival(actor));
+        let is_shut = |time| path(time).is_none_or(|path| !path.waits.is_empty());
+        let due_at = actor.npc.journey().map_or(actor.now(), |journey| journey.arrival().1);
+        assert!(heading == duty.location || [set_out_at, due_at].into_iter().any(is_shut), "{npc:?}");
     }
 }
 
@@ -40,7 +42,7 @@ fn the_gate_and_slots_hold_under_an_unreliable_game_and_everyone_recovers() {
             let spawn = InputKind::Spawn { npc: npc.into(), location: None, position: None };
             [spawn, InputKind::Resume(npc.into()), InputKind::Embody(npc.into())]
         };
-        let mut mending: Vec<InputKind> = towns::NPCS.into_iter().flat_map(mend).collect();
+        let mut mending: Vec<InputKind> = play.world.npc_ids().flat_map(|npc| mend(play.world.npc_name(npc))).collect();
         // Long enough for the last fault to time out, and the last block that it spoilt to end.
         let mended_at = play.world.now() + 14 * HOUR;
         while play.world.now() < mended_at + DAY {
@@ -212,6 +214,19 @@ fn the_random_towns_do_all_that_the_promises_are_about() {
                     ("a trade", npc.variables().purchase.as_ref().is_some_and(|it| it.trading_table.is_some())),
                     ("a nested `until`", tables.facts.layers(None).any(|(_, layers)| layers.temporary.len() > 1)),
                     ("a removed added item", tables.items.removals().next().is_some()),
+                    ("a crossing", matches!(npc.state(), State::AtACrossing)),
+                    ("an action at a crossing", npc.stage() == Some(Stage::Travel) && npc.journey().is_none()),
+                    ("a held walk", npc.is_held() && npc.stage() == Some(Stage::Approach)),
+                    ("a way from off the road", npc.journey_under_way().is_some_and(|it| it.off_road().is_some())),
+                    ("a follower on a road", world.view(id).doing.why.contains("keeps beside")),
+                    (
+                        "an interrupt by location",
+                        npc.interrupt().is_some_and(|it| tables.interrupts.locations(it).count() > 0),
+                    ),
+                    ("a newcomer", tables.npcs.definitions().number_among_added(id).is_some()),
+                    ("a skipped block", world.view(id).doing.why.contains("is skipped")),
+                    ("an heir", tables.items.passed_on().next().is_some()),
+                    ("new streets", tables.map.own().links.streets(&tables.content).is_some()),
                 ];
                 all.extend(happenings.map(|(name, _)| name));
                 seen.extend(happenings.into_iter().filter(|(_, is_so)| *is_so).map(|(name, _)| name));

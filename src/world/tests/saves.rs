@@ -2,10 +2,10 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::play::{Play, audited, script};
+use super::play::{Play, audited, let_everyone_go, script, send};
 use super::{Dice, audit, for_each_seed, towns};
 use crate::time::{DAY, HOUR};
-use crate::world::{Advance, Fate, Input, InputKind, Loaded, Outcome, Phase, Saved, World, save};
+use crate::world::{Advance, Fate, InputKind, Loaded, Outcome, Phase, Saved, World, save};
 
 fn load(bytes: &[u8], seed: u64, edition: u64) -> Loaded {
     let loaded = towns::town(seed, edition).load_world(Saved::of_this_release(bytes)).unwrap();
@@ -18,11 +18,7 @@ fn played(seed: u64) -> World {
 }
 
 fn misfit_count(world: &World, seed: u64, edition: u64) -> usize {
-    save::misfit_count(&world.tables, &world.link, towns::town(seed, edition).content)
-}
-
-fn apply(world: &mut World, inputs: impl Iterator<Item = InputKind>) {
-    world.advance(Advance { inputs: inputs.map(Input::from).collect(), ..Advance::to(world.now()) }).unwrap();
+    save::misfit_count(&world.tables, &world.link, towns::town(seed, edition).content, world.checks)
 }
 
 #[test]
@@ -30,6 +26,8 @@ fn saving_and_loading_changes_nothing_about_what_follows() {
     for_each_seed(20, |seed| {
         let (mut straight, mut reloaded, mut dice) = (audited(seed), audited(seed), Dice::new(seed));
         let mut script = script(seed, 2 * DAY);
+        // A load ends a hold.
+        script.retain(|input| !matches!(input.kind, InputKind::Hold { .. }));
         [&mut straight, &mut reloaded].into_iter().for_each(World::watch_everyone);
         while straight.now() < 2 * DAY {
             let to_time = straight.now() + 1 + dice.below(3 * HOUR);
@@ -75,7 +73,7 @@ fn a_save_loads_under_edited_content_and_death_holds() {
             assert_eq!(world.glance(id).phase == Phase::Despawned, before.glance(was).phase == Phase::Despawned);
         }
         disturbed.fetch_add(changes.iter().filter(|it| it.fate == Fate::Edited).count(), Ordering::Relaxed);
-        assert!(changes.iter().all(|it| it.fate != Fate::Placed), "{changes:?}");
+        assert!(before.tables.is_edited || changes.iter().all(|it| it.fate != Fate::Placed), "{changes:?}");
         assert!(world.embodied().is_empty());
         world.advance(Advance::to(world.now() + DAY)).unwrap();
         audit::at_rest(&world);
@@ -104,7 +102,7 @@ fn under_the_same_content_a_load_changes_nothing_and_has_the_same_hash_whoever_i
             play.turn_with_inputs(30);
             let world = &play.world;
             // A state that the reader takes for senseless may last only a moment.
-            assert_eq!(save::misfit_count(&world.tables, &world.link, world.content().clone()), 0);
+            assert_eq!(save::misfit_count(&world.tables, &world.link, world.content().clone(), world.checks), 0);
             if play.dice.chance(10) {
                 let Loaded { world: twin, changes } = load(&world.save(), seed, 0);
                 assert_eq!((changes, twin.state_hash()), (Vec::new(), world.state_hash()));
@@ -120,7 +118,7 @@ fn under_the_same_content_a_load_changes_nothing_and_has_the_same_hash_whoever_i
 fn a_world_that_adopts_content_is_the_world_that_its_save_loads_as() {
     for_each_seed(40, |seed| {
         let (mut adopter, edition) = (played(seed), 1 + seed % 5);
-        apply(&mut adopter, towns::NPCS.into_iter().map(|npc| InputKind::Release(npc.into())));
+        let_everyone_go(&mut adopter);
         let mut loaded = load(&adopter.save(), seed, edition).world;
         adopter.adopt(towns::town(seed, edition).content).unwrap();
         assert_eq!(adopter.save(), loaded.save());
@@ -168,7 +166,7 @@ fn a_save_with_any_bytes_changed_is_refused_or_runs() {
             }
             let Ok(Loaded { mut world, .. }) = town.load_world(Saved::of_this_release(&bytes)) else { continue };
             world.npc_ids().for_each(|npc| drop(world.view(npc)));
-            apply(&mut world, towns::NPCS.into_iter().step_by(2).map(|npc| InputKind::Embody(npc.into())));
+            send(&mut world, towns::NPCS.into_iter().step_by(2).map(|npc| InputKind::Embody(npc.into())));
             world.live_until(world.now() + 6 * HOUR).unwrap();
             runs.fetch_add(1, Ordering::Relaxed);
         }

@@ -2,14 +2,14 @@
 
 use serde_json::{Value, json};
 
-use super::Dice;
 use super::chains::{chain, moving_chain};
+use super::{Dice, random_edits};
 use crate::content::CROWDED_FROM;
 use crate::time::{HOUR, Time};
 use crate::town::Town;
 use crate::world::InputKind;
 
-const LOCATIONS: [&str; 5] = ["a", "b", "c", "d", "games"];
+pub const LOCATIONS: [&str; 5] = ["a", "b", "c", "d", "games"];
 const TAGS: [&str; 3] = ["Seat", "Bed", "Anvil"];
 pub const NPCS: [&str; 7] = ["n0", "n1", "n2", "n3", "n4", "n5", "n6"];
 const NEEDS: [&str; 2] = ["hunger", "rest"];
@@ -25,6 +25,10 @@ pub fn without_nulls(mut value: Value) -> Value {
 
 pub fn point(dice: &mut Dice) -> Value {
     json!([dice.below(12), dice.below(12)])
+}
+
+pub fn map_point(dice: &mut Dice) -> Value {
+    json!([dice.below(90), dice.below(90)])
 }
 
 pub fn maybe(dice: &mut Dice, percent: i64, make: impl FnOnce(&mut Dice) -> Value) -> Value {
@@ -44,7 +48,7 @@ fn hours(dice: &mut Dice) -> Value {
     )])
 }
 
-fn item(dice: &mut Dice, id: String) -> Value {
+pub fn item(dice: &mut Dice, id: String) -> Value {
     let seats = dice.pick(&[
         Value::Null,
         json!(1),
@@ -57,6 +61,28 @@ fn item(dice: &mut Dice, id: String) -> Value {
         "position": maybe(dice, 85, point), "portable": dice.chance(30), "seats": seats,
         "owner": maybe(dice, 15, |dice| dice.pick(&[json!({"npc": "n0"}), json!({"home": "a"}), json!({"work": "b"})])),
         "points_of_interest": maybe(dice, 20, |dice| json!([{"action": "use", "position": point(dice), "performed_standing": dice.chance(50)}])),
+    }))
+}
+
+pub fn location(dice: &mut Dice, id: &str) -> Value {
+    let inside = |value: Value| if id == "games" { Value::Null } else { value };
+    without_nulls(json!({
+        "id": id, "position": map_point(dice), "entrance": maybe(dice, 80, point), "hours": maybe(dice, 30, hours),
+        "zones": inside(json!([{"rectangle": [[0, 0], [8, 8]]}])), "routes": inside(json!([{"points": [point(dice), point(dice), [20, 20]]}])),
+        "waypoints": {"hub": point(dice), "store": point(dice), "w": point(dice), "far_out": [30, 3]},
+        "mark_groups": [{"id": "m", "marks": [{"position": point(dice)}, {"position": point(dice)}]}],
+    }))
+}
+
+pub fn link(dice: &mut Dice, (from, to): (&str, &str)) -> Value {
+    let (minutes, is_a_ferry) = (maybe(dice, 50, |dice| dice.pick(&[0, 5, 20]).into()), dice.chance(20));
+    let crossings = (0..24)
+        .step_by(1 + dice.below(4) as usize)
+        .map(|hour| json!({"start": format!("{hour}:15"), "end": format!("{hour}:20")}));
+    without_nulls(json!({
+        "from": from, "to": to, "minutes": minutes, "when": maybe(dice, 15, when), "wait": is_a_ferry.then_some(true),
+        "hours": if is_a_ferry { crossings.collect() } else { maybe(dice, 15, hours) },
+        "points": maybe(dice, 30, |dice| json!([map_point(dice), map_point(dice)])),
     }))
 }
 
@@ -81,7 +107,7 @@ fn need(dice: &mut Dice, id: &str) -> Value {
     json!({"id": id, "drain_per_hour": 2 + dice.below(12), "threshold": 50, "critical": dice.below(50), "satisfied": 60 + dice.below(41), "met_by": ways})
 }
 
-fn block(dice: &mut Dice, index: i64) -> Value {
+pub fn block(dice: &mut Dice, index: i64) -> Value {
     let (start, activity) =
         (index * 4 + dice.below(2), dice.pick(&["work", "eat", "sleep", "social", "idle", "travel", "custom"]));
     let with =
@@ -108,37 +134,20 @@ pub fn stepped_town(seed: u64) -> Town {
 }
 
 /// `edit` changes about one entity in eight, and may leave out an NPC or an item.
-fn content(seed: u64, edit: u64) -> Value {
+pub fn content(seed: u64, edit: u64) -> Value {
     let mut editor = Dice::new(seed ^ edit << 32);
     let mut entities = 0;
     let mut dice = || {
         entities += 1;
         Dice::new(seed * 1000 + entities + if edit > 0 && editor.chance(12) { edit << 40 } else { 0 })
     };
-    let location = |mut dice: Dice, id: &str| {
-        let dice = &mut dice;
-        let inside = |value: Value| if id == "games" { Value::Null } else { value };
-        without_nulls(json!({
-            "id": id, "position": [dice.below(90), dice.below(90)], "entrance": maybe(dice, 80, point), "hours": maybe(dice, 30, hours),
-            "zones": inside(json!([{"rectangle": [[0, 0], [8, 8]]}])), "routes": inside(json!([{"points": [point(dice), point(dice), [20, 20]]}])),
-            "waypoints": {"hub": point(dice), "store": point(dice), "w": point(dice), "far_out": [30, 3]},
-            "mark_groups": [{"id": "m", "marks": [{"position": point(dice)}, {"position": point(dice)}]}],
-        }))
-    };
-    let link = |mut dice: Dice, (from, to): (&str, &str)| {
-        let dice = &mut dice;
-        let minutes = maybe(dice, 50, |dice| dice.pick(&[0, 5, 20]).into());
-        without_nulls(
-            json!({"from": from, "to": to, "minutes": minutes, "when": maybe(dice, 15, when), "hours": maybe(dice, 15, hours)}),
-        )
-    };
     let npc = |mut dice: Dice, id: &str| json!({"id": id, "schedule": format!("s{}", dice.below(3)), "home": dice.pick(&LOCATIONS), "work": dice.pick(&LOCATIONS), "speed": 1 + dice.below(2)});
     let schedule = |dice: &mut dyn FnMut() -> Dice, index| json!({"id": format!("s{index}"), "jitter_minutes": if index == 2 { 20 } else { 0 }, "blocks": (0..6).map(|it| block(&mut dice(), it)).collect::<Vec<_>>()});
     let mut content = json!({
         "calendar": {"time_scale": 20},
         "facts": [{"id": "rain", "default": false}],
-        "locations": LOCATIONS.map(|id| location(dice(), id)),
-        "links": ([("a", "b"), ("b", "c"), ("c", "a"), ("c", "d"), ("d", "games")].map(|ends| link(dice(), ends))),
+        "locations": LOCATIONS.map(|id| location(&mut dice(), id)),
+        "links": ([("a", "b"), ("b", "c"), ("c", "a"), ("c", "d"), ("d", "games")].map(|ends| link(&mut dice(), ends))),
         "items": LOCATIONS[..4].iter().flat_map(|it| shop_fittings(it)).chain((0..ITEMS).map(|index| item(&mut dice(), format!("i{index}")))).collect::<Vec<_>>(),
         "needs": NEEDS[..seed as usize % 3].iter().map(|id| need(&mut dice(), id)).collect::<Vec<_>>(),
         "chains": (0..CHAINS).map(|index| if index < 5 { chain(&mut dice(), index, seed) } else { moving_chain(&mut dice(), index) }).collect::<Vec<_>>(),
@@ -182,7 +191,18 @@ pub fn input(dice: &mut Dice, now: Time) -> InputKind {
     let (until, interrupt) = (dice.chance(60).then(|| now + 1 + dice.below(5 * HOUR)), format!("x{}", dice.below(3)));
     let (mark_location, group, target_item) =
         dice.pick(&[("", "", ""), (location, "m", ""), ("", "", item_id.as_str())]);
-    let input = match dice.below(25) {
+    let input = match dice.below(36) {
+        25 | 26 => json!({"hold": {"npc_id": npc, "face_object_id": dice.pick(&["", "player"]), "deadline": until}}),
+        27 => json!({"unhold": {"npc_id": npc}}),
+        28 => json!({"interrupt": {
+            "interrupt_id": interrupt, "location_ids": [location], "deadline": until, "gait": dice.pick(&["", "walk", "sprint"]),
+            "chain_id": dice.pick(&["", "c0", "c5"]), "location_id": mark_location, "mark_group_id": group,
+        }}),
+        29 => json!({"moved": {"npc_id": npc, "map_position": map_point(dice)}}),
+        30 => json!({"moved": {"object_id": "player", "map_position": map_point(dice)}}),
+        31 => json!({"set_time_scale": {"time_scale": dice.pick(&[0.0, 7.5, 40.0])}}),
+        32 => json!({"set_places": {"npc_id": npc, "places": {dice.pick(&["home", "work"]): location}}}),
+        33..=35 => json!({"edit_world": random_edits::edit(dice)}),
         0 | 1 => {
             json!({"set_fact": {"fact_id": "rain", "value": dice.chance(50).to_string(), "npc_id": dice.pick(&["", "", npc]), "until": until}})
         }
@@ -199,7 +219,7 @@ pub fn input(dice: &mut Dice, now: Time) -> InputKind {
             "interrupt_id": interrupt, "npc_ids": [npc, dice.pick(&NPCS), dice.pick(&NPCS)], "priority": dice.below(2), "deadline": until,
             "chain_id": dice.pick(&["", "", "c0", "c3", "c4", "c5", "c6", "c10"]), "location_id": mark_location, "mark_group_id": group, "item_id": target_item,
         }}),
-        15 => json!({"end_interrupt": {"interrupt_id": interrupt}}),
+        15 => json!({"end_interrupt": {"interrupt_id": interrupt, "npc_ids": dice.pick(&[&[][..], &[npc]])}}),
         16 => json!({"moved": {"npc_id": npc, "location_id": dice.pick(&["", location]), "position": point(dice)}}),
         17..=20 => {
             json!({"moved": {"object_id": "player", "location_id": dice.pick(&["", "a", location]), "position": point(dice)}})

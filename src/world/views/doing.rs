@@ -11,7 +11,11 @@ use crate::world::tables::{Npc, Stage};
 
 /// A host who waits for its guests counts as waiting.
 pub fn phase(npc: &Npc) -> Phase {
-    if npc.stage() == Some(Stage::Meet) { Phase::Waiting } else { npc.phase() }
+    match npc.stage() {
+        _ if npc.is_held() => Phase::Held,
+        Some(Stage::Meet) => Phase::Waiting,
+        _ => npc.phase(),
+    }
 }
 
 pub fn doing(actor: Actor) -> Doing {
@@ -54,7 +58,14 @@ pub fn active_block(actor: Actor) -> Option<ActiveBlock> {
         None => schedule::look_up(actor).filter(|(_, active)| *active == Some(duty))?.0,
     };
     let (content, location) = (actor.content(), actor.tables.map.name(duty.location).into());
-    Some(ActiveBlock::of(stretch.occurrence?, &stretch, blocks_of(content, duty.source), location, content))
+    Some(ActiveBlock::of(
+        stretch.occurrence?,
+        &stretch,
+        blocks_of(actor.tables, duty.source),
+        location,
+        content,
+        |npc| actor.tables.npcs.name(npc),
+    ))
 }
 
 /// Its active block and the steps of that, whether it has arrived or not.
@@ -67,5 +78,5 @@ pub fn block_with_steps(actor: Actor) -> Option<(ActiveBlock, Vec<Step>)> {
 pub fn step_id(actor: Actor) -> Option<String> {
     let duty = actor.npc.duty().filter(|_| matches!(actor.npc.phase(), Phase::Active | Phase::Queued))?;
     let step = cursor::steps(actor).get(actor.npc.cursor().step as usize)?;
-    Some(format!("{}/{}/{}", blocks_of(actor.content(), duty.source).id, actor.block()?.id, step.action_type))
+    Some(format!("{}/{}/{}", blocks_of(actor.tables, duty.source).id, actor.block()?.id, step.action_type))
 }

@@ -60,7 +60,7 @@ pub fn waits_longer_than(tables: &Tables, seconds: Time) -> impl Iterator<Item =
             _ => false,
         };
         let chain = npc.variables().lacking.and_then(|cursor| cursor.chain);
-        let (schedule, block) = (blocks_of(&tables.content, duty.source), block_of(&tables.content, duty));
+        let (schedule, block) = (blocks_of(tables, duty.source), block_of(tables, duty));
         let is_long = is_for_a_slot && tables.now() - since >= seconds;
         is_long.then_some(LongWait { npc: id, schedule, block, location, since, chain })
     })

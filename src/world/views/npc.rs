@@ -9,15 +9,17 @@ use crate::content::{Content, FactId, FactValue, Id};
 use crate::motion::Steering;
 use crate::schedule::BlockEvidence;
 use crate::world::actions::behaviour_of;
-use crate::world::api::view::{Glance, NpcView};
+use crate::world::api::view::{Glance, NpcView, Position};
+use crate::world::geometry;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::scene::Scene;
-use crate::world::queries::{needs, schedule, walk};
+use crate::world::queries::{needs, outdoors, schedule, walk};
 use crate::world::tables::{Purchase, Slot, Stage};
 
-pub fn view(actor: Actor, open_order: Option<u64>) -> NpcView {
+pub fn view(actor: Actor, client_id: Option<Id>, open_order: Option<u64>) -> NpcView {
     let (tables, content, npc, traits) = (actor.tables, actor.content(), actor.npc, actor.definition().traits());
     let scene = Scene::current(actor).filter(|_| !matches!(npc.stage(), Some(Stage::Pause | Stage::Meet)));
+    let places = &actor.definition().places;
     let mut claims: Vec<Slot> = tables.claims.of(actor.id).collect();
     claims.sort_unstable();
     claims.dedup();
@@ -28,8 +30,14 @@ pub fn view(actor: Actor, open_order: Option<u64>) -> NpcView {
         id: actor.name().into(),
         name: traits.name.clone(),
         meta: traits.meta.clone().unwrap_or_default(),
-        schedule_id: schedule::schedule_of(actor).map(|schedule| content.schedules.names[schedule].into()),
+        schedule_id: schedule::schedule_of(actor).map(|schedule| tables.schedules.name(schedule).into()),
         is_embodied: npc.is_embodied(),
+        client_id,
+        places: places
+            .names()
+            .zip(places.locations())
+            .map(|(name, it)| (name.into(), tables.map.name(it).into()))
+            .collect(),
         doing: doing(actor),
         placement: placement(actor),
         trip: trip(actor),
@@ -60,6 +68,22 @@ pub fn glance(actor: Actor) -> Glance {
         road: actor.npc.journey().map(|journey| journey.road(actor.now())).map(|(_, to, share)| (to, share)),
         activity: actor.block().map(|block| block.activity),
         is_interrupted: actor.npc.interrupt().is_some(),
+    }
+}
+
+pub fn position(actor: Actor) -> Position {
+    let (point, next) = match actor.npc.journey() {
+        Some(journey) => {
+            let mut ahead = outdoors::rest_of_the_leg(actor.tables.map.roads(), journey, actor.now());
+            ahead.dedup();
+            (ahead.first().copied(), ahead.get(1).copied().filter(|_| journey.set_out_at().is_some()))
+        }
+        None => (walk::position(actor), walk::next_point(actor)),
+    };
+    Position {
+        glance: glance(actor),
+        point,
+        heading: point.zip(next).and_then(|(from, to)| geometry::heading(from, to)),
     }
 }
 

@@ -4,6 +4,7 @@ use crate::content::{Id, LocationId};
 use crate::time::Time;
 use crate::world::api::view::{Phase, Placement, Road, SlotName, Trip};
 use crate::world::queries::actor::Actor;
+use crate::world::queries::outdoors::map_position;
 use crate::world::queries::walk;
 use crate::world::tables::{Dismount, Items, Npc, Posture, Slot};
 
@@ -24,14 +25,14 @@ pub fn carried_ids(actor: Actor) -> Vec<Id> {
 pub fn placement(actor: Actor) -> Placement {
     let map = &actor.tables.map;
     let road = actor.npc.journey().map(|journey| journey.road(actor.now()));
-    let on_the_map = |location| map.location(location)?.position();
+
     Placement {
         location_id: road.map(|(from, ..)| from).or(actor.npc.location()).map(|it| map.name(it).into()),
         position: walk::position(actor),
-        road: road.map(|(from, to, progress)| Road {
+        road: road.map(|(_, to, progress)| Road {
             to_location_id: map.name(to).into(),
             progress,
-            map_position: on_the_map(from).zip(on_the_map(to)).map(|(from, to)| from.toward(to, progress)),
+            map_position: map_position(map.roads(), actor.npc, actor.now()),
         }),
         is_seated: actor.posture() != Posture::Standing,
         seat: actor.posture().seat().map(|seat| slot_name(&actor.tables.items, seat)),

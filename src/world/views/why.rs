@@ -9,12 +9,30 @@ use crate::world::queries::cursor::{fallback_depth, first_of_step};
 use crate::world::queries::scene::Scene;
 use crate::world::queries::search::{Search, describe};
 use crate::world::queries::sight::sight;
+use crate::world::queries::way::latest_arrival;
 use crate::world::queries::{meetings, schedule};
 use crate::world::tables::{Stage, State};
 
 pub const DESPAWNED: &str = "despawned, until it is spawned";
 
 pub fn why(actor: Actor) -> String {
+    match (actor.hold(), skipped_block(actor)) {
+        (Some(hold), _) => format!("held, until it is let go or until {}", Clock::of(hold.deadline)),
+        (None, Some(skipped)) => format!("{}; {skipped}", of_its_state(actor)),
+        (None, None) => of_its_state(actor),
+    }
+}
+
+/// The block that would be active now, if an edit had not left the NPC without a place for it.
+fn skipped_block(actor: Actor) -> Option<String> {
+    let schedule =
+        schedule::schedule_of(actor).filter(|it| !actor.npc.is_absent() && schedule::skips_blocks(actor, *it))?;
+    let agenda = schedule::agenda(actor, schedule);
+    let block = agenda.skipped_at(actor.now())?;
+    Some(format!("block {} is skipped, because {}", quoted(&block.id), agenda.why_nowhere(block)))
+}
+
+fn of_its_state(actor: Actor) -> String {
     let (tables, npc) = (actor.tables, actor.npc);
     let name = |location| quoted(tables.map.name(location));
     let cause = match (npc.interrupt(), npc.need(), actor.block()) {
@@ -34,6 +52,26 @@ pub fn why(actor: Actor) -> String {
         (State::NoRoute, Some(duty)) => {
             let from = npc.location().unwrap_or(duty.location);
             schedule::traveller(actor).explain_no_path(from, duty.location, actor.now(), |it| tables.map.name(it))
+        }
+        (State::AtACrossing, Some(duty)) => {
+            let path = npc.inside().and_then(|here| {
+                schedule::traveller(actor).path(here, duty.location, actor.now(), latest_arrival(actor))
+            });
+            let wait = path.and_then(|path| {
+                Some(format!(
+                    " to {}, which opens at {},",
+                    name(path.legs.first()?.to),
+                    Clock::of(path.starts_with_a_wait()?)
+                ))
+            });
+            format!(
+                "waiting for the link{} on the way to {} for {cause}",
+                wait.unwrap_or_default(),
+                name(duty.location)
+            )
+        }
+        (State::Running(task), _) if task.stage == Stage::Travel && npc.journey().is_none() => {
+            format!("{cause} is active; waiting for a link, which opens at {}", retry_time())
         }
         (State::Waiting, Some(duty)) if actor.now() < duty.start => {
             format!("early for {cause}, which starts at {}", Clock::of(duty.start))

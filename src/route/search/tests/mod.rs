@@ -47,11 +47,11 @@ fn landmarks_choose_the_route_that_beacons_alone_do() {
             let [start, goal] = [from, to].map(|end| map.index(end).unwrap());
             let by_beacons = |here| map.least_cost(here, goal, speed);
             let expected = Ways::starting_at(start, map.crossroads(), |ways| {
-                let mut search = Search { map, seconds: |_, leg| seconds(map.leg(leg)), ways };
+                let mut search = Search { map, seconds: |_, leg, _| seconds(map.leg(leg)), ways };
                 search.find_the_first_way(start, goal, by_beacons, Cost::MAX)?;
                 Some(ways.legs_to(goal))
             });
-            assert_eq!(quickest(map, from, to, speed, seconds), expected, "seed {seed}, trip {trip}");
+            assert_eq!(quickest(map, from, to, speed, |leg, _| seconds(leg)), expected, "seed {seed}, trip {trip}");
             narrowed += usize::from(map.landmarks_at(speed).unwrap().least_cost(start, goal) > by_beacons(start));
         }
         assert!(narrowed > 20, "seed {seed}: {narrowed}");
@@ -63,7 +63,7 @@ fn a_search_of_an_even_grid_stays_near_one_route() {
     let content = grid_of(|(from, to)| json!({"from": from.to_string(), "to": to.to_string(), "minutes": 1})).content;
     let (ends, speed) = ([SIDE + 1, SIDE * SIDE - SIDE - 2].map(LocationId), content.default_speed());
     let before = rows_counted();
-    let legs = quickest(content.core_graph(), ends[0], ends[1], speed, |_| Some(60)).unwrap();
+    let legs = quickest(content.core_graph(), ends[0], ends[1], speed, |_, _| Some(60)).unwrap();
     assert_eq!(legs.len() as u32, 2 * (SIDE - 3));
     // Every crossroads between the ends is on some quickest route, and they have about 1,300 legs.
     assert!(rows_counted() - before < 300);

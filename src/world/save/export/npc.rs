@@ -1,25 +1,17 @@
 //! One NPC as a record.
 
+use super::link::{dismount, unless_never};
 use super::refs::Refs;
 use crate::content::Id;
-use crate::time::{NEVER, Time};
-use crate::world::game::bodies::Body;
+use crate::time::Time;
 use crate::world::queries::actor::Actor;
-use crate::world::queries::walk;
+use crate::world::queries::{prints, walk};
+use crate::world::save::format;
 use crate::world::save::numbers::{LegKind, Numbered};
-use crate::world::save::{format, roads};
-use crate::world::tables::{Dismount, Gauge, Journey, Leg, Occasion, Posture, Task};
+use crate::world::tables::{Gauge, Journey, Leg, Occasion, Posture, Task};
 use crate::world::views::placement;
 
-fn unless_never(time: Time) -> Option<Time> {
-    (time != NEVER).then_some(time)
-}
-
-pub fn texts(ids: &[Id]) -> Vec<String> {
-    ids.iter().map(Id::to_string).collect()
-}
-
-pub fn record(actor: Actor, body: Option<&Body>, describes_content: bool, refs: &mut Refs) -> format::Npc {
+pub fn record(actor: Actor, body: Option<format::Body>, describes_content: bool, refs: &mut Refs) -> format::Npc {
     let (tables, id, npc) = (actor.tables, actor.id, actor.npc);
     // Embodying an NPC drops the stops that it has passed, and must not change the hash.
     let stops = |it: &Journey| if describes_content { it.stops() } else { it.stops_ahead(actor.now()) };
@@ -29,11 +21,8 @@ pub fn record(actor: Actor, body: Option<&Body>, describes_content: bool, refs: 
         phase: npc.phase().number(),
         location: stops.first().map(|(location, _)| *location).or(npc.location()).map_or(0, |it| refs.location(it)),
         position: npc.position().map(Into::into),
-        journey: npc.journey().map(|journey| format::Journey {
-            stops: stops.iter().map(|(location, _)| refs.location(*location)).collect(),
-            times: stops.iter().map(|(_, time)| *time).collect(),
-            halted_at: journey.halted_at(),
-            fingerprint: None,
+        journey: npc.journey().map(|it| {
+            refs.journey(it, &stops, if describes_content { it.off_road() } else { it.off_road_at(actor.now()) })
         }),
         seat: match actor.posture() {
             Posture::Standing => None,
@@ -53,7 +42,14 @@ pub fn record(actor: Actor, body: Option<&Body>, describes_content: bool, refs: 
         setbacks: npc.setbacks().into(),
         failed_orders: npc.failed_orders().into(),
         is_tracking: tables.queues.is_tracking(id),
-        body: body.map(self::body),
+        body,
+        hold: actor.hold().map(|hold| format::Hold {
+            since: hold.since,
+            deadline: hold.deadline,
+            faces: hold.faces.as_ref().map(Id::to_string),
+            stage_ends_at: unless_never(hold.stage_ends_at),
+        }),
+        is_a_newcomer: npc.added_at() == Some(actor.now()),
         ..Default::default()
     };
     add_side_tables(&mut record, actor, refs);
@@ -74,7 +70,7 @@ fn add_what_needs_this_content(record: &mut format::Npc, actor: Actor) {
         record.walked_to = tables.map.entrance(behind).map(Into::into);
     }
     if let Some(journey) = &mut record.journey {
-        journey.fingerprint = roads::fingerprint(actor);
+        journey.fingerprint = prints::roads(actor);
     }
     let Some(seat) = actor.posture().seat() else { return };
     record.dismount = if record.body.is_some() {
@@ -145,6 +141,7 @@ fn add_variables_and_memory(record: &mut format::Npc, Actor { tables, id, npc, .
         outer_claims: tables.claims.for_chain(id).iter().filter(|(_, depth)| *depth <= outer).count() as u64,
     });
     record.branches = branches.collect();
+    record.bound_for = variables.bound_for.as_ref().map(Id::to_string);
     record.last_seen = variables.last_seen.map(Into::into);
     record.purchase = variables.purchase.as_ref().map(|purchase| format::Purchase {
         table: purchase.table.to_string(),
@@ -166,32 +163,4 @@ fn add_variables_and_memory(record: &mut format::Npc, Actor { tables, id, npc, .
         is_for_an_interrupt: progress.occasion == Occasion::Interrupt,
     });
     record.patrols = patrols.collect();
-}
-
-fn body(body: &Body) -> format::Body {
-    format::Body {
-        order: body.order.map(|order| format::Order {
-            sequence: order.sequence,
-            sent_at: order.sent_at,
-            kind: order.kind.number(),
-            deadline: unless_never(order.deadline),
-        }),
-        needs_placing: body.needs_placing,
-        is_activity_announced: body.is_activity_announced,
-        owed_dismount: body.owed_dismount.as_deref().map(dismount),
-        partner_ids: texts(&body.company.partner_ids),
-        faces_id: body.company.faces_id.as_ref().map(Id::to_string),
-        look_at: body.company.look_at.map(Into::into),
-    }
-}
-
-fn dismount(dismount: &Dismount) -> format::Dismount {
-    format::Dismount {
-        point: dismount.point.map(Into::into),
-        item_id: dismount.item_id.as_ref().map(Id::to_string),
-        slot: dismount.slot,
-        seat_position: dismount.seat_position.map(Into::into),
-        animation_tag: dismount.animation_tag.clone(),
-        carried_item_ids: texts(&dismount.carried_item_ids),
-    }
 }

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use crate::content::defs::ItemDef;
+use crate::content::defs::{ItemDef, Point};
 use crate::content::{
-    ChainId, FactId, FactValue, Fingerprints, Id, ItemId, ItemKind, LocationId, NpcId, Owner, ScheduleId, item_shape,
-    json_text,
+    ChainId, FactId, FactValue, Fingerprints, Id, ItemId, LocationId, NpcId, Owner, ScheduleId, json_text,
 };
 use crate::world::queries::actor::block_of;
+use crate::world::queries::prints::ItemPrints;
 use crate::world::save::format::{self, Record, Ref};
-use crate::world::tables::{Cursor, Duty, Layers, Slot, Source, Tables, Target, Whereabouts};
+use crate::world::tables::{Cursor, Duty, Journey, Layers, Slot, Source, Stop, Tables, Target, Whereabouts};
 
 const PRINTS: Fingerprints = Fingerprints::Current;
 
@@ -84,13 +84,18 @@ impl<'a> Refs<'a> {
     }
 
     fn named(&self, id: &str, fingerprint: impl FnOnce() -> u32) -> format::Named {
-        format::Named { id: id.to_owned(), fingerprint: if self.describes_content { fingerprint() } else { 0 } }
+        format::Named {
+            id: id.to_owned(),
+            fingerprint: if self.describes_content { fingerprint() } else { 0 },
+            is_gone: false,
+        }
     }
 
     pub fn location(&mut self, location: LocationId) -> Ref {
         self.locations.get(location.0).unwrap_or_else(|| {
-            let named = self.named(self.tables.map.name(location), || PRINTS.interior(&self.tables.content, location));
-            self.write(Record::Location(named));
+            let map = &self.tables.map;
+            let named = self.named(map.name(location), || PRINTS.interior(map.roads().declared(location)));
+            self.write(Record::Location(format::Named { is_gone: map.is_gone(location), ..named }));
             self.locations.give(location.0)
         })
     }
@@ -106,7 +111,7 @@ impl<'a> Refs<'a> {
     pub fn schedule(&mut self, schedule: Option<ScheduleId>) -> Ref {
         let Some(schedule) = schedule else { return 0 };
         self.schedules.get(schedule.0).unwrap_or_else(|| {
-            self.write(Record::Schedule(self.named(&self.tables.content.schedules.names[schedule], || 0)));
+            self.write(Record::Schedule(self.named(self.tables.schedules.name(schedule), || 0)));
             self.schedules.give(schedule.0)
         })
     }
@@ -152,7 +157,7 @@ impl<'a> Refs<'a> {
     }
 
     fn write_block(&mut self, duty: Duty) -> Ref {
-        let block = block_of(&self.tables.content, duty);
+        let block = block_of(self.tables, duty);
         let mut record = format::Block { id: block.id.to_string(), index: duty.block, ..Default::default() };
         match duty.source {
             Source::Schedule(schedule) => record.schedule = self.schedule(Some(schedule)),
@@ -166,6 +171,16 @@ impl<'a> Refs<'a> {
         let number = self.blocks.len() as Ref + 1;
         self.blocks.insert((duty.source, duty.block), number);
         number
+    }
+
+    pub fn journey(&mut self, journey: &Journey, stops: &[Stop], off_road: Option<Point>) -> format::Journey {
+        format::Journey {
+            stops: stops.iter().map(|(location, _)| self.location(*location)).collect(),
+            times: stops.iter().map(|(_, time)| *time).collect(),
+            halted_at: journey.halted_at(),
+            off_road: off_road.map(Into::into),
+            fingerprint: None,
+        }
     }
 
     pub fn cursor(&mut self, Cursor { step, chain, action }: Cursor) -> format::Cursor {
@@ -190,16 +205,14 @@ impl<'a> Refs<'a> {
             return known;
         }
         let (content, items) = (&self.tables.content, &self.tables.items);
-        let mut record = format::Item::default();
-        match (content.items.get(item), items.rows().get(item)) {
-            (Some(authored), _) if self.describes_content => {
-                record.terms_fingerprint = PRINTS.item_terms(content, item);
-                record.shape_fingerprint = item_shape(content, item, authored.slots());
-                record.slots = authored.slots().into();
-            }
-            (Some(_), _) => {}
-            (None, Some(_)) => record.added = Some(self.added_item(item)),
-            (None, None) => return 0,
+        let Some(row) = items.rows().get(item) else { return 0 };
+        let mut record = format::Item { is_edited: items.is_edited(item), ..Default::default() };
+        let is_added = content.items.get(item).is_none();
+        if is_added && !record.is_edited {
+            record.added = Some(self.added_item(item));
+        } else if self.describes_content {
+            let ItemPrints { terms, shape, slots } = ItemPrints::of(self.tables, row);
+            record = format::Item { terms_fingerprint: terms, shape_fingerprint: shape, slots, ..record };
         }
         record.id = items.rows().name(item).to_owned();
         match items.is_moved(item).then(|| items.whereabouts(item)) {
@@ -210,7 +223,7 @@ impl<'a> Refs<'a> {
             Some(Whereabouts::Removed) => record.is_removed = true,
             Some(Whereabouts::Carried(_)) | None => {}
         }
-        let is_added = record.added.is_some();
+
         self.write(Record::Item(record));
         if is_added { *self.added_items.entry(item).or_insert(self.items.next()) } else { self.items.give(item.0) }
     }
@@ -218,18 +231,7 @@ impl<'a> Refs<'a> {
     fn added_item(&mut self, id: ItemId) -> format::AddedItem {
         let (content, items) = (&self.tables.content, &self.tables.items);
         let (name, item) = (items.rows().name(id), items.get(id));
-        let ItemKind { name: label, r#type, tags, portable, slots, seats, points_of_interest } = (*item.kind).clone();
-        let def = ItemDef {
-            name: label,
-            r#type,
-            tags: tags.or(Some(Vec::new())),
-            position: item.position(),
-            portable,
-            slots,
-            seats,
-            points_of_interest,
-            ..ItemDef::default()
-        };
+        let def = ItemDef { tags: Some(item.tags().to_vec()), ..item.without_names() };
         let mut record = format::AddedItem {
             number: items.rows().number_among_added(id).unwrap_or(0),
             json: json_text(&def),

@@ -55,7 +55,7 @@ pub fn write_named(entries: Vec<Entry>, record: fn(format::Named) -> Record, wri
     let mut refs = Refs::default();
     for Entry { index, id, fingerprint } in entries {
         refs.add(index)?;
-        write(record(format::Named { id: id.to_owned(), fingerprint }))?;
+        write(record(format::Named { id: id.to_owned(), fingerprint, is_gone: false }))?;
     }
     Ok(refs)
 }
@@ -135,7 +135,7 @@ impl<'a> Catalogue<'a> {
         }
         for (id, location, position) in common.objects.drain(..) {
             let (location, position) = (self.locations.get(location)?, point(position)?);
-            write(Record::Object(format::Object { id: id.to_owned(), location, position }))?;
+            write(Record::Object(format::Object { id: id.to_owned(), location, position, road: None }))?;
         }
         for (slot, player) in common.players.drain(..) {
             write(Record::PlayerClaim(format::PlayerClaim { player: player.to_owned(), slot: self.slot(slot)? }))?;

@@ -29,6 +29,8 @@ pub fn convert(bytes: &[u8], has_room: HasRoom, write: Write) -> Result<(), Unre
     let mut bodies: HashMap<_, _> = link.iter_mut().flat_map(|link| link.bodies.drain(..)).collect();
 
     write(Record::Header(format::Header {
+        time_scale: None,
+        is_edited: false,
         content_checksum: content_checksum.to_vec(),
         now: common.now,
         seed: common.seed,
@@ -67,6 +69,8 @@ fn converted_link(link: Link) -> format::Link {
     let Link { first_sequence, last_sequence, events, activities_reached, watches_everyone, .. } = link;
     let Link { watched_npcs, watched_locations, .. } = link;
     format::Link {
+        clients: Vec::new(),
+        sequence_floor: 0,
         first_sequence,
         last_sequence,
         events,

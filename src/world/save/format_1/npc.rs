@@ -45,6 +45,7 @@ fn journey(
     layout::Journey { stops, halted_at }: layout::Journey,
 ) -> Result<format::Journey, Unreadable> {
     Ok(format::Journey {
+        off_road: None,
         stops: stops.iter().map(|(location, _)| catalogue.locations.get(*location)).collect::<Result<_, _>>()?,
         times: stops.iter().map(|(_, time)| *time).collect(),
         halted_at: unless(Time::MAX, halted_at),
@@ -181,6 +182,8 @@ pub fn body(body: layout::Body) -> Result<format::Body, Unreadable> {
         Ok(format::Dismount { point, item_id, slot, seat_position, animation_tag, carried_item_ids })
     };
     Ok(format::Body {
+        client: String::new(),
+        is_viewed: false,
         order: body.order.map(order),
         needs_placing: body.needs_placing,
         is_activity_announced: body.is_activity_announced,

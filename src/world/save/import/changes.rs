@@ -16,6 +16,7 @@ pub struct Change {
 #[strum(serialize_all = "snake_case")]
 pub enum Kind {
     Location,
+    Link,
     Item,
     Chain,
     Schedule,

@@ -5,12 +5,15 @@ use std::sync::Arc;
 use super::changes::{Fate, Kind};
 use super::matches::{InterruptMatch, ItemMatch, Matches};
 use super::soundness::is_a_free_slot;
+use super::values;
 use super::values::{is_a_time, small, sound_point};
 use crate::content::defs::{ItemDef, Point};
 use crate::content::{FactValue, Id, Item, LocationId, NpcId, Owner};
+use crate::motion::Gait;
 use crate::world::save::error::{Unreadable, require};
 use crate::world::save::format::{self, Ref};
-use crate::world::tables::{Interrupt, InterruptTarget, Slot, Tables, Whereabouts};
+use crate::world::save::numbers::Numbered;
+use crate::world::tables::{Interrupt, InterruptTarget, Object, Slot, Tables, Whereabouts};
 
 /// A value that its fact no longer allows is left out.
 pub fn take_fact(
@@ -36,7 +39,7 @@ pub fn take_fact(
 pub fn take_item(tables: &mut Tables, matches: &mut Matches, mut record: format::Item) -> Result<(), Unreadable> {
     let found = match record.added.take() {
         Some(added) => require(!record.is_removed).and_then(|()| add_item(tables, matches, &record.id, added))?,
-        None => matches.authored_item(&record),
+        None => matches.authored_item(tables, &record),
     };
     matches.items.push(found);
     let Some(item) = found.id() else { return Ok(()) };
@@ -61,7 +64,7 @@ fn add_item(
         matches.note(Kind::Item, name, Fate::Removed);
         return Ok(ItemMatch::Gone);
     }
-    let owner = tables.npcs.find(&record.owner_npc).map(Owner::Npc);
+    let owner = tables.npcs.definitions().find_present(&record.owner_npc).map(Owner::Npc);
     let owner = owner.or(kept_location(matches, record.owner_home)?.map(Owner::Home));
     let owner = owner.or(kept_location(matches, record.owner_work)?.map(Owner::Work));
     let def: ItemDef = serde_json::from_str(&record.json).map_err(|_| Unreadable::Senseless)?;
@@ -75,13 +78,22 @@ fn add_item(
 }
 
 fn kept_location(matches: &Matches, location: Ref) -> Result<Option<LocationId>, Unreadable> {
-    Ok(matches.locations.optional(location)?.filter(|it| !it.is_gone).map(|it| it.id))
+    Ok(matches.locations.optional(location)?.filter(|it| it.was_gone || !it.is_gone).map(|it| it.id))
 }
 
 pub fn take_object(tables: &mut Tables, matches: &Matches, record: format::Object) -> Result<(), Unreadable> {
-    if let Some(location) = kept_location(matches, record.location)? {
-        tables.map.put_object(record.id.into(), location, sound_point(record.position)?);
-    }
+    let object = match &record.road {
+        Some(road) => {
+            let road =
+                values::journey(matches, road, 0)?.filter(|it| it.halted_at().is_some() && it.off_road().is_some());
+            Some(Object::Outdoors(road.ok_or(Unreadable::Senseless)?))
+        }
+        None => {
+            let (location, position) = (matches.locations.optional(record.location)?, sound_point(record.position)?);
+            location.filter(|it| !it.is_gone).map(|it| Object::Inside(it.id, position))
+        }
+    };
+    tables.map.put_object(record.id.into(), object);
     Ok(())
 }
 
@@ -122,8 +134,12 @@ pub fn take_interrupt(tables: &mut Tables, matches: &mut Matches, record: format
         chain: chain.and_then(|chain| chain.id),
         target: target.flatten(),
         deadline: record.deadline,
+        gait: Gait::numbered(record.gait)?,
     };
     tables.interrupts.start(id.clone(), interrupt);
+    let locations = record.locations.iter().map(|it| matches.locations.required(*it)).collect::<Result<Vec<_>, _>>()?;
+    tables.interrupts.set_locations(&id, locations.into_iter().filter(|it| !it.is_gone).map(|it| it.id).collect());
+    record.excused.iter().filter_map(|name| tables.npcs.find(name)).for_each(|npc| tables.interrupts.excuse(&id, npc));
     matches.interrupts.push(InterruptMatch { id, chain, is_over });
     Ok(())
 }

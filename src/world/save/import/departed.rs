@@ -1,5 +1,7 @@
 //! NPCs that the content no longer has. They leave as if they were despawned.
 
+use std::collections::BTreeSet;
+
 use super::matches::Matches;
 use super::reader::Draft;
 use super::values::sound_point;
@@ -10,13 +12,14 @@ use crate::world::queries::shop;
 use crate::world::rules::{goods, interrupts};
 use crate::world::save::error::{Unreadable, require};
 use crate::world::save::format;
-use crate::world::tables::{State, Tables};
+use crate::world::tables::{Clients, State, Tables};
 use crate::world::views::doing::despawned;
 
 pub struct Departed {
     id: Id,
-    open_order: Option<u64>,
-    is_watched: bool,
+    body: Option<format::Body>,
+    /// Those that have subscribed to it by name.
+    watchers: Clients,
     /// Where it is, and the end of its road.
     locations: Vec<LocationId>,
     was_despawned: bool,
@@ -31,7 +34,7 @@ impl Departed {
         matches: &Matches,
         record: format::Npc,
         draft: Draft,
-        is_watched: bool,
+        watchers: Clients,
     ) -> Result<Self, Unreadable> {
         require(draft.has_sound_numbers)?;
         let Draft { mut npc, purchase, .. } = draft;
@@ -54,22 +57,32 @@ impl Departed {
         }
         Ok(Self {
             id: record.id.into(),
-            open_order: record.body.and_then(|body| Some(body.order?.sequence)),
+            body: record.body,
             locations: npc.location().into_iter().chain(npc.destination()).collect(),
             was_despawned: matches!(draft.state, State::Despawned),
-            is_watched,
+            watchers,
             marks,
         })
     }
 
     pub fn take_leave(self, tables: &mut Tables, outbox: &mut Outbox) {
-        if let Some(sequence) = self.open_order {
-            let cancel = CommandKind::Cancel { sequence, reason: "it was removed from the content" };
-            outbox.send(tables.now(), self.id.clone(), cancel);
+        const REASON: &str = "it was removed from the content";
+        let mut send = |client: &Id, kind| outbox.send(client, tables.now(), self.id.clone(), kind);
+        if let Some(format::Body { client, order, is_viewed, .. }) = &self.body {
+            let client = Id::from(client.as_str());
+            order
+                .iter()
+                .for_each(|order| _ = send(&client, CommandKind::Cancel { sequence: order.sequence, reason: REASON }));
+            // A game of the first release, which has neither an id nor viewers, does not know this command.
+            if *is_viewed || !client.is_empty() {
+                send(&client, CommandKind::Released { reason: REASON });
+            }
         }
-        let is_watched = self.is_watched || tables.subscriptions.covers_any(&tables.map, self.locations.into_iter());
-        if is_watched && !self.was_despawned {
-            outbox.send(tables.now(), self.id, CommandKind::ActivityChanged(Box::new(despawned())));
+        let by_place =
+            tables.subscriptions.all().filter(|(_, it)| it.covers_any(&tables.map, self.locations.iter().copied()));
+        let watchers = BTreeSet::from_iter(by_place.map(|(client, _)| client).chain(&self.watchers));
+        for client in watchers.into_iter().filter(|_| !self.was_despawned) {
+            send(client, CommandKind::ActivityChanged(Box::new(despawned())));
         }
         for (interrupt, mark) in self.marks {
             interrupts::pass_on_mark(tables, &interrupt, mark);

@@ -1,6 +1,6 @@
 //! A world that is being read, with what must still be done about the content's changes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::departed::Departed;
 use super::matches::Matches;
@@ -8,7 +8,7 @@ use super::reader::Upset;
 use crate::content::defs::Point;
 use crate::content::{Id, LocationId, NpcId};
 use crate::world::game::link::Link;
-use crate::world::tables::{Purchase, Tables, Ticket};
+use crate::world::tables::{Clients, Purchase, Tables, Ticket};
 
 pub struct Imported {
     pub tables: Tables,
@@ -19,8 +19,10 @@ pub struct Imported {
     pub has_a_link: bool,
     /// For each of the content's NPCs, whether the save has it.
     pub is_known: Vec<bool>,
-    /// The NPCs that the game has subscribed to, and that the content no longer has.
-    pub watched_and_gone: BTreeSet<Id>,
+    /// The NPCs that the content no longer has, with the clients that have subscribed to each.
+    pub watched_and_gone: BTreeMap<Id, Clients>,
+    /// From this one on, the locations are those that only the save's state names.
+    pub first_location_met: LocationId,
     pub pending: Pending,
 }
 

@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use super::changes::{Change, Fate, Kind};
-use crate::content::{ChainId, Content, FactId, Fingerprints, Id, ItemId, LocationId, NeedId, ScheduleId, item_shape};
+use crate::content::{ChainId, Content, FactId, Fingerprints, Id, ItemId, LocationId, NeedId, ScheduleId};
+use crate::world::queries::prints::{ItemChange, ItemPrints};
+use crate::world::rules::upsets::same_block;
 use crate::world::save::error::Unreadable;
 use crate::world::save::format::{self, Ref};
-use crate::world::tables::{Map, Source};
+use crate::world::tables::{Map, Source, Tables};
 
 #[derive(Clone, Copy)]
 pub struct LocationMatch {
@@ -14,6 +16,8 @@ pub struct LocationMatch {
     pub id: LocationId,
     pub is_gone: bool,
     pub has_the_same_interior: bool,
+    /// It was gone when the save was made, too.
+    pub was_gone: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -128,39 +132,41 @@ impl Matches {
         }
     }
 
-    /// One that the content lacks is gone if the content declares its locations. If not, the game has named it.
-    pub fn add_location(&mut self, map: &mut Map, format::Named { id: name, fingerprint }: &format::Named) {
-        let (content, id) = (&self.content, map.find(name).unwrap_or_else(|| map.add(name)));
+    /// One that the world lacks is gone if the content declares its locations. If not, the game has named it.
+    pub fn add_location(&mut self, map: &mut Map, saved: &format::Named) {
+        let id = map.find(&saved.id).unwrap_or_else(|| map.add(&saved.id));
         let is_gone = map.is_gone(id);
-        let has_the_same_interior = !is_gone && self.prints.interior(content, id) == *fingerprint;
-        self.note_unless_same(Kind::Location, name, (!is_gone).then_some(has_the_same_interior));
-        self.locations.push(LocationMatch { id, is_gone, has_the_same_interior });
+        let has_the_same_interior = !is_gone && self.prints.interior(map.roads().declared(id)) == saved.fingerprint;
+        if !saved.is_gone {
+            self.note_unless_same(Kind::Location, &saved.id, (!is_gone).then_some(has_the_same_interior));
+        }
+        self.locations.push(LocationMatch { id, is_gone, has_the_same_interior, was_gone: saved.is_gone });
     }
 
-    pub fn authored_item(&mut self, record: &format::Item) -> ItemMatch {
-        let content = &self.content;
-        let found = content.items.names.find(&record.id).map_or(ItemMatch::Gone, |id| {
-            let slots = u16::try_from(record.slots).ok().filter(|slots| *slots <= content.items[id].slots());
-            match slots.filter(|_| self.prints.item_terms(content, id) == record.terms_fingerprint) {
-                None => ItemMatch::Evicting(id),
-                Some(_) if self.prints == Fingerprints::Format1 => ItemMatch::Same(id),
-                Some(slots) if item_shape(content, id, slots) == record.shape_fingerprint => ItemMatch::Same(id),
-                Some(_) => ItemMatch::Rearranged(id),
-            }
+    /// One that the content or an edit defines.
+    pub fn authored_item(&mut self, tables: &Tables, record: &format::Item) -> ItemMatch {
+        let of_an_edit = || tables.items.find(&record.id).filter(|item| tables.items.is_edited(*item));
+        let id = if record.is_edited { of_an_edit() } else { self.content.items.names.find(&record.id) };
+        let saved =
+            ItemPrints { terms: record.terms_fingerprint, shape: record.shape_fingerprint, slots: record.slots };
+        let found = id.map_or(ItemMatch::Gone, |id| match saved.change_to(tables, self.prints, tables.items.get(id)) {
+            ItemChange::Harmless => ItemMatch::Same(id),
+            ItemChange::Rearranging => ItemMatch::Rearranged(id),
+            ItemChange::Evicting => ItemMatch::Evicting(id),
         });
         self.note_unless_same(Kind::Item, &record.id, found.id().map(|id| found == ItemMatch::Same(id)));
         found
     }
 
-    pub fn add_chain(&mut self, format::Named { id: name, fingerprint }: &format::Named) {
+    pub fn add_chain(&mut self, format::Named { id: name, fingerprint, .. }: &format::Named) {
         let id = self.content.chains.names.find(name);
         let is_same = id.map(|id| self.prints.chain(&self.content, id) == *fingerprint);
         self.note_unless_same(Kind::Chain, name, is_same);
         self.chains.push(ChainMatch { id, is_same: is_same == Some(true) });
     }
 
-    pub fn add_schedule(&mut self, name: &str) {
-        let id = self.content.schedules.names.find(name);
+    pub fn add_schedule(&mut self, tables: &Tables, name: &str) {
+        let id = tables.schedules.find_present(name);
         self.note_unless_same(Kind::Schedule, name, id.map(|_| true));
         self.schedules.push(id);
     }
@@ -177,13 +183,13 @@ impl Matches {
         self.needs.push(id);
     }
 
-    pub fn add_block(&mut self, record: &format::Block) -> Result<(), Unreadable> {
+    pub fn add_block(&mut self, tables: &Tables, record: &format::Block) -> Result<(), Unreadable> {
         let content = self.content.clone();
         let owner = match self.needs.optional(record.need)? {
             Some(need) => need.map(|it| (Source::Need(it), &content.needs[it].ways, &content.needs.names[it])),
             None => {
                 let schedule = self.schedules.required(record.schedule)?;
-                schedule.map(|it| (Source::Schedule(it), &content.schedules[it], &content.schedules.names[it]))
+                schedule.map(|it| (Source::Schedule(it), &tables.schedules[it], tables.schedules.name(it)))
             }
         };
         // The removal of a whole schedule or need has been noted already.
@@ -191,12 +197,13 @@ impl Matches {
             self.blocks.push(None);
             return Ok(());
         };
-        // It is nearly always where it was, and a schedule may be long.
-        let blocks = schedule.blocks.get(record.index as usize).into_iter().chain(&schedule.blocks);
-        let mut namesakes = blocks.filter(|block| block.id == record.id.as_str()).peekable();
-        let exists = namesakes.peek().is_some();
-        let same = namesakes.find(|block| self.prints.block(&content, block) == record.fingerprint);
-        self.note_unless_same(Kind::Block, &format!("{owner}/{}", record.id), exists.then_some(same.is_some()));
+        let found = same_block(&content, self.prints, schedule, (record.index, &record.id, record.fingerprint));
+        let same = found.ok();
+        self.note_unless_same(
+            Kind::Block,
+            &format!("{owner}/{}", record.id),
+            (found.err() != Some(false)).then_some(same.is_some()),
+        );
         let chain = self.chains.optional(record.chain)?.copied();
         self.blocks.push(same.map(|block| BlockMatch { source, index: block.listed as u32, chain }));
         Ok(())

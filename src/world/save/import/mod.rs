@@ -10,7 +10,9 @@
 mod changes;
 mod common;
 mod departed;
+mod edits;
 mod imported;
+mod link;
 mod matches;
 mod npc;
 mod reader;
@@ -18,33 +20,32 @@ mod resume;
 mod soundness;
 mod values;
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 pub use changes::{Change, Fate};
 pub use imported::Imported;
 pub use resume::resume;
 
+use self::values::LARGEST_COUNT;
 use super::error::{Unreadable, require};
 use super::format::{self, Record};
-use super::handover::Handover;
 use super::numbers::Numbered;
-use crate::content::{Content, Fingerprints, Id, MOST_NEEDS, MOST_NPCS};
+use crate::content::{Content, Fingerprints, MOST_NEEDS, MOST_NPCS};
 use crate::world::actions::are_holders_watched;
-use crate::world::api::advance::Counters;
 use crate::world::api::error::require_time;
 use crate::world::api::settings::{Policy, Settings};
 use crate::world::game::link::Link;
+use crate::world::inputs::{Checks, LARGEST_TIME_SCALE};
 use crate::world::tables::Tables;
 use matches::Matches;
-
-/// A counter must have room to go on counting.
-const LARGEST_COUNT: u64 = u64::MAX / 2;
 
 pub struct Importer {
     content: Arc<Content>,
     prints: Fingerprints,
-    /// From the header on.
+    checks: Checks,
+    /// Until the edits have been read.
+    head: Option<(format::Header, Vec<format::Edit>)>,
+    /// From then on.
     imported: Option<Imported>,
     npc_count: usize,
     has_ended: bool,
@@ -55,25 +56,37 @@ fn require_at_most(most: usize, count: usize, things: &'static str) -> Result<()
 }
 
 impl Importer {
-    pub fn new(content: Arc<Content>, prints: Fingerprints) -> Self {
-        Self { content, prints, imported: None, npc_count: 0, has_ended: false }
+    pub fn new(content: Arc<Content>, prints: Fingerprints, checks: Checks) -> Self {
+        Self { content, prints, checks, head: None, imported: None, npc_count: 0, has_ended: false }
     }
 
     pub fn take(&mut self, record: Record) -> Result<(), Unreadable> {
         require(!self.has_ended)?;
-        let Some(imported) = &mut self.imported else {
-            let Record::Header(header) = record else { return Err(Unreadable::Senseless) };
-            self.imported = Some(self.begin(header)?);
-            return Ok(());
+        let record = match (record, self.head.take()) {
+            (Record::Header(header), None) if self.imported.is_none() => {
+                self.head = Some((header, Vec::new()));
+                return Ok(());
+            }
+            (Record::Edit(edit), Some((header, mut edits))) => {
+                edits.push(edit);
+                self.head = Some((header, edits));
+                return Ok(());
+            }
+            (record, Some((header, edits))) => {
+                self.imported = Some(self.begin(header, &edits)?);
+                record
+            }
+            (record, None) => record,
         };
+        let imported = self.imported.as_mut().ok_or(Unreadable::Senseless)?;
         let Imported { tables, matches, .. } = imported;
         match record {
-            Record::Header(_) => return Err(Unreadable::Senseless),
+            Record::Header(_) | Record::Edit(_) => return Err(Unreadable::Senseless),
             Record::Location(named) => matches.add_location(&mut tables.map, &named),
             Record::Chain(named) => matches.add_chain(&named),
-            Record::Schedule(named) => matches.add_schedule(&named.id),
+            Record::Schedule(named) => matches.add_schedule(tables, &named.id),
             Record::Fact(named) => matches.add_fact(&named.id),
-            Record::Block(block) => matches.add_block(&block)?,
+            Record::Block(block) => matches.add_block(tables, &block)?,
             Record::Item(item) => common::take_item(tables, matches, item)?,
             Record::Removals(it) => it.hashes.into_iter().for_each(|hash| tables.items.remember_removal(hash)),
             Record::WorldFact(setting) => common::take_fact(tables, matches, None, setting)?,
@@ -93,7 +106,7 @@ impl Importer {
         Ok(())
     }
 
-    fn begin(&self, header: format::Header) -> Result<Imported, Unreadable> {
+    fn begin(&self, header: format::Header, edits: &[format::Edit]) -> Result<Imported, Unreadable> {
         require_at_most(MOST_NEEDS, header.needs.len(), "needs")?;
         let policy = Policy::numbered(header.policy)?;
         let settings = Settings { seed: header.seed, policy, order_grace_seconds: header.order_grace_seconds };
@@ -103,13 +116,23 @@ impl Importer {
         tables.clock.skip_serials_to(header.last_serial);
         tables.items.skip_numbers_to(header.items_added);
 
+        require(header.time_scale.is_none_or(|scale| scale > 0.0 && scale <= LARGEST_TIME_SCALE))?;
+        tables.own_time_scale = header.time_scale;
+        let faulty = if header.is_edited { edits::take(&mut tables, self.checks, edits)? } else { Vec::new() };
+        let is_under_the_same_content = header.content_checksum == self.content.checksum;
         let (has_a_link, mut link) = (header.link.is_some(), Link::default());
-        let watched_and_gone = header.link.map(|record| take_link(&mut tables, &mut link, record)).transpose()?;
+        let watched_and_gone =
+            header.link.map(|record| self::link::take(&mut tables, &mut link, record)).transpose()?;
         let mut matches = Matches::new(self.content.clone(), self.prints);
         header.needs.iter().for_each(|need| matches.add_need(need));
+        faulty
+            .iter()
+            .filter(|_| !is_under_the_same_content)
+            .for_each(|(kind, id)| matches.note(*kind, id, Fate::Edited));
         Ok(Imported {
-            is_under_the_same_content: header.content_checksum == self.content.checksum,
-            is_known: vec![false; tables.npcs.count()],
+            is_under_the_same_content,
+            is_known: tables.npcs.ids().map(|id| tables.npcs.is_removed(id)).collect(),
+            first_location_met: tables.map.locations().next_key(),
             watched_and_gone: watched_and_gone.unwrap_or_default(),
             pending: imported::Pending::default(),
             tables,
@@ -122,22 +145,4 @@ impl Importer {
     pub fn finish(self) -> Result<Imported, Unreadable> {
         self.imported.filter(|_| self.has_ended).ok_or(Unreadable::Senseless)
     }
-}
-
-/// Gives the NPCs that the game has subscribed to, and that the content no longer has.
-fn take_link(tables: &mut Tables, link: &mut Link, record: format::Link) -> Result<BTreeSet<Id>, Unreadable> {
-    require(
-        record.last_sequence.max(record.first_sequence).max(record.events).max(record.activities_begun) < LARGEST_COUNT,
-    )?;
-    let handover = Handover {
-        last_sequence: record.last_sequence,
-        watches_everyone: record.watches_everyone,
-        watched_npcs: values::ids(record.watched_npcs),
-        watched_locations: values::ids(record.watched_locations),
-    };
-    let gone = handover.watched_npcs.iter().filter(|id| tables.npcs.find(id).is_none()).cloned().collect();
-    handover.give_to(tables, link);
-    link.outbox.set_sequences(record.first_sequence..=record.last_sequence);
-    tables.counters = Counters { events: record.events, activities_begun: record.activities_begun };
-    Ok(gone)
 }

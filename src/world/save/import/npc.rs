@@ -20,20 +20,29 @@ use crate::world::tables::{Gauge, Npc, Posture, State, Tables, Task, Variables, 
 pub fn take(imported: &mut Imported, mut record: format::Npc) -> Result<(), Unreadable> {
     let Imported { tables, link, matches, pending, .. } = imported;
     let mut draft = reader::read(matches, &mut record)?;
-    let Some(id) = tables.npcs.find(&record.id) else {
+    let Some(id) = tables.npcs.definitions().find_present(&record.id) else {
         matches.note(Kind::Npc, &record.id, Fate::Removed);
-        let is_watched = imported.watched_and_gone.contains(&Id::from(record.id.as_str()));
-        pending.departed.push(Departed::of(tables, matches, record, draft, is_watched)?);
+        let watchers = imported.watched_and_gone.remove(&Id::from(record.id.as_str())).unwrap_or_default();
+        pending.departed.push(Departed::of(tables, matches, record, draft, watchers)?);
         return Ok(());
     };
     require(!std::mem::replace(&mut imported.is_known[id.0 as usize], true))?;
     draft.upset.leaves_its_block |= draft.npc.need().is_some_and(|need| !tables.npcs.definition(id).has_need(need));
     take_what_lasts(tables, matches, id, &mut record, &draft)?;
+    link.bodies.set_viewed(id, imported.has_a_link && record.body.as_ref().is_some_and(|body| body.is_viewed));
     let mut body = record.body.take().filter(|_| imported.has_a_link).map(values::body).transpose()?;
     tables.npcs.set_embodied(id, body.is_some());
     tables.npcs.replace(id, std::mem::take(&mut draft.npc));
     tables.npcs.set_state(id, std::mem::take(&mut draft.state));
 
+    if record.is_a_newcomer {
+        let now = tables.now();
+        tables.npcs.edit(id).set_added_at(now);
+    }
+    if let Some(hold) = record.hold.take().filter(|_| !tables.npcs[id].is_absent()) {
+        tables.holds.set(id, values::hold(hold, tables.now())?);
+        tables.npcs.set_held(id, true);
+    }
     let is_its_ticket = draft.ticket.is_none_or(|it| !pending.tickets.contains_key(&(it.location, it.number)));
     if !(is_its_ticket && soundness::is_sound(Actor::of(tables, id), &draft)) {
         start_afresh(tables, id);
@@ -134,6 +143,8 @@ fn start_afresh(tables: &mut Tables, id: NpcId) {
     npc.put_inside(old.location().filter(|it| !tables.map.is_gone(*it)), old.position().filter(|_| old.is_absent()));
     tables.npcs.replace(id, npc);
     tables.npcs.set_state(id, state);
+    tables.holds.remove(id);
+    tables.npcs.set_held(id, false);
 }
 
 /// Format 1 does not say how far along a route a walk has got, so the route is taken as it is now.

@@ -1,21 +1,21 @@
 //! Turns one NPC's record into a draft. What the content no longer has is left out, and what was edited is noted.
 
 use super::matches::{ChainMatch, ItemMatch, Matches};
+use super::values;
 use super::values::{is_a_time, small};
 use crate::content::defs::Point;
 use crate::content::{ItemId, LocationId};
 use crate::time::{NEVER, Time};
 use crate::world::api::failure::{Cause, Failure};
 use crate::world::api::view::Phase;
+use crate::world::rules::upsets::{self, EDITED};
 use crate::world::save::error::Unreadable;
 use crate::world::save::format::{self, Ref};
 use crate::world::save::numbers::{LegKind, Numbered, WANDERING_TO_THE_STORE};
 use crate::world::tables::{
     Aim, BranchFrame, Cursor, Duty, Journey, Leg, Npc, Occasion, Pacing, PatrolProgress, Posture, Purchase, Purpose,
-    Slot, Stage, State, Stops, Target, Task, Ticket, Variables,
+    Slot, Stage, State, Target, Task, Ticket, Variables,
 };
-
-pub const EDITED: &str = "the content changed";
 
 /// What changed content does to one NPC.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -77,8 +77,7 @@ pub fn read(matches: &Matches, record: &mut format::Npc) -> Result<Draft, Unread
     let mut draft = reader.draft(record)?;
     let Reader { mut upset, runs_a_chain, runs_an_edited_chain, main_chain, .. } = reader;
     let is_rearranged = matches.locations.optional(record.location)?.is_some_and(|it| !it.has_the_same_interior);
-    let follows_the_interior = matches!(&draft.state, State::Running(task)
-        if task.aim.via.is_some() || task.aim.leg != Leg::Only || task.stage == Stage::Stopped);
+    let follows_the_interior = matches!(&draft.state, State::Running(task) if upsets::follows_the_interior(task));
     let has_lost_its_action = runs_an_edited_chain || (is_rearranged && (runs_a_chain || follows_the_interior));
     upset.leaves_its_block |= main_chain.is_some_and(|chain| !chain.is_same || is_rearranged)
         || (has_lost_its_action && upset.stops_for_an_item.is_none());
@@ -114,7 +113,9 @@ impl Reader<'_> {
                 Phase::Idle => State::Idle,
                 Phase::NoRoute => State::NoRoute,
                 Phase::Travelling => State::Travelling,
+                Phase::Waiting if npc.duty().is_some_and(|duty| !npc.is_at(duty.location)) => State::AtACrossing,
                 Phase::Waiting => State::Waiting,
+                Phase::Held => return Err(Unreadable::Senseless),
                 Phase::Queued => State::Queued,
                 Phase::GaveUp => State::GaveUp,
                 Phase::Suspended => State::Suspended,
@@ -184,18 +185,8 @@ impl Reader<'_> {
 
     /// None if it is no timetable.
     fn journey(&mut self, record: &format::Journey, set_out_at: Time) -> Result<Option<Journey>, Unreadable> {
-        let stops = record.stops.iter().zip(&record.times).map(|(stop, time)| Ok((self.location(*stop)?, *time)));
-        let stops: Stops = stops.collect::<Result<_, _>>()?;
-        let is_in_order = stops.iter().all(|(_, time)| is_a_time(*time)) && stops.is_sorted_by_key(|(_, time)| *time);
-        let journey = match (&stops[..], record.halted_at) {
-            _ if !is_in_order => None,
-            // The first release could delay the stops of a halted journey, so that the halt came before the first.
-            (&[behind, ahead], Some(at)) if is_a_time(at) && behind.1.max(at) < ahead.1 => {
-                Some(Journey::halted([behind, ahead], at))
-            }
-            ([_, _, ..], None) => Some(Journey::under_way(stops, self.time(set_out_at))),
-            _ => None,
-        };
+        record.stops.iter().try_for_each(|stop| self.location(*stop).map(drop))?;
+        let journey = values::journey(self.matches, record, set_out_at)?;
         self.has_sound_numbers &= journey.is_some();
         Ok(journey)
     }
@@ -317,7 +308,13 @@ impl Reader<'_> {
             depth: it.depth as usize,
         });
         let lacking = record.lacking.map(|cursor| self.cursor(cursor, true)).transpose()?;
-        Ok(Variables { branches, lacking, last_seen: self.point(record.last_seen), purchase })
+        Ok(Variables {
+            branches,
+            lacking,
+            last_seen: self.point(record.last_seen),
+            purchase,
+            bound_for: record.bound_for.take().map(Into::into),
+        })
     }
 
     /// None in a chain that was edited.

@@ -1,21 +1,22 @@
 //! Going on under changed content. Only those whose own block, chain, item or road was edited are disturbed.
 
 use super::changes::{Change, Fate, Kind};
+use super::edits;
 use super::imported::{Imported, Pending};
 use super::matches::Matches;
-use super::reader::{EDITED, Upset};
+use super::reader::Upset;
 use crate::content::NpcId;
-use crate::time::NEVER;
 use crate::world::api::view::Phase;
 use crate::world::game::link::Link;
 use crate::world::game::sync::note_venue;
 use crate::world::queries::actor::Actor;
-use crate::world::queries::schedule::{look_up, unbound_place};
-use crate::world::queries::search::suits_step;
-use crate::world::rules::{claims, facts, goods, interrupts, items, queues, reactions, report, schedule, state, stop};
-use crate::world::save::roads;
+use crate::world::queries::prints;
+use crate::world::rules::upsets::{EDITED, leave_the_edited_block, look_again};
+use crate::world::rules::{
+    claims, goods, holds, interrupts, outdoors, queues, reactions, report, ruins, schedule, stop, travel,
+};
 use crate::world::step;
-use crate::world::tables::{BodyChange, Purpose, Stage, Tables, Target, Waiter};
+use crate::world::tables::{BodyChange, Tables, Waiter};
 
 pub fn resume(imported: Imported) -> (Tables, Link, Vec<Change>) {
     let Imported { mut tables, mut link, mut matches, mut pending, is_known, .. } = imported;
@@ -33,8 +34,13 @@ pub fn resume(imported: Imported) -> (Tables, Link, Vec<Change>) {
     if imported.is_under_the_same_content && matches.changes.is_empty() {
         step::rebuild_timers(&mut tables, &link);
     } else {
+        outdoors::put_objects_on_their_roads(&mut tables);
         stop_those_upset(&mut tables, &mut link, &mut matches, pending);
+        tables.map.forget_gone_locations(imported.first_location_met);
         go_on_under_new_content(&mut tables, &mut link, to_place.into_iter().map(|(id, _)| id));
+    }
+    for id in tables.holds.npcs().into_iter().filter(|_| !imported.has_a_link) {
+        holds::end(&mut tables, id);
     }
     step::settle(&mut tables, &mut link, &mut Vec::new());
     let mut changes = matches.changes;
@@ -55,6 +61,7 @@ fn fill_in(tables: &mut Tables, link: &mut Link, matches: &Matches, pending: &mu
             tables.npcs.make_reactive(id);
         }
         reactions::register(tables, id);
+        travel::watch_the_way(tables, id);
     }
     link.embodied().into_iter().for_each(|id| note_venue(Actor::of(tables, id), &mut link.bodies));
 }
@@ -79,9 +86,10 @@ fn stop_those_upset(tables: &mut Tables, link: &mut Link, matches: &mut Matches,
             tables.npcs.edit(id).put_inside(Some(location), position);
         }
     }
+    edits::take_away_what_came_since(tables, matches);
     clear_away_gone_locations(tables, matches);
     for (id, fingerprint) in pending.roads {
-        if roads::have_changed(Actor::of(tables, id), fingerprint) {
+        if prints::have_roads_changed(Actor::of(tables, id), fingerprint) {
             stop::stop_task(tables, id, EDITED);
             matches.note(Kind::Npc, tables.npcs.name(id), Fate::Edited);
         }
@@ -104,35 +112,10 @@ fn react_to_edited_items(tables: &mut Tables, id: NpcId, upset: Upset) {
     }
 }
 
-/// The step's claim and the seat stay, for the edited block to keep if it still wants them.
-fn leave_the_edited_block(tables: &mut Tables, id: NpcId) {
-    stop::stop_task(tables, id, EDITED);
-    report::body(tables, id, BodyChange::ActivityEnded);
-    let npc = &tables.npcs[id];
-    if npc.location().into_iter().chain(npc.destination()).any(|location| tables.map.is_gone(location)) {
-        claims::release_everything(tables, id);
-        tables.npcs.edit(id).put_inside(None, None);
-    }
-    if tables.npcs[id].duty().is_some() {
-        tables.npcs.edit(id).set_purpose(Purpose::None);
-    }
-}
-
-/// An added item goes with the location that it lies in. An authored one goes back to where the content has it.
 fn clear_away_gone_locations(tables: &mut Tables, matches: &mut Matches) {
-    let gone = tables.map.added().filter(|location| tables.map.is_gone(*location));
-    for (location, item) in gone.flat_map(|it| tables.items.put_in(it).map(move |item| (it, item))).collect::<Vec<_>>()
-    {
-        if tables.items.rows().number_among_added(item).is_some() {
-            matches.note(Kind::Item, &tables.items.name(item), Fate::Removed);
-            items::remove(tables, item);
-        } else {
-            items::clear(tables, item, None, EDITED);
-            tables.items.move_back(item);
-            tables.claims.note_item_change(&tables.items, item, Some(location));
-        }
+    for location in matches.locations.all().iter().filter(|it| it.is_gone).map(|it| it.id).collect::<Vec<_>>() {
+        ruins::clear_away_items(tables, location).iter().for_each(|name| matches.note(Kind::Item, name, Fate::Removed));
     }
-    tables.map.forget_gone_locations();
 }
 
 /// Everyone looks at their schedule, claims and queue again.
@@ -157,29 +140,4 @@ fn go_on_under_new_content(tables: &mut Tables, link: &mut Link, to_place: impl 
             queues::serve(tables, location, item);
         }
     }
-}
-
-fn look_again(tables: &mut Tables, id: NpcId) {
-    reactions::register(tables, id);
-    if tables.npcs[id].is_absent() {
-        return tables.clock.set_review(id, NEVER);
-    }
-    if tables.assignments.current(id).is_some_and(|it| unbound_place(Actor::of(tables, id), *it).is_some()) {
-        facts::assign(tables, id, None, None);
-    }
-    let (actor, npc) = (Actor::of(tables, id), &tables.npcs[id]);
-    let holds_an_unwanted_claim =
-        npc.duty().is_some() && actor.step_claim().is_some_and(|it| !suits_step(actor, it.item));
-    let has_nothing_to_do = npc.phase() == Phase::Undecided
-        && npc.need().is_none()
-        && look_up(actor).is_none_or(|(_, duty)| duty.is_none());
-    // The location's objects were the game's, and are now the content's.
-    let has_items_to_claim = npc.stage() == Some(Stage::Hold)
-        && actor.step_claim().is_none()
-        && npc.aim().target == Some(Target::GamesOwn)
-        && npc.location().is_some_and(|it| !tables.items.has_no_authored_items(it));
-    if holds_an_unwanted_claim || has_nothing_to_do || has_items_to_claim {
-        stop::drop_everything(tables, id, EDITED);
-    }
-    state::review_soon(&mut tables.clock, &tables.npcs, id);
 }

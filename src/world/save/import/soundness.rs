@@ -34,14 +34,15 @@ fn has_a_sound_state(actor: Actor, draft: &Draft) -> bool {
             has_a_purpose
                 && task.since.max(task.lap_since) <= actor.now()
                 && is_an_action(task.cursor)
-                && task.stage != Stage::Begin
+                && (task.stage != Stage::Begin || npc.is_held())
         }
         State::Queued => npc.duty().is_some() && draft.ticket.is_some(),
         State::Suspended | State::Despawned => !has_a_purpose,
-        State::Waiting | State::NoRoute => npc.duty().is_some(),
+        State::Waiting | State::AtACrossing | State::NoRoute => npc.duty().is_some(),
         State::Travelling => npc.journey().is_some(),
         State::Idle | State::Retrying(_) | State::GaveUp => true,
-        State::Undecided | State::Claiming | State::DeferredSteps { .. } | State::DeferredLoop(_) => false,
+        State::Undecided => npc.is_held(),
+        State::Claiming | State::DeferredSteps { .. } | State::DeferredLoop(_) => false,
     };
     let is_timed =
         npc.journey_under_way().is_some() || matches!(npc.stage(), Some(Stage::Approach | Stage::Dwell | Stage::Pause));
@@ -51,6 +52,7 @@ fn has_a_sound_state(actor: Actor, draft: &Draft) -> bool {
             .aim()
             .claim()
             .is_none_or(|slot| slot.index < tables.claims.holders(&tables.items, slot.item).slot_count())
-        && !(is_timed && draft.ends_at == NEVER)
+        && !(is_timed && actor.hold().map_or(draft.ends_at, |hold| hold.stage_ends_at) == NEVER)
+        && !(npc.is_held() && npc.journey_under_way().is_some())
         && variables.lacking.into_iter().chain(variables.branches.iter().map(|it| it.cursor)).all(is_an_action)
 }

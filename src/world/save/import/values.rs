@@ -1,5 +1,6 @@
 //! Small values of a save, which nothing is assumed of. A checksum stops accidents, but a player can work one out.
 
+use super::matches::Matches;
 use crate::content::Id;
 use crate::content::defs::Point;
 use crate::time::{NEVER, TIME_LIMIT, Time};
@@ -8,7 +9,7 @@ use crate::world::game::bodies::{Body, Order, OrderKind};
 use crate::world::save::error::{Unreadable, require};
 use crate::world::save::format;
 use crate::world::save::numbers::Numbered;
-use crate::world::tables::Dismount;
+use crate::world::tables::{Dismount, Hold, Journey, Stops};
 
 /// A journey may end past the last time that the clock can reach.
 pub fn is_a_time(time: Time) -> bool {
@@ -30,6 +31,7 @@ pub fn ids(texts: Vec<String>) -> Vec<Id> {
 
 pub fn body(record: format::Body) -> Result<Body, Unreadable> {
     Ok(Body {
+        client: record.client.into(),
         order: record.order.map(order).transpose()?,
         invalid_because: None,
         needs_placing: record.needs_placing,
@@ -57,4 +59,32 @@ pub fn dismount(record: format::Dismount) -> Dismount {
         animation_tag: record.animation_tag,
         carried_item_ids: ids(record.carried_item_ids),
     }
+}
+
+/// A counter must have room to go on counting.
+pub const LARGEST_COUNT: u64 = u64::MAX / 2;
+
+/// None if it is no timetable.
+pub fn journey(matches: &Matches, record: &format::Journey, set_out_at: Time) -> Result<Option<Journey>, Unreadable> {
+    let stops =
+        record.stops.iter().zip(&record.times).map(|(stop, time)| Ok((matches.locations.required(*stop)?.id, *time)));
+    let stops: Stops = stops.collect::<Result<_, _>>()?;
+    let is_in_order = stops.iter().all(|(_, time)| is_a_time(*time)) && stops.is_sorted_by_key(|(_, time)| *time);
+    let journey = match (&stops[..], record.halted_at) {
+        _ if !is_in_order => None,
+        // The first release could delay the stops of a halted journey, so that the halt came before the first.
+        (&[behind, ahead], Some(at)) if is_a_time(at) && behind.1.max(at) < ahead.1 => {
+            Some(Journey::halted([behind, ahead], at))
+        }
+        ([_, _, ..], None) if is_a_time(set_out_at) => Some(Journey::under_way(stops, set_out_at)),
+        _ => None,
+    };
+    let off_road = sound_point(record.off_road)?;
+    Ok(journey.map(|journey| journey.from(off_road)))
+}
+
+pub fn hold(record: format::Hold, now: Time) -> Result<Hold, Unreadable> {
+    let format::Hold { since, deadline, faces, stage_ends_at } = record;
+    require([since, deadline].into_iter().chain(stage_ends_at).all(is_a_time) && since <= now)?;
+    Ok(Hold { since, deadline, faces: faces.map(Id::from), stage_ends_at: stage_ends_at.unwrap_or(NEVER) })
 }

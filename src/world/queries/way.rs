@@ -1,0 +1,123 @@
+//! The quickest way from where an NPC stands, as a timetable.
+
+use smallvec::smallvec;
+
+use super::actor::Actor;
+use super::outdoors::joining;
+use super::schedule::{look_up, traveller};
+use crate::content::defs::Point;
+use crate::content::{Ends, Length, LocationId};
+use crate::route::Traveller;
+use crate::time::{HOUR, Time};
+use crate::world::tables::{Journey, Stops};
+
+/// How long after it sets out to meet a need an NPC may arrive, if it must wait for a link.
+pub const LONGEST_WAIT_FOR_A_NEED: Time = HOUR;
+
+pub enum Way {
+    /// To the destination, or to the first link that must be waited for.
+    Go(Stops),
+    /// That link starts here, and opens then.
+    Wait(Time),
+}
+
+/// By when a way must be over for a wait to be worth it.
+pub fn latest_arrival(actor: Actor) -> Time {
+    match (actor.interrupt(), actor.npc.duty()) {
+        (Some(interrupt), _) => interrupt.deadline,
+        (_, Some(duty)) if actor.npc.need().is_some() => duty.start + LONGEST_WAIT_FOR_A_NEED,
+        _ => look_up(actor).map_or(actor.now(), |(stretch, _)| stretch.until),
+    }
+}
+
+#[inline]
+pub fn may_have_to_wait(actor: Actor) -> bool {
+    let roads = actor.tables.map.roads();
+    roads.has_gates() && roads.gates().any(|gate| gate.wait)
+}
+
+/// From a location, or from where it has halted outdoors.
+#[inline]
+pub fn to(actor: Actor, there: LocationId) -> Option<Way> {
+    let (traveller, now) = (traveller(actor), actor.now());
+    let latest = if may_have_to_wait(actor) { latest_arrival(actor) } else { now };
+    let Some(road) = actor.npc.journey() else {
+        return onward(traveller, smallvec![(actor.npc.location()?, now)], there, latest).map(|(way, _)| way);
+    };
+    // It goes on or turns back, whichever gets it there sooner.
+    let ways =
+        off_the_road(traveller, road, there, now)?.into_iter().filter_map(|it| onward(traveller, it, there, latest));
+    ways.min_by_key(|(_, arrival)| *arrival).map(|(way, _)| way)
+}
+
+/// The first leg of each way that is open to one who has halted.
+fn off_the_road(traveller: Traveller, road: &Journey, there: LocationId, now: Time) -> Option<Vec<Stops>> {
+    let ((behind, left_at), (ahead, due_at)) = (road.stops()[0], road.arrival());
+    let (gone, whole) = (road.halted_at()? - left_at, due_at - left_at);
+    let (seconds_ahead, seconds_back) =
+        (traveller.seconds_between(behind, ahead), traveller.seconds_between(ahead, behind));
+    let may_turn = behind != ahead && (seconds_back.is_some() || seconds_ahead.is_none());
+    if let Some(point) = road.off_road() {
+        let ends = [(behind, if traveller.roads().has_links() { ahead } else { there }), (ahead, behind)];
+        let count = 1 + usize::from(may_turn && traveller.roads().has_links());
+        return Some(ends[..count].iter().map(|ends| first_leg_from(traveller, *ends, point, now)).collect());
+    }
+    // The road may have been edited since it was entered, and its two directions may differ.
+    let along = |from, to, gone: Time, seconds: Option<Time>| -> Stops {
+        let seconds = seconds.filter(|_| from != to).unwrap_or(whole).max(2);
+        let gone = ((i128::from(gone) * i128::from(seconds) / i128::from(whole)) as Time).clamp(1, seconds - 1);
+        smallvec![(from, now - gone), (to, now - gone + seconds)]
+    };
+    let back = may_turn.then(|| along(ahead, behind, whole - gone, seconds_back));
+    Some([along(behind, ahead, gone, seconds_ahead)].into_iter().chain(back).collect())
+}
+
+/// For one who is at that point of the map now. It walks to the leg's link, and goes on along that.
+pub fn first_leg_from(traveller: Traveller, ends @ (from, to): Ends, point: Point, now: Time) -> Stops {
+    let joining = joining(traveller.roads(), ends, point);
+    let across_country = Length::along(Some(point), &[], joining.points.get(1).copied());
+    let walk = across_country.seconds(traveller.speed, traveller.situation.content.time_scale);
+    let whole = joining.share.and_then(|_| traveller.seconds_between(from, to)).unwrap_or(0);
+    let gone = (whole as f64 * joining.share.unwrap_or(0.0)).round() as Time;
+    smallvec![(from, now - gone.max(1)), (to, now + (walk + whole - gone).max(1))]
+}
+
+/// Goes on from the last of the stops. Also gives when the destination is reached, after any waits.
+#[inline]
+fn onward(traveller: Traveller, mut stops: Stops, there: LocationId, latest: Time) -> Option<(Way, Time)> {
+    /// Enough for most long routes, so that they grow only once.
+    const ROOM_FOR_STOPS: usize = 32;
+    let (from, mut time) = *stops.last()?;
+    if !traveller.roads().has_gates() {
+        traveller.follow_open_roads(from, there, time, |leg, arrival| {
+            if stops.len() == stops.inline_size() {
+                stops.reserve(ROOM_FOR_STOPS - stops.len());
+            }
+            time = arrival;
+            stops.push((leg.to, arrival));
+        })?;
+        return (stops.len() > 1).then_some((Way::Go(stops), time));
+    }
+    let path = traveller.path(from, there, time, latest)?;
+    let (arrival, wait) = (time + path.seconds, path.waits.first());
+    for leg in &path.legs[..wait.map_or(path.legs.len(), |(leg, _)| *leg)] {
+        time += traveller.seconds(leg);
+        stops.push((leg.to, time));
+    }
+    Some((if stops.len() > 1 { Way::Go(stops) } else { Way::Wait(wait?.1) }, arrival))
+}
+
+/// Whether the journey would start the NPC along a link that is shut by then.
+pub fn is_shut_ahead(actor: Actor, journey: &Journey) -> bool {
+    let (traveller, now) = (traveller(actor), actor.now());
+    let is_shut = |&[(from, time), (to, _)]: &[_; 2]| time >= now && !traveller.may_start(from, to, time);
+    traveller.roads().has_gates()
+        && journey.set_out_at().is_some()
+        && journey.stops_ahead(now).array_windows().any(is_shut)
+}
+
+pub fn has_a_gate(actor: Actor, journey: &Journey) -> bool {
+    let roads = actor.tables.map.roads();
+    let has_one = |&[(from, _), (to, _)]: &[_; 2]| roads.leg((from, to)).is_some_and(|leg| leg.gate.is_some());
+    roads.has_gates() && journey.stops().array_windows().any(has_one)
+}
