@@ -3,10 +3,10 @@
 #[path = "../../src/world/tests/growth_cases.rs"]
 mod cases;
 
-use cases::{CASES, CROWD, Case, Game};
+use cases::{CASES, CROWD, Case, Game, LOCAL_CASES, LocalCase};
 use townclock::{BenchWorld, Town};
 
-use crate::{median, row, timed};
+use crate::{median, row, timed, town};
 
 const ROUNDS: usize = 7;
 
@@ -38,6 +38,33 @@ pub fn print_rows() {
             print_row("the same, `check` with its dry runs", size, |which| {
                 timed(|| BenchWorld::check(&texts[which])).1
             });
+        }
+    }
+}
+
+/// Calls that touch a few people, in plain towns of 1,000 and of 100,000.
+pub fn print_local_rows() {
+    const CALLS: usize = 240;
+    let towns = [1000, 100_000].map(|npcs| Town::from_json("plain.json", town::text(npcs, town::Kind::Plain)).unwrap());
+    for LocalCase { name, start, call } in LOCAL_CASES {
+        let calls: Vec<_> = (0..=CALLS).map(call).collect();
+        let play = |town: &Town| {
+            let mut world = BenchWorld::new(town, start - 3600);
+            world.run_until(start);
+            let mut seconds =
+                |calls: &[cases::Call]| timed(|| calls.iter().for_each(|it| world.advance(it.0, &it.1))).1;
+            ([seconds(&calls[..1]), seconds(&calls[1..]) / CALLS as f64], world.bodies())
+        };
+        let rounds: Vec<_> = (0..ROUNDS).map(|_| towns.each_ref().map(play)).collect();
+        assert_eq!(rounds[0][0].1, rounds[0][1].1, "the same people are near");
+        for (which, measure) in [(1, name), (0, "the first such call of a world")] {
+            let [small, large] = [0, 1].map(|size| median(rounds.iter().map(|it| it[size].0[which] * 1e6).collect()));
+            row(
+                &format!("{measure}: times"),
+                &format!("100,000: {large:.0} µs"),
+                &format!("1,000: {small:.0} µs"),
+                large / small,
+            );
         }
     }
 }

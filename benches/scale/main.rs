@@ -1,5 +1,5 @@
 //! The table of `docs/performance.md`: `cargo bench --bench scale`. Words after `--` choose rows, out of `day`, `hard`,
-//! `city`, `million`, `growth`, `resident`, `resolve`, `durable`, `cores` and `quiet`.
+//! `city`, `million`, `growth`, `local`, `resident`, `resolve`, `durable`, `cores` and `quiet`.
 
 #![allow(clippy::print_stdout, clippy::unwrap_used, reason = "a benchmark reports, and stops if it is wrong")]
 
@@ -44,6 +44,9 @@ fn main() {
     worlds::print_rows(&is_wanted);
     if is_wanted("growth") {
         growth::print_rows();
+    }
+    if is_wanted("local") {
+        growth::print_local_rows();
     }
     #[cfg(feature = "service")]
     service::print_rows(&is_wanted);

@@ -63,7 +63,7 @@ def is_loopback(target: str) -> bool:
 
 
 class Town:
-    def __init__(self, address: str, world_id: str, token: str = "") -> None:
+    def __init__(self, address: str, world_id: str, token: str = "", client_id: str = "") -> None:
         options = [("grpc.initial_reconnect_backoff_ms", 100), ("grpc.max_reconnect_backoff_ms", 1000)]
         if is_loopback(address):
             # A proxy cannot reach this machine's loopback, and would be shown the token.
@@ -71,6 +71,7 @@ class Town:
         self._channel = grpc.insecure_channel(address, options)
         self._metadata = (("authorization", f"Bearer {token}"),) if token else ()
         self.world_id = world_id
+        self.client_id = client_id
         self.now = 0
         self._epoch = 0
         self._request_number = 0
@@ -112,6 +113,12 @@ class Town:
         create = api.CreateWorldRequest(world_id=self.world_id, time=at, seed=seed, request_id=str(uuid.uuid4()))
         self._enter(self.call("CreateWorld", create, api.CreateWorldResponse).world)
 
+    def join(self) -> None:
+        """Goes on with a world that is there already, as after a restart of the game."""
+        self._enter(self.describe().world)
+        # Higher than any number that an earlier run has used.
+        self._request_number = time.time_ns()
+
     def _enter(self, world: api.World) -> None:
         self._epoch, self.now, self._inputs, self._embodied = world.epoch, world.time, [], []
         self._unanswered, self._commands = None, []
@@ -143,6 +150,7 @@ class Town:
                 to_time=to_time,
                 inputs=self._inputs[:MOST_INPUTS],
                 skip=skip,
+                client_id=self.client_id,
             )
             del self._inputs[:MOST_INPUTS]
         sent = list(self._unanswered.inputs)
@@ -159,6 +167,10 @@ class Town:
             return
         self._unanswered, self.now = None, reply.reached_time
         self._commands += commands
+        # A body that another client has taken over is not asked for again at a resync.
+        for command in commands:
+            if command.HasField("released"):
+                self._embodied = [npc for npc in self._embodied if npc != command.npc_id]
         results = list(zip(sent, reply.results, strict=True))
         self._inputs[:0] = [news for news, result in results if result.outcome == INPUT_OUTCOME_NOT_REACHED]
         for _, result in results:
@@ -168,7 +180,7 @@ class Town:
     def _all_commands_of(self, page: api.AdvanceResponse | api.ReadCommandsResponse) -> list[WorldCommand]:
         commands = list(page.commands)
         while page.has_more:
-            more = api.ReadCommandsRequest(world_id=self.world_id, cursor=page.cursor)
+            more = api.ReadCommandsRequest(world_id=self.world_id, cursor=page.cursor, client_id=self.client_id)
             page = self.call("ReadCommands", more, api.ReadCommandsResponse)
             commands += page.commands
         return commands
@@ -196,7 +208,7 @@ class Town:
                 continue
             if not token and chunk.time < self.now:
                 # A crash forgot calls in which nothing happened. After a restore, the next `advance` resyncs.
-                catch_up = api.AdvanceRequest(world_id=self.world_id, to_time=self.now)
+                catch_up = api.AdvanceRequest(world_id=self.world_id, to_time=self.now, client_id=self.client_id)
                 self.call("Advance", catch_up, api.AdvanceResponse)
                 continue
             data, token = data + chunk.data, chunk.next_page_token

@@ -1,9 +1,11 @@
 //! When to set out. A search says which gates it tried and when, and only a change in one of those can change its answer.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 
 use super::gates::Noting;
 use super::{Path, Traveller};
+use crate::content::Ends;
 use crate::content::{Gate, LocationId};
 use crate::time::{DAY, MINUTE, Time};
 
@@ -39,9 +41,12 @@ impl<'a> Traveller<'a> {
         (path, self.roads().gates().flat_map(times_of).collect())
     }
 
-    /// The first departure after this one at which a gate that was tried is otherwise, or `until`.
-    fn next_difference(&self, tried: impl Iterator<Item = Tried<'a>>, departure: Time, until: Time) -> Time {
-        tried.fold(until, |until, (gate, time)| {
+    fn next_difference(&self, (from, to): Ends, departure: Time, latest: Time, until: Time) -> Time {
+        let [now, a_second_later] = [departure, departure + 1].map(|time| self.try_gates(from, to, time, latest).1);
+        // What lies beyond a wait is reached at the same time after a later start.
+        let address = |(gate, time): &Tried| (std::ptr::from_ref(*gate), *time);
+        let beyond_a_wait: BTreeSet<_> = a_second_later.iter().map(address).collect();
+        now.iter().filter(|it| !beyond_a_wait.contains(&address(it))).fold(until, |until, &(gate, time)| {
             departure + gate.next_change(time, time + until - departure, self.situation) - time
         })
     }
@@ -52,24 +57,17 @@ impl<'a> Traveller<'a> {
             return until;
         }
         let until = self.roads().gates().fold(until, |until, gate| gate.next_change(time, until, self.situation));
-        let (path, tried) = self.try_gates(from, to, time, latest);
-        // What lies beyond a wait is reached at the same time after a later start.
-        let wait_ends_at = path.and_then(|path| Some(path.waits.first()?.1)).unwrap_or(Time::MAX);
-        self.next_difference(tried.into_iter().filter(|(_, time)| *time < wait_ends_at), time, until)
+        self.next_difference((from, to), time, latest, until)
     }
 
     /// The first departure in `earliest..until` that has a route. One that waits must arrive by `until`.
     pub fn first_path(&self, from: LocationId, to: LocationId, earliest: Time, until: Time) -> Option<(Time, Path)> {
-        let (mut departure, mut before) = (earliest, Vec::<Tried>::new());
+        let mut departure = earliest;
         while departure < until {
             if let Some(path) = self.path(from, to, departure, until) {
                 return Some((departure, path));
             }
-            let (_, tried) = self.try_gates(from, to, departure, until);
-            // A gate that is reached at the same time as in the last try lies beyond a wait.
-            let is_new = |(gate, time): &Tried| !before.iter().any(|it| std::ptr::eq(it.0, *gate) && it.1 == *time);
-            departure = self.next_difference(tried.iter().copied().filter(is_new), departure, until);
-            before = tried;
+            departure = self.next_difference((from, to), departure, until, until);
         }
         None
     }

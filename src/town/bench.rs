@@ -41,6 +41,11 @@ impl BenchWorld {
         self.run_until(time);
         let outcomes = self.0.advance(Advance { inputs, ..Advance::to(time) }).unwrap().outcomes;
         assert_eq!(outcomes.into_iter().find(|outcome| *outcome != Outcome::Applied), None);
+        self.0.take_commands();
+    }
+
+    pub fn bodies(&self) -> usize {
+        self.0.embodied().len()
     }
 
     /// For each NPC: the block that it is doing with a slot of its own, whether it is in a queue, and whether a need has it.

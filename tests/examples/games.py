@@ -16,14 +16,14 @@ GAMES = {
 
 
 class Server:
-    def __init__(self, folder, *flags, host="127.0.0.1"):
-        self.flags = flags
+    def __init__(self, folder, *flags, host="127.0.0.1", seeds=None):
+        self.flags = (*flags, *(["--seeds", seeds] if seeds else ["--demo"]))
         self.host = host
         self.database = folder / "town.db"
         self.start()
 
     def start(self):
-        command = [BINARY, "serve", "--demo", "--db", self.database, "--listen", f"{self.host}:0", "--log", "warn"]
+        command = [BINARY, "serve", "--db", self.database, "--listen", f"{self.host}:0", "--log", "warn"]
         self.process = subprocess.Popen([*command, *self.flags], stdout=subprocess.PIPE, text=True)
         self.port = int(self.process.stdout.readline().rsplit(":", 1)[1])
 

@@ -46,6 +46,7 @@ fn every_key_of_an_expectation_can_fail() {
         "action": "idle", "target": "anvil", "interrupt": "x", "posture": "standing", "seat": "cot/2", "position": [1, 1],
         "claims": [], "carrying": ["x"], "failure": "timed_out", "why": "closed", "commands": ["place"],
         "need": "x", "needs": {"x": {"min": 0}}, "partners": ["x"], "faces": "x", "gait": "walk", "waypoint": 1,
+        "map_position": [1, 1], "places": {}, "client": "x", "exists": false,
     });
     assert_eq!(
         wrong.as_object().unwrap().len() + 1,

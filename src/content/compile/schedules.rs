@@ -35,12 +35,10 @@ impl Compiler<'_> {
     pub(super) fn schedule(&mut self, def: &ScheduleDef, parent: Option<&Schedule>, at: At) -> Schedule {
         let extended = def.extend.as_ref().and_then(|name| self.find_schedule(name, at.key("extend")));
         let at = at.key("blocks");
-        let blocks = def
-            .blocks
-            .iter()
-            .enumerate()
-            .filter_map(|(index, block)| self.block(block, index, at.index(index)))
-            .collect();
+        let sound =
+            def.blocks.iter().enumerate().filter_map(|(index, block)| self.block(block, index, at.index(index)));
+        // A load runs an edit's schedule without the blocks that no longer fit the content.
+        let blocks = sound.enumerate().map(|(listed, block)| Block { listed, ..block }).collect();
         let mut schedule = match parent {
             Some(parent) => Schedule::extending(parent, def.id.clone(), blocks),
             None => Schedule::new(def.id.clone(), blocks),

@@ -37,14 +37,17 @@ pub fn next_move(actor: Actor, leader: &Journey) -> Move {
             stops.iter().find(|(stop, time)| npc.is_at(*stop) && *time > now).map(|(_, time)| *time)
         }
     };
+    // They may come to be beside each other where either enters another road.
+    let next_stop = |journey: &Journey| pieces(journey, now).first().map(|it| it.times.1).filter(|time| *time > now);
+    let next_road = npc.journey().into_iter().chain([leader]).filter_map(next_stop).min().unwrap_or(NEVER);
     match (beside_at, meeting) {
         (Some(time), _) if time <= now => Move::Join(joined),
         (Some(time), _) => Move::Stand(time),
-        (None, Some(time)) => Move::GoOn(time),
-        _ if let Some(time) = passing() => Move::Stand(time),
+        (None, Some(time)) => Move::GoOn(time.min(next_road)),
+        _ if let Some(time) = passing() => Move::Stand(time.min(next_road)),
         _ if let Some(stops) = past_the_leader(actor, leader) => Move::Go(stops),
-        _ if npc.is_at(destination) => Move::Stand(NEVER),
-        _ if is_bound_for(actor, destination) => Move::GoOn(NEVER),
+        _ if npc.is_at(destination) => Move::Stand(next_road),
+        _ if is_bound_for(actor, destination) => Move::GoOn(next_road),
         _ => Move::HeadFor(destination),
     }
 }
@@ -88,7 +91,8 @@ fn beside_at(actor: Actor, leader: &Journey) -> Option<Time> {
             let seconds =
                 |journey: &Journey| journey.stops_ahead(now).array_windows().next().map_or(1, |[a, b]| b.1 - a.1);
             let gap = Piece::standing(own, now).gap(&theirs, now);
-            gap.is_some_and(|gap| gap.abs() * seconds(own).min(seconds(leader)) as f64 <= slack as f64)
+            !are_closing_in(own, leader, now)
+                && gap.is_some_and(|gap| gap.abs() * seconds(own).min(seconds(leader)) as f64 <= slack as f64)
         }
         None => {
             let (stops, moment) = (leader.stops(), leader.halted_at().unwrap_or(now));
@@ -100,15 +104,25 @@ fn beside_at(actor: Actor, leader: &Journey) -> Option<Time> {
     };
     let ends = map_position(roads, npc, now).zip(position_of_a_journey(roads, leader, now));
     let is_off_road = leader.off_road_at(now).or(npc.journey().and_then(|own| own.off_road_at(now))).is_some();
+    let has_not_moved_yet = |journey: &Journey| journey.set_out_at().is_none_or(|time| time == now);
     let seconds_for = |distance: f64| whole_seconds(distance / actor.definition().speed * actor.tables.time_scale());
     match ends.filter(|_| is_off_road).map(|(here, there)| seconds_for(here.distance(there))) {
-        Some(walk) if walk <= slack => Some(now),
+        Some(walk) if walk <= slack && npc.journey().into_iter().chain([leader]).all(has_not_moved_yet) => Some(now),
         Some(walk) if is_near_on_the_road && is_halted => {
             let is_standing = npc.stage() == Some(crate::world::tables::Stage::Stopped);
             Some(npc.stage_since().filter(|_| is_standing).unwrap_or(now) + walk)
         }
         _ => is_near_on_the_road.then_some(now),
     }
+}
+
+/// Such a pair is left to meet, so that it does not matter in which second the follower happens to look.
+fn are_closing_in(own: &Journey, leader: &Journey, now: Time) -> bool {
+    /// Far less than a second's walk on any road, and far more than rounding.
+    const NOISE: f64 = 1e-14;
+    let (own, theirs) = (pieces(own, now), pieces(leader, now));
+    let gap = |time| own.first()?.gap(theirs.first()?, time);
+    gap(now).zip(gap(now + 1)).is_some_and(|(gap, next)| gap.abs() > NOISE && gap.signum() * (next - gap) < -NOISE)
 }
 
 /// For a leader who has halted: the way that passes it soonest.

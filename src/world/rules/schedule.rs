@@ -156,7 +156,11 @@ fn pursue(tables: &mut Tables, id: NpcId) {
         Some(_) if is_there => state::enter(tables, id, State::Waiting),
         Some(duty) => head_for(tables, id, duty.location),
         None if actor.npc.journey().is_some() => leave_the_road(tables, id),
-        None => state::enter(tables, id, State::Idle),
+        None => {
+            // One whose block was edited away during a hold has kept its claim.
+            claims::release_everything(tables, id);
+            state::enter(tables, id, State::Idle);
+        }
     }
     tables.npcs.edit(id).set_being_placed(false);
 }
@@ -179,7 +183,9 @@ fn head_for(tables: &mut Tables, id: NpcId, there: LocationId) {
     } else {
         match travel::plan_journey(tables, id, there) {
             Some(Way::Go(stops)) => set_out(tables, id, stops),
-            Some(Way::Wait(opens_at)) => wait_for_a_link(tables, id, State::AtACrossing, opens_at),
+            Some(Way::Wait(opens_at)) => {
+                wait_for_a_link(tables, id, State::AtACrossing, next_choice(Actor::of(tables, id), there, opens_at))
+            }
             None if tables.npcs[id].journey().is_some() => leave_the_road(tables, id),
             None => wait_for_a_link(tables, id, State::NoRoute, next_departure(Actor::of(tables, id), there)),
         }
@@ -189,6 +195,13 @@ fn head_for(tables: &mut Tables, id: NpcId, there: LocationId) {
 fn wait_for_a_link(tables: &mut Tables, id: NpcId, state: State, until: Time) {
     tables.clock.set_review(id, until.min(tables.clock.review_at(id)));
     state::enter(tables, id, state);
+}
+
+/// When the link opens, or before that another way may be the quicker.
+fn next_choice(actor: Actor, there: LocationId, opens_at: Time) -> Time {
+    let next_change =
+        |here| traveller(actor).next_change(here, there, actor.now(), way::latest_arrival(actor), opens_at);
+    actor.npc.inside().map_or(opens_at, next_change)
 }
 
 /// When a route will lead there from the location that it is in, as the facts are.

@@ -58,6 +58,7 @@ pub fn look_again(tables: &mut Tables, id: NpcId) {
     let holds_an_unwanted_claim =
         npc.duty().is_some() && actor.step_claim().is_some_and(|it| !suits_step(actor, it.item));
     let has_nothing_to_do = npc.phase() == Phase::Undecided
+        && !npc.is_held()
         && npc.need().is_none()
         && look_up(actor).is_none_or(|(_, duty)| duty.is_none());
     // The location's objects were the game's, and are now the content's.

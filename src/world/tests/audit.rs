@@ -7,6 +7,7 @@ use super::Dice;
 use super::towns::map_point;
 use crate::content::{ItemId, LocationId};
 use crate::time::NEVER;
+use crate::time::Time;
 use crate::world::actions::distance_check::is_target_near;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::outdoors::map_position;
@@ -21,6 +22,8 @@ use crate::world::{Area, Cause, Phase, World, fast_forward, geometry};
 
 thread_local! {
     static IS_WANTED: Cell<bool> = const { Cell::new(false) };
+/// A second, and how many events in a row it has had.
+static EVENTS_AT: Cell<(Time, u32)> = const { Cell::new((0, 0)) };
 }
 
 /// From now on, every world of this test is audited after each event.
@@ -34,6 +37,13 @@ pub fn is_on() -> bool {
 
 pub fn if_wanted(tables: &Tables) {
     if is_on() {
+        let (time, count) = EVENTS_AT.get();
+        EVENTS_AT.set((tables.now(), if time == tables.now() { count + 1 } else { 0 }));
+        if count > 100_000 - 12 && std::env::var_os("TRACE").is_some() {
+            everyone(tables).for_each(|it| eprintln!("{} {:?}", it.name(), it.npc));
+            eprintln!("--");
+        } //TMP
+        assert!(count < 100_000 || time != tables.now(), "second {time} does not end");
         after_every_event(tables);
     }
 }

@@ -65,12 +65,14 @@ pub fn moving_chain(dice: &mut Dice, index: i64) -> Value {
         let kind = dice.pick(match index {
             5 => &["patrol"][..],
             6 => &["shop"],
+            7 => &["escort"],
             _ => &["seek", "seek", "patrol", "wander", "shop", "distance_check", "distance_check", "other"],
         });
         let mut first = match kind {
             "seek" => {
                 json!({"action": kind, "target": target(dice), "follow": dice.chance(40), "stop_radius": dice.below(3)})
             }
+            "escort" => json!({"action": "seek", "target": {"npc": dice.pick(&NPCS[..NAMED])}, "follow": true}),
             "patrol" => {
                 json!({"action": kind, "waypoints": (0..dice.below(6)).map(|_| waypoint(dice)).collect::<Vec<_>>(), "loop": dice.chance(60)})
             }

@@ -46,8 +46,11 @@ fn an_edit_does_what_the_same_patch_of_the_content_would_and_has_its_errors() {
                     return assert!(problems.iter().all(|it| it.code.as_str() == "no_route"), "{problems:?}");
                 }
                 Err(problems) => {
+                    // Of a circle, the edit blames its own schedule, and the content its first.
+                    let words =
+                        |message: &str| message.find("extends itself").map_or(message, |at| &message[at..]).to_owned();
                     assert!(
-                        problems.iter().any(|it| outcome.reason().contains(&it.message)),
+                        problems.iter().any(|it| outcome.reason().contains(&words(&it.message))),
                         "{outcome:?} {problems:?}"
                     );
                     rejected.fetch_add(1, Ordering::Relaxed);

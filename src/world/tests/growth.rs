@@ -1,6 +1,10 @@
 //! Ten times the job is about ten times the work, counted in rows that are looked at.
 
-use super::growth_cases::{CASES, CROWD, Call, GRID, Game};
+#[allow(dead_code, reason = "only its plain town is needed")]
+#[path = "../../../benches/scale/town.rs"]
+mod bench_town;
+
+use super::growth_cases::{CASES, CROWD, Call, GRID, Game, LOCAL_CASES, LocalCase};
 use crate::town::{BenchWorld, Town};
 use crate::work::rows_counted;
 
@@ -36,4 +40,19 @@ fn checking_a_crowd_grows_no_faster_than_its_day() {
     let make = CASES.iter().find(|case| case.name == CROWD).unwrap().make;
     let [small, large] = [40, 400].map(|size| rows_for(|| BenchWorld::check(&make(size).town.to_string())));
     assert!(small > 0 && large <= 15 * small, "{small} rows, then {large}");
+}
+
+#[test]
+fn an_edit_and_a_viewer_are_as_much_work_in_a_town_of_ten_times_the_size() {
+    let town = |npcs| Town::from_json("plain.json", bench_town::text(npcs, bench_town::Kind::Plain)).unwrap();
+    let towns = [500, 5000].map(town);
+    for LocalCase { name, start, call } in LOCAL_CASES {
+        let [small, large] = towns.each_ref().map(|town| {
+            let mut world = BenchWorld::new(town, start - 3600);
+            let mut play = |calls: std::ops::Range<usize>| calls.map(call).for_each(|it| world.advance(it.0, &it.1));
+            play(0..1);
+            rows_for(|| play(1..30))
+        });
+        assert!(small > 0 && large <= small + small / 10, "{name}: {small} rows, then {large}");
+    }
 }

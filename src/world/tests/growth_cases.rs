@@ -52,6 +52,51 @@ pub const CROWD: &str = "NPCs whose chain competes for a tenth as many seats";
 /// Its routes grow too, to three times the length.
 pub const GRID: &str = "locations in a grid of uneven links, and half as many NPCs";
 
+/// Calls whose cost must not depend on the size of the benchmark's plain town.
+pub struct LocalCase {
+    pub name: &'static str,
+    pub start: i64,
+    /// Gives each call by its number.
+    pub call: fn(usize) -> Call,
+}
+
+pub const LOCAL_CASES: [LocalCase; 3] = [
+    LocalCase {
+        name: "an edit that adds an NPC with a house",
+        start: 10 * HOUR,
+        call: |it| (10 * HOUR, vec![settler(it)]),
+    },
+    LocalCase {
+        name: "an `Advance` of a second with a moving viewer, while everyone works",
+        start: 10 * HOUR,
+        call: |it| (10 * HOUR + it as i64, vec![viewer(it)]),
+    },
+    LocalCase {
+        name: "the same with the clock held, while they walk to lunch",
+        start: LUNCH_RUSH,
+        call: |it| (LUNCH_RUSH, vec![viewer(it)]),
+    },
+];
+const LUNCH_RUSH: i64 = 12 * HOUR + 1800;
+
+fn settler(index: usize) -> Value {
+    let (name, house) = (format!("settler-{index}"), format!("cabin-{index}"));
+    let item = |tag: &str| json!({"id": format!("{house}-{tag}"), "location": house, "tags": [tag], "position": [2, 2], "seats": 1});
+    let content = json!({
+        "locations": [{"id": house, "position": [10 + index % 150, 170], "entrance": [0, 0]}],
+        "links": [{"from": "square-0", "to": house}],
+        "items": [item("Bed"), item("Seat"), item("Workstation")],
+        "npcs": [{"id": name, "schedule": "shift-0", "home": house, "work": house, "places": {"inn": "inn-0"}}],
+    });
+    json!({"edit_world": {"content_json": content.to_string()}})
+}
+
+/// It goes to and fro through the first district.
+fn viewer(index: usize) -> Value {
+    let along = 20 + 2 * (index % 120).abs_diff(60);
+    json!({"set_viewer": {"viewer_id": "camera", "map_position": [along, along], "radius": 40}})
+}
+
 fn a_day(town: Value, npcs: usize) -> Game {
     Game { town, setting_up: Vec::new(), measured: vec![(DAY, Vec::new())], activities: 2 * npcs }
 }

@@ -45,9 +45,10 @@ impl Dice {
     }
 }
 
-/// Runs a test for each seed, and names the seed that fails. `PROPTEST_CASES` asks for more.
+/// Runs a test for each seed, and names the seed that fails. `PROPTEST_CASES` asks for more, and `SEED` for one.
 pub fn for_each_seed(cases: u64, test: impl Fn(u64) + std::panic::RefUnwindSafe) {
-    for seed in 0..std::env::var("PROPTEST_CASES").map_or(cases, |more| more.parse().unwrap()) {
-        assert!(std::panic::catch_unwind(|| test(seed)).is_ok(), "with seed {seed}");
-    }
+    let number = |name| std::env::var(name).ok().map(|it| it.parse::<u64>().unwrap());
+    let seeds = number("SEED").map_or(0..number("PROPTEST_CASES").unwrap_or(cases), |seed| seed..seed + 1);
+    let failed: Vec<u64> = seeds.filter(|seed| std::panic::catch_unwind(|| test(*seed)).is_err()).take(5).collect();
+    assert!(failed.is_empty(), "with seeds {failed:?}");
 }

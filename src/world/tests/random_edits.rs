@@ -43,7 +43,8 @@ pub fn entries(dice: &mut Dice) -> Value {
 
 pub fn edit(dice: &mut Dice) -> Value {
     let removal = |dice: &mut Dice| match dice.below(10) {
-        0..=2 => json!({"kind": "npc", "id": dice.pick(&NPCS), "heir_id": dice.pick(&["", "n1"])}),
+        0 => json!({"kind": "npc", "id": "n0", "heir_id": "n1"}),
+        1 | 2 => json!({"kind": "npc", "id": dice.pick(&NPCS)}),
         3..=5 => json!({"kind": "location", "id": dice.pick(&LOCATIONS[2..])}),
         6 | 7 => json!({"kind": "link", "id": format!("{}/{}", dice.pick(&LOCATIONS[..3]), dice.pick(&LOCATIONS))}),
         8 => json!({"kind": "schedule", "id": dice.pick(&SCHEDULES[2..])}),

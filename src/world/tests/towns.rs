@@ -191,7 +191,7 @@ pub fn input(dice: &mut Dice, now: Time) -> InputKind {
     let (until, interrupt) = (dice.chance(60).then(|| now + 1 + dice.below(5 * HOUR)), format!("x{}", dice.below(3)));
     let (mark_location, group, target_item) =
         dice.pick(&[("", "", ""), (location, "m", ""), ("", "", item_id.as_str())]);
-    let input = match dice.below(36) {
+    let input = match dice.below(40) {
         25 | 26 => json!({"hold": {"npc_id": npc, "face_object_id": dice.pick(&["", "player"]), "deadline": until}}),
         27 => json!({"unhold": {"npc_id": npc}}),
         28 => json!({"interrupt": {
@@ -202,8 +202,8 @@ pub fn input(dice: &mut Dice, now: Time) -> InputKind {
         30 => json!({"moved": {"object_id": "player", "map_position": map_point(dice)}}),
         31 => json!({"set_time_scale": {"time_scale": dice.pick(&[0.0, 7.5, 40.0])}}),
         32 => json!({"set_places": {"npc_id": npc, "places": {dice.pick(&["home", "work"]): location}}}),
-        33..=35 => json!({"edit_world": random_edits::edit(dice)}),
-        0 | 1 => {
+        33..=36 => json!({"edit_world": random_edits::edit(dice)}),
+        0 | 1 | 37.. => {
             json!({"set_fact": {"fact_id": "rain", "value": dice.chance(50).to_string(), "npc_id": dice.pick(&["", "", npc]), "until": until}})
         }
         2 => json!({"assign_schedule": {"npc_id": npc, "schedule_id": dice.pick(&["", "s0", "s1"]), "until": until}}),

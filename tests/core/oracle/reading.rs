@@ -20,6 +20,8 @@ pub struct Occurrence {
 pub struct Reading<'a> {
     town: &'a Town,
     minutes: Vec<Option<Occurrence>>,
+    /// The minutes of every set of links.
+    delays: Vec<i64>,
 }
 
 fn slot(minute: i64) -> usize {
@@ -28,7 +30,10 @@ fn slot(minute: i64) -> usize {
 
 impl<'a> Reading<'a> {
     pub fn of(town: &'a Town) -> Self {
-        let mut reading = Self { town, minutes: vec![None; PAINTED.count()] };
+        let with_and_without =
+            |sums: Vec<i64>, link: &Link| sums.iter().flat_map(|sum| [*sum, sum + link.minutes]).collect();
+        let delays = town.links.iter().fold(vec![0], with_and_without);
+        let mut reading = Self { town, minutes: vec![None; PAINTED.count()], delays };
         reading.paint_winners();
         reading.paint_leads();
         reading
@@ -62,8 +67,10 @@ impl<'a> Reading<'a> {
     pub fn triggers(&self, minute: i64, here: usize) -> impl PartialEq + std::fmt::Debug {
         self.active(minute).map(|occurrence| {
             let there = self.town.blocks[occurrence.block].location;
-            let links: Vec<bool> =
-                self.town.links.iter().map(|link| here != there && self.is_usable(link, minute)).collect();
+            // A link counts as it is now, and as it is after each way to it that has no loop.
+            let at_each_time =
+                |link| self.delays.iter().map(move |gone| here != there && self.is_usable(link, minute + gone));
+            let links: Vec<bool> = self.town.links.iter().flat_map(at_each_time).collect();
             (occurrence, minute < occurrence.start, self.may_enter(there, minute), links)
         })
     }
@@ -116,9 +123,10 @@ impl<'a> Reading<'a> {
                 continue;
             }
             let origin = predecessor.map_or(HOME, |it| blocks[it.block].location);
-            let lead = self.travel(origin, blocks[winner.block].location, start).unwrap_or(0);
-            let earlier = ((start - lead).max(PAINTED.start)..start).rev();
-            for minute in earlier.take_while(|&minute| unshifted[slot(minute)] == predecessor) {
+            let since =
+                (PAINTED.start..start).rev().take_while(|&minute| unshifted[slot(minute)] == predecessor).last();
+            let lead = self.lead(origin, blocks[winner.block].location, since.unwrap(), start).unwrap_or(0);
+            for minute in (start - lead).max(since.unwrap())..start {
                 self.minutes[slot(minute)] = Some(winner);
             }
         }
@@ -140,17 +148,48 @@ impl<'a> Reading<'a> {
         self.holds(&link.when, minute.div_euclid(MINUTES_A_DAY)) && self.is_open(&link.hours, minute)
     }
 
-    /// Tries every link again and again.
     fn travel(&self, from: usize, to: usize, departure: i64) -> Option<i64> {
-        let mut best = [None; LOCATIONS];
+        self.quickest(from, |link, gone| self.is_usable(link, departure + gone))[to]
+    }
+
+    /// The minutes to each location. It goes on from the nearest that it has not yet left.
+    fn quickest(&self, from: usize, is_usable: impl Fn(&Link, i64) -> bool) -> [Option<i64>; LOCATIONS] {
+        let (mut best, mut is_left) = ([None; LOCATIONS], [false; LOCATIONS]);
         best[from] = Some(0);
-        let usable: Vec<&Link> = self.town.links.iter().filter(|link| self.is_usable(link, departure)).collect();
-        for link in usable.iter().cycle().take(usable.len() * LOCATIONS) {
-            let (a, b) = link.ends;
-            for (near, far) in [(a, b), (b, a)].into_iter().take(if link.is_one_way { 1 } else { 2 }) {
-                best[far] = best[far].into_iter().chain(best[near].map(|minutes| minutes + link.minutes)).min();
+        while let Some((gone, here)) =
+            (0..LOCATIONS).filter(|it| !is_left[*it]).filter_map(|it| Some((best[it]?, it))).min()
+        {
+            is_left[here] = true;
+            for link in self.town.links.iter().filter(|link| is_usable(link, gone)) {
+                let (a, b) = link.ends;
+                for (_, far) in
+                    [(a, b), (b, a)].into_iter().take(if link.is_one_way { 1 } else { 2 }).filter(|it| it.0 == here)
+                {
+                    best[far] = best[far].into_iter().chain([gone + link.minutes]).min();
+                }
             }
         }
-        best[to]
+        best
+    }
+
+    /// One who would be late tries again as much earlier. If that leads nowhere, the links count as they stand at `due`.
+    fn lead(&self, from: usize, to: usize, earliest: i64, due: i64) -> Option<i64> {
+        let as_they_stand = self.quickest(from, |link, _| self.is_usable(link, due))[to];
+        let is_steady = |minutes: &i64| {
+            let mut all =
+                self.town.links.iter().flat_map(|link| (due - minutes..due).map(move |minute| (link, minute)));
+            all.all(|(link, minute)| self.is_usable(link, minute) == self.is_usable(link, due))
+        };
+        let by_trying = || {
+            let mut lead = self.quickest(from, |_, _| true)[to]?;
+            while due - lead >= earliest.max(due - MINUTES_A_DAY) {
+                match self.travel(from, to, due - lead)? {
+                    minutes if minutes <= lead => return Some(lead),
+                    minutes => lead = minutes,
+                }
+            }
+            None
+        };
+        as_they_stand.filter(is_steady).or_else(by_trying).or(as_they_stand)
     }
 }

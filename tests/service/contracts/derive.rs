@@ -119,9 +119,9 @@ impl Writer<'_> {
             Kind::String if is_needed && self.is_exact => json!({"type": "string", "minLength": 1}),
             Kind::String => json!({"type": "string"}),
             Kind::Bytes => super::scalars::base64(is_needed),
-            Kind::Double => json!({"type": "number"}),
+            Kind::Double | Kind::Float => json!({"type": "number"}),
             Kind::Int32 | Kind::Uint32 if !self.is_exact => json!({"type": "integer"}),
-            Kind::Int32 | Kind::Uint32 => {
+            Kind::Int32 | Kind::Sint32 | Kind::Uint32 => {
                 let (least, most) = bounds_of(&kind).unwrap();
                 json!({"type": "integer", "minimum": least, "maximum": most})
             }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 pub fn bounds_of(kind: &Kind) -> Option<(i64, u64)> {
     match kind {
-        Kind::Int32 => Some((i32::MIN.into(), i32::MAX as u64)),
+        Kind::Int32 | Kind::Sint32 => Some((i32::MIN.into(), i32::MAX as u64)),
         Kind::Uint32 => Some((0, u32::MAX.into())),
         Kind::Int64 => Some((i64::MIN, i64::MAX as u64)),
         Kind::Uint64 => Some((0, u64::MAX)),

@@ -74,6 +74,17 @@ impl Game {
         inputs.extend(
             (turn % 17 == 0).then(|| json!({"interrupt": {"interruptId": "chat", "npcIds": ["brann", "oda"]}})),
         );
+        let settler =
+            json!({"npcs": [{"id": format!("kit{turn}"), "schedule": "smith", "home": "cottage", "work": "forge"}]});
+        let remove = Vec::from_iter((turn > 7).then(|| json!({"kind": "npc", "id": format!("kit{}", turn - 7)})));
+        inputs.extend(
+            (turn % 7 == 0).then(|| json!({"editWorld": {"contentJson": settler.to_string(), "remove": remove}})),
+        );
+        inputs.extend((turn % 11 == 0).then(|| json!({"hold": {"npcId": "ida", "deadline": self.now + 700}})));
+        inputs.extend(
+            (turn % 5 == 0)
+                .then(|| json!({"setViewer": {"viewerId": "v", "mapPosition": {"x": turn % 50}, "radius": 20}})),
+        );
         inputs
     }
 

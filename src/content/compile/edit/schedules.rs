@@ -28,13 +28,17 @@ impl Editor<'_> {
             indexes.insert(self.draft.put(&def.id, schedule, defined(def)), index);
         }
         let mut without_circles = BTreeSet::new();
-        for (&id, &index) in &indexes {
+        for &id in indexes.keys() {
             let (rows, mut line) = (&*self.draft.own.schedules, BTreeSet::new());
             let mut ancestors =
                 std::iter::successors(Some(id), |it| rows[*it].parent).take_while(|it| !without_circles.contains(it));
             match ancestors.find(|it| !line.insert(*it)) {
                 Some(met_again) => {
-                    self.problems.push(extends_itself(rows.name(id), At::Text("/schedules").index(index)));
+                    // The world had no circle, so one of those in it is the edit's.
+                    let mut circle = std::iter::successors(Some(met_again), |it| rows[*it].parent).take(line.len());
+                    let blamed = circle.find(|it| indexes.contains_key(it)).unwrap_or(id);
+                    self.problems
+                        .push(extends_itself(rows.name(blamed), At::Text("/schedules").index(indexes[&blamed])));
                     let mut orphan = rows[met_again].clone();
                     orphan.parent = None;
                     self.draft.revise(met_again, orphan);
