@@ -12,7 +12,7 @@ use crate::schedule::Verdict;
 use crate::server::resolution_to_wire;
 use crate::source::Source;
 use crate::store::StoreError;
-use crate::time::{Calendar, DailySpan, describe_duration};
+use crate::time::{Calendar, Clock, DailySpan, describe_duration};
 use crate::town::{Query, Resolution, Subject};
 
 #[derive(clap::Args)]
@@ -111,6 +111,8 @@ pub fn describe(answer: &Resolution, query: &Query, calendar: &Calendar) -> Stri
         format!("{} ({})", stops.join(" > "), describe_duration(route.travel_seconds))
     });
     section("route", &mut { route });
+    let waits = answer.route.iter().flat_map(|route| &route.waits);
+    section("waits", &mut waits.map(|wait| format!("at {} until {}", wait.location_id, Clock::of(wait.until_time))));
     section("steps", &mut answer.steps.iter().map(describe_step));
     section("command", &mut answer.command.iter().map(|command| command.id.clone()));
     if answer.status != Status::Invalid {

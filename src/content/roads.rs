@@ -68,7 +68,8 @@ impl<'a> Roads<'a> {
     #[inline]
     pub fn has_links(self) -> bool {
         let authored = &self.content.links;
-        self.own.map_or(authored.all().len(), |own| own.links.leg_count(authored)) > 0
+        // Burning the last bridge must not open every way.
+        !authored.all().is_empty() || self.own.is_some_and(|own| own.links.leg_count(authored) > 0)
     }
 
     pub fn leg(self, ends @ (from, to): Ends) -> Option<Leg> {

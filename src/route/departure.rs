@@ -5,8 +5,7 @@ use std::collections::BTreeSet;
 
 use super::gates::Noting;
 use super::{Path, Traveller};
-use crate::content::Ends;
-use crate::content::{Gate, LocationId};
+use crate::content::{Ends, Gate, LocationId};
 use crate::time::{DAY, MINUTE, Time};
 
 /// One who must catch a crossing comes this long before it shuts, or as it opens.

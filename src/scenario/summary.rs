@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::missed::Attempts;
 use crate::content::Id;
 use crate::problem::counted;
-use crate::time::{Time, describe_duration};
+use crate::time::{HOUR, Time, describe_duration};
 use crate::world::{Command, CommandKind, Doing, Phase};
 
 const MOST_LINES_OF_A_KIND: usize = 10;
@@ -85,6 +85,10 @@ impl Summary {
             Phase::NoRoute => format!("no route to {}", block.location_id),
             Phase::Waiting if !doing.awaited_ids.is_empty() => {
                 format!("{} did not come", doing.awaited_ids.iter().map(Id::as_str).collect::<Vec<_>>().join(" and "))
+            }
+            Phase::Waiting if doing.location_id.as_ref() != Some(&block.location_id) => {
+                let Some(pier) = doing.location_id.as_ref().filter(|_| until - since > HOUR) else { return };
+                format!("more than an hour at {pier} for a crossing")
             }
             // Arriving early is no trouble.
             Phase::Waiting if until > block.start_time.max(since) => format!("{} is closed", block.location_id),

@@ -15,7 +15,7 @@ use crate::world::tables::{BodyChange, Tables};
 use crate::world::{inputs, step};
 
 pub fn advance(tables: &mut Tables, link: &mut Link, checks: Checks, advance: Advance) -> Advanced {
-    let mut call = Call { client: advance.client, checks, room: advance.room };
+    let mut call = Call { client: advance.client, checks, room: advance.room, rows_touched: 0 };
     let (start, to_time) = (tables.now(), advance.to_time.max(tables.now()));
     let until_applied = |input: &Input| match input.at {
         Some(at) if at > to_time => Rejection::AfterTheAdvance(at).into(),

@@ -39,7 +39,7 @@ fn a_scratch_moment_is_the_same_however_it_was_reached_and_is_what_a_game_would_
 #[test]
 fn the_timeline_agrees_with_the_map() {
     let server = Server::start(Project::new(&[]).command(&["serve", "--demo"]));
-    let (npcs, facts) = (Vec::from_iter(0..20), json!({"weather": "rain"}));
+    let (npcs, facts) = (Vec::from_iter(0..21), json!({"weather": "rain"}));
     let rows = ask(&server, "timeline", json!({"npcs": npcs, "is_week": true, "facts": facts}))["rows"].take();
     assert_ne!(rows, ask(&server, "timeline", json!({"npcs": npcs, "is_week": true}))["rows"]);
     for time in (0..7 * DAY).step_by(2503) {
@@ -62,7 +62,7 @@ fn a_bad_question_is_refused_in_words() {
         ("scene", json!({"facts": {"weather": "rian"}}), 400, "rain"),
         ("scene", json!({"seed": "-1"}), 400, "whole number"),
         ("scene", json!({"world": "none"}), 404, "no world"),
-        ("timeline", json!({"npcs": [20]}), 400, "the town's NPCs"),
+        ("timeline", json!({"npcs": [21]}), 400, "the town's NPCs"),
         ("town", json!({"revision": 9}), 404, "revision 9"),
         ("time", json!({"text": "teatime"}), 400, "teatime"),
     ] {

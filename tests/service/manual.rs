@@ -38,7 +38,7 @@ fn the_readme_and_the_tutorial_print_what_they_show() {
     assert_eq!(follow(include_str!("../../docs/scenarios.md")), 2);
     assert_eq!(follow(include_str!("../../docs/getting-started.md")), 9);
     assert_eq!(follow(include_str!("../../docs/ci.md")), 2);
-assert_eq!(follow(include_str!("../../docs/roads.md")), 1);
+    assert_eq!(follow(include_str!("../../docs/roads.md")), 1);
     assert_eq!(follow(include_str!("../../docs/contracts.md")), 1);
 }
 

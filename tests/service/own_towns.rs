@@ -99,9 +99,9 @@ fn positions_agree_with_the_npcs_and_take_under_40_bytes_each() {
 
     let npcs = server.call("ListNpcs", json!({"worldId": "w", "pageSize": 30})).unwrap();
     for (index, npc) in npcs["npcs"].as_array().unwrap().iter().enumerate() {
-        let named = |list: &str, names: &str| &all[names][number(&all[list][index]) as usize];
+        let named = |list: &str, names: &str| &all[names][all[list][index].as_u64().unwrap() as usize];
         assert_eq!((&all["npcIds"][index], &all["states"][index]), (&npc["id"], &npc["doing"]["state"]));
-        assert_eq!(named("locations", "locationIds"), &npc["placement"]["locationId"]);
+        assert_eq!(named("locations", "locationIds"), &npc["placement"]["locationId"], "{npc}");
         assert_eq!(named("activities", "activityIds"), &npc["doing"]["block"]["activity"]);
         let point = npc["placement"].pointer("/road/mapPosition").unwrap_or(&npc["placement"]["position"]);
         assert!((all["x"][index].as_f64().unwrap() - point["x"].as_f64().unwrap_or(0.0)).abs() < 0.001, "{npc}");
@@ -138,4 +138,59 @@ fn a_forecast_is_what_a_subscriber_then_hears_and_keeps_to_its_limits() {
         let is_it = |it: &Value| it["time"] == stint["startTime"] && it["activityChanged"] == stint["doing"];
         assert!(commands.iter().any(is_it), "{stint}");
     }
+}
+
+#[test]
+fn a_navigate_has_the_speed_of_each_stretch() {
+    let server = demo(&Project::new(&[]), &[]);
+    let reply = server.call("Advance", json!({"worldId": "w", "inputs": [{"moved": {"npcId": "yeva", "locationId": "eyot"}}, {"embody": {"npcId": "yeva"}}]}));
+    let order = reply.unwrap()["commands"][1]["navigate"].take();
+    let speeds: Vec<f64> = serde_json::from_value(order["speeds"].clone()).unwrap();
+    assert_eq!((order["points"].as_array().unwrap().len(), &order["points"][1]), (5, &json!({"x": 40.0, "y": -60.0})));
+    // The ferry takes its 15 minutes over three stretches, and then she walks.
+    assert_eq!(speeds.iter().map(|it| format!("{it:.2}")).collect::<Vec<_>>(), ["1.12", "1.12", "1.12", "1.50"]);
+}
+
+#[test]
+fn crowds_are_replaced_and_removed_by_their_entry_and_nobody_is_blamed_for_an_old_ruin() {
+    let server = demo(&Project::new(&[]), &[]);
+    let is_applied = |input| send(&server, input)["outcome"] == "INPUT_OUTCOME_APPLIED";
+    let remove = |kind, id| json!({"editWorld": {"remove": [{"kind": kind, "id": id}]}});
+    let count = || number(&world(&server, "w")["world"]["npcCount"]);
+    assert!(
+        is_applied(edit(json!({"npcs": [{"id": "kit", "needs": []}, {"id": "z-1", "needs": []}]}))) && count() == 23
+    );
+    assert!(is_applied(edit(settlers(3))) && count() == 25);
+    assert!(is_applied(remove("npc", "kit")) && !is_applied(remove("npc", "z")) && count() == 22);
+
+    assert!(!is_applied(edit(
+        json!({"locations": [{"id": "rock"}], "npcs": [{"id": "kit", "schedule": "smith", "home": "rock", "work": "forge"}]})
+    )));
+    assert!(is_applied(remove("link", "riverbank/eyot")));
+    assert!(is_applied(json!({"setPlaces": {"npcId": "yeva", "places": {"work": "green"}}})));
+    let blocks = [("08:00", "@work"), ("20:00", "@home")]
+        .map(|(start, at)| json!({"start": start, "activity": "idle", "location": at}));
+    assert!(is_applied(edit(json!({"schedules": [{"id": "basket_maker", "blocks": blocks}]}))));
+}
+
+#[test]
+fn a_load_lists_an_edits_link_whose_end_a_patch_has_removed() {
+    let town =
+        |lane: &str| json!({"locations": [{"id": "square"}, {"id": lane}], "links": [{"from": "square", "to": lane}]});
+    let [old, new] = ["lane", "alley"].map(|lane| Project::new(&[("town.json", &town(lane).to_string())]));
+    let server = old.serve();
+    server.call("CreateWorld", json!({"worldId": "w"})).unwrap();
+    send(&server, edit(json!({"locations": [{"id": "hut"}], "links": [{"from": "hut", "to": "lane"}]})));
+    let save = server.call("SaveWorld", json!({"worldId": "w"})).unwrap();
+    let loaded = new.serve().call("LoadWorld", json!({"worldId": "w", "data": save["data"]})).unwrap();
+    assert!(column(&loaded["changes"], "id").contains(&"hut/lane".to_owned()), "{loaded}");
+}
+
+#[test]
+fn the_large_inputs_of_one_call_have_a_budget() {
+    let server = demo(&Project::new(&[]), &[]);
+    send(&server, edit(json!({"npcs": [{"id": "kit", "count": 1979, "needs": []}]})));
+    let inputs = Value::from_iter((0..502).map(|number| json!({"setTimeScale": {"timeScale": 1 + number}})));
+    let results = server.call("Advance", json!({"worldId": "w", "inputs": inputs})).unwrap()["results"].take();
+    assert_eq!(column(&results, "outcome")[500..], ["INPUT_OUTCOME_APPLIED", "INPUT_OUTCOME_REJECTED"]);
 }

@@ -20,6 +20,13 @@ fn our_own_scenarios_pass() {
 }
 
 #[test]
+fn check_warns_of_a_ferry_that_will_have_gone() {
+    let story = std::fs::read_to_string(format!("{ROOT}/tests/scenarios/roads/ferry_gone.json")).unwrap();
+    let town = serde_json::from_str::<Value>(&story).unwrap()["content"].to_string();
+    Project::new(&[("town.json", &town)]).run("check seeds").expect(0, "warning[travel_too_long]").expect(0, "`isle`");
+}
+
+#[test]
 fn a_failure_shows_its_place_and_the_npcs_real_day_in_every_format() {
     let project = with_scenario(
         "{\"name\": \"A <b> & c\", \"steps\": [{\"at\": \"12:30\",\n\"expect\": [{\"npc\": \"brann\", \"location\": \"forge\"}]}]}",

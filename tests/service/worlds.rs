@@ -229,7 +229,7 @@ fn lists_page_and_filter() {
         Value::from(pages.flat_map(|page| list(&page[key])).collect::<Vec<_>>())
     };
     assert_eq!(column(&all("ListWorlds", "worlds", json!({})), "worldId"), ["a", "w"]);
-    assert_eq!(column(&all("ListNpcs", "npcs", json!({"worldId": "w"})), "id").len(), 20);
+    assert_eq!(column(&all("ListNpcs", "npcs", json!({"worldId": "w"})), "id").len(), 21);
     assert_eq!(
         column(&all("ListNpcs", "npcs", json!({"worldId": "w", "locationId": "chapel"})), "id"),
         ["nell", "osric"]

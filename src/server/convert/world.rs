@@ -20,7 +20,7 @@ pub fn command(Command { client, sequence, time, npc_id, kind }: Command) -> wir
     let kind = match kind {
         CommandKind::Place(place) => Kind::Place(placement(place).into()),
         CommandKind::Navigate(order) => {
-            let Navigate { trip: way, deadline, points, speed } = *order;
+            let Navigate { trip: way, deadline, points, speed, speeds } = *order;
             let location_id = text_or_empty(way.0.last().map(|(location, _)| location.clone()));
             Kind::Navigate(wire::Navigate {
                 location_id,
@@ -28,6 +28,7 @@ pub fn command(Command { client, sequence, time, npc_id, kind }: Command) -> wir
                 deadline,
                 points: each(points, point),
                 speed,
+                speeds,
             })
         }
         CommandKind::BeginActivity { id, block: active, steps } => {

@@ -60,8 +60,9 @@ impl Encoder {
         };
         let outcome = catch_unwind(AssertUnwindSafe(|| world.sending_to(Box::new(sink), work)));
         *self = std::mem::take(&mut shared.lock().unwrap_or_else(PoisonError::into_inner));
+        let done = outcome.map_err(|cause| *cause.downcast::<Status>().unwrap_or_else(|panic| resume_unwind(panic)))?;
         self.batch.first_sequence = world.numbering().total + 1 - self.batch.count;
-        outcome.map_err(|cause| *cause.downcast().unwrap_or_else(|panic| resume_unwind(panic)))
+        Ok(done)
     }
 
     fn push(&mut self, command: wire::WorldCommand) {

@@ -107,6 +107,9 @@ impl Behaviour for Seek {
             {
                 Some("`seek` keeps beside its target on the road".to_owned())
             }
+            Ok(_) if journey_of_the_target(scene).is_some_and(|it| it.halted_at().is_some()) => {
+                Some("the target of `seek` stands outdoors".to_owned())
+            }
             Ok(sight) if sight.is_on_a_road => {
                 Some(format!("the target of `seek` is on the way to {}", scene.location_name(sight.location)))
             }

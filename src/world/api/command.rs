@@ -80,8 +80,10 @@ pub struct Navigate {
     pub deadline: Time,
     /// The rest of the way on the map, from where the NPC is. Empty if some of it has no positions.
     pub points: Vec<Point>,
-    /// In units for each real second.
+    /// In units for each real second, over the whole way.
     pub speed: f64,
+    /// From each point to the next.
+    pub speeds: Vec<f64>,
 }
 
 /// The last step of a block.

@@ -74,15 +74,22 @@ pub fn stage_order(actor: Actor) -> Option<CommandKind> {
 }
 
 fn navigate(actor: Actor, seconds_left: Time) -> Option<Navigate> {
-    let points = outdoors::rest_of_the_way(actor.tables.map.roads(), actor.npc.journey_under_way()?, actor.now());
-    let (length, real_seconds) =
-        (geometry::length(points.iter().copied()), seconds_left as f64 / actor.tables.time_scale());
-    let speed = if length > 0.0 && seconds_left > 0 {
-        length / real_seconds
-    } else {
-        actor.definition().speed * actor.gait().factor()
+    let speed_for = |points: &[Point], seconds: Time| match geometry::length(points.iter().copied()) {
+        length if length > 0.0 && seconds > 0 => length * actor.tables.time_scale() / seconds as f64,
+        _ => actor.definition().speed * actor.gait().factor(),
     };
-    Some(Navigate { trip: trip(actor)?, deadline: deadline_after(actor.tables, seconds_left), points, speed })
+    let (mut points, mut speeds) = (Vec::new(), Vec::new());
+    for (leg, seconds) in
+        outdoors::rest_of_the_way(actor.tables.map.roads(), actor.npc.journey_under_way()?, actor.now())
+    {
+        let speed = speed_for(&leg, seconds);
+        for point in leg {
+            points.extend((points.last() != Some(&point)).then_some(point));
+        }
+        speeds.resize(points.len() - 1, speed);
+    }
+    let (speed, deadline) = (speed_for(&points, seconds_left), deadline_after(actor.tables, seconds_left));
+    Some(Navigate { trip: trip(actor)?, deadline, points, speed, speeds })
 }
 
 /// It idles where it is, seated or not.

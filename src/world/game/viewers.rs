@@ -28,26 +28,30 @@ fn sightings(tables: &mut Tables, viewer: &Viewer) -> Vec<(NpcId, Sighting)> {
     inside.into_iter().map(|npc| (npc, Sighting::InSight)).chain(near.into_iter().map(by_distance)).collect()
 }
 
-/// A body stays with its client while one of that client's viewers covers it. Else it goes to the first that has it in sight.
 pub fn update(tables: &mut Tables, link: &mut Link) {
-    let mut seen: BTreeMap<NpcId, Vec<(Sighting, Id)>> =
-        link.bodies.viewed().iter().map(|npc| (*npc, Vec::new())).collect();
+    // For each NPC, the best sighting. One by its own client is better than any.
+    let mut seen: BTreeMap<NpcId, Option<(bool, Sighting, Id)>> =
+        link.bodies.viewed().iter().map(|npc| (*npc, None)).collect();
     for ((client, _), viewer) in &link.viewers {
         for (npc, sighting) in sightings(tables, viewer) {
-            seen.entry(npc).or_default().push((sighting, client.clone()));
+            let (is_anothers, best) =
+                (link.bodies.get(npc).is_none_or(|body| body.client != *client), seen.entry(npc).or_default());
+            if best.as_ref().is_none_or(|best| (is_anothers, sighting) < (best.0, best.1)) {
+                *best = Some((is_anothers, sighting, client.clone()));
+            }
         }
     }
-    for (npc, sightings) in seen {
-        let is_kept =
-            |owner: &Id| !link.bodies.viewed().contains(&npc) || sightings.iter().any(|(_, client)| client == owner);
-        match (link.bodies.get(npc).map(|body| is_kept(&body.client)), sightings.iter().min()) {
-            (Some(true), _) => {}
-            (None, Some((Sighting::InSight, client))) | (Some(false), Some((_, client))) => {
-                link.embody(tables, npc, client);
+    for (npc, best) in seen {
+        let is_viewed = link.bodies.viewed().contains(&npc);
+        match best {
+            Some((true, sighting, client))
+                if is_viewed || (sighting == Sighting::InSight && link.bodies.get(npc).is_none()) =>
+            {
+                link.embody(tables, npc, &client);
                 link.bodies.set_viewed(npc, true);
             }
-            (Some(false), None) => link.take_away(tables, npc, "no viewer is near it"),
-            (None, _) => {}
+            Some(_) => {}
+            None => link.take_away(tables, npc, "no viewer is near it"),
         }
     }
 }

@@ -77,14 +77,16 @@ fn items_to_remove(tables: &Tables, removals: &[Removal]) -> (Vec<ItemId>, Vec<P
 
 fn compile(
     tables: &mut Tables,
-    call: &Call,
+    call: &mut Call,
     json: &str,
     request: &Request,
     known: Vec<Problem>,
 ) -> Result<Edit, Outcome> {
+    call.require_time_for_more()?;
     let mut editor = Editor::new(tables.own_rows(), call.room);
     let problems = (call.checks.read_edit)(json, &mut editor, request);
     let edit = editor.finish();
+    call.rows_touched += edit.swaps.len();
     tables.map.forget_stale_routes();
     let problems: Vec<Problem> = problems.into_iter().chain(known).take(MOST_PROBLEMS_TOLD).collect();
     if problems.is_empty() { Ok(edit) } else { Err(Rejection::Problems(problems).into()) }

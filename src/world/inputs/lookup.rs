@@ -35,6 +35,16 @@ pub struct Call {
     pub checks: Checks,
     /// What its edits may still add.
     pub room: Room,
+    /// By its edits, rejected ones too, and its changes of the time scale.
+    pub rows_touched: usize,
+}
+
+impl Call {
+    /// The inputs of one second are not broken off for the work budget, so those that may be large have a budget of their own.
+    pub fn require_time_for_more(&self) -> Applied {
+        const MOST_ROWS_TOUCHED: usize = 1_000_000;
+        require_at_most(MOST_ROWS_TOUCHED, self.rows_touched, "entries touched by the earlier inputs of one call")
+    }
 }
 
 pub type Applied = Result<(), Outcome>;

@@ -62,7 +62,7 @@ pub fn apply(tables: &mut Tables, link: &mut Link, call: &mut Call, input: Input
         }
         InputKind::Hold { npc, faces, deadline } => npcs::hold(tables, &npc, faces, deadline),
         InputKind::Unhold(npc) => npcs::unhold(tables, &npc),
-        InputKind::SetTimeScale(scale) => settings::set_time_scale(tables, scale),
+        InputKind::SetTimeScale(scale) => settings::set_time_scale(tables, call, scale),
         InputKind::SetViewer(id, viewer) => clients::set_viewer(tables, link, client, id, viewer),
         InputKind::RemoveViewer(id) => clients::remove_viewer(link, client, id),
         InputKind::DropClient(dropped) => clients::drop_client(tables, link, &dropped),

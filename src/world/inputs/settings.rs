@@ -1,6 +1,6 @@
 //! Inputs that set facts, needs, schedules and the time scale.
 
-use super::lookup::{self, Applied, LONGEST_TEXT, require, require_at_most, require_future};
+use super::lookup::{self, Applied, Call, LONGEST_TEXT, require, require_at_most, require_future};
 use crate::content::{Id, Level};
 use crate::time::Time;
 use crate::world::api::input::SetFact;
@@ -43,7 +43,7 @@ pub fn assign_schedule(tables: &mut Tables, npc: &str, schedule: Option<Id>, unt
     Ok(())
 }
 
-pub fn set_time_scale(tables: &mut Tables, scale: Option<f64>) -> Applied {
+pub fn set_time_scale(tables: &mut Tables, call: &mut Call, scale: Option<f64>) -> Applied {
     if let Some(scale) = scale {
         require(
             scale > 0.0 && scale <= LARGEST_TIME_SCALE,
@@ -51,6 +51,8 @@ pub fn set_time_scale(tables: &mut Tables, scale: Option<f64>) -> Applied {
         )?;
     }
     if scale != tables.own_time_scale {
+        call.require_time_for_more()?;
+        call.rows_touched += tables.npcs.count();
         pace::set_time_scale(tables, scale);
     }
     Ok(())

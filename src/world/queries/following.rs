@@ -7,7 +7,7 @@ use super::schedule::traveller;
 use super::way::{self, Way};
 use crate::content::{Ends, LocationId};
 use crate::time::{NEVER, Time, whole_seconds};
-use crate::world::tables::{Journey, Stops};
+use crate::world::tables::{Journey, Stage, Stops};
 
 /// A follower that is so many real seconds from its leader is beside it.
 const BESIDE: f64 = 5.0;
@@ -54,7 +54,7 @@ pub fn next_move(actor: Actor, leader: &Journey) -> Move {
 
 /// Whether the action's journey leads there, with or without a wait on the way.
 pub fn is_bound_for(actor: Actor, location: LocationId) -> bool {
-    let is_travelling = actor.npc.stage() == Some(crate::world::tables::Stage::Travel);
+    let is_travelling = actor.npc.stage() == Some(Stage::Travel);
     match &actor.npc.variables().bound_for {
         Some(name) => is_travelling && *name == actor.tables.map.name(location),
         None => is_travelling && actor.npc.destination() == Some(location),
@@ -106,10 +106,15 @@ fn beside_at(actor: Actor, leader: &Journey) -> Option<Time> {
     let is_off_road = leader.off_road_at(now).or(npc.journey().and_then(|own| own.off_road_at(now))).is_some();
     let has_not_moved_yet = |journey: &Journey| journey.set_out_at().is_none_or(|time| time == now);
     let seconds_for = |distance: f64| whole_seconds(distance / actor.definition().speed * actor.tables.time_scale());
+    // The game steers a body to a leader who stands, and keeps it there.
+    let is_following = npc.journey().is_some() && npc.stage() == Some(Stage::Follow);
+    if npc.is_embodied() && is_halted && (is_following || is_near_on_the_road) {
+        return Some(now);
+    }
     match ends.filter(|_| is_off_road).map(|(here, there)| seconds_for(here.distance(there))) {
         Some(walk) if walk <= slack && npc.journey().into_iter().chain([leader]).all(has_not_moved_yet) => Some(now),
         Some(walk) if is_near_on_the_road && is_halted => {
-            let is_standing = npc.stage() == Some(crate::world::tables::Stage::Stopped);
+            let is_standing = npc.stage() == Some(Stage::Stopped);
             Some(npc.stage_since().filter(|_| is_standing).unwrap_or(now) + walk)
         }
         _ => is_near_on_the_road.then_some(now),

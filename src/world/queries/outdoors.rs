@@ -46,14 +46,12 @@ pub fn map_position(roads: Roads, npc: &Npc, now: Time) -> Option<Point> {
     }
 }
 
-/// From where the journey is to its end. Empty if some of it cannot be drawn.
-pub fn rest_of_the_way(roads: Roads, journey: &Journey, now: Time) -> Vec<Point> {
-    let later: Vec<LocationId> = journey.stops_ahead(now).iter().skip(1).map(|(location, _)| *location).collect();
-    let mut legs = vec![rest_of_the_leg(roads, journey, now)];
-    legs.extend(later.array_windows().map(|[from, to]| roads.course((*from, *to))));
-    let mut points = if legs.iter().any(Vec::is_empty) { Vec::new() } else { legs.concat() };
-    points.dedup();
-    points
+pub fn rest_of_the_way(roads: Roads, journey: &Journey, now: Time) -> Vec<(Vec<Point>, Time)> {
+    let leg = |(index, &[(from, start), (to, end)]): (usize, &[(LocationId, Time); 2])| {
+        let points = if index == 0 { rest_of_the_leg(roads, journey, now) } else { roads.course((from, to)) };
+        (!points.is_empty()).then(|| (points, end - start.max(now)))
+    };
+    journey.stops_ahead(now).array_windows().enumerate().map(leg).collect::<Option<_>>().unwrap_or_default()
 }
 
 /// As `Journey::stopped`, and one who is still off the road stays there.

@@ -100,6 +100,12 @@ pub fn apply(tables: &mut Tables, mut edit: Edit, removed_items: Vec<ItemId>) {
     for item in removed_items {
         items::remove(tables, item);
     }
+    let ends = touched.legs.iter().flat_map(|(from, to)| [*from, *to]);
+    let mut dead_ends: BTreeSet<LocationId> =
+        ends.filter(|it| *it >= first_new_location || is_a_dead_end(tables, *it)).collect();
+    for location in dead_ends.range(..first_new_location) {
+        concern_those_tied_to(tables, *location, &mut concerned);
+    }
     let doomed = touched.locations.iter().filter(|(_, row)| row.is_none()).map(|(id, _)| *id).collect();
     let evacuees = ruins::evacuate(tables, &doomed);
 
@@ -125,19 +131,20 @@ pub fn apply(tables: &mut Tables, mut edit: Edit, removed_items: Vec<ItemId>) {
         let now = tables.now();
         tables.npcs.edit(id).set_added_at(now);
     }
-    // A road to a new house changes nobody's way.
-    let is_a_new_dead_end =
-        |location: LocationId| location >= first_new_location && tables.map.roads().branch(location).is_some();
-    let have_ways_changed = legs.iter().any(|(from, to)| !is_a_new_dead_end(*from) && !is_a_new_dead_end(*to));
+    // The road to a house changes only the ways of those who go there.
+    dead_ends.retain(|location| is_a_dead_end(tables, *location));
+    let have_ways_changed = legs.iter().any(|(from, to)| !dead_ends.contains(from) && !dead_ends.contains(to));
     let has_become_another_map = had_links != tables.map.roads().has_links();
     if has_become_another_map {
         tables.npcs.ids().for_each(|id| _ = concerned.npcs.entry(id).or_insert(None));
     }
     if have_ways_changed {
         concerned.visiting.extend(facts::schedules_with_leads(tables));
+    }
+    if have_ways_changed || dead_ends.first().is_some_and(|it| *it < first_new_location) {
         tables.npcs.stranded().for_each(|id| state::review_soon(&mut tables.clock, &tables.npcs, id));
     }
-    if have_ways_changed || has_moved_locations || has_become_another_map {
+    if !legs.is_empty() || has_moved_locations || has_become_another_map {
         outdoors::put_objects_on_their_roads(tables);
     }
     go_on(tables, concerned);
@@ -164,14 +171,25 @@ fn stop_for_schedules(tables: &mut Tables, touched: &Touched, concerned: &mut Co
     }
 }
 
+/// Whether it has one neighbour at most. The links of a crossroads are not counted.
+fn is_a_dead_end(tables: &Tables, location: LocationId) -> bool {
+    let roads = tables.map.roads();
+    let neighbours = || roads.legs_at(location).into_iter().map(|(from, to)| if from == location { to } else { from });
+    (roads.branch(location).is_some() || !roads.has_a_way_out(location)) && neighbours().min() == neighbours().max()
+}
+
+/// Gives those who are there, are bound there, or have it as a place.
+fn concern_those_tied_to(tables: &mut Tables, location: LocationId, concerned: &mut Concerned) -> BTreeSet<NpcId> {
+    let people = presence::tied_to(tables, Tie::Location(location));
+    concerned.add(tables, people.iter().copied());
+    let visiting = tables.references.schedules_visiting(&tables.content, location).into_iter();
+    concerned.visiting.extend(visiting.filter(|it| tables.schedules[*it].fixed_locations().any(|it| it == location)));
+    people
+}
+
 fn stop_for_locations(tables: &mut Tables, touched: &Touched, concerned: &mut Concerned) {
     for (&location, &row) in &touched.locations {
-        let people = presence::tied_to(tables, Tie::Location(location));
-        concerned.add(tables, people.iter().copied());
-        let visiting = tables.references.schedules_visiting(&tables.content, location).into_iter();
-        concerned
-            .visiting
-            .extend(visiting.filter(|it| tables.schedules[*it].fixed_locations().any(|it| it == location)));
+        let people = concern_those_tied_to(tables, location, concerned);
         if row.is_none() || PRINTS.interior(row) == PRINTS.interior(tables.map.roads().declared(location)) {
             continue;
         }

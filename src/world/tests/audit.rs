@@ -6,8 +6,7 @@ use std::collections::BTreeMap;
 use super::Dice;
 use super::towns::map_point;
 use crate::content::{ItemId, LocationId};
-use crate::time::NEVER;
-use crate::time::Time;
+use crate::time::{NEVER, Time};
 use crate::world::actions::distance_check::is_target_near;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::outdoors::map_position;
@@ -39,10 +38,6 @@ pub fn if_wanted(tables: &Tables) {
     if is_on() {
         let (time, count) = EVENTS_AT.get();
         EVENTS_AT.set((tables.now(), if time == tables.now() { count + 1 } else { 0 }));
-        if count > 100_000 - 12 && std::env::var_os("TRACE").is_some() {
-            everyone(tables).for_each(|it| eprintln!("{} {:?}", it.name(), it.npc));
-            eprintln!("--");
-        } //TMP
         assert!(count < 100_000 || time != tables.now(), "second {time} does not end");
         after_every_event(tables);
     }

@@ -7,8 +7,7 @@ use super::for_each_seed;
 use super::play::{Play, send};
 use crate::content::Id;
 use crate::time::DAY;
-use crate::world::Phase;
-use crate::world::{Doing, InputKind};
+use crate::world::{Doing, InputKind, Phase};
 
 fn gist(doing: &Doing) -> Option<impl PartialEq + std::fmt::Debug + use<>> {
     // A hold is one stint, even if its block or interrupt ends meanwhile.
@@ -28,10 +27,6 @@ fn a_forecast_changes_nothing_and_is_what_is_then_lived() {
         assert_eq!((foreseen.reached_time, world.snapshot()), (end_time, before));
         stint_count.fetch_add(foreseen.stints.values().map(Vec::len).sum(), Ordering::Relaxed);
 
-        if std::env::var_os("TRACE").is_some() {
-            eprintln!("{} {:?}", world.now(), world.tables.npcs[world.require_npc("n4").unwrap()]);
-            foreseen.stints["n4"].iter().take(3).for_each(|s| eprintln!("{s:?}"));
-        } //TMP
         send(&mut world, CLIENTS.map(|client| InputKind::DropClient(client.into())));
         while world.now() < end_time {
             for npc in world.npc_ids() {

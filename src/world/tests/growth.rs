@@ -44,7 +44,12 @@ fn checking_a_crowd_grows_no_faster_than_its_day() {
 
 #[test]
 fn an_edit_and_a_viewer_are_as_much_work_in_a_town_of_ten_times_the_size() {
-    let town = |npcs| Town::from_json("plain.json", bench_town::text(npcs, bench_town::Kind::Plain)).unwrap();
+    // With leads, anybody's day could depend on any road.
+    let text = |npcs| {
+        bench_town::text(npcs, bench_town::Kind::Plain)
+            .replace(r#""activity":"sleep""#, r#""activity":"sleep","arrive_by":true"#)
+    };
+    let town = |npcs| Town::from_json("plain.json", text(npcs)).unwrap();
     let towns = [500, 5000].map(town);
     for LocalCase { name, start, call } in LOCAL_CASES {
         let [small, large] = towns.each_ref().map(|town| {

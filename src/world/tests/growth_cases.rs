@@ -60,11 +60,16 @@ pub struct LocalCase {
     pub call: fn(usize) -> Call,
 }
 
-pub const LOCAL_CASES: [LocalCase; 3] = [
+pub const LOCAL_CASES: [LocalCase; 4] = [
     LocalCase {
         name: "an edit that adds an NPC with a house",
         start: 10 * HOUR,
         call: |it| (10 * HOUR, vec![settler(it)]),
+    },
+    LocalCase {
+        name: "an edit that razes a house, or builds it again",
+        start: 10 * HOUR,
+        call: |it| (10 * HOUR, vec![ruin(it)]),
     },
     LocalCase {
         name: "an `Advance` of a second with a moving viewer, while everyone works",
@@ -89,6 +94,14 @@ fn settler(index: usize) -> Value {
         "npcs": [{"id": name, "schedule": "shift-0", "home": house, "work": house, "places": {"inn": "inn-0"}}],
     });
     json!({"edit_world": {"content_json": content.to_string()}})
+}
+
+fn ruin(index: usize) -> Value {
+    let house = format!("home-{}", index / 2 % 100);
+    let content =
+        json!({"locations": [{"id": house, "position": [5, 5]}], "links": [{"from": "square-0", "to": house}]});
+    let edits = [json!({"remove": [{"kind": "location", "id": house}]}), json!({"content_json": content.to_string()})];
+    json!({"edit_world": edits[index % 2]})
 }
 
 /// It goes to and fro through the first district.

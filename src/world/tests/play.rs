@@ -86,9 +86,6 @@ impl Play {
                 .outcomes
         });
         for (input, outcome) in inputs.iter().zip(&outcomes) {
-            if std::env::var_os("TRACE").is_some() {
-                eprintln!("{} IN {input:?} {outcome:?}", self.world.now());
-            } //TMP
             self.game.learn(input, outcome);
             self.promised.learn(input, outcome);
         }
@@ -144,9 +141,6 @@ impl Play {
 
     fn hear(&mut self) -> Vec<Command> {
         let commands = self.world.take_commands();
-        if std::env::var_os("TRACE").is_some() {
-            commands.iter().for_each(|c| eprintln!("{c:?}"));
-        } //TMP
         self.twin.iter_mut().for_each(|twin| assert_eq!(twin.take_commands(), commands));
         commands.iter().for_each(|command| self.game.hear(command.clone(), &mut self.dice));
         let embodied = self.world.embodied().into_iter().map(|npc| self.world.tables.npcs.name(npc).into());

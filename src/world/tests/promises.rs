@@ -160,11 +160,6 @@ fn with_skip_embodied_npcs_end_as_simulated_ones_do() {
             simulated.advance(Advance::to(to_time)).unwrap();
             embodied.advance(Advance { skip: true, ..Advance::to(to_time) }).unwrap();
 
-            if std::env::var_os("TRACE").is_some() {
-                simulated.npc_ids().for_each(|npc| {
-                    eprintln!("{} {:?}\n{:?}", simulated.now(), simulated.tables.npcs[npc], embodied.tables.npcs[npc])
-                });
-            } //TMP
             assert_eq!(simulated.state_hash().unwrap(), embodied.state_hash().unwrap());
         }
     });

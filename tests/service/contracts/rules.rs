@@ -110,7 +110,7 @@ fn demand(needs: &[FieldDescriptor], lacks: &[FieldDescriptor]) -> Value {
         _ if field.supports_presence() => None,
         Kind::Bool => Some(json!({"const": false})),
         Kind::String => Some(json!({"const": ""})),
-Kind::Double => Some(json!({"const": 0})),
+        Kind::Double => Some(json!({"const": 0})),
         Kind::Int32 | Kind::Uint32 | Kind::Int64 | Kind::Uint64 => Some(json!({"enum": [0, "0"]})),
         other => panic!("no rule is written yet for the {other:?} {}", field.full_name()),
     };

@@ -11,6 +11,17 @@ pub struct Content {
     pub revision: i64,
 }
 
+/// What some content has, or has had.
+#[derive(Clone, Copy, Default)]
+pub struct Features {
+    /// A link with `hours` or `when`.
+    pub gates: bool,
+    /// One whose `hours` or `when` test a fact.
+    pub locks: bool,
+    /// A `seek` that follows an NPC.
+    pub followers: bool,
+}
+
 /// A write that made a revision.
 pub struct Edit {
     pub revision: i64,
@@ -60,6 +71,16 @@ impl Content {
 
     pub fn units_per_metre(&self) -> f64 {
         self.town["units_per_metre"].as_f64().unwrap_or(1.0)
+    }
+
+    pub fn add_features(&self, features: &mut Features) {
+        let is_a_gate = |link: &&Value| link["when"].is_object() || link["hours"].is_array();
+        for link in list(&self.town["links"]).iter().filter(is_a_gate) {
+            features.gates = true;
+            features.locks |= link.to_string().contains(r#""facts""#);
+        }
+        let mut actions = list(&self.town["chains"]).iter().flat_map(|chain| list(&chain["actions"]));
+        features.followers |= actions.any(|it| it["follow"] == true && it["target"]["npc"].is_string());
     }
 
     /// Null if there is none.

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::compare::Difference;
-use super::content::Edit;
+use super::content::{Edit, Features};
 use super::history::{Load, Past};
 use super::incidents::moment_of;
 use super::protocol::{list, text};
@@ -27,6 +27,8 @@ pub struct Case<'a> {
     pub difference: &'a Difference,
     /// Of the call's world, with this call in it.
     pub past: &'a Past,
+    /// Of the content, up to this call.
+    pub features: Features,
 }
 
 impl Case<'_> {
@@ -34,6 +36,25 @@ impl Case<'_> {
     fn entries(&self, list: &str) -> [&Value; 2] {
         let index = self.index_in(list);
         [&self.call.reply, self.reply].map(|reply| index.map_or(&Value::Null, |index| &reply[list][index]))
+    }
+
+    /// An NPC that nobody watches may have gone another way long before, and have taken another's seat since.
+    fn shows_what_npcs_did(&self) -> bool {
+        let part = self.difference.path.split('/').nth(1).unwrap_or_default();
+        let follows_from_it = [
+            "commands",
+            "cursor",
+            "npc",
+            "npcs",
+            "claims",
+            "results",
+            "reachedTime",
+            "hasMore",
+            "nextPageToken",
+            "changes",
+            "changeCount",
+        ];
+        follows_from_it.contains(&part) || self.difference.path.ends_with("/cursor/sequence")
     }
 
     fn index_in(&self, list: &str) -> Option<usize> {
@@ -202,6 +223,59 @@ pub const CORRECTIONS: &[Correction] = &[
                 && case.past.incidents.items_moved.contains(&(item, number(&was["time"])))
                 && moment_of(was) != moment_of(is)
         },
+        effect: Effect::Part,
+    },
+    Correction {
+        name: "an answer tests each link when it is reached",
+        reason: "the release planned routes, leads and `next_change_time` with the links as they were at the departure",
+        applies: |case| {
+            case.features.gates
+                && ["ResolveActivity", "BatchResolveActivity", "GetTimeline"].contains(&&*case.call.method)
+                && !case.call.is_refused()
+        },
+        effect: Effect::PassOver,
+    },
+    Correction {
+        name: "a check tests each link when it is reached",
+        reason: "the release did not warn of a link that shuts before an NPC gets to it, and did of one that opens in time",
+        applies: |case| {
+            let others = |reply: &Value| {
+                Vec::from_iter(
+                    list(&reply["issues"])
+                        .iter()
+                        .map(|it| text(&it["code"]).to_owned())
+                        .filter(|code| code != "travel_too_long"),
+                )
+            };
+            case.features.gates
+                && case.difference.path.starts_with("/issues")
+                && others(&case.call.reply) == others(case.reply)
+        },
+        effect: Effect::PassOver,
+    },
+    Correction {
+        name: "placing respects locks",
+        reason: "the release placed an NPC at its block even if the facts cut that off from its home",
+        applies: |case| {
+            let [was, is] = case.entries("npcs");
+            let is_at_home = is["placement"]["locationId"] == is["places"]["home"];
+            case.features.locks
+                && is_at_home
+                && is["doing"]["state"] == "NPC_STATE_NO_ROUTE"
+                && was["doing"]["state"] != is["doing"]["state"]
+        },
+        effect: Effect::Part,
+    },
+    Correction {
+        name: "a traveller tests each link when it is reached",
+        reason: "the release let an NPC cross a link that had shut since it set out, and kept one at home though a link would have opened",
+        applies: |case| case.features.gates && case.shows_what_npcs_did(),
+        effect: Effect::Part,
+    },
+    Correction {
+        name: "a follower keeps to its leader",
+        reason: "the release sent a `seek` with `follow` ahead to the destination of a leader who was on a road",
+        applies: |case| case.features.followers && case.shows_what_npcs_did(),
         effect: Effect::Part,
     },
 ];

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::content::{Content, Edit};
+use super::content::{Content, Edit, Features};
 use super::incidents::Incidents;
 use super::protocol::list;
 use super::recording::Call;
@@ -44,6 +44,7 @@ impl Load {
 
 pub struct History {
     pub content: Content,
+    pub features: Features,
     edits: Vec<Rc<Edit>>,
     worlds: BTreeMap<String, Past>,
     /// By the index of the `SaveWorld` call.
@@ -52,11 +53,18 @@ pub struct History {
 
 impl History {
     pub fn new(content: Content) -> Self {
-        Self { content, edits: Vec::new(), worlds: BTreeMap::new(), saves: BTreeMap::new() }
+        Self {
+            content,
+            features: Features::default(),
+            edits: Vec::new(),
+            worlds: BTreeMap::new(),
+            saves: BTreeMap::new(),
+        }
     }
 
     /// Gives the past of the call's world, with the call in it.
     pub fn follow(&mut self, index: usize, call: &Call) -> Past {
+        self.content.add_features(&mut self.features);
         self.edits.extend(self.content.follow(call).map(Rc::new));
         let mut past = self.worlds.get(call.world()).cloned().unwrap_or_default();
         if call.is_refused() {

@@ -41,9 +41,19 @@ impl Editor<'_> {
         let mut seen = HashSet::new();
         for (index, def) in defs.iter().enumerate() {
             let link = self.compiler().link(def, index, &mut seen);
-            let Some(link) = link.filter(|it| !self.roads().is_gone(it.from) && !self.roads().is_gone(it.to)) else {
+            let Some(link) = link else { continue };
+            if let Some((end, _)) =
+                [("from", link.from), ("to", link.to)].into_iter().find(|(_, it)| self.roads().is_gone(*it))
+            {
+                let at = format!("/links/{index}/{end}");
+                self.problems.push(Problem::new(
+                    Code::UnknownReference,
+                    at,
+                    "this end of the link is gone",
+                    "name another location",
+                ));
                 continue;
-            };
+            }
             for (from, to) in link.directions() {
                 if link.is_one_way && self.roads().link((from, to)).is_some_and(|old| !old.is_one_way) {
                     self.cut((to, from));

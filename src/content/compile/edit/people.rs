@@ -26,9 +26,9 @@ impl Editor<'_> {
 
     /// One NPC, or a crowd by its entry's id.
     pub(super) fn remove_npcs(&mut self, id: &Id, at: At) -> Vec<NpcId> {
-        let npcs = &self.draft.own.npcs;
-        let is_a_crowd = npcs.find(id).is_none() && npcs.find(&format!("{id}-1")).is_some();
-        let names = if is_a_crowd { self.crowd(id, 0) } else { vec![id.clone()] };
+        let crowd =
+            Some(self.crowd(id, 0)).filter(|it| !it.is_empty() && self.draft.own.npcs.find_present(id).is_none());
+        let names = crowd.unwrap_or_else(|| vec![id.clone()]);
         names.iter().filter_map(|name| self.remove_row(name, at)).collect()
     }
 
@@ -69,12 +69,18 @@ impl Editor<'_> {
                     "a `count` numbers its NPCs from 1; rename one",
                 ));
             }
-            for name in self
-                .crowd(&def.id, if is_a_crowd { count } else { 0 })
-                .into_iter()
-                .filter(|_| !self.is_a_load())
-                .collect::<Vec<_>>()
-            {
+            // The entry that it replaces may have been a larger crowd, or one NPC.
+            let mut left_over = self.crowd(&def.id, if is_a_crowd { count } else { 0 });
+            let is_alone = |npc: NpcId| self.draft.own.npcs[npc].traits().crowd.is_none();
+            left_over.extend(
+                self.draft
+                    .own
+                    .npcs
+                    .find_present(&def.id)
+                    .filter(|it| is_a_crowd && is_alone(*it))
+                    .map(|_| def.id.clone()),
+            );
+            for name in if self.is_a_load() { Vec::new() } else { left_over } {
                 self.remove_row::<NpcId>(&name, at);
             }
             names.iter().for_each(|name| _ = self.draft.put::<NpcId>(name, Npc::with_speed(1.0), None));
@@ -108,8 +114,18 @@ impl Editor<'_> {
             }
         }
         self.compiler().require_places(name, &row, &|place| row.places.get(place).is_some() || unknown.contains(place));
+        let was_stranded = self.is_stranded(id, |_| true);
         self.draft.revise(id, row);
-        self.new_npcs.insert(id);
+        self.new_npcs.extend((!was_stranded).then_some(id));
+    }
+
+    /// Whether a removal has cut those stops of its day off from each other. No later edit is blamed for that.
+    fn is_stranded(&self, id: NpcId, is_meant: impl Fn(&Place) -> bool) -> bool {
+        let (row, roads) = (&self.draft.own.npcs[id], self.roads());
+        let stops = row.schedule.into_iter().flat_map(|schedule| self.draft.own.schedules[schedule].stops());
+        let locations = stops.filter(|(_, place)| is_meant(place)).filter_map(|(_, place)| row.places.get(place));
+        let regions: BTreeSet<_> = locations.filter(|it| !roads.is_gone(*it)).map(|it| roads.region(it)).collect();
+        regions.len() > 1
     }
 
     /// Those who followed a schedule before it was replaced must have its places too.
@@ -126,7 +142,9 @@ impl Editor<'_> {
             let (row, name) = (self.draft.own.npcs[id].clone(), Id::from(self.draft.own.npcs.name(id)));
             let is_like_the_last =
                 last.replace((row.schedule, row.places.clone())) == Some((row.schedule, row.places.clone()));
-            if !is_like_the_last && self.new_npcs.insert(id) {
+            if !is_like_the_last && !self.new_npcs.contains(&id) {
+                let is_stranded = self.is_stranded(id, |place| !matches!(place, Place::At(_)));
+                self.new_npcs.extend((!is_stranded).then_some(id));
                 let before = self.problems.len();
                 self.compiler().require_places(&name, &row, &|place| row.places.get(place).is_some());
                 // Its entry is not in this edit.
@@ -143,6 +161,11 @@ impl Editor<'_> {
             if removal.kind != Kind::Npc {
                 let message = format!("{} is no NPC, so it has no heir", quoted(&removal.id));
                 self.problems.push(Problem::new(Code::Contract, at, message, "leave `heir_id` out"));
+            } else if let npcs = &self.draft.own.npcs
+                && npcs.find(heir).is_some_and(|it| npcs.is_gone(it))
+            {
+                let message = format!("{} is removed, so it cannot be an heir", quoted(heir));
+                self.problems.push(Problem::new(Code::UnknownReference, at, message, "name an NPC who stays"));
             } else if let Some(heir) = self.compiler().find_npc(heir, at) {
                 self.heirs.extend(npcs.into_iter().map(|npc| (npc, heir)));
             }

@@ -30,6 +30,8 @@ const LOOSE_ITEMS: i64 = 7;
 pub struct Style {
     pub has_locations: bool,
     pub has_links: bool,
+    /// Links that are sometimes shut. The corrections hide much in a town that has them.
+    pub has_gates: bool,
     pub has_own_calendar: bool,
     /// Rare in a Gregorian calendar, where it makes each check of the content scan 28 years.
     pub reads_dates: bool,
@@ -48,6 +50,7 @@ impl Style {
         Self {
             has_locations: dice.chance(92),
             has_links: dice.chance(85),
+            has_gates: dice.chance(40),
             has_own_calendar,
             reads_dates: dice.chance(if has_own_calendar { 60 } else { 4 }),
             units_per_metre: dice.pick(&[1.0, 1.0, 1.0, 1.0, 100.0]),
@@ -172,11 +175,11 @@ impl Style {
     }
 
     fn link(self, dice: &mut Dice, id: &str) -> Value {
-        let (from, to) = id.split_once('/').unwrap();
+        let ((from, to), gates) = (id.split_once('/').unwrap(), if self.has_gates { 20 } else { 0 });
         json!({
             "from": from, "to": to, "minutes": dice.one_of(json!([null, null, null, 0, 2.5, 10, 10, 45])),
             "one_way": dice.flag(if ["c/d", "d/games"].contains(&id) { 0 } else if LINKS[..3].contains(&id) { 15 } else { 60 }),
-            "when": dice.maybe(15, |dice| self.when(dice)), "hours": dice.maybe(15, |dice| self.hours(dice)),
+            "when": dice.maybe(gates, |dice| self.when(dice)), "hours": dice.maybe(gates, |dice| self.hours(dice)),
         })
     }
 
