@@ -4,7 +4,9 @@ import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import cycle, islice
+from math import dist
 from pathlib import Path
 
 from games import Server
@@ -39,7 +41,11 @@ def test_no_order_is_lost_or_carried_out_twice(tmp_path):
     server = Server(tmp_path, seeds=tmp_path / "seeds")
     try:
         Town(f"127.0.0.1:{server.port}", "w").start(at=0, seed=0)
-        with zone(server, "east", "10", "west") as east, zone(server, "west", "20") as west, ThreadPoolExecutor() as pool:
+        with (
+            zone(server, "east", "10", "west") as east,
+            zone(server, "west", "20") as west,
+            ThreadPoolExecutor() as pool,
+        ):
             of_east = pool.submit(list, until_it_hangs(east))
             of_west = list(until_it_hangs(west))
             west.kill()
@@ -58,4 +64,6 @@ def test_no_order_is_lost_or_carried_out_twice(tmp_path):
         assert sum(line["what"] == "released" for line in log) > 10
     done = sorted((line["time"], line["goal"]) for log in logs for line in log if line["what"] == "done")
     assert len(done) >= 30
-    assert [goal for _, goal in done] == list(islice(cycle(WAYPOINTS), len(done)))
+    # A walk stops a little short of its waypoint.
+    reached = [min(WAYPOINTS, key=partial(dist, goal)) for _, goal in done]
+    assert reached == list(islice(cycle(WAYPOINTS), len(done)))

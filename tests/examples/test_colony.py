@@ -15,7 +15,13 @@ PATCH = {
         {
             "id": "colonist",
             "blocks": [
-                {"id": "toil", "start": "08:00", "activity": "work", "location": "@work", "interaction_tag": "Workstation"},
+                {
+                    "id": "toil",
+                    "start": "08:00",
+                    "activity": "work",
+                    "location": "@work",
+                    "interaction_tag": "Workstation",
+                },
                 {"id": "rest", "start": "20:00", "activity": "sleep", "location": "@home", "interaction_tag": "Bed"},
             ],
         }

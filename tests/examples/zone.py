@@ -1,7 +1,7 @@
 """One of two game servers that keep taking a sentry from each other: zone.py PORT CLIENT WAYPOINTS [OTHER].
 
-It prints a line of JSON for all that befalls an order. Without OTHER it hangs in the middle of a walk, once it has seen
-the sentry to so many waypoints. With it, it drops that client when a line comes on its input, and ends after so many more.
+It prints a line of JSON for all that befalls an order. Without OTHER it hangs in the middle of a walk, after so many
+waypoints and hand-overs. With OTHER it drops that client when a line comes on its input, and ends so many waypoints on.
 """
 
 import itertools
@@ -17,7 +17,7 @@ from townclock.v1.world_input_pb2 import INPUT_OUTCOME_APPLIED, DropClient, Inpu
 port, client, waypoints, *other = sys.argv[1:]
 town = Town(f"127.0.0.1:{port}", "w")
 now, order, has_the_body, left = 0, None, False, int(waypoints)
-is_counting, turns_without = not other, 0
+is_counting, turns_without, losses = not other, 0, 0
 
 
 def say(what, **more):
@@ -54,8 +54,9 @@ for number in itertools.count(1):
             say("lapsed", order=order.sequence)
             order = None
         has_the_body = kind != "released"
+        losses += kind == "released"
     if left <= 0 and other:
         break
-    if left <= 0 and order:
+    if left <= 0 and losses >= int(waypoints) and order:
         say("hanging")
         signal.pause()

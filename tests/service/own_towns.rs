@@ -143,7 +143,7 @@ fn a_forecast_is_what_a_subscriber_then_hears_and_keeps_to_its_limits() {
 #[test]
 fn a_navigate_has_the_speed_of_each_stretch() {
     let server = demo(&Project::new(&[]), &[]);
-    let reply = server.call("Advance", json!({"worldId": "w", "inputs": [{"moved": {"npcId": "yeva", "locationId": "eyot"}}, {"embody": {"npcId": "yeva"}}]}));
+    let reply = server.call("Advance", json!({"worldId": "w", "toTime": 9 * HOUR + 300, "inputs": [{"moved": {"npcId": "yeva", "locationId": "eyot"}}, {"embody": {"npcId": "yeva"}}]}));
     let order = reply.unwrap()["commands"][1]["navigate"].take();
     let speeds: Vec<f64> = serde_json::from_value(order["speeds"].clone()).unwrap();
     assert_eq!((order["points"].as_array().unwrap().len(), &order["points"][1]), (5, &json!({"x": 40.0, "y": -60.0})));
