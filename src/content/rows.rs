@@ -56,18 +56,25 @@ impl<K: Key + Ord, T> Rows<K, T> {
         Self { authored, replaced, added, added_by_name, ever_added: 0, edits, gone_count: 0 }
     }
 
-    #[inline]
     pub fn get(&self, key: K) -> Option<&T> {
         count_a_row();
         match self.authored.get(key) {
             Some(row) if self.replaced.is_empty() => Some(row),
-            authored => self.own(key).or(authored),
+            _ => self.get_if_edited(key),
         }
     }
 
+    /// Apart, so that `get` is small enough to be inlined everywhere.
+    #[cold]
     #[inline(never)]
-    fn own(&self, key: K) -> Option<&T> {
-        self.replaced.get(&key.index()).or_else(|| Some(&self.added.get(&key)?.1))
+    fn get_if_edited(&self, key: K) -> Option<&T> {
+        self.replaced.get(&key.index()).or_else(|| self.authored.get(key)).or_else(|| Some(&self.added.get(&key)?.1))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn index_if_edited(&self, key: K) -> &T {
+        self.get_if_edited(key).unwrap_or_else(|| &self.added[&key].1)
     }
 
     /// Empty for a row that was forgotten.
@@ -96,7 +103,12 @@ impl<K: Key + Ord, T> Rows<K, T> {
 
     #[inline]
     pub fn is_gone(&self, key: K) -> bool {
-        self.gone_count > 0 && is_gone(self.edits.get(&key))
+        self.gone_count > 0 && self.is_among_the_gone(key)
+    }
+
+    #[inline(never)]
+    fn is_among_the_gone(&self, key: K) -> bool {
+        is_gone(self.edits.get(&key))
     }
 
     #[inline]
@@ -225,6 +237,7 @@ impl<K: Key + Ord, T> Index<K> for Rows<K, T> {
 
     #[inline]
     fn index(&self, key: K) -> &T {
-        self.get(key).unwrap_or_else(|| &self.added[&key].1)
+        count_a_row();
+        self.authored.get(key).filter(|_| self.replaced.is_empty()).unwrap_or_else(|| self.index_if_edited(key))
     }
 }

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::gates::NoGates;
 use super::gates::{Fixed, Gates, HORIZON, Timed};
 use super::{Path, RouteCache, search};
 use crate::content::{Gate, Leg, Length, LocationId, OwnMap, Roads, Situation};
@@ -61,7 +62,7 @@ impl<'a> Traveller<'a> {
         departure: Time,
         mut visit: impl FnMut(&Leg, Time),
     ) -> Option<()> {
-        self.follow(from, to, departure, &Fixed(|_: &Gate| true), |leg, _, arrival| visit(leg, arrival))
+        self.follow(from, to, departure, &NoGates, |leg, _, arrival| visit(leg, arrival))
     }
 
     pub(super) fn path_past(
@@ -82,9 +83,9 @@ impl<'a> Traveller<'a> {
 
     /// When the leg is started by one who reaches it at that time.
     #[inline]
-    fn start_of(&self, leg: &Leg, reached_at: Time, gates: &impl Gates) -> Option<Time> {
+    fn start_of<G: Gates>(&self, leg: &Leg, reached_at: Time, gates: &G) -> Option<Time> {
         // Calendars end, and a journey that long is of no use anyway.
-        self.roads().gate(leg).map_or(Some(reached_at), |gate| {
+        G::ARE_ANY.then(|| self.roads().gate(leg)).flatten().map_or(Some(reached_at), |gate| {
             gates.passed_at(gate, reached_at.min(2 * TIME_LIMIT)).map(|it| it.max(reached_at))
         })
     }

@@ -36,8 +36,34 @@ pub fn may_have_to_wait(actor: Actor) -> bool {
     roads.has_gates() && roads.gates().any(|gate| gate.wait)
 }
 
-/// From a location, or from where it has halted outdoors.
+/// What `to` gives, in a town where nobody waits for a link. Nearly every journey starts in a location and has no gate.
 #[inline]
+pub fn without_a_wait(actor: Actor, there: LocationId) -> Option<Stops> {
+    let traveller = traveller(actor);
+    let Some(here) = actor.npc.inside().filter(|_| !traveller.roads().has_gates()) else {
+        let way = (!may_have_to_wait(actor)).then(|| to(actor, there))??;
+        return if let Way::Go(stops) = way { Some(stops) } else { None };
+    };
+    let mut stops = smallvec![(here, actor.now())];
+    go_on_freely(&traveller, &mut stops, there)?;
+    (stops.len() > 1).then_some(stops)
+}
+
+/// For roads without gates.
+#[inline]
+fn go_on_freely(traveller: &Traveller, stops: &mut Stops, there: LocationId) -> Option<()> {
+    /// Enough for most long routes, so that they grow only once.
+    const ROOM_FOR_STOPS: usize = 32;
+    let (from, time) = *stops.last()?;
+    traveller.follow_open_roads(from, there, time, |leg, arrival| {
+        if stops.len() == stops.inline_size() {
+            stops.reserve(ROOM_FOR_STOPS - stops.len());
+        }
+        stops.push((leg.to, arrival));
+    })
+}
+
+/// From a location, or from where it has halted outdoors.
 pub fn to(actor: Actor, there: LocationId) -> Option<Way> {
     let (traveller, now) = (traveller(actor), actor.now());
     let latest = if may_have_to_wait(actor) { latest_arrival(actor) } else { now };
@@ -85,19 +111,12 @@ pub fn first_leg_from(traveller: Traveller, ends @ (from, to): Ends, point: Poin
 /// Goes on from the last of the stops. Also gives when the destination is reached, after any waits.
 #[inline]
 fn onward(traveller: Traveller, mut stops: Stops, there: LocationId, latest: Time) -> Option<(Way, Time)> {
-    /// Enough for most long routes, so that they grow only once.
-    const ROOM_FOR_STOPS: usize = 32;
-    let (from, mut time) = *stops.last()?;
     if !traveller.roads().has_gates() {
-        traveller.follow_open_roads(from, there, time, |leg, arrival| {
-            if stops.len() == stops.inline_size() {
-                stops.reserve(ROOM_FOR_STOPS - stops.len());
-            }
-            time = arrival;
-            stops.push((leg.to, arrival));
-        })?;
-        return (stops.len() > 1).then_some((Way::Go(stops), time));
+        go_on_freely(&traveller, &mut stops, there)?;
+        let (_, arrival) = *stops.last()?;
+        return (stops.len() > 1).then_some((Way::Go(stops), arrival));
     }
+    let (from, mut time) = *stops.last()?;
     let path = traveller.path(from, there, time, latest)?;
     let (arrival, wait) = (time + path.seconds, path.waits.first());
     for leg in &path.legs[..wait.map_or(path.legs.len(), |(leg, _)| *leg)] {

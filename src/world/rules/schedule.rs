@@ -23,13 +23,15 @@ pub fn review(tables: &mut Tables, id: NpcId) {
     if tables.npcs[id].is_absent() {
         return tables.clock.set_review(id, NEVER);
     }
-    if tables.npcs[id].journey().is_some_and(|journey| way::is_shut_ahead(Actor::of(tables, id), journey)) {
+    let journey = tables.npcs[id].journey().filter(|_| tables.map.roads().has_gates());
+    if journey.is_some_and(|journey| way::is_shut_ahead(Actor::of(tables, id), journey)) {
         stop::break_off_the_journey(tables, id, "a link on its way has shut");
     }
+    let mut passes_an_interrupt_at = NEVER;
     if tables.interrupts.has_locations() {
         interrupts::join_those_here(tables, id);
+        passes_an_interrupt_at = travel::next_interrupt_on_the_way(Actor::of(tables, id));
     }
-    let passes_an_interrupt_at = travel::next_interrupt_on_the_way(Actor::of(tables, id));
     if let Some(interrupt) = tables.interrupts.strongest_of(id).cloned() {
         tables.clock.set_review(id, passes_an_interrupt_at);
         return follow_interrupt(tables, id, interrupt);
@@ -107,8 +109,7 @@ fn change_duty(tables: &mut Tables, id: NpcId, duty: Option<Duty>) {
             tables.npcs.set_state(id, State::Undecided);
         }
         _ if may_forget(actor)
-            && !way::may_have_to_wait(actor)
-            && let Some(Way::Go(stops)) = elsewhere.and_then(|there| way::to(actor, there)) =>
+            && let Some(stops) = elsewhere.and_then(|there| way::without_a_wait(actor, there)) =>
         {
             report::change_of_company(tables, id);
             deferral::forget(&mut tables.npcs, id);

@@ -34,15 +34,18 @@ pub fn plan_journey(tables: &mut Tables, id: NpcId, there: LocationId) -> Option
 /// A simulated NPC's journey of no time is over when this returns.
 #[inline]
 pub fn set_out(tables: &mut Tables, id: NpcId, stops: Stops) {
-    depart(tables, id, from_here(tables, id, stops));
+    match tables.npcs[id].journey() {
+        None => depart(tables, id, Journey::under_way(stops, tables.now())),
+        Some(_) => depart_from_outdoors(tables, id, stops),
+    }
     if tables.clock.ends_at(id) <= tables.now() && !tables.npcs[id].is_embodied() {
         arrive(tables, id);
     }
 }
 
-#[inline]
-fn from_here(tables: &Tables, id: NpcId, stops: Stops) -> Journey {
-    Journey::under_way(stops, tables.now()).from(tables.npcs[id].journey().and_then(Journey::off_road))
+fn depart_from_outdoors(tables: &mut Tables, id: NpcId, stops: Stops) {
+    let point = tables.npcs[id].journey().and_then(Journey::off_road);
+    depart(tables, id, Journey::under_way(stops, tables.now()).from(point));
 }
 
 /// Goes on to the end of the road that it stands in, if it has stopped.
@@ -55,7 +58,7 @@ pub fn walk_on(tables: &mut Tables, id: NpcId) {
             Some(point) => way::first_leg_from(traveller(actor), (road.origin(), road.destination()), point, now),
             None => delayed(&road.stops(), now - halted_at),
         };
-        depart(tables, id, from_here(tables, id, stops));
+        depart_from_outdoors(tables, id, stops);
     }
 }
 
@@ -92,9 +95,8 @@ pub fn watch_the_way(tables: &mut Tables, id: NpcId) {
 }
 
 /// When it next passes a location whose interrupt it will join. That at its destination it joins as it arrives.
-#[inline]
 pub fn next_interrupt_on_the_way(Actor { tables, id, npc, .. }: Actor) -> Time {
-    let Some(journey) = npc.journey_under_way().filter(|_| tables.interrupts.has_locations()) else { return NEVER };
+    let Some(journey) = npc.journey_under_way() else { return NEVER };
     let stops = journey.stops();
     let mut ahead = stops[..stops.len() - 1].iter().filter(|(_, time)| *time >= tables.now());
     ahead

@@ -202,6 +202,7 @@ impl Items {
         self.point_of(seat.item, self.get(seat.item).seat(seat.index).and_then(|it| it.position))
     }
 
+    #[inline]
     pub fn mount_position(&self, seat: Slot) -> Option<Point> {
         self.point_of(seat.item, self.get(seat.item).seat(seat.index).and_then(|it| it.mount_point.or(it.position)))
     }

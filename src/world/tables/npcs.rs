@@ -187,12 +187,17 @@ impl Npcs {
     #[inline]
     pub fn edit(&mut self, id: NpcId) -> &mut Npc {
         self.mark_dirty(id);
-        let row = &mut self.rows[id.0 as usize];
-        if row.marks.has(Mark::Filed) {
-            row.marks.set(Mark::Filed, false);
-            self.unfiled.push(id);
+        if self.rows[id.0 as usize].marks.has(Mark::Filed) {
+            self.unfile(id);
         }
-        row
+        &mut self.rows[id.0 as usize]
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn unfile(&mut self, id: NpcId) {
+        self.rows[id.0 as usize].marks.set(Mark::Filed, false);
+        self.unfiled.push(id);
     }
 
     /// Gives the state that it had.
