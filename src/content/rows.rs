@@ -56,6 +56,7 @@ impl<K: Key + Ord, T> Rows<K, T> {
         Self { authored, replaced, added, added_by_name, ever_added: 0, edits, gone_count: 0 }
     }
 
+    #[inline]
     pub fn get(&self, key: K) -> Option<&T> {
         count_a_row();
         match self.authored.get(key) {

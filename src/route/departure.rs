@@ -40,6 +40,7 @@ impl<'a> Traveller<'a> {
         (path, self.roads().gates().flat_map(times_of).collect())
     }
 
+    /// The first departure after this one at which a gate that is tried is otherwise, or `until`.
     fn next_difference(&self, (from, to): Ends, departure: Time, latest: Time, until: Time) -> Time {
         let [now, a_second_later] = [departure, departure + 1].map(|time| self.try_gates(from, to, time, latest).1);
         // What lies beyond a wait is reached at the same time after a later start.

@@ -101,15 +101,10 @@ impl<'a> Traveller<'a> {
         mut visit: impl FnMut(&Leg, Time, Time),
     ) -> Option<()> {
         let roads = self.roads();
-        let mut take = |leg: &Leg, time: &mut Time| {
-            let left_at = self.start_of(leg, *time, gates)?;
-            *time = left_at + self.seconds(leg);
-            visit(leg, left_at, *time);
-            Some(())
-        };
+
         if !roads.has_links() && from != to {
             let length = Length::along(roads.position(from), &[], roads.position(to));
-            return take(&Leg { from, to, length, gate: None }, &mut time);
+            return self.take(&Leg { from, to, length, gate: None }, &mut time, gates, &mut visit);
         }
         // There is only one way along a dead-end branch, so the search is left with the map's core.
         let depth = |end| std::iter::successors(roads.branch(end), |branch| roads.branch(branch.inward)).count();
@@ -118,7 +113,7 @@ impl<'a> Traveller<'a> {
         while near.0 != far.0 && near.1 + far.1 > 0 {
             if near.1 >= far.1 {
                 let branch = roads.branch(near.0)?;
-                take(&branch.leg_in?, &mut time)?;
+                self.take(&branch.leg_in?, &mut time, gates, &mut visit)?;
                 near = (branch.inward, near.1 - 1);
             } else {
                 let branch = roads.branch(far.0)?;
@@ -127,9 +122,23 @@ impl<'a> Traveller<'a> {
             }
         }
         if near.0 != far.0 {
-            self.cross_the_core(near.0, far.0, time, gates, |leg| take(leg, &mut time))?;
+            self.cross_the_core(near.0, far.0, time, gates, |leg| self.take(leg, &mut time, gates, &mut visit))?;
         }
-        last_legs.iter().rev().try_for_each(|leg| take(leg, &mut time))
+        last_legs.iter().rev().try_for_each(|leg| self.take(leg, &mut time, gates, &mut visit))
+    }
+
+    #[inline(always)]
+    fn take(
+        &self,
+        leg: &Leg,
+        time: &mut Time,
+        gates: &impl Gates,
+        visit: &mut impl FnMut(&Leg, Time, Time),
+    ) -> Option<()> {
+        let left_at = self.start_of(leg, *time, gates)?;
+        *time = left_at + self.seconds(leg);
+        visit(leg, left_at, *time);
+        Some(())
     }
 
     fn cross_the_core(

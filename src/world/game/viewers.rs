@@ -28,6 +28,7 @@ fn sightings(tables: &mut Tables, viewer: &Viewer) -> Vec<(NpcId, Sighting)> {
     inside.into_iter().map(|npc| (npc, Sighting::InSight)).chain(near.into_iter().map(by_distance)).collect()
 }
 
+/// A body stays with its client while one of that client's viewers covers it. Else it goes to the first that sees it best.
 pub fn update(tables: &mut Tables, link: &mut Link) {
     // For each NPC, the best sighting. One by its own client is better than any.
     let mut seen: BTreeMap<NpcId, Option<(bool, Sighting, Id)>> =

@@ -46,6 +46,7 @@ pub fn map_position(roads: Roads, npc: &Npc, now: Time) -> Option<Point> {
     }
 }
 
+/// Each leg from where the journey is to its end, with its seconds. Empty if some of it cannot be drawn.
 pub fn rest_of_the_way(roads: Roads, journey: &Journey, now: Time) -> Vec<(Vec<Point>, Time)> {
     let leg = |(index, &[(from, start), (to, end)]): (usize, &[(LocationId, Time); 2])| {
         let points = if index == 0 { rest_of_the_leg(roads, journey, now) } else { roads.course((from, to)) };

@@ -41,12 +41,17 @@ pub fn may_have_to_wait(actor: Actor) -> bool {
 pub fn without_a_wait(actor: Actor, there: LocationId) -> Option<Stops> {
     let traveller = traveller(actor);
     let Some(here) = actor.npc.inside().filter(|_| !traveller.roads().has_gates()) else {
-        let way = (!may_have_to_wait(actor)).then(|| to(actor, there))??;
-        return if let Way::Go(stops) = way { Some(stops) } else { None };
+        return by_any_way(actor, there);
     };
     let mut stops = smallvec![(here, actor.now())];
     go_on_freely(&traveller, &mut stops, there)?;
     (stops.len() > 1).then_some(stops)
+}
+
+#[inline(never)]
+fn by_any_way(actor: Actor, there: LocationId) -> Option<Stops> {
+    let way = (!may_have_to_wait(actor)).then(|| to(actor, there))??;
+    if let Way::Go(stops) = way { Some(stops) } else { None }
 }
 
 /// For roads without gates.

@@ -184,7 +184,7 @@ impl Npcs {
         self.embodied_count > 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn edit(&mut self, id: NpcId) -> &mut Npc {
         self.mark_dirty(id);
         if self.rows[id.0 as usize].marks.has(Mark::Filed) {

@@ -148,6 +148,7 @@ impl<'a> Reading<'a> {
         self.holds(&link.when, minute.div_euclid(MINUTES_A_DAY)) && self.is_open(&link.hours, minute)
     }
 
+    /// Each link is tested when it is reached, by the quickest way to it.
     fn travel(&self, from: usize, to: usize, departure: i64) -> Option<i64> {
         self.quickest(from, |link, gone| self.is_usable(link, departure + gone))[to]
     }
