@@ -12,6 +12,10 @@ pub struct Gate {
 }
 
 impl Gate {
+    pub fn has_a_pointless_wait(&self) -> bool {
+        self.wait && self.hours.0.is_empty() && !self.when.depends_on_the_day()
+    }
+
     pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
         [&self.when].into_iter().chain(self.hours.conditions())
     }

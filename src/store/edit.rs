@@ -205,7 +205,10 @@ mod tests {
             let from_its_image =
                 Built { project: from_its_image.unwrap(), warnings: Vec::new(), composition: Default::default() };
             for other in [afresh.revision, without_tables.unwrap(), Revision::new(0, from_its_image)] {
-                assert!(compiled(&other) == compiled(&edited), "{turn}");
+                let [one, other] = [&other, &*edited].map(compiled);
+                let first_difference =
+                    one.split_inclusive('}').zip(other.split_inclusive('}')).find(|(one, other)| one != other);
+                assert!(one == other, "{turn}: {first_difference:?}");
             }
             newest = *edited;
         }

@@ -51,12 +51,12 @@ impl Compiler<'_> {
     /// `seen` has the directions of the links before it.
     pub(super) fn link(&mut self, def: &LinkDef, index: usize, seen: &mut HashSet<Ends>) -> Option<Link> {
         let (at, wait) = (At::Text("/links").index(index), def.wait == Some(true));
-        let gate = (def.when.is_some() || def.hours.is_some()).then(|| Gate {
+        let gate = (def.when.is_some() || def.hours.is_some() || wait).then(|| Gate {
             when: self.condition(def.when.as_ref(), at),
             hours: self.hours(&def.hours, at),
             wait,
         });
-        if wait && gate.as_ref().is_none_or(|it| it.hours.0.is_empty() && !it.when.depends_on_the_day()) {
+        if gate.as_ref().is_some_and(Gate::has_a_pointless_wait) {
             let message = "this link never opens by the clock, so there is nothing to `wait` for";
             self.problems.push(Problem::new(
                 Code::NoEffect,

@@ -71,7 +71,9 @@ pub fn content(input: Input, problems: &mut Vec<Problem>) -> Content {
     let declared = content.locations.clone();
     let mut interner = LocationInterner::new(&declared.names, !content.declares_locations);
     let mut compiler = Compiler { content: &content, scope: &mut interner, problems };
-    let links = tables.links.clone().unwrap_or_else(|| Arc::new(compiler.links(&sections[Section::Links])));
+    // Links that have a warning are compiled again, to give it.
+    let kept_links = tables.links.clone().filter(|links| !links.gates.iter().any(|gate| gate.has_a_pointless_wait()));
+    let links = kept_links.unwrap_or_else(|| Arc::new(compiler.links(&sections[Section::Links])));
     let mut items = tables.items.clone().unwrap_or_else(|| Arc::new(compiler.items(&sections[Section::Items])));
     if let Some((index, json)) = outdated(Section::Items) {
         compiler.put_item(Arc::make_mut(&mut items), index, &json, &mut Default::default());

@@ -180,7 +180,7 @@ async fn an_edit_is_a_revision_unless_it_is_overtaken(database: &Database) {
     };
     for (is_trial, newest) in [(true, 1), (false, 2)] {
         let edited = store.edit(put(), &first, is_trial, |_| (!is_trial).then(|| receipt("", 7))).await.unwrap();
-        assert!(matches!(edited, Edited::Done(it) if it.town.npc_ids().count() == 21));
+        assert!(matches!(edited, Edited::Done(it) if it.town.npc_ids().count() == 22));
         assert_eq!(store.newest_number().await.unwrap(), newest);
     }
     assert!(matches!(store.edit(put(), &first, false, |_| None).await.unwrap(), Edited::Overtaken));
