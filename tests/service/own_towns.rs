@@ -156,7 +156,7 @@ fn crowds_are_replaced_and_removed_by_their_entry_and_nobody_is_blamed_for_an_ol
     let server = demo(&Project::new(&[]), &[]);
     let is_applied = |input| send(&server, input)["outcome"] == "INPUT_OUTCOME_APPLIED";
     let remove = |kind, id| json!({"editWorld": {"remove": [{"kind": kind, "id": id}]}});
-    let count = || number(&world(&server, "w")["world"]["npcCount"]);
+    let count = || world(&server, "w")["world"]["npcCount"].take();
     assert!(
         is_applied(edit(json!({"npcs": [{"id": "kit", "needs": []}, {"id": "z-1", "needs": []}]}))) && count() == 23
     );
