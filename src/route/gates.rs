@@ -9,28 +9,11 @@ use crate::time::{DAY, Time};
 pub const HORIZON: Time = 7 * DAY;
 
 pub trait Gates {
-    const ARE_ANY: bool = true;
-
     /// When one who reaches the gate at that time starts across. None if it may not.
     fn passed_at(&self, gate: &Gate, reached_at: Time) -> Option<Time>;
 
     /// Whether `passed_at` gives one answer, and no wait, all through these times. A search can then be remembered.
     fn is_steady(&self, gate: &Gate, from: Time, until: Time) -> bool;
-}
-
-/// For roads that have none. The search then does not look for any.
-pub struct NoGates;
-
-impl Gates for NoGates {
-    const ARE_ANY: bool = false;
-
-    fn passed_at(&self, _: &Gate, reached_at: Time) -> Option<Time> {
-        Some(reached_at)
-    }
-
-    fn is_steady(&self, _: &Gate, _: Time, _: Time) -> bool {
-        true
-    }
 }
 
 /// Open or shut for good, as a test says.

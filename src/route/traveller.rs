@@ -2,7 +2,6 @@
 
 use smallvec::SmallVec;
 
-use super::gates::NoGates;
 use super::gates::{Fixed, Gates, HORIZON, Timed};
 use super::{Path, RouteCache, search};
 use crate::content::{Gate, Leg, Length, LocationId, OwnMap, Roads, Situation};
@@ -62,7 +61,7 @@ impl<'a> Traveller<'a> {
         departure: Time,
         mut visit: impl FnMut(&Leg, Time),
     ) -> Option<()> {
-        self.follow(from, to, departure, &NoGates, |leg, _, arrival| visit(leg, arrival))
+        self.follow(from, to, departure, &Fixed(|_: &Gate| true), |leg, _, arrival| visit(leg, arrival))
     }
 
     pub(super) fn path_past(
@@ -83,9 +82,9 @@ impl<'a> Traveller<'a> {
 
     /// When the leg is started by one who reaches it at that time.
     #[inline]
-    fn start_of<G: Gates>(&self, leg: &Leg, reached_at: Time, gates: &G) -> Option<Time> {
+    fn start_of(&self, leg: &Leg, reached_at: Time, gates: &impl Gates) -> Option<Time> {
         // Calendars end, and a journey that long is of no use anyway.
-        G::ARE_ANY.then(|| self.roads().gate(leg)).flatten().map_or(Some(reached_at), |gate| {
+        self.roads().gate(leg).map_or(Some(reached_at), |gate| {
             gates.passed_at(gate, reached_at.min(2 * TIME_LIMIT)).map(|it| it.max(reached_at))
         })
     }
@@ -101,7 +100,6 @@ impl<'a> Traveller<'a> {
         mut visit: impl FnMut(&Leg, Time, Time),
     ) -> Option<()> {
         let roads = self.roads();
-
         if !roads.has_links() && from != to {
             let length = Length::along(roads.position(from), &[], roads.position(to));
             return self.take(&Leg { from, to, length, gate: None }, &mut time, gates, &mut visit);

@@ -36,48 +36,21 @@ pub fn may_have_to_wait(actor: Actor) -> bool {
     roads.has_gates() && roads.gates().any(|gate| gate.wait)
 }
 
-/// What `to` gives, in a town where nobody waits for a link. Nearly every journey starts in a location and has no gate.
-#[inline]
-pub fn without_a_wait(actor: Actor, there: LocationId) -> Option<Stops> {
-    let traveller = traveller(actor);
-    let Some(here) = actor.npc.inside().filter(|_| !traveller.roads().has_gates()) else {
-        return by_any_way(actor, there);
-    };
-    let mut stops = smallvec![(here, actor.now())];
-    go_on_freely(&traveller, &mut stops, there)?;
-    (stops.len() > 1).then_some(stops)
-}
-
-#[inline(never)]
-fn by_any_way(actor: Actor, there: LocationId) -> Option<Stops> {
-    let way = (!may_have_to_wait(actor)).then(|| to(actor, there))??;
-    if let Way::Go(stops) = way { Some(stops) } else { None }
-}
-
-/// For roads without gates.
-#[inline]
-fn go_on_freely(traveller: &Traveller, stops: &mut Stops, there: LocationId) -> Option<()> {
-    /// Enough for most long routes, so that they grow only once.
-    const ROOM_FOR_STOPS: usize = 32;
-    let (from, time) = *stops.last()?;
-    traveller.follow_open_roads(from, there, time, |leg, arrival| {
-        if stops.len() == stops.inline_size() {
-            stops.reserve(ROOM_FOR_STOPS - stops.len());
-        }
-        stops.push((leg.to, arrival));
-    })
-}
-
 /// From a location, or from where it has halted outdoors.
+#[inline]
 pub fn to(actor: Actor, there: LocationId) -> Option<Way> {
     let (traveller, now) = (traveller(actor), actor.now());
     let latest = if may_have_to_wait(actor) { latest_arrival(actor) } else { now };
-    let Some(road) = actor.npc.journey() else {
-        return onward(traveller, smallvec![(actor.npc.location()?, now)], there, latest).map(|(way, _)| way);
-    };
-    // It goes on or turns back, whichever gets it there sooner.
+    match actor.npc.journey() {
+        None => onward(&traveller, smallvec![(actor.npc.location()?, now)], there, latest).map(|(way, _)| way),
+        Some(road) => from_outdoors(traveller, road, there, now, latest),
+    }
+}
+
+/// It goes on or turns back, whichever gets it there sooner.
+fn from_outdoors(traveller: Traveller, road: &Journey, there: LocationId, now: Time, latest: Time) -> Option<Way> {
     let ways =
-        off_the_road(traveller, road, there, now)?.into_iter().filter_map(|it| onward(traveller, it, there, latest));
+        off_the_road(traveller, road, there, now)?.into_iter().filter_map(|it| onward(&traveller, it, there, latest));
     ways.min_by_key(|(_, arrival)| *arrival).map(|(way, _)| way)
 }
 
@@ -115,12 +88,24 @@ pub fn first_leg_from(traveller: Traveller, ends @ (from, to): Ends, point: Poin
 
 /// Goes on from the last of the stops. Also gives when the destination is reached, after any waits.
 #[inline]
-fn onward(traveller: Traveller, mut stops: Stops, there: LocationId, latest: Time) -> Option<(Way, Time)> {
-    if !traveller.roads().has_gates() {
-        go_on_freely(&traveller, &mut stops, there)?;
-        let (_, arrival) = *stops.last()?;
-        return (stops.len() > 1).then_some((Way::Go(stops), arrival));
+fn onward(traveller: &Traveller, mut stops: Stops, there: LocationId, latest: Time) -> Option<(Way, Time)> {
+    /// Enough for most long routes, so that they grow only once.
+    const ROOM_FOR_STOPS: usize = 32;
+    if traveller.roads().has_gates() {
+        return onward_past_gates(traveller, stops, there, latest);
     }
+    let (from, departure) = *stops.last()?;
+    traveller.follow_open_roads(from, there, departure, |leg, arrival| {
+        if stops.len() == stops.inline_size() {
+            stops.reserve(ROOM_FOR_STOPS - stops.len());
+        }
+        stops.push((leg.to, arrival));
+    })?;
+    let (_, arrival) = *stops.last()?;
+    (stops.len() > 1).then_some((Way::Go(stops), arrival))
+}
+
+fn onward_past_gates(traveller: &Traveller, mut stops: Stops, there: LocationId, latest: Time) -> Option<(Way, Time)> {
     let (from, mut time) = *stops.last()?;
     let path = traveller.path(from, there, time, latest)?;
     let (arrival, wait) = (time + path.seconds, path.waits.first());

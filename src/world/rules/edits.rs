@@ -9,7 +9,7 @@ use super::upsets::{EDITED, follows_the_interior, leave_the_edited_block, look_a
 use super::{deferral, facts, items, outdoors, own_items, presence, queues, ruins, schedule, state, stop, travel};
 use crate::content::compile::edit::{Edit, Swap};
 use crate::content::{
-    self, Edited, Ends, Fingerprints, ItemId, Location, LocationId, NpcId, Rows, Schedule, ScheduleId,
+    self, Edited, Ends, Fingerprints, ItemId, Location, LocationId, NpcId, OwnLeg, Rows, Schedule, ScheduleId,
 };
 use crate::world::queries::actor::{Actor, block_of};
 use crate::world::queries::cursor::main_chain;
@@ -24,7 +24,8 @@ pub struct Touched<'a> {
     locations: BTreeMap<LocationId, Option<&'a Location>>,
     schedules: BTreeMap<ScheduleId, Option<&'a Schedule>>,
     pub npcs: BTreeMap<NpcId, Option<&'a content::Npc>>,
-    legs: BTreeSet<Ends>,
+    /// Each with whether the edit lays a link there.
+    legs: BTreeMap<Ends, bool>,
 }
 
 impl<'a> Touched<'a> {
@@ -40,7 +41,7 @@ impl<'a> Touched<'a> {
                     _ = touched.schedules.insert(*id, it.row.as_ref().filter(|_| is_kept(&it.edited)))
                 }
                 Swap::Npc(id, it) => _ = touched.npcs.insert(*id, it.row.as_ref().filter(|_| is_kept(&it.edited))),
-                Swap::Leg(ends, _) => _ = touched.legs.insert(*ends),
+                Swap::Leg(ends, it) => _ = touched.legs.insert(*ends, matches!(it, Some(OwnLeg::Link(..)))),
             }
         }
         touched.locations.retain(|id, _| *id < tables.map.locations().next_key());
@@ -87,9 +88,10 @@ pub fn apply(tables: &mut Tables, mut edit: Edit, removed_items: Vec<ItemId>) {
     }
     stop_for_schedules(tables, &touched, &mut concerned);
     stop_for_locations(tables, &touched, &mut concerned);
-    for ends in touched.legs.iter().filter(|(from, to)| *from.max(to) < first_new_location) {
-        let travellers = presence::on_the_road(tables, *ends);
-        concerned.add(tables, travellers);
+    for (&ends, &is_laid) in touched.legs.iter().filter(|((from, to), _)| *from.max(to) < first_new_location) {
+        let travellers = presence::on_the_road(tables, ends);
+        concerned.add(tables, travellers.iter().copied());
+        travellers.into_iter().filter(|_| !is_laid).for_each(|id| ruins::step_off_a_winding_road(tables, id, ends));
     }
     for (_, item) in edit.items.iter().filter(|(_, it)| it.location < first_new_location) {
         if tables.items.has_no_authored_items(item.location) {
@@ -100,7 +102,7 @@ pub fn apply(tables: &mut Tables, mut edit: Edit, removed_items: Vec<ItemId>) {
     for item in removed_items {
         items::remove(tables, item);
     }
-    let ends = touched.legs.iter().flat_map(|(from, to)| [*from, *to]);
+    let ends = touched.legs.keys().flat_map(|(from, to)| [*from, *to]);
     let mut dead_ends: BTreeSet<LocationId> =
         ends.filter(|it| *it >= first_new_location || is_a_dead_end(tables, *it)).collect();
     for location in dead_ends.range(..first_new_location) {
@@ -133,7 +135,7 @@ pub fn apply(tables: &mut Tables, mut edit: Edit, removed_items: Vec<ItemId>) {
     }
     // The road to a house changes only the ways of those who go there.
     dead_ends.retain(|location| is_a_dead_end(tables, *location));
-    let have_ways_changed = legs.iter().any(|(from, to)| !dead_ends.contains(from) && !dead_ends.contains(to));
+    let have_ways_changed = legs.keys().any(|(from, to)| !dead_ends.contains(from) && !dead_ends.contains(to));
     let has_become_another_map = had_links != tables.map.roads().has_links();
     if has_become_another_map {
         tables.npcs.ids().for_each(|id| _ = concerned.npcs.entry(id).or_insert(None));

@@ -1,12 +1,12 @@
-//! Emptying a location that an edit removes. Its items go with it, and those inside walk out.
+//! Emptying a location or road that an edit removes. A location's items go with it, and those inside walk out.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, BinaryHeap};
 
 use super::upsets::{EDITED, leave_the_edited_block};
-use super::{claims, goods, interrupts, items, presence, report, travel};
+use super::{claims, goods, interrupts, items, presence, report, stop, travel};
 use crate::content::defs::Point;
-use crate::content::{Id, ItemId, LocationId, NpcId};
+use crate::content::{Ends, Id, ItemId, LocationId, NpcId};
 use crate::time::Time;
 use crate::world::api::view::Phase;
 use crate::world::queries::actor::Actor;
@@ -100,6 +100,20 @@ fn stop_for_the_ruins(tables: &mut Tables, id: NpcId, doomed: &BTreeSet<Location
         Evacuee { id, point: map_position(tables.map.roads(), actor.npc, now), refuge: refuge(actor, &starts, doomed) };
     claims::release_everything(tables, id);
     Some(evacuee)
+}
+
+/// While the road is still there. Without its bends, one who is on it would be taken to be on the straight line.
+pub fn step_off_a_winding_road(tables: &mut Tables, id: NpcId, ends: Ends) {
+    let (roads, npc, now) = (tables.map.roads(), &tables.npcs[id], tables.now());
+    let is_on_it = npc.journey().map(|journey| journey.road(now)).is_some_and(|(from, to, _)| (from, to) == ends);
+    if !is_on_it || roads.link(ends).is_none_or(|link| link.bends.is_empty()) {
+        return;
+    }
+    let point = map_position(roads, npc, now);
+    stop::stop_task(tables, id, EDITED);
+    if let Some(road) = tables.npcs[id].journey().filter(|road| road.off_road().is_none()) {
+        travel::put_outdoors(tables, id, road.clone().from(point));
+    }
 }
 
 /// By links, open or not: nobody is locked into what is no longer there.

@@ -109,7 +109,9 @@ fn change_duty(tables: &mut Tables, id: NpcId, duty: Option<Duty>) {
             tables.npcs.set_state(id, State::Undecided);
         }
         _ if may_forget(actor)
-            && let Some(stops) = elsewhere.and_then(|there| way::without_a_wait(actor, there)) =>
+            // How long it may wait for a link depends on the duty that it does not have yet.
+            && !way::may_have_to_wait(actor)
+            && let Some(Way::Go(stops)) = elsewhere.and_then(|there| way::to(actor, there)) =>
         {
             report::change_of_company(tables, id);
             deferral::forget(&mut tables.npcs, id);

@@ -62,7 +62,12 @@ impl HolderTable {
 
     #[inline]
     fn small_slots(&self, item: ItemId) -> Option<Range<usize>> {
-        self.content.indexes().small_slots(item).filter(|_| self.resized.is_empty() || !self.resized.contains(&item))
+        self.content.indexes().small_slots(item).filter(|_| self.resized.is_empty() || !self.is_resized(item))
+    }
+
+    #[inline(never)]
+    fn is_resized(&self, item: ItemId) -> bool {
+        self.resized.contains(&item)
     }
 
     pub fn allow_resizing(&mut self, item: ItemId) {
@@ -78,11 +83,15 @@ impl HolderTable {
     pub fn of(&self, items: &Items, item: ItemId) -> Holders<'_> {
         match self.small_slots(item) {
             Some(place) => Holders::Every(&self.small[place]),
-            None => {
-                let slots = items.rows().get(item).map_or(0, |row| row.slots());
-                Holders::Held(self.large.get(&item).map_or(&[], Vec::as_slice), slots)
-            }
+            None => self.of_a_large(items, item),
         }
+    }
+
+    /// Apart, so that `of` is inlined in the search for a free item, which asks it of each item in turn.
+    #[inline(never)]
+    fn of_a_large(&self, items: &Items, item: ItemId) -> Holders<'_> {
+        let slots = items.rows().get(item).map_or(0, |row| row.slots());
+        Holders::Held(self.large.get(&item).map_or(&[], Vec::as_slice), slots)
     }
 
     #[cfg(test)]
