@@ -4,6 +4,7 @@ use super::defs::Point;
 use super::link::Branch;
 use super::own_links::{OwnLeg, OwnLinks};
 use super::{Content, CoreGraph, Edited, Ends, Gate, Leg, Link, Location, LocationId, Rows};
+use crate::work::count_a_row;
 
 /// One world's locations and links.
 pub struct OwnMap {
@@ -98,17 +99,29 @@ impl<'a> Roads<'a> {
         }
     }
 
+    /// Those that a link joins to the location, or once did. Some come twice.
+    fn ever_linked_to(self, location: LocationId) -> impl Iterator<Item = LocationId> {
+        let authored = &self.content.links;
+        let own = self.own.into_iter().flat_map(move |own| own.links.neighbours(location));
+        let others = authored.leaving(location).iter().map(|leg| leg.to).chain(authored.one_way_into(location));
+        others.chain(own).inspect(|_| count_a_row())
+    }
+
     /// Every leg to or from the location, in order.
     pub fn legs_at(self, location: LocationId) -> Vec<Ends> {
-        let authored = &self.content.links;
-        let own = self.own.into_iter().flat_map(|own| own.links.neighbours(location));
-        let others =
-            authored.leaving(location).iter().map(|leg| leg.to).chain(authored.one_way_into(location)).chain(own);
-        let mut all: Vec<Ends> = others.flat_map(|other| [(location, other), (other, location)]).collect();
+        let both_ways = self.ever_linked_to(location).flat_map(|other| [(location, other), (other, location)]);
+        let mut all: Vec<Ends> = both_ways.collect();
         all.sort_unstable();
         all.dedup();
         all.retain(|ends| self.leg(*ends).is_some());
         all
+    }
+
+    /// Whether it has one neighbour at most, so that no way leads through it.
+    pub fn is_a_dead_end(self, location: LocationId) -> bool {
+        let is_linked = |other: &LocationId| self.leg((location, *other)).or(self.leg((*other, location))).is_some();
+        let mut neighbours = self.ever_linked_to(location).filter(is_linked);
+        neighbours.next().is_none_or(|first| neighbours.all(|other| other == first))
     }
 
     /// A leg that an edit has replaced comes twice.
@@ -177,8 +190,6 @@ impl<'a> Roads<'a> {
     }
 
     pub fn has_a_way_out(self, location: LocationId) -> bool {
-        let own = self.own.into_iter().flat_map(|own| own.links.neighbours(location));
-        let mut others = self.content.links.leaving(location).iter().map(|leg| leg.to).chain(own);
-        others.any(|other| self.leg((location, other)).is_some())
+        self.ever_linked_to(location).any(|other| self.leg((location, other)).is_some())
     }
 }

@@ -48,19 +48,16 @@ pub fn mismatch(key: &str, expected: &Value, npc: &NpcView, commands: &[String])
     let found = match key {
         "location" => json!(doing.location_id.as_ref().filter(|_| placement.road.is_none())),
         "destination" => json!(npc.trip.as_ref().and_then(|trip| trip.0.last()).map(|(location, _)| location)),
-
         "step" => json!(npc.step_id.as_ref().and_then(|id| id.rsplit('/').next())),
         "chain" => json!(npc.chain_id),
         "action" => json!(npc.action.as_ref().map(|action| action.action)),
         "target" => json!(npc.target_item_id),
-
         "posture" => json!(if placement.is_seated { "seated" } else { "standing" }),
         "seat" => json!(placement.seat.as_ref().map(|seat| format!("{}/{}", seat.item_id, seat.number))),
         "position" => json!(placement.position),
         "claims" => json!(npc.claims.iter().map(|claim| &claim.item_id).collect::<Vec<_>>()),
         "carrying" => json!(placement.carried_item_ids),
         "failure" => json!(npc.last_failure.as_ref().map(|failure| <&str>::from(failure.cause))),
-
         "needs" => json!(npc.needs.iter().cloned().collect::<BTreeMap<_, _>>()),
         "partners" => json!(npc.company.partner_ids),
         "faces" => json!(npc.company.faces_id),

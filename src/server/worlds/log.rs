@@ -160,7 +160,6 @@ impl Log {
 
 #[cfg(test)]
 pub mod tests {
-
     use super::*;
     use crate::server::wire::WorldCommand;
 

@@ -60,13 +60,13 @@ impl Hosted {
             (_, Some(centre)) if !centre.is_sound() => Err(QueryError::field(
                 "/map_position",
                 format!("a position's numbers must be within {FARTHEST} of 0"),
-                "correct it",
+                r#"give one such as {"x": 120, "y": 45}"#,
             )),
             (_, Some(centre)) if radius > 0.0 && radius <= FARTHEST => Ok(Some(Area::Around(centre, radius))),
             _ => Err(QueryError::field(
                 "/radius",
                 format!("a radius is above 0 and at most {FARTHEST}, not {radius:?}"),
-                "correct it",
+                "give one such as 50",
             )),
         }
     }

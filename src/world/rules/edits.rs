@@ -104,7 +104,7 @@ pub fn apply(tables: &mut Tables, mut edit: Edit, removed_items: Vec<ItemId>) {
     }
     let ends = touched.legs.keys().flat_map(|(from, to)| [*from, *to]);
     let mut dead_ends: BTreeSet<LocationId> =
-        ends.filter(|it| *it >= first_new_location || is_a_dead_end(tables, *it)).collect();
+        ends.filter(|it| *it >= first_new_location || tables.map.roads().is_a_dead_end(*it)).collect();
     for location in dead_ends.range(..first_new_location) {
         concern_those_tied_to(tables, *location, &mut concerned);
     }
@@ -134,7 +134,7 @@ pub fn apply(tables: &mut Tables, mut edit: Edit, removed_items: Vec<ItemId>) {
         tables.npcs.edit(id).set_added_at(now);
     }
     // The road to a house changes only the ways of those who go there.
-    dead_ends.retain(|location| is_a_dead_end(tables, *location));
+    dead_ends.retain(|location| tables.map.roads().is_a_dead_end(*location));
     let have_ways_changed = legs.keys().any(|(from, to)| !dead_ends.contains(from) && !dead_ends.contains(to));
     let has_become_another_map = had_links != tables.map.roads().has_links();
     if has_become_another_map {
@@ -171,13 +171,6 @@ fn stop_for_schedules(tables: &mut Tables, touched: &Touched, concerned: &mut Co
             tables.meetings.stop_hosting(id);
         }
     }
-}
-
-/// Whether it has one neighbour at most. The links of a crossroads are not counted.
-fn is_a_dead_end(tables: &Tables, location: LocationId) -> bool {
-    let roads = tables.map.roads();
-    let neighbours = || roads.legs_at(location).into_iter().map(|(from, to)| if from == location { to } else { from });
-    (roads.branch(location).is_some() || !roads.has_a_way_out(location)) && neighbours().min() == neighbours().max()
 }
 
 /// Gives those who are there, are bound there, or have it as a place.

@@ -142,7 +142,6 @@ pub fn walk_out(tables: &mut Tables, Evacuee { id, point, refuge }: Evacuee) {
     match refuge.or_else(by_its_day).filter(|_| actor.npc.phase() != Phase::Despawned) {
         Some((location, seconds)) => {
             let road = Journey::halted([(location, now - 1), (location, now + seconds.max(1))], now);
-
             let point = point.filter(|_| tables.map.roads().position(location).is_some());
             travel::put_outdoors(tables, id, road.from(point));
         }

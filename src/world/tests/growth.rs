@@ -58,6 +58,6 @@ fn an_edit_and_a_viewer_are_as_much_work_in_a_town_of_ten_times_the_size() {
             play(0..1);
             rows_for(|| play(1..30))
         });
-        assert!(small > 0 && large <= small + small / 10, "{name}: {small} rows, then {large}");
+        assert!(small > 0 && large.abs_diff(small) <= small / 10, "{name}: {small} rows, then {large}");
     }
 }
