@@ -135,7 +135,7 @@ fn look_outdoors(actor: Actor, leader: &Journey) -> (Option<Reaction>, Time) {
     let has_the_same_way = |joined: &Journey| match (npc.journey(), joined.set_out_at()) {
         (Some(own), Some(_)) => {
             own.set_out_at().is_some()
-                && own.stops_ahead(now).iter().map(|it| it.0).eq(joined.stops().iter().map(|it| it.0))
+                && own.stops_ahead(now).iter().map(|it| it.0).eq(joined.stops_ahead(now).iter().map(|it| it.0))
         }
         (own, _) => own.is_some() && stage == Some(Stage::Follow),
     };

@@ -7,7 +7,7 @@ use super::schedule::traveller;
 use super::way::{self, Way};
 use crate::content::{Ends, LocationId};
 use crate::time::{NEVER, Time, whole_seconds};
-use crate::world::tables::{Journey, Stage, Stops};
+use crate::world::tables::{Journey, Stage, Stop, Stops};
 
 /// A follower that is so many real seconds from its leader is beside it.
 const BESIDE: f64 = 5.0;
@@ -28,7 +28,9 @@ pub enum Move {
 pub fn next_move(actor: Actor, leader: &Journey) -> Move {
     let (npc, now, destination) = (actor.npc, actor.now(), leader.destination());
     let joined = as_its_own(actor, leader);
-    let beside_at = beside_at(actor, leader).filter(|_| !way::is_shut_ahead(actor, &joined));
+    // A leader's body may be late. One who joined it from its destination would arrive and join again for ever.
+    let is_over = npc.is_at(destination) && joined.set_out_at().is_some() && joined.arrival().1 <= now;
+    let beside_at = beside_at(actor, leader).filter(|_| !is_over && !way::is_shut_ahead(actor, &joined));
     let meeting = npc.journey_under_way().and_then(|own| meeting(&pieces(own, now), leader, now));
     let passing = || match npc.journey() {
         Some(own) => self::meeting(&[Piece::standing(own, now)], leader, now),
@@ -68,12 +70,17 @@ fn as_its_own(actor: Actor, leader: &Journey) -> Journey {
         return leader.clone();
     }
     let point = leader.off_road_at(now).and_then(|_| position_of_a_journey(actor.tables.map.roads(), leader, now));
-    Journey::under_way(leader.stops_ahead(now), now).from(point)
+    // A journey whose first stop is left now says that the NPC was there, so it keeps the way that leads to this second.
+    let stops = leader.stops();
+    let behind = &stops[..=stops.len() - leader.stops_ahead(now).len()];
+    let first = behind.iter().rposition(|(stop, time)| *time < now || actor.npc.is_at(*stop)).unwrap_or(0);
+    Journey::under_way(stops[first..].into(), now).from(point)
 }
 
 /// Whether the NPC has the rest of that timetable already, or stands in that very place.
 pub fn is_in_step(actor: Actor, joined: &Journey) -> bool {
-    let has_its_times = |own: &Journey| own.set_out_at().is_some() && own.stops_ahead(actor.now()) == joined.stops();
+    let has_its_times =
+        |own: &Journey| own.set_out_at().is_some() && own.stops_ahead(actor.now()) == joined.stops_ahead(actor.now());
     actor
         .npc
         .journey()
@@ -88,18 +95,19 @@ fn beside_at(actor: Actor, leader: &Journey) -> Option<Time> {
     let (theirs, is_halted) = (Piece::standing(leader, now), leader.set_out_at().is_none());
     let is_near_on_the_road = match npc.journey() {
         Some(own) => {
-            let seconds =
-                |journey: &Journey| journey.stops_ahead(now).array_windows().next().map_or(1, |[a, b]| b.1 - a.1);
-            let gap = Piece::standing(own, now).gap(&theirs, now);
-            !are_closing_in(own, leader, now)
-                && gap.is_some_and(|gap| gap.abs() * seconds(own).min(seconds(leader)) as f64 <= slack as f64)
+            let standing = Piece::standing(own, now);
+            // By the pace of the quicker.
+            let most = i128::from(slack) * standing.seconds.max(theirs.seconds);
+            !are_closing_in(own, leader, now) && standing.gap(&theirs, now).is_some_and(|gap| gap.abs() <= most)
         }
         None => {
             let (stops, moment) = (leader.stops(), leader.halted_at().unwrap_or(now));
-            let has_just_left =
-                |(stop, time): &(LocationId, Time)| npc.is_at(*stop) && (moment - slack..=moment).contains(time);
+            // The way out of a ruin has the refuge as both its ends.
+            let has_just_left = |[(stop, time), (next, _)]: &[Stop; 2]| {
+                npc.is_at(*stop) && stop != next && (moment - slack..=moment).contains(time)
+            };
             let (from, to) = theirs.ends;
-            stops[..stops.len() - 1].iter().any(has_just_left) || (is_halted && from == to && npc.is_at(to))
+            stops.array_windows().any(has_just_left) || (is_halted && from == to && npc.is_at(to))
         }
     };
     let ends = map_position(roads, npc, now).zip(position_of_a_journey(roads, leader, now));
@@ -123,11 +131,8 @@ fn beside_at(actor: Actor, leader: &Journey) -> Option<Time> {
 
 /// Such a pair is left to meet, so that it does not matter in which second the follower happens to look.
 fn are_closing_in(own: &Journey, leader: &Journey, now: Time) -> bool {
-    /// Far less than a second's walk on any road, and far more than rounding.
-    const NOISE: f64 = 1e-14;
     let (own, theirs) = (pieces(own, now), pieces(leader, now));
-    let gap = |time| own.first()?.gap(theirs.first()?, time);
-    gap(now).zip(gap(now + 1)).is_some_and(|(gap, next)| gap.abs() > NOISE && gap.signum() * (next - gap) < -NOISE)
+    own.first().zip(theirs.first()).is_some_and(|(own, theirs)| own.seconds_until_level(theirs, now) > Some(0))
 }
 
 /// For a leader who has halted: the way that passes it soonest.
@@ -162,26 +167,43 @@ fn past_the_leader(actor: Actor, leader: &Journey) -> Option<Stops> {
 struct Piece {
     ends: Ends,
     times: (Time, Time),
-    /// Of one who stands still.
-    share: Option<f64>,
+    /// When its timetable enters the road, and how long that takes.
+    left_at: Time,
+    seconds: i128,
+    /// For one who stands still, the moment of that timetable.
+    stands_at: Option<Time>,
 }
 
 impl Piece {
+    fn moving([(from, left_at), (to, due_at)]: [Stop; 2]) -> Self {
+        let seconds = (due_at - left_at).max(1).into();
+        Self { ends: (from, to), times: (left_at, due_at), left_at, seconds, stands_at: None }
+    }
+
     fn standing(journey: &Journey, now: Time) -> Self {
-        let (from, to, share) = journey.road(now);
-        Self { ends: (from, to), times: (now, NEVER), share: Some(share) }
+        let (leg, moment) = journey.leg(now);
+        Self { times: (now, NEVER), stands_at: Some(moment), ..Self::moving(leg) }
     }
 
-    fn share_at(&self, time: Time) -> f64 {
-        self.share.unwrap_or_else(|| (time - self.times.0) as f64 / (self.times.1 - self.times.0).max(1) as f64)
-    }
-
-    /// How far it is ahead of the other, as a share of the road. None unless they are on the same one.
-    fn gap(&self, other: &Self, time: Time) -> Option<f64> {
-        match (self.share_at(time), other.share_at(time)) {
+    /// How far it is ahead of the other, if they are on the same road. That is as long as their `seconds` multiplied, so
+    /// nothing is rounded, and the second in which they meet does not depend on when it is worked out.
+    fn gap(&self, other: &Self, time: Time) -> Option<i128> {
+        let gone = |piece: &Self| i128::from(piece.stands_at.unwrap_or(time) - piece.left_at);
+        match (gone(self) * other.seconds, gone(other) * self.seconds) {
             (own, theirs) if self.ends == other.ends => Some(own - theirs),
-            (own, theirs) => (self.ends == (other.ends.1, other.ends.0)).then_some(own + theirs - 1.0),
+            (own, theirs) => {
+                (self.ends == (other.ends.1, other.ends.0)).then_some(own + theirs - self.seconds * other.seconds)
+            }
         }
+    }
+
+    /// The seconds after `time` until they are level, if they draw nearer and keep on so.
+    fn seconds_until_level(&self, other: &Self, time: Time) -> Option<Time> {
+        let gap = self.gap(other, time)?;
+        let gain = gap.signum() * (gap - self.gap(other, time + 1)?);
+        let seconds =
+            if gap == 0 { 0 } else { gap.unsigned_abs().div_ceil(u128::try_from(gain).ok().filter(|it| *it > 0)?) };
+        seconds.try_into().ok()
     }
 }
 
@@ -189,8 +211,7 @@ fn pieces(journey: &Journey, now: Time) -> Vec<Piece> {
     if journey.set_out_at().is_none() {
         return vec![Piece::standing(journey, now)];
     }
-    let piece = |&[(from, start), (to, end)]: &[_; 2]| Piece { ends: (from, to), times: (start, end), share: None };
-    journey.stops_ahead(now).array_windows().map(piece).collect()
+    journey.stops_ahead(now).array_windows().copied().map(Piece::moving).collect()
 }
 
 /// The first second after now by which they have come level.
@@ -198,10 +219,23 @@ fn meeting(own: &[Piece], leader: &Journey, now: Time) -> Option<Time> {
     let theirs = pieces(leader, now);
     let level_at = |(own, theirs): (&Piece, &Piece)| {
         let (first, last) = (own.times.0.max(theirs.times.0).max(now), own.times.1.min(theirs.times.1));
-        let (before, after) = (own.gap(theirs, first)?, own.gap(theirs, last)?);
-        let share = if before == 0.0 { 0.0 } else { before / (before - after) };
-        let time = || first + ((last - first) as f64 * share).ceil() as Time;
-        (first <= last && last < NEVER && before * after <= 0.0).then(time).filter(|time| *time > now)
+        Some(first.saturating_add(own.seconds_until_level(theirs, first)?))
+            .filter(|time| (now + 1..=last).contains(time))
     };
     own.iter().flat_map(|own| theirs.iter().map(move |theirs| (own, theirs))).filter_map(level_at).min()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_second_of_a_meeting_is_the_same_whenever_it_is_worked_out() {
+        let road = [(LocationId(0), 0), (LocationId(1), 300)];
+        let own = Journey::under_way(road[..].into(), 0);
+        for stands_at in 1..300 {
+            let leader = Journey::halted(road.map(|(stop, time)| (stop, time - 1000)), stands_at - 1000);
+            (0..stands_at).for_each(|now| assert_eq!(meeting(&pieces(&own, now), &leader, now), Some(stands_at)));
+        }
+    }
 }

@@ -175,7 +175,7 @@ impl Shelves {
             && let Some(shelf) = self.by_owner.get_mut(&old.owner)
         {
             shelf.remove(&old);
-            if shelf.all.is_empty() && entry.is_none() {
+            if shelf.all.is_empty() && entry.as_ref().is_none_or(|new| new.owner != old.owner) {
                 self.by_owner.remove(&old.owner);
             }
         }

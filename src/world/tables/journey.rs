@@ -145,11 +145,16 @@ impl Journey {
         stops[self.reached(&stops, now).0..].into()
     }
 
-    /// The stop behind, the stop ahead, and the share of the way between them.
-    pub fn road(&self, now: Time) -> (LocationId, LocationId, f64) {
+    /// The stop behind and the stop ahead, and the moment of the timetable that it is at.
+    pub fn leg(&self, now: Time) -> ([Stop; 2], Time) {
         let stops = self.stops();
         let (leg, moment) = self.reached(&stops, now);
-        let ((from, left_at), (to, due_at)) = (stops[leg], stops[leg + 1]);
+        ([stops[leg], stops[leg + 1]], moment)
+    }
+
+    /// The location behind, the one ahead, and the share of the way between them.
+    pub fn road(&self, now: Time) -> (LocationId, LocationId, f64) {
+        let ([(from, left_at), (to, due_at)], moment) = self.leg(now);
         (from, to, (moment - left_at) as f64 / (due_at - left_at).max(1) as f64)
     }
 

@@ -4,14 +4,15 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use serde_json::{Value, json};
 
-use super::play::{Play, audited, send};
+use super::play::{Play, audited, send, start};
 use super::{Dice, for_each_seed, random_edits, towns};
 use crate::project::Project;
 use crate::source::Source;
 use crate::time::{DAY, HOUR};
+use crate::town::Town;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::schedule::traveller;
-use crate::world::{InputKind, Outcome, World};
+use crate::world::{Cause, InputKind, Outcome, World};
 
 fn edit_world(world: &mut World, edit: Value) -> Outcome {
     send(world, [serde_json::from_value::<InputKind>(json!({"edit_world": edit})).unwrap()]).remove(0)
@@ -80,6 +81,25 @@ fn a_rejected_edit_leaves_the_world_as_it_was() {
         }
     });
     assert!(rejected.into_inner() > 200);
+}
+
+#[test]
+fn in_a_crowded_location_what_an_heir_has_got_is_still_known_to_be_anothers() {
+    let seat =
+        |index| json!({"id": format!("s{index}"), "location": "hall", "tags": ["Seat"], "owner": {"npc": "lord"}});
+    let block = json!({"id": "sit", "start": "00:00", "end": "24:00", "activity": "eat", "location": "hall", "interaction_tag": "Seat"});
+    let town = json!({
+        "locations": [{"id": "hall"}],
+        "items": Value::from_iter((0..40).map(seat)),
+        "schedules": [{"id": "guest", "blocks": [block]}],
+        "npcs": [{"id": "lord"}, {"id": "heir"}, {"id": "guest", "schedule": "guest"}],
+    });
+    let mut world = start(&Town::from_json("hall.json", town.to_string()).unwrap(), 1);
+    let burial = json!({"remove": [{"kind": "npc", "id": "lord", "heir_id": "heir"}]});
+    assert_eq!(edit_world(&mut world, burial), Outcome::Applied);
+    world.live_until(HOUR).unwrap();
+    let failure = world.view(world.require_npc("guest").unwrap()).last_failure.unwrap();
+    assert_eq!((failure.cause, failure.time > 0), (Cause::Ownership, true));
 }
 
 /// Every link again and again, with no search.
