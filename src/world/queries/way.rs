@@ -41,17 +41,21 @@ pub fn may_have_to_wait(actor: Actor) -> bool {
 pub fn to(actor: Actor, there: LocationId) -> Option<Way> {
     let (traveller, now) = (traveller(actor), actor.now());
     let latest = if may_have_to_wait(actor) { latest_arrival(actor) } else { now };
-    match actor.npc.journey() {
-        None => onward(&traveller, smallvec![(actor.npc.location()?, now)], there, latest).map(|(way, _)| way),
-        Some(road) => from_outdoors(traveller, road, there, now, latest),
+    if let Some(road) = actor.npc.journey() {
+        return from_outdoors(traveller, road, there, now, latest);
     }
+    let mut stops = Stops::new();
+    stops.push((actor.npc.location()?, now));
+    let outlook = onward(&traveller, &mut stops, there, latest)?;
+    outlook.way(stops)
 }
 
 /// It goes on or turns back, whichever gets it there sooner.
 fn from_outdoors(traveller: Traveller, road: &Journey, there: LocationId, now: Time, latest: Time) -> Option<Way> {
-    let ways =
-        off_the_road(traveller, road, there, now)?.into_iter().filter_map(|it| onward(&traveller, it, there, latest));
-    ways.min_by_key(|(_, arrival)| *arrival).map(|(way, _)| way)
+    let go_on = |mut stops| Some((onward(&traveller, &mut stops, there, latest)?, stops));
+    let ways = off_the_road(traveller, road, there, now)?.into_iter().filter_map(go_on);
+    let (outlook, stops) = ways.min_by_key(|(outlook, _)| outlook.arrival)?;
+    outlook.way(stops)
 }
 
 /// The first leg of each way that is open to one who has halted.
@@ -86,9 +90,24 @@ pub fn first_leg_from(traveller: Traveller, ends @ (from, to): Ends, point: Poin
     smallvec![(from, now - gone.max(1)), (to, now + (walk + whole - gone).max(1))]
 }
 
-/// Goes on from the last of the stops. Also gives when the destination is reached, after any waits.
+/// What lies beyond the stops of a way.
+struct Outlook {
+    /// At the destination, after any waits.
+    arrival: Time,
+    /// When the link opens that the stops end at, if it must be waited for.
+    opens_at: Option<Time>,
+}
+
+impl Outlook {
+    #[inline]
+    fn way(self, stops: Stops) -> Option<Way> {
+        if stops.len() > 1 { Some(Way::Go(stops)) } else { self.opens_at.map(Way::Wait) }
+    }
+}
+
+/// Goes on from the last of the stops. They are filled in place, since each move of them shows in a day's time.
 #[inline]
-fn onward(traveller: &Traveller, mut stops: Stops, there: LocationId, latest: Time) -> Option<(Way, Time)> {
+fn onward(traveller: &Traveller, stops: &mut Stops, there: LocationId, latest: Time) -> Option<Outlook> {
     /// Enough for most long routes, so that they grow only once.
     const ROOM_FOR_STOPS: usize = 32;
     if traveller.roads().has_gates() {
@@ -101,19 +120,18 @@ fn onward(traveller: &Traveller, mut stops: Stops, there: LocationId, latest: Ti
         }
         stops.push((leg.to, arrival));
     })?;
-    let (_, arrival) = *stops.last()?;
-    (stops.len() > 1).then_some((Way::Go(stops), arrival))
+    Some(Outlook { arrival: stops.last()?.1, opens_at: None })
 }
 
-fn onward_past_gates(traveller: &Traveller, mut stops: Stops, there: LocationId, latest: Time) -> Option<(Way, Time)> {
+fn onward_past_gates(traveller: &Traveller, stops: &mut Stops, there: LocationId, latest: Time) -> Option<Outlook> {
     let (from, mut time) = *stops.last()?;
     let path = traveller.path(from, there, time, latest)?;
-    let (arrival, wait) = (time + path.seconds, path.waits.first());
-    for leg in &path.legs[..wait.map_or(path.legs.len(), |(leg, _)| *leg)] {
+    let (arrival, (open_legs, opens_at)) = (time + path.seconds, path.waits.first().copied().unzip());
+    for leg in &path.legs[..open_legs.unwrap_or(path.legs.len())] {
         time += traveller.seconds(leg);
         stops.push((leg.to, time));
     }
-    Some((if stops.len() > 1 { Way::Go(stops) } else { Way::Wait(wait?.1) }, arrival))
+    Some(Outlook { arrival, opens_at })
 }
 
 /// Whether the journey would start the NPC along a link that is shut by then.

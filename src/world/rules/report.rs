@@ -10,7 +10,7 @@ use crate::world::tables::{BodyChange, Change, Clients, CompanyChange, Subscript
 use crate::world::views::doing::{active_block, doing, step_id};
 use crate::world::views::placement::trip;
 
-#[inline]
+#[inline(always)]
 pub fn body(tables: &mut Tables, id: NpcId, change: BodyChange) {
     if tables.npcs[id].is_embodied() {
         tables.changes.push(Change::Body(id, change));

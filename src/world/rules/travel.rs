@@ -62,7 +62,7 @@ pub fn walk_on(tables: &mut Tables, id: NpcId) {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub fn depart(tables: &mut Tables, id: NpcId, journey: Journey) {
     keep_to(tables, id, journey);
     report::body(tables, id, BodyChange::OrderInvalid("it is going elsewhere"));
@@ -70,7 +70,7 @@ pub fn depart(tables: &mut Tables, id: NpcId, journey: Journey) {
 }
 
 /// Gives the NPC another timetable, and says nothing. It is woken for whatever that brings it to.
-#[inline]
+#[inline(always)]
 pub fn keep_to(tables: &mut Tables, id: NpcId, journey: Journey) {
     tables.clock.set_end(id, journey.arrival().1);
     tables.npcs.edit(id).put_on_road(journey);
