@@ -1,42 +1,56 @@
 //! Turns `proto/` into Rust with protox, so that no `protoc` is needed, and names the build.
 
-#[cfg(feature = "service")]
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    use std::path::PathBuf;
+use std::path::PathBuf;
 
+type Failure = Box<dyn std::error::Error>;
+
+fn main() -> Result<(), Failure> {
     // Cargo would not notice a new file in a folder that is embedded.
     for folder in ["proto", "migrations", "console/page"] {
         println!("cargo::rerun-if-changed={folder}");
     }
     name_the_build()?;
+    #[cfg(feature = "host")]
+    write_messages(&PathBuf::from(std::env::var("OUT_DIR")?))?;
+    Ok(())
+}
 
+#[cfg(feature = "host")]
+fn write_messages(out: &std::path::Path) -> Result<(), Failure> {
     let mut protos =
         std::fs::read_dir("proto/townclock/v1")?.map(|entry| Ok(entry?.path())).collect::<std::io::Result<Vec<_>>>()?;
     protos.sort();
     let mut compiler = protox::Compiler::new(["proto"])?;
     compiler.include_source_info(true).include_imports(true).open_files(protos)?;
-    let descriptors = compiler.encode_file_descriptor_set();
-    std::fs::write(PathBuf::from(std::env::var("OUT_DIR")?).join("descriptors.bin"), &descriptors)?;
 
     // Sorted maps make equal replies equal byte for byte.
-    let mut config = tonic_prost_build::Config::new();
+    let mut config = prost_build::Config::new();
     config.enable_type_names().btree_map(["."]);
     // A reply holds up to 50,000 commands, each of which would be as large as the largest kind.
     for kind in ["place", "begin_activity", "perform", "activity_changed", "reached_station"] {
         config.boxed(format!(".townclock.v1.WorldCommand.kind.{kind}"));
     }
-    tonic_prost_build::configure()
-        .build_client(false)
-        .compile_fds_with_config(with_an_encoded_batch(compiler.file_descriptor_set()), config)?;
-    pbjson_build::Builder::new().register_descriptors(&descriptors)?.btree_map(["."]).build(&[".townclock"])?;
+    config.compile_fds(with_an_encoded_batch(compiler.file_descriptor_set()))?;
+    #[cfg(feature = "service")]
+    write_services(out, &compiler)?;
+    // A host has no reflection, and so no use for the comments.
+    std::fs::write(out.join("bare_descriptors.bin"), compiler.include_source_info(false).encode_file_descriptor_set())?;
     Ok(())
 }
 
-/// Caches are good only for the code that wrote them, so they carry a hash of it.
 #[cfg(feature = "service")]
+fn write_services(out: &std::path::Path, compiler: &protox::Compiler) -> Result<(), Failure> {
+    let descriptors = compiler.encode_file_descriptor_set();
+    std::fs::write(out.join("descriptors.bin"), &descriptors)?;
+    pbjson_build::Builder::new().register_descriptors(&descriptors)?.btree_map(["."]).build(&[".townclock"])?;
+    std::fs::create_dir_all(out.join("stubs"))?;
+    let stubs = tonic_prost_build::configure().build_client(false).extern_path(".townclock.v1", "crate::wire");
+    Ok(stubs.out_dir(out.join("stubs")).compile_fds(with_an_encoded_batch(compiler.file_descriptor_set()))?)
+}
+
+/// Caches are good only for the code that wrote them, so they carry a hash of it.
 fn name_the_build() -> std::io::Result<()> {
     use std::hash::{DefaultHasher, Hash, Hasher};
-    use std::path::PathBuf;
 
     let mut paths = ["src", "contracts", "Cargo.lock"].map(PathBuf::from).to_vec();
     paths.retain(|path| path.exists());
@@ -56,7 +70,7 @@ fn name_the_build() -> std::io::Result<()> {
 
 /// A list of messages and a list of their bytes are the same on the wire. With the latter as the handler's own reply
 /// type, each core encodes the answers that it made.
-#[cfg(feature = "service")]
+#[cfg(feature = "host")]
 fn with_an_encoded_batch(mut set: prost_types::FileDescriptorSet) -> prost_types::FileDescriptorSet {
     for file in &mut set.file {
         let batch = file.message_type.iter().find(|message| message.name() == "BatchResolveActivityResponse");
@@ -74,6 +88,3 @@ fn with_an_encoded_batch(mut set: prost_types::FileDescriptorSet) -> prost_types
     }
     set
 }
-
-#[cfg(not(feature = "service"))]
-fn main() {}

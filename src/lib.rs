@@ -19,7 +19,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! With default features off there is no database, server or command line, and no I/O.
+//! A [`World`] keeps each NPC's state for the game, and tells it what to do next.
+//!
+//! With default features off there is no database, server or command line, and no I/O. The feature `host` adds `Host`, which
+//! answers the server's RPCs in the game's own process.
 
 // Parts of the core exist only for the service to call.
 #![cfg_attr(not(feature = "service"), allow(dead_code, unused_imports))]
@@ -47,6 +50,8 @@ mod time;
 mod town;
 #[cfg(feature = "service")]
 mod traffic;
+#[cfg(feature = "host")]
+mod wire;
 mod work;
 mod world;
 
@@ -59,9 +64,25 @@ pub use content::{ActivityKind, Id};
 pub use problem::{Code, InvalidContent, Problem, Severity};
 pub use route::{Route, RouteWait};
 pub use schedule::{BlockEvidence, Verdict};
+pub use town::living::World;
 #[doc(hidden)]
 pub use town::{BenchWorld, fuzz};
 pub use town::{Command, Evidence, Journey, Query, QueryError, Reason, Resolution, Stint, Subject, Timeline, Town};
+#[cfg(feature = "host")]
+pub use wire::{Host, Refusal};
+
+/// What a game tells a [`World`], and what it hears and sees of one.
+pub mod game {
+    pub use crate::content::compile::edit::Removal;
+    pub use crate::content::defs::Point;
+    pub use crate::motion::{Gait, Patrol, Seek, Steering, Stride};
+    pub use crate::town::living::{InputResult, SaveChange, Turn, WorldError};
+    pub use crate::world::{
+        Cause, Command, CommandKind, Company, Doing, Failure, Fate, Input, Interrupt, InterruptTarget, LocationView,
+        Movable, Navigate, NpcState, NpcView, Part, Perform, Placement, Road, SetFact, Settings, SlotName, Station,
+        StuckPolicy, Subscription, Trip,
+    };
+}
 
 /// The actions underneath a [`Step`].
 pub mod action {

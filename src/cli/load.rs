@@ -1,10 +1,10 @@
-//! A PATH is a content file, a seed folder or a database.
+//! A PATH is a content file, a seed folder, a database or a pack.
 
 use std::path::{Path, PathBuf};
 
 use crate::check::Depth;
 use crate::problem::{Code, Problem, counted};
-use crate::project::{Project, Seeds, is_sheet};
+use crate::project::{Built, Project, Seeds, is_sheet};
 use crate::source::Source;
 use crate::store::{self, Database, Revision, Store, StoreError};
 use crate::town::Town;
@@ -12,7 +12,7 @@ use crate::town::Town;
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
 pub struct Content {
-    /// A content file, sheet, seed folder or database
+    /// A content file, sheet, seed folder, database or pack
     path: Option<PathBuf>,
     /// Use the built-in sample town
     #[arg(long)]
@@ -58,7 +58,12 @@ pub async fn content_at(path: &Path, depth: Depth) -> Result<Revision, StoreErro
         return newest;
     }
     let (name, bytes) = (path.display().to_string(), read(path)?);
-    if is_sheet(&name) || ends_in(path, &["sql", "txt", "xlsx", "xls", "ods"]) {
+    if Project::is_a_pack(&bytes) || ends_in(path, &["pack"]) {
+        let in_the_pack = |problems: Vec<Problem>| Vec::from_iter(problems.into_iter().map(|it| it.in_file(&name)));
+        let project = Project::from_a_pack(&bytes, depth).map_err(|invalid| in_the_pack(invalid.problems))?;
+        let warnings = in_the_pack(project.warnings.clone());
+        Ok(Revision::new(1, Built { project, warnings, composition: Default::default() }))
+    } else if is_sheet(&name) || ends_in(path, &["sql", "txt", "xlsx", "xls", "ods"]) {
         store::build(&Seeds::lone(&name, &bytes)?, depth).await
     } else {
         let source = Source::decode(&name, bytes)?;

@@ -2,6 +2,7 @@
 
 mod backup;
 mod baseline;
+mod build;
 mod check;
 mod ci;
 mod completions;
@@ -56,6 +57,8 @@ enum Command {
     Timeline(timeline::Arguments),
     /// Write content as JSON, a sheet or an SQL seed
     Export(export::Arguments),
+    /// Write content as a pack: one file for a game that runs its worlds itself
+    Build(build::Arguments),
     /// Run scenarios against content
     Test(test::Arguments),
     /// Let a town live for some days, and sum up lateness, waits and failures
@@ -169,6 +172,7 @@ async fn dispatch(command: Command) -> Result<(), Failure> {
         Command::Init(arguments) => init::run(arguments),
         Command::Timeline(arguments) => timeline::run(arguments).await,
         Command::Export(arguments) => export::run(arguments).await,
+        Command::Build(arguments) => build::run(arguments).await,
         Command::Backup(arguments) => backup::run(arguments).await,
         Command::Completions(arguments) => completions::run(arguments),
         Command::Test(arguments) => test::run(arguments).await,

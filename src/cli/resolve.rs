@@ -9,11 +9,11 @@ use super::{Failure, load};
 use crate::activity::{ActiveBlock, Status, Step};
 use crate::problem::Problem;
 use crate::schedule::Verdict;
-use crate::server::resolution_to_wire;
 use crate::source::Source;
 use crate::store::StoreError;
 use crate::time::{Calendar, Clock, DailySpan, describe_duration};
 use crate::town::{Query, Resolution, Subject};
+use crate::wire::convert;
 
 #[derive(clap::Args)]
 #[command(group(ArgGroup::new("subject").required(true)))]
@@ -86,7 +86,7 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
     }
     let is_invalid = answer.status == Status::Invalid;
     match arguments.format {
-        Format::Json => output::json_to_stdout(&resolution_to_wire(answer, revision.number))?,
+        Format::Json => output::json_to_stdout(&convert::resolution(answer, revision.number))?,
         Format::Text => output::to_stdout(&(output::render(&answer.issues) + &describe(&answer, &query, calendar)))?,
     }
     if is_invalid { Err(Failure::Shown) } else { Ok(()) }

@@ -9,8 +9,8 @@ use serde_json::json;
 use super::{Failure, load, output};
 use crate::content::Id;
 use crate::scenario::{Summary, describe};
-use crate::server::command_to_wire;
 use crate::time::{Clock, DAY, HOUR, TIME_LIMIT, day_of};
+use crate::wire::convert;
 use crate::world::{Advance, Settings};
 
 #[derive(clap::Args)]
@@ -79,7 +79,7 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
                 continue;
             }
             if arguments.format == Format::Jsonl {
-                text += &format!("{}\n", json!(command_to_wire(command)));
+                text += &format!("{}\n", json!(convert::command(command)));
             } else if let Some(line) = describe(&command) {
                 let day = day_of(command.time);
                 if last_day.replace(day) != Some(day) {

@@ -43,14 +43,18 @@ pub struct Motion {
     pub why: Option<&'static str>,
 }
 
+/// How to walk for a `seek` or a `patrol`.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Steering {
+    /// Toward a target.
     Seek(Seek),
+    /// Along waypoints.
     Patrol(Patrol),
 }
 
 impl Steering {
-    pub fn steer(&self, frame: Frame) -> Motion {
+    pub(crate) fn steer(&self, frame: Frame) -> Motion {
         match self {
             Self::Seek(seek) => seek.steer(frame),
             Self::Patrol(patrol) => patrol.steer(frame),

@@ -7,9 +7,13 @@ use super::Braking;
 /// A way of going, as a multiple of an NPC's own speed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, strum::EnumString)]
 #[strum(serialize_all = "snake_case")]
+#[non_exhaustive]
 pub enum Gait {
+    /// Twice as fast.
     Sprint,
+    /// Its own speed.
     Normal,
+    /// Half as fast.
     Walk,
 }
 
@@ -25,9 +29,13 @@ pub enum Pace {
 
 /// A gait that is used until less than `down_to` is left of the walk.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Stride {
+    /// Its name.
     pub gait: Gait,
+    /// Units for each real second.
     pub speed: f64,
+    /// The distance at which the next stride takes over.
     pub down_to: f64,
 }
 
@@ -38,7 +46,7 @@ impl Stride {
 }
 
 impl Gait {
-    pub fn factor(self) -> f64 {
+    pub(crate) fn factor(self) -> f64 {
         match self {
             Self::Sprint => 2.0,
             Self::Normal => 1.0,

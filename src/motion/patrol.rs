@@ -3,19 +3,25 @@
 use super::{Braking, Frame, Motion};
 use crate::content::defs::{Action, Point};
 
+/// A walk to the next of some waypoints.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Patrol {
+    /// Where to go.
     pub waypoints: Vec<Point>,
     /// The waypoint ahead, from 0. Past the last, a patrol that does not loop is done.
     pub index: usize,
+    /// Units for each real second.
     pub speed: f64,
+    /// How near a waypoint counts as reached.
     pub arrive_radius: f64,
+    /// Whether to start again after the last waypoint.
     pub loops: bool,
 }
 
 impl Patrol {
     /// For an action whose defaults are filled in.
-    pub fn of(action: &Action, waypoints: Vec<Point>, index: usize) -> Self {
+    pub(crate) fn of(action: &Action, waypoints: Vec<Point>, index: usize) -> Self {
         Self {
             waypoints,
             index,
@@ -25,12 +31,12 @@ impl Patrol {
         }
     }
 
-    pub fn curve(&self, metre: f64) -> Braking {
+    pub(crate) fn curve(&self, metre: f64) -> Braking {
         Braking::for_patrol(self.speed, self.arrive_radius, metre)
     }
 
     /// A frame passes one waypoint at most, so that the game hears of each.
-    pub fn steer(&self, frame: Frame) -> Motion {
+    pub(crate) fn steer(&self, frame: Frame) -> Motion {
         let (count, curve) = (self.waypoints.len(), self.curve(frame.units_per_metre));
         if count == 0 {
             return Motion { why: Some("the patrol has no waypoint"), ..frame.at_rest() };

@@ -3,19 +3,25 @@
 use super::{Braking, Frame, Motion};
 use crate::content::defs::{Action, Point};
 
+/// A walk toward a target, which may move.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Seek {
     /// Where the target is now. None if it is missing.
     pub target: Option<Point>,
+    /// Units for each real second.
     pub speed: f64,
+    /// How near is near enough.
     pub stop_radius: f64,
+    /// How fast the velocity follows each frame, from 0.01 to 1.
     pub vel_lerp: f64,
+    /// Whether to go on after arriving.
     pub follow: bool,
 }
 
 impl Seek {
     /// For an action whose defaults are filled in.
-    pub fn of(action: &Action, target: Option<Point>) -> Self {
+    pub(crate) fn of(action: &Action, target: Option<Point>) -> Self {
         Self {
             target,
             speed: action.speed.unwrap_or_default(),
@@ -25,11 +31,11 @@ impl Seek {
         }
     }
 
-    pub fn curve(&self, metre: f64) -> Braking {
+    pub(crate) fn curve(&self, metre: f64) -> Braking {
         Braking::for_seek(self.speed, self.stop_radius, metre)
     }
 
-    pub fn steer(&self, frame: Frame) -> Motion {
+    pub(crate) fn steer(&self, frame: Frame) -> Motion {
         let curve = self.curve(frame.units_per_metre);
         match self.target {
             None => Motion { why: Some("the target is missing"), ..frame.at_rest() },

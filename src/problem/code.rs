@@ -63,6 +63,8 @@ pub enum Code {
     GuessedEncoding,
     /// The content would take more memory than there is.
     TooLarge,
+    /// A pack is damaged, is of a later release, or is no pack.
+    PackUnreadable,
 }
 
 impl Code {

@@ -14,6 +14,7 @@ mod edit;
 mod file;
 mod image;
 mod overlay;
+mod pack;
 mod provenance;
 mod replace;
 mod report;
@@ -27,6 +28,7 @@ use std::sync::Arc;
 pub use amend::Amendment;
 pub use builder::Builder;
 pub use edit::Edit;
+use file::File;
 pub use overlay::overlay;
 pub use provenance::Composition;
 pub use replace::Change;
@@ -39,7 +41,9 @@ use crate::content::document::Document;
 use crate::content::{Content, Directory};
 use crate::problem::{InvalidContent, Problem};
 use crate::source::Source;
-use file::File;
+
+/// Images and other caches are read only by the build that wrote them.
+pub const BUILD: &str = env!("TOWNCLOCK_BUILD");
 
 /// Content without errors, and what it was compiled from.
 #[derive(Clone, Debug)]

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::problem::{Code, Problem, quoted};
+use crate::problem::{Code, InvalidContent, Problem, quoted};
 use crate::source::{Shape, Source};
 
 /// Notes, what editors and merge tools leave behind, and what Unity, Godot and Unreal put beside a project's files.
@@ -101,6 +101,21 @@ impl Seeds {
 
     pub fn get(&self, number: i64) -> Option<&Seed> {
         self.seeds.binary_search_by_key(&number, |seed| seed.number).ok().map(|index| &self.seeds[index])
+    }
+
+    /// From a folder's files in any order, for a caller that has no database. A name may be a path.
+    pub fn without_sql(files: impl Iterator<Item = (String, Vec<u8>)>) -> Result<Self, InvalidContent> {
+        let file_name = |path: &str| path.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
+        let mut files: Vec<_> =
+            files.map(|(path, bytes)| (file_name(&path), bytes)).filter(|(name, _)| is_meant_as_a_seed(name)).collect();
+        files.sort();
+        let seeds = Self::from_files(Path::new(""), files.into_iter().map(Ok))
+            .map_err(|problems| InvalidContent { problems })?;
+        let hint = "run `townclock build` on the folder, and load the pack with `Town::from_pack`";
+        let refusal = Problem::new(Code::SeedName, "", "an SQL seed needs a database, and the library has none", hint);
+        let sql = seeds.seeds.iter().filter(|seed| seed.is_sql() && !seed.is_blank());
+        let problems: Vec<_> = sql.map(|seed| refusal.clone().in_file(&seed.file_name)).collect();
+        if problems.is_empty() { Ok(seeds) } else { Err(InvalidContent { problems }) }
     }
 
     /// They come in the order of their names, and each is decoded before the next is read.

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use crate::content::normalised;
-use crate::world::{CommandKind, Doing, NpcView, Part, Phase};
+use crate::world::{CommandKind, Doing, NpcState, NpcView, Part};
 
 /// How near a position must be. Walks are timed in whole seconds, so one in mid-walk is never exact.
 const POSITION_TOLERANCE: f64 = 0.1;
@@ -32,12 +32,12 @@ pub fn spelt(command: &CommandKind) -> Option<String> {
 /// The value of a key that is about an NPC's state and its cause.
 pub fn of_a_state(key: &str, doing: &Doing) -> Option<Value> {
     Some(match key {
-        "state" => json!(<&str>::from(doing.phase)),
+        "state" => json!(<&str>::from(doing.state)),
         "block" => json!(doing.block.as_ref().map(|block| &block.id)),
         "activity" => json!(doing.block.as_ref().map(|block| &block.activity)),
         "interrupt" => json!(doing.interrupt_id),
         "need" => json!(doing.need_id),
-        "location" => json!(doing.location_id.as_ref().filter(|_| doing.phase != Phase::Travelling)),
+        "location" => json!(doing.location_id.as_ref().filter(|_| doing.state != NpcState::Travelling)),
         _ => return None,
     })
 }
@@ -47,7 +47,7 @@ pub fn mismatch(key: &str, expected: &Value, npc: &NpcView, commands: &[String])
     let (doing, placement) = (&npc.doing, &npc.placement);
     let found = match key {
         "location" => json!(doing.location_id.as_ref().filter(|_| placement.road.is_none())),
-        "destination" => json!(npc.trip.as_ref().and_then(|trip| trip.0.last()).map(|(location, _)| location)),
+        "destination" => json!(npc.trip.as_ref().and_then(|trip| trip.stops.last()).map(|(location, _)| location)),
         "step" => json!(npc.step_id.as_ref().and_then(|id| id.rsplit('/').next())),
         "chain" => json!(npc.chain_id),
         "action" => json!(npc.action.as_ref().map(|action| action.action)),

@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 use super::game::Manner;
 use crate::content::Id;
 use crate::content::defs::Point;
-use crate::world::Policy;
+use crate::world::StuckPolicy;
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default)]
@@ -17,7 +17,7 @@ pub struct Scenario {
     pub content: Option<Value>,
     pub seed: u64,
     pub start: Option<Value>,
-    pub policy: Policy,
+    pub policy: StuckPolicy,
     pub steps: Vec<Step>,
 }
 

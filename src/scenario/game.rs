@@ -33,7 +33,7 @@ struct Order {
 impl Game {
     pub fn hear(&mut self, command: &Command) {
         let done_at = match &command.kind {
-            CommandKind::Navigate(navigate) => navigate.trip.0.last().map(|(_, time)| *time),
+            CommandKind::Navigate(navigate) => navigate.trip.stops.last().map(|(_, time)| *time),
             CommandKind::Perform(perform) => perform.expected_seconds.map(|seconds| command.time + seconds),
             CommandKind::Place(_) | CommandKind::Cancel { .. } => None,
             // Another client may have been given an order since.

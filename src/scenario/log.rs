@@ -1,15 +1,18 @@
 //! A subscriber's commands as lines for people.
 
 use crate::time::describe_duration;
-use crate::world::{Command, CommandKind, Phase};
+use crate::world::{Command, CommandKind, NpcState};
 
 /// What happened, without the time or the NPC. None for an order, or for what another line already says.
 pub fn describe(command: &Command) -> Option<String> {
     Some(match &command.kind {
         CommandKind::Departed(trip) => {
-            let (destination, due) = trip.0.last()?;
-            let origin =
-                trip.0.first().filter(|(_, left_at)| *left_at == command.time).map_or("the road", |(origin, _)| origin);
+            let (destination, due) = trip.stops.last()?;
+            let origin = trip
+                .stops
+                .first()
+                .filter(|(_, left_at)| *left_at == command.time)
+                .map_or("the road", |(origin, _)| origin);
             format!("sets out from {origin} for {destination} ({})", describe_duration(due - command.time))
         }
         CommandKind::Arrived { location_id, late_seconds: 0 } => format!("arrives at {location_id}"),
@@ -18,9 +21,9 @@ pub fn describe(command: &Command) -> Option<String> {
         }
         CommandKind::Traded { item_id, table_id } => format!("trades {item_id} at {table_id}"),
         CommandKind::ActionFailed(failure) => format!("{} fails: {}", failure.action, failure.detail),
-        CommandKind::ActivityChanged(doing) => match (doing.phase, &doing.block) {
-            (Phase::Travelling | Phase::Retrying, _) => return None,
-            (Phase::Active, Some(block)) => {
+        CommandKind::ActivityChanged(doing) => match (doing.state, &doing.block) {
+            (NpcState::Travelling | NpcState::Retrying, _) => return None,
+            (NpcState::Active, Some(block)) => {
                 let item = doing.item_id.as_ref().map(|item| format!(", using {item}")).unwrap_or_default();
                 let what = doing
                     .need_id

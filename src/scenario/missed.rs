@@ -2,7 +2,7 @@
 
 use crate::content::Id;
 use crate::time::Time;
-use crate::world::{Doing, Phase};
+use crate::world::{Doing, NpcState};
 
 /// One day's occurrence of a block.
 pub struct Attempt {
@@ -12,15 +12,15 @@ pub struct Attempt {
     start_time: Time,
     pub end_time: Time,
     /// The last state that it was in, or `Active` if it ever was.
-    phase: Phase,
+    phase: NpcState,
 }
 
 impl Attempt {
     pub fn obstacle(&self) -> String {
         let location = &self.location_id;
         match self.phase {
-            Phase::Travelling | Phase::NoRoute => format!("never reached {location}"),
-            Phase::Queued => format!("never got a place at {location}"),
+            NpcState::Travelling | NpcState::NoRoute => format!("never reached {location}"),
+            NpcState::Queued => format!("never got a place at {location}"),
             _ => format!("never began at {location}"),
         }
     }
@@ -37,21 +37,21 @@ impl Attempts {
             it.start_time == block.start_time && it.block_id == block.id && it.schedule_id == block.schedule_id
         };
         match self.0.iter_mut().find(is_it) {
-            Some(attempt) if attempt.phase == Phase::Active => {}
-            Some(attempt) => attempt.phase = doing.phase,
+            Some(attempt) if attempt.phase == NpcState::Active => {}
+            Some(attempt) => attempt.phase = doing.state,
             None => self.0.push(Attempt {
                 schedule_id: block.schedule_id.clone(),
                 block_id: block.id.clone(),
                 location_id: block.location_id.clone(),
                 start_time: block.start_time,
                 end_time: block.end_time,
-                phase: doing.phase,
+                phase: doing.state,
             }),
         }
     }
 
     /// Forgets those that are over by `now`, and gives the missed ones among them.
     pub fn take_missed(&mut self, now: Time) -> Vec<Attempt> {
-        self.0.extract_if(.., |it| it.end_time <= now).filter(|it| it.phase != Phase::Active).collect()
+        self.0.extract_if(.., |it| it.end_time <= now).filter(|it| it.phase != NpcState::Active).collect()
     }
 }

@@ -211,7 +211,7 @@ impl Stage {
         let mut inputs = Vec::new();
         let mut wanted = Vec::new();
         for (fact, value) in &step.facts {
-            inputs.push(InputKind::set_fact(fact, &text_of(value)).into());
+            inputs.push(Input::set_fact(fact, &text_of(value)));
             wanted.push(("applied", at.key("facts").key(fact).to_string()));
         }
         for (index, input) in step.send.iter().enumerate() {

@@ -8,7 +8,7 @@ use super::missed::Attempts;
 use crate::content::Id;
 use crate::problem::counted;
 use crate::time::{HOUR, Time, describe_duration};
-use crate::world::{Command, CommandKind, Doing, Phase};
+use crate::world::{Command, CommandKind, Doing, NpcState};
 
 const MOST_LINES_OF_A_KIND: usize = 10;
 
@@ -80,21 +80,21 @@ impl Summary {
 
     fn close_wait(&mut self, npc: &Id, doing: &Doing, since: Time, until: Time) {
         let Some(block) = &doing.block else { return };
-        let detail = match doing.phase {
-            Phase::Queued => format!("queued at {}", block.location_id),
-            Phase::NoRoute => format!("no route to {}", block.location_id),
-            Phase::Waiting if !doing.awaited_ids.is_empty() => {
+        let detail = match doing.state {
+            NpcState::Queued => format!("queued at {}", block.location_id),
+            NpcState::NoRoute => format!("no route to {}", block.location_id),
+            NpcState::Waiting if !doing.awaited_ids.is_empty() => {
                 format!("{} did not come", doing.awaited_ids.iter().map(Id::as_str).collect::<Vec<_>>().join(" and "))
             }
-            Phase::Waiting if doing.location_id.as_ref() != Some(&block.location_id) => {
+            NpcState::Waiting if doing.location_id.as_ref() != Some(&block.location_id) => {
                 let Some(pier) = doing.location_id.as_ref().filter(|_| until - since > HOUR) else { return };
                 format!("more than an hour at {pier} for a crossing")
             }
             // Arriving early is no trouble.
-            Phase::Waiting if until > block.start_time.max(since) => format!("{} is closed", block.location_id),
+            NpcState::Waiting if until > block.start_time.max(since) => format!("{} is closed", block.location_id),
             _ => return,
         };
-        let since = if doing.phase == Phase::Waiting { since.max(block.start_time) } else { since };
+        let since = if doing.state == NpcState::Waiting { since.max(block.start_time) } else { since };
         if until > since {
             self.note((Trouble::Wait, block_of(doing), detail), npc, since, until - since);
         }

@@ -27,7 +27,7 @@ fn roles_needed(path: &str) -> Roles {
         | (
             "townclock.v1.WorldService",
             "GetWorld" | "ListWorlds" | "ReadCommands" | "WatchCommands" | "GetNpc" | "ListNpcs" | "ListPositions"
-            | "Forecast" | "ListClaims",
+            | "ListLocations" | "Forecast" | "ListClaims",
         ) => READ,
         (
             "townclock.v1.WorldService",

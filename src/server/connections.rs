@@ -129,7 +129,9 @@ impl Share {
         if is_surplus.load(Relaxed) {
             if all.count() > all.most {
                 let most = all.most;
-                return Err(busy(&format!("all {most} connections of --max-connections, or `ulimit -n`, are in use")));
+                return Err(
+                    busy(&format!("all {most} connections of --max-connections, or `ulimit -n`, are in use")).into()
+                );
             }
             is_surplus.store(false, Relaxed);
         }
@@ -137,7 +139,9 @@ impl Share {
             [(bytes, MOST_BYTES_A_CONNECTION, "this connection"), (&all.bytes, MOST_BYTES, "this server")]
         {
             if held.load(Relaxed) - self.bytes.load(Relaxed) >= most {
-                return Err(busy(&format!("the calls under way on {whose} hold the limit of {} MiB", most >> 20)));
+                return Err(
+                    busy(&format!("the calls under way on {whose} hold the limit of {} MiB", most >> 20)).into()
+                );
             }
         }
         Ok(())

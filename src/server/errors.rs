@@ -5,9 +5,10 @@ use std::collections::HashMap;
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 
-use crate::problem::segments;
 use crate::store::StoreError;
-use crate::town::{QueryError, Reason};
+use crate::town::QueryError;
+use crate::wire::refusal::{self, Refusal};
+use crate::world;
 
 pub const DOMAIN: &str = "townclock";
 const SERVER_BUSY: &str = "SERVER_BUSY";
@@ -20,18 +21,21 @@ pub fn status(code: Code, reason: &str, message: impl Into<String>) -> Status {
     Status::with_error_details(code, message, ErrorDetails::with_error_info(reason, DOMAIN, HashMap::new()))
 }
 
+impl From<Refusal> for Status {
+    fn from(refusal: Refusal) -> Self {
+        Self::with_details(Code::from_i32(refusal.code()), refusal.to_string(), refusal.to_protobuf().into())
+    }
+}
+
 impl From<QueryError> for Status {
     fn from(error: QueryError) -> Self {
-        let code = match error.reason {
-            Reason::NpcNotFound | Reason::ScheduleNotFound => Code::NotFound,
-            _ => Code::InvalidArgument,
-        };
-        let mut details = ErrorDetails::with_error_info(<&str>::from(error.reason), DOMAIN, HashMap::new());
-        // Only the field's name: a map key may be longer than a header can carry.
-        if let Some(field) = segments(&error.problem.pointer).into_iter().next() {
-            details.add_bad_request_violation(field, &error.problem.message);
-        }
-        Self::with_error_details(code, error.to_string(), details)
+        Refusal::from(error).into()
+    }
+}
+
+impl From<world::Error> for Status {
+    fn from(error: world::Error) -> Self {
+        Refusal::from(error).into()
     }
 }
 
@@ -50,9 +54,8 @@ pub fn stopping() -> Status {
     status(Code::Unavailable, "SERVER_STOPPING", "the server is stopping; try again once it is back")
 }
 
-/// The call has not been carried out.
 pub fn moving() -> Status {
-    status(Code::Unavailable, "WORLD_MOVING", "the world is passing from one replica to another; try again")
+    Refusal::moving().into()
 }
 
 pub fn replica_full() -> Status {
@@ -61,8 +64,9 @@ pub fn replica_full() -> Status {
 }
 
 /// The call has changed nothing.
-pub fn busy(cause: &str) -> Status {
-    status(Code::Unavailable, SERVER_BUSY, format!("{cause}; wait a moment, and send the same request again"))
+pub fn busy(cause: &str) -> Refusal {
+    let message = format!("{cause}; wait a moment, and send the same request again");
+    Refusal::new(refusal::Code::Unavailable, SERVER_BUSY, message)
 }
 
 pub fn is_busy(error: &Status) -> bool {
@@ -70,5 +74,5 @@ pub fn is_busy(error: &Status) -> bool {
 }
 
 pub fn limit_reached(message: String) -> Status {
-    status(Code::ResourceExhausted, "LIMIT_REACHED", message)
+    Refusal::limit_reached(message).into()
 }

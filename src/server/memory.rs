@@ -5,10 +5,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use sysinfo::System;
-use tonic::Status;
 
-use super::errors::{busy, limit_reached};
+use super::errors::busy;
 use crate::store::machine;
+use crate::wire::Refusal;
 
 /// The rest is for the margin, and for calls under way.
 const USUAL_PERCENT: u64 = 85;
@@ -101,12 +101,12 @@ impl Memory {
         self.ceiling.saturating_add(self.margin).saturating_sub(self.resident())
     }
 
-    pub fn require_the_margin(&self) -> Result<(), Status> {
+    pub fn require_the_margin(&self) -> Result<(), Refusal> {
         if self.pressure() == Pressure::PastTheMargin { Err(self.exhausted()) } else { Ok(()) }
     }
 
     /// Calls under way may be what has used it up, so the refusal is one to retry.
-    pub fn exhausted(&self) -> Status {
+    pub fn exhausted(&self) -> Refusal {
         let (ceiling, margin) = (self.ceiling >> 20, self.margin >> 20);
         busy(&format!(
             "this server has used its --max-memory-mib of {ceiling} and {margin} MiB more, so its worlds cannot run; if \
@@ -131,18 +131,18 @@ impl Memory {
     }
 
     /// `what` is such as "another world".
-    pub fn require_room_for(&self, bytes: u64, what: &str) -> Result<(), Status> {
+    pub fn require_room_for(&self, bytes: u64, what: &str) -> Result<(), Refusal> {
         if self.has_room_for(bytes) { Ok(()) } else { Err(self.refusal_of(what)) }
     }
 
-    pub fn refusal_of(&self, what: &str) -> Status {
+    pub fn refusal_of(&self, what: &str) -> Refusal {
         let mib = self.ceiling >> 20;
-        limit_reached(format!(
+        Refusal::limit_reached(format!(
             "this server holds {mib} MiB at most, and has no room for {what}; delete a world and wait some seconds, or raise --max-memory-mib"
         ))
     }
 
-    pub fn reserve(&self, bytes: u64, what: &str) -> Result<Reservation<'_>, Status> {
+    pub fn reserve(&self, bytes: u64, what: &str) -> Result<Reservation<'_>, Refusal> {
         self.reserved.fetch_add(bytes, Ordering::Relaxed);
         let reservation = Reservation(self, bytes);
         self.require_room_for(0, what).map(|()| reservation)

@@ -1,19 +1,15 @@
-//! The services, over gRPC and HTTP. This is the only module that knows wire types.
+//! The services, over gRPC and HTTP.
 
 mod access;
-mod batches;
 mod connections;
 mod console;
 mod content;
-mod convert;
 mod errors;
 mod front;
 mod gather;
 mod listener;
 mod memory;
 mod metrics;
-mod paging;
-mod retry;
 mod revisions;
 mod schedule_service;
 mod tasks;
@@ -24,36 +20,32 @@ mod worlds;
 use std::sync::Arc;
 use std::time::Duration;
 
-use tonic::codec::CompressionEncoding::Gzip;
-use tonic::service::Routes;
-use tonic_health::ServingStatus;
-
-use crate::traffic::{self, Recorder};
 pub use access::Tokens;
 use console::Console;
 use content::ContentHandler;
-#[cfg(test)]
-pub use convert::npc as npc_to_wire;
-pub use convert::{command as command_to_wire, resolution as resolution_to_wire, stint as stint_to_wire};
 pub use front::{Browsers, read_host, read_origin};
 use front::{Front, Peers, Tap, Transcoder};
 pub use listener::Listener;
 use metrics::Metrics;
 pub use revisions::Revisions;
 use schedule_service::ScheduleHandler;
+use stubs::content_service_server::{self, ContentServiceServer};
+use stubs::schedule_service_server::{self, ScheduleServiceServer};
+use stubs::world_service_server::{self, WorldServiceServer};
 pub use tasks::{STACK_BYTES, most_threads};
 pub use tls::{Tls, cryptography};
+use tonic::codec::CompressionEncoding::Gzip;
+use tonic::service::Routes;
+use tonic_health::ServingStatus;
 pub use watch::{Watch, log_problems, note_refusal};
-use wire::content_service_server::{self, ContentServiceServer};
-use wire::schedule_service_server::{self, ScheduleServiceServer};
-use wire::world_service_server::{self, WorldServiceServer};
 use worlds::WorldHandler;
 pub use worlds::{HeldLeases, Host, Limits};
 
+use crate::traffic::{self, Recorder};
+
 #[allow(clippy::all, dead_code, reason = "generated")]
-mod wire {
-    include!(concat!(env!("OUT_DIR"), "/townclock.v1.rs"));
-    include!(concat!(env!("OUT_DIR"), "/townclock.v1.serde.rs"));
+mod stubs {
+    include!(concat!(env!("OUT_DIR"), "/stubs/townclock.v1.rs"));
 }
 
 /// How long calls in flight get to finish. A health watch or reflection stream would otherwise stay for ever.
@@ -120,7 +112,7 @@ pub async fn serve<E: From<ServerError>>(
     let is_tapped = verifies_contracts || recorder.is_some();
     let front = Front {
         services: services(&host)?.add_service(health_service.accept_compressed(Gzip)).prepare(),
-        metrics: Metrics::new(transcoder.paths(), listener.connections.clone()),
+        metrics: Metrics::new(transcoder.rpcs.paths(), listener.connections.clone()),
         console: Console::new(host.clone(), watch.is_some()),
         host: host.clone(),
         peers: Peers::default(),

@@ -1,19 +1,19 @@
 //! The newest content revision, which an RPC, a saved file or a `migrate` beside the server may replace at any time.
 
-use std::sync::{Arc, PoisonError, RwLock};
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, MutexGuard, PoisonError, RwLock, Weak};
 use std::time::Duration;
 
 use tokio::runtime::Handle;
 use tokio::sync::{Mutex, watch};
+use tonic::{Code, Status};
 
 use super::errors::status;
 use crate::check::Depth;
 use crate::problem::Problem;
 use crate::store::journal::Journal;
 use crate::store::{Database, Revision, Store, StoreError, machine};
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::{MutexGuard, Weak};
-use tonic::{Code, Status};
+use crate::wire::Refusal;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(200);
 const QUIET_BEFORE_AN_IMAGE: Duration = Duration::from_secs(1);
@@ -87,9 +87,7 @@ impl Revisions {
     /// 0 is the newest.
     pub async fn require(&self, number: i64) -> Result<Arc<Revision>, Status> {
         let revision = if number == 0 { Some(self.newest()) } else { self.numbered(number).await? };
-        revision.ok_or_else(|| {
-            status(Code::NotFound, "REVISION_NOT_FOUND", format!("there is no content revision {number}"))
-        })
+        Ok(revision.ok_or_else(|| Refusal::no_revision(number))?)
     }
 
     fn known(&self) -> MutexGuard<'_, BTreeMap<i64, Weak<Revision>>> {

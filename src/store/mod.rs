@@ -15,20 +15,19 @@ mod revisions;
 mod seed;
 mod tables;
 
-use sqlx::SqliteTransaction;
-
 pub use database::{Database, is_database_file};
 pub use edit::Edited;
+use errors::Fault;
 pub use errors::StoreError;
+use link::Link;
 pub use migrate::{Migrated, Replay, build, migrate, standing};
 pub use postgres::{Published, Unless};
-pub use receipts::Receipt;
 pub use revisions::Revision;
 pub use seed::{Stamp, read_file};
+use sqlx::SqliteTransaction;
 pub use tables::as_sql;
 
-use errors::Fault;
-use link::Link;
+pub use crate::wire::tickets::Receipt;
 
 /// Of a file, or of all the content as JSON. SQLite holds no longer text.
 const LARGEST_TEXT: usize = 1_000_000_000;

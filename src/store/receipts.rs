@@ -3,19 +3,11 @@
 use super::Fault;
 use super::link::Db;
 use super::link::Value::{Bytes, Int, Name};
+use crate::wire::tickets::Receipt;
 
 const KEPT_FOR_EACH_SCOPE: i64 = 64;
 /// This bounds those of deleted worlds.
 const KEPT_IN_ALL: i64 = 100_000;
-
-#[derive(Clone)]
-pub struct Receipt {
-    pub scope: String,
-    pub request_id: String,
-    /// Of the request.
-    pub digest: Vec<u8>,
-    pub reply: Vec<u8>,
-}
 
 pub(super) async fn find(db: &mut Db<'_>, scope: &str, request_id: &str) -> Result<Option<Receipt>, Fault> {
     let found = db

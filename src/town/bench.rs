@@ -10,7 +10,7 @@ use crate::check::Depth;
 use crate::project::Project;
 use crate::source::Source;
 use crate::time::Time;
-use crate::world::{Advance, InputKind, Outcome, Phase, Settings, World};
+use crate::world::{Advance, InputKind, NpcState, Outcome, Settings, World};
 
 #[doc(hidden)]
 pub struct BenchWorld(World);
@@ -52,7 +52,7 @@ impl BenchWorld {
     pub fn census(&self) -> impl Iterator<Item = (Option<u32>, bool, bool)> {
         self.0.npc_ids().map(|npc| {
             let (glance, (block, is_a_need)) = (self.0.glance(npc), self.0.block_with_a_slot(npc).unzip());
-            (block.filter(|_| is_a_need == Some(false)), glance.phase == Phase::Queued, is_a_need == Some(true))
+            (block.filter(|_| is_a_need == Some(false)), glance.phase == NpcState::Queued, is_a_need == Some(true))
         })
     }
 

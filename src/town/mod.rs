@@ -2,32 +2,33 @@
 
 mod bench;
 pub mod fuzz;
+pub mod living;
 mod query;
 mod resolve;
 mod timeline;
 
+use std::sync::Arc;
+
 pub use bench::BenchWorld;
-#[cfg(feature = "service")]
+#[cfg(feature = "host")]
 pub(crate) use query::require_time;
 pub use query::{Query, QueryError, Reason, Subject};
 pub use resolve::{Command, Evidence, Resolution};
-#[cfg(feature = "service")]
+#[cfg(feature = "host")]
 pub(crate) use timeline::require_range;
 pub use timeline::{Journey, Stint, Timeline};
-
-use std::sync::Arc;
 
 use crate::check::{self, Depth};
 use crate::content::compile::edit::{Editor, Request};
 use crate::content::{Content, Id, Item};
 use crate::problem::{InvalidContent, Problem, segments};
-use crate::project::Project;
+use crate::project::{Builder, Project, Seeds, Workers};
 use crate::source::Source;
 use crate::time::Time;
-use crate::world::{self, Advance, Checks, HasRoom, InputKind, Loaded, Outcome, Saved, Settings, Unreadable, World};
+use crate::world::{self, Advance, Checks, HasRoom, Input, Loaded, Outcome, Saved, Settings, Unreadable, World};
 
-/// Checked and compiled content. It never changes, and every answer is a pure function of it and the query.
-#[derive(Debug)]
+/// Checked and compiled content. It never changes, its clones share it, and every answer is a pure function of it and the query.
+#[derive(Clone, Debug)]
 pub struct Town {
     pub(crate) content: Arc<Content>,
     warnings: Vec<Problem>,
@@ -39,6 +40,39 @@ impl Town {
         let source = Source::decode(name, json.as_ref()).map_err(|problems| InvalidContent { problems })?;
         let built = Project::from_json(&source, Depth::Warnings, u64::MAX)?;
         Ok(Self::new(built.project.content, built.warnings))
+    }
+
+    /// Loads the files of a seed folder, each as its name and bytes, in any order. Files that are no seeds are skipped.
+    ///
+    /// An SQL seed needs a database, and is refused. Run `townclock build` on such a folder, and use [`Town::from_pack`].
+    ///
+    /// ```
+    /// let town = townclock::Town::from_files([
+    ///     ("people.json", r#"{"npcs": [{"id": "brann", "schedule": "smith"}]}"#),
+    ///     ("schedules.csv", "schedule,start,end,activity,location\nsmith,08:00,18:00,idle,forge\n"),
+    /// ])?;
+    /// assert_eq!(town.npc_ids().collect::<Vec<_>>(), ["brann"]);
+    /// # Ok::<(), townclock::InvalidContent>(())
+    /// ```
+    pub fn from_files(
+        files: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<[u8]>)>,
+    ) -> Result<Self, InvalidContent> {
+        let seeds = Seeds::without_sql(
+            files.into_iter().map(|(name, bytes)| (name.as_ref().to_owned(), bytes.as_ref().to_vec())),
+        )?;
+        let built = Builder::build(&seeds, Depth::Warnings, u64::MAX, Workers::THIS_THREAD)?;
+        Ok(Self::new(built.project.content, built.warnings))
+    }
+
+    /// Loads a pack that `townclock build` wrote, in this release or an earlier one. It has no warnings.
+    ///
+    /// ```no_run
+    /// # let bytes: Vec<u8> = Vec::new();
+    /// let town = townclock::Town::from_pack(bytes)?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn from_pack(pack: impl AsRef<[u8]>) -> Result<Self, InvalidContent> {
+        Ok(Self::new(Project::from_a_pack(pack.as_ref(), Depth::Errors)?.content, Vec::new()))
     }
 
     pub(crate) fn new(content: Arc<Content>, warnings: Vec<Problem>) -> Self {
@@ -56,7 +90,7 @@ impl Town {
         settings: Settings,
         time: Time,
     ) -> Result<World, String> {
-        let inputs = facts.into_iter().map(|(fact, value)| InputKind::set_fact(&fact, &value).into()).collect();
+        let inputs = facts.into_iter().map(|(fact, value)| Input::set_fact(&fact, &value)).collect();
         let mut world = self.start_world(settings, time).map_err(|error| error.to_string())?;
         let advanced = world.advance(Advance { inputs, ..Advance::to(time) }).map_err(|error| error.to_string())?;
         if let Some(rejected) = advanced.outcomes.iter().find(|outcome| matches!(outcome, Outcome::Rejected(_))) {

@@ -83,7 +83,7 @@ fn begin(stints: &mut Vec<LivedStint>, time: Time, doing: Doing) {
             .block
             .as_ref()
             .map(|block| (block.schedule_id.clone(), block.id.clone(), block.start_time, block.location_id.clone()));
-        (it.phase, block, it.interrupt_id.clone(), it.need_id.clone(), it.location_id.clone())
+        (it.state, block, it.interrupt_id.clone(), it.need_id.clone(), it.location_id.clone())
     };
     if stints.last().is_none_or(|last| gist(&last.doing) != gist(&doing)) {
         stints.last_mut().into_iter().for_each(|last| last.end_time = time);

@@ -39,16 +39,22 @@ use std::sync::Arc;
 pub use api::advance::{Advance, Advanced, Counters};
 pub use api::command::{Command, CommandKind, Navigate, Part, Perform, Station};
 pub use api::error::Error;
+use api::error::require_time;
 pub use api::failure::{Cause, Failure};
-pub use api::input::{Input, InputKind, OrderResult, Report, Subscription};
+pub use api::input::Input;
+pub use api::input_kind::{InputKind, Interrupt, InterruptTarget, Movable, OrderResult, Report, SetFact, Subscription};
 pub use api::outcome::Outcome;
-pub use api::settings::{Policy, Settings};
+pub use api::settings::{Settings, StuckPolicy};
 pub use api::view::*;
 pub use api::written;
 pub use forecast::{FARTHEST_FORECAST, Forecast};
+use game::link::Link;
 pub use game::outbox::Numbering;
+use game::outbox::Sink;
 pub use inputs::Checks;
-pub use save::{Change, Envelope, Fate, Handover, HasRoom, SAVE_FORMAT, Saved, Unopened, Unreadable};
+use queries::actor::Actor;
+pub use save::{Change, Deflated, Envelope, Fate, Handover, HasRoom, SAVE_FORMAT, Saved, Unopened, Unreadable};
+use tables::{Stage, Tables};
 
 use self::rules::presence;
 use self::tables::Audience;
@@ -58,11 +64,6 @@ use crate::content::{Content, Id, LocationId, NpcId, Roads, Situation};
 use crate::problem::Problem;
 use crate::schedule::BlockEvidence;
 use crate::time::Time;
-use api::error::require_time;
-use game::link::Link;
-use game::outbox::Sink;
-use queries::actor::Actor;
-use tables::{Stage, Tables};
 
 /// Content, plus a clock, facts, claims and each NPC's place in its day.
 pub struct World {
@@ -261,6 +262,24 @@ impl World {
 
     pub fn location_name(&self, id: LocationId) -> &str {
         self.tables.map.name(id)
+    }
+
+    pub fn location_ids_from(&self, first: LocationId) -> impl Iterator<Item = LocationId> {
+        self.tables.map.locations().keys_from(first)
+    }
+
+    pub fn location_named(&self, name: &str) -> Option<LocationId> {
+        self.tables.map.find(name)
+    }
+
+    /// None for one that is gone.
+    pub fn location(&self, id: LocationId) -> Option<LocationView> {
+        let location = self.tables.map.location(id).filter(|_| !self.tables.map.is_gone(id))?;
+        Some(LocationView {
+            id: self.location_name(id).into(),
+            map_position: location.position(),
+            entrance: location.entrance(),
+        })
     }
 
     /// With its own edits.

@@ -7,7 +7,7 @@ const CORE: [&str; 17] = [
     "work", "fetch", "problem", "random", "time", "content", "route", "schedule", "activity", "motion", "world",
     "check", "source", "project", "town", "diff", "scenario",
 ];
-const EDGE: [&str; 4] = ["store", "traffic", "server", "cli"];
+const EDGE: [&str; 5] = ["wire", "store", "traffic", "server", "cli"];
 const NOT_IN_THE_CORE: [&str; 12] = [
     "tokio",
     "tonic",
@@ -54,6 +54,15 @@ fn imports_point_one_way() {
 fn the_core_has_no_io_clock_async_or_wire_types() {
     for (path, text) in CORE.iter().flat_map(|module| files(&source().join(module))) {
         for banned in NOT_IN_THE_CORE {
+            assert!(!text.contains(banned), "{} has {banned}", path.display());
+        }
+    }
+}
+
+#[test]
+fn what_a_host_runs_has_no_io_clock_or_async_either() {
+    for (path, text) in files(&source().join("wire")) {
+        for banned in NOT_IN_THE_CORE.iter().filter(|it| **it != "prost_") {
             assert!(!text.contains(banned), "{} has {banned}", path.display());
         }
     }

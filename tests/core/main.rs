@@ -14,3 +14,4 @@ mod steps;
 mod support;
 mod timeline;
 mod warnings;
+mod worlds;

@@ -11,7 +11,7 @@ use crate::support::*;
 const NEEDS: [(&str, &str); 3] = [
     (
         "read",
-        "ResolveActivity BatchResolveActivity GetTimeline Steer GetEntity ListEntities GetWorld ListWorlds ReadCommands WatchCommands GetNpc ListNpcs ListClaims ListPositions Forecast",
+        "ResolveActivity BatchResolveActivity GetTimeline Steer GetEntity ListEntities GetWorld ListWorlds ReadCommands WatchCommands GetNpc ListNpcs ListClaims ListPositions ListLocations Forecast",
     ),
     ("play", "CreateWorld DeleteWorld Advance Jump SaveWorld LoadWorld"),
     ("edit", "PutEntity DeleteEntity"),

@@ -24,6 +24,7 @@ mod manual;
 mod near_misses;
 mod operating;
 mod own_towns;
+mod packs;
 mod postgres;
 mod read_only;
 mod repeatables;

@@ -43,6 +43,13 @@ fn the_readme_and_the_tutorial_print_what_they_show() {
 }
 
 #[test]
+fn the_godot_tutorials_town_has_no_problems() {
+    let page = include_str!("../../docs/godot.md").replace("\r\n", "\n");
+    let (_, _, town) = fenced(&page).into_iter().find(|(_, language, _)| *language == "json").unwrap();
+    Project::new(&[("town.json", town)]).run("check --deny-warnings seeds").expect(0, "no problems");
+}
+
+#[test]
 fn the_reference_examples_load() {
     let page = [
         include_str!("../../docs/activities.md"),

@@ -224,10 +224,12 @@ fn write_the_stored_fixture() {
         (std::path::Path::new(STORED).join(std::env::var("FORMAT").unwrap()), essentials(&server, "w"), save(&server));
     drop(server);
     project.sql("PRAGMA journal_mode = DELETE; VACUUM");
+    project.run("build town.db").expect(0, "wrote");
     std::fs::create_dir_all(&folder).unwrap();
     for (name, bytes) in [
         ("town.db", project.read("town.db")),
         ("world.save", save),
+        ("town.pack", project.read("town.pack")),
         ("postgres.sql", crate::postgres::stored::dump_of_a_killed_replica().into()),
         ("expected.json", format!("{expected:#}\n").into()),
     ] {

@@ -11,7 +11,7 @@ use crate::check::sites::named;
 use crate::content::{Content, Id, LocationId};
 use crate::problem::{Code, counted, quoted};
 use crate::time::{DAY, MINUTE, Time};
-use crate::world::{self, Advance, Checks, InputKind, LongWait, Settings, World};
+use crate::world::{self, Advance, Checks, Input, LongWait, Settings, World};
 
 /// A shorter wait is one NPC taking over from another.
 const LONG_WAIT: Time = 10 * MINUTE;
@@ -53,7 +53,7 @@ impl Rehearsal<'_, '_> {
         if !facts.is_empty() {
             let inputs = facts
                 .iter()
-                .map(|(fact, value)| InputKind::set_fact(&content.facts.names[*fact], &value.as_request_text()).into());
+                .map(|(fact, value)| Input::set_fact(&content.facts.names[*fact], &value.as_request_text()));
             world.advance(Advance { inputs: inputs.collect(), ..Advance::to(start) })?;
             world.place_everyone();
         }

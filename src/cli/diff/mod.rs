@@ -6,20 +6,20 @@ mod report;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
+use report::Report;
 
 use super::{Failure, load, output};
 use crate::check::Depth;
 use crate::diff::Diff;
 use crate::problem::counted;
 use crate::store::{Revision, StoreError};
-use report::Report;
 
 #[derive(clap::Args)]
 #[command(
     after_help = "Exit codes: 0 compared, 1 they differ under --exit-code, 2 a side has errors or cannot be read."
 )]
 pub struct Arguments {
-    /// The town before the edit: a content file, sheet, seed folder or database
+    /// The town before the edit: a content file, sheet, seed folder, database or pack
     old: PathBuf,
     /// The town after it
     new: PathBuf,

@@ -4,9 +4,9 @@ use serde_json::json;
 
 use super::{View, end_of};
 use crate::cli::{Failure, markdown, output};
-use crate::server::stint_to_wire;
 use crate::source::as_a_cell;
 use crate::time::{Clock, DAY};
+use crate::wire::convert;
 
 const HEADINGS: [&str; 10] =
     ["npc", "day", "weekday", "start", "end", "block", "activity", "location", "from", "arrives"];
@@ -68,7 +68,7 @@ pub fn as_json(view: &View) -> Result<(), Failure> {
     let mut separator = "\n";
     print(view, r#"{"npcs": ["#.to_owned(), |npc| {
         let stints = view.stints(npc, view.days.start * DAY, view.days.end * DAY)?;
-        let stints: Vec<_> = stints.into_iter().filter(|stint| view.shows(stint)).map(stint_to_wire).collect();
+        let stints: Vec<_> = stints.into_iter().filter(|stint| view.shows(stint)).map(convert::stint).collect();
         if stints.is_empty() {
             return Ok(String::new());
         }

@@ -18,6 +18,11 @@ pub struct Point {
 }
 
 impl Point {
+    /// From its place on the ground plane, and its height.
+    pub fn new(x: f64, y: f64, z: f64) -> Self {
+        Self { x, y, z }
+    }
+
     /// The point this share of the way to `other`.
     pub(crate) fn toward(self, other: Self, share: f64) -> Self {
         let between = |from: f64, to: f64| from + (to - from) * share;

@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 use super::scratch::week_of;
 use super::stamp;
 use crate::content::{ActivityId, Location, LocationId, NpcId};
-use crate::server::convert;
 use crate::store::Revision;
 use crate::time::day_of;
-use crate::world::{Furnishing, Glance, Occupant, Phase, World};
+use crate::wire::convert;
+use crate::world::{Furnishing, Glance, NpcState, Occupant, World};
 
 const MOST_ITEMS: usize = 500;
 const MOST_SLOTS_AN_ITEM: usize = 200;
@@ -32,14 +32,14 @@ enum Besides {
     Absent = -6,
 }
 
-pub fn pursuit(phase: Phase, activity: Option<ActivityId>, is_interrupted: bool) -> i64 {
+pub fn pursuit(phase: NpcState, activity: Option<ActivityId>, is_interrupted: bool) -> i64 {
     let besides = match (phase, activity) {
-        (Phase::Travelling, _) => Besides::Travelling,
-        (Phase::Waiting | Phase::Queued | Phase::Held, _) => Besides::Waiting,
-        (Phase::NoRoute | Phase::Retrying | Phase::GaveUp, _) => Besides::Stuck,
-        (Phase::Suspended | Phase::Despawned, _) => Besides::Absent,
+        (NpcState::Travelling, _) => Besides::Travelling,
+        (NpcState::Waiting | NpcState::Queued | NpcState::Held, _) => Besides::Waiting,
+        (NpcState::NoRoute | NpcState::Retrying | NpcState::GaveUp, _) => Besides::Stuck,
+        (NpcState::Suspended | NpcState::Despawned, _) => Besides::Absent,
         _ if is_interrupted => Besides::Interrupted,
-        (Phase::Active, Some(activity)) => return activity.0.into(),
+        (NpcState::Active, Some(activity)) => return activity.0.into(),
         _ => Besides::Unscheduled,
     };
     besides as i64

@@ -11,7 +11,7 @@ use super::scene::pursuit;
 use super::scratch::Scratch;
 use crate::content::{Content, Id, NpcId};
 use crate::time::{DAY, Time, day_of};
-use crate::world::{Advance, CommandKind, Doing, InputKind, Phase, Subscription};
+use crate::world::{Advance, CommandKind, Doing, InputKind, NpcState, Subscription};
 
 const MOST_ROWS: usize = 500;
 /// An NPC that fails and tries again all day would otherwise fill the reply.
@@ -34,17 +34,17 @@ fn add(row: &mut Vec<Span>, from: Time, doing: Doing, content: &Content) {
     let (block, location) = doing.block.map(|block| (block.id, block.location_id)).unzip();
     let span = Span {
         from,
-        pursuit: pursuit(doing.phase, activity, doing.interrupt_id.is_some()),
+        pursuit: pursuit(doing.state, activity, doing.interrupt_id.is_some()),
         location: location.or(doing.location_id),
         block: doing.need_id.or(block),
-        why: (!matches!(doing.phase, Phase::Active | Phase::Travelling)).then_some(doing.why),
+        why: (!matches!(doing.state, NpcState::Active | NpcState::Travelling)).then_some(doing.why),
     };
     row.pop_if(|last| last.from == from);
     let goes_on =
         |last: &Span| (last.pursuit, &last.location, &last.block) == (span.pursuit, &span.location, &span.block);
     if row.len() == MOST_SPANS_A_ROW {
         let why = Some("it changes too often for the rest to be shown".to_owned());
-        row.push(Span { from, pursuit: pursuit(Phase::Despawned, None, false), location: None, block: None, why });
+        row.push(Span { from, pursuit: pursuit(NpcState::Despawned, None, false), location: None, block: None, why });
     } else if row.len() < MOST_SPANS_A_ROW && !row.last().is_some_and(goes_on) {
         row.push(span);
     }

@@ -6,9 +6,9 @@ use sha2::{Digest, Sha256};
 use crate::content::Id;
 use crate::content::document::{Head, Section, parsed};
 use crate::project::Project;
-use crate::server::wire::{self, EntityKind};
 use crate::source::{Shape, Source, tidy_numbers};
 use crate::town::QueryError;
+use crate::wire::{self, EntityKind};
 
 /// What problems call the text of a request. No seed has that name.
 pub const REQUEST: &str = "json";

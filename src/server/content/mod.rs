@@ -6,24 +6,25 @@ mod write;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
+use entities::{Kind, REQUEST};
 use tonic::{Code, Request, Response, Status};
 use tonic_types::{ErrorDetails, FieldViolation, StatusExt};
+use write::Write;
 
-use super::convert;
 use super::errors::{DOMAIN, limit_reached, status};
-use super::paging::{LARGEST_REPLY, bad_page_token, fill, page_size};
-use super::retry::Ticket;
 use super::revisions::Revisions;
+use super::stubs::content_service_server::ContentService;
 use super::tasks::off_the_executor;
-use super::wire::{self, content_service_server::ContentService};
 use super::worlds::Host;
 use crate::content::Id;
 use crate::content::document::Section;
 use crate::problem::{Problem, counted, quoted, suggest};
 use crate::project::Edit;
 use crate::store::Revision;
-use entities::{Kind, REQUEST};
-use write::Write;
+use crate::wire;
+use crate::wire::convert;
+use crate::wire::paging::{LARGEST_REPLY, bad_page_token, fill, page_size};
+use crate::wire::tickets::Ticket;
 
 /// An error's details travel in a header, of which clients take 8 KiB.
 const MOST_VIOLATIONS: usize = 8;

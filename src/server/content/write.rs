@@ -8,9 +8,9 @@ use tonic::{Code, Response, Status};
 use crate::problem::Problem;
 use crate::project::Edit;
 use crate::server::errors::{status, stopping};
-use crate::server::retry::Ticket;
 use crate::server::revisions::Revisions;
 use crate::store::{Edited, Revision, Store, StoreError};
+use crate::wire::tickets::Ticket;
 
 pub struct Write<P, F, A> {
     pub ticket: Option<Ticket>,

@@ -18,9 +18,8 @@ use crate::problem::quoted;
 use crate::server::connections::Share;
 use crate::server::errors::status;
 use crate::server::tasks::off_the_executor;
+use crate::wire::sizes::{self, SizeLimit};
 
-/// The services' own limit, which is on the message as protobuf.
-pub const LARGEST_MESSAGE: usize = 4 << 20;
 /// A flag and a length come before each gRPC message.
 pub const FRAME_HEADER: usize = 5;
 const GRPC_ENCODING: &str = "grpc-encoding";
@@ -28,19 +27,22 @@ const GRPC_ENCODING: &str = "grpc-encoding";
 /// What a request's body may be.
 #[derive(Clone, Copy)]
 pub struct Form {
-    name: &'static str,
+    limit: SizeLimit,
     most_bytes: usize,
     longest_upload: Duration,
 }
 
-pub const AS_PROTOBUF: Form =
-    Form { name: "protobuf", most_bytes: LARGEST_MESSAGE + FRAME_HEADER, longest_upload: Duration::from_secs(600) };
-const AS_JSON: Form = Form { name: "JSON", most_bytes: 4 * LARGEST_MESSAGE, longest_upload: Duration::from_secs(60) };
+pub const AS_PROTOBUF: Form = Form {
+    limit: sizes::AS_PROTOBUF,
+    most_bytes: sizes::AS_PROTOBUF.bytes + FRAME_HEADER,
+    longest_upload: Duration::from_secs(600),
+};
+const AS_JSON: Form =
+    Form { limit: sizes::AS_JSON, most_bytes: sizes::AS_JSON.bytes, longest_upload: Duration::from_secs(60) };
 
 impl Form {
     pub fn too_large(self) -> Status {
-        let message = format!("a request may have {} MiB as {}; split it", self.most_bytes >> 20, self.name);
-        status(Code::OutOfRange, "REQUEST_TOO_LARGE", message)
+        self.limit.refusal().into()
     }
 }
 

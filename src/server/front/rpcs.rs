@@ -10,9 +10,9 @@ use tower::ServiceExt;
 use super::deadline::{self, Deadline};
 use super::{Front, Request, Response, bodies, json, relay};
 use crate::server::access::{bearer_token, only_reads};
-use crate::server::batches::require_few_entries;
 use crate::server::connections::{SHARE, Share};
 use crate::server::metrics::Protocol;
+use crate::wire::batches::require_few_entries;
 
 /// The others are health and reflection.
 fn is_ours(path: &str) -> bool {
@@ -83,7 +83,7 @@ impl Front {
     ) -> Result<Vec<u8>, Status> {
         let (meter, began) = (self.metrics.meter(request.uri().path()), Instant::now());
         let call = async {
-            let rpc = self.transcoder.find(request.uri().path())?;
+            let rpc = self.transcoder.rpcs.unary(request.uri().path())?;
             self.tokens.admit(request.uri().path(), request.headers())?;
             let hold = holder_of_the_reply(request.uri().path(), share);
             let (mut head, body) = request.into_parts();
@@ -113,7 +113,7 @@ impl Front {
         let counted = require_few_entries(head.uri.path(), message.get(bodies::FRAME_HEADER..).unwrap_or_default());
         let answer = async |request| match counted {
             Ok(()) => self.answer(request, deadline).await,
-            Err(refusal) => refusal.into_http(),
+            Err(refusal) => Status::from(refusal).into_http(),
         };
         let request = bodies::with_a_body(head, message);
         match &self.tap {

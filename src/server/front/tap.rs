@@ -13,13 +13,15 @@ use tokio_stream::wrappers::ReceiverStream;
 use tonic::body::Body;
 use tonic::{Code, Status};
 
-use super::bodies::{FRAME_HEADER, LARGEST_MESSAGE, in_hand, with_a_body};
-use super::json::{by_size, without_bom};
+use super::bodies::{FRAME_HEADER, in_hand, with_a_body};
+use super::json::by_size;
 use super::{Request, Response, Transcoder, relay};
 use crate::server::access::bearer_token;
 use crate::server::errors::status;
 use crate::server::tasks::off_the_executor;
 use crate::traffic::{self, Call, Outcome, Recorder};
+use crate::wire::json::without_bom;
+use crate::wire::sizes::AS_PROTOBUF;
 
 pub struct Tap {
     pub verifies_contracts: bool,
@@ -106,7 +108,7 @@ fn unread(bytes: &[u8]) -> Value {
 }
 
 fn read_call(rpc: &MethodDescriptor, frame: &[u8], token: Option<&str>) -> Call {
-    let bytes = frame.get(FRAME_HEADER..).filter(|bytes| bytes.len() <= LARGEST_MESSAGE);
+    let bytes = frame.get(FRAME_HEADER..).filter(|bytes| bytes.len() <= AS_PROTOBUF.bytes);
     match bytes.and_then(|bytes| DynamicMessage::decode(rpc.input(), bytes).ok()) {
         Some(request) => Call::new(rpc, &request, token),
         None => Call::new(rpc, &unread(frame), token),
@@ -207,7 +209,7 @@ mod tests {
     use tonic_types::StatusExt;
 
     use super::*;
-    use crate::server::wire;
+    use crate::wire;
 
     fn framed(message: &impl Message) -> Vec<u8> {
         super::super::bodies::framed(&message.encode_to_vec()).into()

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use prost::Message;
 use tonic::{Code, Status};
 
+use super::Hosted;
 use super::host::Host;
-use super::hosted::Hosted;
 use super::stored::Summary;
 use crate::server::errors::is_busy;
-use crate::server::wire;
 use crate::store::journal::Change;
+use crate::wire;
 
 type Counted = Result<Summary, Status>;
 

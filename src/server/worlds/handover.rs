@@ -8,9 +8,9 @@ use tonic::Status;
 
 use super::held_leases::{HeldLeases, Tenure};
 use super::host::Host;
-use super::hosted::bytes_to_make;
 use crate::server::errors::{replica_full, stopping};
 use crate::store::journal::Holder;
+use crate::wire::worlds::hosted::bytes_to_make;
 
 const RENEWALS_A_TERM: u32 = 5;
 const LET_GO_AT_ONCE: usize = 4;
@@ -29,7 +29,7 @@ impl Host {
         // One that does not exist takes no room, and creating it has a check of its own.
         let newest = self.revisions.newest();
         let has_room = self.require_room_for(1, newest.town.content.npcs.rows.len()).is_ok()
-            && self.memory.has_room_for(bytes_to_make(&newest));
+            && self.memory.has_room_for(bytes_to_make(&*newest));
         let is_crowded_out = !has_room && self.journal.has_world(id).await?;
         match held_leases.find(id, may_take && !is_crowded_out && !is_stopping).await? {
             Holder::Nobody if may_take && is_stopping => Err(stopping()),

@@ -2,21 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::ops::Bound;
-use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use tokio::sync::{Semaphore, oneshot, watch};
 use tonic::{Code, Status};
 
-use super::epochs::is_a_fit_id;
 use super::held_leases::HeldLeases;
-use super::log::Log;
 use super::session::{Session, Slot};
 use super::spill::Spill;
-use super::transfers::Transfers;
 use crate::content::normalised;
-use crate::problem::{quoted, suggest};
 use crate::server::connections::require_room_for_the_reply;
 use crate::server::errors::{limit_reached, moving, status, stopping};
 use crate::server::memory::{Memory, Pressure};
@@ -24,8 +20,11 @@ use crate::server::revisions::Revisions;
 use crate::server::tasks;
 use crate::store::journal::Journal;
 use crate::store::{Revision, StoreError};
+use crate::wire::Refusal;
+use crate::wire::worlds::epochs::is_a_fit_id;
+use crate::wire::worlds::log::Log;
+use crate::wire::worlds::transfers::Transfers;
 use crate::world::World;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 const MOST_CALLS_WAITING: usize = 1000;
 
@@ -90,7 +89,8 @@ impl Host {
         let entries = ids.into_iter().map(|id| (id.clone(), Entry::new(&id, true)));
         let memory = Arc::new(Memory::new(limits.memory));
         Ok(Self {
-            transfers: Transfers::within(memory.ceiling),
+            // A save on its way out is never refused, so they get a share of their own.
+            transfers: Transfers::within(memory.ceiling / 8),
             spill: Spill::of(memory.margin / 4),
             memory,
             entries: Mutex::new(entries.collect()),
@@ -175,9 +175,7 @@ impl Host {
     pub(super) fn not_found(&self, id: &str) -> Status {
         // A replica knows only its own.
         let others = self.ids("", if self.held_leases.is_some() { 0 } else { 1000 });
-        let hint = suggest(id, others.iter().map(String::as_str).filter(|other| *other != id));
-        let message = format!("there is no world {}; {}", quoted(id), hint.as_deref().unwrap_or("create it first"));
-        status(Code::NotFound, "WORLD_NOT_FOUND", message)
+        Refusal::no_world(id, others.iter().map(String::as_str)).into()
     }
 
     /// For a world that is about to be made, and already has its entry.
@@ -282,7 +280,7 @@ impl Host {
         let (mut trimmed_at, mut pressure) = (0, Pressure::Low);
         for second in 0_u64.. {
             pressure = self.memory.report_since(pressure);
-            self.transfers.drop_stale();
+            self.transfers.note_a_second();
             _ = self.journal.sweep().await;
             let newest = self.revisions.newest().number;
             if std::mem::replace(&mut trimmed_at, newest) != newest || second.is_multiple_of(TRIMS_EVERY) {

@@ -1,18 +1,13 @@
 //! `townclock.v1.WorldService`. One call at a time owns a world, and works on it off the executor's threads.
 
 mod census;
-mod client_log;
-mod encoder;
 mod epochs;
 mod forecasts;
+mod gauge;
 mod handover;
 mod held_leases;
 mod host;
-mod hosted;
 mod ledger;
-mod log;
-mod positions;
-mod reads;
 mod recovery;
 mod saves;
 mod session;
@@ -22,21 +17,22 @@ mod stored;
 mod streams;
 #[cfg(test)]
 mod tests;
-mod transfers;
 mod turns;
 
 use std::sync::Arc;
 
-use tonic::{Request, Response, Status};
-
-use self::hosted::read_client;
-use super::paging::{LARGEST_REPLY, page_size};
-use super::tasks::off_the_executor;
-use super::wire::world_service_server::WorldService;
-use super::wire::{self};
 pub use held_leases::HeldLeases;
 pub use host::{Host, Limits};
-use hosted::Hosted;
+use tonic::{Request, Response, Status};
+
+use self::session::Session;
+use super::stubs::world_service_server::WorldService;
+use super::tasks::off_the_executor;
+use crate::store::Revision;
+use crate::wire::paging::page_size;
+use crate::wire::{self, Refusal};
+
+type Hosted = wire::worlds::hosted::Hosted<Revision>;
 
 pub struct WorldHandler(pub Arc<Host>);
 
@@ -46,9 +42,12 @@ impl WorldHandler {
     async fn read<T: Send + 'static>(
         &self,
         id: &str,
-        work: impl FnOnce(&Hosted) -> Result<T, Status> + Send + 'static,
+        work: impl FnOnce(&Hosted) -> Result<T, Refusal> + Send + 'static,
     ) -> Reply<T> {
-        self.0.with_world(id, async |mut session| session.run(work).await).await.map(Response::new)
+        self.0
+            .with_world(id, async |mut session| session.run(|hosted| Ok(work(hosted)?)).await)
+            .await
+            .map(Response::new)
     }
 }
 
@@ -96,19 +95,8 @@ impl WorldService for WorldHandler {
 
     async fn read_commands(&self, request: Request<wire::ReadCommandsRequest>) -> Reply<wire::ReadCommandsResponse> {
         let request = request.into_inner();
-        let most = page_size(request.page_size)
-            .map(|_| if request.page_size == 0 { usize::MAX } else { request.page_size as usize })?;
-        let client = read_client(&request.client_id)?;
         let log = self.0.log_of(&request.world_id).await?;
-        let page = off_the_executor(move || {
-            log.borrow().read(&client, request.cursor.unwrap_or_default(), most, LARGEST_REPLY)
-        })
-        .await?;
-        Ok(Response::new(wire::ReadCommandsResponse {
-            commands: page.commands,
-            cursor: Some(page.cursor),
-            has_more: page.has_more,
-        }))
+        off_the_executor(move || Ok(Response::new(log.borrow().read_commands(&request)?))).await
     }
 
     type WatchCommandsStream = streams::Commands;
@@ -129,7 +117,18 @@ impl WorldService for WorldHandler {
 
     async fn list_positions(&self, request: Request<wire::ListPositionsRequest>) -> Reply<wire::ListPositionsResponse> {
         let request = request.into_inner();
-        self.0.with_world(&request.world_id.clone(), |session| session.list_positions(request)).await.map(Response::new)
+        let id = request.world_id.clone();
+        let list = async move |mut session: Session| {
+            let (reply, hosted) = session.work_on(move |hosted| hosted.list_positions(&request)).await?;
+            session.hosted = Some(hosted);
+            Ok(Response::new(reply?))
+        };
+        self.0.with_world(&id, list).await
+    }
+
+    async fn list_locations(&self, request: Request<wire::ListLocationsRequest>) -> Reply<wire::ListLocationsResponse> {
+        let request = request.into_inner();
+        self.read(&request.world_id.clone(), move |hosted| hosted.list_locations(&request)).await
     }
 
     async fn forecast(&self, request: Request<wire::ForecastRequest>) -> Reply<wire::ForecastResponse> {

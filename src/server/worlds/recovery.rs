@@ -6,12 +6,10 @@ use std::sync::Arc;
 use prost::Message;
 use tonic::{Code, Status};
 
-use super::encoder::Encoder;
-use super::hosted::{Hosted, bytes_to_make, read_advance};
+use super::Hosted;
 use super::ledger::Ledger;
-use super::log::Log;
 use super::session::Session;
-use super::stored::{RELEASE, Record, Snapshot, digest};
+use super::stored::{RELEASE, Record, Snapshot};
 use super::turns::{EVENT_WEIGHT, weight_of};
 use crate::content::compile::edit::Room;
 use crate::problem::quoted;
@@ -19,6 +17,11 @@ use crate::server::errors::{LEAVE_THE_DATABASE, replica_full, status};
 use crate::store::journal::StoredWorld;
 use crate::store::{Revision, StoreError};
 use crate::time::Time;
+use crate::wire::worlds::digest;
+use crate::wire::worlds::encoder::Encoder;
+use crate::wire::worlds::hosted::bytes_to_make;
+use crate::wire::worlds::log::Log;
+use crate::wire::worlds::turns::read_advance;
 use crate::world::{Advance, Envelope, Loaded, Saved};
 
 struct Recovered {
@@ -42,7 +45,7 @@ impl Session {
             return self.read_back().await;
         };
         // Many leases may be taken at once, before any of their worlds takes memory.
-        if let Ok(_memory) = host.memory.reserve(bytes_to_make(&host.revisions.newest()), "another world") {
+        if let Ok(_memory) = host.memory.reserve(bytes_to_make(&*host.revisions.newest()), "another world") {
             return self.read_back().await;
         }
         self.abandon();
@@ -142,7 +145,7 @@ fn replay(
     hosted.world.live_until(known_clock.unwrap_or(Time::MIN)).map_err(|error| error.to_string())?;
     hosted.world.take_commands();
     let numbering = hosted.world.numbering();
-    log.keep_clients(|client| client.is_empty() || numbering.clients.contains_key(client));
+    log.keep_clients(|client| hosted.is_a_client(client));
     let is_in_step = numbering.total == log.end().sequence
         && log.clients().all(|(client, span)| numbering.of(client).last == span.last);
     doubt = doubt.or((!is_in_step).then_some("its replay gave other commands"));

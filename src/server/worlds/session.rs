@@ -9,16 +9,16 @@ use tokio::sync::{OwnedMutexGuard, oneshot, watch};
 use tokio::task::JoinError;
 use tonic::{Code, Status};
 
+use super::Hosted;
 use super::host::Host;
-use super::hosted::Hosted;
 use super::ledger::Ledger;
-use super::log::Log;
 use crate::problem::quoted;
 use crate::server::errors::status;
-use crate::server::retry::Ticket;
 use crate::server::tasks::Worker;
 use crate::store::StoreError;
 use crate::store::journal::{Batch, Writer};
+use crate::wire::tickets::Ticket;
+use crate::wire::worlds::log::Log;
 
 pub struct Slot {
     pub id: String,
@@ -155,7 +155,7 @@ impl Session {
 
     pub async fn first_reply<R: Message + Default>(&mut self, ticket: Option<&Ticket>) -> Result<Option<R>, Status> {
         let Some(ticket) = ticket else { return Ok(None) };
-        ticket.first_reply(self.host.journal.receipt(&ticket.0.scope, &ticket.0.request_id).await?)
+        Ok(ticket.first_reply(self.host.journal.receipt(&ticket.0.scope, &ticket.0.request_id).await?)?)
     }
 
     /// For commands that have been committed.

@@ -3,10 +3,8 @@
 use prost::Message;
 use tonic::Status;
 
-use super::client_log::split_by_client;
-use super::hosted::Hosted;
+use super::Hosted;
 use super::ledger::Ledger;
-use super::log::Log;
 use super::session::Session;
 use super::stored::Snapshot;
 use crate::server::errors::limit_reached;
@@ -54,7 +52,7 @@ impl Session {
         }
         let (host, id, epoch, position) = (self.host.clone(), self.id.clone(), self.ledger.epoch, self.ledger.position);
         let (writer, replies, backlog) =
-            (self.writer(), self.ledger.all_replies().cloned().collect(), self.ledger.backlog);
+            (self.writer(), self.ledger.replies.all().cloned().collect(), self.ledger.backlog);
         let (epoch_start, client_starts, first_kept) = {
             let log = self.log.borrow();
             (log.epoch_start(), log.client_starts(), log.first_kept())
@@ -112,7 +110,7 @@ impl Session {
         batch: Option<Batch>,
         receipt: Option<Receipt>,
     ) -> Result<(Box<Hosted>, Result<(), Status>), Status> {
-        let (log, key) = (log_before(&hosted, batch.as_ref()), self.fresh_number().await?);
+        let (log, key) = (hosted.log_before(batch.as_ref()), self.fresh_number().await?);
         let (epoch_start, client_starts) = (log.epoch_start(), log.client_starts());
         let seal = move || {
             (
@@ -132,22 +130,11 @@ impl Session {
 
     fn install(&mut self, hosted: Box<Hosted>, batch: Option<Batch>) {
         let (epoch, clock) = (hosted.epoch, hosted.world.now());
-        self.log.send_replace(log_before(&hosted, batch.as_ref()));
+        self.log.send_replace(hosted.log_before(batch.as_ref()));
         if let Some(batch) = batch {
             self.keep_commands(batch);
         }
         (self.exists, self.ledger) = (true, Ledger { epoch, clock, stored_clock: clock, ..Ledger::default() });
         self.replace(Some(hosted));
     }
-}
-
-/// That of a new epoch, before it has the commands that open it.
-fn log_before(hosted: &Hosted, batch: Option<&Batch>) -> Log {
-    let (mut numbering, parts) =
-        (hosted.world.numbering().clone(), batch.cloned().map(split_by_client).unwrap_or_default());
-    numbering.total -= batch.map_or(0, |batch| batch.count);
-    for (client, sequences) in &mut numbering.clients {
-        sequences.last -= parts.get(client.as_str()).map_or(0, |part| part.count);
-    }
-    Log::of(hosted.epoch as u64, numbering.total, &numbering, |_| None)
 }

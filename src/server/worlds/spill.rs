@@ -5,8 +5,8 @@ use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use tokio::sync::watch;
 
-use super::log::Log;
-use crate::server::wire::Cursor;
+use crate::wire::Cursor;
+use crate::wire::worlds::log::Log;
 
 /// What keeping a batch costs beside its bytes.
 const OVERHEAD: u64 = 200;
@@ -52,8 +52,8 @@ impl Spill {
 
 #[cfg(test)]
 mod tests {
-    use super::super::log::tests::{batch_of, empty};
     use super::*;
+    use crate::wire::worlds::log::tests::{batch_of, empty};
 
     #[test]
     fn the_oldest_commands_of_any_world_make_room_and_the_newest_stay_whatever_their_size() {

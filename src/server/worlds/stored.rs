@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use prost::Message;
 
-use crate::server::wire;
+use crate::wire;
+use crate::wire::worlds::replies::Reply;
 
 pub const RELEASE: &str = env!("CARGO_PKG_VERSION");
 
@@ -33,22 +34,6 @@ pub struct Record {
     pub room_in_bytes: Option<u64>,
 }
 
-/// What it takes to answer a numbered `Advance` again. The commands are in the log.
-#[derive(Clone, Message)]
-pub struct Reply {
-    #[prost(uint64, tag = "1")]
-    pub request_number: u64,
-    #[prost(bytes = "vec", tag = "2")]
-    pub request_digest: Vec<u8>,
-    /// The `AdvanceResponse`, without its commands.
-    #[prost(bytes = "vec", tag = "3")]
-    pub response: Vec<u8>,
-    #[prost(uint64, tag = "4")]
-    pub command_count: u64,
-    #[prost(string, tag = "5")]
-    pub client_id: String,
-}
-
 #[derive(Clone, Message)]
 pub struct Snapshot {
     #[prost(bytes = "vec", tag = "1")]
@@ -70,10 +55,4 @@ pub struct Summary {
     /// Those that deleting from the content would take from an NPC.
     #[prost(string, repeated, tag = "2")]
     pub assigned_schedule_ids: Vec<String>,
-}
-
-/// Long enough to tell two messages apart, and short enough to store for every call.
-pub fn digest(bytes: &[u8]) -> Vec<u8> {
-    use sha2::Digest;
-    sha2::Sha256::digest(bytes)[..12].to_vec()
 }

@@ -7,11 +7,11 @@ use tokio::sync::{OwnedSemaphorePermit, watch};
 use tonic::Status;
 
 use super::host::Host;
-use super::hosted::read_client;
-use super::log::Log;
 use crate::content::{Id, normalised};
 use crate::server::errors::{limit_reached, moving, stopping};
-use crate::server::wire;
+use crate::wire;
+use crate::wire::worlds::hosted::read_client;
+use crate::wire::worlds::log::Log;
 
 const COMMANDS_A_MESSAGE: usize = 1000;
 const BYTES_A_MESSAGE: usize = 16 * 1024;

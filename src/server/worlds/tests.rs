@@ -8,9 +8,10 @@ use super::session::Session;
 use super::{Host, Limits};
 use crate::check::Depth;
 use crate::project::Seeds;
-use crate::server::{Revisions, wire};
+use crate::server::Revisions;
 use crate::store::journal::Journal;
 use crate::store::{Database, Replay, migrate};
+use crate::wire;
 use crate::world::Advance;
 
 async fn hash(host: &Arc<Host>, id: &str) -> String {
@@ -55,6 +56,6 @@ fn a_request_means_the_same_once_it_has_been_through_the_journal() {
     let moved = wire::Moved { position: Some(wire::Point { x: -0.0, y: 1.0, z: -0.0 }), ..Default::default() };
     let sent = wire::Input { at: 0, kind: Some(wire::input::Kind::Moved(moved)) };
     let stored = wire::Input::decode(&sent.encode_to_vec()[..]).unwrap();
-    let [sent, stored] = [sent, stored].map(|input| format!("{:?}", crate::server::convert::input(input)));
+    let [sent, stored] = [sent, stored].map(|input| format!("{:?}", crate::wire::convert::input(input)));
     assert_eq!(sent, stored);
 }

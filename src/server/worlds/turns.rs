@@ -1,26 +1,25 @@
 //! `Advance`: run, commit, and only then let anyone hear of it.
 
-use std::ops::Range;
-use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use prost::Message;
 use tonic::Status;
 
-use super::client_log::Page;
-use super::encoder::Encoder;
-use super::hosted::{Hosted, read_advance, read_client};
+use super::Hosted;
+use super::gauge::MemoryGauge;
 use super::session::Session;
-use super::stored::{RELEASE, Record, Reply, digest};
+use super::stored::{RELEASE, Record};
 use crate::content::compile::edit::Room;
-use crate::server::paging::{LARGEST_REPLY, size_in_a_list};
 use crate::server::tasks::at_leisure;
-use crate::server::{convert, wire};
-use crate::store::Revision;
 use crate::store::journal::{Batch, Change};
 use crate::time::{DAY, HOUR, Time};
+use crate::wire::worlds::digest;
+use crate::wire::worlds::encoder::Encoder;
+use crate::wire::worlds::replies::{Caller, Replies};
+use crate::wire::worlds::turns::{Turn, has_edits, read_advance};
+use crate::wire::{self};
 use crate::world::Advance;
-use std::sync::atomic::Ordering;
 
 /// Calls with neither inputs nor commands are stored together, this long after the first.
 const QUIET_DELAY: Duration = Duration::from_secs(1);
@@ -32,51 +31,6 @@ const LARGE_REPLY: usize = 4096;
 const RECORD_WEIGHT: u64 = 200;
 pub const EVENT_WEIGHT: u64 = 8;
 
-struct Turn {
-    response: wire::AdvanceResponse,
-    batch: Option<Batch>,
-    has_adopted: bool,
-    /// The client's commands from others' calls, which it has not been given.
-    unheard: Range<u64>,
-    events: u64,
-    /// Its memory counts until the commands are stored.
-    _encoder: Encoder,
-}
-
-impl Hosted {
-    fn only_moves_the_clock(&self, advance: &Advance, newest: &Revision) -> bool {
-        let keeps_its_content = self.is_pinned || newest.number <= self.revision.number;
-        keeps_its_content
-            && advance.inputs.is_empty()
-            && !advance.skip
-            && !self.world.has_viewers()
-            && advance.to_time < self.world.next_event_time()
-    }
-
-    fn turn(&mut self, advance: Advance, newest: &Arc<Revision>, mut encoder: Encoder) -> Result<Turn, Status> {
-        let (client, input_count) = (advance.client.clone(), advance.inputs.len());
-        let (before, events_before, old) = (self.cursor(&client), self.world.counters().events, self.revision.clone());
-        let advanced =
-            self.on(if self.is_pinned { &old } else { newest }, &mut encoder, |world| world.advance(advance))??;
-        let has_adopted = self.revision.number != old.number;
-        let results: Vec<_> =
-            advanced.outcomes.into_iter().map(|outcome| convert::input_result(outcome, input_count)).collect();
-        let room = LARGEST_REPLY.saturating_sub(results.iter().map(size_in_a_list).sum());
-        let (batch, Page { commands, cursor, has_more }) = encoder.take(before, room);
-        let (reached_time, content_revision) = (advanced.reached_time, self.revision.number);
-        let response =
-            wire::AdvanceResponse { reached_time, results, commands, cursor: Some(cursor), has_more, content_revision };
-        Ok(Turn {
-            response,
-            batch,
-            has_adopted,
-            unheard: advanced.heard_before..before.sequence,
-            events: self.world.counters().events - events_before,
-            _encoder: encoder,
-        })
-    }
-}
-
 pub fn weight_of(record: &[u8]) -> u64 {
     RECORD_WEIGHT + record.len() as u64
 }
@@ -85,17 +39,15 @@ impl Session {
     pub async fn advance(mut self, request: wire::AdvanceRequest) -> Result<wire::AdvanceResponse, Status> {
         self.load().await?;
         self.ledger.require_epoch(request.epoch)?;
-        let (request_number, client) = (request.request_number, read_client(&request.client_id)?);
-        let request_digest = if request_number == 0 { Vec::new() } else { digest(&request.encode_to_vec()) };
-        if let Some(response) = self.ledger.first_reply(&client, request_number, &request_digest, &self.log.borrow())? {
+        let caller = Caller::of(&request)?;
+        let client = caller.client.clone();
+        if let Some(response) = self.ledger.replies.first_reply(&caller, &self.log.borrow())? {
             return Ok(response);
         }
-        let is_an_edit = |input: &wire::Input| matches!(input.kind, Some(wire::input::Kind::EditWorld(_)));
-        let room = request.inputs.iter().any(is_an_edit).then(|| self.room_for_edits());
+        let room = has_edits(&request).then(|| self.room_for_edits());
         let advance = Advance { room: room.unwrap_or(Room::UNLIMITED), ..read_advance(&request)? };
         // The journal must know of each client, since only so many are remembered.
-        let is_new = !client.is_empty()
-            && self.hosted.as_ref().is_some_and(|it| !it.world.numbering().clients.contains_key(&client));
+        let is_new = self.hosted.as_ref().is_some_and(|it| !it.is_a_client(&client));
         if let Some(hosted) = self.hosted.as_ref().filter(|_| is_new) {
             hosted.world.numbering().clone().admit(&client, false)?;
         }
@@ -110,15 +62,10 @@ impl Session {
             self.begin_own_epoch(hosted).await?;
         }
 
-        let (Turn { mut response, batch, has_adopted, unheard, events, _encoder }, hosted) =
+        let (Turn { mut response, batch, has_adopted, unheard, events, encoder: _encoder }, hosted) =
             self.take_the_turn(advance).await?;
         self.log.borrow().put_first(&client, unheard.clone(), &mut response);
-        let reply = (request_number != 0).then(|| {
-            let commands = std::mem::take(&mut response.commands);
-            let (encoded, command_count) = (response.encode_to_vec(), commands.len() as u64);
-            response.commands = commands;
-            Reply { client_id: client.to_string(), request_number, request_digest, response: encoded, command_count }
-        });
+        let reply = caller.reply_to_keep(&mut response);
 
         let is_routine =
             (request.to_time..=self.ledger.stored_clock + LONGEST_QUIET_SPELL).contains(&response.reached_time);
@@ -139,12 +86,13 @@ impl Session {
         self.host.events.fetch_add(events, Ordering::Relaxed);
         if let Some(reply) = reply {
             if reply.response.len() > LARGE_REPLY && !self.host.memory.has_room_for(0) {
-                self.ledger.replies.clear();
+                self.ledger.replies = Replies::default();
             }
             self.ledger.remember(reply);
         }
         if is_new {
-            self.forget_old_clients(&hosted);
+            self.ledger.replies.keep_clients(|client| hosted.is_a_client(client));
+            self.log.send_modify(|log| log.keep_clients(|client| hosted.is_a_client(client)));
         }
         self.added_npcs.store(hosted.added_npc_count(), Ordering::Relaxed);
         self.hosted = Some(hosted);
@@ -170,10 +118,10 @@ impl Session {
             return Ok((turn?, hosted));
         }
         self.host.memory.require_the_margin()?;
-        let encoder = Encoder::within(&self.host.memory, &advance.client);
+        let encoder = Encoder::within(MemoryGauge::of(&self.host.memory), &advance.client);
         let is_a_long_skip = advance.to_time - self.ledger.clock > DAY;
         let turn = move |hosted: &mut Hosted| {
-            let turn = || hosted.turn(advance, &newest, encoder);
+            let turn = || Ok::<_, Status>(hosted.turn(advance, &newest, encoder)?);
             if is_a_long_skip { at_leisure(turn)? } else { turn() }
         };
         let (turn, hosted) = self.work_on(turn).await?;
@@ -188,13 +136,6 @@ impl Session {
             .as_ref()
             .map_or(0, |it| it.world.content().npcs.rows.len().saturating_sub(it.world.npc_count()));
         Room { npcs: self.host.room_for_npcs() + own, bytes: self.host.memory.room().unwrap_or(0) / 2 }
-    }
-
-    /// A new client may have taken the place of one that was dropped.
-    fn forget_old_clients(&mut self, hosted: &Hosted) {
-        let is_known = |client: &str| client.is_empty() || hosted.world.numbering().clients.contains_key(client);
-        self.ledger.replies.retain(|client, _| is_known(client));
-        self.log.send_modify(|log| log.keep_clients(is_known));
     }
 
     fn quiet_record(&self) -> Record {

@@ -1,5 +1,6 @@
 //! What one commit can do.
 
+use super::Batch;
 use crate::store::link::Db;
 use crate::store::link::Value::{Bytes, Flag, Int, Text};
 use crate::store::{Fault, Receipt, receipts};
@@ -12,14 +13,6 @@ pub struct WorldRow {
     pub revision: i64,
     /// The last record that the snapshot covers.
     pub position: i64,
-}
-
-/// The commands of one call.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Batch {
-    pub first_sequence: u64,
-    pub count: u64,
-    pub bytes: Vec<u8>,
 }
 
 pub enum Change {

@@ -12,16 +12,17 @@ use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 use std::sync::{Arc, MutexGuard, PoisonError};
 use std::time::{SystemTime, UNIX_EPOCH};
 
+pub use changes::{Change, WorldRow};
+use commits::Lane;
+pub use commits::{Tally, Writer};
+pub use leases::{Contact, Holder, Leases};
+pub use reads::{Remains, StoredWorld};
 use tokio::sync::Mutex;
 
 use super::link::{Link, Purpose, Value};
 use super::postgres::Url;
 use super::{Database, Fault, StoreError};
-pub use changes::{Batch, Change, WorldRow};
-use commits::Lane;
-pub use commits::{Tally, Writer};
-pub use leases::{Contact, Holder, Leases};
-pub use reads::{Remains, StoredWorld};
+pub use crate::wire::worlds::Batch;
 
 /// So many commits can be on their way to PostgreSQL at once.
 const SHARED_LANES: usize = 4;

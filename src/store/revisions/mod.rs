@@ -7,19 +7,17 @@ mod images;
 use std::collections::BTreeSet;
 use std::sync::atomic::AtomicBool;
 
+pub(super) use composition::Composed;
+pub(super) use documents::{Storable, has_sound_parts};
 use rusqlite::{Connection, OptionalExtension};
 
 use super::link::{Db, Value};
 use super::{Database, Fault, Store, StoreError};
 use crate::check::Depth;
 use crate::problem::Problem;
-use crate::project::{Built, Project};
+use crate::project::{BUILD, Built, Project};
 use crate::town::Town;
-pub(super) use composition::Composed;
-pub(super) use documents::{Storable, has_sound_parts};
-
-/// Caches are read only by the build that wrote them.
-const BUILD: &str = env!("TOWNCLOCK_BUILD");
+use crate::wire::NumberedTown;
 
 /// It shows a cache that is damaged.
 fn crc(bytes: &[u8]) -> [u8; 4] {
@@ -145,5 +143,15 @@ pub(super) fn store(db: &Connection, content: &Storable) -> Result<(i64, bool), 
     match newest_in(db)? {
         Some((number, checksum)) if checksum == content.checksum() => Ok((number, false)),
         _ => Ok((content.insert(db)?, true)),
+    }
+}
+
+impl NumberedTown for Revision {
+    fn number(&self) -> i64 {
+        self.number
+    }
+
+    fn town(&self) -> &Town {
+        &self.town
     }
 }

@@ -5,6 +5,7 @@ pub mod command;
 pub mod error;
 pub mod failure;
 pub mod input;
+pub mod input_kind;
 pub mod outcome;
 pub mod settings;
 pub mod view;

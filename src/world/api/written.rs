@@ -5,10 +5,10 @@ use std::num::NonZeroU32;
 
 use serde::{Deserialize, Deserializer};
 
-use super::input::{self, InputKind, InterruptTarget, Movable, OrderResult, Subscription};
+use super::input_kind::{self, InputKind, InterruptTarget, Movable, OrderResult, Subscription};
+use crate::content::Id;
 use crate::content::compile::edit;
 use crate::content::defs::Point;
-use crate::content::{Id, normalised};
 use crate::motion::Gait;
 use crate::time::Time;
 
@@ -102,7 +102,7 @@ impl From<Written> for InputKind {
             Written::ResetPatrol(it) => Self::ResetPatrol(it.npc_id.into()),
             Written::Report(it) => report(it),
             Written::Moved(it) => moved(it),
-            Written::SetFact(it) => Self::SetFact(input::SetFact {
+            Written::SetFact(it) => Self::SetFact(input_kind::SetFact {
                 fact: it.fact_id.into(),
                 npc: given(&it.npc_id),
                 value: (!it.clear).then_some(it.value),
@@ -138,10 +138,7 @@ impl From<Written> for InputKind {
             Written::Resync(Resync {}) => Self::Resync,
             Written::EditWorld(it) => edit_world(it),
             Written::SetPlaces(it) => {
-                let places = it
-                    .places
-                    .into_iter()
-                    .map(|(name, location)| (normalised(&name).trim_start_matches('@').into(), location.into()));
+                let places = it.places.into_iter().map(|(name, location)| (edit::place_named(&name), location.into()));
                 Self::SetPlaces { npc: it.npc_id.into(), places: places.collect() }
             }
             Written::Hold(it) => {
@@ -151,7 +148,7 @@ impl From<Written> for InputKind {
             Written::SetTimeScale(it) => Self::SetTimeScale(Some(it.time_scale).filter(|scale| *scale != 0.0)),
             Written::SetViewer(it) => {
                 let viewer =
-                    input::Viewer { location: given(&it.location_id), centre: it.map_position, radius: it.radius };
+                    input_kind::Viewer { location: given(&it.location_id), centre: it.map_position, radius: it.radius };
                 Self::SetViewer(it.viewer_id.into(), viewer)
             }
             Written::RemoveViewer(it) => Self::RemoveViewer(it.viewer_id.into()),
@@ -171,9 +168,8 @@ fn ids(names: Vec<String>) -> Vec<Id> {
 }
 
 fn report(Report { npc_id, sequence, failed, reason }: Report) -> InputKind {
-    let reason = Some(reason).filter(|reason| !reason.trim().is_empty());
-    let result = if failed { OrderResult::Failed { reason } } else { OrderResult::Done };
-    InputKind::Report(input::Report { npc: npc_id.into(), sequence, result })
+    let result = if failed { OrderResult::failed(&reason) } else { OrderResult::Done };
+    InputKind::Report(input_kind::Report { npc: npc_id.into(), sequence, result })
 }
 
 fn moved(it: Moved) -> InputKind {
@@ -209,7 +205,7 @@ fn interrupt(it: Interrupt) -> InputKind {
     let Ok(gait) = given(&it.gait).map_or(Ok(Gait::Normal), |word| word.parse()) else {
         return InputKind::Malformed("a `gait` is `walk`, `normal` or `sprint`");
     };
-    InputKind::Interrupt(input::Interrupt {
+    InputKind::Interrupt(input_kind::Interrupt {
         gait,
         locations: ids(it.location_ids),
         id: it.interrupt_id.into(),

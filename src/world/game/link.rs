@@ -8,8 +8,8 @@ use super::outbox::Outbox;
 use crate::content::{Id, NpcId};
 use crate::time::NEVER;
 use crate::world::api::command::CommandKind;
-use crate::world::api::input::Viewer;
-use crate::world::api::view::Phase;
+use crate::world::api::input_kind::Viewer;
+use crate::world::api::view::NpcState;
 use crate::world::rules::{deferral, stop};
 use crate::world::tables::{BodyChange, Change, Tables};
 
@@ -90,7 +90,7 @@ impl Link {
         self.bodies.remove(npc);
         tables.npcs.set_embodied(npc, false);
         tables.clock.set_end(npc, tables.clock.ends_at(npc));
-        if tables.npcs[npc].phase() == Phase::GaveUp {
+        if tables.npcs[npc].phase() == NpcState::GaveUp {
             tables.npcs.edit(npc).set_failed_orders(0);
             stop::choose_again(tables, npc, "it was released");
         }

@@ -4,7 +4,7 @@ use crate::content::defs::{Action, ActionKind, ItemFilter, Look, Point, Target};
 use crate::time::{MINUTE, Time, whole_seconds};
 use crate::world::actions::behaviour_of;
 use crate::world::api::command::{CommandKind, Navigate, Part, Perform};
-use crate::world::api::view::Phase;
+use crate::world::api::view::NpcState;
 use crate::world::geometry;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::cursor::{is_last_step, steps};
@@ -28,7 +28,8 @@ pub fn announcement(actor: Actor, was_just_placed: bool) -> Option<CommandKind> 
     let (npc, location) = (actor.npc, actor.npc.duty()?.location);
     // A chain's first action may lead away, but the game has not been told to go yet.
     let is_leaving = !was_just_placed && npc.journey().is_some_and(|it| it.stops()[0] == (location, actor.now()));
-    let is_past_the_gate = matches!(npc.phase(), Phase::Active | Phase::Queued) && (npc.is_at(location) || is_leaving);
+    let is_past_the_gate =
+        matches!(npc.phase(), NpcState::Active | NpcState::Queued) && (npc.is_at(location) || is_leaving);
     let (block, steps) = is_past_the_gate.then(|| block_with_steps(actor))??;
     Some(CommandKind::BeginActivity { id: block.command_id(actor.name()), block: Box::new(block), steps })
 }

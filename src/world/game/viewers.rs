@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::link::Link;
 use crate::content::{Id, NpcId};
-use crate::world::api::input::Viewer;
+use crate::world::api::input_kind::Viewer;
 use crate::world::rules::presence;
 use crate::world::tables::Tables;
 

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::lookup::{self, Applied, LONGEST_TEXT, require, require_at_most, require_sound};
 use crate::content::Id;
 use crate::content::defs::FARTHEST;
-use crate::world::api::input::{Subscription, Viewer};
+use crate::world::api::input_kind::{Subscription, Viewer};
 use crate::world::api::outcome::{Ignored, Outcome, Rejection};
 use crate::world::game::link::Link;
 use crate::world::rules::deferral;

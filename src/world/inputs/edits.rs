@@ -7,7 +7,7 @@ use crate::content::compile::edit::{Edit, Editor, Kind, NewPlaces, Removal, Requ
 use crate::content::{Id, ItemId, OwnLeg};
 use crate::problem::Problem;
 use crate::world::api::outcome::{Outcome, Rejection};
-use crate::world::api::view::Phase;
+use crate::world::api::view::NpcState;
 use crate::world::game::link::Link;
 use crate::world::rules::edits::{self, Touched};
 use crate::world::tables::Tables;
@@ -36,7 +36,7 @@ pub fn edit_world(tables: &mut Tables, link: &mut Link, call: &mut Call, json: &
         .collect::<Vec<_>>()
     {
         tables.npcs.forget_places(id);
-        if row.is_none() && tables.npcs[id].phase() != Phase::Despawned {
+        if row.is_none() && tables.npcs[id].phase() != NpcState::Despawned {
             take_out_of_the_world(tables, link, None, id, "it was removed");
         }
     }

@@ -6,15 +6,15 @@ use super::lookup::{self, Applied, DEFAULT_LENGTH, LONGEST_TEXT, require, requir
 use crate::content::Id;
 use crate::content::defs::entries;
 use crate::problem::{Problem, quoted};
-use crate::world::api::input;
+use crate::world::api::input_kind;
 use crate::world::api::outcome::{Ignored, Outcome, Rejection};
-use crate::world::api::view::Phase;
+use crate::world::api::view::NpcState;
 use crate::world::rules::interrupts;
 use crate::world::tables::{Interrupt, InterruptTarget, Tables};
 
 const MOST_INTERRUPTS: usize = 100_000;
 
-pub fn start(tables: &mut Tables, input: input::Interrupt) -> Applied {
+pub fn start(tables: &mut Tables, input: input_kind::Interrupt) -> Applied {
     require_at_most(LONGEST_TEXT, input.id.len(), "bytes of `interrupt_id`")?;
     require_at_most(MOST_INTERRUPTS, tables.interrupts.count() + 1, "interrupts at once")?;
     require(!input.id.is_empty(), Rejection::Malformed("give the interrupt an id"))?;
@@ -28,7 +28,7 @@ pub fn start(tables: &mut Tables, input: input::Interrupt) -> Applied {
     let target = input.target.map(|it| target(tables, it)).transpose()?;
     require_future(tables.now(), input.deadline)?;
     require(tables.interrupts.get(&input.id).is_none(), Ignored::InterruptRunning)?;
-    members.retain(|npc| tables.npcs[*npc].phase() != Phase::Despawned);
+    members.retain(|npc| tables.npcs[*npc].phase() != NpcState::Despawned);
     require(!(members.is_empty() && input.locations.is_empty()), Ignored::AllDespawned)?;
     let locations =
         input.locations.iter().map(|name| lookup::location(&mut tables.map, name)).collect::<Result<_, _>>()?;
@@ -45,10 +45,10 @@ pub fn start(tables: &mut Tables, input: input::Interrupt) -> Applied {
     Ok(())
 }
 
-fn target(tables: &Tables, target: input::InterruptTarget) -> Result<InterruptTarget, Outcome> {
+fn target(tables: &Tables, target: input_kind::InterruptTarget) -> Result<InterruptTarget, Outcome> {
     let (name, group) = match target {
-        input::InterruptTarget::Item(item) => return lookup::item(tables, &item).map(InterruptTarget::Item),
-        input::InterruptTarget::Marks { location, group } => (location, group),
+        input_kind::InterruptTarget::Item(item) => return lookup::item(tables, &item).map(InterruptTarget::Item),
+        input_kind::InterruptTarget::Marks { location, group } => (location, group),
     };
     let location = tables.map.require(&name)?;
     if let Some(location) = location.filter(|it| tables.map.marks(*it, &group).is_some()) {

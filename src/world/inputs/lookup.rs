@@ -7,7 +7,7 @@ use crate::problem::Problem;
 use crate::time::{HOUR, Time};
 use crate::world::api::error::require_time;
 use crate::world::api::outcome::{Ignored, Outcome, Rejection};
-use crate::world::api::view::Phase;
+use crate::world::api::view::NpcState;
 use crate::world::game::link::Link;
 use crate::world::tables::{Map, Tables};
 
@@ -83,7 +83,7 @@ pub fn npcs(tables: &Tables, names: &[Id]) -> Result<Vec<NpcId>, Outcome> {
 
 pub fn living_npc(tables: &Tables, name: &str) -> Result<NpcId, Outcome> {
     let id = npc(tables, name)?;
-    require(tables.npcs[id].phase() != Phase::Despawned, Ignored::Despawned).map(|()| id)
+    require(tables.npcs[id].phase() != NpcState::Despawned, Ignored::Despawned).map(|()| id)
 }
 
 pub fn item(tables: &Tables, name: &str) -> Result<ItemId, Outcome> {

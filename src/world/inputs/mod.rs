@@ -13,7 +13,7 @@ mod settings;
 pub use lookup::{Call, Checks};
 pub use settings::LARGEST_TIME_SCALE;
 
-use crate::world::api::input::{InputKind, Movable};
+use crate::world::api::input_kind::{InputKind, Movable};
 use crate::world::api::outcome::{Outcome, Rejection};
 use crate::world::game::link::Link;
 use crate::world::tables::Tables;

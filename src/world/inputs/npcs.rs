@@ -9,9 +9,9 @@ use crate::problem::quoted;
 use crate::time::{NEVER, Time};
 use crate::world::actions::behaviour_of;
 use crate::world::api::failure::Cause;
-use crate::world::api::input::{OrderResult, Report};
+use crate::world::api::input_kind::{OrderResult, Report};
 use crate::world::api::outcome::{Ignored, Rejection};
-use crate::world::api::view::Phase;
+use crate::world::api::view::NpcState;
 use crate::world::game::link::Link;
 use crate::world::game::reports;
 use crate::world::queries::actor::Actor;
@@ -73,14 +73,14 @@ pub fn reset_patrol(tables: &mut Tables, name: &str) -> Applied {
 
 pub fn suspend(tables: &mut Tables, name: &str) -> Applied {
     let id = lookup::living_npc(tables, name)?;
-    require(tables.npcs[id].phase() != Phase::Suspended, Ignored::Suspended)?;
+    require(tables.npcs[id].phase() != NpcState::Suspended, Ignored::Suspended)?;
     withdraw(tables, id, State::Suspended, "it was suspended");
     Ok(())
 }
 
 pub fn resume(tables: &mut Tables, name: &str) -> Applied {
     let id = lookup::living_npc(tables, name)?;
-    require(tables.npcs[id].phase() == Phase::Suspended, Ignored::NotSuspended)?;
+    require(tables.npcs[id].phase() == NpcState::Suspended, Ignored::NotSuspended)?;
     report::body(tables, id, BodyChange::MovedByTheGame);
     state::enter(tables, id, State::Undecided);
     state::review_soon(&mut tables.clock, &tables.npcs, id);
@@ -91,7 +91,7 @@ pub fn hold(tables: &mut Tables, name: &str, faces: Option<Id>, deadline: Option
     require_at_most(LONGEST_TEXT, faces.as_ref().map_or(0, |it| it.len()), "bytes of `face_object_id`")?;
     let id = lookup::living_npc(tables, name)?;
     require_future(tables.now(), deadline)?;
-    require(tables.npcs[id].phase() != Phase::Suspended, Ignored::Suspended)?;
+    require(tables.npcs[id].phase() != NpcState::Suspended, Ignored::Suspended)?;
     holds::begin(tables, id, faces, deadline.unwrap_or(tables.now() + DEFAULT_LENGTH));
     Ok(())
 }
@@ -132,7 +132,7 @@ pub fn spawn(tables: &mut Tables, name: &str, location: Option<Id>, position: Op
     let id = lookup::npc(tables, name)?;
     require_sound(position)?;
     let is_a_newcomer = tables.npcs[id].added_at() == Some(tables.now()) && !tables.npcs[id].is_absent();
-    require(is_a_newcomer || tables.npcs[id].phase() == Phase::Despawned, Ignored::NotDespawned)?;
+    require(is_a_newcomer || tables.npcs[id].phase() == NpcState::Despawned, Ignored::NotDespawned)?;
     let location = lookup::optional_location(&mut tables.map, location)?;
     if is_a_newcomer {
         stop::drop_everything(tables, id, "it was spawned");

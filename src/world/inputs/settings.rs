@@ -3,7 +3,7 @@
 use super::lookup::{self, Applied, Call, LONGEST_TEXT, require, require_at_most, require_future};
 use crate::content::{Id, Level};
 use crate::time::Time;
-use crate::world::api::input::SetFact;
+use crate::world::api::input_kind::SetFact;
 use crate::world::api::outcome::Rejection;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::schedule::unbound_place;

@@ -3,13 +3,13 @@
 use super::actor::Actor;
 use super::cursor::is_last_step;
 use crate::content::{ActivityKind, LocationId, NpcId};
-use crate::world::api::view::Phase;
+use crate::world::api::view::NpcState;
 use crate::world::tables::{Attendance, MeetingId, Stage, State};
 
 /// Those whom its block names, while it is running that. A couple can share a schedule that names both.
 #[inline]
 fn named(actor: Actor<'_>) -> &[NpcId] {
-    actor.block().filter(|_| actor.npc.phase() == Phase::Active).map_or(&[], |block| &block.with)
+    actor.block().filter(|_| actor.npc.phase() == NpcState::Active).map_or(&[], |block| &block.with)
 }
 
 #[inline]
@@ -38,7 +38,8 @@ pub fn is_host_of(host: Actor, guest: NpcId) -> bool {
 
 /// Where it is running a social or eat block.
 pub fn venue(actor: Actor) -> Option<LocationId> {
-    let duty = actor.npc.duty().filter(|duty| actor.npc.phase() == Phase::Active && actor.npc.is_at(duty.location))?;
+    let duty =
+        actor.npc.duty().filter(|duty| actor.npc.phase() == NpcState::Active && actor.npc.is_at(duty.location))?;
     matches!(actor.activity()?.kind, ActivityKind::Social | ActivityKind::Eat).then_some(duty.location)
 }
 

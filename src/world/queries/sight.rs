@@ -5,7 +5,7 @@ use super::walk;
 use crate::content::defs::{Point, Target};
 use crate::content::{LocationId, NpcId};
 use crate::problem::quoted;
-use crate::world::api::view::Phase;
+use crate::world::api::view::NpcState;
 use crate::world::tables::{InterruptTarget, Journey, Npc, Object, Subject, Whereabouts};
 
 #[derive(Clone, Copy)]
@@ -37,7 +37,7 @@ pub fn sight(scene: &Scene) -> Result<Sight, String> {
             _ => Err(format!("item {} has been removed", quoted(name))),
         },
         Some(Target { npc: Some(name), .. }) => {
-            let id = tables.npcs.find(name).filter(|id| tables.npcs[*id].phase() != Phase::Despawned);
+            let id = tables.npcs.find(name).filter(|id| tables.npcs[*id].phase() != NpcState::Despawned);
             let other = scene.actor.other(id.ok_or_else(|| format!("{} is despawned", quoted(name)))?);
             let location = other.npc.destination().or(other.npc.location());
             Ok(Sight {
@@ -74,7 +74,7 @@ pub fn journey_of_the_target<'a>(scene: &Scene<'a>) -> Option<&'a Journey> {
         Some(Object::Outdoors(road)) => Some(road),
         _ => {
             let npc = &tables.npcs[tables.npcs.find(target.npc.as_ref()?)?];
-            npc.journey().filter(|_| npc.phase() != Phase::Despawned)
+            npc.journey().filter(|_| npc.phase() != NpcState::Despawned)
         }
     }
 }

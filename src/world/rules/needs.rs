@@ -8,7 +8,7 @@ use crate::content::{NeedId, NpcId};
 use crate::problem::quoted;
 use crate::time::{HOUR, NEVER, Time};
 use crate::world::api::failure::{Cause, Failure};
-use crate::world::api::view::Phase;
+use crate::world::api::view::NpcState;
 use crate::world::queries::actor::{Actor, block_of};
 use crate::world::queries::cursor::fallback_depth;
 use crate::world::queries::needs::{is_at_its_activity, is_getting_nowhere, needs_of, restoring_rate, satisfied_at};
@@ -48,7 +48,7 @@ fn update_rates(tables: &mut Tables, id: NpcId) {
     for need in (0..tables.content.needs.rows.len() as u32).map(NeedId) {
         let actor = Actor::of(tables, id);
         let rate = match restoring_rate(actor, need).filter(|_| is_at_its_activity(actor)) {
-            _ if actor.npc.phase() == Phase::Despawned || !actor.definition().has_need(need) => 0,
+            _ if actor.npc.phase() == NpcState::Despawned || !actor.definition().has_need(need) => 0,
             Some(rate) => rate,
             None => -tables.content.needs[need].drain,
         };
@@ -69,7 +69,7 @@ pub fn choose(tables: &mut Tables, id: NpcId, scheduled: Option<Duty>, until: Ti
             return Some(duty);
         }
         // A queue may be gone in an hour. What failed would fail again, so that waits for the next block.
-        let retry_at = if actor.npc.phase() == Phase::Queued || scheduled.is_none() { now } else { until };
+        let retry_at = if actor.npc.phase() == NpcState::Queued || scheduled.is_none() { now } else { until };
         let obstacle = obstacle(actor);
         match take_a_way(tables, id, need, duty.block as usize + 1, until) {
             Ok(duty) => return Some(duty),
@@ -141,12 +141,12 @@ fn gives_up_at(actor: Actor, need: NeedId) -> Time {
 
 fn obstacle(actor: Actor) -> PlanError {
     let phase = actor.npc.phase();
-    let has_failed =
-        matches!(phase, Phase::Retrying | Phase::GaveUp) || (phase == Phase::Active && fallback_depth(actor).is_some());
+    let has_failed = matches!(phase, NpcState::Retrying | NpcState::GaveUp)
+        || (phase == NpcState::Active && fallback_depth(actor).is_some());
     match (phase, actor.npc.last_failure()) {
         (_, Some(it)) if has_failed => PlanError::new(it.cause, format!("{} failed: {}", it.action, it.detail)),
-        (Phase::Queued, _) => PlanError::new(Cause::NoFreeSlot, why(actor)),
-        (Phase::NoRoute | Phase::Waiting, _) => PlanError::new(Cause::Unreachable, why(actor)),
+        (NpcState::Queued, _) => PlanError::new(Cause::NoFreeSlot, why(actor)),
+        (NpcState::NoRoute | NpcState::Waiting, _) => PlanError::new(Cause::Unreachable, why(actor)),
         _ => PlanError::new(Cause::NoMatch, why(actor)),
     }
 }

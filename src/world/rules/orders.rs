@@ -3,8 +3,8 @@
 use super::{failure, report, schedule, state, stop, travel};
 use crate::content::NpcId;
 use crate::time::Time;
-use crate::world::api::settings::Policy;
-use crate::world::api::view::Phase;
+use crate::world::api::settings::StuckPolicy;
+use crate::world::api::view::NpcState;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::scene::PlanError;
 use crate::world::tables::{BodyChange, Journey, Npc, Npcs, Stage, State, Tables, delayed};
@@ -57,7 +57,7 @@ pub fn failed(tables: &mut Tables, id: NpcId, sent_at: Time, finishes_the_stage:
     let keeps_failing = failures >= MOST_FAILED_ORDERS;
     let record =
         |tables: &mut Tables, error| failure::record(tables, id, failure::failure_of(Actor::of(tables, id), error));
-    if keeps_failing && tables.settings.policy == Policy::Teleport && finishes_the_stage {
+    if keeps_failing && tables.settings.policy == StuckPolicy::Teleport && finishes_the_stage {
         record(tables, error);
         tables.npcs.edit(id).set_failed_orders(0);
         report::body(tables, id, BodyChange::NeedsPlacing);
@@ -72,7 +72,7 @@ pub fn failed(tables: &mut Tables, id: NpcId, sent_at: Time, finishes_the_stage:
         record(tables, error);
         stop::drop_everything(tables, id, "it failed");
         state::enter(tables, id, State::GaveUp);
-    } else if tables.npcs[id].phase() == Phase::Travelling {
+    } else if tables.npcs[id].phase() == NpcState::Travelling {
         record(tables, error);
         failure::retry_later(tables, id);
     } else {

@@ -5,7 +5,7 @@ use crate::content::{Item, ItemId, LocationId, NpcId, Owner};
 use crate::world::actions::behaviour_of;
 use crate::world::actions::plan::Plan;
 use crate::world::api::failure::Cause;
-use crate::world::api::view::Phase;
+use crate::world::api::view::NpcState;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::scene::Scene;
 use crate::world::queries::search::Search;
@@ -39,7 +39,7 @@ pub fn join_with(tables: &mut Tables, id: NpcId, ticket: Ticket, waiter: Waiter)
 pub fn look_again(tables: &mut Tables, id: NpcId) {
     match tables.queues.ticket(id).and_then(|_| Some(wanted(Actor::of(tables, id))?.best())) {
         Some(Ok(slot)) => tables.queues.note_freed(slot.item),
-        Some(Err(cause)) if cause != Cause::NoFreeSlot && tables.npcs[id].phase() == Phase::Queued => {
+        Some(Err(cause)) if cause != Cause::NoFreeSlot && tables.npcs[id].phase() == NpcState::Queued => {
             stop::choose_again(tables, id, "what it waited for is gone");
         }
         _ => {}
@@ -65,7 +65,7 @@ pub fn offer_freed(tables: &mut Tables, item: ItemId) {
 pub fn serve(tables: &mut Tables, location: LocationId, item: ItemId) {
     for id in takers(tables, location, item) {
         let since = tables.queues.leave(id).map(|ticket| ticket.since);
-        if tables.npcs[id].phase() == Phase::Queued {
+        if tables.npcs[id].phase() == NpcState::Queued {
             if let Some(slot) = wanted(Actor::of(tables, id)).and_then(|search| search.try_item(item).ok()) {
                 claims::set_step_claim(tables, id, Some(slot));
             }

@@ -5,7 +5,7 @@
 
 use super::{meetings, needs, targets};
 use crate::content::NpcId;
-use crate::world::api::view::Phase;
+use crate::world::api::view::NpcState;
 use crate::world::tables::{Subject, Tables};
 
 /// Replaces `due` with those who react in the next round, in order.
@@ -39,7 +39,7 @@ pub fn react(tables: &mut Tables, id: NpcId) {
     }
     // One who is between states will be marked again.
     let is_settled =
-        |tables: &Tables| tables.npcs[id].phase() != Phase::Undecided && !tables.npcs[id].is_about_to_act();
+        |tables: &Tables| tables.npcs[id].phase() != NpcState::Undecided && !tables.npcs[id].is_about_to_act();
     if is_settled(tables) {
         meetings::react(tables, id);
     }

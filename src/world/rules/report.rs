@@ -3,7 +3,7 @@
 use crate::content::{ItemId, NpcId};
 use crate::world::api::command::{CommandKind, Station};
 use crate::world::api::failure::Failure;
-use crate::world::api::view::Phase;
+use crate::world::api::view::NpcState;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::meetings;
 use crate::world::tables::{BodyChange, Change, Clients, CompanyChange, Subscriptions, Tables};
@@ -96,7 +96,7 @@ pub fn arrival(tables: &mut Tables, id: NpcId) {
     notice(tables, id, |actor| {
         let npc = actor.npc;
         let is_first_stint = active_block(actor).is_some_and(|block| block.active_from <= block.start_time);
-        let is_due = is_first_stint && npc.phase() != Phase::Active && actor.block().is_some_and(|it| it.arrive_by);
+        let is_due = is_first_stint && npc.phase() != NpcState::Active && actor.block().is_some_and(|it| it.arrive_by);
         let duty = npc.duty().filter(|duty| is_due && npc.is_at(duty.location));
         let late_seconds = duty.map_or(0, |duty| (actor.now() - duty.start).max(0));
         Some(CommandKind::Arrived { location_id: actor.tables.map.name(npc.location()?).into(), late_seconds })

@@ -8,7 +8,7 @@ use super::{claims, goods, interrupts, items, presence, report, stop, travel};
 use crate::content::defs::Point;
 use crate::content::{Ends, Id, ItemId, LocationId, NpcId};
 use crate::time::Time;
-use crate::world::api::view::Phase;
+use crate::world::api::view::NpcState;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::outdoors::map_position;
 use crate::world::queries::schedule::{look_up, traveller};
@@ -139,7 +139,7 @@ pub fn walk_out(tables: &mut Tables, Evacuee { id, point, refuge }: Evacuee) {
     let (actor, now) = (Actor::of(tables, id), tables.now());
     let home = actor.definition().places.home.filter(|home| !tables.map.is_gone(*home));
     let by_its_day = || Some((look_up(actor).and_then(|(_, duty)| Some(duty?.location)).or(home)?, 0));
-    match refuge.or_else(by_its_day).filter(|_| actor.npc.phase() != Phase::Despawned) {
+    match refuge.or_else(by_its_day).filter(|_| actor.npc.phase() != NpcState::Despawned) {
         Some((location, seconds)) => {
             let road = Journey::halted([(location, now - 1), (location, now + seconds.max(1))], now);
             let point = point.filter(|_| tables.map.roads().position(location).is_some());

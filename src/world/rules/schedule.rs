@@ -4,7 +4,7 @@ use super::{claims, deferral, interrupts, needs, report, runner, state, stop, tr
 use crate::content::{Gate, Id, LocationId, NpcId};
 use crate::schedule::Occurrence;
 use crate::time::{DAY, NEVER, Time};
-use crate::world::api::view::Phase;
+use crate::world::api::view::NpcState;
 use crate::world::fast_forward::may_forget;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::schedule::{
@@ -48,8 +48,8 @@ pub fn review(tables: &mut Tables, id: NpcId) {
         return change_duty(tables, id, duty);
     }
     match actor.npc.phase() {
-        Phase::Undecided | Phase::Idle | Phase::NoRoute | Phase::Waiting => pursue(tables, id),
-        Phase::Active | Phase::Queued if duty.is_some_and(|duty| !is_gate_open(actor, duty, actor.now())) => {
+        NpcState::Undecided | NpcState::Idle | NpcState::NoRoute | NpcState::Waiting => pursue(tables, id),
+        NpcState::Active | NpcState::Queued if duty.is_some_and(|duty| !is_gate_open(actor, duty, actor.now())) => {
             stop::drop_everything(tables, id, "the location closed");
             pursue(tables, id);
         }
@@ -95,7 +95,7 @@ fn follow_interrupt(tables: &mut Tables, id: NpcId, name: Id) {
         npc.forget_setbacks();
         npc.set_being_placed(false);
     }
-    if tables.npcs[id].phase() == Phase::Undecided { pursue(tables, id) } else { go_on_after_journey(tables, id) }
+    if tables.npcs[id].phase() == NpcState::Undecided { pursue(tables, id) } else { go_on_after_journey(tables, id) }
 }
 
 #[inline]

@@ -3,7 +3,7 @@
 use super::report;
 use crate::content::NpcId;
 use crate::time::{NEVER, Time};
-use crate::world::api::view::Phase;
+use crate::world::api::view::NpcState;
 use crate::world::tables::{BodyChange, Clock, Npcs, Stage, State, Tables};
 
 /// An activity is announced once its claim is settled, so entering one says nothing to subscribers.
@@ -12,7 +12,7 @@ pub fn enter(tables: &mut Tables, id: NpcId, state: State) {
     let phase = state.phase();
     let before = tables.npcs.set_state(id, state).phase();
     report::body(tables, id, BodyChange::StateChanged);
-    if phase != before && !matches!(phase, Phase::Undecided | Phase::Active) {
+    if phase != before && !matches!(phase, NpcState::Undecided | NpcState::Active) {
         report::activity(tables, id);
     }
 }
@@ -35,7 +35,7 @@ pub fn begin_soon(tables: &mut Tables, id: NpcId) {
 
 /// The NPC looks at its schedule again in this second, once all of the second's inputs are in.
 pub fn review_soon(clock: &mut Clock, npcs: &Npcs, id: NpcId) {
-    if npcs[id].phase() != Phase::Despawned {
+    if npcs[id].phase() != NpcState::Despawned {
         clock.set_review(id, clock.now());
     }
 }

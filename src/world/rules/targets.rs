@@ -7,7 +7,7 @@ use crate::time::NEVER;
 use crate::world::actions::behaviour::Reaction;
 use crate::world::actions::behaviour_of;
 use crate::world::actions::distance_check::{are_all_targets_elsewhere, is_target_near, next_crossing};
-use crate::world::api::view::Phase;
+use crate::world::api::view::NpcState;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::scene::Scene;
 use crate::world::queries::sight::subject;
@@ -48,7 +48,7 @@ pub fn check_branches(tables: &mut Tables, id: NpcId) {
             true => next_look = next_look.min(next_crossing(&scene)),
             // Sitting down or standing up takes no time, and could cross the threshold for ever within a second.
             false if frame.switched_at == Some(now) => next_look = now + 1,
-            false if actor.npc.phase() != Phase::Retrying => return switch_branch(tables, id, depth),
+            false if actor.npc.phase() != NpcState::Retrying => return switch_branch(tables, id, depth),
             false if actor.ends_at() > now + 1 => return tables.clock.set_end(id, now + 1),
             false => return,
         }

@@ -4,7 +4,7 @@
 use super::{claims, facts, reactions, report, state, stop};
 use crate::content::{Block, Content, Fingerprints, NpcId, Schedule};
 use crate::time::NEVER;
-use crate::world::api::view::Phase;
+use crate::world::api::view::NpcState;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::schedule::{look_up, unbound_place};
 use crate::world::queries::search::suits_step;
@@ -57,7 +57,7 @@ pub fn look_again(tables: &mut Tables, id: NpcId) {
     let (actor, npc) = (Actor::of(tables, id), &tables.npcs[id]);
     let holds_an_unwanted_claim =
         npc.duty().is_some() && actor.step_claim().is_some_and(|it| !suits_step(actor, it.item));
-    let has_nothing_to_do = npc.phase() == Phase::Undecided
+    let has_nothing_to_do = npc.phase() == NpcState::Undecided
         && !npc.is_held()
         && npc.need().is_none()
         && look_up(actor).is_none_or(|(_, duty)| duty.is_none());

@@ -1,6 +1,7 @@
-//! Saves and snapshots as they are stored: a header with a format version and a checksum, then deflated bytes.
+//! Saves, snapshots and packs as they are stored: a header with a format version and a checksum, then a body. That of a save
+//! or snapshot is deflated bytes.
 //!
-//! The header is 8 bytes that name the kind, the version (4 bytes), the lengths before and after deflating (8 each),
+//! The header is 8 bytes that name the kind, the version (4 bytes), the inflated length and the body's (8 each),
 //! all little-endian, and the SHA-256 of those fields and the body.
 
 use sha2::{Digest, Sha256};
@@ -9,12 +10,14 @@ use super::format::SAVE_FORMAT;
 
 const FIELDS: usize = 28;
 const HEADER: usize = FIELDS + 32;
+const PACK_FORMAT: u32 = 1;
 const LARGEST_INFLATED: u64 = 1 << 31;
 
 #[derive(Clone, Copy)]
 pub enum Envelope {
     Save,
     Snapshot,
+    Pack,
 }
 
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
@@ -25,8 +28,8 @@ pub enum Unopened {
     Truncated(usize, u64),
     #[error("is corrupt: its checksum does not match")]
     Corrupt,
-    #[error("has format {0}, and this release reads up to {SAVE_FORMAT}; upgrade townclock")]
-    Newer(u32),
+    #[error("has format {format}, and this release reads up to {newest}; upgrade townclock")]
+    Newer { format: u32, newest: u32 },
     #[error("holds more than {LARGEST_INFLATED} bytes")]
     TooLarge,
 }
@@ -36,17 +39,33 @@ impl Envelope {
         match self {
             Self::Save => b"TCLKSAVE",
             Self::Snapshot => b"TCLKSNAP",
+            Self::Pack => b"TCLKPACK",
         }
     }
 
-    /// It makes nothing that it could not open.
+    fn format(self) -> u32 {
+        match self {
+            Self::Save | Self::Snapshot => SAVE_FORMAT,
+            Self::Pack => PACK_FORMAT,
+        }
+    }
+
+    pub fn begins(self, bytes: &[u8]) -> bool {
+        bytes.starts_with(self.mark())
+    }
+
     pub fn seal(self, bytes: &[u8]) -> Result<Vec<u8>, Unopened> {
-        if bytes.len() as u64 > LARGEST_INFLATED {
+        self.around(bytes.len(), || miniz_oxide::deflate::compress_to_vec(bytes, 1))
+    }
+
+    /// For a body that inflates to that size. It makes nothing that it could not open.
+    pub fn around(self, size: usize, body: impl FnOnce() -> Vec<u8>) -> Result<Vec<u8>, Unopened> {
+        if size as u64 > LARGEST_INFLATED {
             return Err(Unopened::TooLarge);
         }
-        let body = miniz_oxide::deflate::compress_to_vec(bytes, 1);
-        let lengths = [bytes.len(), body.len()].map(|length| (length as u64).to_le_bytes());
-        let fields = [&self.mark()[..], &SAVE_FORMAT.to_le_bytes(), &lengths[0], &lengths[1]].concat();
+        let body = body();
+        let lengths = [size, body.len()].map(|length| (length as u64).to_le_bytes());
+        let fields = [&self.mark()[..], &self.format().to_le_bytes(), &lengths[0], &lengths[1]].concat();
         let checksum = Sha256::new().chain_update(&fields).chain_update(&body).finalize();
         Ok([&fields[..], &checksum, &body].concat())
     }
@@ -60,8 +79,8 @@ impl Envelope {
         let number = |bytes: &[u8]| bytes.iter().rev().fold(0, |all, byte| all << 8 | u64::from(*byte));
         let (version, inflated, deflated) =
             (number(&header[8..12]) as u32, number(&header[12..20]), number(&header[20..FIELDS]));
-        if version > SAVE_FORMAT {
-            Err(Unopened::Newer(version))
+        if version > self.format() {
+            Err(Unopened::Newer { format: version, newest: self.format() })
         } else if (body.len() as u64) < deflated {
             Err(Unopened::Truncated(sealed.len(), deflated.saturating_add(HEADER as u64)))
         } else if Sha256::new().chain_update(&header[..FIELDS]).chain_update(body).finalize()[..] != header[FIELDS..] {
@@ -76,7 +95,7 @@ impl Envelope {
 
 /// A body whose checksum matches.
 pub struct Deflated<'a> {
-    body: &'a [u8],
+    pub body: &'a [u8],
     pub format: u32,
     /// Once it is inflated.
     pub size: usize,

@@ -14,22 +14,21 @@ mod numbers;
 
 use std::sync::Arc;
 
-use prost::Message;
-
-pub use envelope::{Envelope, Unopened};
+pub use envelope::{Deflated, Envelope, Unopened};
 pub use error::{HasRoom, Unreadable};
+use export::Purpose;
 pub use format::SAVE_FORMAT;
+use format::{Entry, Record};
 pub use handover::Handover;
 pub use import::{Change, Fate};
+use import::{Imported, Importer};
+use prost::Message;
 
 use crate::content::{Content, Fingerprints, Fnv};
-use crate::world::api::view::Phase;
+use crate::world::api::view::NpcState;
 use crate::world::game::link::Link;
 use crate::world::inputs::Checks;
 use crate::world::tables::Tables;
-use export::Purpose;
-use format::{Entry, Record};
-use import::{Imported, Importer};
 
 /// The bytes of a save or snapshot, out of their envelope.
 #[derive(Clone, Copy)]
@@ -129,7 +128,7 @@ pub fn misfit_count(tables: &Tables, link: &Link, content: Arc<Content>, checks:
 
 pub fn hash(tables: &Tables, link: &Link, checks: Checks) -> Result<u64, Unreadable> {
     let changes_when_released =
-        |id| tables.clock.ends_at(id) <= tables.now() || tables.npcs[id].phase() == Phase::GaveUp;
+        |id| tables.clock.ends_at(id) <= tables.now() || tables.npcs[id].phase() == NpcState::GaveUp;
     if !tables.holds.npcs().is_empty() || link.bodies.all().any(|(id, _)| changes_when_released(id)) {
         let (tables, link, _) = import::resume(copy_under(tables, Purpose::Save, tables.content.clone(), checks)?);
         return hash(&tables, &link, checks);

@@ -3,8 +3,8 @@
 use super::error::Unreadable;
 use crate::motion::Gait;
 use crate::world::api::failure::Cause;
-use crate::world::api::settings::Policy;
-use crate::world::api::view::Phase;
+use crate::world::api::settings::StuckPolicy;
+use crate::world::api::view::NpcState;
 use crate::world::game::bodies::OrderKind;
 use crate::world::tables::{Pacing, Stage};
 
@@ -63,8 +63,8 @@ pub const WANDERING_TO_THE_STORE: u32 = 1;
 
 // Format 1 has the same numbers.
 numbers! {
-    Policy { Idle = 0, Teleport = 1 }
-    Phase {
+    StuckPolicy { Idle = 0, Teleport = 1 }
+    NpcState {
         Idle = 0, NoRoute = 1, Travelling = 2, Waiting = 3, Queued = 4, Active = 5, Retrying = 6, GaveUp = 7, Suspended = 8,
         Despawned = 9, Undecided = 10, Held = 11,
     }

@@ -7,7 +7,7 @@ use crate::content::defs::Point;
 use crate::content::{Id, LocationId, MaybePoint, NeedId, ScheduleId};
 use crate::time::Time;
 use crate::world::api::failure::Failure;
-use crate::world::api::view::Phase;
+use crate::world::api::view::NpcState;
 
 #[derive(Clone, Debug, Default)]
 pub struct Npc {
@@ -232,7 +232,7 @@ impl Npc {
     }
 
     #[inline]
-    pub fn phase(&self) -> Phase {
+    pub fn phase(&self) -> NpcState {
         self.state.phase()
     }
 

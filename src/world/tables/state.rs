@@ -20,7 +20,7 @@
 
 use super::task::{Task, Variables};
 use crate::time::Time;
-use crate::world::api::view::Phase;
+use crate::world::api::view::NpcState;
 
 #[derive(Clone, Debug, Default)]
 pub enum State {
@@ -62,19 +62,19 @@ impl State {
     }
 
     #[inline]
-    pub fn phase(&self) -> Phase {
+    pub fn phase(&self) -> NpcState {
         match self {
-            Self::Undecided => Phase::Undecided,
-            Self::Idle => Phase::Idle,
-            Self::NoRoute => Phase::NoRoute,
-            Self::Travelling => Phase::Travelling,
-            Self::AtACrossing | Self::Waiting => Phase::Waiting,
-            Self::Queued => Phase::Queued,
-            Self::Claiming | Self::Running(_) | Self::DeferredSteps { .. } | Self::DeferredLoop(_) => Phase::Active,
-            Self::Retrying(_) => Phase::Retrying,
-            Self::GaveUp => Phase::GaveUp,
-            Self::Suspended => Phase::Suspended,
-            Self::Despawned => Phase::Despawned,
+            Self::Undecided => NpcState::Undecided,
+            Self::Idle => NpcState::Idle,
+            Self::NoRoute => NpcState::NoRoute,
+            Self::Travelling => NpcState::Travelling,
+            Self::AtACrossing | Self::Waiting => NpcState::Waiting,
+            Self::Queued => NpcState::Queued,
+            Self::Claiming | Self::Running(_) | Self::DeferredSteps { .. } | Self::DeferredLoop(_) => NpcState::Active,
+            Self::Retrying(_) => NpcState::Retrying,
+            Self::GaveUp => NpcState::GaveUp,
+            Self::Suspended => NpcState::Suspended,
+            Self::Despawned => NpcState::Despawned,
         }
     }
 }

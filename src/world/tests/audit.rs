@@ -17,7 +17,7 @@ use crate::world::queries::{meetings, needs, schedule};
 use crate::world::rules::orders::is_finished_by_the_game;
 use crate::world::tables::{Attendance, Holder, Journey, Pacing, Slot, Stage, State, Tables, Whereabouts};
 use crate::world::views::company::company;
-use crate::world::{Area, Cause, Phase, World, fast_forward, geometry};
+use crate::world::{Area, Cause, NpcState, World, fast_forward, geometry};
 
 thread_local! {
     static IS_WANTED: Cell<bool> = const { Cell::new(false) };
@@ -63,7 +63,7 @@ fn after_every_event(tables: &Tables) {
         assert!(named.all(|location| !tables.map.is_gone(location)), "in a ruin: {npc:?}");
         let may_wait = matches!(npc.state(), State::Queued | State::Retrying(_)) || npc.stage() == Some(Stage::Pause);
         let has_a_ticket = tables.queues.ticket(actor.id).is_some();
-        assert!(if has_a_ticket { may_wait } else { npc.phase() != Phase::Queued }, "{npc:?}");
+        assert!(if has_a_ticket { may_wait } else { npc.phase() != NpcState::Queued }, "{npc:?}");
         assert!(!tables.queues.is_tracking(actor.id) || npc.stage() == Some(Stage::Approach), "{npc:?}");
     }
 }
@@ -96,7 +96,7 @@ fn shoppers_and_wanderers(tables: &Tables) {
     let mut wanted = BTreeMap::new();
     for actor @ Actor { id, npc, .. } in everyone(tables) {
         if let Some(purchase) = &npc.variables().purchase {
-            assert!(npc.phase() == Phase::Active, "{npc:?}");
+            assert!(npc.phase() == NpcState::Active, "{npc:?}");
             let item = tables.items.find(&purchase.item);
             let has_it = |item| tables.claims.of(id).any(|claim| claim.item == item) || actor.carried().contains(&item);
             assert!(!item.is_some_and(has_it) || wanted.insert(item, id).is_none(), "two have {}", purchase.item);
@@ -133,7 +133,7 @@ pub fn at_rest(world: &World) {
 
 fn is_on_time(actor: Actor, has_an_order: bool) {
     let (npc, future) = (actor.npc, actor.now() + 1..NEVER);
-    assert!(npc.phase() != Phase::Undecided && !npc.is_about_to_act(), "{npc:?}");
+    assert!(npc.phase() != NpcState::Undecided && !npc.is_about_to_act(), "{npc:?}");
     match actor.interrupt() {
         Some(interrupt) => assert!(interrupt.deadline > actor.now()),
         None => {
@@ -150,24 +150,24 @@ fn is_on_time(actor: Actor, has_an_order: bool) {
     }
     let is_open = npc.duty().map(|duty| schedule::is_gate_open(actor, duty, actor.now()));
     match npc.phase() {
-        Phase::Active => assert_ne!(is_open, Some(false), "in a closed place: {npc:?}"),
-        Phase::Waiting if matches!(npc.state(), State::AtACrossing) => assert!(
+        NpcState::Active => assert_ne!(is_open, Some(false), "in a closed place: {npc:?}"),
+        NpcState::Waiting if matches!(npc.state(), State::AtACrossing) => assert!(
             matches!(way::to(actor, npc.duty().unwrap().location), Some(Way::Wait(_))),
             "it need not wait: {npc:?}"
         ),
-        Phase::NoRoute => assert!(
+        NpcState::NoRoute => assert!(
             way::to(actor, npc.duty().unwrap().location).is_none(),
             "there is a route at {}: {npc:?}",
             actor.now()
         ),
-        Phase::Waiting => assert_eq!(is_open, Some(false), "outside an open place: {npc:?}"),
-        Phase::Queued => assert_eq!(Search::for_step(actor).unwrap().best(), Err(Cause::NoFreeSlot), "{npc:?}"),
+        NpcState::Waiting => assert_eq!(is_open, Some(false), "outside an open place: {npc:?}"),
+        NpcState::Queued => assert_eq!(Search::for_step(actor).unwrap().best(), Err(Cause::NoFreeSlot), "{npc:?}"),
         _ => {}
     }
     assert!(npc.journey().is_none_or(|it| !way::is_shut_ahead(actor, it)), "bound for a shut link: {npc:?}");
     let mut awaiting = npc.inside().into_iter().flat_map(|here| actor.tables.interrupts.awaiting(actor.id, here));
     assert!(awaiting.next().is_none(), "left out of an interrupt: {npc:?}");
-    let is_timed = matches!(npc.phase(), Phase::Travelling | Phase::Retrying)
+    let is_timed = matches!(npc.phase(), NpcState::Travelling | NpcState::Retrying)
         || matches!(npc.stage(), Some(Stage::Travel | Stage::Approach | Stage::Dwell | Stage::Pause));
     let waits_for_the_game = has_an_order && is_finished_by_the_game(npc);
     let has_an_end = future.contains(&actor.ends_at()) || (!is_timed && actor.ends_at() == NEVER);
@@ -197,7 +197,7 @@ fn has_reacted(actor: Actor) {
 /// It finds exactly those whom a look at everyone finds.
 pub fn the_index_of_places(world: &mut World, dice: &mut Dice) {
     let present =
-        |world: &World| Vec::from_iter(world.npc_ids().filter(|npc| world.glance(*npc).phase != Phase::Despawned));
+        |world: &World| Vec::from_iter(world.npc_ids().filter(|npc| world.glance(*npc).phase != NpcState::Despawned));
     let (centre, radius) = (serde_json::from_value(map_point(dice)).unwrap(), dice.below(60) as f64);
     let mut near = present(world);
     near.retain(|npc| {

@@ -4,9 +4,9 @@ use serde_json::json;
 
 use super::for_each_seed;
 use super::play::Play;
-use crate::server::{command_to_wire, npc_to_wire};
 use crate::time::DAY;
 use crate::traffic::Payload;
+use crate::wire::convert;
 
 #[test]
 fn every_command_and_view_keeps_to_its_contract() {
@@ -16,8 +16,8 @@ fn every_command_and_view_keeps_to_its_contract() {
         play.world.watch_everyone();
         while play.world.now() < DAY {
             for it in play.turn_with_inputs(7) {
-                let view = json!(npc_to_wire(play.world.view(play.world.tables.npcs.find(&it.npc_id).unwrap())));
-                let it = json!(command_to_wire(it));
+                let view = json!(convert::npc(play.world.view(play.world.tables.npcs.find(&it.npc_id).unwrap())));
+                let it = json!(convert::command(it));
                 assert_eq!(command.problems(it.clone()), [], "{it}");
                 assert_eq!(npc.problems(view.clone()), [], "{view}");
             }

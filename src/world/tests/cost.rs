@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::content::NpcId;
 use crate::time::{DAY, HOUR};
 use crate::town::Town;
-use crate::world::{Advance, InputKind, Phase, Settings, World};
+use crate::world::{Advance, InputKind, NpcState, Settings, World};
 
 /// 50 smiths who share one anvil, 50 guards on a wall, and one dancer who minds the rain.
 fn world() -> World {
@@ -62,7 +62,7 @@ fn a_fact_change_wakes_only_those_who_read_it() {
     assert_eq!(events_of(&mut world, json!({"set_fact": {"fact_id": "unread", "value": "1"}})), 0);
     assert_eq!(events_of(&mut world, json!({"set_fact": {"fact_id": "rain", "value": "true"}})), 1);
     assert_eq!(events_of(&mut world, json!({"set_fact": {"fact_id": "rain", "value": "true"}})), 0);
-    assert_eq!(world.view(NpcId(100)).doing.phase, Phase::Idle);
+    assert_eq!(world.view(NpcId(100)).doing.state, NpcState::Idle);
 }
 
 #[test]

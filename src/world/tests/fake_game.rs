@@ -8,7 +8,7 @@ use super::Dice;
 use super::towns::{LOCATIONS, NPCS, map_point};
 use crate::content::Id;
 use crate::time::Time;
-use crate::world::api::input::Movable;
+use crate::world::api::input_kind::Movable;
 use crate::world::{Command, CommandKind, Input, InputKind, OrderResult, Outcome, Report};
 
 pub const CLIENTS: [&str; 2] = ["", "east"];
@@ -55,7 +55,7 @@ impl FakeGame {
                 );
             }
             CommandKind::Navigate(order) => {
-                let (destination, due) = order.trip.0.last().unwrap().clone();
+                let (destination, due) = order.trip.stops.last().unwrap().clone();
                 assert!(order.deadline > due.max(time) && order.speed > 0.0 && order.speed.is_finite());
                 (Some(due), Some(destination))
             }

@@ -7,13 +7,13 @@ use super::for_each_seed;
 use super::play::{Play, send};
 use crate::content::Id;
 use crate::time::DAY;
-use crate::world::{Doing, InputKind, Phase};
+use crate::world::{Doing, InputKind, NpcState};
 
 fn gist(doing: &Doing) -> Option<impl PartialEq + std::fmt::Debug + use<>> {
     // A hold is one stint, even if its block or interrupt ends meanwhile.
-    let doing = Some(doing).filter(|it| it.phase != Phase::Held)?;
+    let doing = Some(doing).filter(|it| it.state != NpcState::Held)?;
     let block = doing.block.as_ref().map(|block| (block.id.clone(), block.start_time, block.location_id.clone()));
-    Some((doing.phase, block, doing.interrupt_id.clone(), doing.need_id.clone()))
+    Some((doing.state, block, doing.interrupt_id.clone(), doing.need_id.clone()))
 }
 
 #[test]

@@ -5,7 +5,7 @@ use super::promised_values::PromisedValues;
 use super::{Dice, audit, towns};
 use crate::time::{HOUR, MINUTE, Time};
 use crate::town::Town;
-use crate::world::{Advance, Command, Input, InputKind, Outcome, Phase, Policy, Saved, Settings, World};
+use crate::world::{Advance, Command, Input, InputKind, NpcState, Outcome, Saved, Settings, StuckPolicy, World};
 
 pub fn audited(seed: u64) -> World {
     start(&towns::town(seed, 0), seed)
@@ -13,7 +13,7 @@ pub fn audited(seed: u64) -> World {
 
 pub fn start(town: &Town, seed: u64) -> World {
     audit::turn_on();
-    let policy = if seed.is_multiple_of(3) { Policy::Teleport } else { Policy::Idle };
+    let policy = if seed.is_multiple_of(3) { StuckPolicy::Teleport } else { StuckPolicy::Idle };
     // With a minute's grace, orders time out in the same second as retries and blocks begin.
     let order_grace_seconds = if seed % 5 < 3 { MINUTE } else { 0 };
     town.start_world(Settings { seed, policy, order_grace_seconds }, 0).unwrap()
@@ -29,7 +29,7 @@ pub fn script(seed: u64, until: Time) -> Vec<Input> {
 
 /// Releases every body and ends every viewer and hold, as a load does.
 pub fn let_everyone_go(world: &mut World) {
-    let held = world.npc_ids().filter(|npc| world.glance(*npc).phase == Phase::Held);
+    let held = world.npc_ids().filter(|npc| world.glance(*npc).phase == NpcState::Held);
     let unholds: Vec<_> = held.map(|npc| InputKind::Unhold(world.npc_name(npc).into())).collect();
     send(world, CLIENTS.map(|client| InputKind::DropClient(client.into())).into_iter().chain(unholds));
 }

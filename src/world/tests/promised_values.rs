@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::content::Id;
 use crate::time::{NEVER, Time};
-use crate::world::api::input::SetFact;
+use crate::world::api::input_kind::SetFact;
 use crate::world::{Input, InputKind, Outcome, World};
 
 #[derive(Default)]

@@ -9,13 +9,16 @@ use crate::time::{DAY, HOUR, Time};
 use crate::world::queries::actor::Actor;
 use crate::world::queries::{schedule, walk, way};
 use crate::world::tables::{Stage, State};
-use crate::world::{Advance, Cause, Input, InputKind, NpcView, Outcome, Phase, Settings, World};
+use crate::world::{Advance, Cause, Input, InputKind, NpcState, NpcView, Outcome, Settings, World};
 
 /// For a world whose game has been reliable since `mended_at`.
 fn has_recovered(actor: Actor, npc: &NpcView, mended_at: Time) {
     let is_the_games_fault = |cause| matches!(cause, Cause::TimedOut | Cause::Reported);
     assert!(npc.last_failure.as_ref().is_none_or(|it| it.time < mended_at || !is_the_games_fault(it.cause)), "{npc:?}");
-    assert!(!matches!(npc.doing.phase, Phase::GaveUp | Phase::Held | Phase::Suspended | Phase::Despawned), "{npc:?}");
+    assert!(
+        !matches!(npc.doing.state, NpcState::GaveUp | NpcState::Held | NpcState::Suspended | NpcState::Despawned),
+        "{npc:?}"
+    );
     assert!(npc.doing.interrupt_id.is_none(), "{npc:?}");
     // Only a chain may lead it elsewhere, and only a shut link may keep it away.
     if let Some(duty) =
@@ -50,7 +53,7 @@ fn the_gate_and_slots_hold_under_an_unreliable_game_and_everyone_recovers() {
             for id in play.world.npc_ids().filter(|_| play.world.now() > mended_at) {
                 let npc = play.world.view(id);
                 has_recovered(Actor::of(&play.world.tables, id), &npc, mended_at);
-                settled.fetch_add(usize::from(npc.doing.phase == Phase::Active), Ordering::Relaxed);
+                settled.fetch_add(usize::from(npc.doing.state == NpcState::Active), Ordering::Relaxed);
             }
         }
         begun.fetch_add(play.game.activities_begun, Ordering::Relaxed);

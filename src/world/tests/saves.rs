@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::play::{Play, audited, let_everyone_go, script, send};
 use super::{Dice, audit, for_each_seed, towns};
 use crate::time::{DAY, HOUR};
-use crate::world::{Advance, Fate, InputKind, Loaded, Outcome, Phase, Saved, World, save};
+use crate::world::{Advance, Fate, InputKind, Loaded, NpcState, Outcome, Saved, World, save};
 
 fn load(bytes: &[u8], seed: u64, edition: u64) -> Loaded {
     let loaded = towns::town(seed, edition).load_world(Saved::of_this_release(bytes)).unwrap();
@@ -70,7 +70,7 @@ fn a_save_loads_under_edited_content_and_death_holds() {
         for (id, was) in
             world.npc_ids().filter_map(|id| Some((id, before.require_npc(world.tables.npcs.name(id)).ok()?)))
         {
-            assert_eq!(world.glance(id).phase == Phase::Despawned, before.glance(was).phase == Phase::Despawned);
+            assert_eq!(world.glance(id).phase == NpcState::Despawned, before.glance(was).phase == NpcState::Despawned);
         }
         disturbed.fetch_add(changes.iter().filter(|it| it.fate == Fate::Edited).count(), Ordering::Relaxed);
         assert!(before.tables.is_edited || changes.iter().all(|it| it.fate != Fate::Placed), "{changes:?}");

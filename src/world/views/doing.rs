@@ -4,16 +4,16 @@ use super::placement::last_location;
 use super::why::{DESPAWNED, why};
 use crate::activity::{self, ActiveBlock, Step};
 use crate::schedule::{Occurrence, Stretch};
-use crate::world::api::view::{Doing, Phase};
+use crate::world::api::view::{Doing, NpcState};
 use crate::world::queries::actor::{Actor, blocks_of};
 use crate::world::queries::{cursor, meetings, needs, schedule};
 use crate::world::tables::{Npc, Stage};
 
 /// A host who waits for its guests counts as waiting.
-pub fn phase(npc: &Npc) -> Phase {
+pub fn phase(npc: &Npc) -> NpcState {
     match npc.stage() {
-        _ if npc.is_held() => Phase::Held,
-        Some(Stage::Meet) => Phase::Waiting,
+        _ if npc.is_held() => NpcState::Held,
+        Some(Stage::Meet) => NpcState::Waiting,
         _ => npc.phase(),
     }
 }
@@ -22,7 +22,7 @@ pub fn doing(actor: Actor) -> Doing {
     let (tables, npc) = (actor.tables, actor.npc);
     let awaited = (npc.stage() == Some(Stage::Meet)).then(|| meetings::awaited(actor)).into_iter().flatten();
     Doing {
-        phase: phase(npc),
+        state: phase(npc),
         need_id: npc.need().map(|need| tables.content.needs.names[need].into()),
         awaited_ids: awaited.map(|guest| tables.npcs.name(guest).into()).collect(),
         block: active_block(actor),
@@ -36,7 +36,7 @@ pub fn doing(actor: Actor) -> Doing {
 /// For an NPC that the content no longer has.
 pub fn despawned() -> Doing {
     Doing {
-        phase: Phase::Despawned,
+        state: NpcState::Despawned,
         block: None,
         interrupt_id: None,
         need_id: None,
@@ -76,7 +76,7 @@ pub fn block_with_steps(actor: Actor) -> Option<(ActiveBlock, Vec<Step>)> {
 }
 
 pub fn step_id(actor: Actor) -> Option<String> {
-    let duty = actor.npc.duty().filter(|_| matches!(actor.npc.phase(), Phase::Active | Phase::Queued))?;
+    let duty = actor.npc.duty().filter(|_| matches!(actor.npc.phase(), NpcState::Active | NpcState::Queued))?;
     let step = cursor::steps(actor).get(actor.npc.cursor().step as usize)?;
     Some(format!("{}/{}/{}", blocks_of(actor.tables, duty.source).id, actor.block()?.id, step.action_type))
 }

@@ -2,7 +2,7 @@
 
 use crate::content::{Id, LocationId};
 use crate::time::Time;
-use crate::world::api::view::{Phase, Placement, Road, SlotName, Trip};
+use crate::world::api::view::{NpcState, Placement, Road, SlotName, Trip};
 use crate::world::queries::actor::Actor;
 use crate::world::queries::outdoors::map_position;
 use crate::world::queries::walk;
@@ -11,7 +11,7 @@ use crate::world::tables::{Dismount, Items, Npc, Posture, Slot};
 /// On a road, the last location that it passed. None for the despawned.
 pub fn last_location(npc: &Npc, now: Time) -> Option<LocationId> {
     let passed = npc.journey().map(|journey| journey.road(now).0);
-    passed.or(npc.location()).filter(|_| npc.phase() != Phase::Despawned)
+    passed.or(npc.location()).filter(|_| npc.phase() != NpcState::Despawned)
 }
 
 pub fn slot_name(items: &Items, slot: Slot) -> SlotName {
@@ -43,7 +43,7 @@ pub fn placement(actor: Actor) -> Placement {
 /// None unless a journey is under way.
 pub fn trip(actor: Actor) -> Option<Trip> {
     let stops = actor.npc.journey_under_way()?.stops_ahead(actor.now()).into_iter();
-    Some(Trip(stops.map(|(location, time)| (actor.tables.map.name(location).into(), time)).collect()))
+    Some(Trip { stops: stops.map(|(location, time)| (actor.tables.map.name(location).into(), time)).collect() })
 }
 
 /// How it gets off a seat, which without a slot is one of the game's.

@@ -53,7 +53,7 @@ impl Client {
         reply
     }
 
-    fn post(&self, method: &str, request: &Value) -> Value {
+    pub fn post(&self, method: &str, request: &Value) -> Value {
         let url = format!("http://{}/{}/{method}", self.server.address, rpc(method).parent_service().full_name());
         let exchange = || {
             let mut response = self.agent.post(url).header(JSON.0, JSON.1).send(request.to_string())?;

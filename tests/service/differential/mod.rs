@@ -11,6 +11,7 @@ mod corrections;
 mod fixtures;
 mod games;
 mod history;
+mod hosts;
 mod incidents;
 mod protocol;
 mod recording;
@@ -81,6 +82,7 @@ fn random_games_hold_against_the_release() {
     let start = Instant::now();
     let (tallies, total) = check_each(seeds, |seed| {
         let recording = games.game(*seed);
+        hosts::replay(&recording, &work_tree())?;
         replay(&recording, &work_tree(), CORRECTIONS).map_err(|words| {
             let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("game-{seed}.json"));
             std::fs::write(&path, serde_json::to_vec_pretty(&recording).unwrap()).unwrap();
@@ -102,6 +104,13 @@ fn the_recorded_games_of_the_release_play_the_same() {
         replay(&Recording::read(path).unwrap(), &work_tree(), CORRECTIONS)
     });
     assert_eq!(total.never_seen(), [], "no fixture shows these; record them anew");
+}
+
+#[test]
+fn the_recorded_games_play_the_same_on_a_host_and_a_server() {
+    check_each(fixtures::paths().into_iter(), |path| {
+        hosts::replay(&Recording::read(path).unwrap(), &work_tree()).map(|()| Tally::default())
+    });
 }
 
 #[test]

@@ -14,7 +14,7 @@ use super::recording::{Call, Recording};
 use super::tally::Tally;
 
 /// Values that each server makes up and the game hands back: where a reply has one, and where a request does.
-const HANDLES: [(&[&str], &[&str]); 3] = [
+pub const HANDLES: [(&[&str], &[&str]); 3] = [
     (&["/world/epoch", "/cursor/epoch"], &["/epoch", "/cursor/epoch"]),
     (&["/nextPageToken"], &["/pageToken"]),
     (&["/entity/etag"], &["/etag"]),

@@ -15,7 +15,7 @@ pub use self::draft::{Own, Swap};
 use super::{Compiler, duplicate, items};
 use crate::content::defs::{Definitions, ItemDef};
 use crate::content::document::{Head, Section};
-use crate::content::{Edited, Id, Item, LocationId, NpcId, Places, Roads, Schedule, ScheduleId, json_text};
+use crate::content::{Edited, Id, Item, LocationId, NpcId, Places, Roads, Schedule, ScheduleId, json_text, normalised};
 use crate::problem::{At, Code, Problem, quoted};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::EnumString, strum::IntoStaticStr)]
@@ -28,17 +28,50 @@ pub enum Kind {
     Schedule,
 }
 
+/// Something that an edit takes out of one world.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Removal {
-    pub kind: Kind,
+    pub(crate) kind: Kind,
     /// For a link, `<from>/<to>`.
-    pub id: Id,
+    pub(crate) id: Id,
     /// Who gets what a removed NPC owned.
-    pub heir: Option<Id>,
+    pub(crate) heir: Option<Id>,
+}
+
+impl Removal {
+    /// The heir gets what the NPC owned. Without one, that becomes anybody's.
+    pub fn npc(id: &str, heir: Option<&str>) -> Self {
+        Self { kind: Kind::Npc, id: id.into(), heir: heir.map(Id::from) }
+    }
+
+    /// It takes its items and links with it.
+    pub fn location(id: &str) -> Self {
+        Self { kind: Kind::Location, id: id.into(), heir: None }
+    }
+
+    /// The link between two locations.
+    pub fn link(from: &str, to: &str) -> Self {
+        Self { kind: Kind::Link, id: format!("{from}/{to}").into(), heir: None }
+    }
+
+    /// An item.
+    pub fn item(id: &str) -> Self {
+        Self { kind: Kind::Item, id: id.into(), heir: None }
+    }
+
+    /// A schedule.
+    pub fn schedule(id: &str) -> Self {
+        Self { kind: Kind::Schedule, id: id.into(), heir: None }
+    }
 }
 
 /// A location for each place that is named. An empty one takes the place away.
 pub type NewPlaces = BTreeMap<String, Id>;
+
+/// A game may write `@home` or `home`.
+pub fn place_named(name: &str) -> String {
+    normalised(name).trim_start_matches('@').to_owned()
+}
 
 /// What an edit asks for beside its entries.
 #[derive(Default)]

@@ -27,10 +27,13 @@ pub enum Kind {
     Npc,
 }
 
+/// What became of something that a save depends on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Fate {
+    /// The content no longer has it.
     Removed,
-    /// For an NPC: what it was doing was edited, so it stops where it is and chooses again.
+    /// It was edited. For an NPC: what it was doing was, so it stops where it is and chooses again.
     Edited,
     /// An NPC that the save never knew.
     Added,

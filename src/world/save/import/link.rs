@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::values::{LARGEST_COUNT, sound_point};
 use crate::content::Id;
 use crate::world::api::advance::Counters;
-use crate::world::api::input::Viewer;
+use crate::world::api::input_kind::Viewer;
 use crate::world::game::link::Link;
 use crate::world::game::outbox::{Numbering, Sequences};
 use crate::world::save::error::{Unreadable, require};

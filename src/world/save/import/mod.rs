@@ -24,6 +24,7 @@ use std::sync::Arc;
 
 pub use changes::{Change, Fate};
 pub use imported::Imported;
+use matches::Matches;
 pub use resume::resume;
 
 use self::values::LARGEST_COUNT;
@@ -33,11 +34,10 @@ use super::numbers::Numbered;
 use crate::content::{Content, Fingerprints, MOST_NEEDS, MOST_NPCS};
 use crate::world::actions::are_holders_watched;
 use crate::world::api::error::require_time;
-use crate::world::api::settings::{Policy, Settings};
+use crate::world::api::settings::{Settings, StuckPolicy};
 use crate::world::game::link::Link;
 use crate::world::inputs::{Checks, LARGEST_TIME_SCALE};
 use crate::world::tables::Tables;
-use matches::Matches;
 
 pub struct Importer {
     content: Arc<Content>,
@@ -108,7 +108,7 @@ impl Importer {
 
     fn begin(&self, header: format::Header, edits: &[format::Edit]) -> Result<Imported, Unreadable> {
         require_at_most(MOST_NEEDS, header.needs.len(), "needs")?;
-        let policy = Policy::numbered(header.policy)?;
+        let policy = StuckPolicy::numbered(header.policy)?;
         let settings = Settings { seed: header.seed, policy, order_grace_seconds: header.order_grace_seconds };
         require(require_time(header.now).and(settings.validate()).is_ok())?;
         require(header.last_serial < LARGEST_COUNT && header.items_added < u32::MAX / 2)?;

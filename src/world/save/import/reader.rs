@@ -7,7 +7,7 @@ use crate::content::defs::Point;
 use crate::content::{ItemId, LocationId};
 use crate::time::{NEVER, Time};
 use crate::world::api::failure::{Cause, Failure};
-use crate::world::api::view::Phase;
+use crate::world::api::view::NpcState;
 use crate::world::rules::upsets::{self, EDITED};
 use crate::world::save::error::Unreadable;
 use crate::world::save::format::{self, Ref};
@@ -89,13 +89,13 @@ pub fn read(matches: &Matches, record: &mut format::Npc) -> Result<Draft, Unread
 impl Reader<'_> {
     /// Of several reasons for which an item stops the NPC, the first that is read counts.
     fn draft(&mut self, record: &mut format::Npc) -> Result<Draft, Unreadable> {
-        let (phase, npc) = (Phase::numbered(record.phase)?, self.npc(record)?);
+        let (phase, npc) = (NpcState::numbered(record.phase)?, self.npc(record)?);
         let posture = match record.seat {
             None => Posture::Standing,
             Some(format::Slot { item: 0, .. }) => Posture::Seated(None),
             seat => Posture::Seated(self.claim(seat)?),
         };
-        let (step_claim, task) = (self.claim(record.step_claim)?, self.task(&record.task, phase == Phase::Active)?);
+        let (step_claim, task) = (self.claim(record.step_claim)?, self.task(&record.task, phase == NpcState::Active)?);
         let mut chain_claims = Vec::new();
         for (slot, place) in record.chain_claims.iter().zip(0..) {
             let depth = record.branches.iter().filter(|branch| branch.outer_claims <= place).count();
@@ -108,19 +108,19 @@ impl Reader<'_> {
             (variables.purchase.clone(), (variables != Variables::default()).then(|| variables.into()));
         Ok(Draft {
             state: match phase {
-                Phase::Active => State::Running(Box::new(Task { variables, ..task })),
-                Phase::Retrying => State::Retrying(variables.filter(|_| purchase.is_none())),
-                Phase::Idle => State::Idle,
-                Phase::NoRoute => State::NoRoute,
-                Phase::Travelling => State::Travelling,
-                Phase::Waiting if npc.duty().is_some_and(|duty| !npc.is_at(duty.location)) => State::AtACrossing,
-                Phase::Waiting => State::Waiting,
-                Phase::Held => return Err(Unreadable::Senseless),
-                Phase::Queued => State::Queued,
-                Phase::GaveUp => State::GaveUp,
-                Phase::Suspended => State::Suspended,
-                Phase::Despawned => State::Despawned,
-                Phase::Undecided => State::Undecided,
+                NpcState::Active => State::Running(Box::new(Task { variables, ..task })),
+                NpcState::Retrying => State::Retrying(variables.filter(|_| purchase.is_none())),
+                NpcState::Idle => State::Idle,
+                NpcState::NoRoute => State::NoRoute,
+                NpcState::Travelling => State::Travelling,
+                NpcState::Waiting if npc.duty().is_some_and(|duty| !npc.is_at(duty.location)) => State::AtACrossing,
+                NpcState::Waiting => State::Waiting,
+                NpcState::Held => return Err(Unreadable::Senseless),
+                NpcState::Queued => State::Queued,
+                NpcState::GaveUp => State::GaveUp,
+                NpcState::Suspended => State::Suspended,
+                NpcState::Despawned => State::Despawned,
+                NpcState::Undecided => State::Undecided,
             },
             ticket: record.wait.map(|wait| self.ticket(wait)).transpose()?,
             review_at: record.review_at.map_or(NEVER, |time| self.time(time)),

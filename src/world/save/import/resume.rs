@@ -6,7 +6,7 @@ use super::imported::{Imported, Pending};
 use super::matches::Matches;
 use super::reader::Upset;
 use crate::content::NpcId;
-use crate::world::api::view::Phase;
+use crate::world::api::view::NpcState;
 use crate::world::game::link::Link;
 use crate::world::game::sync::note_venue;
 use crate::world::queries::actor::Actor;
@@ -53,11 +53,13 @@ pub fn resume(imported: Imported) -> (Tables, Link, Vec<Change>) {
 fn fill_in(tables: &mut Tables, link: &mut Link, matches: &Matches, pending: &mut Pending) {
     matches.interrupts.all().iter().for_each(|it| tables.interrupts.end_if_empty(&it.id));
     for (id, ticket) in std::mem::take(&mut pending.tickets).into_values() {
-        let waiter = if tables.npcs[id].phase() == Phase::Queued { Waiter::Queued } else { Waiter::Retrying };
+        let waiter = if tables.npcs[id].phase() == NpcState::Queued { Waiter::Queued } else { Waiter::Retrying };
         queues::join_with(tables, id, ticket, waiter);
     }
     for id in tables.npcs.ids() {
-        if tables.content.indexes().has_targets && matches!(tables.npcs[id].phase(), Phase::Active | Phase::Retrying) {
+        if tables.content.indexes().has_targets
+            && matches!(tables.npcs[id].phase(), NpcState::Active | NpcState::Retrying)
+        {
             tables.npcs.make_reactive(id);
         }
         reactions::register(tables, id);

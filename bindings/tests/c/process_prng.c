@@ -1,0 +1,6 @@
+// bcryptprimitives.dll, which Rust's standard library takes random bytes from, and Wine 8 lacks.
+#include <windows.h>
+
+#include <ntsecapi.h>
+
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE bytes, SIZE_T length) { return RtlGenRandom(bytes, (ULONG)length); }

@@ -1,0 +1,28 @@
+import gzip
+import shutil
+
+from programs import PACKAGES, ROOT, TESTS, pack, run
+
+
+def test_the_installed_package_has_true_types_and_gives_errors_for_mistakes(tmp_path):
+    (tmp_path / "package.json").write_text('{"type": "module"}')
+    run("npm", "install", "--no-audit", "--no-fund", *PACKAGES.glob("townclock-wasm-*.tgz"), cwd=tmp_path)
+    shutil.copy(TESTS / "wasm/checks.js", tmp_path)
+    tools = ROOT / "bindings/node_modules"
+    strict = [
+        "--checkJs",
+        "--strict",
+        "--noEmit",
+        "--module",
+        "nodenext",
+        "--typeRoots",
+        tools / "@types",
+        "--types",
+        "node",
+    ]
+    run(tools / ".bin/tsc", *strict, "checks.js", cwd=tmp_path)
+    run("node", "checks.js", pack(), cwd=tmp_path)
+
+
+def test_the_module_is_under_one_and_a_half_megabytes_gzipped():
+    assert len(gzip.compress((PACKAGES / "wasm/townclock.wasm").read_bytes())) < 1_500_000
