@@ -113,6 +113,9 @@ def godot():
     shutil.copytree(PACKAGES / "godot", here, dirs_exist_ok=True)
     shutil.copytree(TESTS / "godot", here / "tests")
     run(BINARY, "build", "flat.json", "--out", "flat.pack", cwd=here / "tests")
+    # Godot crashes at the end of an --import in which it has discovered an extension.
+    (here / ".godot").mkdir()
+    (here / ".godot/extension_list.cfg").write_text("res://addons/townclock/townclock.gdextension\n")
     command = ["godot", "--headless", "--no-header", "--path", here]
     assert "ERROR" not in run(*command, "--import").stderr
     return [*command, "--fixed-fps", "60", "--script"]

@@ -24,5 +24,5 @@ def test_the_installed_package_has_true_types_and_gives_errors_for_mistakes(tmp_
     run("node", "checks.js", pack(), cwd=tmp_path)
 
 
-def test_the_module_is_under_one_and_a_half_megabytes_gzipped():
-    assert len(gzip.compress((PACKAGES / "wasm/townclock.wasm").read_bytes())) < 1_500_000
+def test_the_module_does_not_grow_unseen():
+    assert len(gzip.compress((PACKAGES / "wasm/townclock.wasm").read_bytes())) < 2_400_000

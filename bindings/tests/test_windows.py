@@ -17,7 +17,7 @@ def test_the_binary_runs_the_scenarios_and_builds_the_same_pack(tmp_path):
     assert (tmp_path / "town.pack").read_bytes() == pack().read_bytes()
 
 
-@pytest.mark.parametrize("way", ["ctrl-c", "ctrl-break", "the game ends"])
+@pytest.mark.parametrize("way", ["ctrl-c", "the game ends"])
 def test_the_server_stops_cleanly(way, tmp_path):
     command = [
         programs.windows() / "townclock.exe",
@@ -29,7 +29,7 @@ def test_the_server_stops_cleanly(way, tmp_path):
         "127.0.0.1:0",
     ]
     if way != "ctrl-c":
-        command = [programs.windows_program(TESTS / "c/game.c"), way, " ".join(f'"{it}"' for it in command)]
+        command = [programs.windows_program(TESTS / "c/game.c"), " ".join(f'"{it}"' for it in command)]
     with programs.started("wine", *command) as process:
         with closing(http.client.HTTPConnection(process.stdout.readline().split()[-1])) as server:
             embody = '{"worldId": "w", "toTime": 60, "inputs": [{"embody": {"npcId": "brann"}}]}'

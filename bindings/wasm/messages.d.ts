@@ -1,6 +1,6 @@
 // Generated from proto/ by bindings/tools/generate.py.
 //
-// A field that is 0, false or empty is left out. `Long` is the type of a 64-bit number, such as a time: text in a reply,
+// A field that is 0, false or empty is left out. `Long` is a 64-bit number, such as a time: text in a reply,
 // and text or a number in a request. Bytes are base64.
 
 /** Each RPC's request and response. */

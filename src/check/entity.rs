@@ -98,6 +98,10 @@ impl EntityReader {
     /// none and finds nothing, and `value` must be asked.
     pub fn text(&mut self, section: Section, index: usize, text: &str) -> Option<String> {
         let [open, close] = if section.is_a_list() { ["\":[", "]}"] } else { ["\":", "}"] };
+        // A second validator would make the WebAssembly a tenth larger.
+        if cfg!(target_family = "wasm") {
+            return None;
+        }
         self.wrapped.clear();
         self.wrapped.extend(["{\"", section.name(), open, text, close]);
         CONTENT_AS_TEXT.accepts(&self.wrapped).then_some(())?;
@@ -154,7 +158,7 @@ impl EntityReader {
 
     /// Checks the top level of a document whose entities are read apart. Gives whether it states its format.
     pub fn frame(&mut self, frame: Value) -> bool {
-        if CONTENT_AS_TEXT.accepts(&frame.to_string()) {
+        if !cfg!(target_family = "wasm") && CONTENT_AS_TEXT.accepts(&frame.to_string()) {
             return frame.get("format").is_some();
         }
         salvage::clean(frame, &CONTENT, self.origin, Relocation::NONE, &mut self.findings).get("format").is_some()

@@ -45,8 +45,8 @@ pub unsafe extern "C" fn townclock_open(pack: *const u8, length: usize, error: *
 
 /// Makes one call in JSON. `method` is such as "townclock.v1.WorldService/Advance".
 ///
-/// Gives the reply or the error as HTTP would, for townclock_free_text, and never NULL. `code`, unless it is NULL, gets the
-/// gRPC code, which is 0 for a reply.
+/// Gives the reply or the error as HTTP would, for townclock_free_text, and never NULL. `code`, unless it is NULL, gets
+/// the gRPC code, which is 0 for a reply.
 ///
 /// # Safety
 /// `host` is NULL or open. `method` and `request` are NULL or end in a zero byte.
@@ -64,8 +64,8 @@ pub unsafe extern "C" fn townclock_call_json(
 
 /// Makes one call in protobuf, as townclock_call_json does in JSON. An error is a `google.rpc.Status`.
 ///
-/// Gives `*reply_length` bytes for townclock_free_bytes, which may be none. If `reply_length` is NULL, no call is made, and
-/// it gives NULL.
+/// Gives `*reply_length` bytes for townclock_free_bytes, which may be none. If `reply_length` is NULL, no call is made,
+/// and it gives NULL.
 ///
 /// # Safety
 /// `host` is NULL or open. `method` is NULL or ends in a zero byte. `request` is NULL or has `request_length` bytes.

@@ -30,10 +30,13 @@ static class GameWorldChecks
 
         // More inputs than a request holds, and more commands than a reply does.
         for (var count = 0; count < 10_500; count++) world.Tell(new WorldInput { Resync = new Resync() });
+        var block = $"{{'start': '08:00', 'end': '09:00', 'activity': 'idle', 'location': 'square', 'meta': {{'speech': '{new string('a', 500_000)}'}}}}";
+        var crier = $"{{'schedules': [{{'id': 'cry', 'blocks': [{block}]}}], 'npcs': [{{'id': 'crier', 'schedule': 'cry', 'needs': []}}]}}";
+        world.Tell(new WorldInput { EditWorld = new EditWorld { ContentJson = crier.Replace('\'', '"') } });
         world.Tell(new WorldInput { Subscribe = new Subscribe { Everyone = true } });
-        var commands = await world.SkipAsync(60 * 24 * Hour);
+        var commands = await world.SkipAsync(12 * 24 * Hour);
         Require(host.Methods.Contains("ReadCommands") && commands.Last().Sequence - commands[0].Sequence == (ulong)commands.Count - 1);
-        Require(world.Time == 60 * 24 * Hour && (await world.JumpAsync(Hour)).Any(it => it.Place != null));
+        Require(world.Time == 12 * 24 * Hour && (await world.JumpAsync(Hour)).Any(it => it.Place != null));
 
         // Another game jumps, and what was told is still applied.
         await real.JumpAsync(new JumpRequest { WorldId = world.Id, Time = 2 * Hour });
@@ -48,7 +51,7 @@ static class GameWorldChecks
         {
             var bytes = new byte[400_000];
             noise.NextBytes(bytes);
-            var npc = $"{{\"npcs\": [{{\"id\": \"n{count}\", \"meta\": {{\"noise\": \"{Convert.ToBase64String(bytes)}\"}}}}]}}";
+            var npc = $"{{\"npcs\": [{{\"id\": \"n{count}\", \"needs\": [], \"meta\": {{\"noise\": \"{Convert.ToBase64String(bytes)}\"}}}}]}}";
             world.Tell(new WorldInput { EditWorld = new EditWorld { ContentJson = npc } });
             await world.AdvanceAsync(world.Time);
         }

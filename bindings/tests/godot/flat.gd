@@ -9,15 +9,19 @@ func run() -> void:
 	var scene := make_the_scene()
 	var player: Node2D = scene.get_node("Player")
 	await start(scene)
-	await until(func(): return town.get_npc("ada").display_name, "the town knows who she is")
 	var ada := town.get_npc("ada")
-	require(ada.body.position == Vector2(0, 2) * SCALE and ada.display_name == "Ada", "y is down the screen")
+	require(ada.body.position == Vector2(0, 2) * SCALE, "y is down the screen")
 	require(
 		not town.get_npc("far") and town.get_npc("dog").body == scene.get_node("Dog"), "bodies are of those in sight"
 	)
 
+	await until(func(): return ada.display_name == "Ada", "the town knows who she is")
 	await until(func(): return ada.animation == "walk", "she sets out")
-	await check_the_clock(ada)
+	# The clock waits for a server, for as many frames as that happens to take.
+	if not town.server_url:
+		await check_the_clock(ada)
+	town.set_time_scale(10)
+	await until(func(): return town.time_scale == 10, "the world's time scale changes")
 	while ada.location_id != "mill" and faults.is_empty():
 		require(not WALL.has_point(ada.body.position), "she goes round the wall")
 		await physics_frame
@@ -56,8 +60,6 @@ func check_the_clock(ada: TownclockNpc) -> void:
 	require(is_equal_approx(town.time - before[0], 20), "the clock follows the engine's time scale")
 	require(absf(ada.body.position.distance_to(before[1]) - 2 * SCALE) < 1, "so does her walk")
 	Engine.time_scale = 1
-	town.set_time_scale(10)
-	await until(func(): return town.time_scale == 10, "the world's time scale changes")
 
 
 func check_mistakes() -> void:

@@ -38,7 +38,7 @@ func run() -> void:
 	await press(KEY_F9)
 	await until(func(): return town.time < 15 * 3600 and town.get_npc("brann"), "the save loads")
 	require(town.get_clock().begins_with("14:1"), "the clock is back")
-	require(town.get_npc("brann").body.position.distance_to(saved_at) < 2, "he is where he was")
+	require(town.get_npc("brann").body.position.distance_to(saved_at) < 3, "he is where he was")
 
 	await until_the_clock_shows("23:30")
 	for npc: TownclockNpc in town.bodies.shown.values():

@@ -1,4 +1,5 @@
-// Answers each line "METHOD REQUEST" with "CODE REPLY". Its arguments: the package's folder, a pack, and `node` or `chromium`.
+// Answers each line "METHOD REQUEST" with "CODE REPLY". Its arguments: the package's folder, a pack, and `node` or
+// `chromium`.
 
 import { once } from "node:events";
 import { readFileSync } from "node:fs";

@@ -1,4 +1,5 @@
-// A user's program, which is type-checked against the installed package and then run. Its argument is the sample town's pack.
+// A user's program, which is type-checked against the installed package and then run. Its argument is the sample town's
+// pack.
 
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
@@ -33,7 +34,7 @@ for (let depth = 250; depth <= 16_000; depth *= 2) {
 
 // A save of several chunks loads in another host.
 for (let count = 0; count < 8; count++) {
-  const npcs = [{ id: `n${count}`, meta: { noise: randomBytes(400_000).toString("base64") } }];
+  const npcs = [{ id: `n${count}`, needs: [], meta: { noise: randomBytes(400_000).toString("base64") } }];
   host.call("WorldService/Advance", {
     worldId: "w",
     inputs: [{ editWorld: { contentJson: JSON.stringify({ npcs }) } }],

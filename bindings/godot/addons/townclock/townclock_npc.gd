@@ -64,7 +64,7 @@ func _ready() -> void:
 			"townclock: the parent of a TownclockNpc must be a Node2D or Node3D, and %s is not" % body.get_path()
 		)
 	elif not town:
-		_join_the_town.call_deferred()
+		_join_the_town()
 
 
 func _physics_process(delta: float) -> void:
