@@ -10,7 +10,7 @@ from google.protobuf import descriptor_pb2, descriptor_pool, json_format, messag
 from google.rpc import error_details_pb2, status_pb2
 
 import programs
-from programs import PACKAGES, ROOT, TESTS, pack
+from programs import PACKAGES, ROOT, TESTS, pack, pack_of_another_build
 
 
 @cache
@@ -100,13 +100,13 @@ IN_JSON = {
     ),
     "c": lambda: by_lines(c_calls(), pack()),
     "node": lambda: by_lines("node", TESTS / "wasm/calls.js", PACKAGES / "wasm", pack(), "node"),
-    "chromium": lambda: by_lines("node", TESTS / "wasm/calls.js", PACKAGES / "wasm", pack(), "chromium"),
+    "chromium": lambda: by_lines("node", TESTS / "wasm/calls.js", PACKAGES / "wasm", pack_of_another_build(), "chromium"),
     "godot": lambda: by_lines(*programs.godot(), "tests/calls.gd", "--", pack()),
-    "windows-c": lambda: by_lines("wine", programs.windows_program(TESTS / "c/calls.c"), pack()),
+    "windows-c": lambda: by_lines("wine", programs.windows_program(TESTS / "c/calls.c"), pack_of_another_build()),
     "windows-server": lambda: over_http("--demo", program=("wine", programs.windows() / "townclock.exe")),
 }
 IN_PROTOBUF = {
-    "c-protobuf": lambda: by_lines(c_calls(), pack(), "protobuf", read_reason=reason_in_a_status),
+    "c-protobuf": lambda: by_lines(c_calls(), pack_of_another_build(), "protobuf", read_reason=reason_in_a_status),
     "dotnet": lambda: by_lines("dotnet", programs.dotnet() / "Calls.exe", pack(), read_reason=str),
     "mono": lambda: by_lines("mono", programs.dotnet() / "Calls.exe", pack(), read_reason=str),
     "dotnet-http": lambda: csharp_over_http("dotnet"),

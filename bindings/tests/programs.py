@@ -1,6 +1,8 @@
 """Builds the programs that the tests run, from the packages in target/packages. Each is built once."""
 
+import hashlib
 import os
+import re
 import shutil
 import subprocess
 from contextlib import contextmanager
@@ -63,6 +65,16 @@ def pack():
     return folder("pack") / "town.pack"
 
 
+@cache
+def pack_of_another_build():
+    """Its image is of no use, so it is read as a later release would read it."""
+    fields, body = pack().read_bytes()[:28], pack().read_bytes()[60:]
+    body, count = re.subn(rb"\x12\x10[0-9a-f]{16}\x1a", b"\x12\x10of another build\x1a", body)
+    assert count == 1
+    (folder("pack") / "other.pack").write_bytes(fields + hashlib.sha256(fields + body).digest() + body)
+    return folder("pack") / "other.pack"
+
+
 C_FLAGS = ["-std=c99", "-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror", f"-I{PACKAGES}/c/include"]
 
 
@@ -113,6 +125,7 @@ def godot():
     shutil.copytree(PACKAGES / "godot", here, dirs_exist_ok=True)
     shutil.copytree(TESTS / "godot", here / "tests")
     run(BINARY, "build", "flat.json", "--out", "flat.pack", cwd=here / "tests")
+    shutil.copy(pack(), here / "tests/crowd.pack")
     # Godot crashes at the end of an --import in which it has discovered an extension.
     (here / ".godot").mkdir()
     (here / ".godot/extension_list.cfg").write_text("res://addons/townclock/townclock.gdextension\n")

@@ -1,11 +1,14 @@
+import os
+import re
+
 import pytest
 
 import programs
 from programs import LINUX, PACKAGES, TESTS, pack, run
 
 EXAMPLE = PACKAGES / "c/example/morning.c"
-# For a debug build, which needs several times what the header says.
-STACK = "-DSTACK_KIB=4096"
+HEADER = (PACKAGES / "c/include/townclock.h").read_text()
+STACK = "-DSTACK_KIB=" + os.environ.get("STACK_KIB", re.search(r"(\d+) KiB", HEADER)[1])
 
 
 @pytest.mark.parametrize("way", ["shared", "static", "c++", "windows"])

@@ -5,7 +5,7 @@ from programs import PACKAGES, TESTS, run
 
 SEEDS = {"village": PACKAGES / "godot/demo/seeds", "flat": TESTS / "godot/flat.json"}
 # The flat scene makes so many mistakes on purpose.
-ERRORS = {"village": 0, "flat": 3}
+ERRORS = {"village": 0, "flat": 5, "crowd": 0}
 
 
 def play(script, *arguments):
@@ -14,7 +14,7 @@ def play(script, *arguments):
     assert done.stderr.count("ERROR") + done.stderr.count("WARNING") == ERRORS[script], done.stderr
 
 
-@pytest.mark.parametrize("script", SEEDS)
+@pytest.mark.parametrize("script", ERRORS)
 def test_with_a_pack(script):
     play(script)
 

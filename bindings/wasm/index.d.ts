@@ -27,7 +27,7 @@ export class Host {
   /** A world's whole save, from as many calls of `SaveWorld` as it takes. */
   save(worldId: string): Uint8Array;
   /** Replaces a world by a save, or creates it from one, with as many calls of `LoadWorld` as it takes. */
-  load(worldId: string, save: Uint8Array): LoadWorldResponse;
+  load(worldId: string, save: ArrayBuffer | Uint8Array): LoadWorldResponse;
   /** Lets go of its memory, and so of its worlds. */
   close(): void;
 }

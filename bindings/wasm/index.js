@@ -21,11 +21,16 @@ export class TownclockError extends Error {
 /** @type {(code: number, reason: string, message: string) => TownclockError} */
 const ownError = (code, reason, message) => new TownclockError({ code, message, details: [{ reason }] });
 
+/** @param {ArrayBuffer | Uint8Array} given @param {string} what */
+function asBytes(given, what) {
+  if (given instanceof ArrayBuffer || given instanceof Uint8Array) return new Uint8Array(given);
+  throw new TypeError(`a ${what} is an ArrayBuffer or a Uint8Array, such as \`await response.arrayBuffer()\``);
+}
+
 /** @param {NonNullable<Api.OpenOptions["wasm"]>} source */
 async function compile(source) {
   if (source instanceof WebAssembly.Module) return source;
-  if (typeof source !== "string" && !(source instanceof URL))
-    return WebAssembly.compile(source);
+  if (typeof source !== "string" && !(source instanceof URL)) return WebAssembly.compile(source);
   // Node's `fetch` reads no file, and a bundler would try to follow an import of `node:fs`.
   const files = /** @type {any} */ (globalThis).process?.getBuiltinModule?.("node:fs/promises");
   if (files && String(source).startsWith("file:")) return WebAssembly.compile(await files.readFile(new URL(source)));
@@ -86,10 +91,7 @@ export class Host {
 
   /** @param {ArrayBuffer | Uint8Array} pack @param {Api.OpenOptions} options */
   static async open(pack, { wasm = new URL("./townclock.wasm", import.meta.url) } = {}) {
-    if (!(pack instanceof ArrayBuffer || pack instanceof Uint8Array)) {
-      throw new TypeError("a pack is an ArrayBuffer or a Uint8Array, such as `await response.arrayBuffer()`");
-    }
-    const [host, bytes] = [new Host(), new Uint8Array(pack)];
+    const [host, bytes] = [new Host(), asBytes(pack, "pack")];
     host.#library = await Library.start(await compile(wasm));
     host.#host = host.#run((library) => {
       const open = library.exports.townclock_open;
@@ -124,7 +126,8 @@ export class Host {
   }
 
   /** @type {Api.Host["load"]} */
-  load(worldId, save) {
+  load(worldId, bytes) {
+    const save = asBytes(bytes, "save");
     for (let offset = 0; ; offset += CHUNK_BYTES) {
       const letters = Array.from(save.subarray(offset, offset + CHUNK_BYTES), (byte) => String.fromCharCode(byte));
       const hasMore = offset + CHUNK_BYTES < save.length;

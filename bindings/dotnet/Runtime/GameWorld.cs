@@ -20,6 +20,8 @@ namespace Townclock
         List<WorldCommand> commands = new List<WorldCommand>();
         AdvanceRequest unanswered;
         ulong epoch, requestNumber;
+        // So many of the first inputs were in a call that was refused, and go one by one.
+        int suspects;
 
         /// <summary>For the requests that this class does not make.</summary>
         public string Id { get; }
@@ -33,7 +35,7 @@ namespace Townclock
         /// <summary>A server has restored the world, or another game has loaded it. Tell it of your bodies and viewers again.</summary>
         public event Action LostTouch;
 
-        /// <summary>Follow it with <see cref="StartAsync"/> or <see cref="LoadAsync"/>.</summary>
+        /// <summary>Follow it with <see cref="StartAsync"/>, <see cref="ResumeAsync"/> or <see cref="LoadAsync"/>.</summary>
         public GameWorld(ITownclock host, string id = "game")
         {
             this.host = host;
@@ -48,7 +50,17 @@ namespace Townclock
                 await host.DeleteWorldAsync(new DeleteWorldRequest { WorldId = Id, RequestId = NewId() });
             }
             catch (TownclockException refusal) when (refusal.Reason == "WORLD_NOT_FOUND") { }
-            BeginAfresh((await host.CreateWorldAsync(new CreateWorldRequest { WorldId = Id, Time = time, Seed = seed, RequestId = NewId() })).World);
+            Enter((await host.CreateWorldAsync(new CreateWorldRequest { WorldId = Id, Time = time, Seed = seed, RequestId = NewId() })).World);
+            commands.Clear();
+        }
+
+        /// <summary>Goes on with the world that a server has under this id. The next advance places its bodies again.</summary>
+        public async Task ResumeAsync()
+        {
+            Enter((await host.GetWorldAsync(new GetWorldRequest { WorldId = Id })).World);
+            // Numbers must rise within an epoch, so they go on from above those of an earlier run.
+            requestNumber = Math.Max(requestNumber, (ulong)DateTime.UtcNow.Ticks);
+            Tell(new WorldInput { Resync = new Resync() });
         }
 
         /// <summary>It goes with the next advance.</summary>
@@ -98,6 +110,7 @@ namespace Townclock
         /// <summary>Gives what a patch has changed since the save. Afterwards nobody is embodied, and there is no viewer.</summary>
         public async Task<List<SaveChange>> LoadAsync(byte[] save)
         {
+            var toldBefore = inputs.Count;
             for (var request = new LoadWorldRequest { WorldId = Id, RequestId = NewId() }; ; request.Offset += ChunkBytes)
             {
                 request.Data = new byte[Math.Min(ChunkBytes, save.Length - request.Offset)];
@@ -105,7 +118,10 @@ namespace Townclock
                 request.HasMore = request.Offset + ChunkBytes < save.Length;
                 var reply = await host.LoadWorldAsync(request);
                 if (request.HasMore) continue;
-                BeginAfresh(reply.World);
+                Enter(reply.World);
+                inputs.RemoveRange(0, toldBefore);
+                inputs.RemoveAll(input => input.Report != null);
+                commands.Clear();
                 return reply.Changes;
             }
         }
@@ -117,13 +133,7 @@ namespace Townclock
             epoch = world.Epoch;
             Time = world.Time;
             unanswered = null;
-        }
-
-        void BeginAfresh(World world)
-        {
-            Enter(world);
-            inputs.Clear();
-            commands.Clear();
+            suspects = 0;
         }
 
         List<WorldCommand> TakeCommands()
@@ -138,19 +148,22 @@ namespace Townclock
         {
             for (var isDone = false; !isDone;)
             {
-                var hasAll = unanswered == null && inputs.Count <= MostInputs;
+                var isATrial = suspects > 0;
+                var hasAll = unanswered == null && !isATrial && inputs.Count <= MostInputs;
                 if (unanswered == null)
                 {
-                    unanswered = new AdvanceRequest { WorldId = Id, Epoch = epoch, RequestNumber = ++requestNumber, ToTime = toTime, Skip = skip };
-                    unanswered.Inputs.AddRange(inputs.Take(MostInputs));
+                    unanswered = new AdvanceRequest { WorldId = Id, Epoch = epoch, RequestNumber = ++requestNumber, Skip = skip };
+                    unanswered.ToTime = isATrial ? Math.Min(toTime, Math.Max(Time, inputs[0].At)) : toTime;
+                    unanswered.Inputs.AddRange(inputs.Take(isATrial ? 1 : MostInputs));
                     inputs.RemoveRange(0, unanswered.Inputs.Count);
+                    if (isATrial) suspects--;
                 }
-                isDone = await SendAsync(unanswered) && hasAll && Time >= toTime;
+                isDone = await SendAsync(unanswered, isATrial) && hasAll && Time >= toTime;
             }
         }
 
-        // False if the world was in another epoch.
-        async Task<bool> SendAsync(AdvanceRequest request)
+        // False if it was refused for something that the next request avoids.
+        async Task<bool> SendAsync(AdvanceRequest request, bool isATrial)
         {
             AdvanceResponse reply;
             try
@@ -161,8 +174,13 @@ namespace Townclock
             catch (TownclockException refusal) when (!refusal.IsInDoubt)
             {
                 unanswered = null;
+                // One faulty input has its whole call refused, as INVALID_ARGUMENT, RESOURCE_EXHAUSTED or OUT_OF_RANGE.
+                var blamesAnInput = refusal.Code is 3 or 8 or 11 && request.Inputs.Count > 0;
+                if (blamesAnInput && isATrial) Rejected?.Invoke(request.Inputs[0], refusal.Message);
+                else if (refusal.Reason != "RESYNC_REQUIRED") inputs.InsertRange(0, request.Inputs);
+                if (blamesAnInput && !isATrial) suspects = request.Inputs.Count;
+                if (blamesAnInput) return false;
                 if (refusal.Reason is not ("STALE_EPOCH" or "RESYNC_REQUIRED")) throw;
-                if (refusal.Reason == "STALE_EPOCH") inputs.InsertRange(0, request.Inputs);
                 Enter((await host.GetWorldAsync(new GetWorldRequest { WorldId = Id })).World);
                 inputs.RemoveAll(input => input.Report != null);
                 LostTouch?.Invoke();

@@ -45,6 +45,14 @@ static class GameWorldChecks
         var before = await real.GetWorldAsync(new GetWorldRequest { WorldId = world.Id });
         Require(before.Facts["weather"] == "rain" && before.World.Seed == ulong.MaxValue);
 
+        // An input of no kind costs no other, and a later run of the game goes on with the world.
+        world.Tell(new WorldInput());
+        world.Tell(new WorldInput { Resync = new Resync() });
+        Require((await world.AdvanceAsync(2 * Hour)).Any(it => it.Place != null) && rejected[1].Contains("no known kind"));
+        world = new GameWorld(host);
+        await world.ResumeAsync();
+        Require(world.Time == 2 * Hour && (await world.AdvanceAsync(2 * Hour)).Any(it => it.Place != null));
+
         // A save of several chunks.
         var noise = new Random(1);
         for (var count = 0; count < 8; count++)
@@ -58,7 +66,7 @@ static class GameWorldChecks
         var save = await world.SaveAsync();
         await world.SkipAsync(9 * Hour);
         Require(await ReasonOf(() => world.LoadAsync(Array.Empty<byte>())) == "SAVE_INVALID" && world.Time == 9 * Hour);
-        Require(save.Length > 2 << 20 && (await world.LoadAsync(save)).Count == 0 && world.Time == 2 * Hour && rejected.Count == 1);
+        Require(save.Length > 2 << 20 && (await world.LoadAsync(save)).Count == 0 && world.Time == 2 * Hour);
 
         Require(await ReasonOf(() => Task.FromResult(new NativeHost(save))) == "PACK_UNREADABLE");
         using var nowhere = new RemoteHost(new Uri(Environment.GetEnvironmentVariable("CLOSED_URL"))) { Patience = TimeSpan.Zero };

@@ -20,7 +20,7 @@ func run() -> void:
 	# The clock waits for a server, for as many frames as that happens to take.
 	if not town.server_url:
 		await check_the_clock(ada)
-	town.set_time_scale(10)
+	town.time_scale = 10
 	await until(func(): return town.time_scale == 10, "the world's time scale changes")
 	while ada.location_id != "mill" and faults.is_empty():
 		require(not WALL.has_point(ada.body.position), "she goes round the wall")
@@ -34,7 +34,22 @@ func run() -> void:
 	player.position += Vector2(4, 0) * SCALE
 	await until(func(): return dog.position.distance_to(player.position) < 1.1 * SCALE, "the dog follows")
 
+	var cart := add(scene, Node2D.new(), "Cart")
+	dog.reparent(cart)
+	ada.body.reparent(cart)
+	await town.skip(1)
+	await frames(2)
+	require(town.get_npc("ada") == ada and town.get_npc("dog").body == dog, "a body may change its parent")
+	scene.remove_child(cart)
+	await until(func(): return town.has_node("ada") and town.has_node("dog"), "those out of the tree get new bodies")
+	scene.add_child(cart)
+	await until(func(): return town.get_npc("dog") and town.get_npc("dog").body == dog, "the scene's own is taken back")
+
 	var save := await town.get_save()
+	var baby := {"npcs": [{"id": "baby", "schedule": "miller"}]}
+	town.tell("edit_world", {"contentJson": JSON.stringify(baby)})
+	town.tell("subscribe", {"npc_ids": ["ada"]})
+	await until(func(): return town.get_npc("baby"), "a new NPC gets a body")
 	require(town.has_node("ada"), "a body has its NPC's name")
 	town.tell("despawn", {"npc_id": "ada"})
 	await until(func(): return not town.has_node("ada"), "a despawned NPC loses its body")
@@ -43,7 +58,15 @@ func run() -> void:
 
 	player.position = Vector2(500, 0) * SCALE
 	await until(func(): return town.get_npc("far") and not town.get_npc("ada"), "bodies follow the viewer")
+	town.tell("edit_world", {"contentJson": JSON.stringify({"locations": [{"id": "hills", "position": [510, 0]}]})})
+	await until(func(): return town.get_npc("far").body.position.x == 510 * SCALE, "a body moves with its location")
+	var heard := []
+	town.command_received.connect(func(command): heard.append(command.npcId))
+	await town.skip_to("19:00")
+	require("ada" in heard, "the game's own subscription outlasts her body")
 	await check_mistakes()
+	if town.server_url:
+		await check_resuming(scene)
 
 
 func check_the_clock(ada: TownclockNpc) -> void:
@@ -65,15 +88,28 @@ func check_the_clock(ada: TownclockNpc) -> void:
 func check_mistakes() -> void:
 	var earlier := faults.size()
 	town.set_fact("wether", "rain")
+	town.tell("set_fact", {"fcat": "weather"})
+	town.time_scale = 7
+	require(not await town.save_to_file("user://" + "long".repeat(99)), "a save that cannot be written is told")
+	require(town.time_scale == 7, "an input is not lost with a malformed one")
 	require(not await town.load_save(PackedByteArray([1, 2, 3])), "a bad save is refused")
 	require(not await town.skip_to("6 o'clock"), "a bad time is refused")
 	require(await town.jump(0) and town.get_clock() == "00:00", "the clock jumps back")
 	var told := "\n".join(faults.slice(earlier))
 	var count := faults.size() - earlier
 	faults.resize(earlier)
-	require(
-		count == 3 and ["wether", "the save", "07:00"].all(func(words): return words in told), "three are told: " + told
-	)
+	var causes := ["wether", "fcat", "cannot be written", "the save", "07:00"]
+	require(count == causes.size() and causes.all(func(words): return words in told), "each is told once: " + told)
+
+
+func check_resuming(scene: Node) -> void:
+	await town.skip_to("05:00")
+	await frames(1)
+	scene.free()
+	scene = make_the_scene()
+	scene.get_node("Townclock").resumes = true
+	await start(scene)
+	require(town.get_clock() == "05:00" and town.time_scale == 7, "a game goes on with the server's world")
 
 
 func make_the_scene() -> Node2D:

@@ -49,4 +49,4 @@ assert.equal(first, second);
 
 host.close();
 assert.throws(() => host.save("w"), refusal("HOST_CLOSED"));
-assert.throws(() => other.load("w", new Uint8Array()), refusal("SAVE_INVALID"));
+assert.throws(() => other.load("w", new ArrayBuffer(0)), refusal("SAVE_INVALID"));

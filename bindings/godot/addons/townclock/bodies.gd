@@ -1,25 +1,29 @@
 extends RefCounted
 ## The bodies of one [Townclock]: those that it makes for the NPCs in sight, and those that the scene has.
 
-## An input of a time that has passed applies as its turn begins.
-const LONG_AGO := -1
+const Session := preload("session.gd")
 
 ## By the NPC's id, those that have been placed.
 var shown: Dictionary[String, TownclockNpc] = {}
 
 ## The scene's own, which the town neither makes nor frees.
 var _kept: Dictionary[String, TownclockNpc] = {}
+## Whom the game has subscribed to itself.
+var _followed: Dictionary[String, bool] = {}
 var _town: Townclock
+var _session: Session
 
 
-func _init(town: Townclock) -> void:
+func _init(town: Townclock, session: Session) -> void:
 	_town = town
+	_session = session
 
 
 func keep(npc: TownclockNpc) -> void:
+	if _kept.get(npc.npc_id) == npc:
+		return
 	remove(npc.npc_id)
 	_kept[npc.npc_id] = npc
-	npc.tree_exiting.connect(_on_leaving_the_tree.bind(npc))
 	# A viewer may have embodied it already, and only a new body is placed.
 	_town.tell("release", {"npcId": npc.npc_id})
 	_town.tell("embody", {"npcId": npc.npc_id})
@@ -28,6 +32,13 @@ func keep(npc: TownclockNpc) -> void:
 func embody_the_kept() -> void:
 	for npc_id in _kept:
 		_town.tell("embody", {"npcId": npc_id})
+
+
+func note_the_games_subscription(fields: Dictionary) -> void:
+	for npc_id: String in fields.get("npcIds", fields.get("npc_ids", [])):
+		_followed[npc_id] = not fields.get("unsubscribe", false)
+		if shown.has(npc_id):
+			_session.subscribe(npc_id, true)
 
 
 func obey(command: Dictionary) -> void:
@@ -44,14 +55,22 @@ func remove(npc_id: String) -> void:
 	var npc: TownclockNpc = shown.get(npc_id)
 	if not npc:
 		return
-	shown.erase(npc_id)
-	_town.tell("subscribe", {"npcIds": [npc_id], "unsubscribe": true}, LONG_AGO)
-	npc.set_physics_process(false)
+	_stop_showing(npc)
 	_town.npc_left.emit(npc)
 	if _kept.get(npc_id) == npc:
 		npc.body.set(&"visible", false)
 	else:
 		npc.body.queue_free()
+
+
+## For a body that the game has freed or taken out of the tree, which would leave its orders unanswered.
+func give_up(npc: TownclockNpc) -> void:
+	var was_kept: bool = _kept.get(npc.npc_id) == npc
+	if was_kept:
+		_kept.erase(npc.npc_id)
+	if was_kept or shown.get(npc.npc_id) == npc:
+		_stop_showing(npc)
+		_town.tell("release", {"npcId": npc.npc_id})
 
 
 func remove_all() -> void:
@@ -63,10 +82,11 @@ func _show(npc_id: String, place: Dictionary) -> void:
 	var npc: TownclockNpc = _kept[npc_id] if _kept.has(npc_id) else _make(npc_id)
 	if not npc:
 		return
+	_set_passing_through(npc.body, true)
 	shown[npc_id] = npc
 	npc.body.set(&"visible", true)
 	npc.set_physics_process(true)
-	_town.tell("subscribe", {"npcIds": [npc_id]}, LONG_AGO)
+	_session.subscribe(npc_id, true)
 	_introduce(npc, place)
 
 
@@ -87,6 +107,10 @@ func _make(npc_id: String) -> TownclockNpc:
 	if not _town.npc_scene:
 		return null
 	var body := _town.npc_scene.instantiate()
+	if not (body is Node2D or body is Node3D):
+		push_error("townclock: the root of npc_scene must be a Node2D or Node3D, not a " + body.get_class())
+		body.free()
+		return null
 	var found := body.get_children().filter(func(child: Node) -> bool: return child is TownclockNpc)
 	var npc: TownclockNpc = found[0] if found else TownclockNpc.new()
 	npc.npc_id = npc_id
@@ -94,17 +118,25 @@ func _make(npc_id: String) -> TownclockNpc:
 	if not found:
 		body.add_child(npc)
 	body.name = npc_id.validate_node_name()
-	npc.tree_exiting.connect(_on_leaving_the_tree.bind(npc))
-	(_town.npc_parent if _town.npc_parent else _town).add_child(body, true)
+	(_town.npc_parent if is_instance_valid(_town.npc_parent) else _town).add_child(body, true)
 	return npc
 
 
-## A body that the game frees would leave its orders unanswered.
-func _on_leaving_the_tree(npc: TownclockNpc) -> void:
-	if not is_instance_valid(_town):
+## The world puts housemates on one spot, from which physics would throw them.
+func _set_passing_through(body: Variant, passes: bool) -> void:
+	if not is_instance_valid(body) or not body.has_method(&"add_collision_exception_with"):
 		return
-	if _kept.get(npc.npc_id) == npc:
-		_kept.erase(npc.npc_id)
-	if shown.get(npc.npc_id) == npc:
-		shown.erase(npc.npc_id)
-		_town.tell("release", {"npcId": npc.npc_id})
+	for other: TownclockNpc in shown.values():
+		if is_instance_valid(other.body) and other.body.has_method(&"add_collision_exception_with"):
+			if passes:
+				body.add_collision_exception_with(other.body)
+			else:
+				other.body.remove_collision_exception_with(body)
+
+
+func _stop_showing(npc: TownclockNpc) -> void:
+	shown.erase(npc.npc_id)
+	npc.set_physics_process(false)
+	_set_passing_through(npc.body, false)
+	if not _followed.get(npc.npc_id):
+		_session.subscribe(npc.npc_id, false)

@@ -18,7 +18,7 @@ func _init() -> void:
 ## Gives why the pack cannot be opened, or nothing.
 func open_pack(path: String) -> String:
 	if not ClassDB.class_exists(&"TownclockHost"):
-		return "addons/townclock/bin has no library for this system; restart the editor if you have just added it"
+		return "its native library is not loaded; look for this system in addons/townclock/bin, and restart the editor"
 	if not FileAccess.file_exists(path):
 		return (
 			"there is no pack %s; write it with `townclock build`, and add *.pack to an export's non-resource files"
@@ -34,6 +34,7 @@ func open_server(url: String, token: String) -> String:
 	if not (url.begins_with("http://") or url.begins_with("https://")):
 		return "server_url must be such as http://127.0.0.1:50051"
 	_url = url.trim_suffix("/")
+	_headers.resize(1)
 	if token:
 		_headers.append("authorization: Bearer " + token.strip_edges())
 	return ""

@@ -56,17 +56,21 @@ func want_all_again() -> void:
 		wanted[location_id] = true
 
 
-func learn_the_wanted(session: Session) -> void:
+## Gives whether one that was known has moved.
+func learn_the_wanted(session: Session) -> bool:
+	var has_moved := false
 	while wanted:
 		var ids := wanted.keys().slice(0, PAGE)
 		var reply := await session.request("ListLocations", {"locationIds": ids})
 		if reply.has("code"):
-			return
+			break
 		for location_id: String in ids:
 			wanted.erase(location_id)
 			_locations.get_or_add(location_id, {})
 		for location: Dictionary in reply.get("locations", []):
+			has_moved = has_moved or _locations[location.id] not in [{}, location]
 			_locations[location.id] = location
+	return has_moved
 
 
 func on_the_map(point: Dictionary) -> Vector3:

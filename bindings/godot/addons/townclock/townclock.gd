@@ -52,23 +52,31 @@ const Space := preload("space.gd")
 @export_range(0.001, 1000, 0.001, "or_greater") var scene_scale := 1.0
 
 @export_group("Server")
-## Starting deletes any world that has this id.
 @export var world_id := "game"
+## Whether to go on with the server's world of that id, if it has one. Otherwise starting deletes that.
+@export var resumes := false
 
 ## For a server that asks for one. It is not exported, so that it is not saved in a scene.
 var token := OS.get_environment("TOWNCLOCK_TOKEN")
 ## Game seconds since 00:00 on day 0.
 var time := 0.0
-## Game seconds for each real second: the content's, until [method set_time_scale].
-var time_scale := 1.0
+## Game seconds for each real second. Setting it changes how fast the clock goes, from the next turn on, but not how
+## fast anyone walks. 0 goes back to the content's.
+var time_scale: float:
+	get:
+		return _time_scale
+	set(scale):
+		tell("set_time_scale", {"timeScale": scale})
 var space := Space.new()
-var bodies := Bodies.new(self)
+var bodies: Bodies
 
 var _link := Link.new()
 var _sight := Sight.new(self)
-var _session: Session
-var _told_early: Array[Dictionary] = []
+var _session := Session.new(_link)
+var _time_scale := 1.0
+var _is_the_time_scale_known := false
 var _has_started := false
+var _is_waiting_for_a_server := false
 var _is_busy := false
 var _busy_seconds := 0.0
 var _seconds_to_a_retry := 0.0
@@ -76,16 +84,16 @@ var _seconds_to_a_retry := 0.0
 
 func _init() -> void:
 	add_to_group(GROUP)
+	bodies = Bodies.new(self, _session)
 	add_child(_link, false, Node.INTERNAL_MODE_FRONT)
+	_session.refused.connect(_fail)
+	_session.input_applied.connect(_on_input_applied)
+	_session.lost_touch.connect(_on_lost_touch)
+	_session.content_changed.connect(_on_content_changed)
 
 
 func _ready() -> void:
 	space.scale = scene_scale
-	_session = Session.new(_link, world_id)
-	_session.inputs = _told_early
-	_session.refused.connect(_fail)
-	_session.input_applied.connect(_on_input_applied)
-	_session.lost_touch.connect(_on_lost_touch)
 	# The rest of the scene gets to connect to the signals first.
 	_in_turn.call_deferred(_start)
 
@@ -93,12 +101,14 @@ func _ready() -> void:
 func _physics_process(delta: float) -> void:
 	_busy_seconds = _busy_seconds + delta if _is_busy else 0.0
 	_seconds_to_a_retry -= delta
-	if is_running():
+	if is_running() and _is_the_time_scale_known:
 		time += delta * time_scale
 	if is_running() and not _is_busy:
 		_sight.tell_what_has_moved()
 		if _session.inputs or space.wanted or floori(time) > _session.time:
 			_in_turn(_catch_up)
+	elif _is_waiting_for_a_server and not _is_busy and _seconds_to_a_retry <= 0:
+		_in_turn(_start)
 
 
 ## False before the start, and while a server keeps the game waiting.
@@ -134,18 +144,17 @@ func get_nearest_npc(to: Node, within := INF) -> TownclockNpc:
 
 
 ## Sends any input with the next turn, as in [code]tell("despawn", {"npc_id": "brann"})[/code].
-## It applies at the end of that turn, or at a game time within it.
-func tell(kind: String, fields := {}, at := 0) -> void:
-	(_session.inputs if _session else _told_early).append({kind.to_snake_case(): fields, "at": at})
+func tell(kind: String, fields := {}) -> void:
+	fields = fields.duplicate(true)
+	# They are whole seconds, and `time` is not.
+	for key: String in ["deadline", "until"]:
+		if fields.get(key) is float:
+			fields[key] = floori(fields[key])
+	_session.inputs.append({kind.to_snake_case(): fields})
 
 
 func set_fact(fact_id: String, value: Variant) -> void:
 	tell("set_fact", {"factId": fact_id, "value": str(value)})
-
-
-## Changes how fast the clock goes, but not how fast anyone walks. 0 goes back to the content's.
-func set_time_scale(game_seconds_a_second: float) -> void:
-	tell("set_time_scale", {"timeScale": game_seconds_a_second})
 
 
 ## Keeps the world told of where a node is, for actions whose target is [code]{"object": object_id}[/code]. Call it
@@ -164,7 +173,7 @@ func find_target(target: Dictionary) -> Node:
 ## has the key "code". Leave Advance, Jump and LoadWorld to this node.
 func request(method: String, body := {}) -> Dictionary:
 	if "/" in method:
-		return await _link.request(method, body)
+		return await _link.request(method.trim_prefix("/").trim_prefix("townclock.v1."), body)
 	return await _session.request(method, body)
 
 
@@ -203,12 +212,18 @@ func save_to_file(path := "user://town.save") -> bool:
 	var bytes := await get_save()
 	if not bytes:
 		return false
+	DirAccess.make_dir_recursive_absolute(path.get_base_dir())
 	var draft := FileAccess.open(path + ".new", FileAccess.WRITE)
-	var is_written := draft and draft.store_buffer(bytes)
 	if draft:
+		draft.store_buffer(bytes)
 		draft.close()
-	if is_written and DirAccess.rename_absolute(path + ".new", path) == OK:
-		return true
+		# A full disk shows only as the file is closed, which Godot does not report.
+		if (
+			FileAccess.get_file_as_bytes(path + ".new") == bytes
+			and DirAccess.rename_absolute(path + ".new", path) == OK
+		):
+			return true
+		DirAccess.remove_absolute(path + ".new")
 	return _fail("%s cannot be written" % path)
 
 
@@ -223,12 +238,13 @@ func load_from_file(path := "user://town.save") -> bool:
 func _in_turn(work: Callable) -> bool:
 	while _is_busy:
 		await turn_ended
-	if not _session:
-		return _fail("the Townclock node is not in the tree yet")
+	if not is_inside_tree():
+		return _fail("the Townclock node is not in the tree")
 	_is_busy = true
 	var had_started := _has_started
 	var is_done: bool = (_has_started or await _open()) and await work.call()
 	await _learn_new_locations()
+	await _learn_the_time_scale()
 	_is_busy = false
 	while _session.commands:
 		_carry_out(_session.commands.pop_front())
@@ -243,12 +259,14 @@ func _open() -> bool:
 	var fault := _link.open_server(server_url, token) if server_url else _link.open_pack(pack)
 	if fault:
 		return _fail(fault)
-	if seconds < 0 or not await _session.create(seconds, world_seed):
+	_session.world_id = world_id
+	if seconds < 0:
 		return false
+	_has_started = await _session.begin(seconds, world_seed, resumes)
 	time = _session.time
-	await _learn_the_time_scale()
-	_has_started = true
-	return true
+	_seconds_to_a_retry = 0.0 if _has_started else RETRY_SECONDS
+	_is_waiting_for_a_server = not _has_started and server_url != ""
+	return _has_started
 
 
 func _start() -> bool:
@@ -257,11 +275,10 @@ func _start() -> bool:
 
 
 func _catch_up() -> bool:
-	var is_rescaled := _session.inputs.any(func(input: Dictionary) -> bool: return input.has("set_time_scale"))
 	var is_done := await _session.advance(floori(time))
 	_seconds_to_a_retry = 0.0 if is_done else RETRY_SECONDS
-	if is_rescaled:
-		await _learn_the_time_scale()
+	if _session.is_gone:
+		_seconds_to_a_retry = INF
 	return is_done
 
 
@@ -298,16 +315,20 @@ func _load(bytes: PackedByteArray) -> bool:
 	if not await _session.load_save(bytes):
 		return false
 	_on_lost_touch()
-	await _learn_the_time_scale()
 	return await _start()
 
 
 func _on_lost_touch() -> void:
 	time = _session.time
-	space.want_all_again()
+	_on_content_changed()
 	bodies.remove_all()
 	bodies.embody_the_kept()
 	_sight.forget()
+
+
+func _on_content_changed() -> void:
+	space.want_all_again()
+	_is_the_time_scale_known = false
 
 
 ## The world sends no `released` for a body that the game gives up itself.
@@ -317,6 +338,10 @@ func _on_input_applied(input: Dictionary) -> void:
 		_session.commands.append({"npcId": fields.get("npcId", fields.get("npc_id")), "released": {}})
 	elif input.has("spawn"):
 		bodies.embody_the_kept()
+	elif input.has("set_time_scale"):
+		_is_the_time_scale_known = false
+	elif input.has("subscribe") and not input.has("at"):
+		bodies.note_the_games_subscription(input.subscribe)
 	elif input.has("edit_world"):
 		space.want_all_again()
 
@@ -329,7 +354,10 @@ func _carry_out(command: Dictionary) -> void:
 
 
 func _learn_the_time_scale() -> void:
-	time_scale = (await _session.request("GetWorld")).get("timeScale", time_scale)
+	if _has_started and not _is_the_time_scale_known:
+		var reply := await _session.request("GetWorld")
+		_time_scale = reply.get("timeScale", _time_scale)
+		_is_the_time_scale_known = reply.has("timeScale")
 
 
 func _learn_new_locations() -> void:
@@ -338,7 +366,8 @@ func _learn_new_locations() -> void:
 		space.want(where.get("locationId", ""))
 		space.want(where.get("road", {}).get("toLocationId", ""))
 		space.want(command.get("beginActivity", {}).get("block", {}).get("locationId", ""))
-	await space.learn_the_wanted(_session)
+	if await space.learn_the_wanted(_session):
+		tell("resync")
 
 
 ## -1 if it is no time of day.

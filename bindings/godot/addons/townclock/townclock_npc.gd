@@ -54,6 +54,7 @@ var town: Townclock
 var _order: Order
 var _walker: Walker
 var _idle_seconds := 0.0
+var _is_the_scenes_own := false
 
 @onready var body := get_parent()
 
@@ -67,12 +68,27 @@ func _ready() -> void:
 		_join_the_town()
 
 
+func _enter_tree() -> void:
+	if _is_the_scenes_own:
+		_join_the_town()
+
+
+## A body that is only given another parent is back in the tree by then.
+func _exit_tree() -> void:
+	_leave_unless_in_the_tree.call_deferred()
+
+
+func _notification(what: int) -> void:
+	if what == NOTIFICATION_PREDELETE and is_instance_valid(town):
+		town.bodies.give_up(self)
+
+
 func _physics_process(delta: float) -> void:
 	if not _order:
 		_idle_seconds += delta
 		if _idle_seconds > SECONDS_BEFORE_IDLE:
 			_play("idle")
-	elif delta <= 0 or not town.is_running():
+	elif delta <= 0 or not is_instance_valid(town) or not town.is_running():
 		return
 	elif _order.perform.has("seek"):
 		_seek(delta)
@@ -126,7 +142,13 @@ func _join_the_town() -> void:
 		push_error("townclock: %s needs an npc_id, and a Townclock node in the scene" % get_path())
 		return
 	town = nearest
+	_is_the_scenes_own = true
 	town.bodies.keep(self)
+
+
+func _leave_unless_in_the_tree() -> void:
+	if not is_inside_tree() and is_instance_valid(town):
+		town.bodies.give_up(self)
 
 
 func _place(placement: Dictionary) -> void:

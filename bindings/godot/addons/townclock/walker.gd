@@ -4,7 +4,7 @@ extends RefCounted
 enum Step { WALKING, ARRIVED, NO_PATH, BLOCKED }
 
 const Space := preload("space.gd")
-## How long a physics body may be held up before it counts as near enough, and before it gives up.
+## How long a body may be held up before it counts as near enough, and before it gives up.
 const SECONDS_TO_SETTLE := 0.5
 const SECONDS_TO_GIVE_UP := 5.0
 
@@ -19,6 +19,8 @@ var _goal := Vector3.INF
 var _path: Array[Vector3] = []
 var _is_path_stale := true
 var _is_goal_in_reach := true
+## The nearest that it has come to the path's next point, and how long ago.
+var _least_gap := INF
 var _blocked_seconds := 0.0
 var _safe_velocity := Vector3.INF
 
@@ -43,6 +45,7 @@ func step(goal: Vector3, speed: float, delta: float) -> Step:
 	var here := Space.spot_of(_body)
 	_find_the_path(goal, here)
 	var next := here
+	var legs_before := _path.size()
 	var left := speed * delta
 	while _path and Space.distance(next, _path[0]) <= left:
 		left -= Space.distance(next, _path[0])
@@ -51,11 +54,16 @@ func step(goal: Vector3, speed: float, delta: float) -> Step:
 		next = next.lerp(_path[0], left / Space.distance(next, _path[0]))
 	_move(here, next, delta)
 
-	var is_held_up := Space.distance(here, Space.spot_of(_body)) < 0.2 * Space.distance(here, next)
-	_blocked_seconds = _blocked_seconds + delta if is_held_up else 0.0
-	if _path and _blocked_seconds > SECONDS_TO_SETTLE and Space.distance(here, _path[0]) <= _reach:
-		_path.pop_front()
+	# Avoidance may keep a body moving and yet bring it no nearer.
+	var gap := Space.distance(Space.spot_of(_body), _path[0]) if _path else 0.0
+	if gap < _least_gap - 0.2 * speed * delta or _path.size() != legs_before:
+		_least_gap = gap
 		_blocked_seconds = 0.0
+	else:
+		_blocked_seconds += delta
+	if _path and _blocked_seconds > SECONDS_TO_SETTLE and gap <= _reach:
+		_path.pop_front()
+		_least_gap = INF
 	if _path:
 		return Step.BLOCKED if _blocked_seconds > SECONDS_TO_GIVE_UP else Step.WALKING
 	_goal = Vector3.INF
@@ -66,6 +74,7 @@ func step(goal: Vector3, speed: float, delta: float) -> Step:
 func _find_the_path(goal: Vector3, here: Vector3) -> void:
 	if not _goal.is_finite() or Space.distance(goal, _goal) > _reach / 10:
 		_goal = goal
+		_least_gap = INF
 		_agent.set(&"target_position", Space.for_node(_body, goal))
 		_is_path_stale = true
 	_agent.call(&"get_next_path_position")
@@ -81,15 +90,18 @@ func _find_the_path(goal: Vector3, here: Vector3) -> void:
 		_path.append(goal)
 	elif _path.size() > 1 and Space.distance(here, _path[0]) < _reach / 10:
 		_path.pop_front()
+	if not _is_path_stale:
+		_least_gap = INF
 	_is_goal_in_reach = Space.distance(_path[-1], goal) <= _reach
 
 
 func _move(here: Vector3, next: Vector3, delta: float) -> void:
 	velocity = (next - here) / delta
 	if _agent.get(&"avoidance_enabled"):
+		_agent.set(&"max_speed", velocity.length())
 		_agent.set(&"velocity", Space.for_node(_body, velocity))
 		if _safe_velocity.is_finite() and _path:
-			velocity = Vector3(_safe_velocity.x, velocity.y, _safe_velocity.z)
+			velocity = Vector3(_safe_velocity.x, velocity.y, _safe_velocity.z).limit_length(velocity.length())
 		_safe_velocity = Vector3.INF
 	if _body is CharacterBody2D or _body is CharacterBody3D:
 		_body.set(&"velocity", Space.for_node(_body, velocity * Vector3(1, 0, 1)))
