@@ -1,7 +1,7 @@
 //! Answers RPCs for a pack, one a line: `cargo run --example host -- town.pack`.
 //!
-//! A line is a method, a space and its request, as in `townclock.v1.WorldService/CreateWorld {"worldId": "w"}`. The answer is
-//! the gRPC code, a space and the reply.
+//! A line is a method, a space and its request, as in `townclock.v1.WorldService/CreateWorld {"worldId": "w"}`. The
+//! answer is the gRPC code, a space and the reply.
 
 #![allow(clippy::print_stdout, reason = "it shows what happens")]
 

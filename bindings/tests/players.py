@@ -100,7 +100,9 @@ IN_JSON = {
     ),
     "c": lambda: by_lines(c_calls(), pack()),
     "node": lambda: by_lines("node", TESTS / "wasm/calls.js", PACKAGES / "wasm", pack(), "node"),
-    "chromium": lambda: by_lines("node", TESTS / "wasm/calls.js", PACKAGES / "wasm", pack_of_another_build(), "chromium"),
+    "chromium": lambda: by_lines(
+        "node", TESTS / "wasm/calls.js", PACKAGES / "wasm", pack_of_another_build(), "chromium"
+    ),
     "godot": lambda: by_lines(*programs.godot(), "tests/calls.gd", "--", pack()),
     "windows-c": lambda: by_lines("wine", programs.windows_program(TESTS / "c/calls.c"), pack_of_another_build()),
     "windows-server": lambda: over_http("--demo", program=("wine", programs.windows() / "townclock.exe")),

@@ -17,7 +17,10 @@ INPUTS = {
     9: [{"setFact": {"factId": "weather", "value": "rain", "until": 11 * HOUR}}, {"embody": {"npcId": "nobody"}}],
     20: [{"hold": {"npcId": "brann", "faceObjectId": "player"}}, {"addItem": {"itemJson": json.dumps(STOOL)}}],
     22: [{"unhold": {"npcId": "brann"}}, {"claimSlot": {"playerId": "p", "itemId": "stool_9"}}],
-    30: [{"editWorld": {"contentJson": json.dumps(HUT)}}, {"setPlaces": {"npcId": "ida", "places": {"home": "hütte", "work": "forge"}}}],
+    30: [
+        {"editWorld": {"contentJson": json.dumps(HUT)}},
+        {"setPlaces": {"npcId": "ida", "places": {"home": "hütte", "work": "forge"}}},
+    ],
     40: [{"interrupt": {"interruptId": "fire", "npcIds": ["tilda"], "locationIds": ["forge"], "gait": "sprint"}}],
     43: [{"endInterrupt": {"interruptId": "fire"}}, {"setNeed": {"npcId": "brann", "needId": "hunger", "level": 3.5}}],
     50: [{"suspend": {"npcId": "hobb"}}, {"despawn": {"npcId": "nell"}}, {"resetPatrol": {"npcId": "gerrit"}}],

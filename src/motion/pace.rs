@@ -5,7 +5,7 @@ use strum::IntoStaticStr;
 use super::Braking;
 
 /// A way of going, as a multiple of an NPC's own speed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, strum::EnumString)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 pub enum Gait {
@@ -46,6 +46,11 @@ impl Stride {
 }
 
 impl Gait {
+    /// By hand, since a derived parser's error type would be public for good.
+    pub(crate) fn named(word: &str) -> Option<Self> {
+        [Self::Sprint, Self::Normal, Self::Walk].into_iter().find(|gait| <&str>::from(gait) == word)
+    }
+
     pub(crate) fn factor(self) -> f64 {
         match self {
             Self::Sprint => 2.0,

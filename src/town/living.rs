@@ -9,8 +9,9 @@ use crate::world::{
 
 /// A living town: a [`Town`] with a clock, facts, claims and each NPC's place in its day.
 ///
-/// The game owns the clock. Each turn it calls [`advance`](Self::advance) with the time and what has happened, and carries out
-/// the commands that come back. Times are whole game seconds since 00:00 on day 0. The types are in [`game`](crate::game).
+/// The game owns the clock. Each turn it calls [`advance`](Self::advance) with the time and what has happened, and
+/// carries out the commands that come back. Times are whole game seconds since 00:00 on day 0. The types are in
+/// [`game`](crate::game).
 ///
 /// ```
 /// use townclock::game::{CommandKind, Input, Settings};
@@ -58,10 +59,18 @@ pub struct Turn {
 pub enum InputResult {
     /// It took effect.
     Applied,
-    /// It came too late or changes nothing, for this reason. That is normal.
-    Ignored(String),
-    /// It names something that does not exist, or asks for something that cannot be. The text says what.
-    Rejected(String),
+    /// It came too late or changes nothing. That is normal.
+    #[non_exhaustive]
+    Ignored {
+        /// Why, as a sentence.
+        reason: String,
+    },
+    /// It names something that does not exist, or asks for something that cannot be.
+    #[non_exhaustive]
+    Rejected {
+        /// Why, as a sentence.
+        reason: String,
+    },
 }
 
 /// Something that a save depends on, and that the content has changed since.
@@ -76,38 +85,54 @@ pub struct SaveChange {
     pub fate: Fate,
 }
 
-/// Why a world has refused a call, and is as it was. Each text is a sentence for people.
+/// Why a world has refused a call, and is as it was.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum WorldError {
     /// A time or a setting is past its limit, or the world is too large to save.
-    #[error("{0}")]
-    OutOfRange(String),
+    #[error("{message}")]
+    #[non_exhaustive]
+    OutOfRange {
+        /// A sentence for people.
+        message: String,
+    },
     /// The bytes are cut short, are corrupt, or are no save.
-    #[error("{0}")]
-    SaveInvalid(String),
+    #[error("{message}")]
+    #[non_exhaustive]
+    SaveInvalid {
+        /// A sentence for people.
+        message: String,
+    },
     /// A later release wrote the save.
-    #[error("{0}")]
-    SaveTooNew(String),
+    #[error("{message}")]
+    #[non_exhaustive]
+    SaveTooNew {
+        /// A sentence for people.
+        message: String,
+    },
     /// A fault of townclock's own.
-    #[error("{0}")]
-    Internal(String),
+    #[error("{message}")]
+    #[non_exhaustive]
+    Internal {
+        /// A sentence for people.
+        message: String,
+    },
 }
 
 fn out_of_range(error: world::Error) -> WorldError {
-    WorldError::OutOfRange(error.to_string())
+    WorldError::OutOfRange { message: error.to_string() }
 }
 
 fn uncopied(fault: Unreadable) -> WorldError {
-    WorldError::Internal(format!("a copy of the world {fault}"))
+    WorldError::Internal { message: format!("a copy of the world {fault}") }
 }
 
 fn unopened(fault: Unopened) -> WorldError {
     let message = format!("the save {fault}");
     if matches!(fault, Unopened::Newer { .. }) {
-        WorldError::SaveTooNew(message)
+        WorldError::SaveTooNew { message }
     } else {
-        WorldError::SaveInvalid(message)
+        WorldError::SaveInvalid { message }
     }
 }
 
@@ -125,7 +150,8 @@ impl World {
         self.run(to_time, inputs.into_iter().collect(), false)
     }
 
-    /// As [`advance`](Self::advance), for a player who sleeps: embodied NPCs are simulated meanwhile, and placed at the end.
+    /// As [`advance`](Self::advance), for a player who sleeps: embodied NPCs are simulated meanwhile, and placed at the
+    /// end.
     pub fn skip(&mut self, to_time: Time, inputs: impl IntoIterator<Item = Input>) -> Result<Turn, WorldError> {
         self.run(to_time, inputs.into_iter().collect(), true)
     }
@@ -141,8 +167,12 @@ impl World {
             for ((index, input), outcome) in std::mem::take(&mut waiting).into_iter().zip(advanced.outcomes) {
                 match outcome {
                     world::Outcome::Applied => {}
-                    world::Outcome::Ignored(why) => turn.results[index] = InputResult::Ignored(why.to_string()),
-                    world::Outcome::Rejected(why) => turn.results[index] = InputResult::Rejected(why.to_string()),
+                    world::Outcome::Ignored(why) => {
+                        turn.results[index] = InputResult::Ignored { reason: why.to_string() }
+                    }
+                    world::Outcome::Rejected(why) => {
+                        turn.results[index] = InputResult::Rejected { reason: why.to_string() }
+                    }
                     world::Outcome::NotReached => waiting.push((index, input)),
                 }
             }
@@ -152,7 +182,8 @@ impl World {
         }
     }
 
-    /// Sets the clock, earlier too, without living through the time. Interrupts, holds and claims end; facts and items stay.
+    /// Sets the clock, earlier too, without living through the time. Interrupts, holds and claims end; facts and items
+    /// stay.
     /// The commands place each embodied NPC.
     pub fn jump(&mut self, time: Time) -> Result<Vec<Command>, WorldError> {
         self.0.jump(time).map_err(out_of_range)?;
@@ -163,11 +194,9 @@ impl World {
     ///
     /// ```
     /// # use townclock::{Town, World};
-    /// let mut world = World::new(&Town::from_json("town.json", r#"{"npcs": [{"id": "ada"}]}"#)?, Default::default(), 0)?;
-    /// world.adopt(&Town::from_json("town.json", r#"{"npcs": [{"id": "ada"}, {"id": "bo"}]}"#)?)?;
-    /// assert_eq!(world.npc_ids().collect::<Vec<_>>(), ["ada", "bo"]);
-    /// # Ok::<(), Box<dyn std::error::Error>>(())
-    /// ```
+    /// let mut world = World::new(&Town::from_json("town.json", r#"{"npcs": [{"id": "ada"}]}"#)?, Default::default(),
+    /// 0)?; world.adopt(&Town::from_json("town.json", r#"{"npcs": [{"id": "ada"}, {"id": "bo"}]}"#)?)?;
+    /// assert_eq!(world.npc_ids().collect::<Vec<_>>(), ["ada", "bo"]); # Ok::<(), Box<dyn std::error::Error>>(()) ```
     pub fn adopt(&mut self, town: &Town) -> Result<Vec<Command>, WorldError> {
         self.0.adopt(town.content.clone()).map_err(uncopied)?;
         Ok(self.0.take_commands())
@@ -178,7 +207,9 @@ impl World {
 impl World {
     /// This instant, as bytes for the game's own save file.
     pub fn save(&self) -> Result<Vec<u8>, WorldError> {
-        Envelope::Save.seal(&self.0.save()).map_err(|fault| WorldError::OutOfRange(format!("the world {fault}")))
+        Envelope::Save
+            .seal(&self.0.save())
+            .map_err(|fault| WorldError::OutOfRange { message: format!("the world {fault}") })
     }
 
     /// A world in which nobody is embodied yet, and what the content has changed since the save.
@@ -186,13 +217,13 @@ impl World {
         let sealed = Envelope::Save.check(save.as_ref()).map_err(unopened)?;
         let saved = Saved { format: sealed.format, bytes: &sealed.inflate().map_err(unopened)? };
         let Loaded { world, changes } =
-            town.load_world(saved).map_err(|fault| WorldError::SaveInvalid(format!("the save {fault}")))?;
+            town.load_world(saved).map_err(|fault| WorldError::SaveInvalid { message: format!("the save {fault}") })?;
         let change = |world::Change { kind, id, fate }| SaveChange { kind: kind.into(), id, fate };
         Ok((Self(world), changes.into_iter().map(change).collect()))
     }
 
-    /// As [`from_save`](Self::from_save), in this world's place. Subscriptions stay, and sequences run on, so that a late
-    /// report of an old order is rejected.
+    /// As [`from_save`](Self::from_save), in this world's place. Subscriptions stay, and sequences run on, so that a
+    /// late report of an old order is rejected.
     pub fn load(&mut self, save: impl AsRef<[u8]>) -> Result<Vec<SaveChange>, WorldError> {
         let (mut loaded, changes) = Self::from_save(&Town::new(self.0.content().clone(), Vec::new()), save)?;
         loaded.0.take_over(self.0.handover());
@@ -200,8 +231,8 @@ impl World {
         Ok(changes)
     }
 
-    /// Equal states have equal hashes on every machine, under one release. It costs a pass over every NPC. A server writes
-    /// it as 16 hexadecimal digits.
+    /// Equal states have equal hashes on every machine, under one release. It costs a pass over every NPC. A server
+    /// writes it as 16 hexadecimal digits.
     pub fn state_hash(&self) -> Result<u64, WorldError> {
         self.0.state_hash().map_err(uncopied)
     }

@@ -23,14 +23,14 @@ fn a_body_is_placed_after_a_skip_and_after_a_jump() {
     let mut world = World::new(&commuter(), Settings::default(), 0).unwrap();
     let turn = world.advance(0, ["ada", "ada", "adda"].map(Input::embody)).unwrap();
     assert!(
-        matches!(&turn.results[..], [InputResult::Applied, InputResult::Ignored(_), InputResult::Rejected(why)] if why.contains("`ada`"))
+        matches!(&turn.results[..], [InputResult::Applied, InputResult::Ignored { .. }, InputResult::Rejected { reason: why, .. }] if why.contains("`ada`"))
     );
 
     let commands = world.skip(12 * HOUR, []).unwrap().commands;
     assert!(matches!(&commands[0].kind, CommandKind::Place(it) if it.location_id.as_deref() == Some("mill")));
     assert!(matches!(world.jump(HOUR).unwrap()[..], [.., ref last] if last.sequence > commands[0].sequence));
     assert_eq!((world.time(), location(&world)), (HOUR, "home".into()));
-    assert!(matches!(world.advance(i64::MAX, []), Err(WorldError::OutOfRange(_))));
+    assert!(matches!(world.advance(i64::MAX, []), Err(WorldError::OutOfRange { .. })));
     assert_eq!(world.time(), HOUR);
 }
 
@@ -50,13 +50,13 @@ fn a_load_refuses_damage_rejects_old_reports_and_tells_what_a_patch_changed() {
     let mut world = World::new(&commuter(), Settings::default(), 7 * HOUR).unwrap();
     let (save, hash) = (world.save().unwrap(), world.state_hash().unwrap());
     let order = world.advance(8 * HOUR, [Input::embody("ada")]).unwrap().commands.pop().unwrap();
-    assert!(matches!(world.load(&save[..save.len() - 1]), Err(WorldError::SaveInvalid(_))));
-    assert!(matches!(world.load([&save[..8], &[99], &save[9..]].concat()), Err(WorldError::SaveTooNew(_))));
+    assert!(matches!(world.load(&save[..save.len() - 1]), Err(WorldError::SaveInvalid { .. })));
+    assert!(matches!(world.load([&save[..8], &[99], &save[9..]].concat()), Err(WorldError::SaveTooNew { .. })));
     assert_eq!(world.time(), 8 * HOUR);
 
     assert_eq!((world.load(&save).unwrap(), world.state_hash().unwrap()), (vec![], hash));
     let late = world.advance(0, [Input::done("ada", order.sequence)]).unwrap();
-    assert!(matches!(late.results[..], [InputResult::Rejected(_)]));
+    assert!(matches!(late.results[..], [InputResult::Rejected { .. }]));
 
     let (_, changes) = World::from_save(&Town::from_json("town.json", "{}").unwrap(), &save).unwrap();
     assert!(changes.iter().any(|it| (it.kind, it.id.as_str(), it.fate) == ("npc", "ada", Fate::Removed)));

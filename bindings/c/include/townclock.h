@@ -4,6 +4,8 @@
 // Threads: any function may be called from any thread. Calls on one host take turns, and calls on different hosts run
 // side by side. townclock_close must be the last call on its host, with no other still under way.
 //
+// Stack: give a calling thread 1024 KiB. Only a request with JSON that is nested hundreds deep needs more than 256.
+//
 // Memory: the library keeps no pointer that it is given. What it returns is the caller's, to be freed by the function
 // that is named for it, and not by free(). Text is UTF-8, and ends in a zero byte.
 
@@ -34,19 +36,16 @@ TownclockHost *townclock_open(const uint8_t *pack, size_t length, char **error);
 
 // Makes one call in JSON. `method` is such as "townclock.v1.WorldService/Advance".
 //
-// Gives the reply or the error as HTTP would, for townclock_free_text, and never NULL. `code`, unless it is NULL, gets the
-// gRPC code, which is 0 for a reply.
+// Gives the reply or the error as HTTP would, for townclock_free_text, and never NULL. `code`, unless it is NULL, gets
+// the gRPC code, which is 0 for a reply.
 //
 // `host` is NULL or open. `method` and `request` are NULL or end in a zero byte.
-char *townclock_call_json(TownclockHost *host,
-                          const char *method,
-                          const char *request,
-                          int32_t *code);
+char *townclock_call_json(TownclockHost *host, const char *method, const char *request, int32_t *code);
 
 // Makes one call in protobuf, as townclock_call_json does in JSON. An error is a `google.rpc.Status`.
 //
-// Gives `*reply_length` bytes for townclock_free_bytes, which may be none. If `reply_length` is NULL, no call is made, and
-// it gives NULL.
+// Gives `*reply_length` bytes for townclock_free_bytes, which may be none. If `reply_length` is NULL, no call is made,
+// and it gives NULL.
 //
 // `host` is NULL or open. `method` is NULL or ends in a zero byte. `request` is NULL or has `request_length` bytes.
 uint8_t *townclock_call(TownclockHost *host,

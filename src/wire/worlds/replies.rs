@@ -113,7 +113,8 @@ impl Replies {
                     let start = wire::Cursor { sequence: end.sequence - reply.command_count, ..end };
                     match log.read(client, start, reply.command_count as usize, usize::MAX) {
                         Ok(page) => response.commands = page.commands,
-                        // A full server has dropped them. The game gets its results, and learns the rest as it reads on.
+                        // A full server has dropped them. The game gets its results, and learns the rest as it reads
+                        // on.
                         Err(_) => (response.cursor, response.has_more) = (Some(start), true),
                     }
                 }

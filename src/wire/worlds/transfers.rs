@@ -115,8 +115,8 @@ impl Transfers {
         Ok(chunk.ok_or_else(|| bad_page_token(token))?)
     }
 
-    /// Takes out the chunks so far, with this one. One that comes again changes nothing, and other bytes replace all from
-    /// there on.
+    /// Takes out the chunks so far, with this one. One that comes again changes nothing, and other bytes replace all
+    /// from there on.
     pub fn gather(&self, world: &str, request: &wire::LoadWorldRequest) -> Result<Vec<u8>, Refusal> {
         let key = key_of_an_upload(world, request);
         let mut upload = self.take(&key).unwrap_or_default().bytes;

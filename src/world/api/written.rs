@@ -202,7 +202,7 @@ fn interrupt(it: Interrupt) -> InputKind {
         (None, Some(location), Some(group)) => Some(InterruptTarget::Marks { location, group }),
         _ => return InputKind::Malformed("a target is an `item_id`, or a `location_id` with a `mark_group_id`"),
     };
-    let Ok(gait) = given(&it.gait).map_or(Ok(Gait::Normal), |word| word.parse()) else {
+    let Some(gait) = given(&it.gait).map_or(Some(Gait::Normal), |word| Gait::named(&word)) else {
         return InputKind::Malformed("a `gait` is `walk`, `normal` or `sprint`");
     };
     InputKind::Interrupt(input_kind::Interrupt {

@@ -1,4 +1,5 @@
-//! Sends a recorded game to the work tree's server and to a `Host` of the same town's pack. They must agree to the letter.
+//! Sends a recorded game to the work tree's server and to a `Host` of the same town's pack. They must agree to the
+//! letter.
 
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -22,6 +22,8 @@ var _is_goal_in_reach := true
 ## The nearest that it has come to the path's next point, and how long ago.
 var _least_gap := INF
 var _blocked_seconds := 0.0
+## Avoidance can wedge a body among others that stand still. It then walks through them to the path's next point.
+var _is_pushing_through := false
 var _safe_velocity := Vector3.INF
 
 
@@ -35,6 +37,7 @@ func _init(body: Node, agent: Node, reach: float) -> void:
 
 func stop() -> void:
 	_goal = Vector3.INF
+	_is_pushing_through = false
 	_blocked_seconds = 0.0
 	velocity = Vector3.ZERO
 	_agent.set(&"velocity", Space.for_node(_body, velocity))
@@ -61,6 +64,7 @@ func step(goal: Vector3, speed: float, delta: float) -> Step:
 		_blocked_seconds = 0.0
 	else:
 		_blocked_seconds += delta
+	_is_pushing_through = _path.size() == legs_before and (_is_pushing_through or _blocked_seconds > SECONDS_TO_SETTLE)
 	if _path and _blocked_seconds > SECONDS_TO_SETTLE and gap <= _reach:
 		_path.pop_front()
 		_least_gap = INF
@@ -100,7 +104,7 @@ func _move(here: Vector3, next: Vector3, delta: float) -> void:
 	if _agent.get(&"avoidance_enabled"):
 		_agent.set(&"max_speed", velocity.length())
 		_agent.set(&"velocity", Space.for_node(_body, velocity))
-		if _safe_velocity.is_finite() and _path:
+		if _safe_velocity.is_finite() and _path and not _is_pushing_through:
 			velocity = Vector3(_safe_velocity.x, velocity.y, _safe_velocity.z).limit_length(velocity.length())
 		_safe_velocity = Vector3.INF
 	if _body is CharacterBody2D or _body is CharacterBody3D:
