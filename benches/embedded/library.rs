@@ -25,10 +25,14 @@ pub struct Host(Library, *mut c_void);
 impl Library {
     pub fn build() -> Self {
         assert!(
-            Command::new(env!("CARGO")).args(["build", "--release", "-p", "townclock-c"]).status().unwrap().success()
+            Command::new(env!("CARGO"))
+                .args(["build", "--profile", "library", "-p", "townclock-c"])
+                .status()
+                .unwrap()
+                .success()
         );
-        let path = std::path::Path::new(env!("CARGO_BIN_EXE_townclock"))
-            .with_file_name(libloading::library_filename("townclock_c"));
+        let target = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).with_file_name("library");
+        let path = target.join(libloading::library_filename("townclock_c"));
         // SAFETY: the types are those of townclock.h, and the library is never unloaded.
         unsafe {
             let library = Box::leak(Box::new(libloading::Library::new(path).unwrap()));

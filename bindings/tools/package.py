@@ -22,8 +22,12 @@ UNITY_SYSTEMS = {"linux": ("Linux", "Linux64"), "macos": ("OSX", "OSXUniversal")
 @dataclass
 class Plan:
     platforms: list[Platform]
-    profile: str
+    is_debug: bool
     version: str
+
+    def build(self, package: str, where: Platform) -> list[Path]:
+        profile = "release" if package == "townclock" else "library"
+        return cargo.build(package, where, "dev" if self.is_debug else profile)
 
 
 def copy(folder: Path, *sources: Path) -> None:
@@ -36,7 +40,7 @@ def copy(folder: Path, *sources: Path) -> None:
 
 
 def shared_library(package: str, where: Platform, plan: Plan) -> Path:
-    return next(it for it in cargo.build(package, where, plan.profile) if it.suffix in SHARED_LIBRARIES)
+    return next(it for it in plan.build(package, where) if it.suffix in SHARED_LIBRARIES)
 
 
 def write_manifest(source: Path, folder: Path, plan: Plan) -> None:
@@ -48,13 +52,13 @@ def write_manifest(source: Path, folder: Path, plan: Plan) -> None:
 
 def binary(folder: Path, plan: Plan) -> None:
     for where in plan.platforms:
-        copy(folder / where.name, *cargo.build("townclock", where, plan.profile))
+        copy(folder / where.name, *plan.build("townclock", where))
 
 
 def c(folder: Path, plan: Plan) -> None:
     copy(folder, BINDINGS / "c/include", BINDINGS / "c/example")
     for where in plan.platforms:
-        copy(folder / where.name, *cargo.build("townclock-c", where, plan.profile))
+        copy(folder / where.name, *plan.build("townclock-c", where))
 
 
 def dotnet(folder: Path, plan: Plan) -> None:
@@ -98,7 +102,7 @@ def godot(folder: Path, plan: Plan) -> None:
     copy(addon, *ROOT.glob("LICENSE-*"))
     for where in plan.platforms:
         copy(addon / "bin" / where.name, shared_library("townclock-godot", where, plan))
-    townclock = cargo.build("townclock", HERE, plan.profile)[0]
+    townclock = plan.build("townclock", HERE)[0]
     subprocess.run([townclock, "build", folder / "demo/seeds", "--out", folder / "demo/town.pack"], check=True)
 
 
@@ -124,7 +128,7 @@ def main() -> None:
     for name in set(arguments.names) - set(PACKAGES):
         parser.error(f"there is no package {name}; name some of {', '.join(PACKAGES)}")
     platforms = [HERE, WINDOWS] if arguments.windows and HERE.system != "windows" else [HERE]
-    plan = Plan(platforms, "dev" if arguments.debug else "release", cargo.version())
+    plan = Plan(platforms, arguments.debug, cargo.version())
     for name in arguments.names or PACKAGES:
         shutil.rmtree(OUT / name, ignore_errors=True)
         copy(OUT / name, *ROOT.glob("LICENSE-*"))

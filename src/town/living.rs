@@ -194,9 +194,12 @@ impl World {
     ///
     /// ```
     /// # use townclock::{Town, World};
-    /// let mut world = World::new(&Town::from_json("town.json", r#"{"npcs": [{"id": "ada"}]}"#)?, Default::default(),
-    /// 0)?; world.adopt(&Town::from_json("town.json", r#"{"npcs": [{"id": "ada"}, {"id": "bo"}]}"#)?)?;
-    /// assert_eq!(world.npc_ids().collect::<Vec<_>>(), ["ada", "bo"]); # Ok::<(), Box<dyn std::error::Error>>(()) ```
+    /// let first = Town::from_json("town.json", r#"{"npcs": [{"id": "ada"}]}"#)?;
+    /// let mut world = World::new(&first, Default::default(), 0)?;
+    /// world.adopt(&Town::from_json("town.json", r#"{"npcs": [{"id": "ada"}, {"id": "bo"}]}"#)?)?;
+    /// assert_eq!(world.npc_ids().collect::<Vec<_>>(), ["ada", "bo"]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn adopt(&mut self, town: &Town) -> Result<Vec<Command>, WorldError> {
         self.0.adopt(town.content.clone()).map_err(uncopied)?;
         Ok(self.0.take_commands())
