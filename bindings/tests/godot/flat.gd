@@ -64,9 +64,17 @@ func run() -> void:
 	town.command_received.connect(func(command): heard.append(command.npcId))
 	await town.skip_to("19:00")
 	require("ada" in heard, "the game's own subscription outlasts her body")
+	player.free()
+	await town.skip(1)
+	await frames(2)
+	require(not town.get_npc("ada"), "the sight stays as it was when the viewer is gone")
 	await check_mistakes()
 	if town.server_url:
 		await check_resuming(scene)
+	else:
+		root.remove_child(scene)
+		require(await town.get_save(), "it saves as its scene ends")
+		root.add_child(scene)
 
 
 func check_the_clock(ada: TownclockNpc) -> void:

@@ -7,6 +7,7 @@ const EVERYWHERE := 1e9
 const LEAST_MOVE := 0.25
 
 var _town: Townclock
+var _has_had_a_viewer := false
 ## By id: the node, and the location that it is in.
 var _objects: Dictionary[String, Dictionary] = {}
 ## By the viewer's or object's id: the spot, and whatever else was sent.
@@ -36,7 +37,9 @@ func tell_what_has_moved() -> void:
 	var has_a_viewer := is_instance_valid(_town.viewer) and _town.viewer.is_inside_tree()
 	var centre := Space.spot_of(_town.viewer) if has_a_viewer else Vector3.ZERO
 	var radius := _town.view_radius if has_a_viewer else EVERYWHERE
-	if _town.npc_scene and _is_news("", centre, radius):
+	# Between two scenes the viewer is gone, which must not bring everyone into sight.
+	_has_had_a_viewer = _has_had_a_viewer or has_a_viewer
+	if _town.npc_scene and has_a_viewer == _has_had_a_viewer and _is_news("", centre, radius):
 		_town.tell("set_viewer", {"viewerId": "viewer", "mapPosition": _town.space.to_point(centre), "radius": radius})
 	for object_id: String in _objects.keys():
 		var node := node_of(object_id)

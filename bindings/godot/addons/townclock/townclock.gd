@@ -238,7 +238,8 @@ func load_from_file(path := "user://town.save") -> bool:
 func _in_turn(work: Callable) -> bool:
 	while _is_busy:
 		await turn_ended
-	if not is_inside_tree():
+	# With a pack, a game may still save as its scene ends.
+	if not is_inside_tree() and (server_url or not _has_started):
 		return _fail("the Townclock node is not in the tree")
 	_is_busy = true
 	var had_started := _has_started

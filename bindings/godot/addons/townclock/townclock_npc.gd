@@ -113,7 +113,7 @@ func unhold() -> void:
 
 ## Tells the world where the body is. Call it after the game has moved the body itself.
 func tell_position() -> void:
-	if not is_seated:
+	if not is_seated and body.is_inside_tree():
 		town.tell("moved", town.space.as_moved(Space.spot_of(body), location_id).merged({"npcId": npc_id}))
 
 
