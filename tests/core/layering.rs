@@ -42,7 +42,8 @@ fn imports_point_one_way() {
     for folder in source().read_dir().unwrap().map(|entry| entry.unwrap().path()).filter(|path| path.is_dir()) {
         let rank = order.iter().position(|name| folder.ends_with(name)).unwrap();
         for (path, text) in files(&folder) {
-            for import in text.split("crate::").skip(1) {
+            let code = text.lines().filter(|line| !line.trim_start().starts_with("///")).collect::<Vec<_>>().join("\n");
+            for import in code.split("crate::").skip(1) {
                 let is_above = order[..=rank].iter().any(|name| import.starts_with(name));
                 assert!(is_above, "{} imports crate::{}", path.display(), import.lines().next().unwrap());
             }
