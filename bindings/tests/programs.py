@@ -81,7 +81,9 @@ C_FLAGS = ["-std=c99", "-Wall", "-Wextra", "-Wconversion", "-pedantic", "-Werror
 @cache
 def c_program(source, *flags):
     program, libraries = folder("c") / source.stem, PACKAGES / "c" / LINUX
-    run("cc", *C_FLAGS, *flags, source, "-o", program, f"-L{libraries}", f"-Wl,-rpath,{libraries}", "-ltownclock_c")
+    # This kind of search path outranks LD_LIBRARY_PATH, which leads to the C# package's copy.
+    linking = [f"-L{libraries}", f"-Wl,--disable-new-dtags,-rpath,{libraries}", "-ltownclock_c"]
+    run("cc", *C_FLAGS, *flags, source, "-o", program, *linking)
     return program
 
 
