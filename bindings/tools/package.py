@@ -44,9 +44,7 @@ def shared_library(package: str, where: Platform, plan: Plan) -> Path:
 
 
 def write_manifest(source: Path, folder: Path, plan: Plan) -> None:
-    manifest = {
-        key: it for key, it in json.loads(source.read_bytes()).items() if key not in ("scripts", "devDependencies")
-    }
+    manifest = json.loads(source.read_bytes())
     (folder / source.name).write_text(json.dumps({**manifest, "version": plan.version}, indent=2) + "\n")
 
 

@@ -1251,6 +1251,8 @@ export interface AdvanceResponse<Long = string> {
   hasMore?: boolean;
   /** The content that the world now runs on. */
   contentRevision?: Long;
+  /** Game seconds for each real second, from `reached_time` on. */
+  timeScale?: number;
 }
 
 /** A new time for the clock. */

@@ -1,24 +1,21 @@
 //! Errors as gRPC statuses, each with an `ErrorInfo` whose reason is stable.
 
-use std::collections::HashMap;
-
 use tonic::{Code, Status};
-use tonic_types::{ErrorDetails, StatusExt};
+use tonic_types::StatusExt;
 
 use crate::store::StoreError;
 use crate::town::QueryError;
-use crate::wire::refusal::{self, Refusal};
+use crate::wire::Refusal;
 use crate::world;
 
-pub const DOMAIN: &str = "townclock";
 const SERVER_BUSY: &str = "SERVER_BUSY";
 
 /// Damage to a table spreads as the table is written, so what is stored there afterwards may be lost too.
 pub const LEAVE_THE_DATABASE: &str =
     "keep what can still be read with SaveWorld, then restore a backup or start a new database";
 
-pub fn status(code: Code, reason: &str, message: impl Into<String>) -> Status {
-    Status::with_error_details(code, message, ErrorDetails::with_error_info(reason, DOMAIN, HashMap::new()))
+pub fn status(code: Code, reason: &'static str, message: impl Into<String>) -> Status {
+    Refusal::new(code, reason, message).into()
 }
 
 impl From<Refusal> for Status {
@@ -66,7 +63,7 @@ pub fn replica_full() -> Status {
 /// The call has changed nothing.
 pub fn busy(cause: &str) -> Refusal {
     let message = format!("{cause}; wait a moment, and send the same request again");
-    Refusal::new(refusal::Code::Unavailable, SERVER_BUSY, message)
+    Refusal::new(Code::Unavailable, SERVER_BUSY, message)
 }
 
 pub fn is_busy(error: &Status) -> bool {

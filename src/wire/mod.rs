@@ -4,6 +4,7 @@
 
 pub mod batches;
 pub mod convert;
+pub mod defaults;
 mod host;
 pub mod json;
 pub mod paging;

@@ -7,7 +7,7 @@ use crate::problem::{quoted, segments};
 use crate::town::{QueryError, Reason};
 use crate::world::{self, Unreadable};
 
-const DOMAIN: &str = "townclock";
+pub const DOMAIN: &str = "townclock";
 const ERROR_INFO: &str = "type.googleapis.com/google.rpc.ErrorInfo";
 const BAD_REQUEST: &str = "type.googleapis.com/google.rpc.BadRequest";
 
@@ -25,11 +25,17 @@ pub enum Code {
     Unavailable = 14,
 }
 
+impl From<Code> for i32 {
+    fn from(code: Code) -> Self {
+        code as Self
+    }
+}
+
 /// The error of an RPC, as a server would give it.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct Refusal {
-    code: Code,
+    code: i32,
     reason: &'static str,
     message: String,
     violation: Option<FieldViolation>,
@@ -78,7 +84,7 @@ struct FieldViolation {
 impl Refusal {
     /// The gRPC code, such as 5 for `NOT_FOUND`.
     pub fn code(&self) -> i32 {
-        self.code as i32
+        self.code
     }
 
     /// The stable name of the cause, such as `WORLD_NOT_FOUND`.
@@ -104,7 +110,7 @@ impl Refusal {
             let value = BadRequest { field_violations: vec![violation] }.encode_to_vec();
             details.push(Any { type_url: BAD_REQUEST.to_owned(), value });
         }
-        Status { code: self.code(), message: self.message.clone(), details }.encode_to_vec()
+        Status { code: self.code, message: self.message.clone(), details }.encode_to_vec()
     }
 
     /// For a binding whose own arguments are wrong, such as a null pointer.
@@ -113,8 +119,9 @@ impl Refusal {
         Self::new(Code::InvalidArgument, "ARGUMENT_INVALID", message)
     }
 
-    pub(crate) fn new(code: Code, reason: &'static str, message: impl Into<String>) -> Self {
-        Self { code, reason, message: message.into(), violation: None }
+    /// A server may give any of gRPC's codes.
+    pub(crate) fn new(code: impl Into<i32>, reason: &'static str, message: impl Into<String>) -> Self {
+        Self { code: code.into(), reason, message: message.into(), violation: None }
     }
 
     pub(crate) fn internal(message: String) -> Self {
@@ -160,7 +167,7 @@ impl From<QueryError> for Refusal {
         // Only the field's name: a map key may be longer than a header can carry.
         let field = segments(&error.problem.pointer).into_iter().next();
         let violation = field.map(|field| FieldViolation { field, description: error.problem.message.clone() });
-        Self { code, reason: error.reason.into(), message: error.to_string(), violation }
+        Self { code: code.into(), reason: error.reason.into(), message: error.to_string(), violation }
     }
 }
 

@@ -1,5 +1,6 @@
 //! `townclock build`, and what opens its packs.
 
+use prost_reflect::{FieldDescriptor, Kind};
 use serde_json::{Value, json};
 use townclock::{Code, Host, Town, World};
 
@@ -102,6 +103,44 @@ fn a_host_answers_every_unary_rpc_of_both_services_and_says_why_not_the_others()
     }
     assert!(host.call("Advance", &[]).unwrap_err().to_string().contains("`/townclock.v1.WorldService/Advance`"));
     assert_eq!(host.call("townclock.v1.WorldService/Advance", &[0xff]).unwrap_err().reason(), "PROTOBUF_INVALID");
+}
+
+#[test]
+fn of_two_faults_in_a_request_a_host_names_the_one_that_a_server_does() {
+    let project = Project::new(&[("town.json", SMITH)]);
+    let server = project.serve();
+    let mut host = Host::new(Town::from_json("town.json", SMITH).unwrap());
+    let mut reason_of = |name: &str, request: Value| {
+        let path = format!("/townclock.v1.WorldService/{name}");
+        let served = server.http("POST", &path, &[JSON], request.to_string()).json()["details"][0]["reason"].clone();
+        let hosted = json!(host.call_json(&path, request.to_string()).err().map(|it| it.reason().to_owned()));
+        (served, hosted)
+    };
+    reason_of("CreateWorld", json!({"worldId": "w"}));
+    let mut differences = Vec::new();
+    for rpc in rpcs().filter(|rpc| rpc.parent_service().name() == "WorldService" && !rpc.is_server_streaming()) {
+        let input = rpc.input();
+        let has = |key: &String| input.get_field_by_json_name(key).is_some();
+        let is_a_second_fault = |field: &FieldDescriptor| !field.is_list() && field.name() != "world_id";
+        for field in input.fields().filter(is_a_second_fault) {
+            let faulty = match field.kind() {
+                Kind::Int32 => json!(-1),
+                Kind::Int64 => json!(i64::MIN.to_string()),
+                Kind::String => json!("x".repeat(300)),
+                _ => continue,
+            };
+            for mut request in [json!({"worldId": "gone"}), json!({"worldId": "w", "epoch": 999_999})] {
+                request.as_object_mut().unwrap().retain(|key, _| has(key));
+                request[field.json_name()] = faulty.clone();
+                let (served, hosted) = reason_of(rpc.name(), request.clone());
+                if served != hosted {
+                    differences.push(format!("{} {request}: {served} and {hosted}", rpc.name()));
+                }
+            }
+        }
+    }
+    assert!(differences.is_empty(), "{differences:#?}");
+    assert_eq!(reason_of("ReadCommands", json!({"worldId": "gone", "pageSize": -1})).0, "INVALID_FIELD");
 }
 
 #[test]

@@ -123,6 +123,14 @@ fn each_input_gets_its_own_result_at_its_own_time() {
 }
 
 #[test]
+fn each_turn_gives_the_time_scale_that_it_ends_with() {
+    let server = demo();
+    let after = |inputs| advance(&server, 0, inputs)["timeScale"].take();
+    let set = |scale| json!([{"setTimeScale": {"timeScale": scale}}]);
+    assert_eq!([json!([]), set(60), json!([]), set(0)].map(after), [20.0, 60.0, 60.0, 20.0]);
+}
+
+#[test]
 fn the_budget_stops_an_advance_short_and_the_end_state_is_the_same() {
     let server = demo();
     server.call("CreateWorld", json!({"worldId": "slow", "time": 9 * HOUR})).unwrap();

@@ -3240,6 +3240,8 @@ namespace Townclock
         public bool HasMore { get; set; }
         /// <summary>The content that the world now runs on.</summary>
         public long ContentRevision { get; set; }
+        /// <summary>Game seconds for each real second, from `reached_time` on.</summary>
+        public double TimeScale { get; set; }
 
         internal override void Write(ProtoWriter writer)
         {
@@ -3249,6 +3251,7 @@ namespace Townclock
             if (Cursor != null) writer.WriteMessage(4, Cursor);
             if (HasMore != default) writer.WriteBool(5, HasMore);
             if (ContentRevision != default) writer.WriteInt64(6, ContentRevision);
+            if (TimeScale != default) writer.WriteDouble(7, TimeScale);
         }
 
         internal override void Read(int field, ProtoReader reader)
@@ -3261,6 +3264,7 @@ namespace Townclock
                 case 4: Cursor = reader.ReadMessage(new CommandCursor()); break;
                 case 5: HasMore = reader.ReadBool(); break;
                 case 6: ContentRevision = reader.ReadInt64(); break;
+                case 7: TimeScale = reader.ReadDouble(); break;
                 default: reader.Skip(); break;
             }
         }

@@ -11,7 +11,7 @@ use tonic::{Code, Request, Response, Status};
 use tonic_types::{ErrorDetails, FieldViolation, StatusExt};
 use write::Write;
 
-use super::errors::{DOMAIN, limit_reached, status};
+use super::errors::{limit_reached, status};
 use super::revisions::Revisions;
 use super::stubs::content_service_server::ContentService;
 use super::tasks::off_the_executor;
@@ -24,6 +24,7 @@ use crate::store::Revision;
 use crate::wire;
 use crate::wire::convert;
 use crate::wire::paging::{LARGEST_REPLY, bad_page_token, fill, page_size};
+use crate::wire::refusal::DOMAIN;
 use crate::wire::tickets::Ticket;
 
 /// An error's details travel in a header, of which clients take 8 KiB.

@@ -30,6 +30,7 @@ use super::stubs::world_service_server::WorldService;
 use super::tasks::off_the_executor;
 use crate::store::Revision;
 use crate::wire::paging::page_size;
+use crate::wire::worlds::log::Reading;
 use crate::wire::{self, Refusal};
 
 type Hosted = wire::worlds::hosted::Hosted<Revision>;
@@ -95,8 +96,9 @@ impl WorldService for WorldHandler {
 
     async fn read_commands(&self, request: Request<wire::ReadCommandsRequest>) -> Reply<wire::ReadCommandsResponse> {
         let request = request.into_inner();
+        let reading = Reading::of(&request)?;
         let log = self.0.log_of(&request.world_id).await?;
-        off_the_executor(move || Ok(Response::new(log.borrow().read_commands(&request)?))).await
+        off_the_executor(move || Ok(Response::new(log.borrow().read_commands(reading)?))).await
     }
 
     type WatchCommandsStream = streams::Commands;

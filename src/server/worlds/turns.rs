@@ -14,11 +14,11 @@ use crate::content::compile::edit::Room;
 use crate::server::tasks::at_leisure;
 use crate::store::journal::{Batch, Change};
 use crate::time::{DAY, HOUR, Time};
+use crate::wire;
 use crate::wire::worlds::digest;
 use crate::wire::worlds::encoder::Encoder;
 use crate::wire::worlds::replies::{Caller, Replies};
 use crate::wire::worlds::turns::{Turn, has_edits, read_advance};
-use crate::wire::{self};
 use crate::world::Advance;
 
 /// Calls with neither inputs nor commands are stored together, this long after the first.

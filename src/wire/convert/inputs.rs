@@ -1,7 +1,7 @@
 use super::actions::wire_point;
 use crate::time::Time;
+use crate::wire;
 use crate::wire::input::Kind;
-use crate::wire::{self};
 use crate::world::Input;
 use crate::world::written::{self, Written};
 

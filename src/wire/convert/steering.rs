@@ -5,10 +5,10 @@ use super::each;
 use crate::content::defs::{Action, ActionKind, FARTHEST, Physics, Point};
 use crate::motion::{Frame, Motion, Patrol, Seek, Steering};
 use crate::problem::quoted;
+use crate::wire;
 use crate::wire::patrol::Ending;
 use crate::wire::seek::Radius;
 use crate::wire::steer_frame::Steering as Wanted;
-use crate::wire::{self};
 
 /// Fills in the defaults. An error names the field that is out of range.
 pub fn frame(frame: wire::SteerFrame, units_per_metre: f64) -> Result<(Steering, Frame), String> {

@@ -6,8 +6,8 @@ use super::steering::steering;
 use super::{each, text, text_or_empty, word};
 use crate::content::Id;
 use crate::motion::Stride;
+use crate::wire;
 use crate::wire::world_command::Kind;
-use crate::wire::{self};
 use crate::world::{
     Cause, Claim, Command, CommandKind, Company, Doing, Failure, LocationView, Navigate, NpcState, NpcView, Outcome,
     Part, Perform, Placement, Road, SlotName, Station, Trip,

@@ -16,6 +16,7 @@ use super::batches::require_few_entries;
 use super::json::{Rpcs, reply_as_json, request_as_protobuf};
 use super::refusal::{Code, Refusal};
 use super::sizes::AS_PROTOBUF;
+use super::worlds::log::Reading;
 use super::{BatchResolveActivityRequest, NumberedTown, schedules};
 use crate::town::Town;
 
@@ -100,9 +101,10 @@ impl Host {
             "WorldService/DeleteWorld" => unary(request, |it| worlds.delete(&it)),
             "WorldService/Advance" => unary(request, |it| worlds.advance(&it)),
             "WorldService/Jump" => unary(request, |it| worlds.jump(&it)),
-            "WorldService/ReadCommands" => {
-                unary(request, |it: super::ReadCommandsRequest| worlds.get(&it.world_id)?.log.read_commands(&it))
-            }
+            "WorldService/ReadCommands" => unary(request, |it| {
+                let reading = Reading::of(&it)?;
+                worlds.get(&it.world_id)?.log.read_commands(reading)
+            }),
             "WorldService/GetNpc" => {
                 unary(request, |it: super::GetNpcRequest| worlds.get(&it.world_id)?.hosted.get_npc(&it))
             }

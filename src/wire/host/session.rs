@@ -4,6 +4,7 @@ use std::ops::ControlFlow;
 
 use super::OnlyRevision;
 use crate::content::compile::edit::Room;
+use crate::wire::defaults::COMMANDS_KEPT;
 use crate::wire::worlds::Batch;
 use crate::wire::worlds::encoder::{Encoder, Gauge};
 use crate::wire::worlds::epochs::{read_jump, require_epoch};
@@ -14,8 +15,6 @@ use crate::wire::worlds::turns::{Turn, read_advance};
 use crate::wire::{self, Refusal};
 use crate::world::Advance;
 
-/// As a server does by default.
-const COMMANDS_KEPT: u64 = 20_000;
 const ENOUGH_BYTES: usize = 64 << 20;
 
 pub struct Session {

@@ -10,6 +10,7 @@ use super::OnlyRevision;
 use super::session::Session;
 use crate::content::compile::edit::Room;
 use crate::content::normalised;
+use crate::wire::defaults::{MOST_NPCS, MOST_WORLDS};
 use crate::wire::paging::page_size;
 use crate::wire::tickets::{Receipt, Ticket};
 use crate::wire::worlds::epochs::{NewWorld, read_settings, require_a_fit_id};
@@ -18,9 +19,6 @@ use crate::wire::worlds::transfers::{Transfers, chunk_size};
 use crate::wire::worlds::turns::has_edits;
 use crate::wire::{self, NumberedTown, Refusal};
 
-const MOST_WORLDS: usize = 10_000;
-/// Over all worlds.
-const MOST_NPCS: usize = 20_000_000;
 /// What the edits of one call may expand to.
 const BYTES_FOR_EDITS: u64 = 1 << 30;
 const BYTES_FOR_TRANSFERS: u64 = 32 << 20;

@@ -5,9 +5,7 @@ use std::sync::Arc;
 use super::encoder::Encoder;
 use crate::content::Id;
 use crate::town::QueryError;
-use crate::wire::{
-    NumberedTown, Refusal, {self},
-};
+use crate::wire::{self, NumberedTown, Refusal};
 use crate::world::{StuckPolicy, World};
 
 const LARGEST_BUDGET: u64 = 1_000_000;

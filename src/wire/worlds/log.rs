@@ -45,6 +45,21 @@ pub struct Span {
     pub last: u64,
 }
 
+/// A sound `ReadCommands`. Its fields are checked before its world is looked for.
+pub struct Reading {
+    client: Id,
+    start: Cursor,
+    most: usize,
+}
+
+impl Reading {
+    pub fn of(request: &ReadCommandsRequest) -> Result<Self, Refusal> {
+        page_size(request.page_size)?;
+        let most = if request.page_size == 0 { usize::MAX } else { request.page_size as usize };
+        Ok(Self { client: read_client(&request.client_id)?, start: request.cursor.unwrap_or_default(), most })
+    }
+}
+
 impl Log {
     /// It has no commands yet. Sequences run on between epochs, so that a report from an old one never names a new order.
     /// `start_of` gives a client's last sequence before the epoch, if that is not its last of all.
@@ -151,10 +166,7 @@ impl Log {
         (reply.commands, reply.cursor) = (page.commands, Some(page.cursor));
     }
 
-    pub fn read_commands(&self, request: &ReadCommandsRequest) -> Result<ReadCommandsResponse, Refusal> {
-        page_size(request.page_size)?;
-        let most = if request.page_size == 0 { usize::MAX } else { request.page_size as usize };
-        let (client, start) = (read_client(&request.client_id)?, request.cursor.unwrap_or_default());
+    pub fn read_commands(&self, Reading { client, start, most }: Reading) -> Result<ReadCommandsResponse, Refusal> {
         let Page { commands, cursor, has_more } = self.read(&client, start, most, LARGEST_REPLY)?;
         Ok(ReadCommandsResponse { commands, cursor: Some(cursor), has_more })
     }

@@ -49,9 +49,15 @@ impl<R: NumberedTown> Hosted<R> {
             advanced.outcomes.into_iter().map(|outcome| convert::input_result(outcome, input_count)).collect();
         let room = LARGEST_REPLY.saturating_sub(results.iter().map(size_in_a_list).sum());
         let (batch, Page { commands, cursor, has_more }) = encoder.take(before, room);
-        let (reached_time, content_revision) = (advanced.reached_time, self.revision.number());
-        let response =
-            wire::AdvanceResponse { reached_time, results, commands, cursor: Some(cursor), has_more, content_revision };
+        let response = wire::AdvanceResponse {
+            reached_time: advanced.reached_time,
+            results,
+            commands,
+            cursor: Some(cursor),
+            has_more,
+            content_revision: self.revision.number(),
+            time_scale: self.world.time_scale(),
+        };
         Ok(Turn {
             response,
             batch,

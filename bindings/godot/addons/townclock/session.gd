@@ -22,6 +22,8 @@ var world_id := ""
 var is_gone := false
 ## The world's clock.
 var time := 0
+## Game seconds for each real second, as of the last turn.
+var time_scale := 1.0
 ## What the next advance will send.
 var inputs: Array[Dictionary] = []
 ## What has come, and is yet to be carried out.
@@ -149,6 +151,7 @@ func _take_in(sent: Array[Dictionary], reply: Dictionary) -> Dictionary:
 		_revision = reply.contentRevision
 		content_changed.emit()
 	time = int(reply.get("reachedTime", 0))
+	time_scale = reply.get("timeScale", time_scale)
 	var again: Array[Dictionary] = []
 	for index in sent.size():
 		var result: Dictionary = reply.results[index]

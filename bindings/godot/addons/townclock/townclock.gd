@@ -64,7 +64,7 @@ var time := 0.0
 ## fast anyone walks. 0 goes back to the content's.
 var time_scale: float:
 	get:
-		return _time_scale
+		return _session.time_scale
 	set(scale):
 		tell("set_time_scale", {"timeScale": scale})
 var space := Space.new()
@@ -73,8 +73,6 @@ var bodies: Bodies
 var _link := Link.new()
 var _sight := Sight.new(self)
 var _session := Session.new(_link)
-var _time_scale := 1.0
-var _is_the_time_scale_known := false
 var _has_started := false
 var _is_waiting_for_a_server := false
 var _is_busy := false
@@ -89,7 +87,7 @@ func _init() -> void:
 	_session.refused.connect(_fail)
 	_session.input_applied.connect(_on_input_applied)
 	_session.lost_touch.connect(_on_lost_touch)
-	_session.content_changed.connect(_on_content_changed)
+	_session.content_changed.connect(space.want_all_again)
 
 
 func _ready() -> void:
@@ -101,7 +99,7 @@ func _ready() -> void:
 func _physics_process(delta: float) -> void:
 	_busy_seconds = _busy_seconds + delta if _is_busy else 0.0
 	_seconds_to_a_retry -= delta
-	if is_running() and _is_the_time_scale_known:
+	if is_running():
 		time += delta * time_scale
 	if is_running() and not _is_busy:
 		_sight.tell_what_has_moved()
@@ -245,7 +243,6 @@ func _in_turn(work: Callable) -> bool:
 	var had_started := _has_started
 	var is_done: bool = (_has_started or await _open()) and await work.call()
 	await _learn_new_locations()
-	await _learn_the_time_scale()
 	_is_busy = false
 	while _session.commands:
 		_carry_out(_session.commands.pop_front())
@@ -321,15 +318,10 @@ func _load(bytes: PackedByteArray) -> bool:
 
 func _on_lost_touch() -> void:
 	time = _session.time
-	_on_content_changed()
+	space.want_all_again()
 	bodies.remove_all()
 	bodies.embody_the_kept()
 	_sight.forget()
-
-
-func _on_content_changed() -> void:
-	space.want_all_again()
-	_is_the_time_scale_known = false
 
 
 ## The world sends no `released` for a body that the game gives up itself.
@@ -339,8 +331,6 @@ func _on_input_applied(input: Dictionary) -> void:
 		_session.commands.append({"npcId": fields.get("npcId", fields.get("npc_id")), "released": {}})
 	elif input.has("spawn"):
 		bodies.embody_the_kept()
-	elif input.has("set_time_scale"):
-		_is_the_time_scale_known = false
 	elif input.has("subscribe") and not input.has("at"):
 		bodies.note_the_games_subscription(input.subscribe)
 	elif input.has("edit_world"):
@@ -352,13 +342,6 @@ func _carry_out(command: Dictionary) -> void:
 	if command.has("actionFailed"):
 		order_failed.emit(command.npcId, command.actionFailed.get("detail", ""))
 	command_received.emit(command)
-
-
-func _learn_the_time_scale() -> void:
-	if _has_started and not _is_the_time_scale_known:
-		var reply := await _session.request("GetWorld")
-		_time_scale = reply.get("timeScale", _time_scale)
-		_is_the_time_scale_known = reply.has("timeScale")
 
 
 func _learn_new_locations() -> void:
