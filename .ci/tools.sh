@@ -3,7 +3,7 @@
 TOOLS="$PWD/.ci/tools"
 PATH="$TOOLS/actionlint/bin:$TOOLS/shellcheck/bin:$TOOLS/buf/bin:$TOOLS/godot/bin:$TOOLS/python/bin:$TOOLS/dotnet-sdk/lib/dotnet:$PATH"
 
-# A run builds each thing once. Incremental caches and debug information would double what it needs of the disk.
+# A run builds each thing once. Incremental caches and debug information would only take gigabytes of the disk.
 export CARGO_INCREMENTAL=0 CARGO_PROFILE_DEV_DEBUG=false
 
 # from_conda_forge COMMAND PACKAGE
