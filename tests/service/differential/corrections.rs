@@ -237,14 +237,20 @@ pub const CORRECTIONS: &[Correction] = &[
     },
     Correction {
         name: "a check tests each link when it is reached",
-        reason: "the release did not warn of a link that shuts before an NPC gets to it, and did of one that opens in time",
+        reason: "the release did not warn of a link that shuts before an NPC gets to it, and did of one that opens in time; \
+                 so it also had an NPC wait for company at a block that the NPC never reaches",
         applies: |case| {
+            let is_out_of_reach = |block: &str| {
+                let mut issues = [&case.call.reply, case.reply].into_iter().flat_map(|reply| list(&reply["issues"]));
+                issues.any(|it| it["code"] == "travel_too_long" && it["pointer"] == format!("{block}/location"))
+            };
+            let is_of_the_way = |issue: &Value| match text(&issue["code"]) {
+                "one_sided_meeting" => text(&issue["pointer"]).split("/with").next().is_some_and(is_out_of_reach),
+                code => code == "travel_too_long",
+            };
             let others = |reply: &Value| {
                 Vec::from_iter(
-                    list(&reply["issues"])
-                        .iter()
-                        .map(|it| text(&it["code"]).to_owned())
-                        .filter(|code| code != "travel_too_long"),
+                    list(&reply["issues"]).iter().filter(|it| !is_of_the_way(it)).map(|it| it["code"].clone()),
                 )
             };
             case.features.gates
