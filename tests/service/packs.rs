@@ -116,7 +116,7 @@ fn of_two_faults_in_a_request_a_host_names_the_one_that_a_server_does() {
         let hosted = json!(host.call_json(&path, request.to_string()).err().map(|it| it.reason().to_owned()));
         (served, hosted)
     };
-    reason_of("CreateWorld", json!({"worldId": "w"}));
+    assert_eq!(reason_of("CreateWorld", json!({"worldId": "w"})), (Value::Null, Value::Null));
     let mut differences = Vec::new();
     for rpc in rpcs().filter(|rpc| rpc.parent_service().name() == "WorldService" && !rpc.is_server_streaming()) {
         let input = rpc.input();
