@@ -40,7 +40,7 @@ use crate::content::{Content, Id, Item, LocationInterner, MOST_NEEDS, Schedule, 
 use crate::problem::{At, Code, Problem, segments};
 use warnings::Soundness;
 
-static ACTIVITY_TABLE: LazyLock<Vec<ActivityDef>> = LazyLock::new(|| {
+pub static ACTIVITY_TABLE: LazyLock<Vec<ActivityDef>> = LazyLock::new(|| {
     let table = serde_json::from_str::<Definitions>(include_str!("../../contracts/activities.json"));
     #[expect(clippy::expect_used, reason = "the table is compiled in, and every test reads it")]
     table.expect("contracts/activities.json is content").activities

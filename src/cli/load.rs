@@ -12,7 +12,7 @@ use crate::town::Town;
 #[derive(clap::Args)]
 #[group(required = true, multiple = false)]
 pub struct Content {
-    /// A content file, sheet, seed folder, database or pack
+    /// A content file, sheet, workbook, seed folder, database or pack
     path: Option<PathBuf>,
     /// Use the built-in sample town
     #[arg(long)]
@@ -63,7 +63,7 @@ pub async fn content_at(path: &Path, depth: Depth) -> Result<Revision, StoreErro
         let project = Project::from_a_pack(&bytes, depth).map_err(|invalid| in_the_pack(invalid.problems))?;
         let warnings = in_the_pack(project.warnings.clone());
         Ok(Revision::new(1, Built { project, warnings, composition: Default::default() }))
-    } else if is_sheet(&name) || ends_in(path, &["sql", "txt", "xlsx", "xls", "ods"]) {
+    } else if is_sheet(&name) || ends_in(path, &["sql", "txt", "xlsx", "xlsm", "xls", "ods"]) {
         store::build(&Seeds::lone(&name, &bytes)?, depth).await
     } else {
         let source = Source::decode(&name, bytes)?;

@@ -21,6 +21,7 @@ mod simulate;
 mod test;
 mod timeline;
 mod trust;
+mod workbook;
 
 use std::process::ExitCode;
 

@@ -65,6 +65,8 @@ pub enum Code {
     TooLarge,
     /// A pack is damaged, is of a later release, or is no pack.
     PackUnreadable,
+    /// A cell or heading of a sheet is read in a way that its writer may not expect.
+    AmbiguousCell,
 }
 
 impl Code {
@@ -88,7 +90,8 @@ impl Code {
             | Self::ClosedDestination
             | Self::Unstaffed
             | Self::OneSidedMeeting
-            | Self::GuessedEncoding => Severity::Warning,
+            | Self::GuessedEncoding
+            | Self::AmbiguousCell => Severity::Warning,
             _ => Severity::Error,
         }
     }

@@ -31,9 +31,9 @@ pub struct Problem {
     pub pointer: String,
     /// The file it is in, or empty.
     pub file: String,
-    /// From 1; 0 if it has no place in a text.
+    /// From 1; 0 if it has no place in a text. In a workbook it is the row, and the message names the tab.
     pub line: u32,
-    /// In characters, from 1.
+    /// In characters, from 1. In a workbook it is the column.
     pub column: u32,
     /// What to do about it.
     pub hint: String,
@@ -61,6 +61,8 @@ pub enum Focus {
 pub struct Snippet {
     pub text: String,
     pub span: Range<usize>,
+    /// The index of its tab, in a workbook.
+    pub tab: usize,
 }
 
 /// A warning apart from where it is written, which may later add a cell or a row to its message.
@@ -118,6 +120,11 @@ impl Problem {
             Focus::Missing(key) => At::Text(&self.pointer).key(key).to_string(),
             Focus::Value | Focus::Key | Focus::Unknown(_) => self.pointer.clone(),
         }
+    }
+
+    /// For putting the problems of one file in order.
+    pub(crate) fn place(&self) -> (usize, u32, u32) {
+        (self.snippet.as_ref().map_or(0, |snippet| snippet.tab), self.line, self.column)
     }
 
     /// Without its folder.

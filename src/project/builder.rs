@@ -6,14 +6,14 @@ use super::compose::Composer;
 use super::file::File;
 use super::replace::Change;
 use super::report::Report;
-use super::rows::{Origin, Rows, Run};
+use super::rows::{Origin, Rows, Run, Writing};
+use super::settings;
 use super::{Built, Seed, Seeds, Workers};
 use crate::check::Depth;
 use crate::content::Id;
 use crate::content::compile;
 use crate::content::document::{BySection, Document, Head, Section};
 use crate::problem::{InvalidContent, Problem};
-use crate::source::Spellings;
 
 /// The content tables.
 #[derive(Default)]
@@ -37,15 +37,19 @@ impl Tables {
         tables
     }
 
-    /// Lays one section of the file with that number over its table.
-    pub fn lay(&mut self, section: Section, file: &mut File, seed: i64, is_sheet: bool) -> Change {
-        let list = if section.is_a_list() { format!("/{}", section.name()) } else { String::new() };
-        let origin = Origin { seed, list: Some(list), position: 0, is_sheet };
+    /// Lays one section of a file over its table. `origin` is that of its first entity.
+    pub fn lay(&mut self, section: Section, file: &mut File, origin: Origin) -> Change {
         // The settings share one table.
         let neighbours =
             Section::ALL.into_iter().filter(|it| *it == section || !(it.is_a_list() || section.is_a_list()));
         let last_seq = neighbours.filter_map(|it| self.sections[it].last_seq()).max().unwrap_or(0);
-        let entities = std::mem::take(&mut file.document.sections[section]);
+        let mut entities = std::mem::take(&mut file.document.sections[section]);
+        // A sheet may hold only a part of a setting, such as the seasons of the calendar.
+        if origin.writing == Writing::Sheet
+            && let Some(old) = settings::in_rows(section, &self.sections[section])
+        {
+            entities = settings::joined(section, old, &entities, &mut file.findings.problems);
+        }
         let change = self.sections[section].lay((section, entities, origin), last_seq, &mut file.findings.problems);
         if section == Section::Schedules {
             self.remove_blocks_of(&change.entities.parsed().map(|head: Head| head.id).collect());
@@ -80,7 +84,11 @@ pub struct ReadSeed<'s> {
 impl ReadSeed<'_> {
     /// Those that it has entities of.
     pub fn sections(&self) -> Vec<Section> {
-        Section::ALL.into_iter().filter(|section| self.file.document.sections[*section].count() > 0).collect()
+        let has_followers = |section| section == Section::Npcs && self.file.followers.count() > 0;
+        Section::ALL
+            .into_iter()
+            .filter(|it| self.file.document.sections[*it].count() > 0 || has_followers(*it))
+            .collect()
     }
 }
 
@@ -121,7 +129,7 @@ impl<'s> Builder<'s> {
 
     /// None if its text cannot be read.
     pub fn read(&mut self, seed: &'s Seed) -> Option<ReadSeed<'s>> {
-        match File::read(&seed.source, true, Some(&Spellings::default()), self.workers) {
+        match File::read(&seed.source, true, self.workers) {
             (Some(file), problems) => Some(ReadSeed { seed, file, problems }),
             (None, problems) => {
                 self.report.add_unapplied(seed, problems, &seed.source.text);
@@ -131,9 +139,19 @@ impl<'s> Builder<'s> {
     }
 
     pub fn lay(&mut self, read: ReadSeed) -> Vec<Change> {
-        let (sections, ReadSeed { seed, mut file, problems }) = (read.sections(), read);
-        let lay = |section| self.tables.lay(section, &mut file, seed.number, seed.source.is_sheet());
-        let changes = sections.into_iter().map(lay).collect();
+        let ReadSeed { seed, mut file, problems } = read;
+        let (declared, mut changes) = (file.document.sections[Section::Npcs].count(), Vec::new());
+        for section in Section::ALL {
+            if file.document.sections[section].count() > 0 {
+                let origin = Origin::first_in(section, seed.number, Writing::of(&seed.source, section));
+                changes.push(self.tables.lay(section, &mut file, origin));
+            }
+        }
+        if file.followers.count() > 0 {
+            file.document.sections[Section::Npcs] = std::mem::take(&mut file.followers);
+            let origin = Origin::first_in(Section::Npcs, seed.number, Writing::Sheet).after(declared);
+            changes.push(self.tables.lay(Section::Npcs, &mut file, origin));
+        }
         self.report.add_file(seed, problems, &mut file);
         changes
     }

@@ -8,7 +8,8 @@ use super::builder::Tables;
 use super::file::File;
 use super::provenance::{Composition, RowName, Stretch, Tracer};
 use super::report::Report;
-use super::rows::{Origin, Rows, Run};
+use super::rows::{Origin, Rows, Run, Writing};
+use super::settings;
 use super::sheets::Followers;
 use super::{Built, Project, Seed, Workers};
 use crate::check::{self, Checked, Depth, Draft, EntityReader, Findings};
@@ -52,22 +53,18 @@ pub(super) struct Composer {
     blocks: HashMap<usize, Vec<Block>>,
 }
 
-fn read_repeatable<'s>(
+/// Notes a file's problems, and gives it back unless it is beyond reading.
+fn noted<'s>(
     seed: &'s Seed,
-    spellings: &Spellings,
+    (file, problems): (Option<File>, Vec<Problem>),
     report: &mut Report,
-    workers: Workers,
-) -> Option<(&'s Seed, Document)> {
-    match File::read(&seed.source, false, Some(spellings), workers) {
-        (Some(mut file), problems) => {
-            report.add_file(seed, problems, &mut file);
-            Some((seed, file.document))
-        }
-        (None, problems) => {
-            report.add_unapplied(seed, problems, &seed.source.text);
-            None
-        }
-    }
+) -> Option<(&'s Seed, File)> {
+    let Some(mut file) = file else {
+        report.add_unapplied(seed, problems, &seed.source.text);
+        return None;
+    };
+    report.add_file(seed, problems, &mut file);
+    Some((seed, file))
 }
 
 impl Composer {
@@ -75,33 +72,42 @@ impl Composer {
         let (reader, spellings) = (EntityReader::new(check::Origin::File, false), Spellings::new());
         let mut composer = Self { composed: Composed::default(), reader, spellings, blocks: HashMap::new() };
         let (sheets, plain): (Vec<_>, Vec<_>) = report.seeds.repeatable().iter().partition(|it| it.source.is_sheet());
-        let mut files: Vec<_> =
-            plain.into_iter().filter_map(|seed| read_repeatable(seed, &composer.spellings, report, workers)).collect();
-        for (_, document) in &files {
-            SPELLING_SECTIONS.into_iter().for_each(|section| composer.learn(section, &document.sections[section]));
-        }
-        let is_of_a_sheet = |run: &Run| run.origin.as_ref().is_some_and(|origin| origin.is_sheet);
+        let mut files: Vec<_> = plain
+            .into_iter()
+            .filter_map(|seed| noted(seed, File::read(&seed.source, false, workers), report))
+            .collect();
+        let sheets: Vec<_> = sheets.into_iter().map(|seed| (seed, seed.source.parse_sheet())).collect();
+        let is_of_a_sheet = |run: &Run| run.origin.as_ref().is_some_and(|it| it.writing != Writing::JsonOrSql);
         composer.composed.composition.has_sheets =
             !sheets.is_empty() || tables.sections[Section::Npcs].runs.values().any(is_of_a_sheet);
-        let followers = Followers::take_from(&mut tables.sections[Section::Npcs], &files);
 
-        let others = Section::ALL.into_iter().filter(|section| !SPELLING_SECTIONS.contains(section));
-        for section in SPELLING_SECTIONS.into_iter().chain(others) {
+        for section in SPELLING_SECTIONS {
+            files.iter().for_each(|(_, file)| composer.learn(section, &file.document.sections[section]));
+            let entities = composer.read_table(section, std::mem::take(&mut tables.sections[section]));
+            composer.learn(section, &entities);
+            composer.composed.document.sections[section] = entities;
+            for content in sheets.iter().filter_map(|(_, (content, _))| content.as_ref()) {
+                composer.spellings.learn(section.name(), &content.document[section.name()]);
+            }
+        }
+        for (seed, (content, problems)) in sheets {
+            let file = content.map(|content| File::of_a_sheet(content, &composer.spellings, false));
+            files.extend(noted(seed, (file, problems), report));
+        }
+        let followers = Followers::take_from(&mut tables.sections[Section::Npcs], &files);
+        for section in Section::ALL.into_iter().filter(|section| !SPELLING_SECTIONS.contains(section)) {
             if section == Section::Schedules {
                 composer.sort_blocks(&tables.blocks, &tables.sections[section]);
             }
             let entities = composer.read_table(section, std::mem::take(&mut tables.sections[section]));
-            composer.learn(section, &entities);
             composer.composed.document.sections[section] = entities;
         }
-        files.extend(sheets.into_iter().filter_map(|seed| read_repeatable(seed, &composer.spellings, report, workers)));
 
         let mut composed = Composed { findings: composer.reader.findings, ..composer.composed };
         composed.document.states_its_format = true;
-        for (seed, document) in &files {
-            let is_added = |section: &Section| !(seed.source.is_sheet() && *section == Section::Npcs);
-            for section in Section::ALL.into_iter().filter(is_added) {
-                composed.add_repeatable(section, seed, &document.sections[section], report);
+        for (seed, file) in &files {
+            for section in Section::ALL {
+                composed.add_repeatable(section, seed, &file.document.sections[section], report);
             }
         }
         followers.hand_out_schedules(&files, &mut composed, report);
@@ -246,19 +252,35 @@ impl Composed {
     }
 
     fn add_repeatable(&mut self, section: Section, seed: &Seed, entities: &Entities, report: &mut Report) {
-        let (first, name) = (self.document.sections[section].count(), section.name());
+        let first = self.document.sections[section].count();
+        let origin = Origin::first_in(section, seed.number, Writing::of(&seed.source, section));
         if entities.count() == 0 {
             return;
         } else if !section.is_a_list() && first > 0 {
-            let hint = keep_one(report.repeatable_named(self.composition.origin_of(section, 0).as_ref()));
-            let problem =
-                Problem::new(Code::DuplicateId, section.pointer(0), format!("{} is given twice", quoted(name)), hint);
-            return report.add_in_seed(seed.number, problem.on_key());
+            return self.add_to_a_setting(section, origin, entities, report);
         }
-        let list = if section.is_a_list() { format!("/{name}") } else { String::new() };
-        let origin = Origin { seed: seed.number, list: Some(list), position: 0, is_sheet: seed.source.is_sheet() };
         self.composition.sections[section].push(Stretch { first, first_seq: None, origin: Some(origin) });
         entities.parts().iter().for_each(|part| self.document.sections[section].push_part(part.clone()));
+    }
+
+    /// Only a sheet may, and only keys that the setting lacks.
+    fn add_to_a_setting(&mut self, section: Section, origin: Origin, more: &Entities, report: &mut Report) {
+        let (old, new) = (settings::value_of(&self.document.sections[section]), settings::value_of(more));
+        let (whole, is_a_part) = (section.pointer(0), origin.writing == Writing::Sheet && new.is_object());
+        let repeated = settings::keys_of(&new).find(|key| is_a_part && old.get(key).is_some());
+        let mut problems = Vec::new();
+        if is_a_part && repeated.is_none() {
+            self.document.sections[section] = settings::joined(section, old, more, &mut problems);
+            let pointers = settings::keys_of(&new).map(|key| (format!("{whole}/{key}"), origin.clone()));
+            self.composition.keys_of_settings.extend(pointers);
+        } else {
+            let pointer = repeated.map_or(whole.clone(), |key| format!("{whole}/{key}"));
+            let other = self.composition.origin_of_key(&pointer).or_else(|| self.composition.origin_of(section, 0));
+            let message = format!("{} is given twice", quoted(repeated.map_or(section.name(), String::as_str)));
+            let hint = keep_one(report.repeatable_named(other.as_ref()));
+            problems.push(Problem::new(Code::DuplicateId, pointer, message, hint).on_key());
+        }
+        problems.into_iter().for_each(|problem| report.add_in_seed(origin.seed, problem));
     }
 
     /// `tables` are those that need not be compiled again.

@@ -8,23 +8,24 @@ use super::Workers;
 use crate::check::{EntityReader, Findings, Origin};
 use crate::content::document::{Document, Entities, MOST_IN_A_PART, Section, Writer};
 use crate::problem::{At, Problem};
-use crate::source::{Placed, Shape, Source, Spellings};
+use crate::source::{Placed, Shape, SheetContent, Source, Spellings};
 
 /// Its entities without what the contract refuses, and what is wrong with them that needs no other file to tell.
 pub struct File {
     pub document: Document,
     pub findings: Findings,
+    /// The NPCs to which a sheet only gives a schedule. In pointers, they come after those of the document.
+    pub followers: Entities,
 }
 
 impl File {
     /// None if the text is beyond reading. Also gives the problems of the text, each at its line.
-    /// A sheet's words are spelt as `spellings` has them.
-    pub fn read(
-        source: &Source,
-        names_blocks: bool,
-        spellings: Option<&Spellings>,
-        workers: Workers,
-    ) -> (Option<Self>, Vec<Problem>) {
+    /// A sheet's words are left as they were typed.
+    pub fn read(source: &Source, names_blocks: bool, workers: Workers) -> (Option<Self>, Vec<Problem>) {
+        if source.is_sheet() {
+            let (content, problems) = source.parse_sheet();
+            return (content.map(|it| Self::of_a_sheet(it, &Spellings::default(), names_blocks)), problems);
+        }
         let origin = if matches!(source.shape, Shape::Entity { .. }) { Origin::Request } else { Origin::File };
         let reader = || EntityReader::new(origin, names_blocks);
         if source.shape == Shape::Whole
@@ -32,11 +33,23 @@ impl File {
         {
             return (Some(file), source.place(problems));
         }
-        let (mut document, problems) = source.parse_content();
-        if let (Some(Value::Object(sections)), Some(spellings), true) = (&mut document, spellings, source.is_sheet()) {
-            spellings.forgive(sections);
-        }
+        let (document, problems) = source.parse_content();
         (document.map(|document| Self::of_a_value(document, reader())), problems)
+    }
+
+    /// Its words are spelt as `spellings` has them.
+    pub fn of_a_sheet(mut content: SheetContent, spellings: &Spellings, names_blocks: bool) -> Self {
+        content.document.as_object_mut().into_iter().for_each(|sections| spellings.forgive(sections));
+        let mut file = Self::of_a_value(content.document, EntityReader::new(Origin::File, names_blocks));
+        let npcs = std::mem::take(&mut file.document.sections[Section::Npcs]);
+        let part = |indexes| {
+            let mut part = Writer::default();
+            part.copy(&mut npcs.reader(), indexes);
+            part.finish()
+        };
+        let declared = npcs.count() - content.followers;
+        (file.document.sections[Section::Npcs], file.followers) = (part(0..declared), part(declared..npcs.count()));
+        file
     }
 
     /// None if the text has a fault of syntax, which a parser of the whole of it explains best.
@@ -100,7 +113,7 @@ impl File {
     /// `frame` is what the file has besides its entities.
     fn framed(mut document: Document, frame: Value, mut reader: EntityReader) -> Self {
         document.states_its_format = reader.frame(frame);
-        Self { document, findings: reader.findings }
+        Self { document, findings: reader.findings, followers: Entities::default() }
     }
 
     /// The sections in which the contract has refused something.

@@ -20,6 +20,7 @@ mod replace;
 mod report;
 mod rows;
 mod seeds;
+mod settings;
 mod sheets;
 mod workers;
 
@@ -32,8 +33,8 @@ use file::File;
 pub use overlay::overlay;
 pub use provenance::Composition;
 pub use replace::Change;
-pub use rows::{Origin, Rows, RowsReader};
-pub use seeds::{Seed, Seeds, ending, is_meant_as_a_seed, is_sheet, number_of};
+pub use rows::{Origin, Rows, RowsReader, Writing};
+pub use seeds::{Seed, Seeds, ending, is_meant_as_a_seed, is_sheet, is_workbook, number_of};
 pub use workers::Workers;
 
 use crate::check::{Checked, Depth, Draft};
@@ -68,8 +69,8 @@ pub struct Built {
 impl Project {
     /// From one JSON content file. `room` is the memory that the content may expand to.
     pub fn from_json(source: &Source, depth: Depth, room: u64) -> Result<Built, InvalidContent> {
-        let (file, mut problems) = File::read(source, false, None, Workers::THIS_THREAD);
-        let Some(File { document, findings }) = file else { return Err(InvalidContent { problems }) };
+        let (file, mut problems) = File::read(source, false, Workers::THIS_THREAD);
+        let Some(File { document, findings, .. }) = file else { return Err(InvalidContent { problems }) };
         let depth = if problems.is_empty() { depth } else { Depth::Errors };
         let Checked { content, problems: warnings } = Draft { findings, ..Draft::of(&document) }.check(depth, room);
         problems.extend(source.locate(warnings.clone()));
@@ -79,8 +80,8 @@ impl Project {
 
     /// From the JSON of a revision, which is checked as any file is. Its problems have no lines.
     pub fn from_a_revision(source: &Source, depth: Depth) -> Result<Self, InvalidContent> {
-        let (file, problems) = File::read(source, false, None, Workers::THIS_THREAD);
-        let Some(File { document, findings }) = file else { return Err(InvalidContent { problems }) };
+        let (file, problems) = File::read(source, false, Workers::THIS_THREAD);
+        let Some(File { document, findings, .. }) = file else { return Err(InvalidContent { problems }) };
         Self::checked(Draft { findings, ..Draft::of(&document) }, depth)
     }
 

@@ -6,6 +6,7 @@ use super::builder::Tables;
 use super::compose::Composer;
 use super::file::File;
 use super::report::Report;
+use super::rows::{Origin, Writing};
 use super::{Project, Seeds};
 use crate::check::{self, Checked, Depth, Draft, EntityReader};
 use crate::content::document::{Document, Section};
@@ -20,7 +21,7 @@ pub fn overlay(base: &Document, patch: Value, room: u64) -> Result<Project, Vec<
         (Tables::of(base), File::of_a_value(patch, EntityReader::new(check::Origin::File, false)));
     for section in Section::ALL {
         if file.document.sections[section].count() > 0 {
-            tables.lay(section, &mut file, ITS_NUMBER, false);
+            tables.lay(section, &mut file, Origin::first_in(section, ITS_NUMBER, Writing::JsonOrSql));
         }
     }
     if !file.findings.problems.is_empty() {

@@ -44,6 +44,8 @@ pub struct Composition {
     pub(super) remarks: Vec<(i64, StoredProblem)>,
     /// A sheet has a say in which NPCs there are, so they are not simply the rows and then the files.
     pub(super) has_sheets: bool,
+    /// The pointers of the keys that a sheet has added to a setting of another file.
+    pub(super) keys_of_settings: Vec<(String, Origin)>,
 }
 
 impl Composition {
@@ -58,6 +60,10 @@ impl Composition {
 
     pub(super) fn origin_of(&self, section: Section, index: usize) -> Option<Origin> {
         stretch_of(&self.sections[section], index)?.origin_of(index)
+    }
+
+    pub(super) fn origin_of_key(&self, pointer: &str) -> Option<Origin> {
+        self.keys_of_settings.iter().find(|(key, _)| pointer.starts_with(key)).map(|(_, origin)| origin.clone())
     }
 
     fn origin_of_block(&self, schedule: usize, block: usize) -> Option<Origin> {
@@ -146,7 +152,10 @@ impl<'a> Tracer<'a> {
             let (block, rest) = in_block.map_or((None, rest), |(block, rest)| (Some(block), rest));
             let origin = match block {
                 Some(block) => self.composition.origin_of_block(index, block),
-                None => self.composition.origin_of(section, index),
+                None => self
+                    .composition
+                    .origin_of_key(&problem.pointer)
+                    .or_else(|| self.composition.origin_of(section, index)),
             };
             let entity = problem.pointer[..problem.pointer.len() - rest.len()].to_owned();
             let mut problem = Problem { pointer: rest.to_owned(), ..problem.clone() };

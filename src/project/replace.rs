@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::rows::{Origin, Rows, Run};
+use super::rows::{Origin, Rows, Run, Writing};
 use crate::content::compile::duplicate;
 use crate::content::defs::NpcDef;
 use crate::content::document::{Entities, Head, Section, parsed};
@@ -93,7 +93,7 @@ impl Rows {
         });
 
         let mut change = Change::new(section, entities, origin);
-        let only_reschedules = section == Section::Npcs && change.origin.is_sheet;
+        let only_reschedules = section == Section::Npcs && change.origin.writing == Writing::Sheet;
         if only_reschedules {
             self.reschedule(&replaced, &mut change);
         } else if section == Section::Npcs && change.origin.seed >= 0 {
@@ -114,7 +114,9 @@ impl Rows {
         }
 
         change.removed.iter().for_each(|seq| _ = self.remove(*seq));
-        let batch = self.add_batch(change.entities.clone(), !change.origin.is_sheet);
+        // The words of a sheet's rows are yet to be forgiven. Its settings have none such.
+        let is_checked = change.origin.writing == Writing::JsonOrSql || !section.is_a_list();
+        let batch = self.add_batch(change.entities.clone(), is_checked);
         for (seq, indexes) in change.placed.iter().cloned() {
             self.runs.insert(seq, Run { batch, origin: Some(change.origin.after(indexes.start)), indexes });
         }
@@ -149,7 +151,7 @@ impl Rows {
 
     /// Removes the row with that identity. None if there is none.
     pub(super) fn delete(&mut self, section: Section, identity: &str) -> Option<Change> {
-        let origin = Origin { seed: 0, list: None, position: 0, is_sheet: false };
+        let origin = Origin { seed: 0, list: None, position: 0, writing: Writing::JsonOrSql };
         let mut change = Change::new(section, Entities::default(), origin);
         self.each(|seq, _, json| {
             if !section.is_a_list() || Head::brief(section, json).identities(section).any(|it| it == identity) {

@@ -148,7 +148,7 @@ impl<'a> Report<'a> {
             if let Some(seed) = self.seeds.get(number) {
                 placed.extend(seed.source.locate(by_pointer).into_iter().chain(seed.source.place(by_span)));
             }
-            placed.sort_by_key(|problem| (problem.line, problem.column));
+            placed.sort_by_key(Problem::place);
             let is_old = |seed: &Seed| !seed.is_repeatable() && self.first_pending.is_none_or(|first| number < first);
             if self.seeds.get(number).is_some_and(is_old) {
                 for error in placed.iter_mut().filter(|problem| problem.is_error()) {

@@ -5,8 +5,9 @@ use std::ops::{Range, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
-use crate::content::document::{Entities, Reader, Writer};
+use crate::content::document::{Entities, Reader, Section, Writer};
 use crate::problem::Problem;
+use crate::source::Source;
 
 /// Where a row is written.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize, Serialize)]
@@ -17,7 +18,29 @@ pub struct Origin {
     pub list: Option<String>,
     /// The row's index in that list; for SQL, the statement's byte offset.
     pub position: i64,
-    pub is_sheet: bool,
+    pub writing: Writing,
+}
+
+/// What kind of text a row was written in. A database keeps its number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, Serialize, strum::FromRepr)]
+#[repr(u8)]
+pub enum Writing {
+    JsonOrSql = 0,
+    /// An NPC of a sheet is a follower: it has only a schedule, and gives way to any other row with its id.
+    Sheet = 1,
+    /// A sheet of NPCs, which declares them as JSON does.
+    Roster = 2,
+}
+
+impl Writing {
+    /// For the entities that a file declares in that section.
+    pub fn of(source: &Source, section: Section) -> Self {
+        match (source.is_sheet(), section) {
+            (false, _) => Self::JsonOrSql,
+            (true, Section::Npcs) => Self::Roster,
+            (true, _) => Self::Sheet,
+        }
+    }
 }
 
 impl Origin {
@@ -26,9 +49,15 @@ impl Origin {
         Self { position: self.position + if self.list.is_some() { rows as i64 } else { 0 }, ..self.clone() }
     }
 
+    /// That of the first entity of a section of a JSON file or a sheet.
+    pub fn first_in(section: Section, seed: i64, writing: Writing) -> Self {
+        let list = if section.is_a_list() { format!("/{}", section.name()) } else { String::new() };
+        Self { seed, list: Some(list), position: 0, writing }
+    }
+
     /// In SQL and sheets, words are as typed. What they mean depends on files that may still change.
     pub fn is_forgiving(origin: Option<&Self>) -> bool {
-        origin.is_none_or(|origin| origin.list.is_none() || origin.is_sheet)
+        origin.is_none_or(|origin| origin.list.is_none() || origin.writing != Writing::JsonOrSql)
     }
 }
 

@@ -28,6 +28,23 @@ pub fn is_sheet(file_name: &str) -> bool {
     ["csv", "tsv"].contains(&ending(file_name).as_str())
 }
 
+pub fn is_workbook(file_name: &str) -> bool {
+    ["xlsx", "ods"].contains(&ending(file_name).as_str())
+}
+
+/// Folders keep other workbooks beside the CSV files that were saved from them.
+fn is_a_town_s_workbook(file_name: &str) -> bool {
+    is_workbook(file_name) && file_name.rsplit_once('.').is_some_and(|(stem, _)| ending(stem) == "town")
+}
+
+fn decode(path: &str, bytes: Vec<u8>) -> Result<Source, Vec<Problem>> {
+    match ending(path).as_str() {
+        "sql" | "json" => Source::decode(path, bytes),
+        "xlsx" | "xlsm" | "xls" | "ods" => Source::decode_workbook(path, &bytes),
+        _ => Source::decode_sheet(path, &bytes),
+    }
+}
+
 impl Seed {
     pub fn is_sql(&self) -> bool {
         ending(&self.file_name) == "sql"
@@ -40,6 +57,12 @@ impl Seed {
     /// Applying a file that `migrate new` has only just made would forbid its first edit.
     pub fn is_blank(&self) -> bool {
         self.source.text == Self::template(&self.file_name)
+    }
+
+    /// `mill.town.xlsx` for `mill.xlsx`.
+    pub fn name_for_a_workbook(file_name: &str) -> String {
+        let (stem, ending) = file_name.rsplit_once('.').unwrap_or((file_name, "xlsx"));
+        format!("{stem}.town.{ending}")
     }
 
     /// What `migrate new` writes.
@@ -66,18 +89,22 @@ pub struct Seeds {
 }
 
 impl Seeds {
-    /// One SQL file or sheet as if it were alone in a folder.
+    /// One SQL file, sheet or workbook as if it were alone in a folder.
     pub fn lone(name: &str, bytes: &[u8]) -> Result<Self, Vec<Problem>> {
-        let is_sql = ending(name) == "sql";
-        let source = if is_sql { Source::decode(name, bytes) } else { Source::decode_sheet(name, bytes) }?;
-        let seed = Seed { number: if is_sql { 1 } else { FIRST_REPEATABLE }, file_name: name.to_owned(), source };
+        let (is_sql, source) = (ending(name) == "sql", decode(name, bytes.to_vec())?);
+        let file_name = name.rsplit(['/', '\\']).next().unwrap_or_default().to_owned();
+        let seed = Seed { number: if is_sql { 1 } else { FIRST_REPEATABLE }, file_name, source };
         Ok(Self { folder: name.to_owned(), seeds: [seed].into(), warnings: Vec::new() })
     }
 
     /// From the names and texts of repeatable files, in the order of their names, and a seed to go before them.
     pub fn stored(first: Option<Seed>, files: Vec<(String, String)>) -> Self {
         let seed = |((file_name, text), number): ((String, String), i64)| {
-            let shape = if is_sheet(&file_name) { Shape::Sheet { guessed: None } } else { Shape::Whole };
+            let shape = match () {
+                () if is_sheet(&file_name) => Shape::Sheet { guessed: None },
+                () if is_workbook(&file_name) => Shape::Workbook,
+                () => Shape::Whole,
+            };
             Seed { number, source: Source { name: file_name.clone(), text, shape }, file_name }
         };
         Self {
@@ -144,7 +171,7 @@ impl Seeds {
         }
         let folder = folder.display().to_string();
         if seeds.is_empty() && problems.is_empty() {
-            let hint = "name the folder that holds files such as `town.json`, `schedules.csv` or `0001_mill.sql`";
+            let hint = "name the folder that holds files such as `main.town.xlsx`, `town.json`, `schedules.csv` or `0001_mill.sql`";
             problems.push(Problem::new(Code::SeedName, "", "this folder has no seeds", hint).in_file(&folder));
         }
         if problems.is_empty() {
@@ -159,8 +186,12 @@ impl Seeds {
 pub fn is_meant_as_a_seed(file_name: &str) -> bool {
     let name = file_name.to_lowercase();
     let looks_like_one = name.starts_with(|first: char| first.is_ascii_digit())
-        || [".sql", ".json", ".jsonc", ".csv", ".tsv"].iter().any(|ending| name.ends_with(ending));
+        || [".sql", ".json", ".jsonc", ".csv", ".tsv"].iter().any(|ending| name.ends_with(ending))
+        || is_a_town_s_workbook(&name);
+    // While Excel saves, the old and the new workbook each have a name of eight hex digits.
+    let is_being_saved = (7..=8).contains(&name.len()) && name.bytes().all(|digit| digit.is_ascii_hexdigit());
     let is_ignored = name.starts_with(['.', '#', '~'])
+        || is_being_saved
         || name.ends_with(".schema.json")
         || IGNORED_ENDINGS.iter().any(|ending| name.ends_with(ending));
     looks_like_one && !is_ignored
@@ -175,8 +206,13 @@ pub fn number_of(file_name: &str) -> Option<i64> {
 fn read_seed(path: &str, file_name: String, bytes: Vec<u8>, place: i64) -> Result<Seed, Vec<Problem>> {
     let misnamed = |message: &str, hint: &str| vec![Problem::new(Code::SeedName, "", message, hint).in_file(path)];
     let ending = ending(&file_name);
-    if !["sql", "json"].contains(&ending.as_str()) && !is_sheet(&file_name) {
-        return Err(misnamed("a seed is a `.sql`, `.json` or `.csv` file", "rename it, or move it out of the folder"));
+    if is_workbook(&file_name) && !is_a_town_s_workbook(&file_name) {
+        let hint =
+            format!("rename it {}, or move it out of the folder", quoted(&Seed::name_for_a_workbook(&file_name)));
+        return Err(misnamed("a workbook is a seed only if its name has `.town` before the ending", &hint));
+    } else if !["sql", "json"].contains(&ending.as_str()) && !is_sheet(&file_name) && !is_workbook(&file_name) {
+        let message = "a seed is a `.sql`, `.json`, `.csv`, `.town.xlsx` or `.town.ods` file";
+        return Err(misnamed(message, "rename it, or move it out of the folder"));
     }
     let is_repeatable = ending != "sql" && !file_name.starts_with(|first: char| first.is_ascii_digit());
     let Some(number) = is_repeatable.then_some(place).or_else(|| number_of(&file_name)) else {
@@ -186,6 +222,5 @@ fn read_seed(path: &str, file_name: String, bytes: Vec<u8>, place: i64) -> Resul
         );
         return Err(misnamed("a seed's name starts with a number and `_`", &hint));
     };
-    let source = if is_sheet(&file_name) { Source::decode_sheet(path, &bytes) } else { Source::decode(path, bytes) }?;
-    Ok(Seed { number, source, file_name })
+    Ok(Seed { number, source: decode(path, bytes)?, file_name })
 }

@@ -4,15 +4,17 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::Seed;
 use super::compose::{Composed, keep_one};
+use super::file::File;
 use super::provenance::Stretch;
 use super::report::Report;
-use super::rows::{Origin, Rows};
+use super::rows::{Origin, Rows, Writing};
 use crate::content::defs::NpcDef;
-use crate::content::document::{Document, Head, Section, Writer, parsed};
+use crate::content::document::{Head, Section, Writer, parsed};
 use crate::content::{Id, json_text};
 use crate::problem::{Code, Problem, quoted};
+use crate::source::overruled;
 
-type Files<'a> = [(&'a Seed, Document)];
+type Files<'a> = [(&'a Seed, File)];
 
 /// The schedules that numbered sheets give to NPCs which a repeatable file declares.
 pub(super) struct Followers(Vec<(Id, Option<Id>)>);
@@ -20,10 +22,11 @@ pub(super) struct Followers(Vec<(Id, Option<Id>)>);
 impl Followers {
     /// Takes their rows out of the table of NPCs.
     pub fn take_from(rows: &mut Rows, files: &Files) -> Self {
-        let is_of_a_sheet = |origin: &Option<Origin>| origin.as_ref().is_some_and(|origin| origin.is_sheet);
+        let is_of_a_sheet =
+            |origin: &Option<Origin>| origin.as_ref().is_some_and(|origin| origin.writing == Writing::Sheet);
         let mut found = Vec::new();
         if !files.is_empty() && rows.runs.values().any(|run| is_of_a_sheet(&run.origin)) {
-            let heads = files.iter().flat_map(|(_, document)| document.sections[Section::Npcs].parsed::<Head>());
+            let heads = files.iter().flat_map(|(_, file)| file.document.sections[Section::Npcs].parsed::<Head>());
             let declared: HashSet<Id> = heads.map(|head| head.id).collect();
             rows.each(|seq, run, json| {
                 let head = is_of_a_sheet(&run.origin).then(|| Head::of(Section::Npcs, json));
@@ -38,7 +41,7 @@ impl Followers {
 
     /// Gives out these, then those of the repeatable sheets among the files.
     pub fn hand_out_schedules(self, files: &Files, composed: &mut Composed, report: &mut Report) {
-        let sheets = || files.iter().filter(|(seed, _)| seed.source.is_sheet());
+        let sheets = || files.iter().filter(|(_, file)| file.followers.count() > 0);
         if self.0.is_empty() && sheets().next().is_none() {
             return;
         }
@@ -50,8 +53,9 @@ impl Followers {
             self.0.into_iter().filter_map(|(id, schedule)| Some((declared.get(&id)?.0, schedule))).collect();
 
         let (mut given, mut undeclared) = (HashMap::<Id, (Option<Id>, &str)>::new(), Vec::new());
-        for (seed, document) in sheets() {
-            document.sections[Section::Npcs].each(|position, json| {
+        for (seed, file) in sheets() {
+            file.followers.each(|index, json| {
+                let position = file.document.sections[Section::Npcs].count() + index;
                 let (Head { id, schedule, .. }, pointer) = (parsed(json), Section::Npcs.pointer(position));
                 match (given.insert(id.clone(), (schedule.clone(), &seed.file_name)), declared.get(&id)) {
                     // With one schedule in two sheets, it is the schedule that is there twice.
@@ -81,8 +85,7 @@ impl Followers {
         }
         all.copy(&mut reader, all.count()..npcs.count());
         for (seed, position, json) in undeclared {
-            let origin =
-                Some(Origin { seed, list: Some("/npcs".to_owned()), position: position as i64, is_sheet: true });
+            let origin = Some(Origin::first_in(Section::Npcs, seed, Writing::Sheet).after(position));
             let stretches = &mut composed.composition.sections[Section::Npcs];
             if stretches.last().is_none_or(|last| last.origin_of(all.count()) != origin) {
                 stretches.push(Stretch { first: all.count(), first_seq: None, origin });
@@ -91,10 +94,4 @@ impl Followers {
         }
         composed.document.sections[Section::Npcs] = all.finish();
     }
-}
-
-fn overruled(npc: &str, own: &str, pointer: String) -> Problem {
-    let message =
-        format!("this sheet gives {} a schedule, so the {} of its entry has no effect", quoted(npc), quoted(own));
-    Problem::new(Code::NoEffect, pointer, message, "remove one of them; to add to a schedule, `extend` it")
 }

@@ -14,6 +14,9 @@ use crate::store::{Database, Migrated, Replay, Stamp, Store, StoreError};
 /// Looking at sizes and times works on network and container mounts too, where notices of changes often do not.
 const INTERVAL: Duration = Duration::from_millis(100);
 
+/// A program that saves by renaming takes the old file away before the new one has its name.
+const PATIENCE_FOR_A_MISSING_FILE: u32 = 10;
+
 pub struct Watch {
     pub folder: PathBuf,
     /// From before the seeds were first read.
@@ -24,11 +27,15 @@ impl Watch {
     /// Never ends.
     pub async fn run(self, revisions: &Arc<Revisions>, memory: &Memory) {
         let (mut handled, mut last, mut is_stuck) = (self.stamp.clone(), self.stamp, false);
+        let mut times_the_same = 0_u32;
         loop {
             tokio::time::sleep(INTERVAL).await;
             let stamp = Seeds::stamp(&self.folder);
             // A file that is still being written has not been the same twice.
-            if std::mem::replace(&mut last, stamp.clone()) != stamp || stamp == handled {
+            let is_the_same = std::mem::replace(&mut last, stamp.clone()) == stamp;
+            times_the_same = if is_the_same { times_the_same.saturating_add(1) } else { 0 };
+            let has_lost_a_file = handled.keys().any(|path| !stamp.contains_key(path));
+            if stamp == handled || times_the_same < if has_lost_a_file { PATIENCE_FOR_A_MISSING_FILE } else { 1 } {
                 continue;
             }
             let (folder, room) = (self.folder.clone(), memory.free());

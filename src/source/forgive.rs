@@ -99,7 +99,7 @@ impl Spellings {
     fn respelt(&self, key: &str, word: &str, is_in_action: bool) -> Option<String> {
         let lower = word.trim().to_lowercase();
         match key {
-            "action" if is_in_action => Some(lower),
+            "action" if is_in_action => Some(lower.replace(' ', "_")),
             "look" | "mount" | "ownership" | "physics" | "yields_to_needs" | "allow" => Some(lower),
             "activity" | "like" if self.activities.iter().any(|name| *name == normalised(word)) => None,
             "activity" | "like" if lower.parse::<ActivityKind>().is_ok() => Some(lower),
@@ -146,7 +146,7 @@ fn in_any_case(word: &str, names: &[String]) -> Option<usize> {
 }
 
 /// `Tuesday`, `Tues.` and `TUE` are all `tue`, as long as nothing else starts so.
-fn name(word: &str, names: &[String]) -> Option<usize> {
+pub(super) fn name(word: &str, names: &[String]) -> Option<usize> {
     let start = word.trim().trim_end_matches('.').to_lowercase();
     let is_shortened = |name: &str| {
         let full = in_full(name).unwrap_or(name);

@@ -19,7 +19,7 @@ impl Source {
         let root = match self.shape {
             Shape::Whole => String::new(),
             Shape::Entity { section, is_listed } => format!("/{section}{}", if is_listed { "/0" } else { "" }),
-            Shape::Sheet { .. } => return self.locate_in_sheet(problems),
+            Shape::Sheet { .. } | Shape::Workbook => return self.locate_in_sheet(problems),
         };
         let mut trees = Trees { source: self, outline: self.outline(), parsed: HashMap::new() };
         let with_span = |mut problem: Problem| {

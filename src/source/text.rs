@@ -6,6 +6,7 @@ use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use serde_json::{Value, json};
 
+use super::workbook;
 use crate::problem::{Code, Problem, Snippet};
 
 /// How much of a long line a snippet shows on each side of its span's start.
@@ -29,6 +30,8 @@ pub enum Shape {
     Entity { section: &'static str, is_listed: bool },
     /// With the encoding that it was read in, unless that is Unicode.
     Sheet { guessed: Option<&'static str> },
+    /// The text that `workbook` makes of one.
+    Workbook,
 }
 
 impl Source {
@@ -76,9 +79,9 @@ impl Source {
 
     /// Spreadsheets still save in old code pages, so those are detected too.
     pub fn decode_sheet(name: &str, bytes: &[u8]) -> Result<Self, Vec<Problem>> {
-        if bytes.starts_with(b"PK\x03\x04") || bytes.starts_with(b"\xd0\xcf\x11\xe0") {
-            let problem = Problem::new(Code::Syntax, "", "this is a workbook, not text", "save its sheet as CSV UTF-8");
-            return Err(vec![problem.in_file(name)]);
+        if workbook::is_one(bytes) {
+            let hint = "give it the ending that it had, as in `main.town.xlsx`, or save its sheet as CSV UTF-8";
+            return Err(vec![Problem::new(Code::Syntax, "", "this is a workbook, not text", hint).in_file(name)]);
         }
         let zeros = |parity| bytes.iter().skip(parity).step_by(2).take(200).filter(|byte| **byte == 0).count();
         let encoding = match (Encoding::for_bom(bytes), zeros(0), zeros(1)) {
@@ -99,8 +102,14 @@ impl Source {
         Ok(Self { shape: Shape::Sheet { guessed }, ..source })
     }
 
+    pub fn decode_workbook(name: &str, bytes: &[u8]) -> Result<Self, Vec<Problem>> {
+        let text = workbook::as_text(bytes).map_err(|problem| vec![problem.in_file(name)])?;
+        Ok(Self { name: name.to_owned(), text, shape: Shape::Workbook })
+    }
+
+    /// A workbook counts as one.
     pub fn is_sheet(&self) -> bool {
-        matches!(self.shape, Shape::Sheet { .. })
+        matches!(self.shape, Shape::Sheet { .. } | Shape::Workbook)
     }
 
     /// The content document, unless the text is beyond reading, and the problems of the text.
@@ -111,35 +120,40 @@ impl Source {
                 let (entity, problems) = self.parse_json();
                 (entity.map(|it| if is_listed { json!({section: [it]}) } else { json!({section: it}) }), problems)
             }
-            Shape::Sheet { .. } => self.parse_sheet(),
+            Shape::Sheet { .. } | Shape::Workbook => {
+                let (content, problems) = self.parse_sheet();
+                (content.map(|it| it.document), problems)
+            }
         }
     }
 
     /// Gives each problem this file's name and the line, column and snippet of its bytes, in the order of the text.
     pub fn place(&self, mut problems: Vec<(Problem, Range<usize>)>) -> Vec<Problem> {
         problems.sort_by_key(|(_, span)| span.start);
-        let (mut reached, mut line, mut column, mut line_start) = (0, 1, 1, 0);
+        let (mut reached, mut line, mut column) = (0, 1, 1);
         let place = |(problem, span): (Problem, Range<usize>)| {
             let start = self.text.floor_char_boundary(span.start);
-            for (offset, letter) in self.text[reached..start].char_indices() {
+            for letter in self.text[reached..start].chars() {
                 column += 1;
                 if letter == '\n' {
-                    (line, column, line_start) = (line + 1, 1, reached + offset + 1);
+                    (line, column) = (line + 1, 1);
                 }
             }
             reached = start;
-            let snippet = Some(Box::new(self.snippet(line_start, start..span.end)));
+            let snippet = Some(Box::new(self.snippet(start..span.end)));
             Problem { line, column, snippet, ..problem.in_file(&self.name) }
         };
         problems.into_iter().map(place).collect()
     }
 
-    fn snippet(&self, line_start: usize, span: Range<usize>) -> Snippet {
-        let first = self.text.ceil_char_boundary(span.start.saturating_sub(SNIPPET_REACH).max(line_start));
+    pub(super) fn snippet(&self, span: Range<usize>) -> Snippet {
+        let span = self.text.floor_char_boundary(span.start)..span.end;
+        let reach = self.text.ceil_char_boundary(span.start.saturating_sub(SNIPPET_REACH));
+        let first = self.text[reach..span.start].rfind('\n').map_or(reach, |at| reach + at + 1);
         let shown = &self.text[first..self.text.floor_char_boundary(span.start + SNIPPET_REACH)];
         let text = shown.split('\n').next().unwrap_or_default();
         let end = text.ceil_char_boundary(span.end.max(span.start) - first);
-        Snippet { text: text.to_owned(), span: span.start - first..end }
+        Snippet { text: text.to_owned(), span: span.start - first..end, tab: 0 }
     }
 }
 

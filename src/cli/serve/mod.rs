@@ -30,7 +30,7 @@ pub struct Arguments {
     /// An SQLite file, :memory:, or the postgres:// URL that replicas share. Without it, nothing is stored
     #[arg(long, env = "TOWNCLOCK_DB", hide_env_values = true, value_name = "FILE")]
     db: Option<PathBuf>,
-    /// A seed folder whose new seeds are applied first
+    /// A seed folder whose new seeds are applied first, or a workbook
     #[arg(long, env = "TOWNCLOCK_SEEDS", value_name = "DIR")]
     seeds: Option<PathBuf>,
     /// Apply the seed folder again whenever a file in it is saved

@@ -5,17 +5,17 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::problem::{At, quoted};
 use crate::source::parse_fragment;
-use crate::time::{Clock, HOUR, Time, parse_clock};
+use crate::source::workbook::{UNCALCULATED, is_an_error};
 
 /// The error is the rest of a sentence that starts with the cell's text, and the cure.
 pub type Reading = Result<Value, (String, String)>;
 
-fn refuse<T>(fault: &str, cure: impl Into<String>) -> Result<T, (String, String)> {
+pub fn refuse<T>(fault: &str, cure: impl Into<String>) -> Result<T, (String, String)> {
     Err((fault.to_owned(), cure.into()))
 }
 
 /// In lower case and without spaces, with the digits and signs of other scripts as ours.
-fn plain(text: &str) -> String {
+pub fn plain(text: &str) -> String {
     let ours = |letter: char| {
         let digit = ['\u{660}', '\u{6f0}', '\u{966}']
             .into_iter()
@@ -25,7 +25,7 @@ fn plain(text: &str) -> String {
     text.nfkc().flat_map(char::to_lowercase).filter(|letter| !letter.is_whitespace()).map(ours).collect()
 }
 
-fn real(text: &str) -> Result<f64, (String, String)> {
+pub fn real(text: &str) -> Result<f64, (String, String)> {
     let digits = plain(text);
     if digits.split_once(',').is_some_and(|(whole, rest)| rest.len() == 3 && !matches!(whole, "0" | "-0" | ""))
         && !digits.contains('.')
@@ -36,16 +36,17 @@ fn real(text: &str) -> Result<f64, (String, String)> {
     number.map_or_else(|| refuse("is not a number", "write one such as 2 or 0.5"), Ok)
 }
 
-/// What a spreadsheet saves for a formula that failed.
 pub fn no_error_value(text: &str) -> Result<(), (String, String)> {
-    let is_shouted = |rest: &str| rest.len() > 2 && rest.chars().all(|it| it.is_uppercase() || "/0!?".contains(it));
-    let is_one =
-        text.strip_prefix('#').is_some_and(|rest| is_shouted(rest) && (rest.ends_with(['!', '?']) || rest == "N/A"))
-            || text.strip_prefix("Err:").is_some_and(|code| code.parse::<u16>().is_ok());
-    if is_one {
-        refuse("is a spreadsheet's error", "type it again, with an apostrophe before any `@` or `=`")
-    } else {
-        Ok(())
+    match text {
+        UNCALCULATED => refuse(
+            "stands for a formula that was saved without its result",
+            "open the workbook in a spreadsheet, and save it again",
+        ),
+        _ if is_an_error(text) => refuse(
+            "is a spreadsheet's error",
+            "mend its formula; if it is meant as text, type it again with an apostrophe before any `@` or `=`",
+        ),
+        _ => Ok(()),
     }
 }
 
@@ -77,43 +78,6 @@ pub fn flag(text: &str) -> Reading {
         word if YES.contains(&word) => Ok(true.into()),
         word if NO.contains(&word) => Ok(false.into()),
         _ => refuse("is neither yes nor no", "write `yes` or `no`"),
-    }
-}
-
-fn time_of_day(text: &str) -> Option<Time> {
-    let spelt = plain(text).replace("a.m.", "am").replace("p.m.", "pm").replace("a.m", "am").replace("p.m", "pm");
-    let marked = ["uhr", "hrs", "o'clock", "h", "分", "時"].into_iter().find_map(|mark| spelt.strip_suffix(mark));
-    let has_seconds = spelt.matches('.').count() == 2 && spelt.ends_with(".00");
-    let is_a_time = has_seconds || marked.is_some() || spelt.ends_with('m') || spelt.contains(['h', '時']);
-    // Where the text says that it is a time, `8.30`, `8h30` and `8` can only be that.
-    let digits = if is_a_time { marked.unwrap_or(&spelt).replace(['.', 'h', '時'], ":") } else { spelt.clone() };
-    parse_clock(&spelt).or_else(|| parse_clock(&digits)).or_else(|| parse_clock(&format!("{}:00", marked?)))
-}
-
-pub const BARE_NUMBER: &str = "is a bare number, which could be hours, minutes or a time without its colon";
-
-pub fn clock(text: &str, key: &str) -> Reading {
-    match time_of_day(text).and_then(Clock::after_midnight) {
-        Some(clock) => Ok(clock.to_string().into()),
-        None if real(text).is_ok() => refuse(
-            BARE_NUMBER,
-            format!("write the column's times like 06:00, or head it `{key}_hour` or `{key}_minute`"),
-        ),
-        None => refuse(
-            "is not a time from 00:00 to 48:00",
-            "write it like 08:30 or 8:30 pm; if it has become a date, format the column as text",
-        ),
-    }
-}
-
-/// For a column whose heading gives the unit.
-pub fn seconds(text: &str, unit: Time) -> Reading {
-    match time_of_day(text).filter(|_| unit == HOUR) {
-        Some(seconds) => Ok(seconds.into()),
-        None if unit == HOUR && [".15", ".30", ".45", ",15", ",30", ",45"].iter().any(|it| text.ends_with(it)) => {
-            refuse("could be hours and minutes, or a fraction", "write it like 8:30, or 8.5")
-        }
-        None => real(text).map(|count| ((count * unit as f64).round() as Time).into()),
     }
 }
 
@@ -202,7 +166,23 @@ pub fn fact_test(text: &str) -> Reading {
     })
 }
 
+/// A fact's type is that of its default, so only words that can mean nothing else are taken for yes and no.
+pub fn fact_default(text: &str) -> Value {
+    let as_a_flag = || flag(text).ok().filter(|_| text.chars().count() > 1);
+    number(text).ok().or_else(as_a_flag).unwrap_or_else(|| text.into())
+}
+
 pub fn json(text: &str) -> Reading {
+    match parse_fragment(text, At::ROOT) {
+        (Some(value @ (Value::Array(_) | Value::Object(_))), problems) if problems.is_empty() => Ok(value),
+        (_, problems) => {
+            let cause = problems.first().map_or(String::new(), |it| format!(" ({})", it.hint));
+            refuse(&format!("is not a JSON list or object{cause}"), "write it as this key is written in a JSON seed")
+        }
+    }
+}
+
+pub fn keys(text: &str) -> Reading {
     match parse_fragment(text, At::ROOT) {
         (Some(keys @ Value::Object(_)), problems) if problems.is_empty() => Ok(keys),
         (None, problems) if !problems.is_empty() => {

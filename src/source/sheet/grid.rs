@@ -1,95 +1,163 @@
-//! A sheet's cells, each with its place in the text.
+//! A grid has a row for each NPC or schedule, and a column for each time. A cell lasts until the next column.
 
-use std::ops::Range;
+use serde_json::{Value, json};
 
-use csv_core::{ReadFieldResult, ReaderBuilder};
+use super::cells;
+use super::columns::{Form, squeezed};
+use super::faults::Fault;
+use super::layout::Layout;
+use super::rows::Row;
+use super::times::time_of_day;
+use crate::problem::quoted;
+use crate::source::forgive::name;
+use crate::time::{Calendar, Clock, DAY, HOUR, Time};
 
-/// What a spreadsheet takes for the start of a formula, and we for that of a remark.
-const FORMULA_MARKS: [char; 11] = ['#', '=', '+', '-', '@', '\t', '\r', '＝', '＋', '－', '＠'];
-
-#[derive(Default)]
-pub struct Cell {
-    /// Without the spaces around it.
-    pub text: String,
-    pub span: Range<usize>,
-    /// Its quotes do not pair up, so it may have swallowed the rows after it.
-    pub is_broken: bool,
-    /// An apostrophe says that it is text.
-    pub is_guarded: bool,
+/// Whether a block's key comes from the grid's own cells, and so has no column.
+pub fn fills(key: &str) -> bool {
+    ["id", "start", "end", "activity", "location", "location_choices"].contains(&key)
 }
 
-pub struct Row {
-    /// As a spreadsheet counts, from 1.
-    pub number: usize,
-    pub cells: Vec<Cell>,
+/// Its weekday, which may be empty, and its time.
+fn heading(text: &str) -> Option<(&str, Time)> {
+    let mut starts = [0].into_iter().chain(text.match_indices(char::is_whitespace).map(|(at, _)| at).take(4));
+    starts.find_map(|at| Some((text[..at].trim_end_matches([',', ':']), time_of_day(&text[at..])?)))
 }
 
-impl Row {
-    pub fn filled(&self) -> impl Iterator<Item = (usize, &Cell)> {
-        self.cells.iter().enumerate().filter(|(_, cell)| !cell.text.is_empty())
-    }
-
-    /// `C2`.
-    pub fn address(&self, column: usize) -> String {
-        let letters = std::iter::successors(Some(column), |rest| (rest / 26).checked_sub(1));
-        let letters: Vec<char> = letters.map(|rest| char::from(b'A' + (rest % 26) as u8)).collect();
-        format!("{}{}", letters.iter().rev().collect::<String>(), self.number)
-    }
-
-    /// Past the last cell, the end of the row.
-    pub fn span(&self, column: usize) -> Range<usize> {
-        let end = self.cells.last().map_or(0, |cell| cell.span.end);
-        self.cells.get(column).map_or(end..end, |cell| cell.span.clone())
-    }
+/// A bare hour counts too, so that it gets its own message.
+pub fn is_a_time(text: &str) -> bool {
+    heading(text).is_some() || text.parse::<u16>().is_ok()
 }
 
-/// An apostrophe keeps text from running as a formula, and is no part of it.
-pub fn guarded(text: &str) -> String {
-    let is_formula = text.trim_start_matches('\'').starts_with(FORMULA_MARKS) && text.parse::<i64>().is_err();
-    if is_formula { format!("'{text}") } else { text.to_owned() }
+/// The columns of times, on a line that comes round after a day or a week.
+pub struct Timeline {
+    /// Empty if the headings have no weekdays.
+    days: Vec<String>,
+    /// Each column with its seconds from the midnight that begins the first day.
+    slots: Vec<(usize, Time)>,
 }
 
-fn unguarded(text: &str) -> &str {
-    text.strip_prefix('\'').filter(|rest| rest.trim_start_matches('\'').starts_with(FORMULA_MARKS)).unwrap_or(text)
-}
-
-pub fn trimmed(text: &str) -> &str {
-    text.trim_matches(|letter: char| letter.is_whitespace() || ['\u{200b}', '\u{feff}'].contains(&letter))
-}
-
-/// From the byte `start` on.
-pub fn rows(text: &str, start: usize, separator: u8) -> impl Iterator<Item = Row> {
-    let mut reader = ReaderBuilder::new().delimiter(separator).build();
-    let (mut at, mut number, mut buffer) = (start, 0, vec![0; 1024]);
-    std::iter::from_fn(move || {
-        let blank_lines = text[at..].bytes().take_while(|byte| *byte == b'\n').count();
-        (at, number) = (at + blank_lines, number + blank_lines + 1);
-        let (mut cells, mut first, mut bytes) = (Vec::new(), at, Vec::new());
-        loop {
-            // The reader would take a quote after a space for text.
-            if at == first && text[at..].trim_start_matches(' ').starts_with('"') {
-                at = text.len() - text[at..].trim_start_matches(' ').len();
-                first = at;
+impl Timeline {
+    pub fn of<'a>(layout: &Layout<'a>, faults: &mut Vec<Fault<'a>>) -> Option<Self> {
+        let mut timeline = Self { days: Vec::new(), slots: Vec::new() };
+        let columns = layout.columns().filter(|(_, it)| it.form == Form::Slot).map(|(index, _)| index);
+        let has_days = layout.columns().any(|(_, it)| it.form == Form::Days);
+        for column in columns {
+            let text = layout.heading(column);
+            if let Err((fault, cure)) = timeline.add(column, text, has_days) {
+                faults.push(layout.tab.refusal(&layout.header, column, format!("{} {fault}", quoted(text)), cure));
+                return None;
             }
-            let was_at_the_end = at == text.len();
-            let (result, read, written) = reader.read_field(&text.as_bytes()[at..], &mut buffer);
-            at += read;
-            bytes.extend_from_slice(&buffer[..written]);
-            let record_end = match result {
-                ReadFieldResult::InputEmpty | ReadFieldResult::OutputFull => continue,
-                ReadFieldResult::End => return None,
-                ReadFieldResult::Field { record_end } => record_end,
-            };
-            let span = first..at - usize::from(!was_at_the_end);
-            let raw = text[span.clone()].trim_end();
-            let is_broken = raw.starts_with('"') && (!raw.ends_with('"') || raw.matches('"').count() % 2 == 1);
-            let typed = String::from_utf8_lossy(&bytes);
-            let (typed, meant) = (trimmed(&typed), unguarded(trimmed(&typed)));
-            cells.push(Cell { text: meant.to_owned(), span, is_broken, is_guarded: typed != meant });
-            if record_end {
-                return Some(Row { number, cells });
-            }
-            (first, bytes) = (at, Vec::new());
         }
-    })
+        timeline.add_the_days_between();
+        Some(timeline)
+    }
+
+    fn add(&mut self, column: usize, text: &str, has_days: bool) -> Result<(), (&'static str, &'static str)> {
+        const IN_ORDER: &str = "put the columns in order, each time once, and write the afternoon like 13:00 or 1pm";
+        let (day, time) = heading(text).ok_or(("is a bare number", "write the times of a grid like 06:00"))?;
+        let is_several = day.contains(['|', ',', '-', '–']) || squeezed(day).starts_with("week");
+        if !self.slots.is_empty() && day.is_empty() != self.days.is_empty() {
+            return Err(("is unlike the times before it", "give every time a weekday, or none"));
+        } else if is_several || (has_days && !day.is_empty()) {
+            let cure = "name one weekday in each heading, or else none, and give each row its days under `days`";
+            return Err(("leaves it unclear which days are meant", cure));
+        }
+        if !day.is_empty() && self.days.last().is_none_or(|last| last.to_lowercase() != day.to_lowercase()) {
+            if self.days.iter().any(|earlier| earlier.to_lowercase() == day.to_lowercase()) {
+                return Err(("comes after the columns of another day", IN_ORDER));
+            }
+            self.days.push(day.to_owned());
+        }
+        let (midnight, last) = (self.days.len().saturating_sub(1) as Time * DAY, self.slots.last().map(|it| it.1));
+        let mut at = midnight + time;
+        if let Some(last) = last.filter(|last| at <= *last) {
+            // After noon, 1:00 is more likely the afternoon than the next night.
+            let is_after_midnight = last - midnight >= 13 * HOUR || time < HOUR;
+            at += DAY;
+            if !is_after_midnight || at <= last {
+                return Err(("is not later than the time before it", IN_ORDER));
+            }
+        }
+        if self.days.is_empty() && self.slots.first().is_some_and(|(_, first)| at >= first + DAY) {
+            return Err(("is a day or more after the first time, until which the last column lasts", IN_ORDER));
+        }
+        self.slots.push((column, at));
+        Ok(())
+    }
+
+    /// In the usual week, a cell also lasts through the days that have no column.
+    fn add_the_days_between(&mut self) {
+        let week = Calendar::default().weekdays().to_vec();
+        let numbers: Option<Vec<usize>> = self.days.iter().map(|day| name(day, &week)).collect();
+        let Some(numbers) = numbers.filter(|it| !it.is_empty()) else { return };
+        let steps: Vec<usize> = numbers.iter().map(|day| (day + week.len() - numbers[0]) % week.len()).collect();
+        if steps.is_sorted_by(|one, next| one < next) {
+            for (_, at) in &mut self.slots {
+                let day = ((*at / DAY) as usize).min(steps.len() - 1);
+                *at += (steps[day] - day) as Time * DAY;
+            }
+            self.days = week.iter().cycle().skip(numbers[0]).take(week.len()).cloned().collect();
+        }
+    }
+
+    /// The row's blocks, each with its first column. `keys` are those that the row's other cells give to all of them.
+    pub fn blocks(&self, row: &Row, keys: &Value) -> Vec<(Value, usize)> {
+        let text = |column| row.cell(column).map_or("", |cell| cell.text.as_str());
+        let round = self.days.len().max(1) as Time * DAY;
+        let mut starts = self.slots.clone();
+        starts.dedup_by_key(|(column, _)| text(*column));
+        let (first, last) = (starts[0], starts[starts.len() - 1]);
+        // On the day after, a row with conditions may not hold, or another may.
+        let is_daily = keys.get("when").is_none();
+        if is_daily && starts.len() > 1 && text(first.0) == text(last.0) {
+            starts.remove(0);
+        }
+        if is_daily && starts.len() == 1 {
+            let all_day = Some(first.0).filter(|column| !text(*column).is_empty());
+            return Vec::from_iter(all_day.map(|column| (block(text(column), keys, None, 0..DAY), column)));
+        }
+        let ends = starts.iter().skip(1).map(|(_, at)| *at).chain([starts[0].1 + round]);
+        let mut blocks = Vec::new();
+        for (&(column, mut start), end) in starts.iter().zip(ends).filter(|((it, _), _)| !text(*it).is_empty()) {
+            // A block lasts a day at most.
+            let is_long = end - start > DAY;
+            while start < end {
+                let until = if is_long { end.min((start / DAY + 1) * DAY) } else { end };
+                let day = self.days.get((start / DAY) as usize % self.days.len().max(1));
+                let from = if is_daily || day.is_some() { start % DAY } else { start };
+                blocks.push((block(text(column), keys, day, from..from + until - start), column));
+                start = until;
+            }
+        }
+        blocks
+    }
+}
+
+/// From `inn`, `eat at inn` or `eat at inn (Seat)`.
+fn block(cell: &str, keys: &Value, day: Option<&String>, times: std::ops::Range<Time>) -> Value {
+    let mut block = keys.clone();
+    let at = [" at ", " At ", " AT "].into_iter().find_map(|word| cell.split_once(word));
+    let (activity, place) = at.unwrap_or(("idle", cell));
+    let tagged = place.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')).filter(|_| at.is_some());
+    let place = tagged.map_or(place, |(place, _)| place).trim();
+    let is_plain = times.start < DAY && times.end > DAY && times.end - times.start < DAY;
+    let clock = |seconds| Clock::after_midnight(seconds).unwrap_or(Clock::of(seconds)).to_string();
+    block["start"] = clock(times.start).into();
+    block["end"] = clock(if is_plain { times.end - DAY } else { times.end }).into();
+    block["activity"] = activity.trim().into();
+    if place.contains('|') {
+        block["location_choices"] = cells::list(place).collect();
+    } else {
+        block["location"] = place.into();
+    }
+    if let Some((_, tag)) = tagged {
+        block["interaction_tag"] = tag.trim().into();
+    }
+    let day_part = day.map_or(String::new(), |day| format!("{day}-"));
+    block["id"] =
+        format!("{}-{day_part}{}", activity.trim(), clock(times.start).replace(':', "")).to_lowercase().into();
+    if let Some(day) = day {
+        block["when"]["days"] = json!([day]);
+    }
+    block
 }

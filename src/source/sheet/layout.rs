@@ -1,140 +1,156 @@
-//! Finding the separator and the row of headings.
+//! A sheet of a known kind: its columns, its rows, and what is wrong with its headings.
 
-use std::ops::Range;
+use std::collections::HashSet;
 
-use super::columns::Column;
-use super::grid::{Row, rows};
+use super::columns::{Column, Form, Typed};
+use super::faults::{Fault, Tab};
+use super::kinds::Kind;
+use super::recognise::{Meaning, Recognised};
+use super::rows::{Row, rows};
+use super::{cells, times};
 use crate::problem::{Code, Problem, quoted};
+use crate::time::{HOUR, MINUTE};
 
-/// How far down the headings may be, under titles and empty rows.
-const ROWS_SEARCHED: usize = 50;
-const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
-
-pub struct Layout {
+pub struct Layout<'a> {
+    pub tab: Tab<'a>,
+    pub kind: Kind,
     pub header: Row,
-    /// None under a heading that is empty or has been refused.
-    pub columns: Vec<Option<Column>>,
+    /// None under an empty heading.
+    pub meanings: Vec<Option<Meaning>>,
     pub rows: Vec<Row>,
 }
 
-pub type Placed = (Problem, Range<usize>);
-
-pub fn in_cell(row: &Row, column: usize, problem: Problem) -> Placed {
-    (Problem { message: format!("cell {}: {}", row.address(column), problem.message), ..problem }, row.span(column))
-}
-
-pub fn refusal(row: &Row, column: usize, message: impl Into<String>, hint: impl Into<String>) -> Placed {
-    in_cell(row, column, Problem::new(Code::Contract, "", message, hint))
-}
-
-fn known_headings(row: &Row) -> usize {
-    row.filled().filter(|(_, cell)| Column::headed(&cell.text).is_some()).count()
-}
-
-impl Layout {
+impl<'a> Layout<'a> {
     /// None if the rows cannot be read at all.
-    pub fn of(text: &str, problems: &mut Vec<Placed>) -> Option<Self> {
-        // Excel hides a first line such as `sep=;`.
-        let start = text
-            .split_inclusive('\n')
-            .next()
-            .filter(|it| it.trim_start_matches('"').starts_with("sep="))
-            .map_or(0, str::len);
-        let candidates = SEPARATORS.into_iter().flat_map(|separator| {
-            rows(text, start, separator)
-                .take(ROWS_SEARCHED)
-                .enumerate()
-                .map(move |(index, row)| (known_headings(&row), index, separator))
-        });
-        let Some((_, index, separator)) =
-            candidates.filter(|(known, ..)| *known >= 2).min_by_key(|(known, ..)| usize::MAX - known)
-        else {
-            let hint = "start it with a row such as `npc,start,end,activity,location`";
-            problems.push((Problem::new(Code::Syntax, "", "this sheet has no row of headings", hint), 0..0));
-            return None;
-        };
-        let mut all = rows(text, start, separator);
-        for title in all.by_ref().take(index).filter(|row| row.filled().count() > 3) {
-            problems.push(refusal(
-                &title,
-                0,
-                "this row is above the headings, and has too many cells for a title",
-                "move it down, or remove it",
-            ));
+    pub fn of(text: &str, tab: Tab<'a>, found: Recognised, faults: &mut Vec<Fault<'a>>) -> Option<Self> {
+        let mut all = rows(text, found.span.clone(), found.separator);
+        let titles: Vec<Row> = all.by_ref().take(found.titles).collect();
+        let mut layout = Self { tab, kind: found.kind, header: all.next()?, meanings: Vec::new(), rows: all.collect() };
+        let missing: Vec<String> =
+            found.missing().map(|names| names.iter().map(|it| quoted(it)).collect::<Vec<_>>().join(" or ")).collect();
+        let known = faults.len();
+        layout.read_headings(found.meanings, &missing, faults);
+        // A misspelt heading has its own problem, which names what is missing.
+        if !missing.is_empty() && !layout.meanings.contains(&Some(Meaning::Unknown)) {
+            let message = format!("this sheet has no column {}", missing.join(", and no column "));
+            faults.push(layout.tab.refusal(&layout.header, 0, message, layout.or_skip("add it to the headings")));
         }
-        let header = all.next()?;
-        let mut layout = Self { columns: Vec::new(), rows: all.collect(), header };
-        layout.read_headings(problems);
-        layout.has_the_required_columns(problems).then_some(layout)
+        faults.extend(titles.iter().filter_map(|title| layout.too_wide_for_a_title(title)));
+        if faults.len() == known {
+            faults.extend(["start", "end"].into_iter().filter_map(|key| layout.minutes_that_look_like_times(key)));
+        }
+        missing.is_empty().then_some(layout)
     }
 
-    fn read_headings(&mut self, problems: &mut Vec<Placed>) {
-        for (index, cell) in self.header.cells.iter().enumerate() {
-            let column = Column::headed(&cell.text);
-            let clashes = |other: &Column| {
-                let are_parts = matches!(
-                    (&column, other),
-                    (Some(Column::Time(..)), Column::Time(..)) | (Some(Column::Axis(_)), Column::Axis(_))
-                );
-                let is_one_key = |it: &Column| {
-                    it.is_of_the_block() && other.is_of_the_block() && it.path() == other.path() && !are_parts
-                };
-                column.as_ref().is_some_and(|it| it == other || is_one_key(it))
+    pub fn column(&self, index: usize) -> Option<&Column> {
+        if let Some(Meaning::Column(column)) = self.meanings.get(index)? { Some(column) } else { None }
+    }
+
+    pub fn columns(&self) -> impl Iterator<Item = (usize, &Column)> + Clone {
+        (0..self.meanings.len()).filter_map(|index| Some((index, self.column(index)?)))
+    }
+
+    pub fn heading(&self, index: usize) -> &str {
+        self.header.cell(index).map_or("", |cell| &cell.text)
+    }
+
+    /// The column that says whose a row is.
+    pub fn owner(&self, row: &Row) -> usize {
+        let is_in_a_group = self.kind.about().parts.is_some();
+        let names_it = |it: &Column| it.is_of_followers() || (it.path == ["id"] && it.is_of_the_group == is_in_a_group);
+        let owners = self.columns().filter(|(_, column)| names_it(column));
+        let best = owners.min_by_key(|(index, column)| (row.cell(*index).is_none(), column.is_of_followers()));
+        best.or(self.columns().next()).map_or(0, |(index, _)| index)
+    }
+
+    /// A tab that was never meant for the game may have headings like ours.
+    fn or_skip(&self, hint: &str) -> String {
+        let title = self.kind.about().title;
+        match self.tab.is_of_a_workbook && !self.kind.is_named_in(self.tab.name) {
+            true => format!("{hint}. The tab is read as {title}; to skip it, start its name with `#`"),
+            false => hint.to_owned(),
+        }
+    }
+
+    fn read_headings(&mut self, meanings: Vec<(usize, Meaning)>, missing: &[String], faults: &mut Vec<Fault<'a>>) {
+        for (index, meaning) in meanings {
+            let text = self.heading(index);
+            let twin = match &meaning {
+                Meaning::Column(own) if own.form != Form::Slot => self.columns().find(|(_, it)| it.clashes_with(own)),
+                _ => None,
             };
-            let twin = self.columns.iter().position(|other| other.as_ref().is_some_and(clashes));
-            if let Some(twin) = twin {
-                let message = format!(
-                    "the column {} says the same as {}",
-                    quoted(&cell.text),
-                    quoted(&self.header.cells[twin].text)
-                );
-                problems.push(in_cell(
-                    &self.header,
-                    index,
-                    Problem::new(Code::DuplicateKey, "", message, "keep one of them"),
-                ));
-            } else if column.is_none() && !cell.text.is_empty() {
-                problems.push(refusal(
-                    &self.header,
-                    index,
-                    format!("unknown column {}", quoted(&cell.text)),
-                    Column::hint_for(&cell.text),
-                ));
-            }
-            self.columns.push(column.filter(|_| twin.is_none()));
+            let problem = match (&meaning, twin) {
+                _ if let Err((fault, cure)) = cells::no_error_value(text) => {
+                    Some(Problem::new(Code::Contract, "", format!("{} {fault}", quoted(text)), cure))
+                }
+                (_, Some((twin, _))) => {
+                    let message =
+                        format!("the column {} says the same as {}", quoted(text), quoted(self.heading(twin)));
+                    Some(Problem::new(
+                        Code::DuplicateKey,
+                        "",
+                        message,
+                        "keep one, and start the other's heading with `#`",
+                    ))
+                }
+                (Meaning::Unknown, _) => Some(self.unknown_heading(text, missing)),
+                (Meaning::Column(_), _) if text.starts_with('#') => {
+                    let message = format!("the column {} is read, although it starts with `#`", quoted(text));
+                    let hint = "remove the `#`; if the column is only for people, head it `notes`";
+                    Some(Problem::new(Code::AmbiguousCell, "", message, hint))
+                }
+                _ => None,
+            };
+            let meaning = if twin.is_some() { Meaning::ForPeople } else { meaning };
+            faults.extend(problem.map(|problem| self.tab.fault_in(&self.header, index, problem)));
+            self.meanings.resize(index, None);
+            self.meanings.push(Some(meaning));
         }
     }
 
-    fn has_the_required_columns(&self, problems: &mut Vec<Placed>) -> bool {
-        let fills = |key: &str| self.columns.iter().flatten().any(|it| it.is_of_the_block() && it.path() == [key]);
-        let has_an_owner = self.columns.iter().flatten().any(|it| matches!(it, Column::Npc | Column::Schedule));
-        let required = [
-            ("`npc` or `schedule`", has_an_owner),
-            ("`start`", fills("start")),
-            ("`activity`", fills("activity")),
-            ("`location`", fills("location") || fills("location_choices")),
-        ];
-        // A misspelt heading has its own problem.
-        let is_explained = !problems.is_empty();
-        for (name, _) in required.iter().filter(|(_, is_there)| !is_there && !is_explained) {
-            problems.push(refusal(
-                &self.header,
-                0,
-                format!("this sheet has no column {name}"),
-                "add it to the headings",
-            ));
+    fn unknown_heading(&self, text: &str, missing: &[String]) -> Problem {
+        let (mut message, hint) = (format!("unknown column {}", quoted(text)), Typed::new(text).hint(self.kind));
+        if !missing.is_empty() {
+            message += &format!(", and this sheet has no column {}", missing.join(", and no column "));
         }
-        required.iter().all(|(_, is_there)| *is_there)
+        Problem::new(Code::Contract, "", message, self.or_skip(&hint))
+    }
+
+    /// A row of data lands above the headings when a sheet is sorted with them.
+    fn too_wide_for_a_title(&self, title: &Row) -> Option<Fault<'a>> {
+        // A merged cell is in each of its columns, and may reach down into the headings.
+        let own = title.cells.iter().filter(|cell| cell.text != self.heading(cell.column));
+        let width = own.map(|cell| &cell.text).collect::<HashSet<_>>().len();
+        let is_too_wide = width > (self.header.cells.len() - 1).clamp(1, 3) && !title.cells[0].text.starts_with("# ");
+        let message = "this row is above the headings, and has too many cells for a title";
+        let hint = "move it down; if it is a title, start it with `#` and a space";
+        is_too_wide.then(|| self.tab.refusal(title, title.cells[0].column, message, hint))
+    }
+
+    fn minutes_that_look_like_times(&self, key: &str) -> Option<Fault<'a>> {
+        let in_unit = |unit| self.columns().find(|(_, it)| it.form == Form::Part(unit) && it.path == [key]);
+        let (index, _) = in_unit(MINUTE).filter(|_| in_unit(HOUR).is_none())?;
+        let cells = self.rows.iter().filter_map(move |row| Some(row.cell(index)?.text.as_str()));
+        let message =
+            "this column is read as minutes after midnight, so 0715 is 11:55, but its numbers look like times";
+        let hint = format!("if 0715 is 07:15, head it `{key}_hhmm`; else write the times like 11:55, under `{key}`");
+        let problem = Problem::new(Code::AmbiguousCell, "", message, hint);
+        times::look_like_hhmm(cells).then(|| self.tab.fault_in(&self.header, index, problem))
     }
 
     /// The column that a key's value came from, or would have.
-    pub fn column_of(&self, row: &Row, path: &[String], is_of_the_block: bool) -> Option<usize> {
-        let candidates = self.columns.iter().enumerate().filter_map(|(index, column)| {
-            let own = column.as_ref().filter(|it| it.is_of_the_block() == is_of_the_block)?.path();
-            let is_filled = row.cells.get(index).is_some_and(|cell| !cell.text.is_empty());
-            let is_on_the_way = own.iter().zip(path).all(|(own, wanted)| own == wanted);
-            (is_on_the_way && (is_filled || own == path)).then_some((!own.is_empty(), is_filled, usize::MAX - index))
-        });
+    pub fn column_of(&self, row: &Row, path: &[String], is_of_the_group: bool) -> Option<usize> {
+        let candidates =
+            self.columns().filter(|(_, it)| it.is_of_the_group == is_of_the_group).filter_map(|(index, it)| {
+                let is_filled = row.cell(index).is_some();
+                let is_on_the_way = it.path.iter().zip(path).all(|(own, wanted)| own == wanted)
+                    || (it.form == Form::Span && is_filled && path == ["end"]);
+                (is_on_the_way && (is_filled || it.path == path)).then_some((
+                    !it.path.is_empty(),
+                    is_filled,
+                    usize::MAX - index,
+                ))
+            });
         candidates.max().map(|(.., index)| usize::MAX - index).filter(|_| !path.is_empty())
     }
 }

@@ -1,5 +1,6 @@
 //! A seed folder, read whole into memory.
 
+use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -7,25 +8,39 @@ use std::time::SystemTime;
 
 use include_dir::{Dir, include_dir};
 
-use crate::problem::{Code, Problem};
-use crate::project::{Seeds, ending, is_meant_as_a_seed, number_of};
-use crate::source::Source;
+use super::unread;
+use crate::project::{Seeds, is_meant_as_a_seed, is_workbook, number_of};
 use crate::store::{LARGEST_TEXT, StoreError};
 
 static SAMPLE_TOWN: Dir = include_dir!("$CARGO_MANIFEST_DIR/migrations/seeds");
 
 /// It differs whenever a seed has been saved, added or removed.
-pub type Stamp = Vec<(String, Option<(u64, SystemTime)>)>;
+pub type Stamp = BTreeMap<PathBuf, (u64, SystemTime)>;
 
 impl Seeds {
+    /// A workbook may stand for a folder.
     pub fn read(folder: &Path) -> Result<Self, StoreError> {
-        let files = files_in(folder)?.into_iter().map(|(name, path)| Ok((name, read_file(&path)?)));
-        Ok(Self { warnings: unread_sheets(folder), ..Self::from_files::<StoreError>(folder, files)? })
+        if is_a_lone_workbook(folder) {
+            return Ok(Self::lone(&folder.display().to_string(), &read_file(folder)?)?);
+        }
+        let (files, warnings) = (files_in(folder)?, unread::in_folder(folder));
+        let is_empty = files.is_empty();
+        match Self::from_files::<StoreError>(
+            folder,
+            files.into_iter().map(|(name, path)| Ok((name, read_file(&path)?))),
+        ) {
+            // What is there may only need another name.
+            Err(StoreError::Content(invalid)) if is_empty => Err([invalid.problems, warnings].concat().into()),
+            seeds => Ok(Self { warnings, ..seeds? }),
+        }
     }
 
     pub fn stamp(folder: &Path) -> Stamp {
-        let stamp = |path: PathBuf| path.metadata().ok().and_then(|file| Some((file.len(), file.modified().ok()?)));
-        files_in(folder).unwrap_or_default().into_iter().map(|(name, path)| (name, stamp(path))).collect()
+        let stamp = |path: &Path| path.metadata().ok().and_then(|file| Some((file.len(), file.modified().ok()?)));
+        let seeds = files_in(folder).unwrap_or_default().into_iter().map(|(_, path)| path);
+        let lone = is_a_lone_workbook(folder).then(|| folder.to_owned());
+        let files = seeds.chain(unread::sheets_in(folder)).chain(lone);
+        files.filter_map(|path| Some((stamp(&path)?, path))).map(|(stamp, path)| (path, stamp)).collect()
     }
 
     /// The highest number of a seed there.
@@ -41,26 +56,8 @@ impl Seeds {
     }
 }
 
-/// Workbooks, and what Excel saves as text, unless a CSV file of the same name stands for them.
-fn unread_sheets(folder: &Path) -> Vec<Problem> {
-    let has_headings = |path: &Path| {
-        let source = read_file(path).ok().and_then(|bytes| Source::decode_sheet("", &bytes).ok());
-        source.is_some_and(|it| it.parse_content().0.is_some())
-    };
-    let is_unread = |path: &PathBuf| {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        let is_a_sheet = match ending(&name).as_str() {
-            "xlsx" | "xls" | "ods" => true,
-            ending => ending == "txt" && has_headings(path),
-        };
-        is_a_sheet && !name.starts_with(['.', '~']) && !path.with_extension("csv").exists()
-    };
-    let mut paths: Vec<PathBuf> =
-        folder.read_dir().into_iter().flatten().flatten().map(|it| it.path()).filter(is_unread).collect();
-    paths.sort();
-    let warning =
-        Problem::new(Code::NoEffect, "", "this sheet is not read", "save it beside this as CSV UTF-8, or move it away");
-    paths.iter().map(|path| warning.clone().in_file(&path.display().to_string())).collect()
+fn is_a_lone_workbook(path: &Path) -> bool {
+    is_workbook(&path.to_string_lossy()) && !path.is_dir()
 }
 
 pub fn read_file(path: &Path) -> Result<Vec<u8>, StoreError> {
@@ -91,7 +88,9 @@ fn unreadable(path: &Path) -> impl FnOnce(std::io::Error) -> StoreError + use<> 
 /// By name.
 fn files_in(folder: &Path) -> Result<Vec<(String, PathBuf)>, StoreError> {
     if folder.is_file() {
-        return Err(unreadable(folder)(std::io::Error::other("it is a file; name the folder that holds the seeds")));
+        return Err(unreadable(folder)(std::io::Error::other(
+            "it is a file; name a workbook, or the folder that holds the seeds",
+        )));
     }
     let mut files = Vec::new();
     for entry in folder.read_dir().map_err(unreadable(folder))? {

@@ -7,6 +7,7 @@ pub mod repeatables;
 mod sandbox;
 mod sql;
 mod strftime;
+mod unread;
 
 pub(super) use budget::{Budget, Watchdog};
 pub use folder::{Stamp, read_file};

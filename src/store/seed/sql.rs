@@ -8,7 +8,7 @@ use super::budget::{Meter, Watchdog, over_budget};
 use super::sandbox::{Failure, Sandbox};
 use crate::problem::{Code, Problem, quoted, suggest};
 use crate::project::columns::{TABLES, Table};
-use crate::project::{Origin, Seed};
+use crate::project::{Origin, Seed, Writing};
 use crate::source::{first_word, statements};
 use crate::store::Fault;
 use crate::store::tables::Origins;
@@ -85,7 +85,8 @@ fn run_in(mut sandbox: Sandbox, seed: &Seed, watchdog: &Watchdog) -> Result<SqlO
                 problems.push((Problem::new(Code::NoEffect, "", format!("this {verb} matches no row"), hint), span));
             }
             Ok(rows) => {
-                let origin = Origin { seed: seed.number, list: None, position: span.start as i64, is_sheet: false };
+                let origin =
+                    Origin { seed: seed.number, list: None, position: span.start as i64, writing: Writing::JsonOrSql };
                 rows.into_iter().for_each(|row| written.push(row.table, row.seq..=row.seq, origin.clone()));
             }
             Err(failure) => {

@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use rusqlite::Connection;
 
 use crate::project::columns::Table;
-use crate::project::{Origin, Rows};
+use crate::project::{Origin, Rows, Writing};
 use crate::store::Fault;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,8 +38,8 @@ impl Origins {
             "INSERT INTO row_origins (table_name, first_seq, last_seq, seed, pointer, position, is_sheet) \
              VALUES (?, ?, ?, ?, ?, ?, ?)",
         )?;
-        for (table, seqs, Origin { seed, list, position, is_sheet }) in self.0 {
-            insert.execute((table.name, seqs.start(), seqs.end(), seed, list, position, is_sheet))?;
+        for (table, seqs, Origin { seed, list, position, writing }) in self.0 {
+            insert.execute((table.name, seqs.start(), seqs.end(), seed, list, position, writing as u8))?;
         }
         Ok(())
     }
@@ -50,8 +50,9 @@ pub(super) fn attribute(db: &Connection, table: &Table, rows: &mut Rows) -> Resu
     let mut select = db.prepare(sql)?;
     let mut runs = select.query([table.name])?;
     while let Some(run) = runs.next()? {
-        let (first, last, seed, list, position, is_sheet) = run.try_into()?;
-        rows.attribute(first..=last, &Origin { seed, list, position, is_sheet });
+        let (first, last, seed, list, position, writing) = run.try_into()?;
+        let writing = Writing::from_repr(writing).unwrap_or(Writing::Sheet);
+        rows.attribute(first..=last, &Origin { seed, list, position, writing });
     }
     Ok(())
 }

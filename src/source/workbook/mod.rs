@@ -1,0 +1,92 @@
+//! A workbook becomes text, so that its tabs are read, compared and stored as CSV files are.
+//!
+//! For each tab the text has a line of its length in bytes and its name, and then its cells as CSV. Databases keep this
+//! text and its checksum, so the same cells must always give the same text. Formats and widths are no part of it.
+
+mod archive;
+mod ods;
+mod tab;
+mod values;
+mod xlsx;
+
+use std::fmt::Display;
+use std::ops::Range;
+
+pub use values::{UNCALCULATED, is_an_error};
+
+use crate::problem::{Code, Problem};
+use archive::Archive;
+
+/// Of all the parts of a workbook, and of those that hold its cells, without rows that are only formatted.
+const MOST_UNPACKED: u64 = 2 << 30;
+const MOST_KEPT: usize = 512 << 20;
+
+type Refusal = Box<Problem>;
+
+fn refusal(message: impl Into<String>, hint: &str) -> Refusal {
+    Problem::new(Code::Syntax, "", message, hint).into()
+}
+
+fn damaged(cause: impl Display) -> Refusal {
+    let message = format!("this workbook is damaged ({})", cause.to_string().escape_debug());
+    refusal(message, "open it in a spreadsheet and save it again, or go back to an earlier copy")
+}
+
+fn encrypted() -> Refusal {
+    refusal("this workbook is encrypted", "save it without a password")
+}
+
+fn too_large(what: &str) -> Refusal {
+    let hint = "delete the rows and columns that it does not need, or split it into several workbooks";
+    Problem::new(Code::TooLarge, "", format!("this workbook is too large: {what}"), hint).into()
+}
+
+fn holds_too_much() -> Refusal {
+    too_large(&format!("its cells unpack to more than {} MiB", MOST_KEPT >> 20))
+}
+
+fn is_for_people(tab: &str) -> bool {
+    tab.trim_start().starts_with('#')
+}
+
+const ZIP: &[u8] = b"PK\x03\x04";
+/// The container of an `.xls` file, and of an encrypted `.xlsx`.
+const COMPOUND_FILE: &[u8] = b"\xd0\xcf\x11\xe0";
+
+pub fn is_one(bytes: &[u8]) -> bool {
+    bytes.starts_with(ZIP) || bytes.starts_with(COMPOUND_FILE)
+}
+
+pub fn as_text(bytes: &[u8]) -> Result<String, Refusal> {
+    if bytes.starts_with(COMPOUND_FILE) {
+        let stream: Vec<u8> = "EncryptedPackage".encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let is_old = || refusal("this workbook is in the old `.xls` format", "save it as `.xlsx` or `.ods`");
+        return Err(if memchr::memmem::find(bytes, &stream).is_some() { encrypted() } else { is_old() });
+    } else if bytes.starts_with(b"version https://git-lfs") {
+        return Err(refusal("this is a Git LFS pointer, not the workbook", "fetch the workbook with `git lfs pull`"));
+    } else if !bytes.starts_with(ZIP) {
+        return Err(refusal("this is not a workbook", "save it as `.xlsx` or `.ods`; if it is text, name it `.csv`"));
+    }
+    let (archive, mut text) = (Archive::unpack(bytes)?, String::new());
+    if archive.is_ods { ods::read(&archive, &mut text) } else { xlsx::read(&archive, &mut text) }?;
+    Ok(text)
+}
+
+/// The name of each, and where its CSV is in the text.
+pub fn tabs(text: &str) -> impl Iterator<Item = (&str, Range<usize>)> {
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let (line, _) = text.get(at..)?.split_once('\n')?;
+        let (length, name) = line.split_once(' ')?;
+        let start = at + line.len() + 1;
+        at = start.checked_add(length.parse().ok()?)?;
+        text.get(start..at).map(|_| (name, start..at))
+    })
+}
+
+/// `C2`, for a row that counts from 1 and a column that counts from 0.
+pub fn address(row: usize, column: usize) -> String {
+    let letters = std::iter::successors(Some(column), |rest| (rest / 26).checked_sub(1));
+    let letters: Vec<char> = letters.map(|rest| char::from(b'A' + (rest % 26) as u8)).collect();
+    format!("{}{row}", letters.iter().rev().collect::<String>())
+}
