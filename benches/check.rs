@@ -1,6 +1,8 @@
 //! How long `townclock check` and `townclock diff` take on some content, and on ten times as much:
 //! `cargo bench --bench check [-- PATH]`.
 //!
+//! With `--sheets` it times `check` on the same rows as CSV and as a workbook.
+//!
 //! Without a path it is the sample town. The copies share a calendar, facts and needs, and have everything else to themselves.
 
 #![allow(clippy::print_stdout, clippy::unwrap_used, reason = "a benchmark reports, and stops if it is wrong")]
@@ -8,6 +10,7 @@
 use std::process::Command;
 use std::time::Instant;
 
+use rust_xlsxwriter::{Format, Workbook};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
@@ -153,7 +156,53 @@ fn measure(content: &Value) -> f64 {
     to_check
 }
 
+/// 10,000 NPCs with ten blocks each. Times are typed cells in the workbook, as a spreadsheet saves them.
+fn rows_of_a_sheet() -> impl Iterator<Item = [String; 6]> {
+    (0..100_000).map(|row| {
+        let (npc, hour) = (row / 10, 2 * (row % 10));
+        let (activity, tag) = [("idle", ""), ("work", "Bench"), ("eat", "Seat")][row % 3];
+        let end = if hour == 18 { 24 } else { hour + 2 };
+        let location = format!("place_{}", (npc + row) % 500);
+        [format!("npc_{npc}"), format!("{hour:02}:00"), format!("{end:02}:00"), activity.into(), location, tag.into()]
+    })
+}
+
+fn sheet_folders(rows: usize, empty_rows: u32) -> [TempDir; 2] {
+    let headings = ["npc", "start", "end", "activity", "location", "tag"];
+    let (mut csv, mut book, folders) =
+        (headings.join(",") + "\n", Workbook::new(), [(); 2].map(|()| TempDir::new().unwrap()));
+    let (tab, time) = (book.add_worksheet().write_row(0, 0, headings).unwrap(), Format::new().set_num_format("[h]:mm"));
+    for (row, cells) in (1..).zip(rows_of_a_sheet().take(rows)) {
+        csv += &(cells.join(",") + "\n");
+        tab.write_row(row, 0, &cells).unwrap();
+        for column in [1, 2] {
+            let hours: f64 = cells[usize::from(column)][..2].parse().unwrap();
+            tab.write_number_with_format(row, column, hours / 24.0, &time).unwrap();
+        }
+    }
+    (1..=empty_rows).for_each(|row| _ = tab.write_blank(rows as u32 + row, 1, &time).unwrap());
+    std::fs::write(folders[0].path().join("days.csv"), csv).unwrap();
+    book.save(folders[1].path().join("days.town.xlsx")).unwrap();
+    folders
+}
+
+fn measure_sheets() {
+    for (rows, empty_rows) in [(10_000, 0), (100_000, 0), (10_000, 1_000_000)] {
+        let (folders, mut runs) = (sheet_folders(rows, empty_rows), [Vec::new(), Vec::new()]);
+        (0..2 * RUNS).for_each(|turn| runs[turn % 2].push(timed("check", &[&folders[turn % 2]])));
+        let [(csv, said), (workbook, also_said)] = runs.map(median);
+        assert_eq!(said.rsplit_once(": ").unwrap().1, also_said.rsplit_once(": ").unwrap().1);
+        println!(
+            "{rows} rows and {empty_rows} empty ones: {csv:.3} s as CSV, {workbook:.3} s as a workbook, {:.2} times",
+            workbook / csv
+        );
+    }
+}
+
 fn main() {
+    if std::env::args().any(|argument| argument == "--sheets") {
+        return measure_sheets();
+    }
     let path = std::env::args().skip(1).find(|argument| !argument.starts_with('-')).unwrap_or("--demo".to_owned());
     let content: Value = serde_json::from_slice(&townclock(&["export", &path])).unwrap();
     let [once, tenfold] = [1, 10].map(|copies| measure(&multiplied(&content, copies)));

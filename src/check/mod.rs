@@ -5,6 +5,7 @@
 mod baseline;
 mod chains;
 mod contract;
+mod display_names;
 #[cfg(test)]
 mod drift;
 mod duplicates;
@@ -13,6 +14,7 @@ mod entity;
 mod explain;
 mod keys;
 mod landmarks;
+pub mod missed;
 mod reach;
 pub mod reasoning;
 mod salvage;
@@ -102,6 +104,7 @@ impl<'a> Draft<'a> {
         drop(roster);
 
         let subject = Subject { content: &content, rules: &rules, document };
+        display_names::give_ids(document, &mut found);
         chains::cycles(&content, &mut found);
         variables::in_content(&rules, &mut found);
         vocabulary::in_content(subject, &mut found);

@@ -55,7 +55,7 @@ pub enum Code {
     OverCapacity,
     /// A block's location is closed while the NPC is meant to be in it.
     ClosedDestination,
-    /// Guests come while nobody works at the location's `staffed_by` tag.
+    /// Nobody works at the location's `staffed_by` tag while guests come, or between two shifts.
     Unstaffed,
     /// An NPC waits for one who does not come.
     OneSidedMeeting,
@@ -67,6 +67,14 @@ pub enum Code {
     PackUnreadable,
     /// A cell or heading of a sheet is read in a way that its writer may not expect.
     AmbiguousCell,
+    /// An NPC has no schedule, and so never does anything.
+    NoSchedule,
+    /// A block has the id of an inherited one that it is nothing like, and so replaces it.
+    AccidentalOverride,
+    /// A block is always over before its chain has made its output.
+    NeverFinishes,
+    /// In a dry run an action fails or a block is missed, for a reason that has no code of its own.
+    FailsInDryRun,
 }
 
 impl Code {
@@ -91,7 +99,11 @@ impl Code {
             | Self::Unstaffed
             | Self::OneSidedMeeting
             | Self::GuessedEncoding
-            | Self::AmbiguousCell => Severity::Warning,
+            | Self::AmbiguousCell
+            | Self::NoSchedule
+            | Self::AccidentalOverride
+            | Self::NeverFinishes
+            | Self::FailsInDryRun => Severity::Warning,
             _ => Severity::Error,
         }
     }

@@ -4,7 +4,7 @@ mod expect;
 mod format;
 mod game;
 mod log;
-mod missed;
+
 mod questions;
 mod run;
 mod summary;

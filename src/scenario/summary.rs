@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde::Serialize;
 
-use super::missed::Attempts;
+use crate::check::missed::Attempts;
 use crate::content::Id;
 use crate::problem::counted;
 use crate::time::{HOUR, Time, describe_duration};

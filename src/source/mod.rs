@@ -1,6 +1,7 @@
 //! Text becomes documents and back, and pointers become lines and columns.
 
 mod export;
+mod foreign;
 mod forgive;
 mod json;
 mod locate;

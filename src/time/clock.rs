@@ -96,6 +96,12 @@ impl DailySpan {
         day * DAY + self.start
     }
 
+    /// For how long of each day both cover it.
+    pub fn shared_with(self, other: Self) -> Time {
+        let later = (other.start - self.start).rem_euclid(DAY);
+        [later, later - DAY].map(|start| (self.length.min(start + other.length) - start.max(0)).max(0)).iter().sum()
+    }
+
     /// The day whose start is the latest at or before `time`.
     pub fn last_day_started(self, time: Time) -> i64 {
         day_of(time - self.start)

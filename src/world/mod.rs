@@ -113,9 +113,18 @@ impl World {
 
     /// Subscribes to every NPC. `place_everyone` then reports where each one starts.
     pub fn watch_everyone(&mut self) {
+        self.subscribe(Audience { everyone: true, ..Audience::default() });
+    }
+
+    /// The same for only these.
+    pub fn watch(&mut self, npcs: BTreeSet<NpcId>) {
+        self.subscribe(Audience { npcs, ..Audience::default() });
+    }
+
+    fn subscribe(&mut self, audience: Audience) {
         let client = Id::default();
         self.link.outbox.numbering.skip_to(&client, 0);
-        self.tables.subscriptions.add(&client, Audience { everyone: true, ..Audience::default() });
+        self.tables.subscriptions.add(&client, audience);
     }
 
     /// Lives through the time with no call of any client's, however much work that is.

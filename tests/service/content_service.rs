@@ -109,7 +109,10 @@ fn a_faulty_or_stale_write_is_refused_and_changes_nothing() {
     assert_eq!(number(&slower["contentRevision"]), 2);
     assert!(column(&slower["issues"], "code").contains(&"travel_too_long".to_owned()));
     assert_eq!(refusal(delete(&server, "link", "cottage/forge", etag)), (Code::Aborted, "ETAG_MISMATCH".into()));
-    assert!(put(&server, "npc", json!({"id": "cy"}), json!({})).unwrap()["issues"].is_null(), "those warnings are old");
+    assert!(
+        put(&server, "fact", json!({"id": "cy", "default": 0}), json!({})).unwrap()["issues"].is_null(),
+        "those warnings are old"
+    );
 }
 
 #[test]

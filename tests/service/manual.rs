@@ -1,5 +1,7 @@
 //! The examples in the README and docs/ do what they show.
 
+use calamine::Reader;
+
 use crate::support::*;
 
 /// Each fenced block: the text before it, its language and its body.
@@ -9,11 +11,46 @@ fn fenced(page: &str) -> Vec<(&str, &str, &str)> {
     blocks.map(|(before, (language, body))| (before, language, body)).collect()
 }
 
+/// Does to the tutorial's workbook what the text says: adds the rows of its tables, and sets cells.
+fn edit_the_workbook(project: &Project, text: &str) {
+    const PATH: &str = "seeds/main.town.xlsx";
+    for step in text.split("the tab `").skip(1) {
+        let (name, step) = step.split_once('`').unwrap();
+        let mut book = calamine::Xlsx::new(std::io::Cursor::new(project.read(PATH))).unwrap();
+        let cells =
+            |range: calamine::Range<_>| range.rows().map(|row| row.iter().map(ToString::to_string).collect()).collect();
+        let mut tabs: Vec<(String, Vec<Vec<String>>)> =
+            book.worksheets().into_iter().map(|(name, it)| (name, cells(it))).collect();
+        let (_, rows) = tabs.iter_mut().find(|(it, _)| it == name).unwrap();
+        if let Some((cell, rest)) = step.strip_prefix(", set cell ").and_then(|it| it.split_once(" to `")) {
+            let (row, column) = (cell[1..].parse::<usize>().unwrap() - 1, usize::from(cell.as_bytes()[0] - b'A'));
+            rows[row][column] = rest.split('`').next().unwrap().to_owned();
+        }
+        let lines = step.lines().filter(|line| line.starts_with("| ") && !line.starts_with("| ---"));
+        let table: Vec<Vec<&str>> =
+            lines.map(|line| line[1..line.len() - 1].split('|').map(str::trim).collect()).collect();
+        for added in table.iter().skip(1) {
+            let new: Vec<String> =
+                table[0].iter().map(|it| it.to_string()).filter(|it| !rows[0].contains(it)).collect();
+            rows[0].extend(new);
+            let under =
+                |heading: &String| table[0].iter().position(|it| it == heading).map_or("", |it| added[it]).to_owned();
+            rows.push(rows[0].iter().map(under).collect());
+        }
+        let mut saved = rust_xlsxwriter::Workbook::new();
+        for (name, rows) in tabs {
+            saved.add_worksheet().set_name(name).unwrap().write_row_matrix(0, 0, rows).unwrap();
+        }
+        project.write(PATH, saved.save_to_buffer().unwrap());
+    }
+}
+
 /// Saves the page's files and runs its console sessions. Gives the number of commands.
 fn follow(page: &str) -> usize {
     let (project, page) = (Project::new(&[]), page.replace("\r\n", "\n"));
     let mut commands = 0;
     for (before, language, body) in fenced(&page) {
+        edit_the_workbook(&project, before);
         if let Some((_, name)) = before.split_once("Save this as `") {
             project.write(name.split('`').next().unwrap(), body);
         }

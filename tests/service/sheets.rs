@@ -94,12 +94,12 @@ fn what_is_ambiguous_or_would_be_dropped_gets_one_message_with_its_cell() {
     let head = "npc,start,end,activity,location";
     for (sheet, line, words) in [
         (format!("{head}\nada,360,20:00,idle,a\nada,720,21:00,idle,a"), 2, "cell B2: `360` is a bare number"),
-        (format!("{head}\nada,08:00,8.30,idle,a"), 2, "`end_hour` or `end_minute`"),
+        (format!("{head}\nada,08:00,8.30,idle,a"), 2, "`end_hour` for 7.5"),
         (format!("{head}\n\nada,08:00,25:61,idle,a"), 3, "cell C3: `25:61` is not a time"),
         (
-            format!("{head},Notes\nada,08:00,,idle,a,hi"),
+            format!("{head},Mood\nada,08:00,,idle,a,hi"),
             1,
-            "cell F1: unknown column `Notes`; for notes or data of your own, head it `meta:Notes`",
+            "if it is only for people, head it `#Mood`; if it is a fact, `fact:Mood`",
         ),
         ("npc,strat,end,activity,location\nada,08:00,,idle,a".into(), 1, "did you mean `start`?"),
         ("npc,start,end,activity\nada,08:00,,idle".into(), 1, "no column `location`"),

@@ -1,6 +1,6 @@
 //! Who is at a location together, and so the cases in which a dry run should look for `over_capacity`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::matches::may_use;
 use super::ranking::Survey;
@@ -52,9 +52,8 @@ pub fn check(
     let staff_tag = |location| content.interior(location)?.staffed_by.as_ref();
     let has_items = |location: LocationId| wants_suspects && !content.indexes().items.get(location.0).is_empty();
     let (mut suspects, routes) = (Vec::new(), RouteCache::default());
-    for comers in
-        comers(content, |it| has_items(it) || staff_tag(it).is_some()).chunk_by(|a, b| a.location == b.location)
-    {
+    let (all, mut unstaffed) = (comers(content, |it| has_items(it) || staff_tag(it).is_some()), HashSet::new());
+    for comers in all.chunk_by(|a, b| a.location == b.location) {
         let location = comers[0].location;
         let mut scarce = if has_items(location) { scarce_tags(content, comers) } else { BTreeMap::new() };
         if scarce.is_empty() && staff_tag(location).is_none() {
@@ -80,11 +79,13 @@ pub fn check(
                 break;
             }
             let stays = stays(content, comers, day, facts);
-            staff_tag.take_if(|tag| staffing::check(tag, &stays, day, facts, &routes, warnings));
+            let warned = staff_tag.take_if(|tag| staffing::check(tag, &stays, day, facts, &routes, warnings));
+            unstaffed.extend(warned.map(|_| location));
             let overfull = scarce.extract_if(.., |tag, room| peak(&stays, tag, content) > *room);
             suspects.extend(overfull.map(|(tag, _)| Suspect { location, tag: tag.clone(), day, facts: facts.clone() }));
         }
     }
+    staffing::check_for_any_staff(&all, &unstaffed, warnings);
     suspects
 }
 

@@ -49,7 +49,8 @@ pub fn check(id: ScheduleId, survey: &Survey, is_whole: bool, day_classes: &mut 
     let routes = RouteCache::default();
     for visit in &visits::of(survey, &outside, content, day_classes) {
         for &(id, npc) in followers.iter().filter(|(_, npc)| suits(visit, npc, schedule, content)) {
-            let traveller = Traveller::new(Situation::new(content, &visit.facts), npc.speed, Some(&routes));
+            let situation = Situation { first_facts: npc.facts(), ..Situation::new(content, &visit.facts) };
+            let traveller = Traveller::new(situation, npc.speed, Some(&routes));
             let agenda = Agenda::new(schedule, &npc.places, traveller, Dice::default());
             for (choice, place) in visit.occurrence.block.places.iter().enumerate() {
                 let Some(there) = npc.places.get(place) else { continue };

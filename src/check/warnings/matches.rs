@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use super::{Warnings, is_allowed};
+use super::{Warnings, is_allowed, some_of};
 use crate::check::Subject;
 use crate::check::sites::{Sites, each_action, named, plans};
 use crate::content::defs::{Action, ItemFilter, Selector, entries};
@@ -24,13 +24,20 @@ pub fn check(subject: Subject, warnings: &mut Warnings) {
                 let bound = npcs.iter().filter_map(|id| Some((Some(*id), content.npcs[*id].places.get(place)?)));
                 let fixed = if let Place::At(location) = place { Some((None, *location)) } else { None };
                 // A need has other ways, so one NPC's lack is no fault of its.
-                let mut lacks = bound.chain(fixed).map(|(npc, location)| lack(content, block, npc, location));
-                let lack = if schedule.id.starts_with('@') && schedule.blocks.len() > 1 {
-                    lacks.collect::<Option<Vec<_>>>().and_then(|all| all.into_iter().next())
-                } else {
-                    lacks.find_map(|lack| lack)
-                };
-                if let Some((fault, cure)) = lack.filter(|_| warnings.wants(Code::NoMatchingItem, schedule, block)) {
+                let all: Vec<_> = bound.chain(fixed).map(|(npc, at)| (at, lack(content, block, npc, at))).collect();
+                let has_other_ways = schedule.id.starts_with('@') && schedule.blocks.len() > 1;
+                if has_other_ways && all.iter().any(|(_, lack)| lack.is_none()) {
+                    continue;
+                }
+                let lacks = || all.iter().filter_map(|(at, lack)| Some((*at, lack.as_ref()?)));
+                // Where there are items, one of them may be the slip.
+                let first = lacks().min_by_key(|(at, _)| items(content, *at).next().is_none());
+                if let Some((at, (fault, cure))) =
+                    first.filter(|_| warnings.wants(Code::NoMatchingItem, schedule, block))
+                {
+                    let others: BTreeSet<LocationId> = lacks().map(|(it, _)| it).filter(|it| *it != at).collect();
+                    let names = some_of(others.iter().map(|it| &content.locations.names[*it]));
+                    let cure = if others.is_empty() { cure.clone() } else { format!("{cure}; likewise at {names}") };
                     let message = format!("{fault}, which {} needs", named(schedule, block));
                     warnings.add(
                         Code::NoMatchingItem,
@@ -62,17 +69,19 @@ pub fn may_use(content: &Content, npc: NpcId, block: &Block, item: &Item) -> boo
     }
 }
 
-/// What is missing, and the cure. A location without items is the game's.
+/// What is missing, and the cure.
 fn lack(content: &Content, block: &Block, npc: Option<NpcId>, location: LocationId) -> Option<(String, String)> {
     let (tag, here) = (block.interaction_tag.as_ref()?, items(content, location));
     let mut tagged = here.clone().filter(|item| item.has_tag(tag));
-    if here.clone().next().is_none()
-        || tagged.clone().any(|item| npc.is_none_or(|npc| may_use(content, npc, block, item)))
-    {
+    if tagged.clone().any(|item| npc.is_none_or(|npc| may_use(content, npc, block, item))) {
         return None;
     }
     let there = quoted(&content.locations.names[location]);
     Some(match npc.filter(|_| tagged.next().is_some()) {
+        None if here.clone().next().is_none() => (
+            format!("{there} has no items at all, and so none with the tag {}", quoted(tag)),
+            "add such an item; a location with none is left to the game, and nothing there is reserved".to_owned(),
+        ),
         Some(npc) => {
             let fault =
                 format!("{} may use no item at {there} with the tag {}", quoted(&content.npcs.names[npc]), quoted(tag));
@@ -135,6 +144,7 @@ fn filter(action: &Action, sites: &Sites, at: At, Stock(stock): &Stock, warnings
         let Some(site) = first_site(sites, warnings.content, |_, _| true) else { continue };
         let guess = nearest(wanted, known.iter().copied()).map(|near| format!("did you mean {}? Else ", quoted(near)));
         let message = format!("no item has the {key} {}, so none is found {site}", quoted(wanted));
+        sites.values().for_each(|site| warnings.count_as_given(Code::NoMatchingItem, site.block));
         warnings.push(
             Code::NoMatchingItem,
             at.key("item").key(key),
@@ -163,6 +173,7 @@ fn part(action: &Action, sites: &Sites, at: At, warnings: &mut Warnings) {
         };
         if let Some(site) = first_site(sites, content, |location, work| !has(location) && !work.is_some_and(has)) {
             let cure = format!("correct the name, or add it to the location's `{key}s`");
+            sites.values().for_each(|site| warnings.count_as_given(Code::NoMatchingItem, site.block));
             warnings.push(Code::NoMatchingItem, at.key(key), format!("there is no {key} {name} {site}"), &cure);
         }
     }

@@ -2,15 +2,18 @@
 //! shows it, and each is given once, however many days and NPCs it comes up for.
 
 mod crowds;
+mod endings;
 mod journeys;
 mod matches;
 mod meetings;
+mod mishaps;
 mod ranking;
 mod rehearsal;
 mod similar;
 mod slips;
 mod staffing;
 mod visits;
+mod wraps;
 
 use std::collections::HashSet;
 use std::fmt::Display;
@@ -18,8 +21,8 @@ use std::sync::Arc;
 
 use super::Subject;
 use super::reasoning::days::DayClasses;
-use crate::content::{Block, Content, Schedule, ScheduleId};
-use crate::problem::{Code, Problem};
+use crate::content::{Block, Content, LocationId, Schedule, ScheduleId};
+use crate::problem::{Code, Problem, listed};
 use ranking::{Followers, Survey};
 
 /// How much of the content is free of errors, and so can be reasoned about.
@@ -37,25 +40,30 @@ pub fn in_content(content: &Arc<Content>, subject: Subject, sound: &Soundness, h
     let mut surveys = Vec::new();
     for (id, schedule) in content.schedules.iter() {
         slips::in_schedule(schedule, &mut warnings);
+        wraps::in_schedule(schedule, &mut warnings);
         if sound.schedules[id.0 as usize] {
+            slips::in_overrides(schedule, &mut warnings);
             let followers =
                 Followers::new(content.indexes().followers.get(id.0), extended.contains(&schedule.id), content);
             let survey = Survey::of(schedule, &pointer_of(id), followers, &mut day_classes, &mut warnings);
             if sound.rest {
                 journeys::check(id, &survey, is_whole, &mut day_classes, &mut warnings);
+                endings::check(&survey, &mut day_classes, &mut warnings);
             }
             surveys.push(survey);
         }
     }
     if sound.rest {
         slips::in_actions(&mut warnings);
+        slips::in_npcs(&mut warnings);
+        wraps::in_hours(subject, &mut warnings);
         matches::check(subject, &mut warnings);
         similar::check(subject, &mut warnings);
     }
     if is_whole {
         let suspects = crowds::check(&surveys, has_dry_run, &mut day_classes, &mut warnings);
         if has_dry_run {
-            rehearsal::run(content, suspects, &mut warnings);
+            rehearsal::run(content, suspects, &surveys, &mut day_classes, &mut warnings);
         }
     }
     warnings.found
@@ -65,7 +73,9 @@ pub fn in_content(content: &Arc<Content>, subject: Subject, sound: &Soundness, h
 pub fn in_schedule(schedule: &Schedule, content: &Content, is_sound: bool) -> Vec<Problem> {
     let mut warnings = Warnings::new(content);
     slips::in_schedule(schedule, &mut warnings);
+    wraps::in_schedule(schedule, &mut warnings);
     if is_sound {
+        slips::in_overrides(schedule, &mut warnings);
         Survey::of(
             schedule,
             "",
@@ -86,11 +96,13 @@ struct Warnings<'a> {
     found: Vec<Problem>,
     /// Each with the pointer of its block.
     given: HashSet<(Code, Arc<str>)>,
+    /// Those that have had that warning.
+    never_staffed: HashSet<LocationId>,
 }
 
 impl<'a> Warnings<'a> {
     fn new(content: &'a Content) -> Self {
-        Self { content, found: Vec::new(), given: HashSet::new() }
+        Self { content, found: Vec::new(), given: HashSet::new(), never_staffed: HashSet::new() }
     }
 
     fn has_given(&self, code: Code, block: &Block) -> bool {
@@ -102,14 +114,26 @@ impl<'a> Warnings<'a> {
         !is_allowed(code, schedule, Some(block)) && !self.has_given(code, block)
     }
 
-    fn add(&mut self, code: Code, block: &Block, at: impl Display, message: String, cure: &str) {
+    /// For a warning that is given elsewhere, as at a chain that the block runs.
+    fn count_as_given(&mut self, code: Code, block: &Block) {
         self.given.insert((code, block.pointer.clone()));
+    }
+
+    fn add(&mut self, code: Code, block: &Block, at: impl Display, message: String, cure: &str) {
+        self.count_as_given(code, block);
         self.push(code, at, message, cure);
     }
 
     fn push(&mut self, code: Code, at: impl Display, message: String, cure: &str) {
         self.found.push(Problem::new(code, at, message, hint_of(code, cure)));
     }
+}
+
+/// `` `a`, `b` and 7 more ``.
+fn some_of<'a>(names: impl ExactSizeIterator<Item = &'a str>) -> String {
+    const MOST: usize = 12;
+    let more = names.len().saturating_sub(MOST);
+    listed(names.take(MOST)) + &if more > 0 { format!(" and {more} more") } else { String::new() }
 }
 
 fn hint_of(code: Code, cure: &str) -> String {

@@ -1,14 +1,18 @@
-//! `over_capacity`, from dry runs of the world, which know of travel, owners, jitter, chains and needs.
+//! Dry runs of the world, which know of travel, owners, jitter, chains and needs. They find `over_capacity` here, and
+//! whatever else goes wrong in `mishaps`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
-use super::Warnings;
 use super::crowds::Suspect;
 use super::matches::may_use;
-use crate::check::reasoning::cases::{Facts, describe};
+use super::mishaps::Mishaps;
+use super::ranking::Survey;
+use super::{Warnings, visits};
+use crate::check::reasoning::cases::{Facts, describe, stretches};
+use crate::check::reasoning::days::DayClasses;
 use crate::check::sites::named;
-use crate::content::{Content, Id, LocationId};
+use crate::content::{Block, Content, Id, LocationId, NpcId, Situation};
 use crate::problem::{Code, counted, quoted};
 use crate::time::{DAY, MINUTE, Time};
 use crate::world::{self, Advance, Checks, Input, LongWait, Settings, World};
@@ -20,11 +24,21 @@ const BETWEEN_LOOKS: Time = 5 * MINUTE;
 const LARGEST_FOR_A_WEEK: usize = 5000;
 const MOST_SUSPECT_DAYS: usize = 32;
 
-pub fn run(content: &Arc<Content>, mut suspects: Vec<Suspect>, warnings: &mut Warnings) {
-    if content.items.rows.is_empty() {
+/// Of a larger town, only so many NPCs are watched for mishaps.
+const MOST_WATCHED: usize = 2000;
+
+pub fn run(
+    content: &Arc<Content>,
+    mut suspects: Vec<Suspect>,
+    surveys: &[Survey],
+    day_classes: &mut DayClasses,
+    warnings: &mut Warnings,
+) {
+    if content.items.rows.is_empty() && content.npcs.rows.len() > LARGEST_FOR_A_WEEK {
         return;
     }
-    let mut rehearsal = Rehearsal { content, warnings, short_of: BTreeSet::new() };
+    let mut rehearsal =
+        Rehearsal { content, warnings, short_of: BTreeSet::new(), watched: watched(content), seen: HashSet::new() };
     let days = if content.npcs.rows.len() <= LARGEST_FOR_A_WEEK { 7 } else { 1 };
     // A world refuses only days that are past the end of time, where nothing can go wrong.
     _ = rehearsal.live(0, days, &Facts::new());
@@ -35,6 +49,47 @@ pub fn run(content: &Arc<Content>, mut suspects: Vec<Suspect>, warnings: &mut Wa
         suspects.retain(|it| (it.day, &it.facts) != (day, &facts));
         _ = rehearsal.live(day, 1, &facts);
     }
+    // What a chain finds is known only by running it, and its block may be one of a festival or a quest.
+    let mut days_left = if days > 1 { MOST_SUSPECT_DAYS } else { 0 };
+    for (survey, id) in surveys.iter().zip(0..).filter(|(_, id)| !content.indexes().followers.get(*id).is_empty()) {
+        for block in survey.schedule.blocks.iter().filter(|block| block.chain.is_some()) {
+            if days_left > 0 && rehearsal.seen.insert(block.pointer.clone()) {
+                let follower = content.indexes().followers.get(id)[0];
+                let Some((day, facts)) = first_case(survey, block, follower, content, day_classes) else { continue };
+                _ = rehearsal.live(day, 1, &facts);
+                days_left -= 1;
+            }
+        }
+    }
+}
+
+/// A day and facts with which that NPC has the block.
+fn first_case(
+    survey: &Survey,
+    block: &Block,
+    npc: NpcId,
+    content: &Content,
+    classes: &mut DayClasses,
+) -> Option<(i64, Facts)> {
+    let days = classes.days_for(survey.schedule.blocks.iter().map(|it| &it.when));
+    let has_it = |(day, facts): &(i64, &Facts)| {
+        let situation = Situation { first_facts: content.npcs[npc].facts(), ..Situation::new(content, facts) };
+        let mut all = stretches(survey.schedule, situation, day * DAY, (day + 1) * DAY);
+        block.when.holds(*day, situation)
+            && all.any(|it| it.occurrence.is_some_and(|it| it.block.listed == block.listed))
+    };
+    visits::cases(&days.list, &survey.facts).find(has_it).map(|(day, facts)| (day, facts.clone()))
+}
+
+/// One follower of each schedule first, and then NPCs from all over the town.
+fn watched(content: &Content) -> BTreeSet<NpcId> {
+    let firsts = content.schedules.iter().filter_map(|(id, _)| content.indexes().followers.get(id.0).first().copied());
+    let spread = content.npcs.iter().map(|(id, _)| id).step_by(content.npcs.rows.len().div_ceil(MOST_WATCHED).max(1));
+    let mut watched = BTreeSet::new();
+    for npc in firsts.take(MOST_WATCHED / 2).chain(spread) {
+        watched.extend((watched.len() < MOST_WATCHED).then_some(npc));
+    }
+    watched
 }
 
 struct Rehearsal<'a, 'w> {
@@ -42,6 +97,9 @@ struct Rehearsal<'a, 'w> {
     warnings: &'a mut Warnings<'w>,
     /// Without a tag, what a chain lacked.
     short_of: BTreeSet<(LocationId, Option<Id>)>,
+    watched: BTreeSet<NpcId>,
+    /// The pointers of the blocks that somebody has taken up.
+    seen: HashSet<Arc<str>>,
 }
 
 impl Rehearsal<'_, '_> {
@@ -55,12 +113,17 @@ impl Rehearsal<'_, '_> {
                 .iter()
                 .map(|(fact, value)| Input::set_fact(&content.facts.names[*fact], &value.as_request_text()));
             world.advance(Advance { inputs: inputs.collect(), ..Advance::to(start) })?;
-            world.place_everyone();
         }
+        world.watch(self.watched.clone());
+        world.place_everyone();
+        let mut mishaps = Mishaps::new(content, facts, self.watched.len() == content.npcs.rows.len());
         for time in (start..=start + days * DAY + LONG_WAIT).step_by(BETWEEN_LOOKS as usize) {
             world.live_until(time)?;
             world.waits_longer_than(LONG_WAIT).for_each(|wait| self.report(&wait, &world, facts));
+            world.take_commands().into_iter().for_each(|command| mishaps.hear(command));
+            mishaps.look(time);
         }
+        mishaps.report(&mut self.seen, self.warnings);
         Ok(())
     }
 

@@ -82,6 +82,7 @@ pub fn check(subject: Subject, warnings: &mut Warnings) {
     for (kind, tally) in tallies.into_iter().flatten() {
         report(kind, &tally, warnings);
     }
+    display_names(content, warnings);
 }
 
 fn item_tags_and_animations<'a>(Subject { content, rules, .. }: Subject<'a>) -> (Tally<'a>, Tally<'a>) {
@@ -137,6 +138,32 @@ fn npcs(content: &Content) -> Tally<'_> {
         }
     }
     tally
+}
+
+/// A sheet that calls an NPC by its `name` declares another.
+fn display_names(content: &Content, warnings: &mut Warnings) {
+    if !content.npcs.rows.iter().any(|npc| npc.is_bare) {
+        return;
+    }
+    let named = content.npc_entries().filter_map(|(id, npc)| Some((folded(npc.traits().name.as_ref()?), id)));
+    let named: HashMap<Vec<char>, _> = named.filter(|(name, _)| !name.is_empty()).collect();
+    for (id, npc) in content.npc_entries().filter(|(_, npc)| npc.is_bare && !named.is_empty()) {
+        let (name, schedule) = (content.id_of_entry(id), npc.schedule.map(|it| &content.schedules[it]));
+        let Some(meant) = named.get(&folded(name)).map(|it| content.id_of_entry(*it)) else { continue };
+        // A name that is also like the id has had its warning.
+        if folded(meant) != folded(name)
+            && !schedule.is_some_and(|it| is_allowed(Code::SimilarIds, it, it.blocks.first()))
+        {
+            let message =
+                format!("{} is the name of NPC {}, but counts as the id of another", quoted(name), quoted(meant));
+            warnings.push(
+                Code::SimilarIds,
+                format!("/npcs/{}/id", npc.entry),
+                message,
+                &format!("write {}", quoted(meant)),
+            );
+        }
+    }
 }
 
 /// Two names within one slip of each other are the same once a letter is taken out of one or both.

@@ -1,23 +1,14 @@
-//! What is plain from one block or chain: `long_wrap` and `no_effect`.
+//! What is plain from one block, chain or NPC: `no_effect`, `accidental_override` and `no_schedule`.
 
-use super::Warnings;
+use super::{Warnings, some_of};
 use crate::content::defs::{Action, ActionKind};
-use crate::content::{ActivityKind, Schedule};
+use crate::content::{ActivityKind, Block, Condition, Schedule};
 use crate::problem::{Code, Problem, quoted};
-use crate::time::{Clock, HOUR, Time, describe_duration};
-
-/// No night is this long, so a wrap past it is more likely an end that was typed too early.
-const LONGEST_LIKELY_WRAP: Time = 20 * HOUR;
+use crate::time::{Clock, DailySpan, HOUR};
 
 pub fn in_schedule(schedule: &Schedule, warnings: &mut Warnings) {
     for block in &schedule.blocks {
-        let (span, name) = (block.span, quoted(&block.id));
-        if block.wraps && span.length > LONGEST_LIKELY_WRAP && warnings.wants(Code::LongWrap, schedule, block) {
-            let (start, end, length) =
-                (Clock::of(span.start), Clock::of(span.start + span.length), describe_duration(span.length));
-            let message = format!("block {name} runs from {start} past midnight to {end}, which is {length}");
-            warnings.add(Code::LongWrap, block, format!("{}/end", block.pointer), message, "correct the hour");
-        }
+        let name = quoted(&block.id);
         let is_idle =
             matches!(warnings.content.activities[block.activity].kind, ActivityKind::Idle | ActivityKind::Travel);
         let has_a_spot = block.position.is_some() || block.radius > 0.0;
@@ -31,6 +22,56 @@ pub fn in_schedule(schedule: &Schedule, warnings: &mut Warnings) {
                 "start the chain with a `seek` of that point",
             );
         }
+    }
+}
+
+/// A block that is meant to replace another is like it: it has its activity, or takes most of its time.
+pub fn in_overrides(schedule: &Schedule, warnings: &mut Warnings) {
+    let content = warnings.content;
+    let Some(parent) = schedule.parent.map(|it| &content.schedules[it]) else { return };
+    let first_hours = |it: &Block| DailySpan { length: 3 * HOUR, ..it.span };
+    // A block that replaces another takes its place in the list.
+    for (own, old) in schedule.blocks.iter().zip(&parent.blocks).filter(|(own, old)| own.pointer != old.pointer) {
+        let takes_its_time = match own.has_open_end || old.has_open_end {
+            true => first_hours(own).shared_with(first_hours(old)) > 0,
+            false => 2 * own.span.shared_with(old.span) >= old.span.length,
+        };
+        let is_rarer = old.when == Condition::default() && own.when != old.when;
+        let is_unlike = own.activity != old.activity && (!takes_its_time || is_rarer);
+        if is_unlike && own.id == old.id && warnings.wants(Code::AccidentalOverride, schedule, own) {
+            let what = |it: &Block| {
+                format!("{} from {}", quoted(&content.activities.names[it.activity]), Clock::of(it.span.start))
+            };
+            let message = format!(
+                "block {} ({}) has the id of a block of schedule {} ({}), and so replaces it{}",
+                quoted(&own.id),
+                what(own),
+                quoted(&parent.id),
+                what(old),
+                if is_rarer { " even when its own conditions do not hold" } else { "" },
+            );
+            warnings.add(
+                Code::AccidentalOverride,
+                own,
+                format!("{}/id", own.pointer),
+                message,
+                "to keep both, give it another `id`",
+            );
+        }
+    }
+}
+
+/// In a town with no schedules at all, it is the game that gives them.
+pub fn in_npcs(warnings: &mut Warnings) {
+    let content = warnings.content;
+    let idle: Vec<_> = content.npc_entries().filter(|(_, npc)| npc.schedule.is_none()).collect();
+    if let Some((_, first)) = idle.first().filter(|_| !content.schedules.rows.is_empty()) {
+        let names = some_of(idle.iter().map(|(id, _)| content.id_of_entry(*id)));
+        let message =
+            format!("{names} {} no schedule, and so will stand still", if idle.len() == 1 { "has" } else { "have" });
+        let hint =
+            "name a `schedule`; if the game gives one later, name one that has no blocks and has `gap` under `allow`";
+        warnings.found.push(Problem::new(Code::NoSchedule, format!("/npcs/{}/schedule", first.entry), message, hint));
     }
 }
 

@@ -1,41 +1,76 @@
-//! `unstaffed`: guests come while nobody works at the location's `staffed_by` tag.
+//! `unstaffed`: nobody works at a location's `staffed_by` tag while guests come, between two shifts, or ever.
 
-use super::Warnings;
+use std::collections::HashSet;
+
 use super::crowds::{Comer, Stay, is_work};
+use super::{Warnings, is_allowed};
 use crate::check::reasoning::cases::{Facts, describe, stretches};
-use crate::content::{Content, Id, Situation, matches_tag};
-use crate::problem::{Code, quoted};
+use crate::content::{Block, Content, Id, LocationId, Situation, matches_tag};
+use crate::problem::{Code, Problem, quoted};
 use crate::route::{RouteCache, Traveller};
-use crate::time::{Clock, DAY, MINUTE, Time};
+use crate::time::{Clock, DAY, HOUR, MINUTE, Time};
 
 /// The keeper may come a little after the first guest.
-const PATIENCE: Time = 10 * MINUTE;
+pub const PATIENCE: Time = 10 * MINUTE;
 /// Of so many who pick among locations, some will come.
 const SMALLEST_SURE_CROWD: usize = 10;
 
+/// A longer time between two workers is more likely the place's night than a slip.
+const LONGEST_HANDOVER: Time = 2 * HOUR;
+/// A post that several keep for this long is meant to be kept all day.
+const ROUND_THE_CLOCK: Time = 18 * HOUR;
+
+pub fn works_at(tag: &Id, block: &Block, content: &Content) -> bool {
+    is_work(content, block)
+        && block.interaction_tag.as_ref().is_some_and(|own| matches_tag(own, tag) || matches_tag(tag, own))
+}
+
+/// For those of which `check` has said nothing.
+pub fn check_for_any_staff(comers: &[Comer], warned_of: &HashSet<LocationId>, warnings: &mut Warnings) {
+    let content = warnings.content;
+    let tag_of = |location| content.interior(location)?.staffed_by.as_ref();
+    let is_staff = |it: &&Comer| tag_of(it.location).is_some_and(|tag| works_at(tag, it.block, content));
+    let is_seen_to =
+        |it: &&Comer| is_staff(it) || is_allowed(Code::Unstaffed, &content.schedules[it.schedule], Some(it.block));
+    let staffed: HashSet<LocationId> = comers.iter().filter(is_seen_to).map(|it| it.location).collect();
+    for (id, _) in content.locations.iter().filter(|(id, _)| !staffed.contains(id) && !warned_of.contains(id)) {
+        let Some(tag) = tag_of(id).filter(|_| !content.npcs.rows.is_empty()) else { continue };
+        let message = format!("nobody ever works at {} in {}", quoted(tag), quoted(&content.locations.names[id]));
+        let hint = "give somebody a work block there with that tag, or remove `staffed_by`";
+        warnings.found.push(Problem::new(Code::Unstaffed, format!("/locations/{}/staffed_by", id.0), message, hint));
+        warnings.never_staffed.insert(id);
+    }
+}
+
 /// True if it warned. A guest who finds the door shut has a warning of its own.
-pub fn check(tag: &Id, stays: &[Stay], day: i64, facts: &Facts, routes: &RouteCache, warnings: &mut Warnings) -> bool {
+pub fn check<'a>(
+    tag: &Id,
+    stays: &[Stay<'a>],
+    day: i64,
+    facts: &Facts,
+    routes: &RouteCache,
+    warnings: &mut Warnings,
+) -> bool {
     let (content, situation) = (warnings.content, Situation::new(warnings.content, facts));
     let is_staff = |it: &Comer| {
-        is_work(content, it.block)
-            && it.block.interaction_tag.as_ref().is_some_and(|own| matches_tag(own, tag) || matches_tag(tag, own))
-            && (it.block.places.len() == 1 || it.count >= SMALLEST_SURE_CROWD)
+        works_at(tag, it.block, content) && (it.block.places.len() == 1 || it.count >= SMALLEST_SURE_CROWD)
     };
     let presence = |&(comer, from, until): &Stay| {
         (arrival(comer, from, content, facts, routes).max(day * DAY), until.min((day + 1) * DAY))
     };
-    let mut shifts: Vec<(Time, Time)> = stays.iter().filter(|(it, ..)| is_staff(it)).map(presence).collect();
-    shifts.sort_unstable();
+    let shift = |stay: &Stay<'a>| (stay.0, presence(stay).0, presence(stay).1);
+    let mut shifts: Vec<Stay> = stays.iter().filter(|(it, ..)| is_staff(it)).map(shift).collect();
+    shifts.sort_by_key(|(_, from, until)| (*from, *until));
 
     for stay @ (guest, ..) in stays.iter().filter(|(it, ..)| it.is_a_guest) {
         let (from, until) = presence(stay);
         let alone_from = shifts
             .iter()
-            .fold(from, |time, (start, end)| if *start <= time + PATIENCE { time.max(*end) } else { time });
+            .fold(from, |time, (_, start, end)| if *start <= time + PATIENCE { time.max(*end) } else { time });
         let is_open = || content.locations[guest.location].hours().is_open(alone_from, situation);
         let schedule = &content.schedules[guest.schedule];
         if alone_from < until && is_open() && warnings.wants(Code::Unstaffed, schedule, guest.block) {
-            let next_shift = shifts.iter().map(|(start, _)| *start).find(|start| *start > alone_from);
+            let next_shift = shifts.iter().map(|(_, start, _)| *start).find(|start| *start > alone_from);
             let message = format!(
                 "nobody works at {} in {} from {} to {}, when block {} brings guests, {}",
                 quoted(tag),
@@ -50,7 +85,44 @@ pub fn check(tag: &Id, stays: &[Stay], day: i64, facts: &Facts, routes: &RouteCa
             return true;
         }
     }
-    false
+    let Some((comer, from, until)) = hole(&shifts, day, situation, warnings) else { return false };
+    let message = format!(
+        "nobody works at {} in {} from {} to {}, next to block {}, {}",
+        quoted(tag),
+        quoted(&content.locations.names[comer.location]),
+        Clock::of(from),
+        Clock::of(until),
+        quoted(&comer.block.id),
+        describe(content, from, facts),
+    );
+    let cure = "make the shifts meet, with `arrive_by` on the later one, or close the location then with `hours`";
+    warnings.add(Code::Unstaffed, comer.block, comer.block.pointer_to(comer.place), message, cure);
+    true
+}
+
+/// The first time of that day when the post is left empty against all appearance, with the shift before or after it.
+fn hole<'a>(shifts: &[Stay<'a>], day: i64, situation: Situation, warnings: &Warnings) -> Option<Stay<'a>> {
+    let (content, midnight, &(first, ..)) = (warnings.content, day * DAY, shifts.first()?);
+    // Each has the shifts before and after it. The day's last has none after it.
+    let (mut holes, mut last, mut reached) = (Vec::new(), None, midnight);
+    for &(comer, from, until) in shifts.iter().filter(|(_, from, until)| from < until) {
+        holes.extend((from > reached).then_some((last, Some(comer), reached, from)));
+        if until > reached {
+            (last, reached) = (Some(comer), until);
+        }
+    }
+    holes.push((last, None, reached, midnight + DAY));
+    let kept = DAY - holes.iter().map(|(.., from, until)| until - from).sum::<Time>();
+    let is_round_the_clock = kept >= ROUND_THE_CLOCK && shifts.iter().any(|(it, ..)| it.npc != first.npc);
+    let hours = content.locations[first.location].hours();
+    holes.into_iter().find_map(|(before, after, from, until)| {
+        let is_a_handover =
+            before.zip(after).is_some_and(|(one, next)| one.npc != next.npc) && until - from <= LONGEST_HANDOVER;
+        let is_open = hours.is_open(from, situation) && hours.next_change(from, until, situation) - from > PATIENCE;
+        let is_meant = |it: &&Comer| !warnings.wants(Code::Unstaffed, &content.schedules[it.schedule], it.block);
+        let is_wanted = (is_a_handover || is_round_the_clock) && is_open && !before.iter().chain(&after).any(is_meant);
+        before.or(after).filter(|_| is_wanted).map(|comer| (comer, from, until))
+    })
 }
 
 fn arrival(comer: &Comer, from: Time, content: &Content, facts: &Facts, routes: &RouteCache) -> Time {

@@ -4,7 +4,7 @@ use super::Compiler;
 use crate::content::defs::{BoundsDef, FactTestDef, HoursDef, Values, WhenDef, entries};
 use crate::content::{Condition, Fact, FactTest, FactValue, Hours, Id};
 use crate::problem::{At, Code, Problem, quoted};
-use crate::time::{Clock, DailySpan, SpanError};
+use crate::time::{Clock, DailySpan, SpanError, in_full};
 
 impl Compiler<'_> {
     /// The `when` of the thing at `owner`.
@@ -49,7 +49,9 @@ impl Compiler<'_> {
 
     fn calendar_names(&mut self, wanted: &Option<Vec<Id>>, kind: &str, known: &[String], at: At) -> Vec<usize> {
         let indexes = entries(wanted).filter_map(|(index, name)| {
-            let unknown = || Problem::unknown(at.index(index), kind, name, known.iter().map(String::as_str)).into();
+            let unknown = || {
+                Problem::unknown(at.index(index), kind, culprit(name, known), known.iter().map(String::as_str)).into()
+            };
             self.accept(known.iter().position(|known| known == name.as_str()).ok_or_else(unknown))
         });
         indexes.collect()
@@ -91,4 +93,20 @@ impl Compiler<'_> {
             }
         }
     }
+}
+
+/// Of `spring-fall` or `not wintr`, the word that is unknown.
+fn culprit<'a>(words: &'a str, known: &[String]) -> &'a str {
+    let is_known = |word: &str| {
+        let word = word.trim().trim_end_matches('.').to_lowercase();
+        let begins = |long: &str, short: &str| short.len() >= 3 && long.starts_with(short);
+        known
+            .iter()
+            .map(|it| it.to_lowercase())
+            .any(|it| begins(&it, &word) || Some(&*word) == in_full(&it) || it == word)
+    };
+    let name = words.strip_prefix("not ").filter(|rest| !is_known(rest)).unwrap_or(words);
+    let mut ends = ["..", "…", "-", "–", "—", " to "].into_iter().filter_map(|mark| name.split_once(mark));
+    let lone = ends.find(|(first, last)| is_known(first) != is_known(last) && !first.is_empty() && !last.is_empty());
+    lone.map_or(name, |(first, last)| if is_known(first) { last } else { first }).trim()
 }

@@ -152,7 +152,10 @@ impl<'a> Typed<'a> {
     pub fn hint(&self, kind: Kind) -> String {
         let (about, text) = (kind.about(), self.text);
         if let Some((name, _)) = text.split_once('(').filter(|(name, _)| Typed::new(name).column(kind).is_some()) {
-            return format!("head it {}, and give its numbers in that column's own unit", quoted(name.trim()));
+            return format!(
+                "head it {}, with jitter and links in minutes, cycles in days and actions in seconds",
+                quoted(name.trim())
+            );
         }
         let names = || about.tables.iter().copied().flatten().map(|(name, ..)| *name);
         let parts: Vec<&str> =

@@ -64,6 +64,8 @@ fn has_content<'a>(layout: &Layout<'a>, row: &Row, faults: &mut Vec<Fault<'a>>) 
         |cell: &&Cell| has(cell, |it| it.form == Form::Flag) && cells::flag(&cell.text) == Ok(false.into());
     let is_a_sum = |cell: &&Cell| cells::real(&cell.text).is_ok() || times::time_of_day(&cell.text).is_some();
     let is_an_entity = layout.kind.about().parts.is_none();
+    let needs_only_an_id = layout.kind.about().required.len() == 1 || layout.kind == Kind::Settings;
+    let may_be_one_cell = |cell: &Cell| is_an_entity && (needs_only_an_id || has(cell, |it| it.form == Form::Keys));
 
     let (cell, code, message, hint) = match cells[..] {
         _ if let Some(cell) = row.cells.iter().find(|cell| cell.is_broken) => {
@@ -102,7 +104,7 @@ fn has_content<'a>(layout: &Layout<'a>, row: &Row, faults: &mut Vec<Fault<'a>>) 
             let is_a_block = rest.iter().any(|cell| has(cell, |it| it.name.starts_with("location")));
             return (layout.kind == Kind::Blocks && (is_a_schedule || is_a_block)) || (is_an_entity && rest.is_empty());
         }
-        [only] if !(is_an_entity && layout.kind.about().required.len() == 1) && layout.kind != Kind::Settings => {
+        [only] if !may_be_one_cell(only) => {
             let hint = "fill it in, or start the cell with `#` to make it a remark";
             (only, Code::Contract, "this row has nothing else".to_owned(), hint)
         }

@@ -34,15 +34,20 @@ impl Archive {
             return Err(encrypted());
         } else if has("xl/workbook.bin") || !(is_ods || has_content_types) {
             return Err(refusal("this is no `.xlsx` or `.ods` workbook", "save it as one of those"));
-        } else if packed.decompressed_size().is_some_and(|size| size > MOST_UNPACKED.into()) {
-            return Err(unpacks_too_far());
+        }
+        let mut declared = 0_u64;
+        for index in 0..packed.len() {
+            let part = packed.by_index_raw(index).map_err(damaged)?;
+            declared = declared.saturating_add(part.size());
+            if part.encrypted() {
+                return Err(encrypted());
+            } else if declared > MOST_UNPACKED {
+                return Err(unpacks_too_far());
+            }
         }
         let mut copier =
             Copier { to: ZipWriter::new(Cursor::new(Vec::new())), unpacked: 0, kept: 0, has_merges: false };
         for index in 0..packed.len() {
-            if packed.by_index_raw(index).map_err(damaged)?.encrypted() {
-                return Err(encrypted());
-            }
             let part = packed.by_index(index).map_err(damaged)?;
             let name = part.name().map_err(damaged)?.into_owned();
             if [".xml", ".rels", "mimetype"].iter().any(|ending| name.to_lowercase().ends_with(ending)) {

@@ -248,14 +248,24 @@ pub const CORRECTIONS: &[Correction] = &[
                 "one_sided_meeting" => text(&issue["pointer"]).split("/with").next().is_some_and(is_out_of_reach),
                 code => code == "travel_too_long",
             };
-            let others = |reply: &Value| {
-                Vec::from_iter(
-                    list(&reply["issues"]).iter().filter(|it| !is_of_the_way(it)).map(|it| it["code"].clone()),
-                )
-            };
+            let others = |reply| codes_but_for(reply, |it| is_of_the_way(it) || is_of_a_later_check(it));
             case.features.gates
                 && case.difference.path.starts_with("/issues")
                 && others(&case.call.reply) == others(case.reply)
+        },
+        effect: Effect::PassOver,
+    },
+    Correction {
+        name: "a check warns of more",
+        reason: "the release passed over these mistakes, and took a long block for one even where it only fills the day",
+        applies: |case| {
+            let others = |reply| codes_but_for(reply, is_of_a_later_check);
+            case.difference.path.starts_with("/issues")
+                && others(&case.call.reply) == others(case.reply)
+                && [&case.call.reply, case.reply]
+                    .into_iter()
+                    .flat_map(|reply| list(&reply["issues"]))
+                    .any(is_of_a_later_check)
         },
         effect: Effect::PassOver,
     },
@@ -285,6 +295,17 @@ pub const CORRECTIONS: &[Correction] = &[
         effect: Effect::Part,
     },
 ];
+
+fn codes_but_for(reply: &Value, is_left_out: impl Fn(&Value) -> bool) -> Vec<Value> {
+    list(&reply["issues"]).iter().filter(|it| !is_left_out(it)).map(|it| it["code"].clone()).collect()
+}
+
+fn is_of_a_later_check(issue: &Value) -> bool {
+    ["accidental_override", "no_schedule", "never_finishes", "long_wrap"].contains(&text(&issue["code"]))
+        || ["has no items at all", "nobody ever works", "next to block"]
+            .iter()
+            .any(|it| text(&issue["message"]).contains(it))
+}
 
 fn violations(refusal: &Value) -> &[Value] {
     list(&refusal["status"]["details"][1]["fieldViolations"])

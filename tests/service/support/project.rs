@@ -68,6 +68,15 @@ impl Project {
         self.run(&format!("check {path} --format json")).json()["issues"].as_array().unwrap().clone()
     }
 
+    /// Each problem as `code: message; hint`.
+    pub fn said(&self, path: &str) -> Vec<String> {
+        let said = |issue: &Value| {
+            let [code, message, hint] = ["code", "message", "hint"].map(|key| issue[key].as_str().unwrap());
+            format!("{code}: {message}; {hint}")
+        };
+        self.issues(path).iter().map(said).collect()
+    }
+
     /// The id of an NPC's active block.
     pub fn active(&self, path: &str, npc: &str, time: &str) -> String {
         let run = self.run_with(&["resolve", path, "--npc", npc, "--time", time, "--format", "json"]).expect(0, "");

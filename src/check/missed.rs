@@ -12,7 +12,7 @@ pub struct Attempt {
     start_time: Time,
     pub end_time: Time,
     /// The last state that it was in, or `Active` if it ever was.
-    phase: NpcState,
+    pub phase: NpcState,
 }
 
 impl Attempt {

@@ -1,0 +1,50 @@
+//! `never_finishes`: a chain starts afresh with each stint of its block, and no stint is long enough for its output.
+
+use super::ranking::Survey;
+use super::{Warnings, visits};
+use crate::check::reasoning::days::DayClasses;
+use crate::check::sites::named;
+use crate::content::defs::Action;
+use crate::content::{Block, Content};
+use crate::problem::{Code, quoted};
+use crate::time::{DAY, Time, describe_duration};
+
+/// Each output of the block's actions, with the time that the endpoints up to it take.
+fn outputs<'a>(block: &Block, content: &'a Content) -> impl Iterator<Item = (&'a str, Time)> + use<'a> {
+    let actions: Vec<&Action> = match block.chain {
+        Some(chain) => content.chains[chain].actions.iter().collect(),
+        None => content.activities[block.activity].steps.iter().flat_map(|step| &*step.actions).collect(),
+    };
+    let timed = actions.into_iter().scan(0, |total: &mut Time, action| {
+        *total += Time::from(action.endpoint.as_ref().and_then(|it| it.duration_seconds).unwrap_or(0));
+        Some((action, *total))
+    });
+    timed.filter_map(|(action, total)| Some((action.output.as_ref()?.name.as_str(), total)))
+}
+
+pub fn check(survey: &Survey, day_classes: &mut DayClasses, warnings: &mut Warnings) {
+    let (content, schedule) = (warnings.content, survey.schedule);
+    if schedule.blocks.iter().all(|block| outputs(block, content).all(|(_, needed)| needed == 0)) {
+        return;
+    }
+    let mut longest = vec![0; schedule.blocks.len()];
+    for visit in visits::of(survey, &[], content, day_classes) {
+        let own = &mut longest[visit.occurrence.block.listed];
+        *own = (visit.until - visit.from).max(*own);
+    }
+    // A block that fills a whole day may go on into the next.
+    for (block, longest) in schedule.blocks.iter().zip(longest).filter(|(_, longest)| (1..DAY).contains(longest)) {
+        let late = outputs(block, content).find(|(_, needed)| *needed > longest);
+        if let Some((output, needed)) = late.filter(|_| warnings.wants(Code::NeverFinishes, schedule, block)) {
+            let message = format!(
+                "{} lasts {} at most without a break, but {} takes {} to make, and is begun afresh each time",
+                named(schedule, block),
+                describe_duration(longest),
+                quoted(output),
+                describe_duration(needed),
+            );
+            let cure = "lengthen the block, or shorten the `duration_seconds` of its actions";
+            warnings.add(Code::NeverFinishes, block, format!("{}/chain", block.pointer), message, cure);
+        }
+    }
+}
