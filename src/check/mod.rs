@@ -105,6 +105,7 @@ impl<'a> Draft<'a> {
 
         let subject = Subject { content: &content, rules: &rules, document };
         display_names::give_ids(document, &mut found);
+        display_names::name_the_npc_meant(&content, &mut found);
         chains::cycles(&content, &mut found);
         variables::in_content(&rules, &mut found);
         vocabulary::in_content(subject, &mut found);

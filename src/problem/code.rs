@@ -33,7 +33,7 @@ pub enum Code {
     SeedHistory,
     /// A scenario expected something else.
     ExpectationFailed,
-    /// A block wraps midnight and lasts nearly all day, which is usually a mistyped hour.
+    /// A time seems to lack its "pm", or a block wraps midnight and lasts nearly all day.
     LongWrap,
     /// Two names are so alike that one is probably a slip.
     SimilarIds,
@@ -75,6 +75,8 @@ pub enum Code {
     NeverFinishes,
     /// In a dry run an action fails or a block is missed, for a reason that has no code of its own.
     FailsInDryRun,
+    /// No NPC follows a schedule, and no schedule extends it.
+    UnusedSchedule,
 }
 
 impl Code {
@@ -103,7 +105,8 @@ impl Code {
             | Self::NoSchedule
             | Self::AccidentalOverride
             | Self::NeverFinishes
-            | Self::FailsInDryRun => Severity::Warning,
+            | Self::FailsInDryRun
+            | Self::UnusedSchedule => Severity::Warning,
             _ => Severity::Error,
         }
     }

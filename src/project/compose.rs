@@ -263,10 +263,12 @@ impl Composed {
         entities.parts().iter().for_each(|part| self.document.sections[section].push_part(part.clone()));
     }
 
-    /// Only a sheet may, and only keys that the setting lacks.
+    /// One of the two must be of a sheet, and they may share no key.
     fn add_to_a_setting(&mut self, section: Section, origin: Origin, more: &Entities, report: &mut Report) {
         let (old, new) = (settings::value_of(&self.document.sections[section]), settings::value_of(more));
-        let (whole, is_a_part) = (section.pointer(0), origin.writing == Writing::Sheet && new.is_object());
+        let has_a_sheet =
+            self.composition.origin_of(section, 0).iter().chain([&origin]).any(|it| it.writing == Writing::Sheet);
+        let (whole, is_a_part) = (section.pointer(0), has_a_sheet && new.is_object());
         let repeated = settings::keys_of(&new).find(|key| is_a_part && old.get(key).is_some());
         let mut problems = Vec::new();
         if is_a_part && repeated.is_none() {

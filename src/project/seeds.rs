@@ -169,6 +169,13 @@ impl Seeds {
             let hint = "renumber the one that is not applied yet; timestamps as numbers never clash between branches";
             problems.push(Problem::new(Code::SeedName, "", message, hint).in_file(&second.source.name));
         }
+        let books: Vec<&Seed> = seeds.iter().filter(|it| it.is_repeatable() && is_workbook(&it.file_name)).collect();
+        let stem = |seed: &Seed| seed.file_name.rsplit_once('.').map(|(stem, _)| stem.to_owned());
+        for [first, second] in books.array_windows().filter(|[first, second]| stem(first) == stem(second)) {
+            let message = format!("this workbook is in the folder twice, also as {}", quoted(&first.file_name));
+            let hint = "keep the one that you edit, and move the other away";
+            problems.push(Problem::new(Code::SeedName, "", message, hint).in_file(&second.source.name));
+        }
         let folder = folder.display().to_string();
         if seeds.is_empty() && problems.is_empty() {
             let hint = "name the folder that holds files such as `main.town.xlsx`, `town.json`, `schedules.csv` or `0001_mill.sql`";

@@ -18,6 +18,8 @@ pub struct Spellings {
     activities: Vec<String>,
     /// Each one's default and values.
     facts: HashMap<Id, (Value, Vec<String>)>,
+    /// None where two facts differ only in case.
+    facts_in_lower_case: HashMap<String, Option<Id>>,
 }
 
 fn ids(list: &Value) -> Vec<String> {
@@ -45,9 +47,16 @@ impl Spellings {
             }
             "activities" => self.activities.extend(ids(value)),
             "facts" => {
-                let declared =
-                    |fact: &Value| Some((fact["id"].as_str()?.into(), (fact["default"].clone(), ids(&fact["values"]))));
-                self.facts.extend(value.as_array().into_iter().flatten().filter_map(declared));
+                let declared = |fact: &Value| {
+                    Some((Id::from(fact["id"].as_str()?), (fact["default"].clone(), ids(&fact["values"]))))
+                };
+                for (id, fact) in value.as_array().into_iter().flatten().filter_map(declared) {
+                    self.facts_in_lower_case
+                        .entry(id.to_lowercase())
+                        .and_modify(|it| *it = None)
+                        .or_insert(Some(id.clone()));
+                    self.facts.insert(id, fact);
+                }
             }
             _ => {}
         }
@@ -70,7 +79,15 @@ impl Spellings {
         match (key, value) {
             // These hold the designer's own keys, which only look like ours.
             ("meta" | "places" | "waypoints" | "endpoint", _) => {}
-            ("facts", Value::Object(tests)) => tests.iter_mut().for_each(|(fact, test)| self.forgive_test(fact, test)),
+            ("facts", Value::Object(tests)) => {
+                let respelt: Vec<_> =
+                    tests.keys().filter_map(|typed| Some((typed.clone(), self.fact_meant_by(typed)?))).collect();
+                for (typed, meant) in respelt {
+                    let test = (!tests.contains_key(meant)).then(|| tests.shift_remove(&typed)).flatten();
+                    tests.extend(test.map(|test| (meant.to_owned(), test)));
+                }
+                tests.iter_mut().for_each(|(fact, test)| self.forgive_test(fact, test));
+            }
             ("days" | "seasons", Value::Array(words)) if words.iter().all(Value::is_string) => {
                 let names = if key == "days" { &self.weekdays } else { &self.seasons };
                 let is_alone = words.len() == 1;
@@ -106,6 +123,12 @@ impl Spellings {
             "activity" => in_any_case(&normalised(word), &self.activities).map(|index| self.activities[index].clone()),
             _ => None,
         }
+    }
+
+    /// For the name of a fact in other letter case, as in a heading.
+    fn fact_meant_by(&self, typed: &str) -> Option<&str> {
+        let typed = Some(normalised(typed)).filter(|it| !self.facts.contains_key(it.as_ref()))?;
+        self.facts_in_lower_case.get(&typed.to_lowercase())?.as_deref()
     }
 
     fn forgive_test(&self, fact: &str, test: &mut Value) {

@@ -37,7 +37,7 @@ pub const TOWN: [(&str, &str); 11] = [
     ("Grid", "Who,06:00,12:00,22:00\nbo,hut,pier,sleep at hut (Bed)"),
     (
         "People",
-        "Id,Name,Schedule,Home,Count,place:Haunt,fact:sky,fact:met,Needs,Notes\nada,Ada L,day,hut,2,pier,RAIN,yes,rest,hi\nbo,,,hut,,,,,,",
+        "Id,Name,Schedule,Home,Count,place:Haunt,Fact:Sky,fact:met,Needs,Notes\nada,Ada L,day,hut,2,pier,RAIN,yes,rest,hi\nbo,,,hut,,,,,,",
     ),
     (
         "Places",
@@ -124,6 +124,7 @@ fn a_setting_may_be_in_several_sheets_but_each_key_only_once() {
         "`seasons` is given twice; the other is in `a.json`",
     );
     only(&[seasons, ("settings.csv", "setting,value\nweekdays,a|a")], "cell B2");
+    assert_eq!(said(&[("1_seasons.csv", seasons.1), ("a.json", r#"{"calendar": {"time_scale": 2}}"#)]), [""; 0]);
     only(
         &[("settings.csv", "setting,value\ntime scal,3")],
         "cell A2: there is no setting `time scal`; did you mean `time_scale`?",
@@ -147,6 +148,50 @@ fn the_headings_tell_the_kind_or_else_the_name() {
     only(&[("x.csv", "id,name\na,A")], "fit more than one kind of sheet: `NPCs`, `Locations`");
     only(&[("x.csv", "Wer,Wann,Wo\nada,06:00,hut")], "the headings `Wer`, `Wann`, `Wo` are not those of any kind");
     only(&[("links.csv", "a,b,5\nfrom,to,minutes\nb,c,5")], "cell A1: this row is above the headings");
+}
+
+#[test]
+fn no_row_is_lost_or_made_up_in_silence() {
+    for (name, sheet, words) in [
+        (
+            "map.csv",
+            "from,to,minutes\nmill,inn,45\n\nid,name,x,y,hours\nmill,Mill,0,0",
+            "cell A1: this row is above the headings, and is skipped with the table",
+        ),
+        (
+            "npcs.csv",
+            "ada,Ada,hut\nid,name,home,work,count\nzed,Zed,hut",
+            "cell A1: this row is above the headings, and is skipped, although it looks like data",
+        ),
+        (
+            "facts.csv",
+            "id,default\nrain,no\n\nsetting,value\ntime_scale,60",
+            "cell A4: this row has the headings of a second table",
+        ),
+        (
+            "places.csv",
+            "id,name\ninn,The Inn\nHouses to add later\nhut",
+            "cell A3: `Houses to add later` is read as an id",
+        ),
+        ("grid.csv", "Saturday\nnpc,06:00,18:00\nada,hut,inn", "so its weekday has no effect"),
+        ("links.csv", "from,to,Wait for it?\na,b,yes", "did you mean `wait`?"),
+        ("links.csv", "from,to,When\na,b,9:00-10:00", "the headings left are `minutes`, `one_way`, `hours`"),
+        ("s.csv", "Name,schedule,start,location\nada,s,00:00,a", "head it `npc` if it holds NPCs"),
+    ] {
+        only(&[(name, sheet)], words);
+    }
+    assert_eq!(blocks("notes,npc,start,location\n# 1 shift,ada,06:00,hut"), ["06:00- idle hut"]);
+    let roster = content(&[("npcs.csv", "id,home,work,count\nada,hut,-,\nTotal people,,,6")]);
+    assert_eq!(roster["npcs"], json!([{"id": "ada", "home": "hut"}]));
+    let desk = ("t.json", r#"{"activities": [{"id": "work", "interaction_tag": "Desk"}]}"#);
+    assert_eq!(said(&[("villagers.csv", "schedule,start,activity,location\nvillager,8:00,work,home"), desk]), [""; 0]);
+    let hours = |cell: &str| content(&[("places.csv", &format!("id,open\na,{cell}"))]);
+    assert_eq!(hours("9:00-17:00 (Mon-Sat)"), hours("mon-sat 9:00-17:00; sun closed"));
+    let misnamed = [("npcs.csv", "id,home,schedule\ngran,hut,Gran"), ("s.csv", "npc,start,location\nGran,00:00,@home")];
+    only(
+        &misnamed,
+        "NPC `Gran` has no place `@home`, where block `idle-0000` of schedule `Gran` happens; did you mean `gran`?",
+    );
 }
 
 #[test]
@@ -182,7 +227,7 @@ fn a_released_sheet_keeps_its_meaning_and_is_warned_of() {
     only(&[("s.csv", &day("start", ["0715", "0830"]))], "`start_hhmm` for 0730");
     only(&[("s.csv", &day("start_hhmm", ["7", "0830"]))], "could be an hour, or minutes after midnight");
     only(&[("s.csv", &day("start_hhmm", ["0775", "0830"]))], "`0775` is not a time");
-    for times in [["0715", "0830"], ["715", "1100"]] {
+    for times in [["0715", "0830"], ["715", "1100"], ["610", "2030"]] {
         only(
             &[("s.csv", &day("start_minute", times))],
             "ambiguous_cell: cell B1: this column is read as minutes after midnight",
@@ -237,6 +282,10 @@ fn a_grid_cell_lasts_until_the_next_column() {
     ] {
         only(&[("s.csv", &format!("npc,{headings}\nada,a,b,c"))], words);
     }
+    let shuffled = "npc,18:00,06:00,22:00,12:00\nada,inn,hut,loft,travel\u{a0}At mill";
+    assert_eq!(blocks(shuffled)[..2], ["06:00-12:00 idle hut", "12:00-18:00 travel mill"]);
+    only(&[("s.csv", shuffled)], "ambiguous_cell: cell D1: `22:00` is a day or more after the first");
+    assert_eq!(blocks("npc,06:00,12:00\nada,travel @ inn,-"), ["06:00-12:00 travel inn"]);
     only(
         &[("s.csv", "npc,06:00,22:00\nada,hut,sleep at hut")],
         "cell C2: block `sleep-2200` does not say which object to use for `sleep`; name the tag",
@@ -286,6 +335,10 @@ fn each_cause_has_one_message_in_a_designers_words() {
     let row_ids = "schedule_id,npc_id,start,activity,location\nada_morning,ada,06:00,idle,dock\nada_noon,ada,12:00,idle,inn\nada_evening,ada,18:00,idle,hut";
     errors(&[("s.csv", row_ids)], "if those name the rows, head that column `id`");
     assert_eq!(blocks(&row_ids.replace("schedule_id", "id")).len(), 3);
+    errors(&[("places.csv", "id,x,y\na,1,1\n-----")], "cell A3: this row has nothing else");
+    let split =
+        [("chains.csv", "chain,action\ncast,idle\nCast,idle"), ("s.csv", "npc,start,location,chain\nann,00:00,a,cast")];
+    errors(&split, "similar_ids: cell A3: chain `Cast` is very like `cast`");
     errors(&[("places.csv", "id,x,y\na,1,")], "cell B2: a position needs both `x` and `y`");
     errors(&[("places.csv", "id,hours\na,9-17")], "cell B2: `9-17` is not opening hours");
     errors(&[("chains.csv", "chain,action,item\na,locate,Net")], "say which part it is: `item:tag`, `item:name`");

@@ -99,7 +99,7 @@ fn what_is_ambiguous_or_would_be_dropped_gets_one_message_with_its_cell() {
         (
             format!("{head},Mood\nada,08:00,,idle,a,hi"),
             1,
-            "if it is only for people, head it `#Mood`; if it is a fact, `fact:Mood`",
+            "If it is a fact, head it `fact:Mood`. Only if it should have no effect on the town, head it `#Mood`",
         ),
         ("npc,strat,end,activity,location\nada,08:00,,idle,a".into(), 1, "did you mean `start`?"),
         ("npc,start,end,activity\nada,08:00,,idle".into(), 1, "no column `location`"),

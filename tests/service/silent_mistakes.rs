@@ -35,12 +35,22 @@ fn a_long_wrap_is_warned_of_where_it_overlaps_or_lacks_its_pm() {
             "cell B3: block `sleep-1000` runs from 10:00 past midnight to 06:00, which is 20 h; if 10:00 is pm, write 22:00",
         ),
         ("ann,16:50,16:00,idle,inn", "correct the hour"),
+        (
+            "ann,8:00,12:00,work,shop,Oven\nann,1:00,5:00,work,shop,Oven",
+            "cell B4: block `work-0100` starts at 01:00 in the night",
+        ),
         ("ann,11:00,01:00,work,inn,Bar", ""),
         ("ann,18:00,09:00,idle,inn", ""),
         ("ann,9:00,5:00,work,shop,Oven,,,long_wrap", ""),
     ] {
         check(&over_a_base(rows), json!({}), expected);
     }
+    check(
+        &day("ann,7:00,,idle,inn\nann,9:00,,work,shop,Oven\nann,5:00,,idle,home"),
+        json!({}),
+        "if 05:00 is pm, write 17:00",
+    );
+    check(&day("ann,9:00,5:00,work,shop,Oven\nann,5:00,9:00,idle,inn"), json!({}), "write 17:00");
     let filler = "ann,13:00,14:00,idle,inn\nann,14:00,13:00,idle,home";
     check(&day(filler), json!({}), "");
     check(&day("ann,08:00,09:00,idle,inn\nann,09:00,08:00,work,shop,Oven"), json!({}), "");
@@ -76,6 +86,15 @@ fn an_npc_that_is_misnamed_or_has_no_schedule() {
         "",
     );
     assert_eq!(Project::new(&[("t.json", r#"{"npcs": [{"id": "odo"}]}"#)]).said("seeds"), [""; 0]);
+}
+
+#[test]
+fn a_schedule_that_has_lost_its_last_follower() {
+    let sheet = |allow: &str| {
+        format!("schedule,npc,start,location,allow\na,ann,00:00,x\nb,bob,00:00,x\nwatch,,00:00,x,{allow}")
+    };
+    check(&sheet(""), json!({}), "unused_schedule: cell A4: no NPC follows schedule `watch`");
+    check(&sheet("unused_schedule"), json!({}), "");
 }
 
 #[test]
@@ -166,6 +185,9 @@ fn a_post_that_is_left_empty() {
     }
     let shut_for_lunch = json!({"hours": [{"start": "06:00", "end": "14:00"}, {"start": "15:00", "end": "22:00"}]});
     check(&shifts(&["06:00,14:00", "15:00,22:00"]), gate(shut_for_lunch), "");
+    let all_day = || gate(json!({"hours": [{"start": "00:00", "end": "24:00"}]}));
+    check(&shifts(&["06:00,14:00", "14:00,22:00"]), all_day(), "from 00:00 to 06:00");
+    check(&shifts(&["06:00,14:00", "14:00,01:00"]), gate(json!({})), "");
     check(&over_a_base(""), gate(json!({})), "nobody ever works at `Post` in `gate`");
 }
 

@@ -73,7 +73,7 @@ fn ods(manifest: &str, rows: &str) -> Vec<u8> {
     )
 }
 
-/// A title, merged names, and cells of every type.
+/// A title, a banner, merged names, and cells of every type.
 fn typed_workbook() -> Vec<u8> {
     let rows =
         "Draft\nnpc,start,end,location,priority,arrive_by,radius,meta:due,meta:blank\nada,,,hut\n,,,inn\n,\nbo,,,hut";
@@ -81,6 +81,7 @@ fn typed_workbook() -> Vec<u8> {
         let format = |code: &str| Format::new().set_num_format(code);
         tab.merge_range(0, 0, 0, 8, "Draft", &Format::new()).unwrap();
         tab.merge_range(2, 0, 4, 0, "ada", &Format::new()).unwrap();
+        tab.merge_range(6, 0, 6, 3, "Visitors", &Format::new()).unwrap();
         let times = [
             (2, 1, 0.0, "h:mm"),
             (2, 2, 6.5, "h:mm AM/PM"),
@@ -186,6 +187,49 @@ fn a_problem_names_its_tab_and_cell() {
 }
 
 #[test]
+fn a_number_is_not_read_as_what_it_does_not_show() {
+    for (number, format, words) in
+        [(0.04, "0%", "`4%` is not a"), (6.3, "h:mm", "`6.3` is a bare number"), (-1e17, "h:mm", "is a bare number")]
+    {
+        let book = workbook_with(&[DAY_OF_ADA], |tab| {
+            _ = tab.write_number_with_format(1, 1, number, &Format::new().set_num_format(format))
+        });
+        with_a_book(book).run("check seeds").expect(1, words);
+    }
+    let text = |text: &str| {
+        format!(r#"<table:table-cell office:value-type="string"><text:p>{text}</text:p></table:table-cell>"#)
+    };
+    let links = |minutes: &str| {
+        let [headings, ends] = [["from", "to", "minutes"].map(text).concat(), ["a", "b"].map(text).concat()];
+        with_a_book(ods(
+            "",
+            &format!("<table:table-row>{headings}</table:table-row><table:table-row>{ends}{minutes}</table:table-row>"),
+        ))
+    };
+    links(r#"<table:table-cell office:value-type="percentage" office:value="0.5"/>"#)
+        .run("check seeds")
+        .expect(1, "`50%` is not a number");
+    links(r#"<table:table-cell table:formula="of:=5"/>"#).run("check seeds").expect(1, "cell C2: `#UNCALCULATED!`");
+    links(r#"<table:table-cell table:formula="of:=A9"><text:p/></table:table-cell>"#)
+        .run("check seeds")
+        .expect(0, "no problems");
+}
+
+#[test]
+fn a_workbook_has_its_own_week_and_tabs_of_its_own() {
+    let grid = ("Grid", "npc,one 06:00,three 06:00\nada,hut,inn");
+    let project = with_a_book(workbook(&[
+        grid,
+        ("Todo", "Task,Who,Status\nbeds,me,open"),
+        ("Settings", "setting,value\nweekdays,one|two|three"),
+    ]));
+    project.run("check seeds").expect(0, "tab `Todo`: this tab is skipped").expect(0, "0 errors, 1 warning");
+    assert_eq!(project.active("seeds", "ada", "day 1 12:00"), "idle-two-0000");
+    project.write("seeds/a.town.ods", project.read("seeds/a.town.xlsx"));
+    project.run("check seeds").expect(1, "this workbook is in the folder twice").expect(1, "1 error");
+}
+
+#[test]
 fn what_is_damaged_encrypted_or_too_large_is_refused() {
     let sound = workbook(&[DAY_OF_ADA]);
     let compound = |stream: &str| {
@@ -216,6 +260,7 @@ fn what_is_damaged_encrypted_or_too_large_is_refused() {
         (zipped([("a.txt", &b"hi"[..])]), "this is no `.xlsx` or `.ods` workbook"),
         (compound("EncryptedPackage"), "this workbook is encrypted; save it without a password"),
         (ods("<manifest:encryption-data/>", ""), "this workbook is encrypted"),
+        (edited(&ods("", ""), "</office:spreadsheet>", ""), "its content is cut short"),
         (compound("Workbook"), "the old `.xls` format"),
         (swollen, "too_large: this workbook is too large: it unpacks to more than 2 GiB"),
         (ods("", &rows(1_000_000, cell(16_000, "x"))), "its tabs span more than 20 million cells"),
@@ -248,6 +293,13 @@ fn only_a_workbook_named_for_a_town_is_a_seed() {
     project.run("check seeds --deny-warnings").expect(0, "no problems");
     project.seed("days.csv", &DAY_OF_ADA.1.replace("hut", "inn"));
     project.run("check seeds").expect(0, "this workbook is not read, and differs from `days.csv`, which is");
+    project.seed(
+        "days.csv",
+        &format!("{},meta:x\n{},WAHR", DAY_OF_ADA.1.lines().next().unwrap(), DAY_OF_ADA.1.lines().last().unwrap()),
+    );
+    let ticked = |tab: &mut Worksheet| _ = tab.write(0, 5, "meta:x").unwrap().write(1, 5, true);
+    project.write("seeds/days.xlsx", workbook_with(&[DAY_OF_ADA], ticked));
+    project.run("check seeds --deny-warnings").expect(0, "no problems");
     project.write("seeds/1_more.xlsx", workbook(&[DAY_OF_ADA]));
     project.run("check seeds").expect(1, "rename it `1_more.town.xlsx`");
 }

@@ -79,7 +79,7 @@ pub fn check(
                 break;
             }
             let stays = stays(content, comers, day, facts);
-            let warned = staff_tag.take_if(|tag| staffing::check(tag, &stays, day, facts, &routes, warnings));
+            let warned = staff_tag.take_if(|tag| staffing::check(tag, comers, &stays, day, facts, &routes, warnings));
             unstaffed.extend(warned.map(|_| location));
             let overfull = scarce.extract_if(.., |tag, room| peak(&stays, tag, content) > *room);
             suspects.extend(overfull.map(|(tag, _)| Suspect { location, tag: tag.clone(), day, facts: facts.clone() }));

@@ -1,6 +1,6 @@
 //! `no_matching_item`: a tag, filter, zone or route that finds nothing where it is used.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::{Warnings, is_allowed, some_of};
 use crate::check::Subject;
@@ -18,37 +18,13 @@ pub fn check(subject: Subject, warnings: &mut Warnings) {
     if content.items.rows.is_empty() {
         return;
     }
-    for (schedule, npcs) in plans(content) {
-        for block in schedule.blocks.iter().filter(|block| content.activities[block.activity].requires_reservation) {
-            for place in &block.places {
-                let bound = npcs.iter().filter_map(|id| Some((Some(*id), content.npcs[*id].places.get(place)?)));
-                let fixed = if let Place::At(location) = place { Some((None, *location)) } else { None };
-                // A need has other ways, so one NPC's lack is no fault of its.
-                let all: Vec<_> = bound.chain(fixed).map(|(npc, at)| (at, lack(content, block, npc, at))).collect();
-                let has_other_ways = schedule.id.starts_with('@') && schedule.blocks.len() > 1;
-                if has_other_ways && all.iter().any(|(_, lack)| lack.is_none()) {
-                    continue;
-                }
-                let lacks = || all.iter().filter_map(|(at, lack)| Some((*at, lack.as_ref()?)));
-                // Where there are items, one of them may be the slip.
-                let first = lacks().min_by_key(|(at, _)| items(content, *at).next().is_none());
-                if let Some((at, (fault, cure))) =
-                    first.filter(|_| warnings.wants(Code::NoMatchingItem, schedule, block))
-                {
-                    let others: BTreeSet<LocationId> = lacks().map(|(it, _)| it).filter(|it| *it != at).collect();
-                    let names = some_of(others.iter().map(|it| &content.locations.names[*it]));
-                    let cure = if others.is_empty() { cure.clone() } else { format!("{cure}; likewise at {names}") };
-                    let message = format!("{fault}, which {} needs", named(schedule, block));
-                    warnings.add(
-                        Code::NoMatchingItem,
-                        block,
-                        format!("{}/interaction_tag", block.pointer),
-                        message,
-                        &cure,
-                    );
-                }
-            }
+    for Lacking { schedule, block, location, fault, mut cure, mut locations } in lacking_blocks(warnings) {
+        locations.remove(&location);
+        if !locations.is_empty() {
+            cure += &format!("; likewise at {}", some_of(locations.iter().map(|it| &content.locations.names[*it])));
         }
+        let message = format!("{fault}, which {} needs", named(schedule, block));
+        warnings.add(Code::NoMatchingItem, block, format!("{}/interaction_tag", block.pointer), message, &cure);
     }
     let stock = Stock::of(content);
     let is_wanted = |action: &Action| action.item.is_some() || action.zone.is_some() || action.route.is_some();
@@ -56,6 +32,52 @@ pub fn check(subject: Subject, warnings: &mut Warnings) {
         filter(action, sites, at, &stock, warnings);
         part(action, sites, at, warnings);
     });
+}
+
+/// A block that finds no item at some of its locations, with one of those as the example.
+struct Lacking<'a> {
+    schedule: &'a Schedule,
+    block: &'a Block,
+    location: LocationId,
+    fault: String,
+    cure: String,
+    locations: BTreeSet<LocationId>,
+}
+
+/// Each block once, however many schedules inherit it.
+fn lacking_blocks<'a>(warnings: &Warnings<'a>) -> Vec<Lacking<'a>> {
+    let (content, mut all, mut indexes) = (warnings.content, Vec::<Lacking>::new(), HashMap::new());
+    let has_items = |location| items(content, location).next().is_some();
+    for (schedule, npcs) in plans(content) {
+        let blocks = schedule.blocks.iter().filter(|block| {
+            content.activities[block.activity].requires_reservation
+                && warnings.wants(Code::NoMatchingItem, schedule, block)
+        });
+        for (block, place) in blocks.flat_map(|block| block.places.iter().map(move |place| (block, place))) {
+            let bound = npcs.iter().filter_map(|id| Some((Some(*id), content.npcs[*id].places.get(place)?)));
+            let fixed = if let Place::At(location) = place { Some((None, *location)) } else { None };
+            let lacks =
+                bound.chain(fixed).map(|(npc, location)| Some((location, lack(content, block, npc, location)?)));
+            // A need has other ways, so one NPC's lack is no fault of its.
+            if schedule.id.starts_with('@') && schedule.blocks.len() > 1 && lacks.clone().any(|lack| lack.is_none()) {
+                continue;
+            }
+            for (location, (fault, cure)) in lacks.flatten() {
+                let mut new = Lacking { schedule, block, location, fault, cure, locations: BTreeSet::from([location]) };
+                let index = *indexes.entry(&block.pointer).or_insert(all.len());
+                match all.get_mut(index) {
+                    None => all.push(new),
+                    // Where there are items, one of them may be the slip.
+                    Some(old) if has_items(location) && !has_items(old.location) => {
+                        new.locations.append(&mut old.locations);
+                        *old = new;
+                    }
+                    Some(old) => _ = old.locations.insert(location),
+                }
+            }
+        }
+    }
+    all
 }
 
 pub fn may_use(content: &Content, npc: NpcId, block: &Block, item: &Item) -> bool {
@@ -90,8 +112,10 @@ fn lack(content: &Content, block: &Block, npc: Option<NpcId>, location: Location
         None => {
             let tags = here.flat_map(|item| item.tags());
             let known = tags.flat_map(|tag| tag.match_indices('.').map(|(end, _)| &tag[..end]).chain([tag.as_str()]));
-            let guess =
-                nearest(tag, known).map(|near| format!("did you mean {}? Else ", quoted(near))).unwrap_or_default();
+            let guess = nearest(tag, known).map(|near| {
+                format!("did you mean {}? If the slip is in the item's `tags`, mend those. Else ", quoted(near))
+            });
+            let guess = guess.unwrap_or_default();
             (
                 format!("no item at {there} has the tag {}", quoted(tag)),
                 format!("{guess}add such an item, or change the location"),

@@ -63,6 +63,8 @@ pub fn in_content(content: &Arc<Content>, subject: Subject, sound: &Soundness, h
     if is_whole {
         let suspects = crowds::check(&surveys, has_dry_run, &mut day_classes, &mut warnings);
         if has_dry_run {
+            // Over RPC, a schedule is written before the NPC that follows it.
+            slips::in_unused_schedules(&mut warnings);
             rehearsal::run(content, suspects, &surveys, &mut day_classes, &mut warnings);
         }
     }

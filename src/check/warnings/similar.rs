@@ -15,6 +15,7 @@ use crate::problem::{Code, Gist, Problem, quoted};
 const LONGEST_NAME: usize = 80;
 const ANIMATION: &str = "animation tag";
 const ITEM_TAG: &str = "item tag";
+const CHAIN: &str = "chain";
 
 #[derive(Default)]
 struct Uses {
@@ -78,6 +79,7 @@ pub fn check(subject: Subject, warnings: &mut Warnings) {
         declared.animations.is_none().then_some((ANIMATION, animations)),
         Some(("schedule", schedules)),
         Some(("NPC", npcs(content))),
+        Some((CHAIN, chains(content))),
     ];
     for (kind, tally) in tallies.into_iter().flatten() {
         report(kind, &tally, warnings);
@@ -140,6 +142,24 @@ fn npcs(content: &Content) -> Tally<'_> {
     tally
 }
 
+/// In a sheet, a slip in a chain's name takes one action off into a chain that nothing runs.
+fn chains(content: &Content) -> Tally<'_> {
+    let schedules = content.schedules.rows.iter().chain(content.needs.rows.iter().map(|need| &need.ways));
+    let of_blocks = schedules.flat_map(|it| &it.blocks).filter_map(|block| Some(&content.chains.names[block.chain?]));
+    let steps = content.activities.rows.iter().flat_map(|it| &it.steps).flat_map(|step| &*step.actions);
+    let of_actions = content.chains.rows.iter().flat_map(|it| it.leads_to()).chain(steps.flat_map(|it| it.branches()));
+    let (run, mut tally): (HashSet<&str>, _) =
+        (of_blocks.chain(of_actions.map(|it| it.as_str())).collect(), Tally::default());
+    for (id, chain) in content.chains.iter() {
+        let name = &content.chains.names[id];
+        let uses = if run.contains(name) { usize::MAX } else { chain.actions.len() };
+        if uses == 1 || uses == usize::MAX {
+            tally.note(name, uses, false, || format!("/chains/{}/id", id.0));
+        }
+    }
+    tally
+}
+
 /// A sheet that calls an NPC by its `name` declares another.
 fn display_names(content: &Content, warnings: &mut Warnings) {
     if !content.npcs.rows.iter().any(|npc| npc.is_bare) {
@@ -195,6 +215,7 @@ fn report(kind: &str, Tally(names): &Tally, warnings: &mut Warnings) {
                 ANIMATION | ITEM_TAG => {
                     "spell both the same way; if it is meant, list your tags in a `vocabulary`".to_owned()
                 }
+                CHAIN => "spell both the same way; if it is meant, give one a name that is less alike".to_owned(),
                 _ => hint_of(Code::SimilarIds, "spell both the same way"),
             };
             let problem = Problem::new(Code::SimilarIds, &uses.first_pointer, message, hint);

@@ -1,8 +1,11 @@
-//! What is plain from one block, chain or NPC: `no_effect`, `accidental_override` and `no_schedule`.
+//! What is plain from one block, chain or NPC: `no_effect`, `accidental_override`, `no_schedule` and
+//! `unused_schedule`.
 
-use super::{Warnings, some_of};
+use std::collections::HashSet;
+
+use super::{Warnings, is_allowed, pointer_of, some_of};
 use crate::content::defs::{Action, ActionKind};
-use crate::content::{ActivityKind, Block, Condition, Schedule};
+use crate::content::{ActivityKind, Block, Condition, Schedule, ScheduleId};
 use crate::problem::{Code, Problem, quoted};
 use crate::time::{Clock, DailySpan, HOUR};
 
@@ -72,6 +75,26 @@ pub fn in_npcs(warnings: &mut Warnings) {
         let hint =
             "name a `schedule`; if the game gives one later, name one that has no blocks and has `gap` under `allow`";
         warnings.found.push(Problem::new(Code::NoSchedule, format!("/npcs/{}/schedule", first.entry), message, hint));
+    }
+}
+
+/// Where most have no follower, it is the game that gives them out.
+pub fn in_unused_schedules(warnings: &mut Warnings) {
+    let content = warnings.content;
+    let parents: HashSet<_> = content.schedules.rows.iter().filter_map(|it| it.parent).collect();
+    let is_unused = |id: &ScheduleId| content.indexes().followers.get(id.0).is_empty() && !parents.contains(id);
+    let unused: Vec<_> = content.schedules.iter().filter(|(id, _)| is_unused(id)).collect();
+    let misnamed: HashSet<String> =
+        warnings.found.iter().filter(|it| it.code == Code::SimilarIds).map(|it| it.pointer.clone()).collect();
+    let are_few = 2 * unused.len() < content.schedules.rows.len();
+    for (id, schedule) in unused.into_iter().filter(|_| are_few) {
+        let is_meant =
+            schedule.blocks.iter().map(Some).chain([None]).any(|it| is_allowed(Code::UnusedSchedule, schedule, it));
+        let at = pointer_of(id) + "/id";
+        if !is_meant && !misnamed.contains(&at) {
+            let message = format!("no NPC follows schedule {}, and no schedule extends it", quoted(&schedule.id));
+            warnings.push(Code::UnusedSchedule, at, message, "give it to an NPC, or remove it");
+        }
     }
 }
 

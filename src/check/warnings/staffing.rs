@@ -15,10 +15,10 @@ pub const PATIENCE: Time = 10 * MINUTE;
 /// Of so many who pick among locations, some will come.
 const SMALLEST_SURE_CROWD: usize = 10;
 
-/// A longer time between two workers is more likely the place's night than a slip.
+/// No break is longer. Without opening hours, a longer time between two workers is more likely the place's night.
 const LONGEST_HANDOVER: Time = 2 * HOUR;
-/// A post that several keep for this long is meant to be kept all day.
-const ROUND_THE_CLOCK: Time = 18 * HOUR;
+/// A post that several keep for longer than this is meant to be kept all day.
+const ROUND_THE_CLOCK: Time = 20 * HOUR;
 
 pub fn works_at(tag: &Id, block: &Block, content: &Content) -> bool {
     is_work(content, block)
@@ -45,6 +45,7 @@ pub fn check_for_any_staff(comers: &[Comer], warned_of: &HashSet<LocationId>, wa
 /// True if it warned. A guest who finds the door shut has a warning of its own.
 pub fn check<'a>(
     tag: &Id,
+    comers: &'a [Comer<'a>],
     stays: &[Stay<'a>],
     day: i64,
     facts: &Facts,
@@ -85,7 +86,8 @@ pub fn check<'a>(
             return true;
         }
     }
-    let Some((comer, from, until)) = hole(&shifts, day, situation, warnings) else { return false };
+    let staff: Vec<&Comer> = comers.iter().filter(|it| is_staff(it)).collect();
+    let Some((comer, from, until)) = hole(&staff, &shifts, day, situation, warnings) else { return false };
     let message = format!(
         "nobody works at {} in {} from {} to {}, next to block {}, {}",
         quoted(tag),
@@ -101,8 +103,14 @@ pub fn check<'a>(
 }
 
 /// The first time of that day when the post is left empty against all appearance, with the shift before or after it.
-fn hole<'a>(shifts: &[Stay<'a>], day: i64, situation: Situation, warnings: &Warnings) -> Option<Stay<'a>> {
-    let (content, midnight, &(first, ..)) = (warnings.content, day * DAY, shifts.first()?);
+fn hole<'a>(
+    staff: &[&'a Comer<'a>],
+    shifts: &[Stay<'a>],
+    day: i64,
+    situation: Situation,
+    warnings: &Warnings,
+) -> Option<Stay<'a>> {
+    let (content, midnight, first) = (warnings.content, day * DAY, *staff.first()?);
     // Each has the shifts before and after it. The day's last has none after it.
     let (mut holes, mut last, mut reached) = (Vec::new(), None, midnight);
     for &(comer, from, until) in shifts.iter().filter(|(_, from, until)| from < until) {
@@ -113,15 +121,23 @@ fn hole<'a>(shifts: &[Stay<'a>], day: i64, situation: Situation, warnings: &Warn
     }
     holes.push((last, None, reached, midnight + DAY));
     let kept = DAY - holes.iter().map(|(.., from, until)| until - from).sum::<Time>();
-    let is_round_the_clock = kept >= ROUND_THE_CLOCK && shifts.iter().any(|(it, ..)| it.npc != first.npc);
+    let is_round_the_clock = kept > ROUND_THE_CLOCK && shifts.iter().any(|(it, ..)| it.npc != shifts[0].0.npc);
     let hours = content.locations[first.location].hours();
     holes.into_iter().find_map(|(before, after, from, until)| {
         let is_a_handover =
             before.zip(after).is_some_and(|(one, next)| one.npc != next.npc) && until - from <= LONGEST_HANDOVER;
-        let is_open = hours.is_open(from, situation) && hours.next_change(from, until, situation) - from > PATIENCE;
-        let is_meant = |it: &&Comer| !warnings.wants(Code::Unstaffed, &content.schedules[it.schedule], it.block);
-        let is_wanted = (is_a_handover || is_round_the_clock) && is_open && !before.iter().chain(&after).any(is_meant);
-        before.or(after).filter(|_| is_wanted).map(|comer| (comer, from, until))
+        let from = if hours.is_open(from, situation) { from } else { hours.next_change(from, until, situation) };
+        let until = hours.next_change(from, until, situation);
+        // A festival or a quest may call the keeper away from a shift that is written for that time.
+        let is_written = |it: &&Comer| {
+            let own = Situation { first_facts: content.npcs[it.npc].facts(), ..situation };
+            it.block.span.day_covering(from.midpoint(until)).is_some_and(|day| it.block.when.holds(day, own))
+        };
+        let is_open_in_vain = !hours.0.is_empty() && until - from > LONGEST_HANDOVER && !staff.iter().any(is_written);
+        let comer = before.or(after).unwrap_or(first);
+        let is_meant = |it: &Comer| !warnings.wants(Code::Unstaffed, &content.schedules[it.schedule], it.block);
+        let is_a_slip = (is_a_handover || is_round_the_clock || is_open_in_vain) && until - from > PATIENCE;
+        (is_a_slip && !is_meant(comer) && !after.is_some_and(is_meant)).then_some((comer, from, until))
     })
 }
 

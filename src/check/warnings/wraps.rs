@@ -17,7 +17,42 @@ fn described(span: DailySpan) -> String {
     format!("from {start} past midnight to {end}, which is {}", describe_duration(span.length))
 }
 
+fn in_the_evening(clock: Clock) -> String {
+    let meaning = if clock.seconds() < NOON { "pm" } else { "at night" };
+    format!("if {clock} is {meaning}, write {}", Clock::of(clock.seconds() + NOON))
+}
+
 pub fn in_schedule(schedule: &Schedule, warnings: &mut Warnings) {
+    too_long(schedule, warnings);
+    back_before_dawn(schedule, warnings);
+}
+
+/// `8:00-12:00` and then `1:00-5:00`, or the starts `9:00` and then `5:00`.
+fn back_before_dawn(schedule: &Schedule, warnings: &mut Warnings) {
+    for [before, block] in schedule.blocks.array_windows().filter(|[one, next]| one.when == next.when) {
+        let (start, reached) = (block.span.start, before.span.start + before.span.length);
+        let follows_as_pm = match before.has_open_end {
+            true => block.has_open_end,
+            false => reached <= 13 * HOUR && (0..=HOUR).contains(&(start + NOON - reached)),
+        };
+        let is_awake = warnings.content.activities[block.activity].kind != ActivityKind::Sleep;
+        let is_back = (7 * HOUR..13 * HOUR).contains(&before.span.start) && (HOUR..7 * HOUR).contains(&start);
+        if is_back
+            && follows_as_pm
+            && is_awake
+            && [before, block].iter().all(|it| warnings.wants(Code::LongWrap, schedule, it))
+        {
+            let (start, earlier) = (Clock::of(start), Clock::of(before.span.start));
+            let message = format!(
+                "block {} starts at {start} in the night, but is listed after one that starts at {earlier}",
+                quoted(&block.id)
+            );
+            warnings.add(Code::LongWrap, block, format!("{}/start", block.pointer), message, &in_the_evening(start));
+        }
+    }
+}
+
+fn too_long(schedule: &Schedule, warnings: &mut Warnings) {
     for block in schedule.blocks.iter().filter(|block| block.wraps && block.span.length > NOON) {
         let (span, kind) = (block.span, warnings.content.activities[block.activity].kind);
         let end = Clock::of(span.start + span.length);
@@ -39,19 +74,19 @@ pub fn in_schedule(schedule: &Schedule, warnings: &mut Warnings) {
             ActivityKind::Idle => 18 * HOUR,
             ActivityKind::Eat | ActivityKind::Travel => NOON,
             _ if meets_the_next && overlaps => 18 * HOUR,
+            // Whoever leaves out one "pm" leaves it out of the next start too. Nearly a whole day is more likely meant.
+            _ if meets_the_next && span.length <= 21 * HOUR && span.start < 13 * HOUR => 18 * HOUR,
             _ if meets_the_next => DAY,
             _ => 15 * HOUR,
         };
         let lacks_its_pm = end.seconds() < NOON && span.length >= longest;
         if (is_too_long || lacks_its_pm) && warnings.wants(Code::LongWrap, schedule, block) {
-            let in_the_evening =
-                |clock: Clock| format!("if {clock} is pm, write {}", Clock::of(clock.seconds() + NOON));
             let (key, cure) = match kind {
                 ActivityKind::Sleep if lacks_its_pm && span.start <= NOON => {
                     ("start", in_the_evening(Clock::of(span.start)))
                 }
                 _ if lacks_its_pm && kind != ActivityKind::Sleep => ("end", in_the_evening(end)),
-                _ => ("end", "correct the hour".to_owned()),
+                _ => ("end", "correct the hour, or swap the start and the end".to_owned()),
             };
             let message = format!("block {} runs {}", quoted(&block.id), described(span));
             warnings.add(Code::LongWrap, block, format!("{}/{key}", block.pointer), message, &cure);

@@ -14,6 +14,7 @@ use super::rows::Row;
 use crate::content::Id;
 use crate::content::document::{BySection, Section};
 use crate::problem::{Code, Problem, quoted, suggest};
+use crate::time::Calendar;
 
 /// A row, and one cell of it if all that it gave comes from there.
 #[derive(Clone, Copy)]
@@ -59,8 +60,10 @@ pub struct Book<'a> {
 impl<'a> Book<'a> {
     pub fn read(layouts: &'a [Layout<'a>], faults: &mut Vec<Fault<'a>>) -> Self {
         let mut book = Self::default();
-        for layout in layouts {
-            let timeline = if layout.kind == Kind::Grid { Timeline::of(layout, faults) } else { None };
+        // A grid needs the week, which is a setting.
+        let (settings, others): (Vec<_>, Vec<_>) = layouts.iter().partition(|it| it.kind == Kind::Settings);
+        for layout in settings.into_iter().chain(others) {
+            let timeline = if layout.kind == Kind::Grid { Timeline::of(layout, &book.week(), faults) } else { None };
             for row in &layout.rows {
                 let Some(record) = Record::of(layout, row, faults) else { continue };
                 let place = Place { layout, row, column: None, is_faulty: record.is_faulty };
@@ -73,6 +76,12 @@ impl<'a> Book<'a> {
         }
         book.hand_out_schedules(faults);
         book
+    }
+
+    fn week(&self) -> Vec<String> {
+        let own = self.settings.iter().find(|(path, ..)| *path == ["calendar", "weekdays"]);
+        let own = own.and_then(|(_, days, _)| serde_json::from_value(days.clone()).ok());
+        own.unwrap_or_else(|| Calendar::default().weekdays().to_vec())
     }
 
     fn add_entity(&mut self, record: Record, place: Place<'a>) {

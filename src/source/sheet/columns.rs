@@ -10,7 +10,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::cells::{self, Reading};
 use super::kinds::{EACH_SETTING, Heading, Kind, MORE_FOR_BLOCKS};
 use super::{grid, times};
-use crate::problem::{listed, nearest, quoted};
+
 use crate::time::Time;
 
 /// How a cell is read.
@@ -147,43 +147,6 @@ impl<'a> Typed<'a> {
     pub fn is_name(&self) -> bool {
         self.whole == "name"
     }
-
-    /// For a heading that is not known.
-    pub fn hint(&self, kind: Kind) -> String {
-        let (about, text) = (kind.about(), self.text);
-        if let Some((name, _)) = text.split_once('(').filter(|(name, _)| Typed::new(name).column(kind).is_some()) {
-            return format!(
-                "head it {}, with jitter and links in minutes, cycles in days and actions in seconds",
-                quoted(name.trim())
-            );
-        }
-        let names = || about.tables.iter().copied().flatten().map(|(name, ..)| *name);
-        let parts: Vec<&str> =
-            names().filter(|name| name.split_once(':').is_some_and(|it| it.0 == self.whole)).collect();
-        let meant = match (kind, self.whole.as_str()) {
-            (Kind::Blocks, "duration" | "length" | "minutes" | "hours") => {
-                Some("a block has no length: give the time that it ends under `end`".to_owned())
-            }
-            (Kind::Blocks, "name") => Some("a block's own name goes under `id`".to_owned()),
-            (Kind::Grid, _) => Some("write a time like `06:00` or `mon 06:00`".to_owned()),
-            (_, "fact" | "place" | "meta") if !parts.is_empty() => {
-                Some(format!("put a name after it, as in `{}:NAME`", self.whole))
-            }
-            _ if !parts.is_empty() => Some(format!("say which part it is: {}", listed(parts))),
-            _ => None,
-        };
-        let near = || nearest(&text.replace(' ', "_"), names().filter(|name| !name.ends_with(':')));
-        let first = meant.map(|it| it + ". ").or_else(|| near().map(|it| format!("did you mean {}? ", quoted(it))));
-        let mut others = vec![format!("if it is only for people, head it {}", quoted(&format!("#{text}")))];
-        let prefixes = [("fact:", "if it is a fact"), ("meta:", "if the game should get it as it is")];
-        for (prefix, case) in prefixes.into_iter().filter(|(prefix, _)| names().any(|name| name == *prefix)) {
-            others.push(format!("{case}, {}", quoted(&format!("{prefix}{text}"))));
-        }
-        match first {
-            Some(first) => format!("{first}Else, {}", others.join("; ")),
-            None => format!("the usual headings are {}. Else, {}", listed(about.usual.split(',')), others.join("; ")),
-        }
-    }
 }
 
 fn names_another_unit(heading: &str, remark: &str) -> bool {
@@ -241,6 +204,7 @@ impl Column {
             Form::Flag => cells::flag(text),
             Form::Position => cells::position(text),
             Form::Clock => times::clock(text, key),
+            Form::Opening("start") if let Ok(hours) = times::hours(text) => Ok(hours),
             Form::Opening(_) => times::opening(text),
             Form::Span => times::span(text),
             Form::Hhmm => times::hhmm(text),

@@ -6,11 +6,12 @@ use super::cells;
 use super::columns::{Form, squeezed};
 use super::faults::Fault;
 use super::layout::Layout;
+use super::record::is_a_dash;
 use super::rows::Row;
 use super::times::time_of_day;
-use crate::problem::quoted;
+use crate::problem::{Code, Problem, quoted};
 use crate::source::forgive::name;
-use crate::time::{Calendar, Clock, DAY, HOUR, Time};
+use crate::time::{Clock, DAY, HOUR, Time};
 
 /// Whether a block's key comes from the grid's own cells, and so has no column.
 pub fn fills(key: &str) -> bool {
@@ -28,6 +29,9 @@ pub fn is_a_time(text: &str) -> bool {
     heading(text).is_some() || text.parse::<u16>().is_ok()
 }
 
+/// The rest of a sentence that starts with a heading, and the cure.
+type Refusal = (&'static str, &'static str);
+
 /// The columns of times, on a line that comes round after a day or a week.
 pub struct Timeline {
     /// Empty if the headings have no weekdays.
@@ -37,22 +41,45 @@ pub struct Timeline {
 }
 
 impl Timeline {
-    pub fn of<'a>(layout: &Layout<'a>, faults: &mut Vec<Fault<'a>>) -> Option<Self> {
-        let mut timeline = Self { days: Vec::new(), slots: Vec::new() };
-        let columns = layout.columns().filter(|(_, it)| it.form == Form::Slot).map(|(index, _)| index);
-        let has_days = layout.columns().any(|(_, it)| it.form == Form::Days);
-        for column in columns {
-            let text = layout.heading(column);
-            if let Err((fault, cure)) = timeline.add(column, text, has_days) {
-                faults.push(layout.tab.refusal(&layout.header, column, format!("{} {fault}", quoted(text)), cure));
-                return None;
-            }
-        }
-        timeline.add_the_days_between();
-        Some(timeline)
+    /// `week` has the names of all the weekdays.
+    pub fn of<'a>(layout: &Layout<'a>, week: &[String], faults: &mut Vec<Fault<'a>>) -> Option<Self> {
+        let slots = layout.columns().filter(|(_, it)| it.form == Form::Slot);
+        let mut columns: Vec<usize> = slots.map(|(index, _)| index).collect();
+        let (column, (fault, cure)) = match Self::in_order(layout, &columns, week) {
+            Ok(timeline) => return Some(timeline),
+            Err(refusal) => refusal,
+        };
+        let message = format!("{} {fault}", quoted(layout.heading(column)));
+        // With an hour past 12 among them, the times of one day can be put in order.
+        let time = |column: &usize| heading(layout.heading(*column)).filter(|(day, _)| day.is_empty()).map(|it| it.1);
+        columns.sort_by_key(time);
+        let can_be_sorted = time(&columns[0]).is_some() && time(&columns[columns.len() - 1]) >= Some(13 * HOUR);
+        let sorted = can_be_sorted.then(|| Self::in_order(layout, &columns, week).ok()).flatten();
+        let problem = match sorted {
+            Some(_) => Problem::new(
+                Code::AmbiguousCell,
+                "",
+                message + ", so the columns are read in the order of their times",
+                cure,
+            ),
+            None => Problem::new(Code::Contract, "", message, cure),
+        };
+        faults.push(layout.tab.fault_in(&layout.header, column, problem));
+        sorted
     }
 
-    fn add(&mut self, column: usize, text: &str, has_days: bool) -> Result<(), (&'static str, &'static str)> {
+    /// The error has the first column that does not fit.
+    fn in_order(layout: &Layout, columns: &[usize], week: &[String]) -> Result<Self, (usize, Refusal)> {
+        let mut timeline = Self { days: Vec::new(), slots: Vec::new() };
+        let has_days = layout.columns().any(|(_, it)| it.form == Form::Days);
+        for &column in columns {
+            timeline.add(column, layout.heading(column), has_days).map_err(|refusal| (column, refusal))?;
+        }
+        timeline.add_the_days_between(week);
+        Ok(timeline)
+    }
+
+    fn add(&mut self, column: usize, text: &str, has_days: bool) -> Result<(), Refusal> {
         const IN_ORDER: &str = "put the columns in order, each time once, and write the afternoon like 13:00 or 1pm";
         let (day, time) = heading(text).ok_or(("is a bare number", "write the times of a grid like 06:00"))?;
         let is_several = day.contains(['|', ',', '-', '–']) || squeezed(day).starts_with("week");
@@ -85,10 +112,9 @@ impl Timeline {
         Ok(())
     }
 
-    /// In the usual week, a cell also lasts through the days that have no column.
-    fn add_the_days_between(&mut self) {
-        let week = Calendar::default().weekdays().to_vec();
-        let numbers: Option<Vec<usize>> = self.days.iter().map(|day| name(day, &week)).collect();
+    /// A cell also lasts through the days that have no column.
+    fn add_the_days_between(&mut self, week: &[String]) {
+        let numbers: Option<Vec<usize>> = self.days.iter().map(|day| name(day, week)).collect();
         let Some(numbers) = numbers.filter(|it| !it.is_empty()) else { return };
         let steps: Vec<usize> = numbers.iter().map(|day| (day + week.len() - numbers[0]) % week.len()).collect();
         if steps.is_sorted_by(|one, next| one < next) {
@@ -102,7 +128,7 @@ impl Timeline {
 
     /// The row's blocks, each with its first column. `keys` are those that the row's other cells give to all of them.
     pub fn blocks(&self, row: &Row, keys: &Value) -> Vec<(Value, usize)> {
-        let text = |column| row.cell(column).map_or("", |cell| cell.text.as_str());
+        let text = |column| row.cell(column).map(|cell| cell.text.as_str()).filter(|it| !is_a_dash(it)).unwrap_or("");
         let round = self.days.len().max(1) as Time * DAY;
         let mut starts = self.slots.clone();
         starts.dedup_by_key(|(column, _)| text(*column));
@@ -136,7 +162,10 @@ impl Timeline {
 /// From `inn`, `eat at inn` or `eat at inn (Seat)`.
 fn block(cell: &str, keys: &Value, day: Option<&String>, times: std::ops::Range<Time>) -> Value {
     let mut block = keys.clone();
-    let at = [" at ", " At ", " AT "].into_iter().find_map(|word| cell.split_once(word));
+    let at = cell.match_indices(char::is_whitespace).find_map(|(at, space)| {
+        let (word, place) = cell[at + space.len()..].split_once(char::is_whitespace)?;
+        (word.eq_ignore_ascii_case("at") || word == "@").then(|| (&cell[..at], place))
+    });
     let (activity, place) = at.unwrap_or(("idle", cell));
     let tagged = place.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')).filter(|_| at.is_some());
     let place = tagged.map_or(place, |(place, _)| place).trim();

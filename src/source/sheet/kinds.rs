@@ -83,7 +83,8 @@ pub const MORE_FOR_BLOCKS: &[Heading] = &[
     ("start_minute", "start", Part(MINUTE), "minute"),
     ("start_hhmm", "start", Hhmm, "hhmm timehhmm"),
     ("end_hhmm", "end", Hhmm, ""),
-    ("activity", "", Text, "action actiontype actionid activityname task doing"),
+    ("activity", "", Text, "action actiontype actionid activityname task doing what"),
+    ("interaction_tag", "", Text, "uses itemtag"),
     (
         "location",
         "",
@@ -91,8 +92,8 @@ pub const MORE_FOR_BLOCKS: &[Heading] = &[
         "locationname placeid area areaid room roomid scene sceneid scenename map mapid destination",
     ),
     ("animation_tag", "", Text, "anim animationname"),
-    ("x", "position", Axis(0), "posx xpos positionx"),
-    ("y", "position", Axis(1), "posy ypos positiony"),
+    ("x", "position", Axis(0), "posx xpos positionx mapx"),
+    ("y", "position", Axis(1), "posy ypos positiony mapy"),
     ("z", "position", Axis(2), "posz zpos positionz"),
 ];
 
@@ -144,9 +145,9 @@ const LOCATIONS: &[Heading] = &[
 const LINKS: &[Heading] = &[
     ("from", "", Text, "fromid fromlocation origin"),
     ("to", "", Text, "toid tolocation destination"),
-    ("minutes", "", Number, "min mins travelminutes walkminutes"),
+    ("minutes", "", Number, "min mins travelminutes walkminutes timemin timeminutes traveltimemin walktimemin"),
     ("one_way", "", Flag, ""),
-    ("hours", "", Hours, "openinghours openhours"),
+    ("hours", "", Hours, "openinghours openhours open"),
     ("wait", "", Flag, ""),
     ("points", "", Json, ""),
 ];
@@ -196,7 +197,7 @@ const CHAINS: &[Heading] = &[
     ("endpoint:action", "endpoint/action", Text, ""),
     ("endpoint:animation_tag", "endpoint/animation_tag", Text, "animationtag animation"),
     ("endpoint:duration_seconds", "endpoint/duration_seconds", Number, "durationseconds seconds"),
-    ("output:name", "output/name", Text, "output"),
+    ("output:name", "output/name", Text, "output makes produces"),
     ("output:type", "output/type", Text, ""),
     ("output:tags", "output/tags", List, ""),
     ("output:cap", "output/cap", Number, ""),

@@ -1,13 +1,11 @@
 //! A sheet of a known kind: its columns, its rows, and what is wrong with its headings.
 
-use std::collections::HashSet;
-
-use super::columns::{Column, Form, Typed};
+use super::columns::{Column, Form};
 use super::faults::{Fault, Tab};
 use super::kinds::Kind;
 use super::recognise::{Meaning, Recognised};
 use super::rows::{Row, rows};
-use super::{cells, times};
+use super::{cells, hints, strays, times};
 use crate::problem::{Code, Problem, quoted};
 use crate::time::{HOUR, MINUTE};
 
@@ -35,7 +33,7 @@ impl<'a> Layout<'a> {
             let message = format!("this sheet has no column {}", missing.join(", and no column "));
             faults.push(layout.tab.refusal(&layout.header, 0, message, layout.or_skip("add it to the headings")));
         }
-        faults.extend(titles.iter().filter_map(|title| layout.too_wide_for_a_title(title)));
+        faults.extend(strays::among(&titles, &layout));
         if faults.len() == known {
             faults.extend(["start", "end"].into_iter().filter_map(|key| layout.minutes_that_look_like_times(key)));
         }
@@ -43,7 +41,7 @@ impl<'a> Layout<'a> {
     }
 
     pub fn column(&self, index: usize) -> Option<&Column> {
-        if let Some(Meaning::Column(column)) = self.meanings.get(index)? { Some(column) } else { None }
+        self.meanings.get(index)?.as_ref()?.column()
     }
 
     pub fn columns(&self) -> impl Iterator<Item = (usize, &Column)> + Clone {
@@ -73,6 +71,7 @@ impl<'a> Layout<'a> {
     }
 
     fn read_headings(&mut self, meanings: Vec<(usize, Meaning)>, missing: &[String], faults: &mut Vec<Fault<'a>>) {
+        let taken: Vec<&str> = meanings.iter().filter_map(|(_, it)| it.column()).map(|it| it.name).collect();
         for (index, meaning) in meanings {
             let text = self.heading(index);
             let twin = match &meaning {
@@ -93,7 +92,7 @@ impl<'a> Layout<'a> {
                         "keep one, and start the other's heading with `#`",
                     ))
                 }
-                (Meaning::Unknown, _) => Some(self.unknown_heading(text, missing)),
+                (Meaning::Unknown, _) => Some(self.unknown_heading(text, missing, &taken)),
                 (Meaning::Column(_), _) if text.starts_with('#') => {
                     let message = format!("the column {} is read, although it starts with `#`", quoted(text));
                     let hint = "remove the `#`; if the column is only for people, head it `notes`";
@@ -108,23 +107,13 @@ impl<'a> Layout<'a> {
         }
     }
 
-    fn unknown_heading(&self, text: &str, missing: &[String]) -> Problem {
-        let (mut message, hint) = (format!("unknown column {}", quoted(text)), Typed::new(text).hint(self.kind));
+    fn unknown_heading(&self, text: &str, missing: &[String], taken: &[&str]) -> Problem {
+        let (mut message, hint) =
+            (format!("unknown column {}", quoted(text)), hints::for_a_heading(text, self.kind, taken));
         if !missing.is_empty() {
             message += &format!(", and this sheet has no column {}", missing.join(", and no column "));
         }
         Problem::new(Code::Contract, "", message, self.or_skip(&hint))
-    }
-
-    /// A row of data lands above the headings when a sheet is sorted with them.
-    fn too_wide_for_a_title(&self, title: &Row) -> Option<Fault<'a>> {
-        // A merged cell is in each of its columns, and may reach down into the headings.
-        let own = title.cells.iter().filter(|cell| cell.text != self.heading(cell.column));
-        let width = own.map(|cell| &cell.text).collect::<HashSet<_>>().len();
-        let is_too_wide = width > (self.header.cells.len() - 1).clamp(1, 3) && !title.cells[0].text.starts_with("# ");
-        let message = "this row is above the headings, and has too many cells for a title";
-        let hint = "move it down; if it is a title, start it with `#` and a space";
-        is_too_wide.then(|| self.tab.refusal(title, title.cells[0].column, message, hint))
     }
 
     fn minutes_that_look_like_times(&self, key: &str) -> Option<Fault<'a>> {

@@ -59,7 +59,13 @@ impl<'a> Book<'a> {
         if place.is_faulty && lacks_a_key {
             return Ok(None);
         }
-        let column = own.unwrap_or_else(|| layout.owner(row));
+        // The name's cell may be merged over many rows, and so says little of one block.
+        let start = || {
+            layout
+                .column_of(row, &["start".to_owned()], false)
+                .filter(|_| layout.tab.is_of_a_workbook && path.len() > 3)
+        };
+        let column = own.or_else(start).unwrap_or_else(|| layout.owner(row));
         // A fact that is not declared is named in the heading.
         let is_of_the_heading =
             problem.focus == Focus::Key && layout.column(column).is_some_and(|it| it.name.ends_with(':'));

@@ -8,12 +8,14 @@ mod cells;
 mod columns;
 mod faults;
 mod grid;
+mod hints;
 mod kinds;
 mod layout;
 mod locate;
 mod recognise;
 mod record;
 mod rows;
+mod strays;
 mod times;
 mod write;
 
@@ -109,14 +111,26 @@ impl Source {
         (content, problems)
     }
 
-    /// For a workbook, each tab as if it were saved as a CSV file.
-    pub fn as_files(&self) -> impl Iterator<Item = Self> {
-        let file = |tab: Tab| Self {
-            name: tab.name.to_owned(),
-            text: self.text[tab.span].to_owned(),
-            shape: Shape::Sheet { guessed: None },
+    /// Whether a tab of this workbook holds what that CSV file does, however the spreadsheet has spelt its values there.
+    pub fn has_a_tab_like(&self, csv: &Self) -> bool {
+        fn plain(value: &mut Value) {
+            match value {
+                Value::Array(entries) => entries.iter_mut().for_each(plain),
+                Value::Object(keys) => keys.values_mut().for_each(plain),
+                Value::String(text) => *value = cells::fact_default(text),
+                _ => {}
+            }
+        }
+        let meaning = |source: &Self| {
+            let (content, problems) = source.parse_sheet();
+            let mut document = content?.document;
+            plain(&mut document);
+            Some((document, problems.iter().any(Problem::is_error)))
         };
-        self.tabs().into_iter().map(file)
+        let (saved, shape) = (meaning(csv), Shape::Sheet { guessed: None });
+        let file =
+            |tab: Tab| Self { name: csv.name.clone(), text: self.text[tab.span].to_owned(), shape: shape.clone() };
+        self.tabs().into_iter().any(|tab| meaning(&file(tab)) == saved)
     }
 
     /// A cell that could not be read is missing from the document, and what follows from that is left out.

@@ -24,6 +24,12 @@ pub enum Meaning {
     Unknown,
 }
 
+impl Meaning {
+    pub fn column(&self) -> Option<&Column> {
+        if let Self::Column(column) = self { Some(column) } else { None }
+    }
+}
+
 pub struct Recognised {
     pub kind: Kind,
     pub separator: u8,
@@ -37,8 +43,15 @@ pub struct Recognised {
 }
 
 impl Recognised {
+    fn as_a(kind: Kind, typed: &[(usize, Typed)], tab: &Tab, is_named: bool) -> Self {
+        let mut it =
+            Self { kind, separator: b',', span: 0..0, titles: 0, meanings: meanings(kind, typed, tab), score: 0 };
+        it.find_an_owner(typed);
+        Self { score: it.score(is_named, tab.is_of_a_workbook), ..it }
+    }
+
     pub fn columns(&self) -> impl Iterator<Item = &Column> {
-        self.meanings.iter().filter_map(|(_, it)| if let Meaning::Column(column) = it { Some(column) } else { None })
+        self.meanings.iter().filter_map(|(_, it)| it.column())
     }
 
     /// For each required column that it lacks, the headings that would do.
@@ -64,14 +77,19 @@ impl Recognised {
     }
 
     /// The headings tell the kind. The name decides between kinds that they fit about as well.
-    fn score(&self, is_named: bool) -> usize {
+    fn score(&self, is_named: bool, may_be_skipped: bool) -> usize {
         let known = self.columns().map(|it| (it.name, &it.path)).collect::<HashSet<_>>().len();
         let unknown = self.meanings.iter().filter(|(_, it)| *it == Meaning::Unknown).count();
-        let is_complete = self.missing().next().is_none();
+        let (missing, required) = (self.missing().count(), self.kind.about().required.len());
+        let is_complete = missing == 0;
         let fits = match self.kind {
             Kind::Grid => is_complete && known > unknown && self.columns().any(|it| it.form == Form::Slot),
+            // No row of data may pass for the headings of another kind.
+            Kind::Blocks if is_complete && unknown == 0 => return 1_000_000 + known,
             Kind::Blocks if is_complete => true,
-            _ => (is_named && known > 0) || (known >= 2 && known > unknown),
+            _ if is_named => known > 0,
+            // A list of things to do may well have a `who` and a `date`.
+            _ => known >= 2 && known > unknown && (!may_be_skipped || 2 * missing <= required),
         };
         if fits { 4 * known + 6 * usize::from(is_named) + 3 * usize::from(is_complete) } else { 0 }
     }
@@ -89,6 +107,19 @@ fn meanings(kind: Kind, typed: &[(usize, Typed)], tab: &Tab) -> Vec<(usize, Mean
     typed.iter().map(|(column, heading)| (*column, meaning(heading))).collect()
 }
 
+fn typed(row: &Row) -> Vec<(usize, Typed<'_>)> {
+    row.cells.iter().map(|cell| (cell.column, Typed::new(&cell.text))).collect()
+}
+
+/// Whether the row is all that some kind of sheet needs for its headings, and nothing else.
+pub fn starts_a_table(row: &Row, tab: &Tab) -> bool {
+    let (typed, kinds) = (typed(row), Kind::VARIANTS.iter().filter(|kind| **kind != Kind::Grid));
+    let is_exact = |it: Recognised| {
+        it.score > 0 && it.missing().count() == 0 && it.meanings.iter().all(|it| it.1 != Meaning::Unknown)
+    };
+    kinds.map(|kind| Recognised::as_a(*kind, &typed, tab, false)).any(is_exact)
+}
+
 /// Why a sheet is of no kind.
 pub type Unrecognised = Box<Problem>;
 
@@ -103,12 +134,14 @@ pub fn recognise(text: &str, tab: &Tab) -> Result<Recognised, Unrecognised> {
     let (mut best, mut rivals, mut widest) = (None::<Recognised>, Vec::new(), None::<Row>);
     for &separator in if tab.is_of_a_workbook { &SEPARATORS[..1] } else { SEPARATORS } {
         for (titles, row) in rows(text, span.clone(), separator).take(ROWS_SEARCHED).enumerate() {
-            let typed: Vec<_> = row.cells.iter().map(|cell| (cell.column, Typed::new(&cell.text))).collect();
+            let typed = typed(&row);
             for &kind in Kind::VARIANTS {
-                let meanings = meanings(kind, &typed, tab);
-                let mut it = Recognised { kind, separator, span: span.clone(), titles, meanings, score: 0 };
-                it.find_an_owner(&typed);
-                it.score = it.score(named.contains(&kind));
+                let it = Recognised {
+                    separator,
+                    span: span.clone(),
+                    titles,
+                    ..Recognised::as_a(kind, &typed, tab, named.contains(&kind))
+                };
                 match &best {
                     _ if it.score > best.as_ref().map_or(0, |best| best.score) => {
                         (best, rivals) = (Some(it), Vec::new())
@@ -144,7 +177,7 @@ fn of_no_kind(widest: Option<&Row>, named: Option<Kind>) -> Unrecognised {
         None => "this sheet has no row of headings that are known".to_owned(),
     };
     let example = |kind: Kind| format!("`{}` for {}", kind.about().usual, kind.about().title);
-    let kinds = named.map_or(vec![Kind::Blocks, Kind::Npcs, Kind::Locations, Kind::Items], |kind| vec![kind]);
+    let kinds = named.map_or(vec![Kind::Blocks, Kind::Grid, Kind::Npcs, Kind::Locations], |kind| vec![kind]);
     let examples = kinds.into_iter().map(example).collect::<Vec<_>>().join(", or ");
     Problem::new(Code::Syntax, "", message, format!("start it with a row such as {examples}")).into()
 }

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::cells;
-use super::columns::{Column, Form, squeezed};
+use super::columns::{Column, Form};
 use super::faults::Fault;
 use super::kinds::Kind;
 use super::layout::Layout;
@@ -48,8 +48,19 @@ pub fn disagreement<'a>(layout: &Layout<'a>, row: &Row, column: usize) -> Fault<
     layout.tab.refusal(row, column, "another cell gives this another value", "make them agree, or leave one empty")
 }
 
+/// What people put into a cell that has no value.
+pub fn is_a_dash(text: &str) -> bool {
+    ["-", "–", "—"].contains(&text)
+}
+
+/// A line of dashes or other signs.
+pub fn is_a_rule(text: &str) -> bool {
+    text.chars().all(|letter| letter.is_ascii_punctuation() || "—– ".contains(letter))
+}
+
 pub fn is_a_total(word: &str) -> bool {
-    word.len() < 16 && ["total", "totals", "subtotal", "grandtotal", "sum"].contains(&squeezed(word).as_str())
+    let first = word.split(' ').find(|it| !it.eq_ignore_ascii_case("grand")).unwrap_or_default().trim_end_matches(':');
+    ["total", "totals", "subtotal"].iter().any(|it| it.eq_ignore_ascii_case(first)) || word.eq_ignore_ascii_case("sum")
 }
 
 /// Whether the row holds content. One that could be a remark as well is refused.
@@ -65,7 +76,10 @@ fn has_content<'a>(layout: &Layout<'a>, row: &Row, faults: &mut Vec<Fault<'a>>) 
     let is_a_sum = |cell: &&Cell| cells::real(&cell.text).is_ok() || times::time_of_day(&cell.text).is_some();
     let is_an_entity = layout.kind.about().parts.is_none();
     let needs_only_an_id = layout.kind.about().required.len() == 1 || layout.kind == Kind::Settings;
-    let may_be_one_cell = |cell: &Cell| is_an_entity && (needs_only_an_id || has(cell, |it| it.form == Form::Keys));
+
+    let may_be_one_cell = |cell: &Cell| {
+        is_an_entity && (needs_only_an_id && !is_a_rule(&cell.text) || has(cell, |it| it.form == Form::Keys))
+    };
 
     let (cell, code, message, hint) = match cells[..] {
         _ if let Some(cell) = row.cells.iter().find(|cell| cell.is_broken) => {
@@ -77,7 +91,7 @@ fn has_content<'a>(layout: &Layout<'a>, row: &Row, faults: &mut Vec<Fault<'a>>) 
         {
             return false;
         }
-        _ if is_a_remark(&row.cells[0]) || cells.iter().all(is_unticked) => return false,
+        _ if cells.iter().all(is_unticked) => return false,
         [only] if is_an_error(only) && only.text.starts_with('#') => {
             let message = format!("{} is a spreadsheet's error, and its row is skipped", quoted(&only.text));
             let code = if layout.tab.is_of_a_workbook || layout.kind != Kind::Blocks {
@@ -134,7 +148,7 @@ impl Record {
                     record.of_the_group.push((cell.column, nested(&column.path, value)));
                     true
                 }
-                Form::Part(_) | Form::Axis(_) | Form::Opening(_) => {
+                Form::Part(_) | Form::Axis(_) | Form::Opening(_) if !value.is_array() => {
                     parts.push((cell.column, column, value));
                     true
                 }
@@ -189,6 +203,10 @@ fn without_a_heading<'a>(layout: &Layout<'a>, row: &Row, cell: &Cell) -> Option<
 
 /// Null if it is refused.
 pub fn read<'a>(layout: &Layout<'a>, row: &Row, cell: &Cell, column: &Column, faults: &mut Vec<Fault<'a>>) -> Value {
+    // Among blocks, a dash has always been a name.
+    if is_a_dash(&cell.text) && layout.kind != Kind::Blocks && column.form != Form::Flag {
+        return Value::Null;
+    }
     let is_no_error = if cell.is_guarded { Ok(()) } else { cells::no_error_value(&cell.text) };
     is_no_error.and_then(|()| column.read(&cell.text)).unwrap_or_else(|(fault, cure)| {
         let refusal = layout.tab.refusal(row, cell.column, format!("{} {fault}", quoted(&cell.text)), cure);

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::cells::{Reading, plain, real, refuse};
+use super::cells::{Reading, list, plain, real, refuse};
 use crate::time::{Clock, HOUR, MINUTE, Time, parse_clock};
 
 pub fn time_of_day(text: &str) -> Option<Time> {
@@ -65,7 +65,9 @@ pub fn look_like_hhmm<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> bool 
     let numbers = || cells.clone().filter_map(|text| Some((text, text.parse::<u16>().ok()?)));
     let is_padded = numbers().any(|(text, number)| text.len() == 4 && text.starts_with('0') && number > 0);
     let are_quarters = numbers().all(|(_, number)| [0, 15, 30, 45].contains(&(number % 100)));
-    is_padded || (are_quarters && numbers().filter(|(_, number)| number % 15 != 0).count() >= 2)
+    let pass_midnight =
+        numbers().all(|(_, it)| it % 100 < 60) && numbers().any(|(_, it)| it > 1440) && numbers().count() > 1;
+    is_padded || pass_midnight || (are_quarters && numbers().filter(|(_, number)| number % 15 != 0).count() >= 2)
 }
 
 /// `08:00-12:00` or `9am to 5pm`.
@@ -86,8 +88,9 @@ pub fn hours(text: &str) -> Reading {
         return Ok(Value::Null);
     }
     let (mut periods, mut waiting) = (Vec::new(), Vec::<&str>::new());
-    for line in text.split([';', '\n']) {
-        let mut days = Vec::new();
+    for line in text.split([';', '\n']).filter(|line| !plain(line).ends_with("closed") || line.contains(':')) {
+        let remark = line.trim_end().strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
+        let (line, mut days) = remark.map_or((line, Vec::new()), |(line, days)| (line, list(days).collect()));
         for piece in line.split([',', '|']).map(str::trim).filter(|piece| !piece.is_empty()) {
             let starts = [0].into_iter().chain(piece.match_indices(' ').map(|(at, _)| at));
             let Some((label, mut period)) =

@@ -8,7 +8,7 @@ use strum::VariantArray;
 use super::cells::no_error_value;
 use super::columns::{Column, Form, Typed};
 use super::kinds::{EACH_SETTING, Heading, Kind};
-use super::record::{is_a_total, merge, nested};
+use super::record::{is_a_dash, is_a_rule, is_a_total, merge, nested};
 use super::rows::trimmed;
 
 type Cells = BTreeMap<String, String>;
@@ -117,7 +117,10 @@ impl Columns {
     /// For cells that may be all of a row, and so must not read as a remark, a total or the headings.
     fn row(&self, entity: &Value, overflow: &str) -> Cells {
         let mut cells = self.cells(entity, overflow);
-        if cells.iter().any(|(heading, text)| is_a_total(text) || text.starts_with("//") || heading == text) {
+        if cells
+            .iter()
+            .any(|(heading, text)| is_a_total(text) || text.starts_with("//") || heading == text || is_a_rule(text))
+        {
             cells.entry(overflow.to_owned()).or_insert_with(|| "{}".to_owned());
         }
         cells
@@ -153,6 +156,7 @@ impl Columns {
 fn cell(column: &Column, path: &[&str], value: &Value) -> Option<(String, String)> {
     let is_tidy = |text: &str| {
         !text.is_empty()
+            && !is_a_dash(text)
             && text == trimmed(text)
             && no_error_value(text).is_ok()
             && !text.contains(|it: char| it.is_control() && it != '\n')

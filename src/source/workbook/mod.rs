@@ -28,7 +28,7 @@ fn refusal(message: impl Into<String>, hint: &str) -> Refusal {
 }
 
 fn damaged(cause: impl Display) -> Refusal {
-    let message = format!("this workbook is damaged ({})", cause.to_string().escape_debug());
+    let message = format!("this workbook is damaged ({})", cause.to_string().replace(char::is_control, " "));
     refusal(message, "open it in a spreadsheet and save it again, or go back to an earlier copy")
 }
 

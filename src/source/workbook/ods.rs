@@ -1,11 +1,14 @@
-//! LibreOffice's workbooks. calamine gives their values but not their merges, and spells out every repeated cell.
+//! LibreOffice's workbooks. calamine gives their values but not their merges or formats, and spells out repeated cells.
 
-use calamine::{Data, DataRef, Dimensions, Ods, OdsError, Reader};
+use std::collections::HashSet;
+
+use calamine::{Data, DataRef, Dimensions, Ods, Reader};
 use quick_xml::events::{BytesStart, Event};
 
 use super::archive::Archive;
 use super::tab::Tab;
-use super::{MOST_KEPT, Refusal, damaged, encrypted, holds_too_much, is_for_people, too_large};
+use super::values::percentage;
+use super::{MOST_KEPT, Refusal, UNCALCULATED, damaged, encrypted, holds_too_much, is_for_people, too_large};
 
 /// From A1 to the last filled row and column, in all tabs together.
 const MOST_CELLS: u64 = 20_000_000;
@@ -14,15 +17,20 @@ pub fn read(archive: &Archive, text: &mut String) -> Result<(), Refusal> {
     if memchr::memmem::find(archive.part("META-INF/manifest.xml")?, b"encryption-data").is_some() {
         return Err(encrypted());
     }
-    let merges = Survey::of(archive.part("content.xml")?)?.merges;
-    let mut book = Ods::new(archive.bytes()).map_err(|error: OdsError| damaged(error))?;
-    for (name, merges) in book.sheet_names().into_iter().zip(merges).filter(|(name, _)| !is_for_people(name)) {
+    let tabs = Survey::of(archive.part("content.xml")?)?.tabs;
+    let mut book = Ods::new(archive.bytes()).map_err(damaged)?;
+    for (name, notes) in book.sheet_names().into_iter().zip(tabs).filter(|(name, _)| !is_for_people(name)) {
         let (mut tab, cells) = (Tab::default(), book.worksheet_range(&name).map_err(damaged)?);
         let (top, left) = cells.start().unwrap_or_default();
         for (row, column, value) in cells.used_cells() {
-            tab.push((top + row as u32, left + column as u32), &borrowed(value))?;
+            let position = (top + row as u32, left + column as u32);
+            match value {
+                Data::Float(share) if notes.percentages.contains(&position) => tab.push(position, &percentage(*share)),
+                _ => tab.push(position, &borrowed(value)),
+            }?;
         }
-        tab.write(&name, &merges, text)?;
+        notes.uncalculated.into_iter().try_for_each(|it| tab.push(it, &DataRef::SharedString(UNCALCULATED)))?;
+        tab.write(&name, &notes.merges, text)?;
     }
     Ok(())
 }
@@ -41,11 +49,20 @@ fn borrowed(value: &Data) -> DataRef<'_> {
     }
 }
 
-/// A first reading, for the merges and for how much the repeats come to.
+/// Of cells that repeat, only the first is noted, which is enough for a message.
+#[derive(Default)]
+struct Notes {
+    merges: Vec<Dimensions>,
+    percentages: HashSet<(u32, u32)>,
+    uncalculated: Vec<(u32, u32)>,
+}
+
+/// A first reading, for what calamine leaves out and for how much the repeats come to.
 #[derive(Default)]
 struct Survey {
-    /// Those of each tab.
-    merges: Vec<Vec<Dimensions>>,
+    tabs: Vec<Notes>,
+    /// The cell that is being read has a formula, and has shown no result so far.
+    lacks_a_result: bool,
     rows: std::ops::Range<u32>,
     column: u32,
     /// The rows and columns up to the last filled ones, of this tab.
@@ -62,10 +79,16 @@ fn count(element: &BytesStart, attribute: &str) -> u32 {
 
 impl Survey {
     fn of(xml: &[u8]) -> Result<Self, Refusal> {
-        let (mut survey, mut reader) = (Self::default(), quick_xml::Reader::from_reader(xml));
+        let (mut survey, mut reader, mut depth) = (Self::default(), quick_xml::Reader::from_reader(xml), 0_usize);
         loop {
             match reader.read_event().map_err(damaged)? {
-                Event::Start(element) | Event::Empty(element) => survey.enter(&element),
+                Event::Start(element) => {
+                    depth += 1;
+                    survey.enter(&element);
+                }
+                Event::Empty(element) => survey.enter(&element),
+                Event::End(_) => depth = depth.saturating_sub(1),
+                Event::Eof if depth > 0 => return Err(damaged("its content is cut short")),
                 Event::Text(text) => survey.add_text(text.len() as u64),
                 Event::Eof => return Ok(survey),
                 _ => {}
@@ -90,13 +113,16 @@ impl Survey {
         match element.name().0 {
             "table:table" => {
                 (self.cells_of_earlier_tabs, self.extent, self.rows) = (self.cells(), (0, 0), 0..0);
-                self.merges.push(Vec::new());
+                self.tabs.push(Notes::default());
             }
             "table:table-row" => {
                 let end = self.rows.end.saturating_add(count(element, "table:number-rows-repeated"));
                 (self.rows, self.column) = (self.rows.end..end, 0);
             }
             "table:table-cell" | "table:covered-table-cell" => self.enter_cell(element),
+            "text:p" if std::mem::take(&mut self.lacks_a_result) => {
+                _ = self.tabs.last_mut().map(|it| it.uncalculated.pop())
+            }
             "text:s" => self.add_text(count(element, "text:c").into()),
             _ => {}
         }
@@ -104,23 +130,18 @@ impl Survey {
 
     fn enter_cell(&mut self, cell: &BytesStart) {
         let (start, repeats) = ((self.rows.start, self.column), count(cell, "table:number-columns-repeated"));
-        (self.column, self.copies) = (self.column.saturating_add(repeats), 0);
-        let mut values = cell
-            .attributes()
-            .flatten()
-            .filter(|it| it.key.0.starts_with("office:") || it.key.0 == "table:formula")
-            .peekable();
-        if values.peek().is_none() {
-            return;
-        }
-        self.copies = u64::from(repeats) * self.rows.len() as u64;
-        self.add_text(values.map(|it| it.value.len() as u64).sum());
-        self.extent = (self.rows.end, self.extent.1.max(self.column));
+        (self.column, self.copies, self.lacks_a_result) = (self.column.saturating_add(repeats), 0, false);
+        let is_content = |key: &str| key.starts_with("office:") || key == "table:formula";
+        let content: Vec<_> = cell.attributes().flatten().filter(|it| is_content(it.key.0)).collect();
+        let Some(notes) = self.tabs.last_mut().filter(|_| !content.is_empty()) else { return };
+        self.lacks_a_result = content.iter().all(|it| it.key.0 == "table:formula");
+        notes.uncalculated.extend(self.lacks_a_result.then_some(start));
+        notes.percentages.extend(content.iter().any(|it| it.value == "percentage").then_some(start));
         let last = |first: u32, attribute| first.saturating_add(count(cell, attribute).max(1) - 1);
         let end = (last(start.0, "table:number-rows-spanned"), last(start.1, "table:number-columns-spanned"));
-        self.merges
-            .last_mut()
-            .into_iter()
-            .for_each(|merges| merges.extend((end != start).then_some(Dimensions { start, end })));
+        notes.merges.extend((end != start).then_some(Dimensions { start, end }));
+        self.copies = u64::from(repeats) * self.rows.len() as u64;
+        self.add_text(content.iter().map(|it| it.value.len() as u64).sum());
+        self.extent = (self.rows.end, self.extent.1.max(self.column));
     }
 }

@@ -63,8 +63,8 @@ impl Tab {
         Ok(())
     }
 
-    /// The cells that the merges fill. A row with nothing of its own stays empty, and a title stays one cell.
-    fn merged(&self, merges: &[Dimensions]) -> Result<Vec<(Position, Range<usize>)>, Refusal> {
+    /// The cells that the merges fill. A row with nothing of its own stays empty, and a banner becomes a remark.
+    fn merged(&mut self, merges: &[Dimensions]) -> Result<Vec<(Position, Range<usize>)>, Refusal> {
         let rows: Vec<_> = self.cells.chunk_by(|(one, _), (other, _)| one.0 == other.0).collect();
         let last_column = self.cells.iter().map(|((_, column), _)| *column).max().unwrap_or(0);
         let mut filled = Vec::new();
@@ -72,10 +72,16 @@ impl Tab {
             let Ok(anchor) = self.cells.binary_search_by_key(start, |(position, _)| *position) else { continue };
             let below = &rows[rows.partition_point(|cells| cells[0].0.0 < start.0)..];
             for cells in below.iter().take_while(|cells| cells[0].0.0 <= end.0) {
-                let is_a_title = matches!(cells, [(only, _)] if only == start);
-                let columns = start.1..=if is_a_title { start.1 } else { end.1.min(last_column).max(start.1) };
-                filled.extend(columns.map(|column| ((cells[0].0.0, column), self.cells[anchor].1.clone())));
-                if size_of_val(&filled[..]) > MOST_KEPT {
+                let (row, text) = (cells[0].0.0, self.cells[anchor].1.clone());
+                if !matches!(cells, [(only, _)] if only == start) {
+                    filled.extend((start.1..=end.1.min(last_column)).map(|column| ((row, column), text.clone())));
+                } else if end.1 > start.1 && end.1 - start.1 >= last_column.min(2) {
+                    let remark = self.texts.len();
+                    self.texts.push_str("# ");
+                    self.texts.extend_from_within(text);
+                    filled.push((*start, remark..self.texts.len()));
+                }
+                if size_of_val(&filled[..]) + self.texts.len() > MOST_KEPT {
                     return Err(holds_too_much());
                 }
             }

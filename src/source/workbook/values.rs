@@ -12,6 +12,8 @@ pub const UNCALCULATED: &str = "#UNCALCULATED!";
 
 /// A spreadsheet counts a time of day in days from its first date. Schedules reach into the second day.
 const LATEST_TIME: Time = 3 * DAY;
+/// In days, up to the year 9999. What is lower was typed as a number, such as 730, into a cell that shows times.
+const DATES: std::ops::Range<f64> = 4801.0..2_958_466.0;
 
 /// Whether this is what a spreadsheet shows for a formula that failed.
 pub fn is_an_error(text: &str) -> bool {
@@ -20,12 +22,19 @@ pub fn is_an_error(text: &str) -> bool {
         || text.strip_prefix("Err:").is_some_and(|code| code.parse::<u16>().is_ok())
 }
 
+/// As it is shown, so that 4% is not taken for 0.04 where 4 is meant.
+pub fn percentage(share: f64) -> DataRef<'static> {
+    let mut text = String::new();
+    write(&DataRef::Float(share * 100.0), &mut text);
+    DataRef::String(text + "%")
+}
+
 pub fn write(value: &DataRef, to: &mut String) {
     _ = match value {
         DataRef::Empty => Ok(()),
         DataRef::String(text) => to.write_str(text),
         DataRef::SharedString(text) => to.write_str(text),
-        DataRef::Bool(flag) => write!(to, "{flag}"),
+        DataRef::Bool(flag) => to.write_str(if *flag { "TRUE" } else { "FALSE" }),
         DataRef::Int(number) => write!(to, "{number}"),
         DataRef::Float(number) if number.fract() == 0.0 => write!(to, "{}", number + 0.0),
         // A spreadsheet shows 15 digits, so its 0.1 + 0.2 is 0.3.
@@ -35,9 +44,10 @@ pub fn write(value: &DataRef, to: &mut String) {
         }
         DataRef::DateTime(moment) => {
             let seconds = (moment.as_f64() * DAY as f64).round() as Time;
-            match moment.as_datetime().filter(|_| moment.is_datetime() && seconds >= LATEST_TIME) {
+            match (moment.is_datetime() && DATES.contains(&moment.as_f64())).then(|| moment.as_datetime()).flatten() {
                 Some(date) => write_date(date, to),
-                None => write_time(seconds, to),
+                None if (0..LATEST_TIME).contains(&seconds) => write_time(seconds, to),
+                None => return write(&DataRef::Float(moment.as_f64()), to),
             }
         }
         DataRef::DurationIso(text) => match seconds_in(text) {
@@ -49,8 +59,7 @@ pub fn write(value: &DataRef, to: &mut String) {
 }
 
 fn write_time(seconds: Time, to: &mut String) -> std::fmt::Result {
-    let (sign, seconds) = (if seconds < 0 { "-" } else { "" }, seconds.saturating_abs());
-    write!(to, "{sign}{:02}:{:02}", seconds / HOUR, seconds % HOUR / MINUTE)?;
+    write!(to, "{:02}:{:02}", seconds / HOUR, seconds % HOUR / MINUTE)?;
     if seconds % MINUTE == 0 { Ok(()) } else { write!(to, ":{:02}", seconds % MINUTE) }
 }
 

@@ -58,10 +58,7 @@ fn unread_sheet(path: &Path) -> Option<(String, String)> {
     }
     // What cannot be read cannot be known to differ.
     let workbook = Source::decode_workbook(&name, &read_file(path).ok()?).ok()?;
-    let saved = text_sheet(&csv)?.parse_sheet().0?.document;
-    let is_saved =
-        |tab: Source| Source { name: name_of(&csv), ..tab }.parse_sheet().0.is_some_and(|it| it.document == saved);
-    let is_fresh = workbook.as_files().any(is_saved);
+    let is_fresh = workbook.has_a_tab_like(&text_sheet(&csv)?);
     let csv = quoted(&name_of(&csv));
     let hint = format!("if the workbook is right, save it as {csv} again, or {rename} and delete {csv}");
     (!is_fresh).then(|| (format!("this workbook is not read, and differs from {csv}, which is"), hint))
