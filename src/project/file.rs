@@ -26,7 +26,11 @@ impl File {
             let (content, problems) = source.parse_sheet();
             return (content.map(|it| Self::of_a_sheet(it, &Spellings::default(), names_blocks)), problems);
         }
-        let (file, problems) = Self::of_json(source, names_blocks, workers);
+        Self::of_json(source, names_blocks, workers)
+    }
+
+    pub fn of_json(source: &Source, names_blocks: bool, workers: Workers) -> (Option<Self>, Vec<Problem>) {
+        let (file, problems) = Self::parsed(source, names_blocks, workers);
         let is_empty = |file: &Self| Section::ALL.into_iter().all(|it| file.document.sections[it].count() == 0);
         let has_no_content = file.as_ref().is_none_or(|file| is_empty(file) && !file.findings.problems.is_empty());
         match (has_no_content && source.shape == Shape::Whole).then(|| source.other_format()).flatten() {
@@ -35,7 +39,7 @@ impl File {
         }
     }
 
-    fn of_json(source: &Source, names_blocks: bool, workers: Workers) -> (Option<Self>, Vec<Problem>) {
+    fn parsed(source: &Source, names_blocks: bool, workers: Workers) -> (Option<Self>, Vec<Problem>) {
         let origin = if matches!(source.shape, Shape::Entity { .. }) { Origin::Request } else { Origin::File };
         let reader = || EntityReader::new(origin, names_blocks);
         if source.shape == Shape::Whole

@@ -69,7 +69,7 @@ pub struct Built {
 impl Project {
     /// From one JSON content file. `room` is the memory that the content may expand to.
     pub fn from_json(source: &Source, depth: Depth, room: u64) -> Result<Built, InvalidContent> {
-        let (file, mut problems) = File::read(source, false, Workers::THIS_THREAD);
+        let (file, mut problems) = File::of_json(source, false, Workers::THIS_THREAD);
         let Some(File { document, findings, .. }) = file else { return Err(InvalidContent { problems }) };
         let depth = if problems.is_empty() { depth } else { Depth::Errors };
         let Checked { content, problems: warnings } = Draft { findings, ..Draft::of(&document) }.check(depth, room);
@@ -80,7 +80,7 @@ impl Project {
 
     /// From the JSON of a revision, which is checked as any file is. Its problems have no lines.
     pub fn from_a_revision(source: &Source, depth: Depth) -> Result<Self, InvalidContent> {
-        let (file, problems) = File::read(source, false, Workers::THIS_THREAD);
+        let (file, problems) = File::of_json(source, false, Workers::THIS_THREAD);
         let Some(File { document, findings, .. }) = file else { return Err(InvalidContent { problems }) };
         Self::checked(Draft { findings, ..Draft::of(&document) }, depth)
     }

@@ -9,6 +9,7 @@ use super::{Origin, Seed, Seeds};
 use crate::check::{Findings, Refusals};
 use crate::content::document::Section;
 use crate::problem::{Code, Focus, Problem, StoredProblem, segments};
+use crate::source::Source;
 
 const ALREADY_APPLIED: &str = "this seed was sound when it was applied, so look for the cause in the new seeds and repeatable files, or in an edit made by hand";
 
@@ -146,7 +147,8 @@ impl<'a> Report<'a> {
         let mut all = Vec::new();
         for (number, InSeed { mut placed, by_pointer, by_span, .. }) in self.by_seed {
             if let Some(seed) = self.seeds.get(number) {
-                placed.extend(seed.source.locate(by_pointer).into_iter().chain(seed.source.place(by_span)));
+                let locate = if seed.source.is_sheet() { Source::locate_in_sheet } else { Source::locate };
+                placed.extend(locate(&seed.source, by_pointer).into_iter().chain(seed.source.place(by_span)));
             }
             placed.sort_by_key(Problem::place);
             let is_old = |seed: &Seed| !seed.is_repeatable() && self.first_pending.is_none_or(|first| number < first);

@@ -11,15 +11,14 @@ use super::{Shape, Source};
 use crate::problem::{Focus, Problem, segments};
 
 impl Source {
-    /// Places problems by their pointers. The text is parsed again, so that sound content keeps no positions.
+    /// Places problems of JSON by their pointers. The text is parsed again, so that sound content keeps no positions.
     pub fn locate(&self, problems: Vec<Problem>) -> Vec<Problem> {
         if problems.is_empty() {
             return problems;
         }
         let root = match self.shape {
-            Shape::Whole => String::new(),
             Shape::Entity { section, is_listed } => format!("/{section}{}", if is_listed { "/0" } else { "" }),
-            Shape::Sheet { .. } | Shape::Workbook => return self.locate_in_sheet(problems),
+            _ => String::new(),
         };
         let mut trees = Trees { source: self, outline: self.outline(), parsed: HashMap::new() };
         let with_span = |mut problem: Problem| {

@@ -112,19 +112,11 @@ impl Source {
         matches!(self.shape, Shape::Sheet { .. } | Shape::Workbook)
     }
 
-    /// The content document, unless the text is beyond reading, and the problems of the text.
+    /// The content document of JSON, unless the text is beyond reading, and the problems of the text.
     pub fn parse_content(&self) -> (Option<Value>, Vec<Problem>) {
-        match self.shape {
-            Shape::Whole => self.parse_json(),
-            Shape::Entity { section, is_listed } => {
-                let (entity, problems) = self.parse_json();
-                (entity.map(|it| if is_listed { json!({section: [it]}) } else { json!({section: it}) }), problems)
-            }
-            Shape::Sheet { .. } | Shape::Workbook => {
-                let (content, problems) = self.parse_sheet();
-                (content.map(|it| it.document), problems)
-            }
-        }
+        let (value, problems) = self.parse_json();
+        let Shape::Entity { section, is_listed } = self.shape else { return (value, problems) };
+        (value.map(|it| if is_listed { json!({section: [it]}) } else { json!({section: it}) }), problems)
     }
 
     /// Gives each problem this file's name and the line, column and snippet of its bytes, in the order of the text.

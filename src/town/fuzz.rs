@@ -21,13 +21,20 @@ pub fn times(bytes: &[u8]) {
     }
 }
 
-/// As a whole file, and as rows under every kind of heading.
+/// As a workbook, as a whole CSV file, and as rows under every form of column.
 pub fn sheet(bytes: &[u8]) {
-    let headings = b"npc,start,activity,location,days,dates,every,fact:a,position,end_hour,arrive_by,json\n";
-    for source in
-        [bytes, &[headings, bytes].concat()].into_iter().filter_map(|it| Source::decode_sheet("a.csv", it).ok())
-    {
-        let (document, problems) = source.parse_content();
+    let headings = [
+        "",
+        "npc,start,activity,location,days,dates,every,fact:a,position,end_hour,arrive_by,json\n",
+        "npcs,time,location\n",
+        "npc,mon 06:00,mon 22:00,wed 06:00\n",
+        "place,hours,x,y,zones\n",
+        "fact,default,values\n",
+        "setting,value\n",
+    ];
+    let files = headings.map(|it| Source::decode_sheet("a.csv", &[it.as_bytes(), bytes].concat()));
+    for source in files.into_iter().chain([Source::decode_workbook("a.xlsx", bytes)]).flatten() {
+        let (document, problems) = source.parse_sheet();
         assert!(document.is_some() || !problems.is_empty());
         assert!(problems.iter().all(|problem| problem.line > 0 && !problem.hint.is_empty()));
     }

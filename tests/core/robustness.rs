@@ -90,7 +90,7 @@ proptest! {
     #[test]
     fn the_fuzz_targets_find_nothing(
         time in pieces("0~7~24~59~:~ ~-~+~pm~day~year~fri~feb~noon~T~2001~9223372036854775807~999999999999~é"),
-        sheet in pieces(",~,~,~;~\"~\n~\r~ ~'~#~|~..~-~+~>=~not ~1~8:30~1e999~99999999999999999999~{~}~npc~start~ada~時~\u{feff}"),
+        sheet in pieces(",~,~,~;~\"~\n~\r~ ~'~#~|~..~-~+~>=~not ~1~8:30~1e999~99999999999999999999~{~}~npc~start~ada~時~ at ~(~)~;~mon ~weekdays~Total~\u{feff}"),
         sql in pieces(";~;~'~\"~`~[~]~--~/*~*/~\n~ ~SELECT~é~-~/~*"),
         save in prop::collection::vec(any::<u8>(), 0..9),
     ) {

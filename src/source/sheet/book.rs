@@ -11,8 +11,8 @@ use super::kinds::{EACH_SETTING, Kind};
 use super::layout::Layout;
 use super::record::{self, Record, disagreement, merge, nested};
 use super::rows::Row;
-use crate::content::Id;
 use crate::content::document::{BySection, Section};
+use crate::content::{Id, normalised};
 use crate::problem::{Code, Problem, quoted, suggest};
 use crate::time::Calendar;
 
@@ -203,7 +203,7 @@ impl<'a> Book<'a> {
         for Entry { keys, .. } in self.sections[Section::Npcs].iter_mut().filter(|_| !self.followers.is_empty()) {
             let Some(index) = keys["id"].as_str().and_then(|id| self.followed.get(&Id::from(id))) else { continue };
             let (npc, schedule, place) = &self.followers[*index];
-            if let Some(own) = keys["schedule"].as_str().filter(|own| Id::from(*own) != *schedule) {
+            if let Some(own) = keys["schedule"].as_str().filter(|own| normalised(own) != schedule.as_str()) {
                 let fault =
                     place.layout.tab.fault_in(place.row, place.column.unwrap_or(0), overruled(npc, own, String::new()));
                 faults.push(fault.caused_by("overruled"));

@@ -134,7 +134,11 @@ impl Source {
     }
 
     /// A cell that could not be read is missing from the document, and what follows from that is left out.
-    pub(super) fn locate_in_sheet(&self, problems: Vec<Problem>) -> Vec<Problem> {
+    /// It is apart from `locate`, so that the WebAssembly, which reads only JSON, links nothing for sheets.
+    pub fn locate_in_sheet(&self, problems: Vec<Problem>) -> Vec<Problem> {
+        if problems.is_empty() {
+            return problems;
+        }
         let (layouts, _) = self.layouts(&mut Vec::new());
         let book = Book::read(&layouts, &mut Vec::new());
         let (mut faults, mut nowhere) = (Vec::new(), Vec::new());
