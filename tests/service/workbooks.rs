@@ -144,6 +144,11 @@ fn cells_are_read_by_their_type_and_merges_fill_their_rows() {
     let project = with_a_book(typed_workbook());
     assert_is_the_typed_town(&exported(&project, "seeds"));
     assert_eq!(project.said("seeds"), [""; 0]);
+    // Databases keep this text and its checksum, so it may never change.
+    project.migrate().expect(0, "applied");
+    let rows = "# Draft\nnpc,start,end,location,priority,arrive_by,radius,meta:due,meta:blank\n\
+                ada,00:00,06:30,hut,1000,TRUE,0.3,2030-03-01\nada,06:30,24:00,inn\n\nbo,01:00,25:00,hut\n# Visitors\n";
+    assert_eq!(project.sql("SELECT text FROM repeatable_files"), [format!("{} Days\n{rows}", rows.len())]);
 }
 
 #[test]

@@ -114,3 +114,24 @@ impl Copier {
         self.to.write_all(xml).map_err(damaged)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn bytes_kept(empty_rows: usize) -> usize {
+        let mut zip = ZipWriter::new(Cursor::new(Vec::new()));
+        for name in ["[Content_Types].xml", "xl/worksheets/sheet1.xml"] {
+            zip.start_file(name, SimpleFileOptions::default().compression_method(CompressionMethod::Stored)).unwrap();
+        }
+        zip.write_all(br#"<sheetData><row r="1"><c r="A1"><v>1</v></c></row>"#).unwrap();
+        (2..empty_rows).for_each(|row| write!(zip, r#"<row r="{row}"><c r="A{row}" s="1"/></row>"#).unwrap());
+        zip.write_all(b"</sheetData>").unwrap();
+        Archive::unpack(&zip.finish().unwrap().into_inner()).unwrap().bytes.len()
+    }
+
+    #[test]
+    fn empty_rows_are_not_kept_however_many_there_are() {
+        assert!([30_000, 300_000].map(bytes_kept).iter().all(|kept| *kept < 2 * STRETCH as usize));
+    }
+}
