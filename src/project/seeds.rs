@@ -33,7 +33,7 @@ pub fn is_workbook(file_name: &str) -> bool {
 }
 
 /// Folders keep other workbooks beside the CSV files that were saved from them.
-fn is_a_town_s_workbook(file_name: &str) -> bool {
+fn is_named_for_a_town(file_name: &str) -> bool {
     is_workbook(file_name) && file_name.rsplit_once('.').is_some_and(|(stem, _)| ending(stem) == "town")
 }
 
@@ -194,7 +194,7 @@ pub fn is_meant_as_a_seed(file_name: &str) -> bool {
     let name = file_name.to_lowercase();
     let looks_like_one = name.starts_with(|first: char| first.is_ascii_digit())
         || [".sql", ".json", ".jsonc", ".csv", ".tsv"].iter().any(|ending| name.ends_with(ending))
-        || is_a_town_s_workbook(&name);
+        || is_named_for_a_town(&name);
     // While Excel saves, the old and the new workbook each have a name of eight hex digits.
     let is_being_saved = (7..=8).contains(&name.len()) && name.bytes().all(|digit| digit.is_ascii_hexdigit());
     let is_ignored = name.starts_with(['.', '#', '~'])
@@ -213,7 +213,7 @@ pub fn number_of(file_name: &str) -> Option<i64> {
 fn read_seed(path: &str, file_name: String, bytes: Vec<u8>, place: i64) -> Result<Seed, Vec<Problem>> {
     let misnamed = |message: &str, hint: &str| vec![Problem::new(Code::SeedName, "", message, hint).in_file(path)];
     let ending = ending(&file_name);
-    if is_workbook(&file_name) && !is_a_town_s_workbook(&file_name) {
+    if is_workbook(&file_name) && !is_named_for_a_town(&file_name) {
         let hint =
             format!("rename it {}, or move it out of the folder", quoted(&Seed::name_for_a_workbook(&file_name)));
         return Err(misnamed("a workbook is a seed only if its name has `.town` before the ending", &hint));

@@ -7,6 +7,7 @@ mod book;
 mod cells;
 mod columns;
 mod faults;
+mod fillers;
 mod grid;
 mod hints;
 mod kinds;

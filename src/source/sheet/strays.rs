@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use super::columns::{Column, Form};
 use super::faults::Fault;
+use super::fillers::is_a_total;
 use super::kinds::Kind;
 use super::layout::Layout;
 use super::recognise::starts_a_table;
-use super::record::is_a_total;
 use super::rows::{Cell, Row};
 use crate::problem::{Code, Problem, quoted};
 use crate::source::forgive::name;

@@ -7,8 +7,9 @@ use strum::VariantArray;
 
 use super::cells::no_error_value;
 use super::columns::{Column, Form, Typed};
+use super::fillers::{is_a_dash, is_a_rule, is_a_total};
 use super::kinds::{EACH_SETTING, Heading, Kind};
-use super::record::{is_a_dash, is_a_rule, is_a_total, merge, nested};
+use super::record::{merge, nested};
 use super::rows::trimmed;
 
 type Cells = BTreeMap<String, String>;
