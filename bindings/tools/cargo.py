@@ -44,6 +44,9 @@ def for_another_machine(triple: str) -> tuple[list[str], dict[str, str]]:
     flags = ["--target", triple, "--target-dir", str(TARGET / "cross")]
     if Path(library.strip()).exists():
         return flags, {"PATH": path}
+    if triple == WINDOWS.triple:
+        # RUSTC_BOOTSTRAP brings longer symbol names, and MinGW's linker takes only 10 MB of them in an object file.
+        flags += ["--config", f"target.{triple}.rustflags=['-Zunstable-options', '-Csymbol-mangling-version=legacy']"]
     # Without the target's standard library, it is built from the component rust-src.
     return [*flags, "-Zbuild-std"], {"PATH": path, "RUSTC_BOOTSTRAP": "1"}
 
