@@ -44,7 +44,8 @@ impl Town {
 
     /// Loads the files of a seed folder, each as its name and bytes, in any order. Files that are no seeds are skipped.
     ///
-    /// An SQL seed needs a database, and is refused. Run `townclock build` on such a folder, and use [`Town::from_pack`].
+    /// An SQL seed needs a database, and is refused, as a workbook is on `wasm32-unknown-unknown`. Run `townclock build` on
+    /// such a folder, and use [`Town::from_pack`].
     ///
     /// ```
     /// let town = townclock::Town::from_files([

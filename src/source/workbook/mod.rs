@@ -3,23 +3,22 @@
 //! For each tab the text has a line of its length in bytes and its name, and then its cells as CSV. Databases keep this
 //! text and its checksum, so the same cells must always give the same text. Formats and widths are no part of it.
 
-mod archive;
-mod ods;
-mod tab;
-mod values;
-mod xlsx;
+#[cfg_attr(all(target_family = "wasm", target_os = "unknown"), path = "no_reader.rs")]
+mod reader;
 
-use std::fmt::Display;
 use std::ops::Range;
 
-pub use values::{UNCALCULATED, is_an_error};
-
 use crate::problem::{Code, Problem};
-use archive::Archive;
 
-/// Of all the parts of a workbook, and of those that hold its cells, without rows that are only formatted.
-const MOST_UNPACKED: u64 = 2 << 30;
-const MOST_KEPT: usize = 512 << 20;
+/// Stands for a formula whose result was not saved.
+pub const UNCALCULATED: &str = "#UNCALCULATED!";
+
+/// Whether this is what a spreadsheet shows for a formula that failed.
+pub fn is_an_error(text: &str) -> bool {
+    let is_shouted = |rest: &str| rest.len() > 2 && rest.chars().all(|it| it.is_uppercase() || "/0!?".contains(it));
+    text.strip_prefix('#').is_some_and(|rest| is_shouted(rest) && (rest.ends_with(['!', '?']) || rest == "N/A"))
+        || text.strip_prefix("Err:").is_some_and(|code| code.parse::<u16>().is_ok())
+}
 
 type Refusal = Box<Problem>;
 
@@ -27,26 +26,8 @@ fn refusal(message: impl Into<String>, hint: &str) -> Refusal {
     Problem::new(Code::Syntax, "", message, hint).into()
 }
 
-fn damaged(cause: impl Display) -> Refusal {
-    let message = format!("this workbook is damaged ({})", cause.to_string().replace(char::is_control, " "));
-    refusal(message, "open it in a spreadsheet and save it again, or go back to an earlier copy")
-}
-
 fn encrypted() -> Refusal {
     refusal("this workbook is encrypted", "save it without a password")
-}
-
-fn too_large(what: &str) -> Refusal {
-    let hint = "delete the rows and columns that it does not need, or split it into several workbooks";
-    Problem::new(Code::TooLarge, "", format!("this workbook is too large: {what}"), hint).into()
-}
-
-fn holds_too_much() -> Refusal {
-    too_large(&format!("its cells unpack to more than {} MiB", MOST_KEPT >> 20))
-}
-
-fn is_for_people(tab: &str) -> bool {
-    tab.trim_start().starts_with('#')
 }
 
 const ZIP: &[u8] = b"PK\x03\x04";
@@ -67,9 +48,7 @@ pub fn as_text(bytes: &[u8]) -> Result<String, Refusal> {
     } else if !bytes.starts_with(ZIP) {
         return Err(refusal("this is not a workbook", "save it as `.xlsx` or `.ods`; if it is text, name it `.csv`"));
     }
-    let (archive, mut text) = (Archive::unpack(bytes)?, String::new());
-    if archive.is_ods { ods::read(&archive, &mut text) } else { xlsx::read(&archive, &mut text) }?;
-    Ok(text)
+    reader::read(bytes)
 }
 
 /// The name of each, and where its CSV is in the text.

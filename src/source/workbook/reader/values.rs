@@ -5,22 +5,13 @@ use std::fmt::Write;
 use calamine::DataRef;
 use chrono::{NaiveDate, NaiveDateTime, NaiveTime};
 
+use super::is_an_error;
 use crate::time::{DAY, HOUR, MINUTE, Time};
-
-/// Stands for a formula whose result was not saved.
-pub const UNCALCULATED: &str = "#UNCALCULATED!";
 
 /// A spreadsheet counts a time of day in days from its first date. Schedules reach into the second day.
 const LATEST_TIME: Time = 3 * DAY;
 /// In days, up to the year 9999. What is lower was typed as a number, such as 730, into a cell that shows times.
 const DATES: std::ops::Range<f64> = 4801.0..2_958_466.0;
-
-/// Whether this is what a spreadsheet shows for a formula that failed.
-pub fn is_an_error(text: &str) -> bool {
-    let is_shouted = |rest: &str| rest.len() > 2 && rest.chars().all(|it| it.is_uppercase() || "/0!?".contains(it));
-    text.strip_prefix('#').is_some_and(|rest| is_shouted(rest) && (rest.ends_with(['!', '?']) || rest == "N/A"))
-        || text.strip_prefix("Err:").is_some_and(|code| code.parse::<u16>().is_ok())
-}
 
 /// As it is shown, so that 4% is not taken for 0.04 where 4 is meant.
 pub fn percentage(share: f64) -> DataRef<'static> {
