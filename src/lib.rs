@@ -55,7 +55,7 @@ mod wire;
 mod work;
 mod world;
 
-pub use activity::{ActiveBlock, Status, Step};
+pub use activity::{ActiveBlock, DutyEvidence, DutyVerdict, Status, Step};
 #[cfg(feature = "service")]
 #[doc(hidden)]
 pub use cli::run as run_command_line;

@@ -1,5 +1,5 @@
 //! The table of `docs/performance.md`: `cargo bench --bench scale`. Words after `--` choose rows, out of `day`, `hard`,
-//! `city`, `million`, `growth`, `local`, `resident`, `resolve`, `durable`, `cores` and `quiet`.
+//! `city`, `jobs`, `million`, `growth`, `local`, `resident`, `resolve`, `durable`, `cores` and `quiet`.
 
 #![allow(clippy::print_stdout, clippy::unwrap_used, reason = "a benchmark reports, and stops if it is wrong")]
 

@@ -22,6 +22,8 @@ pub enum Kind {
     Hard,
     /// Work is in any district, so every journey to it needs a search.
     City,
+    /// Each workshop has a count of its coal, and its people a job of three duties. Every evening is a fair for everyone.
+    Jobs,
 }
 
 pub fn shift_of(npc: usize) -> usize {
@@ -42,6 +44,41 @@ fn schedule(shift: usize, kind: Kind) -> Value {
         blocks.push(stay_in);
     }
     json!({"id": format!("shift-{shift}"), "blocks": blocks})
+}
+
+/// A workshop's count, chains and schedule. Its people use up coal, or else fetch some from the square, or else sweep.
+fn job(shop: usize) -> (Value, [Value; 3], Value) {
+    let (id, district) = (|word: &str| format!("{word}-{shop}"), shop * 20 / DISTRICT);
+    let stay = |minutes: u32| json!({"duration_seconds": minutes * 60});
+    let duties = [
+        json!({"id": id("forge"), "when": {"facts": {id("coal"): {"min": 4}}}, "otherwise": id("fetch"), "actions": [
+            {"action": "locate", "endpoint": stay(50), "consumes": {"name": "coal"}},
+        ]}),
+        json!({"id": id("fetch"), "when": {"chance": 0.7}, "otherwise": id("sweep"), "actions": [
+            {"action": "location_entrance", "location": format!("square-{district}"), "endpoint": stay(10), "output": {"name": "coal", "cap": 1000}},
+            {"action": "location_entrance", "endpoint": stay(5)},
+        ]}),
+        json!({"id": id("sweep"), "actions": [{"action": "location_entrance", "endpoint": stay(30)}]}),
+    ];
+    let mut day = schedule(shop % SHIFTS, Kind::Jobs);
+    day["id"] = id("smith").into();
+    [1, 3].into_iter().for_each(|work| day["blocks"][work]["chain"] = id("forge").into());
+    (json!({"id": id("coal"), "counts": {"location": id("shop"), "items": {"name": "coal"}}}), duties, day)
+}
+
+fn add_jobs(rules: &mut Value, shops: usize) {
+    let fair = json!({"id": "fair", "start": "19:00", "end": "21:00", "activity": "idle", "location": "@square", "priority": 1});
+    let (mut facts, mut chains, mut schedules) = (
+        Vec::new(),
+        Vec::new(),
+        vec![json!({"id": "fair", "for": "everyone", "jitter_minutes": 20, "blocks": [fair]})],
+    );
+    for (count, duties, day) in (0..shops).map(job) {
+        facts.push(count);
+        chains.extend(duties);
+        schedules.push(day);
+    }
+    (rules["facts"], rules["chains"], rules["schedules"]) = (facts.into(), chains.into(), schedules.into());
 }
 
 /// A million NPCs as one `Value` would take gigabytes.
@@ -97,13 +134,21 @@ pub fn text(npcs: usize, kind: Kind) -> String {
             _ => None,
         };
         let mixed = district.unwrap_or(home) * DISTRICT + place;
-        people.push(json!({
+        let mut npc = json!({
             "id": format!("npc-{index}"), "schedule": format!("shift-{}", shift_of(index)), "home": format!("home-{}", index / 4),
             "work": format!("shop-{}", mixed / 20), "places": {"inn": format!("inn-{}", mixed / 50)},
-        }));
+        });
+        if kind == Kind::Jobs {
+            (npc["schedule"], npc["places"]["square"]) =
+                (format!("smith-{}", mixed / 20).into(), format!("square-{home}").into());
+        }
+        people.push(npc);
     }
     let mut rest = rules(kind);
     rest["schedules"] = (0..SHIFTS).map(|shift| schedule(shift, kind)).collect();
+    if kind == Kind::Jobs {
+        add_jobs(&mut rest, districts * DISTRICT / 20);
+    }
     let rest = rest.to_string();
     format!(
         r#"{{"locations":[{}],"links":[{}],"items":[{}],"npcs":[{}],{}"#,

@@ -104,7 +104,8 @@ fn run(npcs: usize, kind: Kind, days: i64, mut between: impl FnMut(i64)) -> Run 
                 }
             });
             let begun = (world.activities_begun() - before.1) as usize;
-            assert!(kind == Kind::Hard || begun == 6 * npcs, "{begun} activities");
+            // The fair is one more, and so is the rest of the evening.
+            assert!(kind == Kind::Hard || begun == if kind == Kind::Jobs { 8 } else { 6 } * npcs, "{begun} activities");
             events = world.events() - before.0;
             between(day);
             seconds
@@ -190,6 +191,17 @@ fn day_of_the_release(word: &str) -> (String, f64) {
 /// The two sides take turns, and each gives its median.
 fn other_towns(is_wanted: &dyn Fn(&str) -> bool) {
     const TURNS: usize = 5;
+    if is_wanted("jobs") {
+        let turns: Vec<[Run; 2]> =
+            (0..TURNS).map(|_| [NPCS / 10, NPCS].map(|npcs| run(npcs, Kind::Jobs, 3, drop))).collect();
+        let seconds = |size: usize, of: fn(&Run) -> f64| median(turns.iter().map(|turn| of(&turn[size])).collect());
+        let [small, large] = [0, 1].map(|size| seconds(size, |run| run.day.0));
+        let [beside, figure] =
+            [(0, small), (1, large)].map(|(size, day)| format!("{day:.3} s, {} events", turns[0][size].events));
+        row("a day of the town with jobs, 100,000 beside 10,000: times", &figure, &beside, large / small);
+        let [small, large] = [0, 1].map(|size| seconds(size, |run| run.load.0));
+        row("loading it: times", &format!("{large:.2} s"), &format!("{small:.2} s"), large / small);
+    }
     for (name, kind) in [("hard", Kind::Hard), ("city", Kind::City)].into_iter().filter(|(name, _)| is_wanted(name)) {
         let (mut its_turns, mut our_turns): (Vec<_>, Vec<_>) =
             (0..TURNS).map(|_| (day_of_the_release(name), run(NPCS, kind, 3, drop))).unzip();

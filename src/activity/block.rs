@@ -1,5 +1,6 @@
 //! The active block as a game sees it.
 
+use super::Step;
 use crate::content::defs::{Meta, Point, YieldsToNeeds};
 use crate::content::{ActivityKind, Content, Id, NpcId, Schedule};
 use crate::schedule::{Occurrence, Stretch};
@@ -33,7 +34,7 @@ pub struct ActiveBlock {
     pub position: Option<Point>,
     /// Room to roam around `position`.
     pub radius: f64,
-    /// NPCs to meet.
+    /// NPCs to meet, or to travel with.
     pub with_npc_ids: Vec<Id>,
     /// Which needs may take the NPC away.
     pub yields_to_needs: YieldsToNeeds,
@@ -70,8 +71,11 @@ impl ActiveBlock {
         }
     }
 
-    /// The same for every poll within one stint.
-    pub(crate) fn command_id(&self, npc: &str) -> String {
-        format!("{npc}/{}/{}/{}", self.schedule_id, self.id, self.active_from)
+    /// The same for every poll within one stint, and one duty.
+    pub(crate) fn command_id(&self, npc: &str, steps: &[Step]) -> String {
+        let is_a_job = |step: &&Step| step.chains.first().is_some_and(|chain| chain.when_json.is_some());
+        let job = steps.last().filter(is_a_job).filter(|it| it.chain_id.is_some() || it.chains[0].is_ruled_out);
+        let duty = job.map(|step| format!("/{}", step.chain_id.as_deref().unwrap_or_default())).unwrap_or_default();
+        format!("{npc}/{}/{}/{}{duty}", self.schedule_id, self.id, self.active_from)
     }
 }

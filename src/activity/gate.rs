@@ -68,7 +68,7 @@ impl<'a> Agenda<'a> {
         let is_closed = |hours: &Hours| !hours.is_open(time, self.traveller.situation);
         match here {
             None => Gate::Unplaced,
-            Some(from) if from != there => match self.traveller.path(from, there, time, ends_at) {
+            Some(from) if from != there => match self.traveller_to(occurrence.block).path(from, there, time, ends_at) {
                 None => Gate::NoRoute { from },
                 Some(path) if let Some(opens_at) = path.starts_with_a_wait() => {
                     Gate::Crossing { to: path.legs[0].to, opens_at }
@@ -97,16 +97,17 @@ impl<'a> Agenda<'a> {
             until = hours.next_change(time, until, self.traveller.situation);
         }
         here.filter(|here| *here != there)
-            .map_or(until, |here| self.traveller.next_change(here, there, time, ends_at, until))
+            .map_or(until, |here| self.traveller_to(occurrence.block).next_change(here, there, time, ends_at, until))
     }
 
     pub fn hours(&self, occurrence: Occurrence, there: LocationId) -> Option<&'a Hours> {
-        binding_hours(self.traveller.roads(), self.places, occurrence.block, there)
+        binding_hours(self.traveller.roads(), self.places_on(occurrence.day), occurrence.block, there)
     }
 }
 
-/// The opening hours that bind an NPC with these places: none for whoever lives there, works there or comes to work.
+/// The opening hours that bind an NPC with these places: none for whoever lives there, works there, comes to work, or leaves the world there.
 pub fn binding_hours<'a>(roads: Roads<'a>, places: &Places, block: &Block, there: LocationId) -> Option<&'a Hours> {
-    let has_a_key = places.has_a_key_to(there) || roads.content.activities[block.activity].kind == ActivityKind::Work;
+    let kind = roads.content.activities[block.activity].kind;
+    let has_a_key = places.has_a_key_to(there) || matches!(kind, ActivityKind::Work | ActivityKind::Away);
     roads.location(there).filter(|_| !has_a_key).map(|location| location.hours())
 }

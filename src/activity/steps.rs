@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::ActiveBlock;
 use crate::content::defs::{Action, ActionKind, ItemFilter};
-use crate::content::{Block, Chain, Content, Id, StepTemplate};
+use crate::content::{Block, Chain, Content, Id, Place, Situation, StepTemplate};
 use crate::time::Time;
 
 /// One stage of an activity.
@@ -27,35 +27,59 @@ pub struct Step {
     pub blocking: bool,
     /// What is done, in order.
     pub actions: Vec<Action>,
-    /// The block's chain, if `actions` come from it. They then repeat until the block gives way.
+    /// The chain that `actions` come from: the block's, or the first `otherwise` whose requirement holds. They then
+    /// repeat until the block gives way. If no requirement holds, the one action is `idle`.
     pub chain_id: Option<Id>,
-    /// That chain and every chain that the actions can lead to.
+    /// The block's chain and every chain that the actions can lead to.
     pub chains: Vec<Chain>,
 }
 
-pub fn steps(block: &Block, active: &ActiveBlock, content: &Content) -> Vec<Step> {
+/// What a step depends on beside its block.
+#[derive(Clone, Copy)]
+pub struct Circumstances<'a> {
+    /// The one that the block is written for.
+    pub day: i64,
+    pub situation: Situation<'a>,
+    /// The location of one of the NPC's places, by its id.
+    pub locate: &'a dyn Fn(&Place) -> Option<Id>,
+}
+
+pub fn steps(block: &Block, active: &ActiveBlock, circumstances: Circumstances) -> Vec<Step> {
     let seconds = active.active_until - active.start_time.max(active.active_from);
-    steps_lasting(seconds.max(0), block, &active.schedule_id, content)
+    steps_lasting(seconds.max(0), block, &active.schedule_id, circumstances.situation.content, Some(circumstances))
 }
 
-/// As they are on any day, in any schedule.
+/// As they are on any day, in any schedule, for anybody.
 pub fn timeless_steps(block: &Block, content: &Content) -> Vec<Step> {
-    steps_lasting(0, block, "", content)
+    steps_lasting(0, block, "", content, None)
 }
 
-fn steps_lasting(seconds: Time, block: &Block, schedule_id: &str, content: &Content) -> Vec<Step> {
+fn steps_lasting(
+    seconds: Time,
+    block: &Block,
+    schedule_id: &str,
+    content: &Content,
+    now: Option<Circumstances>,
+) -> Vec<Step> {
     let activity = &content.activities[block.activity];
     let step = |(index, template): (usize, &StepTemplate)| {
         let is_last = index + 1 == activity.steps.len();
-        let chain = block.chain.filter(|_| is_last).map(|chain| &content.chains[chain]);
+        let first = block.chain.filter(|_| is_last);
+        let chosen =
+            first.and_then(|first| now.map_or(Some(first), |it| content.first_possible(first, it.day, it.situation)));
+        let [first, chain] = [first, chosen].map(|chain| chain.map(|it| &content.chains[it]));
         let animation_tag = block.animation_tag.clone().filter(|_| is_last).or_else(|| template.animation_tag.clone());
-        let mut actions = aimed(chain.map_or(&*template.actions, |chain| &chain.actions), block);
+        let mut actions = match (chain, first) {
+            (Some(chain), _) => aimed(&chain.actions, block, now),
+            (None, Some(_)) => vec![Action::default()],
+            (None, None) => aimed(&template.actions, block, now),
+        };
         if chain.is_none() {
             for endpoint in actions.iter_mut().filter_map(|action| action.endpoint.as_mut()) {
                 endpoint.animation_tag = endpoint.animation_tag.take().or_else(|| animation_tag.clone());
             }
         }
-        let first_chains = chain.map(|chain| &chain.id).into_iter().chain(actions.iter().flat_map(Action::branches));
+        let first_chains = first.map(|chain| &chain.id).into_iter().chain(actions.iter().flat_map(Action::branches));
         Step {
             id: format!("{schedule_id}/{}/{}", block.id, template.action_type),
             action_type: template.action_type.clone(),
@@ -65,15 +89,15 @@ fn steps_lasting(seconds: Time, block: &Block, schedule_id: &str, content: &Cont
             requires_reservation: activity.requires_reservation,
             blocking: !is_last,
             chain_id: chain.map(|chain| chain.id.clone()),
-            chains: reachable_chains(first_chains.collect(), block, content),
+            chains: reachable_chains(first_chains.collect(), block, content, now),
             actions,
         }
     };
     activity.steps.iter().enumerate().map(step).collect()
 }
 
-/// The actions, with the block's tag on those that look for an item and name none.
-fn aimed(actions: &[Action], block: &Block) -> Vec<Action> {
+/// The actions, with the block's tag on those that look for an item and name none, and with locations for places.
+fn aimed(actions: &[Action], block: &Block, now: Option<Circumstances>) -> Vec<Action> {
     let aim = |mut action: Action| {
         let looks_for_item = matches!(
             action.action,
@@ -82,12 +106,19 @@ fn aimed(actions: &[Action], block: &Block) -> Vec<Action> {
         if looks_for_item && action.item.is_none() && block.interaction_tag.is_some() {
             action.item = Some(ItemFilter { tag: block.interaction_tag.clone(), ..ItemFilter::default() });
         }
+        let place = action.location.as_ref().and_then(|it| it.strip_prefix('@')).map(Place::named);
+        action.location = place.zip(now).and_then(|(place, now)| (now.locate)(&place)).or(action.location);
         action
     };
     actions.iter().cloned().map(aim).collect()
 }
 
-fn reachable_chains<'a>(mut wanted: Vec<&'a Id>, block: &Block, content: &'a Content) -> Vec<Chain> {
+fn reachable_chains<'a>(
+    mut wanted: Vec<&'a Id>,
+    block: &Block,
+    content: &'a Content,
+    now: Option<Circumstances>,
+) -> Vec<Chain> {
     let mut seen = HashSet::new();
     let mut chains = Vec::new();
     let mut next = 0;
@@ -96,7 +127,9 @@ fn reachable_chains<'a>(mut wanted: Vec<&'a Id>, block: &Block, content: &'a Con
         if let Some(key) = content.chains.names.find(name).filter(|&key| seen.insert(key)) {
             let chain = &content.chains[key];
             wanted.extend(chain.leads_to());
-            chains.push(Chain { actions: aimed(&chain.actions, block), ..chain.clone() });
+            let is_ruled_out =
+                content.requirement(key).zip(now).is_some_and(|(when, it)| !when.holds(it.day, it.situation));
+            chains.push(Chain { actions: aimed(&chain.actions, block, now), is_ruled_out, ..chain.clone() });
         }
     }
     chains

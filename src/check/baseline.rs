@@ -85,7 +85,7 @@ pub(super) fn gist_of(warning: &Problem, subject: Subject) -> Option<Gist> {
     Some(Gist { entity: entity_at(&warning.pointer, subject)?, message: warning.message.clone() })
 }
 
-fn entity_at(pointer: &str, Subject { content, rules, document }: Subject) -> Option<String> {
+fn entity_at(pointer: &str, Subject { content, rules, document, .. }: Subject) -> Option<String> {
     let (section, index, rest) = Section::entity_at(pointer).filter(|(section, ..)| section.is_a_list())?;
     let entity = format!("{}/{}", section.name(), Directory::new(content, document).name_at(section, index)?);
     let block = || {

@@ -36,7 +36,7 @@ fn every_object_has_the_same_keys_in_rust_and_in_the_schema() {
         "owner" => OwnerDef, "seat" => SeatDef, "point_of_interest" => PointOfInterestDef, "schedule" => ScheduleDef,
         "block" => BlockDef, "npc" => NpcDef, "activity" => ActivityDef, "step" => StepDef, "chain" => ChainDef,
         "action" => Action, "item_filter" => ItemFilter, "endpoint" => Endpoint, "output" => Output, "target" => Target,
-        "need" => NeedDef, "way" => WayDef, "vocabulary" => VocabularyDef,
+        "need" => NeedDef, "way" => WayDef, "vocabulary" => VocabularyDef, "count" => CountDef, "move" => MoveDef, "participants" => ParticipantsDef,
     };
     let definitions = content_schema()["$defs"].as_object().unwrap();
     for (name, in_rust) in &types {
@@ -93,5 +93,5 @@ fn the_activity_table_is_valid_content_with_one_row_for_each_kind() {
     assert_eq!(Draft { findings: reader.findings, ..Draft::of(&document) }.check(Depth::DryRun, u64::MAX).problems, []);
     let kinds: Vec<ActivityKind> = ACTIVITY_TABLE.iter().map(|row| row.id.parse().unwrap()).collect();
     use ActivityKind::*;
-    assert_eq!(kinds, [Work, Eat, Sleep, Social, Idle, Travel, Custom]);
+    assert_eq!(kinds, [Work, Eat, Sleep, Social, Idle, Travel, Custom, Away]);
 }

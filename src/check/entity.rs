@@ -137,7 +137,12 @@ impl EntityReader {
     fn typed_value<T: Entity>(&mut self, section: Section, index: usize, entity: Value) -> String {
         let entity: T = serde_json::from_value(entity).unwrap_or_else(|error| {
             let message = format!("the content cannot be read: {error}");
-            self.findings.problems.push(Problem::new(Code::Contract, section.pointer(index), message, "correct it"));
+            self.findings.problems.push(Problem::new(
+                Code::Contract,
+                section.pointer(index),
+                message,
+                salvage::UNREADABLE,
+            ));
             T::default()
         });
         self.finish(entity, section, index)

@@ -130,7 +130,7 @@ impl Broken<'_> {
             }
             _ if let Some(rule) = self.rule() => contract(
                 format!("{} is {}, but {rule}", self.name(), shown(self.error.instance())),
-                "correct it".to_owned(),
+                self.example().unwrap_or_else(|| format!("change or remove {}", self.name())),
             ),
             _ => {
                 let (expected, hint) = self.expectation();
@@ -206,8 +206,20 @@ impl Broken<'_> {
             _ if wants("array") && example.is_none() => "put it in square brackets".to_owned(),
             _ => example
                 .or_else(|| self.described()["description"].as_str().map(str::to_owned))
-                .unwrap_or_else(|| "correct it".to_owned()),
+                .or_else(|| self.example())
+                .unwrap_or_else(|| "write such a value, or leave the key out".to_owned()),
         }
+    }
+
+    /// A value that would do, if the failed keyword or a schema around it gives one.
+    fn example(&self) -> Option<String> {
+        let value = match self.error.kind() {
+            Kind::Minimum { limit } | Kind::Maximum { limit } => limit,
+            Kind::Constant { expected_value } => expected_value,
+            Kind::Enum { options } => options.get(0)?,
+            _ => self.around.iter().take(3).find_map(|schema| schema["examples"].get(0).or(schema.get("default")))?,
+        };
+        Some(format!("write it like {value}"))
     }
 
     /// `` `end` `` or ``entry 2 of `blocks` ``.

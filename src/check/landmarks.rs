@@ -31,8 +31,8 @@ pub fn in_an_edit(editor: &Editor, problems: &mut Vec<Problem>) {
             let location = follower.map_or(&Places::default(), |(places, _)| places).get(place);
             let Some((location, declared)) = location.and_then(|it| Some((it, roads.declared(it)?))) else { continue };
             let known = || declared.interior().waypoints.iter().flat_map(BTreeMap::keys).map(Id::as_str);
-            let wanted =
-                actions_of(block, roads.content, &has_landmarks).flat_map(|action| waypoints_of(action, At::ROOT));
+            let wanted = actions_of(block, roads.content, &has_landmarks).filter(|action| action.location.is_none());
+            let wanted = wanted.flat_map(|action| waypoints_of(action, At::ROOT));
             for (name, _) in wanted.filter(|(name, _)| known().all(|it| **name != it) && seen.insert((*name, location)))
             {
                 let words = describe_site(editor.location_name(location), schedule, block);

@@ -36,16 +36,17 @@ impl Attempts {
         let is_it = |it: &&mut Attempt| {
             it.start_time == block.start_time && it.block_id == block.id && it.schedule_id == block.schedule_id
         };
+        let phase = if doing.state == NpcState::Away { NpcState::Active } else { doing.state };
         match self.0.iter_mut().find(is_it) {
             Some(attempt) if attempt.phase == NpcState::Active => {}
-            Some(attempt) => attempt.phase = doing.state,
+            Some(attempt) => attempt.phase = phase,
             None => self.0.push(Attempt {
                 schedule_id: block.schedule_id.clone(),
                 block_id: block.id.clone(),
                 location_id: block.location_id.clone(),
                 start_time: block.start_time,
                 end_time: block.end_time,
-                phase: doing.state,
+                phase,
             }),
         }
     }

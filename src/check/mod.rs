@@ -32,13 +32,13 @@ pub use baseline::Baseline;
 pub use contract::{Contract, SCENARIO, SCHEMA_ENDING, SCHEMAS, Schemas};
 pub use edit::edit;
 pub use entity::EntityReader;
-pub use salvage::{Findings, Origin, Refusals};
+pub use salvage::{Findings, Origin, Refusals, UNREADABLE};
 
 use crate::content::compile::edit::Editor;
 use crate::content::compile::{self, Input, Roster, Tables};
 use crate::content::defs::{ActivityDef, Definitions, ItemDef, RuleDefs, ScheduleDef};
 use crate::content::document::{Document, Section};
-use crate::content::{Content, Id, Item, LocationInterner, MOST_NEEDS, Schedule, expansion};
+use crate::content::{Content, Id, Item, LocationInterner, MOST_NEEDS, Routines, Schedule, expansion};
 use crate::problem::{At, Code, Problem, segments};
 use warnings::Soundness;
 
@@ -63,6 +63,7 @@ pub struct Draft<'a> {
 #[derive(Clone, Copy)]
 struct Subject<'a> {
     content: &'a Content,
+    routines: &'a Routines<'a>,
     rules: &'a RuleDefs,
     document: &'a Document,
 }
@@ -103,7 +104,8 @@ impl<'a> Draft<'a> {
         let content = Arc::new(compile::content(input, &mut found).with_checksum(document.checksum()));
         drop(roster);
 
-        let subject = Subject { content: &content, rules: &rules, document };
+        let routines = Routines::of(&content);
+        let subject = Subject { content: &content, routines: &routines, rules: &rules, document };
         display_names::give_ids(document, &mut found);
         display_names::name_the_npc_meant(&content, &mut found);
         chains::cycles(&content, &mut found);
@@ -120,7 +122,7 @@ impl<'a> Draft<'a> {
             landmarks::in_content(subject, &mut found);
         }
         if are_links_sound {
-            reach::in_content(&content, &mut found);
+            reach::in_content(subject, &mut found);
         }
         let sound = soundness(subject, problems.iter().chain(&found), depth);
         found.extend(warnings::in_content(&content, subject, &sound, depth == Depth::DryRun));
@@ -128,6 +130,7 @@ impl<'a> Draft<'a> {
             warning.gist = baseline::gist_of(warning, subject).map(Box::new);
         }
         problems.extend(found.into_iter().filter(|problem| !refusals.explain(problem)));
+        drop(routines);
         Checked { content, problems }
     }
 

@@ -11,6 +11,9 @@ use super::Contract;
 use super::explain::{Explained, causes, explain};
 use crate::problem::{Code, Focus, Problem, are_out_of_proportion, segments};
 
+/// The hint for what meets its contract, and still is no value of its type.
+pub const UNREADABLE: &str = "write whole numbers without a point or an exponent, like 3 and not 3.0";
+
 /// The pointers of values that were refused or are missing. Later problems there are only echoes.
 #[derive(Debug, Default)]
 pub struct Refusals(BTreeSet<String>);
@@ -72,7 +75,7 @@ pub fn read<T: DeserializeOwned + Default>(document: Value, contract: &Contract,
     let document = clean(document, contract, origin, Relocation::NONE, &mut findings);
     let read = serde_json::from_value(document).unwrap_or_else(|error| {
         let message = format!("the content cannot be read: {error}");
-        findings.problems.push(Problem::new(Code::Contract, "", message, "correct it"));
+        findings.problems.push(Problem::new(Code::Contract, "", message, UNREADABLE));
         T::default()
     });
     (read, findings)

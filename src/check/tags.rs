@@ -1,6 +1,6 @@
 //! Finds every tag that content writes, and where.
 
-use crate::content::defs::{Action, ActivityDef, RuleDefs, ScheduleDef, SeatsDef, entries};
+use crate::content::defs::{Action, ActivityDef, ItemFilter, RuleDefs, ScheduleDef, SeatsDef, entries};
 use crate::content::{Content, Id, ItemKind};
 use crate::problem::At;
 
@@ -37,6 +37,12 @@ impl<'d, F: FnMut(Mention<'d, '_>)> Walker<'d, F> {
         }
         for (index, item) in content.items.rows.iter().enumerate() {
             self.item(&item.kind, At::Text("/items").index(index));
+        }
+        for (index, count) in defs.facts.iter().enumerate().filter_map(|(index, it)| Some((index, it.counts.as_ref()?)))
+        {
+            let at = format!("/facts/{index}/counts");
+            self.sought(&count.working_at, At::Text(&at).key("working_at"));
+            self.filter(&count.items, At::Text(&at).key("items"));
         }
         self.activities(&defs.activities);
         for (index, chain) in defs.chains.iter().enumerate() {
@@ -89,15 +95,20 @@ impl<'d, F: FnMut(Mention<'d, '_>)> Walker<'d, F> {
         let list = owner.key("actions");
         for (index, action) in actions.iter().enumerate() {
             let at = list.index(index);
-            if let Some(filter) = &action.item {
-                self.sought(&filter.tag, at.key("item").key("tag"));
-            }
+            self.filter(&action.item, at.key("item"));
+            self.filter(&action.consumes, at.key("consumes"));
             if let Some(endpoint) = &action.endpoint {
                 self.animation(&endpoint.animation_tag, at.key("endpoint").key("animation_tag"));
             }
             if let Some(output) = &action.output {
                 self.carried(&output.tags, at.key("output").key("tags"));
             }
+        }
+    }
+
+    fn filter(&mut self, filter: &'d Option<ItemFilter>, at: At) {
+        if let Some(filter) = filter {
+            self.sought(&filter.tag, at.key("tag"));
         }
     }
 

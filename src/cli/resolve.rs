@@ -6,9 +6,9 @@ use clap::ArgGroup;
 
 use super::output::{self, Format};
 use super::{Failure, load};
-use crate::activity::{ActiveBlock, Status, Step};
+use crate::activity::{ActiveBlock, DutyVerdict, Status, Step};
 use crate::problem::Problem;
-use crate::schedule::Verdict;
+use crate::schedule::{BlockEvidence, Verdict};
 use crate::source::Source;
 use crate::store::StoreError;
 use crate::time::{Calendar, Clock, DailySpan, describe_duration};
@@ -44,13 +44,13 @@ pub struct Arguments {
     /// Units for each real second, over the NPC's own
     #[arg(long)]
     speed: Option<f64>,
-    /// For jitter and location choices, as a world's
+    /// For jitter, chances and location choices, as a world's
     #[arg(long, default_value = "0")]
     seed: u64,
     /// Include the command that a ready NPC gets
     #[arg(long)]
     issue_command: bool,
-    /// Say why each block won or lost
+    /// Say why each block won or lost, and which duty is chosen
     #[arg(long)]
     explain: bool,
     /// JSON is the reply of ResolveActivity
@@ -119,14 +119,23 @@ pub fn describe(answer: &Resolution, query: &Query, calendar: &Calendar) -> Stri
         section("until", &mut [calendar.describe(answer.next_change_time)].into_iter());
     }
     if let Some(evidence) = &answer.evidence {
-        let width = evidence.blocks.iter().map(|block| block.block_id.chars().count()).max().unwrap_or(0).min(40);
+        let name = |it: &BlockEvidence| {
+            it.shared_schedule_id.as_ref().map_or(it.block_id.to_string(), |shared| format!("{shared}/{}", it.block_id))
+        };
+        let width = evidence.blocks.iter().map(|block| name(block).chars().count()).max().unwrap_or(0).min(40);
         let blocks = evidence.blocks.iter().map(|block| {
             let mark = if block.verdict == Verdict::Active { "won: " } else { "lost:" };
-            format!("{:width$}  {mark} {}", block.block_id, block.reason)
+            format!("{:width$}  {mark} {}", name(block), block.reason)
         });
         let nothing = evidence.blocks.is_empty().then(|| "there is no schedule, or it has no blocks".to_owned());
         let reasons = [&nothing, &evidence.no_route_reason, &evidence.waiting_reason];
         section("why", &mut reasons.into_iter().flatten().cloned().chain(blocks));
+        let width = evidence.duties.iter().map(|duty| duty.chain_id.chars().count()).max().unwrap_or(0).min(40);
+        let duties = evidence.duties.iter().map(|duty| {
+            let mark = if duty.verdict == DutyVerdict::Chosen { "chosen:" } else { "not:   " };
+            format!("{:width$}  {mark} {}", duty.chain_id, duty.reason)
+        });
+        section("duties", &mut { duties });
     }
     text
 }

@@ -26,10 +26,19 @@ pub enum ActivityKind {
     Travel,
     /// Perform at a tagged object.
     Custom,
+    /// Go to the location, and be out of the world until the next block.
+    Away,
 }
 
 /// The built-in activities as the content changed them, then the content's own words.
 pub type Activities = Table<ActivityId, Activity>;
+
+impl ActivityKind {
+    /// The one that an entry of `activities` with this id changes. An entry called `away` is a word of the content's own.
+    pub(crate) fn changed_by(id: &str) -> Option<Self> {
+        id.parse().ok().filter(|kind| *kind != Self::Away)
+    }
+}
 
 impl Activities {
     /// The one spelling of an activity word.
@@ -65,7 +74,11 @@ pub struct Chain {
     pub id: Id,
     /// With their defaults filled in.
     pub actions: Vec<Action>,
-    /// The chain to try when an action fails.
+    /// Its requirement, as the JSON of its `when`.
+    pub when_json: Option<String>,
+    /// In a step: its requirement does not hold at the time that was asked about.
+    pub is_ruled_out: bool,
+    /// The chain to try when an action fails, or the requirement does not hold.
     pub otherwise: Option<Id>,
     /// The designer's own strings.
     pub meta: Meta,

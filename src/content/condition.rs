@@ -1,9 +1,11 @@
-//! `when` and `hours`, compiled.
+//! `when`, compiled.
 
-use super::defs::Every;
-use super::{Content, FactId, FactTest, FactValue};
+use serde::{Deserialize, Serialize};
+
+use super::{Chance, Content, Days, FactId, FactTest, FactValue, HIGHEST_DRAW, Misfit};
 use crate::problem::quoted;
-use crate::time::{Calendar, DailySpan, Time};
+use crate::random::Dice;
+use crate::time::Calendar;
 
 /// What conditions are tested against: the content's calendar, and the facts as they are now.
 #[derive(Clone, Copy)]
@@ -15,140 +17,227 @@ pub struct Situation<'a> {
     pub first_facts: &'a [(FactId, FactValue)],
     /// The facts that are not at their defaults.
     pub facts: &'a [(FactId, FactValue)],
+    /// Without them a draw is read as a fact is, and no chance comes up unless one of the lists has it do so.
+    pub dice: Option<Dice<'a>>,
 }
 
 impl<'a> Situation<'a> {
     /// For nobody in particular.
     pub fn new(content: &'a Content, facts: &'a [(FactId, FactValue)]) -> Self {
-        Self { content, own_facts: &[], first_facts: &[], facts }
+        Self { content, own_facts: &[], first_facts: &[], facts, dice: None }
+    }
+
+    fn set_value(self, fact: FactId) -> Option<&'a FactValue> {
+        let among =
+            |set: &'a [(FactId, FactValue)]| set.binary_search_by_key(&fact, |(id, _)| *id).ok().map(|at| &set[at].1);
+        among(self.own_facts).or_else(|| among(self.first_facts)).or_else(|| among(self.facts))
     }
 
     pub fn fact(self, fact: FactId) -> Option<&'a FactValue> {
-        let among =
-            |set: &'a [(FactId, FactValue)]| set.binary_search_by_key(&fact, |(id, _)| *id).ok().map(|at| &set[at].1);
-        let set = among(self.own_facts).or_else(|| among(self.first_facts)).or_else(|| among(self.facts));
-        set.or(self.content.facts[fact].default.as_ref())
+        self.set_value(fact).or(self.content.facts[fact].default.as_ref())
+    }
+
+    fn passes(self, fact: FactId, test: &FactTest) -> bool {
+        self.fact(fact).is_some_and(|value| test.passes(value))
+    }
+
+    fn draw(self, draw: FactId, day: i64) -> f64 {
+        match (self.dice, self.set_value(draw)) {
+            (Some(dice), _) => draw.drawn_by(dice, day),
+            (None, Some(FactValue::Number(number))) => *number,
+            (None, _) => HIGHEST_DRAW,
+        }
     }
 }
 
-/// An empty list is no restriction.
-#[derive(Clone, Debug, Default, PartialEq, serde::Deserialize, serde::Serialize)]
+/// It holds if its days, its facts and all its parts do.
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Condition {
-    pub weekdays: Vec<usize>,
-    pub seasons: Vec<usize>,
-    pub dates: Vec<u32>,
-    pub every: Option<Every>,
+    pub days: Days,
     pub facts: Vec<(FactId, FactTest)>,
+    pub parts: Vec<Part>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub enum Part {
+    Any(Vec<Condition>),
+    Not(Condition),
+    Chance(Chance),
 }
 
 /// The first part of a condition that does not hold.
 #[derive(Clone, Copy, Debug)]
 pub enum Failure<'a> {
-    Weekday,
-    Season,
-    Date,
-    Cycle(Every),
+    Day(Misfit),
     Fact(FactId, &'a FactTest),
+    Part(&'a Part),
+}
+
+/// What a condition is made of, below `any` and `not`.
+#[derive(Clone, Copy)]
+pub enum Atom<'a> {
+    Days(&'a Days),
+    /// All must pass.
+    Facts(&'a [(FactId, FactTest)]),
+    Chance(&'a Chance),
+}
+
+impl Atom<'_> {
+    #[inline]
+    fn holds(self, day: i64, situation: Situation) -> bool {
+        match self {
+            Self::Days(days) => days.include(day, &situation.content.calendar),
+            Self::Facts(tests) => tests.iter().all(|(fact, test)| situation.passes(*fact, test)),
+            Self::Chance(chance) => situation.draw(chance.draw, day) < chance.odds,
+        }
+    }
+}
+
+impl Part {
+    /// The conditions inside it.
+    pub fn inner(&self) -> &[Condition] {
+        match self {
+            Self::Any(choices) => choices,
+            Self::Not(inner) => std::slice::from_ref(inner),
+            Self::Chance(_) => &[],
+        }
+    }
+
+    fn decide<'a>(&'a self, atom: &mut dyn FnMut(Atom<'a>) -> Option<bool>) -> Option<bool> {
+        match self {
+            Self::Any(choices) => all(choices.iter().map(|it| Some(!it.decide(atom)?))).map(|none| !none),
+            Self::Not(inner) => inner.decide(atom).map(|holds| !holds),
+            Self::Chance(chance) => atom(Atom::Chance(chance)),
+        }
+    }
+
+    fn holds(&self, day: i64, situation: Situation) -> bool {
+        self.decide(&mut |atom| Some(atom.holds(day, situation))) == Some(true)
+    }
+}
+
+/// None is unknown. It stops at the first that is false.
+fn all(answers: impl Iterator<Item = Option<bool>>) -> Option<bool> {
+    let mut so_far = Some(true);
+    for answer in answers {
+        match answer {
+            Some(false) => return answer,
+            _ => so_far = so_far.and(answer),
+        }
+    }
+    so_far
 }
 
 impl Condition {
+    #[inline]
     pub fn holds(&self, day: i64, situation: Situation) -> bool {
         self.failure(day, situation).is_none()
     }
 
+    #[inline]
     pub fn failure(&self, day: i64, situation: Situation) -> Option<Failure<'_>> {
-        let fails = |(fact, test): &&(FactId, FactTest)| !situation.fact(*fact).is_some_and(|value| test.passes(value));
-        let of_facts = || self.facts.iter().find(fails).map(|(fact, test)| Failure::Fact(*fact, test));
-        self.failure_on(day, &situation.content.calendar).or_else(of_facts)
+        if let Some(misfit) = self.days.misfit(day, &situation.content.calendar) {
+            return Some(Failure::Day(misfit));
+        }
+        if let Some((fact, test)) = self.facts.iter().find(|(fact, test)| !situation.passes(*fact, test)) {
+            return Some(Failure::Fact(*fact, test));
+        }
+        self.parts.iter().find(|part| !part.holds(day, situation)).map(Failure::Part)
     }
 
-    /// The part of it that is about the calendar.
-    pub fn days(&self) -> (&[usize], &[usize], &[u32], Option<Every>) {
-        (&self.weekdays, &self.seasons, &self.dates, self.every)
+    /// Whether it holds, given whether each atom does. None is unknown. It asks about no more atoms than it must.
+    pub fn decide<'a>(&'a self, atom: &mut dyn FnMut(Atom<'a>) -> Option<bool>) -> Option<bool> {
+        all((0..2 + self.parts.len()).map(|index| match index {
+            0 if self.days.are_all() => Some(true),
+            0 => atom(Atom::Days(&self.days)),
+            1 if self.facts.is_empty() => Some(true),
+            1 => atom(Atom::Facts(&self.facts)),
+            _ => self.parts[index - 2].decide(atom),
+        }))
     }
 
-    pub fn depends_on_the_day(&self) -> bool {
-        self.days() != Self::default().days()
+    /// Whether it holds on that day. None if that is up to the facts or a draw.
+    pub fn on_the_day(&self, day: i64, calendar: &Calendar) -> Option<bool> {
+        self.decide(&mut |atom| if let Atom::Days(days) = atom { Some(days.include(day, calendar)) } else { None })
     }
 
-    /// Whether it holds on that day for some facts.
+    /// False if it holds on that day for no facts.
     pub fn fits(&self, day: i64, calendar: &Calendar) -> bool {
-        self.failure_on(day, calendar).is_none()
+        self.on_the_day(day, calendar) != Some(false)
     }
 
-    /// Whether it holds in that situation on some day, if the calendar has such a day.
+    /// False if it holds in that situation on no day.
     pub fn fits_the_facts(&self, situation: Situation) -> bool {
-        self.facts.iter().all(|(fact, test)| situation.fact(*fact).is_some_and(|value| test.passes(value)))
+        self.decide(&mut |atom| matches!(atom, Atom::Facts(_)).then(|| atom.holds(0, situation))) != Some(false)
+    }
+
+    /// Itself, and every condition inside it.
+    pub fn nested(&self) -> impl Iterator<Item = &Self> {
+        let (mut first, mut waiting) = (Some(self), Vec::new());
+        std::iter::from_fn(move || {
+            let next = first.take().or_else(|| waiting.pop())?;
+            waiting.extend(next.parts.iter().flat_map(Part::inner).rev());
+            Some(next)
+        })
+    }
+
+    /// Each test of a fact, at any depth.
+    pub fn tests(&self) -> impl Iterator<Item = &(FactId, FactTest)> {
+        self.nested().flat_map(|it| &it.facts)
     }
 
     pub fn facts_read(&self) -> impl Iterator<Item = FactId> {
-        self.facts.iter().map(|(fact, _)| *fact)
+        self.tests().map(|(fact, _)| *fact)
     }
 
-    fn failure_on(&self, day: i64, calendar: &Calendar) -> Option<Failure<'_>> {
-        if !self.weekdays.is_empty() && !self.weekdays.contains(&calendar.weekday(day)) {
-            return Some(Failure::Weekday);
-        }
-        if !self.seasons.is_empty() && !self.seasons.contains(&calendar.date(day).season) {
-            return Some(Failure::Season);
-        }
-        if !self.dates.is_empty() && !self.dates.contains(&calendar.date(day).date) {
-            return Some(Failure::Date);
-        }
-        self.every.filter(|every| !every.includes(day)).map(Failure::Cycle)
+    pub fn chances(&self) -> impl Iterator<Item = &Chance> {
+        let parts = self.nested().flat_map(|it| &it.parts);
+        parts.filter_map(|part| if let Part::Chance(chance) = part { Some(chance) } else { None })
+    }
+
+    /// Its parts that are about the calendar, at any depth.
+    pub fn calendar_parts(&self) -> impl Iterator<Item = &Days> {
+        self.nested().map(|it| &it.days).filter(|days| !days.are_all())
+    }
+
+    /// False if it is empty, but for the seasons of a named time.
+    pub fn is_written(&self) -> bool {
+        !(self.facts.is_empty() && self.parts.is_empty() && Days { timed_for: None, ..self.days.clone() }.are_all())
+    }
+
+    /// By the calendar, or by a draw.
+    pub fn depends_on_the_day(&self) -> bool {
+        self.calendar_parts().next().is_some() || self.chances().next().is_some()
     }
 
     /// The failure as the rest of a sentence that begins "it".
     pub fn describe(&self, failure: Failure, day: i64, situation: Situation) -> String {
         let calendar = &situation.content.calendar;
-        let named = |indexes: &[usize], names: &[String]| {
-            indexes.iter().map(|&index| names[index].as_str()).collect::<Vec<_>>().join(", ")
-        };
-        let days = match failure {
-            Failure::Weekday => named(&self.weekdays, calendar.weekdays()),
-            Failure::Season => named(&self.seasons, calendar.seasons()),
-            Failure::Date => format!("date {}", self.dates.iter().map(u32::to_string).collect::<Vec<_>>().join(", ")),
-            Failure::Cycle(every) => format!("every {} days from day {}", every.days, every.offset),
-            Failure::Fact(fact, test) => {
-                let now = situation.fact(fact).map(FactValue::to_string).unwrap_or_default();
-                return format!("needs {} to be {test}, and that is {now}", quoted(&situation.content.facts[fact].id));
+        let name = |fact: FactId| quoted(&situation.content.facts[fact].id);
+        let value = |fact| situation.fact(fact).map(FactValue::to_string).unwrap_or_default();
+        match failure {
+            Failure::Day(misfit) => {
+                format!("is for {}, not {}", self.days.describe(misfit, calendar), calendar.describe_day(day))
             }
-        };
-        format!("is for {days}, not {}", calendar.describe_day(day))
-    }
-}
-
-/// When something is open. Without any periods it always is.
-#[derive(Clone, Debug, Default, PartialEq, serde::Deserialize, serde::Serialize)]
-pub struct Hours(pub Vec<(DailySpan, Condition)>);
-
-impl Hours {
-    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
-        self.0.iter().map(|(_, when)| when)
-    }
-
-    pub fn facts_read(&self) -> impl Iterator<Item = FactId> {
-        self.conditions().flat_map(Condition::facts_read)
-    }
-
-    pub fn is_open(&self, time: Time, situation: Situation) -> bool {
-        self.0.is_empty()
-            || self.0.iter().any(|(span, when)| span.day_covering(time).is_some_and(|day| when.holds(day, situation)))
-    }
-
-    /// The moments in `after + 1..until` at which a period could start or end, unordered.
-    pub fn edges(&self, after: Time, until: Time) -> impl Iterator<Item = Time> {
-        self.0
-            .iter()
-            .flat_map(move |(span, _)| {
-                span.days_touching(after, until).flat_map(|day| [span.start_on(day), span.start_on(day) + span.length])
-            })
-            .filter(move |&edge| after < edge && edge < until)
-    }
-
-    /// When it next opens or closes, or `until` if not before.
-    pub fn next_change(&self, time: Time, until: Time, situation: Situation) -> Time {
-        let is_open = self.is_open(time, situation);
-        self.edges(time, until).filter(|&edge| self.is_open(edge, situation) != is_open).min().unwrap_or(until)
+            Failure::Fact(fact, test) => format!("needs {} to be {test}, and that is {}", name(fact), value(fact)),
+            Failure::Part(Part::Chance(chance)) => {
+                format!("has a chance of {}, which did not come up on {}", chance.odds, calendar.describe_day(day))
+            }
+            Failure::Part(Part::Any(choices)) => {
+                let why = |it: &Self| Some(it.describe(it.failure(day, situation)?, day, situation));
+                let reasons: Vec<String> = choices.iter().filter_map(why).collect();
+                format!("fits nothing under `any` (one {})", reasons.join("; another "))
+            }
+            Failure::Part(Part::Not(inner)) => {
+                let facts = std::collections::BTreeSet::from_iter(inner.facts_read()).into_iter();
+                let mut grounds: Vec<String> = facts.map(|fact| format!("{} is {}", name(fact), value(fact))).collect();
+                grounds.extend(inner.depends_on_the_day().then(|| format!("it is {}", calendar.describe_day(day))));
+                format!(
+                    "is ruled out by its `not`{}{}",
+                    if grounds.is_empty() { "" } else { ", since " },
+                    grounds.join(" and ")
+                )
+            }
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use super::compile::Roster;
-use super::defs::{ActivityDef, BlockDef, RuleDefs, ScheduleDef, entries};
+use super::defs::{ActivityDef, BlockDef, NamedTimeDef, RuleDefs, ScheduleDef, TimeOfDay, entries};
 use super::{Activities, Block, Id, Npc, StepTemplate};
 use crate::problem::{Code, Problem};
 
@@ -21,7 +21,7 @@ struct Copies {
 /// It is told from the definitions, before any copy is made, and is placed at the entry that takes the most.
 pub fn too_large(defs: &RuleDefs, roster: &Roster, room: u64) -> Option<Problem> {
     let copies: Vec<Copies> =
-        crowds(roster).chain(inherited_blocks(&defs.schedules)).chain(borrowed_steps(defs)).collect();
+        crowds(roster).chain(inherited_blocks(defs)).chain(borrowed_steps(defs)).chain(timings(defs)).collect();
     let bytes = copies.iter().fold(0, |all: u64, it| all.saturating_add(it.bytes));
     let Copies { section, index, key, .. } = copies.into_iter().max_by_key(|it| it.bytes).filter(|_| bytes > room)?;
     let message = format!(
@@ -51,6 +51,27 @@ fn borrowed_steps(defs: &RuleDefs) -> impl Iterator<Item = Copies> {
         let bytes = *models.get(Activities::spelling(def.like.as_deref().unwrap_or("custom")))?;
         Some(Copies { bytes, section: "activities", index, key: "like" })
     })
+}
+
+/// At most: each time that a name has may begin or end a timing, and so may the night before it.
+fn timing_count(block: &BlockDef, defs: &RuleDefs) -> u64 {
+    let times = defs.calendar.as_ref().and_then(|calendar| calendar.times.as_ref());
+    let seasons = |time: &TimeOfDay| match times?.get(time.name()?.as_str())? {
+        NamedTimeDef::BySeason(clocks) => Some(clocks.len() as u64),
+        NamedTimeDef::AllYear(_) => None,
+    };
+    1 + 2 * block.start.iter().chain(&block.end).filter_map(seasons).sum::<u64>()
+}
+
+fn timings(defs: &RuleDefs) -> impl Iterator<Item = Copies> {
+    let seasons = defs.calendar.as_ref().and_then(|it| it.seasons.as_ref()).map_or(12, Vec::len) as u64;
+    let bytes_of = move |block| match timing_count(block, defs) {
+        1 => 0,
+        count => count * bytes_of_a_copy(block) + 2 * seasons * size_of::<usize>() as u64,
+    };
+    let schedules = defs.schedules.iter().map(move |def| def.blocks.iter().map(bytes_of).sum());
+    let copies = schedules.enumerate().filter(|(_, bytes)| *bytes > 0);
+    copies.map(|(index, bytes)| Copies { bytes, section: "schedules", index, key: "blocks" })
 }
 
 /// Copies share its `meta`. Its other lists and texts take about as much as their JSON.
@@ -87,7 +108,8 @@ fn family_trees(schedules: &[ScheduleDef]) -> (Vec<Vec<usize>>, Vec<usize>) {
 }
 
 /// It walks down each line, with the blocks so far by id.
-fn inherited_blocks(schedules: &[ScheduleDef]) -> Vec<Copies> {
+fn inherited_blocks(defs: &RuleDefs) -> Vec<Copies> {
+    let schedules = &defs.schedules;
     let (heirs, roots) = family_trees(schedules);
     let mut visits: Vec<Visit> = roots.into_iter().map(|root| Visit::Enter(root, 0)).collect();
     let (mut blocks, mut bytes, mut copies) = (HashMap::new(), 0, Vec::new());
@@ -101,7 +123,9 @@ fn inherited_blocks(schedules: &[ScheduleDef]) -> Vec<Copies> {
             Visit::Enter(index, allowed) => {
                 let def = &schedules[index];
                 copies.push(Copies { bytes: bytes + allowed, section: "schedules", index, key: "extend" });
-                let own = def.blocks.iter().map(|block| put(&mut bytes, block.effective_id(), bytes_of_a_copy(block)));
+                let own = def.blocks.iter().map(|block| {
+                    put(&mut bytes, block.effective_id(), timing_count(block, defs) * bytes_of_a_copy(block))
+                });
                 visits.push(Visit::Leave(own.collect()));
                 let allowed =
                     allowed + entries(&def.allow).map(|(_, code)| (size_of_val(code) + code.len()) as u64).sum::<u64>();
@@ -138,7 +162,8 @@ mod tests {
             schedule("hen", Some("egg"), "b"),
         ];
         let a_block = bytes_of_a_copy(&BlockDef::default());
-        let mut counts: Vec<_> = inherited_blocks(&schedules).iter().map(|it| (it.index, it.bytes / a_block)).collect();
+        let defs = RuleDefs { schedules: schedules.into(), ..RuleDefs::default() };
+        let mut counts: Vec<_> = inherited_blocks(&defs).iter().map(|it| (it.index, it.bytes / a_block)).collect();
         counts.sort_unstable();
         assert_eq!(counts, [(0, 5), (1, 0), (2, 3), (3, 3), (4, 4), (6, 0), (7, 2), (8, 1), (9, 0)]);
     }

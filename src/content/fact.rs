@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
-use super::Id;
+use super::{Count, Id};
 use crate::problem::{Code, Problem, quoted};
 
 #[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
@@ -39,9 +39,18 @@ pub struct Fact {
     pub default: Option<FactValue>,
     /// Every value a text fact can have; empty if any will do.
     pub values: Vec<Id>,
+    /// What a world counts to give it its value.
+    pub count: Option<Count>,
 }
 
 impl Fact {
+    /// A count is the world's to keep.
+    pub fn require_settable(&self, at: impl Display) -> Result<(), Box<Problem>> {
+        let message = || format!("fact {} is counted by the world, so it cannot be set", quoted(&self.id));
+        let hint = "change what it counts, or use another fact, which has no `counts`";
+        if self.count.is_some() { Err(Problem::new(Code::Contract, at, message(), hint).into()) } else { Ok(()) }
+    }
+
     /// Reads a request's text by this fact's type.
     pub fn read(&self, text: &str, at: impl Display) -> Result<FactValue, Box<Problem>> {
         let word = text.trim();

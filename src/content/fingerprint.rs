@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::defs::{ChainDef, OwnerDef, Point};
 use super::{Activity, Block, ChainId, Content, Item, Location, StepTemplate};
+use crate::time::DailySpan;
 
 /// 64-bit FNV-1a.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,6 +110,13 @@ impl BlockPrint {
     }
 }
 
+impl BlockPrint {
+    /// For a block with a named time, whose definition does not tell when it is.
+    pub fn at(self, span: DailySpan) -> Self {
+        Self { own: self.own.number(span.start as u64).number(span.length as u64), ..self }
+    }
+}
+
 pub fn of_a_chain_in_format_1(definition: &ChainDef) -> u32 {
     in_format_1(definition)
 }
@@ -141,7 +149,8 @@ impl Fingerprints {
         let chain = &content.chains[id];
         match self {
             Self::Current => {
-                Fnv::START.definition(&chain.actions).text(chain.otherwise.as_deref().unwrap_or_default()).short()
+                let hash = Fnv::START.definition(&chain.actions).text(chain.otherwise.as_deref().unwrap_or_default());
+                chain.when_json.iter().fold(hash, |hash, when| hash.text(when)).short()
             }
             Self::Format1 => content.chain_prints_in_format_1[id.0 as usize],
         }
@@ -178,6 +187,9 @@ impl Fingerprints {
 /// Of where an item and its first `slots` seats are, and how it is used.
 pub fn item_shape(item: &Item, slots: u16) -> u32 {
     let mut hash = Fnv::START.point(item.position()).number(item.has_seats().into());
+    if let Some(degrees) = item.kind.facing {
+        hash = hash.number(degrees.to_bits());
+    }
     for seat in (0..slots).map_while(|index| item.seat(index)) {
         hash = hash.text(&json_text(seat));
     }

@@ -21,6 +21,12 @@ pub struct Indexes {
     pub followers: Groups<NpcId>,
     /// By fact: the schedules whose active block can depend on it.
     pub schedules_reading: Groups<ScheduleId>,
+    /// By fact: the NPCs whose moves depend on it.
+    pub movers_reading: Groups<NpcId>,
+    /// By location: the facts that count something there.
+    pub counts: Groups<FactId>,
+    /// By NPC: the schedules that name it as company for a journey.
+    pub schedules_travelling_with: Groups<ScheduleId>,
     /// By fact: the NPCs whom a block or need takes somewhere whose opening hours depend on it.
     pub visitors_reading: Groups<NpcId>,
     pub read_by_links: BTreeSet<FactId>,
@@ -38,6 +44,8 @@ pub struct Indexes {
     lookups: OnceLock<Lookups>,
     pub has_targets: bool,
     pub has_opening_hours: bool,
+    /// Whether any condition has one.
+    pub has_chances: bool,
 }
 
 /// Who refers to what.
@@ -113,8 +121,10 @@ impl Indexes {
         };
         let visits = content.npcs.iter().filter(|_| !read_by_hours.is_empty()).flat_map(|(id, npc)| {
             let ways = content.needs.iter().filter(|(need, _)| npc.has_need(*need)).map(|(_, need)| &need.ways);
-            let stops = npc.schedule.map(|it| &content.schedules[it]).into_iter().chain(ways).flat_map(Schedule::stops);
-            let locations = stops.filter_map(|(_, place)| content.locations.get(npc.places.get(place)?));
+            let schedules = npc.schedule.into_iter().chain(content.shared_schedules_of(id));
+            let stops = schedules.map(|it| &content.schedules[it]).chain(ways).flat_map(Schedule::stops);
+            let locations = stops.flat_map(|(_, place)| npc.all_places().filter_map(move |places| places.get(place)));
+            let locations = locations.filter_map(|location| content.locations.get(location));
             let facts: BTreeSet<FactId> = locations.flat_map(|location| location.hours().facts_read()).collect();
             facts.into_iter().map(move |fact| (fact.0, id))
         });
@@ -134,6 +144,18 @@ impl Indexes {
             sought_npcs: targets.clone().filter_map(|it| content.npcs.names.find(it.npc.as_ref()?)).collect(),
             sought_objects: targets.clone().filter_map(|it| it.object.clone()).collect(),
             has_targets: targets.count() > 0,
+            has_chances: content.conditions().any(|it| it.chances().next().is_some()),
+            movers_reading: content
+                .npcs
+                .iter()
+                .flat_map(|(id, it)| it.facts_read().map(move |fact| (fact.0, id)))
+                .collect(),
+            counts: content.counts().map(|(fact, count)| (count.location.0, fact)).collect(),
+            schedules_travelling_with: content
+                .schedules
+                .iter()
+                .flat_map(|(id, it)| it.fellow_travellers().map(move |npc| (npc.0, id)))
+                .collect(),
             heirs: content.schedules.iter().filter_map(|(id, it)| Some((it.parent?.0, id))).collect(),
             lookups: OnceLock::new(),
             has_opening_hours: content.locations.rows.iter().any(|it| !it.hours().0.is_empty()),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::defs::{ItemDef, Point, PointOfInterestDef, SeatDef, SeatsDef};
+use super::defs::{ItemDef, ItemFilter, Output, Point, PointOfInterestDef, SeatDef, SeatsDef};
 use super::{Id, LocationId, MaybePoint, NpcId};
 
 /// The tags by which shoppers know their tables, where an action names none.
@@ -28,15 +28,33 @@ pub struct ItemKind {
     pub name: Option<Id>,
     pub r#type: Option<Id>,
     pub tags: Option<Vec<Id>>,
+    pub facing: Option<f64>,
     pub portable: Option<bool>,
     pub slots: Option<u16>,
     pub seats: Option<SeatsDef>,
     pub points_of_interest: Option<Vec<PointOfInterestDef>>,
 }
 
+impl ItemKind {
+    /// Of what an action makes.
+    pub fn made_by(output: &Output) -> Self {
+        let Output { name, r#type, tags, .. } = output.clone();
+        Self { name: Some(name), r#type, tags: Some(tags), portable: Some(true), ..Self::default() }
+    }
+
+    /// Whether it is the kind of thing that the filter asks for, whoever owns or uses it.
+    pub fn passes(&self, filter: &ItemFilter) -> bool {
+        let has_point = |action: &Id| self.points_of_interest.iter().flatten().any(|point| point.action == *action);
+        filter.tag.as_ref().is_none_or(|wanted| self.tags.iter().flatten().any(|tag| matches_tag(tag, wanted)))
+            && (filter.name.is_none() || filter.name == self.name)
+            && (filter.r#type.is_none() || filter.r#type == self.r#type)
+            && filter.point_of_interest.as_ref().is_none_or(has_point)
+    }
+}
+
 impl From<ItemDef> for ItemKind {
-    fn from(ItemDef { name, r#type, tags, portable, slots, seats, points_of_interest, .. }: ItemDef) -> Self {
-        Self { name, r#type, tags, portable, slots, seats, points_of_interest }
+    fn from(ItemDef { name, r#type, tags, facing, portable, slots, seats, points_of_interest, .. }: ItemDef) -> Self {
+        Self { name, r#type, tags, facing, portable, slots, seats, points_of_interest }
     }
 }
 
@@ -87,12 +105,13 @@ impl Item {
 
     /// Its entry, but for its id, location and owner.
     pub fn without_names(&self) -> ItemDef {
-        let ItemKind { name, r#type, tags, portable, slots, seats, points_of_interest } = (*self.kind).clone();
+        let ItemKind { name, r#type, tags, facing, portable, slots, seats, points_of_interest } = (*self.kind).clone();
         ItemDef {
             name,
             r#type,
             tags,
             position: self.position(),
+            facing,
             portable,
             slots,
             seats,
@@ -133,6 +152,11 @@ impl Item {
             SeatsDef::Listed(seats) => seats.get(usize::from(index)),
             SeatsDef::Count(_) => None,
         }
+    }
+
+    /// The way that one who uses the slot faces.
+    pub fn facing(&self, index: u16) -> Option<f64> {
+        self.seat(index).and_then(|seat| seat.facing).or(self.kind.facing)
     }
 
     pub fn point_of_interest(&self, action: &Id) -> Option<&PointOfInterestDef> {

@@ -1,10 +1,13 @@
 //! What designers write (`defs`, kept as a `document`), and the indexed form that requests read (`Content`).
 
 mod activity;
+mod chance;
 pub mod compile;
 mod condition;
 mod core_graph;
 mod cost;
+mod count;
+mod days;
 pub mod defs;
 mod directory;
 pub mod document;
@@ -14,6 +17,7 @@ mod fingerprint;
 mod gate;
 mod graph;
 mod groups;
+mod hours;
 mod id;
 pub mod image;
 mod indexes;
@@ -27,20 +31,27 @@ mod npc;
 mod own_links;
 mod references;
 mod roads;
+mod routine;
 mod rows;
 mod schedule;
+mod shared;
 mod tags;
+pub mod timing;
 
 pub use activity::{Activities, Activity, ActivityKind, Chain, StepTemplate};
-pub use condition::{Condition, Failure, Hours, Situation};
+pub use chance::{Bearer, Chance, HIGHEST_DRAW};
+pub use condition::{Atom, Condition, Failure, Part, Situation};
 pub use core_graph::{CoreGraph, Hop};
 pub use cost::{Cost, onward, seconds_of};
+pub use count::{Count, Counted};
+pub use days::{Days, Misfit, SeasonDays};
 pub use directory::Directory;
 pub use fact::{Fact, FactTest, FactValue};
 pub use fingerprint::{Fingerprints, Fnv, item_shape, json_text};
 pub use gate::Gate;
 pub use graph::strong_components;
 pub use groups::Groups;
+pub use hours::Hours;
 pub use id::{Id, normalised};
 pub use indexes::{CROWDED_FROM, Indexes};
 pub use item::{DISPLAY_TABLE, Item, ItemKind, Owner, TRADING_TABLE, matches_tag};
@@ -51,12 +62,14 @@ pub use names::{
     ActivityId, ChainId, FactId, ItemId, Key, LocationId, LocationInterner, Names, NeedId, NpcId, ScheduleId, Table,
 };
 pub use need::{Level, Need};
-pub use npc::{MOST_NPCS, Npc};
+pub use npc::{MOST_NPCS, Move, Npc};
 pub use own_links::OwnLeg;
 pub use references::References;
 pub use roads::{OwnMap, Roads};
+pub use routine::{Routine, Routines};
 pub use rows::{Edited, Rows};
 pub use schedule::{Block, Place, Places, Schedule};
+pub use shared::{NpcSet, Participants, SharedIds, SharedSchedules};
 pub use tags::DeclaredTags;
 
 use std::collections::BTreeMap;
@@ -85,8 +98,11 @@ pub struct Content {
     pub activities: Activities,
     pub chains: Table<ChainId, Chain>,
     chain_prints_in_format_1: Vec<u32>,
+    /// Each chain's `when`.
+    requirements: Vec<Option<Condition>>,
     pub needs: Table<NeedId, Need>,
     pub schedules: Arc<Table<ScheduleId, Schedule>>,
+    pub shared: Arc<SharedSchedules>,
     pub npcs: Arc<Table<NpcId, Npc>>,
     indexes: OnceLock<Indexes>,
     core_graph: OnceLock<CoreGraph>,
@@ -141,6 +157,40 @@ impl Content {
     pub fn actions(&self) -> impl Iterator<Item = &defs::Action> + Clone {
         let steps = self.activities.rows.iter().flat_map(|it| &it.steps).map(|step| &*step.actions);
         self.chains.rows.iter().map(|chain| &chain.actions).chain(steps).flatten()
+    }
+
+    #[inline]
+    pub fn requirement(&self, chain: ChainId) -> Option<&Condition> {
+        self.requirements[chain.index()].as_ref()
+    }
+
+    /// The chain, its `otherwise`, that one's, and so on. In content with errors they may form a circle.
+    pub fn alternatives(&self, first: ChainId) -> impl Iterator<Item = ChainId> {
+        let next = |chain: &ChainId| self.chains.names.find(self.chains[*chain].otherwise.as_ref()?);
+        std::iter::successors(Some(first), next).take(self.chains.rows.len())
+    }
+
+    /// The first of the chain's alternatives whose requirement holds.
+    pub fn first_possible(&self, first: ChainId, day: i64, situation: Situation) -> Option<ChainId> {
+        self.alternatives(first).find(|chain| self.requirement(*chain).is_none_or(|it| it.holds(day, situation)))
+    }
+
+    /// Every `when` that it has.
+    pub fn conditions(&self) -> impl Iterator<Item = &Condition> {
+        let of_blocks = self.schedules.rows.iter().flat_map(|schedule| &schedule.blocks).map(|block| &block.when);
+        let of_hours = self.locations.rows.iter().flat_map(|location| location.hours().conditions());
+        let of_moves = self.npc_entries().flat_map(|(_, npc)| npc.moves()).map(|it| &it.when);
+        let of_links = self.links.gates.iter().flat_map(Gate::conditions);
+        of_blocks.chain(of_hours).chain(of_links).chain(of_moves).chain(self.requirements.iter().flatten())
+    }
+
+    /// What an action's `location` means. None for a location that the content lacks.
+    pub fn place_named(&self, name: &str) -> Option<Place> {
+        name.strip_prefix('@').map(Place::named).or_else(|| self.locations.names.find(name).map(Place::At))
+    }
+
+    pub fn counts(&self) -> impl Iterator<Item = (FactId, &Count)> {
+        self.facts.iter().filter_map(|(id, fact)| Some((id, fact.count.as_ref()?)))
     }
 
     pub fn default_speed(&self) -> f64 {

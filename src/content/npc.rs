@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::defs::Meta;
-use super::{FactId, FactValue, Id, NeedId, Places, ScheduleId};
+use super::{Condition, FactId, FactValue, Id, LocationId, NeedId, Place, Places, ScheduleId, Situation};
 
 /// In all of the content, crowds included.
 pub const MOST_NPCS: usize = 5_000_000;
@@ -22,7 +22,22 @@ pub struct Npc {
     pub(super) traits: Option<Arc<Traits>>,
 }
 
-#[derive(Debug, Default, PartialEq, Deserialize, Serialize)]
+/// Other places that an NPC has while a condition holds.
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+pub struct Move {
+    pub when: Condition,
+    /// All of them, with those that it leaves as they are.
+    pub places: Places,
+}
+
+impl Move {
+    /// The index of the first that holds.
+    pub fn in_force(moves: &[Self], day: i64, situation: Situation) -> Option<usize> {
+        moves.iter().position(|it| it.when.holds(day, situation))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 pub struct Traits {
     pub name: Option<String>,
     /// The id and the size of the crowd that it is one of.
@@ -31,10 +46,12 @@ pub struct Traits {
     pub needs: Option<Vec<NeedId>>,
     /// Those that it starts with, sorted.
     pub facts: Vec<(FactId, FactValue)>,
+    pub moves: Vec<Move>,
     pub meta: Option<Meta>,
 }
 
-static NO_TRAITS: Traits = Traits { name: None, crowd: None, needs: None, facts: Vec::new(), meta: None };
+static NO_TRAITS: Traits =
+    Traits { name: None, crowd: None, needs: None, facts: Vec::new(), moves: Vec::new(), meta: None };
 
 impl Npc {
     /// One who has no places, such as whoever is later given a schedule that nobody follows.
@@ -51,12 +68,44 @@ impl Npc {
         &self.traits().facts
     }
 
-    pub fn has_need(&self, need: NeedId) -> bool {
-        self.traits().needs.as_ref().is_none_or(|needs| needs.contains(&need))
+    pub fn crowd(&self) -> Option<&Id> {
+        self.traits().crowd.as_ref().map(|(id, _)| id)
     }
 
-    /// 1 for an NPC that is no crowd's.
-    pub fn size_of_its_entry(&self) -> usize {
-        self.traits().crowd.as_ref().map_or(1, |(_, count)| *count as usize)
+    #[inline]
+    pub fn moves(&self) -> &[Move] {
+        &self.traits().moves
+    }
+
+    /// By its moves. One may come more than once.
+    pub fn facts_read(&self) -> impl Iterator<Item = FactId> {
+        self.moves().iter().flat_map(|it| it.when.facts_read())
+    }
+
+    /// With that one of its moves in force, or none.
+    #[inline]
+    pub fn places_after(&self, in_force: Option<usize>) -> &Places {
+        in_force.and_then(|index| self.moves().get(index)).map_or(&self.places, |it| &it.places)
+    }
+
+    /// Its own, and those after each move.
+    pub fn all_places(&self) -> impl Iterator<Item = &Places> + Clone {
+        [&self.places].into_iter().chain(self.moves().iter().map(|it| &it.places))
+    }
+
+    /// Whatever its moves say. Without a location, it no longer has the place.
+    pub fn set_place(&mut self, place: &Place, location: Option<LocationId>) {
+        let traits = self.traits.as_mut().filter(|it| !it.moves.is_empty()).map(Arc::make_mut);
+        for places in traits.into_iter().flat_map(|it| &mut it.moves).map(|it| &mut it.places).chain([&mut self.places])
+        {
+            match location {
+                Some(location) => places.bind(place.clone(), location),
+                None => places.unbind(place),
+            }
+        }
+    }
+
+    pub fn has_need(&self, need: NeedId) -> bool {
+        self.traits().needs.as_ref().is_none_or(|needs| needs.contains(&need))
     }
 }

@@ -13,6 +13,8 @@ pub struct References {
     schedules_reading: BTreeSet<(FactId, ScheduleId)>,
     schedules_visiting: BTreeSet<(LocationId, ScheduleId)>,
     locations_reading: BTreeSet<(FactId, LocationId)>,
+    movers_reading: BTreeSet<(FactId, NpcId)>,
+    schedules_travelling_with: BTreeSet<(NpcId, ScheduleId)>,
     schedules_with_leads: BTreeSet<ScheduleId>,
 }
 
@@ -25,12 +27,14 @@ fn together<K: Key + Ord, V: Key + Ord>(authored: &[V], own: &BTreeSet<(K, V)>, 
 impl References {
     pub fn add_npc(&mut self, id: NpcId, npc: &Npc) {
         self.followers.extend(npc.schedule.map(|schedule| (schedule, id)));
+        self.movers_reading.extend(npc.facts_read().map(|fact| (fact, id)));
     }
 
     pub fn add_schedule(&mut self, id: ScheduleId, schedule: &Schedule) {
         self.heirs.extend(schedule.parent.map(|parent| (parent, id)));
         self.schedules_reading.extend(schedule.facts_read().map(|fact| (fact, id)));
         self.schedules_visiting.extend(schedule.fixed_locations().map(|location| (location, id)));
+        self.schedules_travelling_with.extend(schedule.fellow_travellers().map(|npc| (npc, id)));
         self.schedules_with_leads.extend(schedule.has_arrive_by.then_some(id));
     }
 
@@ -57,6 +61,14 @@ impl References {
 
     pub fn locations_reading(&self, content: &Content, fact: FactId) -> BTreeSet<LocationId> {
         together(content.lookups().locations_reading.get(fact.0), &self.locations_reading, fact)
+    }
+
+    pub fn movers_reading(&self, content: &Content, fact: FactId) -> BTreeSet<NpcId> {
+        together(content.indexes().movers_reading.get(fact.0), &self.movers_reading, fact)
+    }
+
+    pub fn schedules_travelling_with(&self, content: &Content, npc: NpcId) -> BTreeSet<ScheduleId> {
+        together(content.indexes().schedules_travelling_with.get(npc.0), &self.schedules_travelling_with, npc)
     }
 
     pub fn schedules_with_leads(&self, content: &Content) -> BTreeSet<ScheduleId> {

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use super::defs::{Meta, Point, YieldsToNeeds};
 use super::fingerprint::BlockPrint;
-use super::{ActivityId, ChainId, Condition, FactId, Id, LocationId, NpcId, ScheduleId};
+use super::{ActivityId, ActivityKind, ChainId, Condition, FactId, Id, LocationId, NpcId, Participants, ScheduleId};
 use crate::time::{DAY, DailySpan, Time};
 use std::collections::HashSet;
 
@@ -17,10 +17,12 @@ pub struct Schedule {
     pub id: Id,
     /// The one that it extends.
     pub parent: Option<ScheduleId>,
-    /// As listed.
+    /// Whom it is `for`.
+    pub participants: Option<Arc<Participants>>,
+    /// As listed. One whose named times differ by season is here once for each of its timings.
     pub blocks: Vec<Block>,
-    /// Indexes of the priority-0 blocks, by time of day: the ones that can finish an open-ended block.
-    pub by_start: Vec<usize>,
+    /// Indexes of all blocks, by priority and then by time of day.
+    by_start: Vec<u32>,
     /// Indexes of all blocks, tier after tier.
     by_strength: Vec<u32>,
     /// Where each tier ends in that list.
@@ -28,6 +30,8 @@ pub struct Schedule {
     /// For each place that the schedule uses, the first block there and the place's index in that.
     first_at_each_place: Vec<(usize, usize)>,
     pub has_arrive_by: bool,
+    pub has_a_chance: bool,
+    pub has_an_away_block: bool,
     /// How far each NPC's day may be shifted either way.
     pub jitter: Time,
     /// Whether that is written here, and not inherited.
@@ -38,8 +42,8 @@ pub struct Schedule {
 
 impl Schedule {
     pub fn new(id: Id, blocks: Vec<Block>) -> Self {
-        let mut by_start: Vec<usize> = (0..blocks.len()).filter(|&index| blocks[index].priority == 0).collect();
-        by_start.sort_by_key(|&index| blocks[index].time_of_day());
+        let mut by_start: Vec<u32> = (0..blocks.len() as u32).collect();
+        by_start.sort_by_key(|&index| (blocks[index as usize].priority, blocks[index as usize].time_of_day()));
         let tier = |index: &u32| (Reverse(blocks[*index as usize].strength()), blocks[*index as usize].has_open_end);
         let mut by_strength: Vec<u32> = (0..blocks.len() as u32).collect();
         by_strength.sort_by_key(|index| (tier(index), blocks[*index as usize].time_of_day()));
@@ -58,6 +62,9 @@ impl Schedule {
         let has_arrive_by = blocks.iter().any(|block| block.arrive_by);
         Self {
             id,
+            participants: None,
+            has_an_away_block: blocks.iter().any(|block| block.kind == ActivityKind::Away),
+            has_a_chance: blocks.iter().any(|block| block.when.chances().next().is_some()),
             blocks,
             by_start,
             by_strength,
@@ -77,6 +84,17 @@ impl Schedule {
         starts.zip(&self.tier_ends).map(|(start, end)| &self.by_strength[start as usize..*end as usize])
     }
 
+    /// The indexes of the blocks that have this priority, by time of day. They can finish an open-ended one of it.
+    pub fn of_priority(&self, priority: i32) -> &[u32] {
+        let count_below = |limit| self.by_start.partition_point(|index| self.blocks[*index as usize].priority < limit);
+        &self.by_start[count_below(priority)..count_below(priority + 1)]
+    }
+
+    /// Each block as it is written, with its timings.
+    pub fn written(&self) -> impl Iterator<Item = &[Block]> {
+        self.blocks.chunk_by(|one, next| Arc::ptr_eq(&one.pointer, &next.pointer) && one.shared_by == next.shared_by)
+    }
+
     /// Each place that the schedule uses, with one block there.
     pub fn stops(&self) -> impl Iterator<Item = (&Block, &Place)> {
         self.first_at_each_place.iter().map(|&(index, place)| (&self.blocks[index], &self.blocks[index].places[place]))
@@ -84,14 +102,17 @@ impl Schedule {
 
     /// Its own blocks over those of `parent`: one with a known id takes that one's place, and the others follow.
     pub fn extending(parent: &Self, id: Id, own: Vec<Block>) -> Self {
-        let mut blocks: Vec<Block> = parent.blocks.iter().map(|it| Block { written_at: None, ..it.clone() }).collect();
-        let places: std::collections::HashMap<&Id, usize> = parent.blocks.iter().map(|it| &it.id).zip(0..).collect();
-        for block in own {
-            match places.get(&block.id) {
-                Some(&listed) => blocks[listed] = Block { listed, ..block },
-                None => blocks.push(Block { listed: blocks.len(), ..block }),
+        let inherit = |timings: &[Block]| timings.iter().map(|it| Block { written_at: None, ..it.clone() }).collect();
+        let mut written: Vec<SmallVec<[Block; 1]>> = parent.written().map(inherit).collect();
+        let places: std::collections::HashMap<&Id, usize> = parent.written().map(|it| &it[0].id).zip(0..).collect();
+        for timings in own.chunk_by(|one, next| one.written_at == next.written_at) {
+            match places.get(&timings[0].id) {
+                Some(&place) => written[place] = timings.iter().cloned().collect(),
+                None => written.push(timings.iter().cloned().collect()),
             }
         }
+        let blocks =
+            written.into_iter().flatten().enumerate().map(|(listed, block)| Block { listed, ..block }).collect();
         Self { jitter: parent.jitter, allow: parent.allow.clone(), ..Self::new(id, blocks) }
     }
 
@@ -101,12 +122,23 @@ impl Schedule {
         own.sort_by_key(|block| block.written_at);
         let rebased = Self::extending(parent, self.id.clone(), own);
         let jitter = if self.has_own_jitter { self.jitter } else { rebased.jitter };
-        Self { jitter, has_own_jitter: self.has_own_jitter, parent: self.parent, ..rebased }
+        Self {
+            jitter,
+            has_own_jitter: self.has_own_jitter,
+            parent: self.parent,
+            participants: self.participants.clone(),
+            ..rebased
+        }
     }
 
     /// By its blocks' conditions. One may come more than once.
     pub fn facts_read(&self) -> impl Iterator<Item = FactId> {
         self.blocks.iter().flat_map(|block| block.when.facts_read())
+    }
+
+    /// Those whom its blocks name as company for a journey.
+    pub fn fellow_travellers(&self) -> impl Iterator<Item = NpcId> {
+        self.blocks.iter().flat_map(Block::fellow_travellers).copied()
     }
 
     /// Those that it names itself, and not by an `@`.
@@ -124,6 +156,9 @@ pub struct Block {
     pub(super) written_at: Option<u32>,
     /// Where it is written, which for an inherited block is another schedule.
     pub pointer: Arc<str>,
+    /// In a routine, the shared schedule that it comes from.
+    pub shared_by: Option<Id>,
+    pub has_a_named_time: bool,
     /// 24 hours if the end is open.
     pub span: DailySpan,
     pub has_open_end: bool,
@@ -135,10 +170,13 @@ pub struct Block {
     /// One, or the choices.
     pub places: SmallVec<[Place; 1]>,
     pub activity: ActivityId,
+    /// That of its activity.
+    pub kind: ActivityKind,
     pub interaction_tag: Option<Id>,
     pub animation_tag: Option<String>,
     pub chain: Option<ChainId>,
     pub with: Vec<NpcId>,
+
     pub yields_to_needs: YieldsToNeeds,
     pub position: Option<Point>,
     pub radius: f64,
@@ -159,6 +197,17 @@ impl Block {
             Some(index) => format!("{}/location_choices/{index}", self.pointer),
             None => format!("{}/location", self.pointer),
         }
+    }
+
+    /// On a travel block, `with` names company for the way instead.
+    #[inline]
+    pub fn guests(&self) -> &[NpcId] {
+        if self.kind == ActivityKind::Travel { &[] } else { &self.with }
+    }
+
+    #[inline]
+    pub fn fellow_travellers(&self) -> &[NpcId] {
+        if self.kind == ActivityKind::Travel { &self.with } else { &[] }
     }
 
     pub fn time_of_day(&self) -> Time {
@@ -207,7 +256,7 @@ impl fmt::Display for Place {
 pub(super) type NamedPlaces = Vec<(Id, LocationId)>;
 
 /// What one NPC's `@` names mean.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Deserialize, serde::Serialize)]
 pub struct Places {
     pub home: Option<LocationId>,
     pub work: Option<LocationId>,

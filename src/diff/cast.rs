@@ -36,7 +36,9 @@ pub fn of([old, new]: Both<&Content>) -> Cast {
 /// NPCs in a row who share an entry here and one in the other town, with the first of them in each.
 fn runs(here: &Content, other: &Content) -> Vec<(Who, NpcId, Option<NpcId>)> {
     let mut runs: Vec<(Who, NpcId, Option<NpcId>)> = Vec::new();
-    let entries = |npc: NpcId, twin: Option<NpcId>| (here.npcs[npc].entry, twin.map(|twin| other.npcs[twin].entry));
+    // One whom a schedule is `for` by name stands for no other.
+    let kind = |content: &Content, npc: NpcId| (content.npcs[npc].entry, content.shared.names(npc).then_some(npc));
+    let entries = |npc: NpcId, twin: Option<NpcId>| (kind(here, npc), twin.map(|twin| kind(other, twin)));
     for (npc, row) in here.npcs.iter() {
         let twin = other.npcs.names.find(&here.npcs.names[npc]);
         match runs.last_mut() {
@@ -47,7 +49,12 @@ fn runs(here: &Content, other: &Content) -> Vec<(Who, NpcId, Option<NpcId>)> {
             }
             _ => {
                 let count = row.traits().crowd.as_ref().map(|_| 1);
-                runs.push((Who { id: here.id_of_entry(npc).into(), count }, npc, twin));
+                let is_apart = here.shared.names(npc) || twin.is_some_and(|twin| other.shared.names(twin));
+                let who = match is_apart {
+                    true => Who { id: here.npcs.names[npc].into(), count: None },
+                    false => Who { id: here.id_of_entry(npc).into(), count },
+                };
+                runs.push((who, npc, twin));
             }
         }
     }

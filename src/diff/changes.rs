@@ -16,7 +16,7 @@ const MOST_DAYS_AFTER: usize = 13;
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Case {
     pub facts: Vec<Setting>,
-    /// It only matters where a block has `location_choices`.
+    /// It only matters where there is a `chance`, or a block has `location_choices`.
     pub seed: u64,
     pub day: i64,
 }

@@ -62,7 +62,7 @@ pub fn differences(persons: &Both<Person>, set: &Both<Facts>, seed: u64, times: 
         rest = rest.map(|spells| &spells[spells.partition_point(|spell| spell.until <= from)..]);
         let [[old, ..], [new, ..]] = rest else { break };
         let until = old.until.min(new.until).min(times.end);
-        let is_of_blocks = !do_alike([(&persons[0], old.block), (&persons[1], new.block)]);
+        let is_of_blocks = !do_alike([(&persons[0], old.doing), (&persons[1], new.doing)]);
         if is_of_blocks || old.hindrance != new.hindrance {
             let walks = [old, new].map(|spell| is_of_blocks && spell.hindrance == Some(Hindrance::OnTheWay));
             let states = states(persons, [old, new], is_of_blocks);
@@ -83,11 +83,11 @@ pub fn differences(persons: &Both<Person>, set: &Both<Facts>, seed: u64, times: 
 fn states(persons: &Both<Person>, spells: Both<&Spell>, is_of_blocks: bool) -> Both<Option<State>> {
     let mut states = [0, 1].map(|side| {
         let (person, spell) = (&persons[side], spells[side]);
-        let (block, name) = (spell.block?, |location| person.name_of(location).into());
+        let (doing, name) = (spell.doing?, |location| person.name_of(location).into());
         Some(State {
-            activity: person.manner(block).activity.clone(),
+            activity: person.manner(doing.block).activity.clone(),
             locations: if is_of_blocks {
-                person.locations(block).map(name).collect()
+                doing.locations().map(name).collect()
             } else {
                 Vec::from_iter(spell.location.map(name))
             },
@@ -96,7 +96,8 @@ fn states(persons: &Both<Person>, spells: Both<&Spell>, is_of_blocks: bool) -> B
             details: Vec::new(),
         })
     });
-    if let ([Some(old), Some(new)], [Some(old_block), Some(new_block)]) = (&mut states, spells.map(|spell| spell.block))
+    if let ([Some(old), Some(new)], [Some(old_block), Some(new_block)]) =
+        (&mut states, spells.map(|spell| spell.doing.map(|it| it.block)))
         && (&old.activity, &old.locations) == (&new.activity, &new.locations)
     {
         let (was, is) = (persons[0].manner(old_block), persons[1].manner(new_block));

@@ -4,12 +4,12 @@
 //! the game sets a value that it does not allow. So a joint fact's value is a number: 0 for left alone, or else which
 //! value the game has set.
 
-use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::Both;
 use crate::check::reasoning::cases::Facts;
-use crate::check::reasoning::solver::{Answer, Requirement, Solver, likely_values};
-use crate::content::{Condition, Content, FactId, FactTest, FactValue, Id, Npc, Situation};
+use crate::check::reasoning::solver::{Solver, likely_values};
+use crate::content::{Content, FactId, FactTest, FactValue, Id, Npc, Situation};
 
 struct JointFact {
     name: Id,
@@ -31,24 +31,18 @@ pub struct Setting {
 pub struct JointFacts {
     facts: Vec<JointFact>,
     indexes: HashMap<Id, usize>,
-    solver: Solver,
+    pub(super) solver: Solver,
 }
 
-fn numbered(number: usize) -> FactValue {
+pub(super) fn numbered(number: usize) -> FactValue {
     FactValue::Number(number as f64)
-}
-
-fn conditions(content: &Content) -> impl Iterator<Item = &Condition> {
-    let of_blocks = content.schedules.rows.iter().flat_map(|schedule| &schedule.blocks).map(|block| &block.when);
-    let of_hours = content.locations.rows.iter().flat_map(|location| location.hours().conditions());
-    of_blocks.chain(of_hours).chain(content.links.gates.iter().flat_map(|gate| gate.conditions()))
 }
 
 impl JointFacts {
     pub fn of(contents: Both<&Content>) -> Self {
         let mut named: BTreeMap<&Id, Vec<FactValue>> = BTreeMap::new();
         for content in contents {
-            for (fact, test) in conditions(content).flat_map(|condition| &condition.facts) {
+            for (fact, test) in content.conditions().flat_map(|condition| condition.tests()) {
                 let known = named.entry(&content.facts[*fact].id).or_default();
                 test.named_values().for_each(|value| known.extend((!known.contains(&value)).then_some(value)));
             }
@@ -97,8 +91,13 @@ impl JointFacts {
         })
     }
 
-    /// For each joint fact that a condition tests, the values that fail.
-    fn failing(&self, side: usize, condition: &Condition, at_the_start: Situation) -> Vec<(usize, Vec<usize>)> {
+    /// For each joint fact that is tested, the values that fail.
+    pub(super) fn failing(
+        &self,
+        side: usize,
+        tests: &[(FactId, FactTest)],
+        at_the_start: Situation,
+    ) -> Vec<(usize, Vec<usize>)> {
         let of_a_test = |(id, test): &(FactId, FactTest)| {
             let index = self.indexes[&at_the_start.content.facts[*id].id];
             let passes_alone = at_the_start.fact(*id).is_some_and(|value| test.passes(value));
@@ -107,97 +106,8 @@ impl JointFacts {
             let passes = [passes_alone].into_iter().chain(when_set);
             (index, passes.enumerate().filter(|(_, passes)| !passes).map(|(number, _)| number).collect())
         };
-        let mut tests: Vec<_> = condition.facts.iter().map(of_a_test).collect();
+        let mut tests: Vec<_> = tests.iter().map(of_a_test).collect();
         tests.sort();
         tests
-    }
-}
-
-/// Whether some condition's facts hold. Conditions that always agree are one question, in whichever town they are.
-pub type Question = usize;
-
-/// The questions that come up for one NPC.
-pub struct Questions<'a> {
-    facts: &'a JointFacts,
-    at_the_start: Both<Situation<'a>>,
-    by_address: HashMap<(usize, *const Condition), Question>,
-    by_meaning: HashMap<Vec<(usize, Vec<usize>)>, Question>,
-    conditions: Vec<Condition>,
-}
-
-/// One set of facts, and what has been asked of it.
-pub struct Trial<'q, 'a> {
-    questions: &'q mut Questions<'a>,
-    pub facts: Facts,
-    answers: Vec<(Question, bool)>,
-}
-
-impl<'a> Questions<'a> {
-    pub fn new(facts: &'a JointFacts, at_the_start: Both<Situation<'a>>) -> Self {
-        facts.solver.renew_the_budget();
-        Self { facts, at_the_start, by_address: HashMap::new(), by_meaning: HashMap::new(), conditions: Vec::new() }
-    }
-
-    pub fn about(&mut self, side: usize, condition: &Condition) -> Question {
-        *self.by_address.entry((side, condition)).or_insert_with(|| {
-            let meaning = self.facts.failing(side, condition, self.at_the_start[side]);
-            *self.by_meaning.entry(meaning).or_insert_with_key(|meaning| {
-                let test = |failing: &[usize]| FactTest {
-                    none_of: failing.iter().copied().map(numbered).collect(),
-                    ..FactTest::default()
-                };
-                let facts = meaning.iter().map(|(index, failing)| (FactId(*index as u32), test(failing))).collect();
-                self.conditions.push(Condition { facts, ..Condition::default() });
-                self.conditions.len() - 1
-            })
-        })
-    }
-
-    /// Runs the probe once for each way in which the questions that it asks can be answered, the plainest first.
-    /// False if the solver gave up on some.
-    pub fn explore(&mut self, mut probe: impl FnMut(&mut Trial<'_, 'a>)) -> bool {
-        let (mut waiting, mut is_complete) = (VecDeque::from([(Facts::new(), Vec::new())]), true);
-        while let Some((facts, answers)) = waiting.pop_front() {
-            let settled = answers.len();
-            let mut trial = Trial { questions: self, facts, answers };
-            probe(&mut trial);
-            let answers = trial.answers;
-            for (turned, &(question, answer)) in answers.iter().enumerate().skip(settled) {
-                let other_way = [&answers[..turned], &[(question, !answer)]].concat();
-                let requirement = |&(question, holds): &(Question, bool)| match &self.conditions[question] {
-                    condition if holds => Requirement::holds(condition),
-                    condition => Requirement::fails(condition),
-                };
-                match self.facts.solver.solve(&other_way.iter().map(requirement).collect::<Vec<_>>()) {
-                    Answer::Found(facts) => waiting.push_back((facts, other_way)),
-                    Answer::Unknown => is_complete = false,
-                    Answer::Impossible | Answer::Unlikely => {}
-                }
-            }
-        }
-        is_complete
-    }
-}
-
-impl Trial<'_, '_> {
-    /// Whether the condition's facts hold, whatever the day.
-    pub fn holds(&mut self, side: usize, condition: &Condition) -> bool {
-        if condition.facts.is_empty() {
-            return true;
-        }
-        let question = self.questions.about(side, condition);
-        if let Some((_, answer)) = self.answers.iter().find(|(asked, _)| *asked == question) {
-            return *answer;
-        }
-        let left_alone = numbered(0);
-        let value =
-            |fact: &FactId| self.facts.iter().find(|(id, _)| id == fact).map_or(&left_alone, |(_, value)| value);
-        let answer = self.questions.conditions[question].facts.iter().all(|(fact, test)| test.passes(value(fact)));
-        self.answers.push((question, answer));
-        answer
-    }
-
-    pub fn answers(&self) -> &[(Question, bool)] {
-        &self.answers
     }
 }

@@ -11,6 +11,7 @@ mod likeness;
 mod manner;
 mod person;
 mod pieces;
+mod questions;
 mod search;
 mod spells;
 mod unfollowed;
@@ -24,6 +25,7 @@ pub use facts::Setting;
 pub use spells::Hindrance;
 
 use crate::check::Baseline;
+use crate::content::Routines;
 use crate::content::document::Document;
 use crate::problem::Problem;
 use crate::time::Time;
@@ -63,7 +65,8 @@ impl<'t> Diff<'t> {
     pub fn between([old, new]: Both<&'t Town>, documents: Both<&Document>) -> Self {
         let contents = [&*old.content, &*new.content];
         let cast = cast::of(contents);
-        let mut searcher = Searcher::new(contents, likeness::have_the_same_roads(contents, documents));
+        let routines = contents.map(Routines::of);
+        let mut searcher = Searcher::new(contents, &routines, likeness::have_the_same_roads(contents, documents));
         let (mut changed, mut groups) = (Vec::<Group>::new(), HashMap::new());
         let kept: Vec<_> = cast.kept.iter().map(|(_, npcs)| *npcs).collect();
         for (who, npcs) in cast.kept {

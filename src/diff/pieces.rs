@@ -39,7 +39,11 @@ impl<'p> Pieces<'p> {
     }
 
     /// The last block before `time`, even across a gap of a week.
-    pub fn winner_before(&mut self, time: Time, mut holds: impl FnMut(&Condition) -> bool) -> Option<Occurrence<'p>> {
+    pub fn winner_before(
+        &mut self,
+        time: Time,
+        mut holds: impl FnMut(&Condition, i64) -> bool,
+    ) -> Option<Occurrence<'p>> {
         let mut moment = time - 1;
         while moment > time - 7 * DAY {
             let piece = self.at(moment);
@@ -52,7 +56,11 @@ impl<'p> Pieces<'p> {
     }
 
     /// The block that follows the one at `time`, if its lead may reach back into that.
-    pub fn leader_after(&mut self, time: Time, mut holds: impl FnMut(&Condition) -> bool) -> Option<Occurrence<'p>> {
+    pub fn leader_after(
+        &mut self,
+        time: Time,
+        mut holds: impl FnMut(&Condition, i64) -> bool,
+    ) -> Option<Occurrence<'p>> {
         let identity = |winner: Option<Occurrence>| winner.map(|it| (it.block.listed, it.start));
         let (mut pieces, mut moment) = (Vec::new(), time);
         while moment < time + 2 * DAY {

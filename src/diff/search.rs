@@ -7,23 +7,25 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::changes::{Case, Changes};
-use super::facts::{JointFacts, Question, Questions, Trial};
+use super::facts::JointFacts;
 use super::likeness::Likeness;
 use super::manner::Manners;
-use super::person::{Person, do_alike};
+use super::person::{Doing, Person, do_alike};
 use super::pieces::{Piece, Pieces, leads_up_to};
+use super::questions::{Question, Questions, Trial};
 use super::{Both, News};
 use crate::check::reasoning::days::DayClasses;
-use crate::content::{Content, Gate, LocationId, NpcId};
+use crate::content::{Condition, Content, Gate, LocationId, NpcId, Routines};
 use crate::route::RouteCache;
 use crate::schedule::{Agenda, Occurrence};
 use crate::time::{DAY, Time, day_of};
 
 /// Tried for `location_choices`, so that each pair of choices is likely to come up.
-const SEEDS: u64 = 64;
+const SEEDS: usize = 64;
 
 pub struct Searcher<'a> {
     contents: Both<&'a Content>,
+    routines: &'a Both<Routines<'a>>,
     facts: JointFacts,
     day_classes: DayClasses<'a>,
     pub manners: Manners,
@@ -35,9 +37,10 @@ pub struct Searcher<'a> {
 }
 
 impl<'a> Searcher<'a> {
-    pub fn new(contents: Both<&'a Content>, have_the_same_roads: bool) -> Self {
+    pub fn new(contents: Both<&'a Content>, routines: &'a Both<Routines<'a>>, have_the_same_roads: bool) -> Self {
         Self {
             contents,
+            routines,
             facts: JointFacts::of(contents),
             day_classes: DayClasses::new(&contents[1].calendar),
             manners: Manners::default(),
@@ -51,10 +54,12 @@ impl<'a> Searcher<'a> {
     pub fn news_of(&mut self, npcs: Both<NpcId>) -> News {
         let life = |side: usize| {
             let (content, npc) = (self.contents[side], &self.contents[side].npcs[npcs[side]]);
+            let routine = self.routines[side].index_of(npcs[side], content);
             // Draws go by an NPC's name.
-            let draws =
-                npc.schedule.is_some_and(|id| content.schedules[id].blocks.iter().any(|it| it.places.len() > 1));
-            (npc.schedule, &npc.places, npc.speed, npc.facts(), draws.then_some(npcs[side]))
+            let schedule = routine.map(|index| &self.routines[side].all[index].schedule);
+            let draws = schedule.is_some_and(|it| it.has_a_chance || it.blocks.iter().any(|it| it.places.len() > 1))
+                || npc.moves().iter().any(|it| it.when.chances().next().is_some());
+            (routine, &npc.places, npc.moves(), npc.speed, npc.facts(), draws.then_some(npcs[side]))
         };
         let key = format!("{:?}", [life(0), life(1)]);
         if let Some(news) = self.known.get(&key) {
@@ -66,10 +71,19 @@ impl<'a> Searcher<'a> {
     }
 
     fn search(&mut self, npcs: Both<NpcId>) -> News {
-        let persons = [0, 1]
-            .map(|side| Person::new(side, self.contents[side], npcs[side], &mut self.manners, &self.routes[side]));
+        let persons = [0, 1].map(|side| {
+            Person::new(
+                side,
+                self.contents[side],
+                &self.routines[side],
+                npcs[side],
+                &mut self.manners,
+                &self.routes[side],
+            )
+        });
         let jitter = Some(persons.each_ref().map(|it| it.schedule.jitter)).filter(|[old, new]| old != new);
-        let mut questions = Questions::new(&self.facts, persons.each_ref().map(|person| person.situation(&[])));
+        let mut questions =
+            Questions::new(&self.facts, persons.each_ref().map(|person| person.situation(&[])), persons[1].name);
         let likeness = Likeness::of(&persons, self.have_the_same_roads, &mut questions);
         if likeness.is_total {
             return News { jitter, changes: Vec::new() };
@@ -94,7 +108,8 @@ impl<'a> Searcher<'a> {
         for &day in &days.list {
             let fit = |side: usize| {
                 let calendar = &self.contents[side].calendar;
-                doors[side].iter().flat_map(move |door| (day - 2..=day + 1).map(move |day| door.fits(day, calendar)))
+                let parts = doors[side].iter().flat_map(|door| door.calendar_parts());
+                parts.flat_map(move |part| (day - 2..=day + 1).map(move |day| part.include(day, calendar)))
             };
             self.is_complete &= search.try_a_day(day, fit(0).chain(fit(1)).collect(), &mut questions);
         }
@@ -124,17 +139,24 @@ struct Moment<'p> {
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct Scene {
     time_of_day: Time,
-    /// The blocks at it, and those before and after it that matter, by their indexes and starts.
-    blocks: Vec<Option<(usize, Time)>>,
+    /// The blocks at it, and those before and after it that matter, by their indexes, starts and moves.
+    blocks: Vec<Option<(usize, Time, Option<usize>)>>,
     draws: Both<[Option<LocationId>; 2]>,
     doors: Rc<[bool]>,
     answers: Vec<(Question, bool)>,
 }
 
 impl Scene {
-    fn add(&mut self, time: Time, blocks: Both<Option<Occurrence>>) {
-        self.blocks.extend(blocks.map(|block| block.map(|it| (it.block.listed, it.start - time))));
+    fn add(&mut self, time: Time, blocks: Both<Option<Occurrence>>, persons: &Both<Person>, trial: &mut Trial) {
+        for (side, block) in blocks.into_iter().enumerate() {
+            self.blocks
+                .push(block.map(|it| (it.block.listed, it.start - time, move_on(it.day, side, &persons[side], trial))));
+        }
     }
+}
+
+fn move_on(day: i64, side: usize, person: &Person, trial: &mut Trial) -> Option<usize> {
+    person.npc.moves().iter().position(|it| trial.holds(side, &it.when, day))
 }
 
 impl<'p> Search<'p> {
@@ -156,25 +178,36 @@ impl<'p> Search<'p> {
 
     fn probe(&mut self, moment: &Moment<'p>, trial: &mut Trial) {
         let (time, persons) = (moment.time, self.persons);
-        let winners = [0, 1].map(|side| moment.pieces[side].contest.winner(|it| trial.holds(side, it)));
-        let do_alike = do_alike([0, 1].map(|side| (&persons[side], winners[side].map(|it| it.block))));
+        let winners = [0, 1].map(|side| moment.pieces[side].contest.winner(|it, day| trial.holds(side, it, day)));
+        let do_alike = do_alike([0, 1].map(|side| {
+            let person = &persons[side];
+            let places = |day| person.npc.places_after(move_on(day, side, person, trial));
+            (
+                person,
+                winners[side]
+                    .map(|it| it.block)
+                    .zip(winners[side].map(|it| it.day).map(places))
+                    .map(|(block, places)| Doing { block, places }),
+            )
+        }));
         let mut scene = Scene { time_of_day: time.rem_euclid(DAY), ..Scene::default() };
-        scene.add(time, winners);
+        scene.add(time, winners, persons, trial);
         // A lead reaches back into the block before it, so there it also matters how that is cut up.
         let is_edited = !do_alike || (self.likeness.has_leads && !self.likeness.are_twins(winners));
         if is_edited && self.likeness.has_leads {
-            let leaders = [0, 1].map(|side| self.pieces[side].leader_after(time, |it| trial.holds(side, it)));
-            scene.add(time, leaders);
+            let leaders = [0, 1].map(|side| self.pieces[side].leader_after(time, |it, day| trial.holds(side, it, day)));
+            scene.add(time, leaders, persons, trial);
             let starts = leaders.map(|leader| leader.map_or(time, |it| it.start));
             self.follow_journeys([winners, leaders], starts, true, &scene, moment, trial);
         } else if is_edited {
-            self.look(scene.clone(), time, 0, trial);
+            self.look(scene.clone(), time, trial.seed, trial);
         }
 
         let leads = winners.iter().flatten().any(|winner| leads_up_to(time, winner));
         if leads || (!self.likeness.has_the_same_surroundings && winners.iter().all(Option::is_some)) {
-            let earlier = [0, 1].map(|side| self.pieces[side].winner_before(time, |it| trial.holds(side, it)));
-            scene.add(time, earlier);
+            let earlier =
+                [0, 1].map(|side| self.pieces[side].winner_before(time, |it, day| trial.holds(side, it, day)));
+            scene.add(time, earlier, persons, trial);
             if is_edited || !self.likeness.has_the_same_surroundings || !self.likeness.are_twins(earlier) {
                 self.follow_journeys([earlier, winners], [time; 2], leads, &scene, moment, trial);
             }
@@ -195,17 +228,24 @@ impl<'p> Search<'p> {
         let (persons, set) = (self.persons, self.facts.in_each_town(&trial.facts));
         let has_choices = ends.iter().flatten().flatten().any(|it| it.block.places.len() > 1);
         let mut draws_seen = HashSet::new();
-        for seed in 0..if has_choices { SEEDS } else { 1 } {
-            let agendas = [0, 1].map(|side| persons[side].agenda(&set[side], seed));
-            let draws = [0, 1].map(|side| ends.map(|end| agendas[side].location(end[side]?)));
+        let agendas_with = |seed| [0, 1].map(|side| persons[side].agenda(&set[side], seed));
+        let draws_of = |agendas: &Both<Agenda>| [0, 1].map(|side| ends.map(|end| agendas[side].location(end[side]?)));
+        let seeds = if has_choices { trial.seeds().take(SEEDS).collect() } else { vec![trial.seed] };
+        for seed in seeds {
+            let agendas = agendas_with(seed);
+            let draws = draws_of(&agendas);
             if !draws_seen.insert(draws) {
                 continue;
             }
             let trips = [0, 1].map(|side| {
-                let origin = draws[side][0].or(persons[side].npc.places.home);
-                plain_trip(side, &agendas[side], ends[1][side]?, origin, starts[side], trial)
+                let (person, occurrence) = (&persons[side], ends[1][side]?);
+                let home = person.npc.places_after(move_on(occurrence.day, side, person, trial)).home;
+                plain_trip(side, &agendas[side], occurrence, draws[side][0].or(home), starts[side], trial)
             });
             if must_look || trips[0].is_none() || trips[0] != trips[1] {
+                // The way may have a chance of its own, which this seed need not agree with.
+                let seed =
+                    trial.seeds().take(SEEDS).find(|seed| draws_of(&agendas_with(*seed)) == draws).unwrap_or(seed);
                 let (doors, answers) = (moment.doors.clone(), trial.answers().to_vec());
                 self.look(Scene { draws, doors, answers, ..scene.clone() }, moment.time, seed, trial);
             }
@@ -239,17 +279,18 @@ fn plain_trip(
 ) -> Option<Time> {
     let (there, situation) = (agenda.location(occurrence)?, agenda.traveller.situation);
     let hours = agenda.hours(occurrence, there).filter(|hours| !hours.0.is_empty());
-    hours.into_iter().flat_map(|hours| hours.conditions()).for_each(|it| _ = trial.holds(side, it));
+    let days = day_of(time) - 1..=day_of(occurrence.end);
+    let mut may_hold = |condition: &Condition| trial.may_hold(side, condition, days.clone());
+    hours.into_iter().flat_map(|hours| hours.conditions()).for_each(|it| _ = may_hold(it));
     let mut shut: Vec<&Gate> = Vec::new();
     loop {
         let may_be_open = |gate: &Gate| !shut.iter().any(|it| std::ptr::eq(*it, gate));
-        let path = agenda.traveller.path_over(origin.unwrap_or(there), there, may_be_open)?;
+        let path = agenda.traveller_to(occurrence.block).path_over(origin.unwrap_or(there), there, may_be_open)?;
         let gates: Vec<&Gate> = path.legs.iter().filter_map(|leg| situation.content.links.gate(leg)).collect();
         // Past a gate that the facts keep shut, it makes no difference what the others do.
         let mut may_open = |gate: &&Gate| {
             let periods = || gate.hours.conditions();
-            trial.holds(side, &gate.when)
-                && (periods().count() == 0 || periods().filter(|it| trial.holds(side, it)).count() > 0)
+            may_hold(&gate.when) && (periods().count() == 0 || periods().filter(|it| may_hold(it)).count() > 0)
         };
         let locked = gates.iter().find(|gate| !may_open(gate));
         match locked.or_else(|| gates.iter().find(|gate| !gate.is_open(time, situation))) {

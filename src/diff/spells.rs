@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-use super::person::{Person, do_alike};
-use crate::content::{Block, LocationId};
+use super::person::{Doing, Person, do_alike};
+use crate::content::LocationId;
 use crate::schedule::{Agenda, Stretch};
 use crate::time::{DAY, Time};
 
@@ -26,7 +26,7 @@ pub enum Hindrance {
 pub struct Spell<'a> {
     pub until: Time,
     /// None in a gap.
-    pub block: Option<&'a Block>,
+    pub doing: Option<Doing<'a>>,
     /// Where this day's draw sends it.
     pub location: Option<LocationId>,
     pub hindrance: Option<Hindrance>,
@@ -58,13 +58,13 @@ pub fn of<'a>(person: &Person, agenda: &Agenda<'a>, times: Range<Time>) -> Vec<S
     for stint in stints(person, agenda, times.clone()) {
         let Stretch { occurrence, from, until } = stint.stretch;
         let location = occurrence.and_then(|it| agenda.location(it));
-        let spell = Spell { until, block: occurrence.map(|it| it.block), location, hindrance: None };
+        let spell = Spell { until, doing: occurrence.map(|it| Doing::of(it, agenda)), location, hindrance: None };
         let Some((occurrence, there)) = occurrence.zip(location) else {
             spells.push(spell);
             continue;
         };
         let origin = last_location.replace(there).or_else(|| agenda.location_before(from));
-        let way = agenda.traveller.first_path(origin.unwrap_or(there), there, from, until);
+        let way = agenda.traveller_to(occurrence.block).first_path(origin.unwrap_or(there), there, from, until);
         let (departure, seconds) = way.map_or((until, 0), |(time, path)| (time, path.seconds));
         let (hours, situation) = (agenda.hours(occurrence, there), agenda.traveller.situation);
         let mut time = from.max(times.start);
@@ -90,8 +90,8 @@ pub fn of<'a>(person: &Person, agenda: &Agenda<'a>, times: Range<Time>) -> Vec<S
 }
 
 fn stints<'a>(person: &Person, agenda: &Agenda<'a>, times: Range<Time>) -> Vec<Stint<'a>> {
-    let goes_on = |one: &Stretch, other: &Stretch| {
-        do_alike([one, other].map(|it| (person, it.occurrence.map(|it| it.block))))
+    let goes_on = |one: &Stretch<'a>, other: &Stretch<'a>| {
+        do_alike([one, other].map(|it| (person, it.occurrence.map(|it| Doing::of(it, agenda)))))
             && one.occurrence.and_then(|it| agenda.location(it)) == other.occurrence.and_then(|it| agenda.location(it))
     };
     let mut first = Stint::of(agenda.stretch_at(times.start));

@@ -27,12 +27,14 @@ pub fn edits(
     let is_another_chain = |was: &ChainDef| {
         let is = new.chains.names.find(&was.id).map(|id| &new_rules.chains[id.0 as usize]);
         !followed_chains.contains(&was.id)
-            && is.is_some_and(|is| (&was.actions, &was.otherwise) != (&is.actions, &is.otherwise))
+            && is.is_some_and(|is| (&was.actions, &was.when, &was.otherwise) != (&is.actions, &is.when, &is.otherwise))
     };
     let extended: HashSet<&Id> = new_rules.schedules.iter().filter_map(|it| it.extend.as_ref()).collect();
     let is_another_schedule = |was: &ScheduleDef| {
         let unfollowed = new.schedules.names.find(&was.id).filter(|id| new.indexes().followers.get(id.0).is_empty());
-        !extended.contains(&was.id) && unfollowed.is_some_and(|id| new_rules.schedules[id.0 as usize] != *was)
+        !extended.contains(&was.id)
+            && was.r#for.is_none()
+            && unfollowed.is_some_and(|id| new_rules.schedules[id.0 as usize] != *was)
     };
     let parts = [
         ("items", old.items.rows.len() != new.items.rows.len() || !old_items.parsed().all(is_kept)),
@@ -41,6 +43,12 @@ pub fn edits(
             "interiors",
             old.declares_locations
                 && !old.locations.iter().all(|(id, it)| has_the_same_inside(&old.locations.names[id], it, new)),
+        ),
+        (
+            "counts",
+            old_rules.facts.iter().any(|was| {
+                new.facts.names.find(&was.id).is_some_and(|id| new_rules.facts[id.0 as usize].counts != was.counts)
+            }),
         ),
         ("unscheduled_chains", old_rules.chains.iter().any(is_another_chain)),
         ("unassigned_schedules", old_rules.schedules.iter().any(is_another_schedule)),

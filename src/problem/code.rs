@@ -77,6 +77,14 @@ pub enum Code {
     FailsInDryRun,
     /// No NPC follows a schedule, and no schedule extends it.
     UnusedSchedule,
+    /// In some season a named time puts the end of a block or of opening hours before its start.
+    InsideOut,
+    /// An action uses up a kind of item that no action makes.
+    NeverMade,
+    /// A block or chain depends on a count that it changes itself, so that it flickers or never begins.
+    CountFeedsItself,
+    /// Some of those whom a schedule is `for` lack the place of one of its blocks, and so skip that.
+    MissingPlace,
 }
 
 impl Code {
@@ -106,7 +114,11 @@ impl Code {
             | Self::AccidentalOverride
             | Self::NeverFinishes
             | Self::FailsInDryRun
-            | Self::UnusedSchedule => Severity::Warning,
+            | Self::UnusedSchedule
+            | Self::InsideOut
+            | Self::NeverMade
+            | Self::CountFeedsItself
+            | Self::MissingPlace => Severity::Warning,
             _ => Severity::Error,
         }
     }

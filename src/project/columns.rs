@@ -50,7 +50,13 @@ pub static SETTINGS: Table = Table { name: "settings", columns: &[ID, same("valu
 
 static FACTS: Table = Table {
     name: "facts",
-    columns: &[ID, holds("default_value", "default", JsonOrText), holds("allowed_values", "values", Json), META],
+    columns: &[
+        ID,
+        holds("default_value", "default", JsonOrText),
+        holds("allowed_values", "values", Json),
+        same("counts", Json),
+        META,
+    ],
 };
 
 #[rustfmt::skip]
@@ -69,7 +75,8 @@ static LINKS: Table = Table { name: "links", columns: &[
 static ITEMS: Table = Table { name: "items", columns: &[
     ID, holds("location_id", "location", Plain), same("name", Plain), same("type", Plain), same("tags", Json), X, Y, Z,
     same("owner", Json), same("portable", Flag), same("slots", Plain), same("seats", Json),
-    same("points_of_interest", Json), META,
+    same("points_of_interest", Json),
+    same("facing", Plain), META,
 ] };
 
 #[rustfmt::skip]
@@ -78,8 +85,10 @@ static ACTIVITIES: Table = Table { name: "activities", columns: &[
     same("requires_reservation", Flag), same("steps", Json), META,
 ] };
 
-static CHAINS: Table =
-    Table { name: "chains", columns: &[ID, same("actions", Json), holds("otherwise_id", "otherwise", Plain), META] };
+static CHAINS: Table = Table {
+    name: "chains",
+    columns: &[ID, same("actions", Json), CONDITIONS, holds("otherwise_id", "otherwise", Plain), META],
+};
 
 #[rustfmt::skip]
 static NEEDS: Table = Table { name: "needs", columns: &[
@@ -89,7 +98,7 @@ static NEEDS: Table = Table { name: "needs", columns: &[
 
 #[rustfmt::skip]
 static SCHEDULES: Table = Table { name: "schedules", columns: &[
-    ID, holds("extend_id", "extend", Plain), same("jitter_minutes", Plain), same("allow", Json), META,
+    ID, holds("extend_id", "extend", Plain), holds("for_whom", "for", JsonOrText), same("jitter_minutes", Plain), same("allow", Json), META,
 ] };
 
 #[rustfmt::skip]
@@ -105,7 +114,8 @@ pub static BLOCKS: Table = Table { name: "blocks", columns: &[
 static NPCS: Table = Table { name: "npcs", columns: &[
     ID, same("name", Plain), holds("schedule_id", "schedule", Plain), holds("home_id", "home", Plain),
     holds("work_id", "work", Plain), same("places", Json), same("speed", Plain), same("needs", Json),
-    same("count", Plain), same("facts", Json), META,
+    same("count", Plain), same("facts", Json),
+    same("moves", Json), META,
 ] };
 
 pub static TABLES: [&Table; 11] =

@@ -188,7 +188,9 @@ impl<'a> Tracer<'a> {
             twins
         });
         let other_file = report.repeatable_named(self.composition.origin_of(section, *twins.get(&index)?).as_ref());
-        (other_file != Some(own_file)).then(|| keep_one(other_file))
+        let addition = "; to add blocks to it from here, give this schedule another id and a `for` that names the other under `schedules`";
+        (other_file != Some(own_file))
+            .then(|| keep_one(other_file) + if section == Section::Schedules { addition } else { "" })
     }
 
     fn name_of(&mut self, entity: &str, section: Section, index: usize, block: Option<usize>) -> RowName {

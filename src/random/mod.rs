@@ -8,6 +8,26 @@ fn mix(value: u64) -> u64 {
     value ^ (value >> 31)
 }
 
+/// What an NPC's draws depend on.
+#[derive(Clone, Copy, Default)]
+pub struct Dice<'a> {
+    pub seed: u64,
+    pub npc: Option<&'a str>,
+}
+
+impl Dice<'_> {
+    /// From 0 up to 1, and the same all day.
+    pub fn share(self, purpose: u64, day: i64) -> f64 {
+        // No action has such an index, so these draws are unlike those of actions.
+        share(self.seed, self.npc.unwrap_or_default(), [day as u64, u64::MAX, purpose])
+    }
+
+    /// From 0 up to `count`.
+    pub fn throw(self, purpose: u64, day: i64, count: usize) -> usize {
+        (self.share(purpose, day) * count as f64) as usize
+    }
+}
+
 /// From 0 up to 1. The NPC counts by name, so that adding another changes nobody's draws.
 pub fn share(seed: u64, npc: &str, occasion: [u64; 3]) -> f64 {
     let bits = npc.bytes().map(u64::from).chain(occasion).fold(mix(seed), |hash, part| mix(hash ^ part));

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use crate::content::normalised;
+use super::format::text_of;
+use crate::content::{Id, normalised};
 use crate::world::{CommandKind, Doing, NpcState, NpcView, Part};
 
 /// How near a position must be. Walks are timed in whole seconds, so one in mid-walk is never exact.
@@ -24,6 +25,7 @@ pub fn spelt(command: &CommandKind) -> Option<String> {
         | CommandKind::BeginActivity { .. }
         | CommandKind::Face(_)
         | CommandKind::Traded { .. }
+        | CommandKind::Consumed { .. }
         | CommandKind::Cancel { .. } => Some(<&str>::from(command).to_owned()),
         _ => None,
     }
@@ -37,19 +39,45 @@ pub fn of_a_state(key: &str, doing: &Doing) -> Option<Value> {
         "activity" => json!(doing.block.as_ref().map(|block| &block.activity)),
         "interrupt" => json!(doing.interrupt_id),
         "need" => json!(doing.need_id),
+        "duty" => json!(doing.duty_id),
         "location" => json!(doing.location_id.as_ref().filter(|_| doing.state != NpcState::Travelling)),
         _ => return None,
     })
 }
 
-/// What is true instead, if the expectation under this key does not hold.
-pub fn mismatch(key: &str, expected: &Value, npc: &NpcView, commands: &[String]) -> Option<Value> {
+/// `wanted` is a value, or has a `min` or a `max`.
+fn fits(wanted: &Value, value: &Value) -> bool {
+    match (wanted, value.as_f64()) {
+        (Value::Object(_), Some(number)) => {
+            (wanted["min"].as_f64().unwrap_or(f64::MIN)..=wanted["max"].as_f64().unwrap_or(f64::MAX)).contains(&number)
+        }
+        (Value::Number(wanted), number) => wanted.as_f64() == number,
+        _ => text_of(wanted) == text_of(value),
+    }
+}
+
+/// What is true instead, if the expectation under this key does not hold. `facts` are the world's.
+pub fn mismatch(
+    key: &str,
+    expected: &Value,
+    npc: &NpcView,
+    commands: &[String],
+    facts: &[(Id, String)],
+) -> Option<Value> {
     let (doing, placement) = (&npc.doing, &npc.placement);
     let found = match key {
         "location" => json!(doing.location_id.as_ref().filter(|_| placement.road.is_none())),
         "destination" => json!(npc.trip.as_ref().and_then(|trip| trip.stops.last()).map(|(location, _)| location)),
         "step" => json!(npc.step_id.as_ref().and_then(|id| id.rsplit('/').next())),
         "chain" => json!(npc.chain_id),
+
+        "facing" => json!(placement.facing_degrees),
+        "facts" => {
+            let is_asked =
+                |name: &Id| expected.as_object().is_some_and(|all| all.keys().any(|it| normalised(it) == **name));
+            let asked = facts.iter().chain(&npc.facts).filter(|(name, _)| is_asked(name));
+            asked.map(|(name, text)| (name.as_str(), text.parse().unwrap_or_else(|_| json!(text)))).collect::<Value>()
+        }
         "action" => json!(npc.action.as_ref().map(|action| action.action)),
         "target" => json!(npc.target_item_id),
         "posture" => json!(if placement.is_seated { "seated" } else { "standing" }),
@@ -75,10 +103,10 @@ pub fn mismatch(key: &str, expected: &Value, npc: &NpcView, commands: &[String])
     let holds = match (key, expected, &found) {
         ("why", Value::String(words), Value::String(why)) => why.contains(words),
         ("seat", Value::String(item), Value::String(seat)) => seat == item || seat.split('/').next() == Some(item),
-        ("needs", Value::Object(expected), Value::Object(found)) => expected.iter().all(|(need, bounds)| {
-            let range = bounds["min"].as_f64().unwrap_or(f64::MIN)..=bounds["max"].as_f64().unwrap_or(f64::MAX);
-            found.get(normalised(need).as_ref()).and_then(Value::as_f64).is_some_and(|level| range.contains(&level))
-        }),
+        ("needs" | "facts", Value::Object(expected), Value::Object(found)) => expected
+            .iter()
+            .all(|(name, wanted)| found.get(normalised(name).as_ref()).is_some_and(|value| fits(wanted, value))),
+        ("facing", ..) => fits(expected, &found),
         ("claims" | "carrying" | "partners", Value::Array(expected), Value::Array(found)) => {
             sorted(expected) == sorted(found)
         }

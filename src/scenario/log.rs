@@ -20,6 +20,7 @@ pub fn describe(command: &Command) -> Option<String> {
             format!("arrives at {location_id}, {} late", describe_duration(*late_seconds))
         }
         CommandKind::Traded { item_id, table_id } => format!("trades {item_id} at {table_id}"),
+        CommandKind::Consumed { item_id } => format!("uses up {item_id}"),
         CommandKind::ActionFailed(failure) => format!("{} fails: {}", failure.action, failure.detail),
         CommandKind::ActivityChanged(doing) => match (doing.state, &doing.block) {
             (NpcState::Travelling | NpcState::Retrying, _) => return None,
@@ -29,7 +30,8 @@ pub fn describe(command: &Command) -> Option<String> {
                     .need_id
                     .as_ref()
                     .map_or_else(|| format!("begins {}", block.id), |need| format!("sees to {need}"));
-                format!("{what} ({}) at {}{item}", block.activity, block.location_id)
+                let duty = doing.duty_id.as_ref().map(|duty| format!("; its duty is {duty}")).unwrap_or_default();
+                format!("{what} ({}) at {}{item}{duty}", block.activity, block.location_id)
             }
             (phase, _) => format!("{}: {}", <&str>::from(phase).replace('_', " "), doing.why),
         },

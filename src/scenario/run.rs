@@ -43,7 +43,7 @@ pub fn run(project: &Project, source: &Source, room: u64) -> Verdict {
             problems = play(project, &scenario, room).err().unwrap_or_default();
         }
         Err(error) if problems.is_empty() => {
-            problems.push(Problem::new(Code::Contract, "", error.to_string(), "correct it"))
+            problems.push(Problem::new(Code::Contract, "", error.to_string(), check::UNREADABLE))
         }
         _ => {}
     }
@@ -87,7 +87,7 @@ fn under(pointer: impl std::fmt::Display, problems: Vec<Problem>) -> Vec<Problem
 }
 
 fn bad_time(at: impl std::fmt::Display, why: String) -> Vec<Problem> {
-    let (message, hint) = why.split_once("; ").unwrap_or((&why, "correct it"));
+    let (message, hint) = why.split_once("; ").unwrap_or((&why, "write a time like `14:30`, `tue 14:30` or `+10m`"));
     vec![Problem::new(Code::Contract, at, message, hint)]
 }
 
@@ -263,7 +263,7 @@ impl Stage {
             }
         }
         serde_json::from_value(input.into())
-            .map_err(|error| vec![Problem::new(Code::Contract, at, error.to_string(), "correct it")])
+            .map_err(|error| vec![Problem::new(Code::Contract, at, error.to_string(), check::UNREADABLE)])
     }
 
     fn expect(&mut self, step: &Step, at: At) -> Result<(), Vec<Problem>> {
@@ -280,9 +280,10 @@ impl Stage {
                 }
             };
             let commands = self.sent.get(&npc.id).map_or(&[][..], Vec::as_slice);
+            let facts = if expectation.contains_key("facts") { self.world.facts() } else { Vec::new() };
             let unmet: Vec<_> = expectation
                 .iter()
-                .filter_map(|(key, it)| Some((key, it, mismatch(key, it, &npc, commands)?)))
+                .filter_map(|(key, it)| Some((key, it, mismatch(key, it, &npc, commands, &facts)?)))
                 .collect();
             let Some((first_key, ..)) = unmet.first() else { continue };
             let differences: Vec<_> =

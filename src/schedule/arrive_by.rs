@@ -29,9 +29,9 @@ impl<'a> Agenda<'a> {
         let origin = match previous.occurrence {
             Some(predecessor) if predecessor.block.priority > occurrence.block.priority => return None,
             Some(predecessor) => self.location(predecessor),
-            None => self.home(),
+            None => self.home(occurrence.day),
         };
-        self.traveller.lead(origin?, self.location(occurrence)?, previous.from, occurrence.start)
+        self.traveller_to(occurrence.block).lead(origin?, self.location(occurrence)?, previous.from, occurrence.start)
     }
 }
 

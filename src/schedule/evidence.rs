@@ -2,11 +2,11 @@
 
 use std::cmp::Ordering;
 
-use super::{Agenda, Occurrence};
-use crate::content::{Block, Failure, Id, Place};
+use super::{Agenda, Layer, Occurrence};
+use crate::content::{Block, Condition, Failure, Id, Part, Place, Situation};
 use crate::problem::quoted;
 use crate::route::Traveller;
-use crate::time::{Clock, DailySpan, Time};
+use crate::time::{Clock, DailySpan, Time, day_of};
 
 /// Why a block is active or not.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,8 +22,10 @@ pub enum Verdict {
     FactMismatch(Id),
     /// It applies, but this block wins.
     Outranked(Id),
-    /// A world's edit has removed its location.
+    /// A world's edit has removed its location, or it is a shared block at a place that the NPC does not have.
     PlaceGone,
+    /// Its `chance` did not come up that day.
+    Unlucky,
 }
 
 /// Why one block won or lost.
@@ -32,62 +34,100 @@ pub enum Verdict {
 pub struct BlockEvidence {
     /// The block.
     pub block_id: Id,
+    /// Set for a block of a schedule that is `for` the NPC.
+    pub shared_schedule_id: Option<Id>,
     /// The kind of reason.
     pub verdict: Verdict,
     /// The reason as a sentence.
     pub reason: String,
 }
 
+impl Verdict {
+    /// For a condition that fails so.
+    fn of(failure: Failure, day: i64, situation: Situation) -> Self {
+        let mismatch = |fact| Self::FactMismatch(situation.content.facts[fact].id.clone());
+        match failure {
+            Failure::Day(_) => Self::WrongDay,
+            Failure::Fact(fact, _) => mismatch(fact),
+            Failure::Part(Part::Chance(_)) => Self::Unlucky,
+            Failure::Part(Part::Any(choices)) => {
+                let verdict = |it: &Condition| Some(Self::of(it.failure(day, situation)?, day, situation));
+                choices.iter().filter_map(verdict).find(|it| *it != Self::WrongDay).unwrap_or(Self::WrongDay)
+            }
+            Failure::Part(Part::Not(inner)) => match (inner.facts_read().next(), inner.chances().next()) {
+                (Some(fact), _) => mismatch(fact),
+                (_, Some(_)) => Self::Unlucky,
+                _ => Self::WrongDay,
+            },
+        }
+    }
+}
+
 impl<'a> Agenda<'a> {
-    /// Every block as listed, given the occurrence that is `active` at `time`.
+    /// Every block as listed, the NPC's own first, given the occurrence that is `active` at `time`.
     pub fn evidence(&self, time: Time, active: Option<Occurrence>) -> Vec<BlockEvidence> {
-        let judge = |block: &'a Block| {
+        let judge = |layer: &Layer<'a>, timings: &'a [Block]| {
             let (verdict, reason) = match active {
-                Some(active) if active.block.listed == block.listed => (Verdict::Active, why_active(active, time)),
-                _ => self.why_not(block, time, active),
+                Some(it) if timings.iter().any(|block| std::ptr::eq(block, it.block)) => {
+                    (Verdict::Active, why_active(it, time))
+                }
+                _ => self.why_not(layer, self.timing_at(layer, timings, time), time, active),
             };
-            BlockEvidence { block_id: block.id.clone(), verdict, reason }
+            BlockEvidence {
+                block_id: timings[0].id.clone(),
+                shared_schedule_id: layer.shared_id.map(|_| layer.schedule.id.clone()),
+                verdict,
+                reason,
+            }
         };
-        self.schedule.blocks.iter().map(judge).collect()
+        self.layers().flat_map(|layer| layer.schedule.written().map(move |timings| judge(layer, timings))).collect()
     }
 
-    fn why_not(&self, block: &'a Block, time: Time, active: Option<Occurrence>) -> (Verdict, String) {
-        let situation = self.traveller.situation;
-        let Some(day) = self.span(block).day_covering(time) else {
-            return (Verdict::NotNow, format!("it covers {}, not {}", self.span(block), Clock::of(time)));
+    /// Of a block's timings, the one that has most to say about that time.
+    fn timing_at(&self, layer: &Layer, timings: &'a [Block], time: Time) -> &'a Block {
+        let calendar = &self.traveller.situation.content.calendar;
+        let is_for = |it: &Block, day| it.when.days.timed_for.as_ref().is_none_or(|days| days.include(day, calendar));
+        let covering = timings.iter().find(|it| layer.span(it).day_covering(time).is_some_and(|day| is_for(it, day)));
+        covering.or_else(|| timings.iter().find(|it| is_for(it, day_of(time)))).unwrap_or(&timings[0])
+    }
+
+    fn why_not(&self, layer: &Layer, block: &'a Block, time: Time, active: Option<Occurrence>) -> (Verdict, String) {
+        let (situation, span) = (self.traveller.situation, layer.span(block));
+        let Some(day) = span.day_covering(time) else {
+            return (Verdict::NotNow, format!("it covers {span}, not {}", Clock::of(time)));
         };
         if let Some(failure) = block.when.failure(day, situation) {
-            let verdict = match failure {
-                Failure::Fact(fact, _) => Verdict::FactMismatch(situation.content.facts[fact].id.clone()),
-                _ => Verdict::WrongDay,
-            };
-            return (verdict, format!("it {}", block.when.describe(failure, day, situation)));
+            return (
+                Verdict::of(failure, day, situation),
+                format!("it {}", block.when.describe(failure, day, situation)),
+            );
         }
-        if self.has_nowhere_for(block) {
-            return (Verdict::PlaceGone, format!("it is skipped: {}", self.why_nowhere(block)));
+        if self.has_nowhere_for(layer, block, day) {
+            return (Verdict::PlaceGone, format!("it is skipped: {}", self.why_nowhere(block, day)));
         }
-        match (self.covering(block, time), active) {
+        match (self.occurrence(layer, block, day).filter(|it| time < it.end), active) {
             (Some(loser), Some(winner)) => {
                 let reason = format!("{} {}", quoted(&winner.block.id), why_it_wins(winner, loser, time));
                 (Verdict::Outranked(winner.block.id.clone()), reason)
             }
             _ => {
-                let start = Clock::of(self.span(block).start);
+                let start = Clock::of(span.start);
                 (Verdict::NotNow, format!("it starts at {start}, and ended when the next block started"))
             }
         }
     }
 
-    /// The block that would win at that time, but that the NPC has nowhere for.
-    pub fn skipped_at(&self, time: Time) -> Option<&'a Block> {
-        let whole = Self { traveller: Traveller { own_map: None, ..self.traveller }, ..*self };
-        whole.unshifted_at(time).occurrence.map(|it| it.block).filter(|block| self.has_nowhere_for(block))
+    /// The block of its own that would win at that time, but that the NPC has nowhere for; and why.
+    pub fn skipped_at(&self, time: Time) -> Option<(&'a Block, String)> {
+        let whole = Self { traveller: Traveller { own_map: None, ..self.traveller }, ..self.clone() };
+        let Occurrence { block, day, .. } = whole.unshifted_at(time).occurrence?;
+        self.has_nowhere_for(&self.own, block, day).then(|| (block, self.why_nowhere(block, day)))
     }
 
-    /// For a block that the NPC has nowhere for.
-    pub fn why_nowhere(&self, block: &Block) -> String {
+    fn why_nowhere(&self, block: &Block, day: i64) -> String {
         let place = &block.places[0];
-        let name = self.places.get(place).zip(self.traveller.own_map).map(|(it, map)| quoted(map.locations.name(it)));
+        let location = self.places.get(place).and(self.places_on(day).get(place));
+        let name = location.zip(self.traveller.own_map).map(|(it, map)| quoted(map.locations.name(it)));
         match (name, place) {
             (Some(name), Place::At(_)) => format!("{name} is gone"),
             (Some(name), _) => format!("its {}, {name}, is gone", quoted(&place.to_string())),
@@ -115,6 +155,9 @@ fn why_it_wins(winner: Occurrence, loser: Occurrence, time: Time) -> String {
     } else {
         match winner.start.cmp(&loser.start) {
             Ordering::Greater => "has the same priority and length, and started later".to_owned(),
+            _ if winner.shared_id.is_none() && loser.shared_id.is_some() => {
+                "has the same priority and times, and is the NPC's own".to_owned()
+            }
             _ => "has the same priority and times, and is listed first".to_owned(),
         }
     }

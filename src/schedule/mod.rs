@@ -2,12 +2,14 @@
 
 mod arrive_by;
 mod evidence;
+mod open_end;
 mod ranking;
 
 pub use evidence::{BlockEvidence, Verdict};
+use smallvec::SmallVec;
 
-use crate::content::{Block, LocationId, Place, Places, Schedule};
-use crate::random;
+use crate::content::{Block, LocationId, Move, Npc, NpcId, Place, Places, Rows, Schedule, ScheduleId};
+pub use crate::random::Dice;
 use crate::route::Traveller;
 use crate::time::{DAY, DailySpan, Time};
 
@@ -16,37 +18,39 @@ const LONGEST_LEAD: Time = DAY;
 /// How far a gap is followed each way: far enough to see a day ahead, leads included.
 const GAP_HORIZON: Time = DAY + LONGEST_LEAD;
 
-/// One NPC's schedule under the facts as they are now.
-#[derive(Clone, Copy)]
+/// One NPC's blocks under the facts as they are now.
+#[derive(Clone)]
 pub struct Agenda<'a> {
-    pub schedule: &'a Schedule,
-    pub places: &'a Places,
+    own: Layer<'a>,
+    /// The schedules that are `for` the NPC.
+    shared: SmallVec<[Layer<'a>; 1]>,
+    /// Before any move.
+    places: &'a Places,
+    moves: &'a [Move],
     pub traveller: Traveller<'a>,
+    /// A world's NPCs, and what their speeds are multiplied by. Without them, the content's as they are.
+    company: Option<(&'a Rows<NpcId, Npc>, f64)>,
     dice: Dice<'a>,
-    /// The NPC's jitter.
+}
+
+/// One of the schedules whose blocks are ranked together.
+#[derive(Clone, Copy)]
+struct Layer<'a> {
+    schedule: &'a Schedule,
+    /// None for the NPC's own.
+    shared_id: Option<ScheduleId>,
+    /// The NPC's jitter in it.
     shift: Time,
-}
-
-/// What an NPC's draws depend on.
-#[derive(Clone, Copy, Default)]
-pub struct Dice<'a> {
-    pub seed: u64,
-    pub npc: Option<&'a str>,
-}
-
-impl Dice<'_> {
-    /// From 0 up to `count`.
-    fn throw(self, purpose: u64, day: i64, count: usize) -> usize {
-        // No action has such an index, so these draws are unlike those of actions.
-        (random::share(self.seed, self.npc.unwrap_or_default(), [day as u64, u64::MAX, purpose]) * count as f64)
-            as usize
-    }
 }
 
 /// A block on one day, with its authored times.
 #[derive(Clone, Copy, Debug)]
 pub struct Occurrence<'a> {
     pub block: &'a Block,
+    /// The shared schedule that the block is of. None for the NPC's own.
+    pub shared_id: Option<ScheduleId>,
+    /// The one that it is written for.
+    pub day: i64,
     pub start: Time,
     pub end: Time,
 }
@@ -61,33 +65,92 @@ pub struct Stretch<'a> {
     pub until: Time,
 }
 
-impl<'a> Agenda<'a> {
-    pub fn new(schedule: &'a Schedule, places: &'a Places, traveller: Traveller<'a>, dice: Dice<'a>) -> Self {
-        let shift = match schedule.jitter {
-            0 => 0,
-            jitter => dice.throw(0, 0, 2 * jitter as usize + 1) as Time - jitter,
-        };
-        Self { schedule, places, traveller, dice, shift }
+/// How much later than written an NPC's day is, in that schedule.
+#[inline]
+pub fn shift_in(schedule: &Schedule, dice: Dice) -> Time {
+    match schedule.jitter {
+        0 => 0,
+        jitter => dice.throw(0, 0, 2 * jitter as usize + 1) as Time - jitter,
     }
+}
 
-    /// How much later than written the NPC's day is.
-    pub fn shift(&self) -> Time {
-        self.shift
-    }
-
-    /// With the times as they are written.
-    pub fn without_jitter(self) -> Self {
-        Self { shift: 0, ..self }
-    }
-
+impl<'a> Layer<'a> {
     fn span(&self, block: &Block) -> DailySpan {
         crate::work::count_a_row();
         DailySpan { start: block.span.start + self.shift, ..block.span }
     }
 
+    fn block(&self, index: u32) -> &'a Block {
+        &self.schedule.blocks[index as usize]
+    }
+
+    /// For blocks in the order of their times of day: those that start later than `time` does, and then the others.
+    fn in_turn_after<'b>(
+        &self,
+        blocks: &'b [u32],
+        time: Time,
+    ) -> impl DoubleEndedIterator<Item = &'a Block> + Clone + use<'a, 'b> {
+        let (time_of_day, layer) = ((time - self.shift).rem_euclid(DAY), *self);
+        let (started, to_come) =
+            blocks.split_at(blocks.partition_point(|it| layer.block(*it).time_of_day() <= time_of_day));
+        to_come.iter().chain(started).map(move |index| layer.block(*index))
+    }
+}
+
+/// Making one.
+impl<'a> Agenda<'a> {
+    #[inline]
+    pub fn new(schedule: &'a Schedule, places: &'a Places, traveller: Traveller<'a>, dice: Dice<'a>) -> Self {
+        let own = Layer { schedule, shared_id: None, shift: shift_in(schedule, dice) };
+        Self { own, shared: SmallVec::new(), places, moves: &[], traveller, company: None, dice }
+    }
+
+    /// With an NPC's places and moves.
+    #[inline]
+    pub fn of(npc: &'a Npc, schedule: &'a Schedule, traveller: Traveller<'a>, dice: Dice<'a>) -> Self {
+        Self { moves: npc.moves(), ..Self::new(schedule, &npc.places, traveller, dice) }
+    }
+
+    /// They are added in the order of their ids.
+    pub fn add_shared(&mut self, id: ScheduleId, schedule: &'a Schedule) {
+        self.shared.push(Layer { schedule, shared_id: Some(id), shift: shift_in(schedule, self.dice) });
+    }
+
+    pub fn set_company(&mut self, npcs: &'a Rows<NpcId, Npc>, speed_factor: f64) {
+        self.company = Some((npcs, speed_factor));
+    }
+
+    /// With the times as they are written.
+    pub fn without_jitter(mut self) -> Self {
+        self.shared.iter_mut().chain([&mut self.own]).for_each(|layer| layer.shift = 0);
+        self
+    }
+}
+
+/// What is active when.
+impl<'a> Agenda<'a> {
+    /// The NPC's own.
+    pub fn schedule(&self) -> &'a Schedule {
+        self.own.schedule
+    }
+
+    pub fn schedule_of(&self, occurrence: Occurrence) -> &'a Schedule {
+        self.layers().find(|it| it.shared_id == occurrence.shared_id).unwrap_or(&self.own).schedule
+    }
+
+    /// The NPC's own, and then the shared ones.
+    pub fn schedules(&self) -> impl Iterator<Item = &'a Schedule> {
+        self.layers().map(|layer| layer.schedule)
+    }
+
+    #[inline]
+    fn layers(&self) -> impl Iterator<Item = &Layer<'a>> {
+        std::iter::once(&self.own).chain(&self.shared)
+    }
+
     pub fn stretch_at(&self, time: Time) -> Stretch<'a> {
         let unshifted = self.unshifted_at(time);
-        if self.schedule.has_arrive_by { self.with_leads(unshifted, time) } else { unshifted }
+        if self.schedules().any(|it| it.has_arrive_by) { self.with_leads(unshifted, time) } else { unshifted }
     }
 
     /// Every stretch that overlaps `from..until`, with each gap in one piece.
@@ -104,41 +167,72 @@ impl<'a> Agenda<'a> {
         })
     }
 
-    /// Where the schedule left the NPC before `time`: at the last block's location, else at home.
-    pub fn location_before(&self, time: Time) -> Option<LocationId> {
+    /// The last that was active before `time`, within a year.
+    pub fn occurrence_before(&self, time: Time) -> Option<Occurrence<'a>> {
         const DAYS_SEARCHED: i64 = 366;
         let mut moment = time - 1;
         while moment > time - DAYS_SEARCHED * DAY {
             let stretch = self.stretch_at(moment);
-            match stretch.occurrence {
-                Some(occurrence) => return self.location(occurrence),
-                None => moment = stretch.from - 1,
+            if stretch.occurrence.is_some() {
+                return stretch.occurrence;
             }
+            moment = stretch.from - 1;
         }
-        self.home()
+        None
+    }
+}
+
+/// Where it happens.
+impl<'a> Agenda<'a> {
+    /// The index of the move that is in force for that day's blocks.
+    #[inline]
+    pub fn move_on(&self, day: i64) -> Option<usize> {
+        Move::in_force(self.moves, day, self.traveller.situation)
     }
 
-    pub fn location(&self, occurrence: Occurrence) -> Option<LocationId> {
-        let block = occurrence.block;
+    #[inline]
+    pub fn places_on(&self, day: i64) -> &'a Places {
+        self.move_on(day).map_or(self.places, |index| &self.moves[index].places)
+    }
+
+    /// Where the schedule left the NPC before `time`: at the last block's location, else at home.
+    pub fn location_before(&self, time: Time) -> Option<LocationId> {
+        self.occurrence_before(time).map_or_else(|| self.home(crate::time::day_of(time)), |it| self.location(it))
+    }
+
+    pub fn location(&self, Occurrence { block, day, .. }: Occurrence) -> Option<LocationId> {
         let choice = match block.places.len() {
             1 => 0,
-            count => self.dice.throw(1, self.span(block).last_day_started(occurrence.start), count),
+            count => self.dice.throw(1, day, count),
         };
         // In place of one that is gone, the next that is not.
-        block.places[choice..].iter().chain(&block.places[..choice]).find_map(|place| self.place(place))
+        block.places[choice..].iter().chain(&block.places[..choice]).find_map(|place| self.place(place, day))
     }
 
-    fn place(&self, place: &Place) -> Option<LocationId> {
-        self.places.get(place).filter(|location| !self.traveller.roads().is_gone(*location))
+    /// A move changes the places that the NPC has, and gives it no others.
+    fn place(&self, place: &Place, day: i64) -> Option<LocationId> {
+        self.places.get(place)?;
+        self.places_on(day).get(place).filter(|location| !self.traveller.roads().is_gone(*location))
     }
 
-    pub fn home(&self) -> Option<LocationId> {
-        self.place(&Place::Home)
+    pub fn home(&self, day: i64) -> Option<LocationId> {
+        self.place(&Place::Home, day)
     }
 
-    /// Whether a world's edits have left the NPC no place for the block, which it then skips.
+    /// Whether the NPC has no place for the block, and so skips it. Its own blocks lose theirs only by a world's edits.
     #[inline]
-    pub fn has_nowhere_for(&self, block: &Block) -> bool {
-        self.traveller.own_map.is_some() && block.places.iter().all(|place| self.place(place).is_none())
+    fn has_nowhere_for(&self, layer: &Layer, block: &Block, day: i64) -> bool {
+        (self.traveller.own_map.is_some() || layer.shared_id.is_some())
+            && block.places.iter().all(|place| self.place(place, day).is_none())
+    }
+
+    /// On the way to the block, at the pace of the slowest whom it names as company.
+    pub fn traveller_to(&self, block: &Block) -> Traveller<'a> {
+        let speed_of = |npc: &NpcId| match self.company {
+            Some((npcs, factor)) => npcs.get(*npc).filter(|_| !npcs.is_gone(*npc)).map(|it| it.speed * factor),
+            None => self.traveller.situation.content.npcs.get(*npc).map(|it| it.speed),
+        };
+        let speed = block.fellow_travellers().iter().filter_map(speed_of).fold(self.traveller.speed, f64::min);
+        Traveller { speed, ..self.traveller }
     }
 }

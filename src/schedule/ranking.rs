@@ -2,16 +2,20 @@
 
 use std::cmp::Reverse;
 
-use super::{Agenda, GAP_HORIZON, Occurrence, Stretch};
+use super::{Agenda, GAP_HORIZON, Layer, Occurrence, Stretch};
 use crate::content::Block;
-use crate::time::{DAY, Time};
+use crate::time::Time;
 
 impl Occurrence<'_> {
-    /// Priority, then the shortest, then the last to start, then the first listed.
+    /// Priority, then the shortest, then the last to start, then the NPC's own, then the first listed.
     pub fn outranks(&self, other: &Self) -> bool {
-        let rank = |it: &Self| (it.block.strength(), it.start, Reverse(it.block.listed));
+        let rank = |it: &Self| (it.block.strength(), it.start, Reverse((it.shared_id, it.block.listed)));
         rank(self) > rank(other)
     }
+}
+
+fn can_outrank(layer: &Layer, tier: &[u32], winner: Option<Occurrence>) -> bool {
+    winner.is_none_or(|winner| layer.block(tier[0]).strength() >= winner.block.strength())
 }
 
 impl<'a> Agenda<'a> {
@@ -19,65 +23,70 @@ impl<'a> Agenda<'a> {
     pub fn unshifted_at(&self, time: Time) -> Stretch<'a> {
         let winner = self.winner_at(time);
         let (mut from, mut until) = winner.map_or((time - GAP_HORIZON, time + GAP_HORIZON), |it| (it.start, it.end));
-        for tier in self.schedule.tiers().take_while(|tier| self.can_outrank(tier, winner)) {
-            if let Some(rival) =
-                self.latest(tier, time, from).filter(|rival| winner.is_none_or(|it| rival.outranks(&it)))
-            {
-                from = from.max(rival.end);
+        for layer in self.layers() {
+            for tier in layer.schedule.tiers().take_while(|tier| can_outrank(layer, tier, winner)) {
+                self.visit_the_latest(layer, tier, time, from, |rival| {
+                    if winner.is_none_or(|it| rival.outranks(&it)) {
+                        from = from.max(rival.end);
+                    }
+                });
+                until = self.next_start(layer, tier, time, until);
             }
-            until = self.next_start(tier, time, until);
         }
         Stretch { occurrence: winner, from, until }
     }
 
     fn winner_at(&self, time: Time) -> Option<Occurrence<'a>> {
         let mut winner = None;
-        for tier in self.schedule.tiers() {
-            if !self.can_outrank(tier, winner) {
-                break;
+        for layer in self.layers() {
+            for tier in layer.schedule.tiers() {
+                if !can_outrank(layer, tier, winner) {
+                    break;
+                }
+                self.visit_the_latest(layer, tier, time, time, |rival| {
+                    if time < rival.end && winner.is_none_or(|it| rival.outranks(&it)) {
+                        winner = Some(rival);
+                    }
+                });
             }
-            let rival = self.latest(tier, time, time).filter(|rival| time < rival.end);
-            winner = rival.filter(|rival| winner.is_none_or(|it| rival.outranks(&it))).or(winner);
         }
         winner
     }
 
-    fn can_outrank(&self, tier: &[u32], winner: Option<Occurrence>) -> bool {
-        winner.is_none_or(|winner| self.schedule.blocks[tier[0] as usize].strength() >= winner.block.strength())
-    }
-
-    /// How many of the tier's blocks start at this time of day or before.
-    fn count_started(&self, tier: &[u32], time: Time) -> usize {
-        let time_of_day = (time - self.shift).rem_euclid(DAY);
-        tier.partition_point(|index| self.schedule.blocks[*index as usize].time_of_day() <= time_of_day)
-    }
-
-    /// The tier's best occurrence that starts by `time` and could last past `after`. It also ends last of those.
-    fn latest(&self, tier: &[u32], time: Time, after: Time) -> Option<Occurrence<'a>> {
-        let (started, to_come) = tier.split_at(self.count_started(tier, time));
-        let (mut latest, mut days_back): (Option<Occurrence>, _) = (None, 0);
-        loop {
-            for block in to_come.iter().chain(started).rev().map(|index| &self.schedule.blocks[*index as usize]) {
-                let day = self.span(block).last_day_started(time) - days_back;
-                let start = self.span(block).start_on(day);
-                if start + block.span.length <= after || latest.is_some_and(|it| start < it.start) {
-                    return latest;
+    /// The tier's occurrences that are the last to start by `time`, if they could last past `after`. No earlier one
+    /// outranks or outlasts them.
+    fn visit_the_latest(
+        &self,
+        layer: &Layer<'a>,
+        tier: &[u32],
+        time: Time,
+        after: Time,
+        mut visit: impl FnMut(Occurrence<'a>),
+    ) {
+        let (blocks, mut latest_start) = (layer.in_turn_after(tier, time).rev(), Time::MIN);
+        for days_back in 0.. {
+            for block in blocks.clone() {
+                let day = layer.span(block).last_day_started(time) - days_back;
+                let start = layer.span(block).start_on(day);
+                if start + block.span.length <= after || start < latest_start {
+                    return;
+                } else if let Some(occurrence) = self.occurrence(layer, block, day) {
+                    latest_start = start;
+                    visit(occurrence);
                 }
-                latest = self.occurrence(block, day).or(latest);
             }
-            days_back += 1;
         }
     }
 
-    /// When the tier's next occurrence after `time` starts, or `until` if not before.
-    fn next_start(&self, tier: &[u32], time: Time, until: Time) -> Time {
-        let (started, to_come) = tier.split_at(self.count_started(tier, time));
-        let mut days_ahead = 1;
+    /// When the next occurrence of these blocks after `time` starts, or `until` if not before. There is at least one,
+    /// and they are in the order of their times of day.
+    pub(super) fn next_start(&self, layer: &Layer, blocks: &[u32], time: Time, until: Time) -> Time {
+        let (blocks, mut days_ahead) = (layer.in_turn_after(blocks, time), 1);
         loop {
-            for block in to_come.iter().chain(started).map(|index| &self.schedule.blocks[*index as usize]) {
-                let day = self.span(block).last_day_started(time) + days_ahead;
-                let start = self.span(block).start_on(day);
-                if start >= until || self.applies(block, day) {
+            for block in blocks.clone() {
+                let day = layer.span(block).last_day_started(time) + days_ahead;
+                let start = layer.span(block).start_on(day);
+                if start >= until || self.applies(layer, block, day) {
                     return start.min(until);
                 }
             }
@@ -86,33 +95,16 @@ impl<'a> Agenda<'a> {
     }
 
     #[inline]
-    fn applies(&self, block: &Block, day: i64) -> bool {
-        block.when.holds(day, self.traveller.situation) && !self.has_nowhere_for(block)
-    }
-
-    pub(super) fn covering(&self, block: &'a Block, time: Time) -> Option<Occurrence<'a>> {
-        self.occurrence(block, self.span(block).day_covering(time)?).filter(|occurrence| time < occurrence.end)
+    pub(super) fn applies(&self, layer: &Layer, block: &Block, day: i64) -> bool {
+        block.when.holds(day, self.traveller.situation) && !self.has_nowhere_for(layer, block, day)
     }
 
     /// The block as written for `day`, if it applies then.
-    pub(super) fn occurrence(&self, block: &'a Block, day: i64) -> Option<Occurrence<'a>> {
-        self.applies(block, day).then(|| {
-            let start = self.span(block).start_on(day);
-            let end = if block.has_open_end { self.open_end(start) } else { start + block.span.length };
-            Occurrence { block, start, end }
+    pub(super) fn occurrence(&self, layer: &Layer, block: &'a Block, day: i64) -> Option<Occurrence<'a>> {
+        self.applies(layer, block, day).then(|| {
+            let start = layer.span(block).start_on(day);
+            let end = if block.has_open_end { self.open_end(block, day, start) } else { start + block.span.length };
+            Occurrence { block, shared_id: layer.shared_id, day, start, end }
         })
-    }
-
-    /// The next start of a priority-0 block whose `when` holds, a day later at most.
-    fn open_end(&self, start: Time) -> Time {
-        let (blocks, by_start) = (&self.schedule.blocks, &self.schedule.by_start);
-        let (earlier, later) = by_start.split_at(
-            by_start.partition_point(|&index| blocks[index].time_of_day() <= (start - self.shift).rem_euclid(DAY)),
-        );
-        let next_start = later.iter().chain(earlier).map(|&index| &blocks[index]).find_map(|block| {
-            let day = self.span(block).last_day_started(start) + 1;
-            self.applies(block, day).then(|| self.span(block).start_on(day))
-        });
-        next_start.unwrap_or(start + DAY)
     }
 }

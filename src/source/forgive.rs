@@ -7,14 +7,17 @@ use std::collections::HashMap;
 use serde_json::{Map, Value};
 
 use super::sheet::{flag, number};
+use super::spoken;
 use crate::content::{ActivityKind, Id, normalised};
-use crate::time::{Calendar, in_full};
+use crate::problem::nearest;
+use crate::time::{Calendar, in_full, split_offset};
 
 /// The content's own words.
 #[derive(Default)]
 pub struct Spellings {
     weekdays: Vec<String>,
     seasons: Vec<String>,
+    times: Vec<String>,
     activities: Vec<String>,
     /// Each one's default and values.
     facts: HashMap<Id, (Value, Vec<String>)>,
@@ -37,6 +40,9 @@ impl Spellings {
     pub fn learn(&mut self, section: &str, value: &Value) {
         match section {
             "calendar" => {
+                self.times.extend(
+                    value["times"].as_object().into_iter().flat_map(Map::keys).map(|it| normalised(it).into_owned()),
+                );
                 for (known, own) in
                     [(&mut self.weekdays, ids(&value["weekdays"])), (&mut self.seasons, ids(&value["seasons"]))]
                 {
@@ -48,7 +54,8 @@ impl Spellings {
             "activities" => self.activities.extend(ids(value)),
             "facts" => {
                 let declared = |fact: &Value| {
-                    Some((Id::from(fact["id"].as_str()?), (fact["default"].clone(), ids(&fact["values"]))))
+                    let default = if fact.get("counts").is_some() { 0.into() } else { fact["default"].clone() };
+                    Some((Id::from(fact["id"].as_str()?), (default, ids(&fact["values"]))))
                 };
                 for (id, fact) in value.as_array().into_iter().flatten().filter_map(declared) {
                     self.facts_in_lower_case
@@ -75,8 +82,60 @@ impl Spellings {
         entity.extend(default_id(entity).filter(|_| has_the_default_id).map(|id| ("id".to_owned(), id)));
     }
 
+    /// Whether a lone word of a condition names days or seasons. One that names nothing goes with what it is most like.
+    fn key_of(&self, word: &str) -> Option<&'static str> {
+        let is_a_fact = self.facts.contains_key(normalised(word).as_ref()) || self.fact_meant_by(word).is_some();
+        let kinds = [("days", &self.weekdays), ("seasons", &self.seasons)].into_iter().filter(|_| !is_a_fact);
+        let is_like = |names: &[String]| nearest(word, names.iter().map(String::as_str)).is_some();
+        let is_like_a_fact = || nearest(word, self.facts.keys().map(Id::as_str)).is_some();
+        let known = kinds.clone().find(|(_, names)| range(word, names).is_some());
+        known.or_else(|| kinds.clone().find(|(_, names)| is_like(names) && !is_like_a_fact())).map(|(key, _)| key)
+    }
+
+    /// Spells out what is written in words, as far as the first level of keys.
+    fn read_words(&self, key: &str, value: &mut Value) {
+        match (key, &mut *value) {
+            ("when" | "any" | "not", Value::String(words)) => {
+                *value = spoken::condition(words, &|word| self.key_of(word))
+            }
+            ("when", Value::Object(keys)) if !keys.contains_key("any") => {
+                for (key, names) in [("days", &self.weekdays), ("seasons", &self.seasons)] {
+                    let Some([Value::String(words)]) = keys.get(key).and_then(Value::as_array).map(Vec::as_slice)
+                    else {
+                        continue;
+                    };
+                    let choices: Vec<Value> = spoken::alternatives(words).map(Value::from).collect();
+                    if choices.len() > 1 && range(words, names).is_none() && !keys.contains_key("any") {
+                        keys.shift_remove(key);
+                        keys.insert("any".to_owned(), choices.into());
+                    }
+                }
+            }
+            ("moves", Value::Object(_)) => *value = vec![value.take()].into(),
+            _ => {}
+        }
+    }
+
     fn forgive_under(&self, key: &str, value: &mut Value, is_in_action: bool) {
+        self.read_words(key, value);
         match (key, value) {
+            ("times", Value::Object(times)) => {
+                for seasons in times.values_mut().filter_map(Value::as_object_mut) {
+                    let meant = |typed: &str| name(typed, &self.seasons).map(|index| self.seasons[index].clone());
+                    let keys: Vec<String> = seasons
+                        .keys()
+                        .map(|typed| {
+                            meant(typed)
+                                .filter(|it| typed != "default" && !seasons.contains_key(it))
+                                .unwrap_or(typed.clone())
+                        })
+                        .collect();
+                    *seasons = keys.into_iter().zip(std::mem::take(seasons).into_values()).collect();
+                }
+            }
+            ("moves", Value::Array(moves)) => {
+                moves.iter_mut().filter_map(Value::as_object_mut).for_each(|it| self.forgive(it))
+            }
             // These hold the designer's own keys, which only look like ours.
             ("meta" | "places" | "waypoints" | "endpoint", _) => {}
             ("facts", Value::Object(tests)) => {
@@ -119,8 +178,17 @@ impl Spellings {
             "action" if is_in_action => Some(lower.replace(' ', "_")),
             "look" | "mount" | "ownership" | "physics" | "yields_to_needs" | "allow" => Some(lower),
             "activity" | "like" if self.activities.iter().any(|name| *name == normalised(word)) => None,
-            "activity" | "like" if lower.parse::<ActivityKind>().is_ok() => Some(lower),
-            "activity" => in_any_case(&normalised(word), &self.activities).map(|index| self.activities[index].clone()),
+            "activity" | "like" if ActivityKind::changed_by(&lower).is_some() => Some(lower),
+            "activity" if let Some(index) = in_any_case(&normalised(word), &self.activities) => {
+                Some(self.activities[index].clone())
+            }
+            "activity" | "like" => lower.parse::<ActivityKind>().is_ok().then_some(lower),
+            "for" => (lower == "everyone").then_some(lower),
+            "start" | "end" => {
+                let (typed, _) = split_offset(word.trim());
+                let index = in_any_case(&normalised(typed), &self.times)?;
+                Some(word.trim().replacen(typed, &self.times[index], 1))
+            }
             _ => None,
         }
     }

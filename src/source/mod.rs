@@ -8,6 +8,7 @@ mod locate;
 mod outline;
 mod payload;
 mod sheet;
+mod spoken;
 mod sql;
 mod text;
 mod workbook;

@@ -1,5 +1,7 @@
 //! Which weekday, season and date a day is.
 
+use std::collections::BTreeMap;
+
 use chrono::{Datelike, NaiveDate};
 
 use super::{Clock, Time, day_of};
@@ -13,6 +15,21 @@ pub struct Calendar {
     weekdays: Vec<String>,
     seasons: Vec<String>,
     years: Years,
+    times: BTreeMap<String, NamedTime>,
+}
+
+/// A time of day that has a name, such as `sunrise`.
+#[derive(Debug, PartialEq)]
+pub struct NamedTime {
+    /// For the seasons that have none of their own.
+    pub default: Time,
+    pub by_season: BTreeMap<usize, Time>,
+}
+
+impl NamedTime {
+    pub fn in_season(&self, season: usize) -> Time {
+        self.by_season.get(&season).copied().unwrap_or(self.default)
+    }
 }
 
 #[derive(Debug, PartialEq)]
@@ -45,6 +62,7 @@ impl Calendar {
             weekdays: GREGORIAN_WEEKDAYS.map(str::to_owned).into(),
             seasons: MONTHS.map(str::to_owned).into(),
             years: Years::Gregorian(day_zero),
+            times: BTreeMap::new(),
         }
     }
 
@@ -61,7 +79,16 @@ impl Calendar {
             weekdays,
             seasons,
             years: Years::Custom { season_starts, length },
+            times: BTreeMap::new(),
         })
+    }
+
+    pub fn with_times(self, times: BTreeMap<String, NamedTime>) -> Self {
+        Self { times, ..self }
+    }
+
+    pub fn times(&self) -> &BTreeMap<String, NamedTime> {
+        &self.times
     }
 
     pub fn weekdays(&self) -> &[String] {
@@ -109,6 +136,19 @@ impl Calendar {
                 Date { year: day.div_euclid(*length) + 1, season, date }
             }
         }
+    }
+
+    /// Its date counted from the season's end, where the last day is -1.
+    pub fn date_from_the_end(&self, day: i64) -> i64 {
+        let Date { year, season, date } = self.date(day);
+        let length = match &self.years {
+            Years::Gregorian(_) => NaiveDate::from_ymd_opt(year as i32, season as u32 + 1, 1)
+                .map_or(31, |first| first.num_days_in_month().into()),
+            Years::Custom { season_starts, length } => {
+                season_starts.get(season + 1).unwrap_or(length) - season_starts[season]
+            }
+        };
+        i64::from(date) - length - 1
     }
 
     /// The day that has this date, if one does.

@@ -64,6 +64,15 @@ impl From<Clock> for String {
     }
 }
 
+/// The name and the seconds of `sunrise+00:30` or `sunset-1:00`. Any other text is all name.
+pub fn split_offset(text: &str) -> (&str, Time) {
+    let split = text.rfind(['+', '-']).and_then(|at| {
+        let seconds = Clock::parse(text[at + 1..].trim())?.seconds();
+        Some((text[..at].trim(), if text[at..].starts_with('-') { -seconds } else { seconds }))
+    });
+    split.unwrap_or((text, 0))
+}
+
 /// A stretch of at most 24 hours, placed relative to the day it is written for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Deserialize, serde::Serialize)]
 pub struct DailySpan {

@@ -4,8 +4,8 @@ mod calendar;
 mod clock;
 mod spoken;
 
-pub use calendar::{Calendar, GREGORIAN_WEEKDAYS};
-pub use clock::{Clock, DailySpan, SpanError};
+pub use calendar::{Calendar, GREGORIAN_WEEKDAYS, NamedTime};
+pub use clock::{Clock, DailySpan, SpanError, split_offset};
 pub use spoken::{in_full, parse_clock};
 
 /// Game seconds since 00:00 on day 0.

@@ -3,7 +3,7 @@
 use chrono::{Datelike, NaiveDate};
 
 use super::calendar::Date;
-use super::{Calendar, Clock, DAY, HOUR, MINUTE, TIME_LIMIT, Time};
+use super::{Calendar, Clock, DAY, HOUR, MINUTE, NamedTime, TIME_LIMIT, Time, day_of, split_offset};
 use crate::problem::{listed, quoted};
 
 impl Calendar {
@@ -25,8 +25,26 @@ impl Calendar {
             (Some(day), clock) if clock.is_some() || !words.is_empty() => {
                 within_limit(text, day.checked_mul(DAY).and_then(|start| start.checked_add(clock.unwrap_or(0))))
             }
-            _ => Err(self.forms_that_work(text)),
+            _ => match self.take_named_time(&mut words).zip(self.parse_day(&words)).filter(|_| clock.is_none()) {
+                Some(((named, offset), day)) => {
+                    let midnight = within_limit(text, day.checked_mul(DAY))?;
+                    within_limit(text, Some(midnight + named.in_season(self.date(day).season) + offset))
+                }
+                None => Err(self.forms_that_work(text)),
+            },
         }
+    }
+
+    /// Removes a named time, with its offset, from the end of the words.
+    fn take_named_time(&self, words: &mut Vec<&str>) -> Option<(&NamedTime, Time)> {
+        let starting_at = |first: usize| {
+            let spoken = words[first..].join(" ");
+            let (name, offset) = split_offset(&spoken);
+            Some((first, self.times().iter().find(|(known, _)| known.to_lowercase() == name)?.1, offset))
+        };
+        let (first, named, offset) = (0..words.len()).find_map(starting_at)?;
+        words.truncate(first);
+        Some((named, offset))
     }
 
     /// As `parse_time`, but a time of day or a weekday is the next one from `now` on, and `+10m` counts from it.
@@ -42,7 +60,15 @@ impl Calendar {
         }
         let (time, spelt) = (self.parse_time(text)?, text.to_lowercase().replace(',', " "));
         let mut words: Vec<&str> = spelt.split_whitespace().collect();
-        let period = match take_clock(&mut words) {
+        let clock = take_clock(&mut words);
+        if let Some((named, offset)) = self.take_named_time(&mut words).filter(|_| clock.is_none()) {
+            let weekday = self.find_name(self.weekdays(), &words);
+            let days = (day_of(now) - 2..).filter(|day| weekday.is_none_or(|it| it == self.weekday(*day)));
+            let mut times = days.map(|day| day * DAY + named.in_season(self.date(day).season) + offset);
+            let is_relative = words.is_empty() || weekday.is_some();
+            return within_limit(text, if is_relative { times.find(|time| *time >= now) } else { Some(time) });
+        }
+        let period = match clock {
             Some(_) if words.is_empty() => DAY,
             _ if self.find_name(self.weekdays(), &words).is_some() => self.weekdays().len() as Time * DAY,
             _ => return Ok(time),
@@ -91,6 +117,7 @@ impl Calendar {
     fn forms_that_work(&self, text: &str) -> String {
         let date = if self.is_gregorian() { "2001-03-05".to_owned() } else { format!("{} 1", self.seasons()[0]) };
         let forms = ["14:30", "day 3 14:30", &format!("{} 2:30pm", self.weekdays()[0]), &format!("{date} 14:30")];
+        let forms = forms.into_iter().chain(self.times().keys().take(1).map(String::as_str));
         format!("{} is no time in this calendar; write {} or game seconds", quoted(text), listed(forms))
     }
 }

@@ -7,7 +7,8 @@ use strum::IntoStaticStr;
 
 use crate::check;
 use crate::content::{
-    Content, FactId, FactValue, LocationId, LocationInterner, NpcId, Place, Places, Schedule, Situation, normalised,
+    Content, FactId, FactValue, LocationId, LocationInterner, Npc, NpcId, Place, Places, Schedule, SharedIds,
+    Situation, normalised,
 };
 use crate::problem::{At, Code, Problem, nearest, quoted};
 use crate::route::Traveller;
@@ -46,7 +47,7 @@ pub struct Query {
     pub places: BTreeMap<String, String>,
     /// Units for each real second, over the NPC's own.
     pub speed: Option<f64>,
-    /// For `jitter_minutes` and `location_choices`. A world with the same seed draws the same.
+    /// For `jitter_minutes`, `location_choices` and `chance`. A world with the same seed draws the same.
     pub seed: u64,
     /// Whether a ready answer has a command.
     pub issue_command: bool,
@@ -113,9 +114,11 @@ pub(super) struct Bound<'a> {
     /// The faults of the schedule, which are part of the answer.
     pub issues: Vec<Problem>,
     schedule: Plan<'a>,
-    places: Places,
+    /// Those that are `for` the subject.
+    shared: SharedIds,
+    /// With the request's places and speed.
+    person: Npc,
     facts: Vec<(FactId, FactValue)>,
-    speed: f64,
     seed: u64,
 }
 
@@ -162,31 +165,29 @@ impl<'a> Bound<'a> {
             here: None,
             issues: Vec::new(),
             schedule: Plan::Own(Schedule::default()),
-            places: Places::default(),
+            shared: SharedIds::new(),
+            person: Npc::with_speed(content.default_speed()),
             facts: Vec::new(),
-            speed: content.default_speed(),
             seed: query.seed,
         };
         bound.bind_subject(&query.subject)?;
         bound.bind_circumstances(query)?;
-        let unbound = bound.schedule.stops().filter(|(_, place)| bound.places.get(place).is_none());
+        let unbound = bound.schedule.stops().filter(|(_, place)| bound.person.places.get(place).is_none());
         let unbound: Vec<Problem> =
-            unbound.map(|(block, place)| unbound_place(place, &block.id, &bound.places)).collect();
+            unbound.map(|(block, place)| unbound_place(place, &block.id, &bound.person.places)).collect();
         bound.issues.extend(unbound.into_iter().take(MOST_INLINE_PROBLEMS));
         Ok(bound)
     }
 
     /// None if the schedule cannot be used.
     pub fn agenda(&self) -> Option<Agenda<'_>> {
-        let first_facts = self.npc.map_or(&[][..], |npc| self.content.npcs[npc].facts());
         let dice = Dice { seed: self.seed, npc: self.npc.map(|npc| &self.content.npcs.names[npc]) };
-        let traveller = Traveller::new(
-            Situation { content: self.content, own_facts: &self.facts, first_facts, facts: &[] },
-            self.speed,
-            None,
-        );
-        let is_sound = !self.issues.iter().any(Problem::is_error);
-        is_sound.then(|| Agenda::new(&self.schedule, &self.places, traveller, dice))
+        let (content, first_facts) = (self.content, self.person.facts());
+        let situation = Situation { content, own_facts: &self.facts, first_facts, facts: &[], dice: Some(dice) };
+        let mut agenda =
+            Agenda::of(&self.person, &self.schedule, Traveller::new(situation, self.person.speed, None), dice);
+        self.shared.iter().for_each(|id| agenda.add_shared(*id, &content.schedules[*id]));
+        (!self.issues.iter().any(Problem::is_error)).then_some(agenda)
     }
 
     fn bind_subject(&mut self, subject: &Subject) -> Result<(), QueryError> {
@@ -199,13 +200,15 @@ impl<'a> Bound<'a> {
             Subject::Npc(id) => {
                 let key = content.npcs.names.require(id, "/npc_id").map_err(|it| Reason::NpcNotFound.with(it))?;
                 let npc = &content.npcs[key];
-                (self.npc, self.places, self.speed) = (Some(key), npc.places.clone(), npc.speed);
+                self.npc = Some(key);
+                self.person = npc.clone();
                 npc.schedule
             }
         };
         if let Some(schedule) = stored {
             self.schedule = Plan::Stored(&content.schedules[schedule]);
         }
+        self.shared = content.shared.of(self.npc.map(|npc| (npc, &self.person)), stored, content.lineage(stored));
         Ok(())
     }
 
@@ -219,6 +222,8 @@ impl<'a> Bound<'a> {
         self.issues = problems;
         if let Some(document) = document {
             let (schedule, problems) = check::schedule(document, self.content, &mut self.interner);
+            self.shared = self.content.shared.of(None, None, self.content.lineage(schedule.parent));
+            self.shared.retain(|id| self.content.schedules[*id].id != schedule.id);
             self.schedule = Plan::Own(schedule);
             self.issues.extend(source.locate(problems));
         }
@@ -231,7 +236,7 @@ impl<'a> Bound<'a> {
     fn warn_of_slip(&mut self, place: &Place, query: &Query) {
         let used = || self.schedule.stops().map(|(_, place)| place.name()).filter(|name| !name.is_empty());
         if !matches!(place, Place::Named(_))
-            || self.places.get(place).is_some()
+            || self.person.places.get(place).is_some()
             || used().any(|name| name == place.name())
         {
             return;
@@ -255,7 +260,7 @@ impl<'a> Bound<'a> {
             let location = self.interner.require(location, At::Text("/places").key(name)).map_err(unknown_location)?;
             let place = Place::named(normalised(name).trim_start_matches('@'));
             self.warn_of_slip(&place, query);
-            self.places.bind(place, location);
+            self.person.set_place(&place, Some(location));
         }
         for (name, text) in &query.facts {
             let at = At::Text("/facts").key(name);
@@ -269,7 +274,7 @@ impl<'a> Bound<'a> {
                 let hint = "give a number above 0, or leave it out";
                 return Err(QueryError::field("/speed", format!("nobody moves at speed {speed}"), hint));
             }
-            self.speed = speed;
+            self.person.speed = speed;
         }
         Ok(())
     }

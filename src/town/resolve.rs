@@ -2,10 +2,10 @@
 
 use super::query::{Bound, require_time};
 use super::{Query, QueryError, Town};
-use crate::activity::{self, ActiveBlock, Gate, Status, Step};
+use crate::activity::{self, ActiveBlock, Circumstances, DutyEvidence, Gate, Status, Step};
 use crate::problem::{Problem, quoted};
 use crate::route::Route;
-use crate::schedule::{Agenda, BlockEvidence};
+use crate::schedule::{Agenda, BlockEvidence, Occurrence};
 use crate::time::{Clock, DAY, Time};
 
 /// The answer to a [`Query`].
@@ -34,7 +34,8 @@ pub struct Resolution {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Command {
-    /// `<npc>/<schedule>/<block>/<active_from>`: the same for every query within one stint.
+    /// `<npc>/<schedule>/<block>/<active_from>`: the same for every query within one stint. If the block's chain has a
+    /// requirement, `/<chain>` follows, and names the duty.
     pub id: String,
 }
 
@@ -44,6 +45,8 @@ pub struct Command {
 pub struct Evidence {
     /// Every block of the schedule, as listed.
     pub blocks: Vec<BlockEvidence>,
+    /// The active block's chain and its `otherwise` chains, if any of them has a requirement.
+    pub duties: Vec<DutyEvidence>,
     /// Which link is shut, or that there is none.
     pub no_route_reason: Option<String>,
     /// Whether the NPC is early, the location closed, or a link yet to open.
@@ -70,12 +73,20 @@ impl Resolution {
     }
 }
 
+fn duties_in(Occurrence { block, day, .. }: Occurrence, agenda: &Agenda) -> Vec<DutyEvidence> {
+    let situation = agenda.traveller.situation;
+    let of =
+        |first| activity::duties(first, situation.content.first_possible(first, day, situation), None, day, situation);
+    block.chain.map(of).unwrap_or_default()
+}
+
 fn follow(agenda: &Agenda, bound: &Bound, query: &Query) -> Resolution {
     let (time, content) = (query.time, bound.content);
     let stretch = agenda.stretch_at(time);
     let mut answer = Resolution::bare(Status::NoActiveBlock, stretch.until.min(time + DAY));
     answer.evidence = query.explain.then(|| Evidence {
         blocks: agenda.evidence(time, stretch.occurrence),
+        duties: stretch.occurrence.map(|it| duties_in(it, agenda)).unwrap_or_default(),
         no_route_reason: None,
         waiting_reason: None,
     });
@@ -86,14 +97,22 @@ fn follow(agenda: &Agenda, bound: &Bound, query: &Query) -> Resolution {
     let gate = agenda.gate(occurrence, (bound.here, there), time, stretch.until);
     answer.status = gate.status();
     answer.next_change_time = agenda.next_gate_change(occurrence, (bound.here, there), time, stretch.until);
-    let block = ActiveBlock::of(occurrence, &stretch, agenda.schedule, bound.interner[there].into(), content, |npc| {
-        &content.npcs.names[npc]
-    });
+    let block = ActiveBlock::of(
+        occurrence,
+        &stretch,
+        agenda.schedule_of(occurrence),
+        bound.interner[there].into(),
+        content,
+        |npc| &content.npcs.names[npc],
+    );
     match (gate, &mut answer.evidence) {
         (Gate::Open, _) => {
-            answer.steps = activity::steps(occurrence.block, &block, content);
+            let locate = |place: &_| agenda.places_on(occurrence.day).get(place).map(|it| bound.interner[it].into());
+            let circumstances =
+                Circumstances { day: occurrence.day, situation: agenda.traveller.situation, locate: &locate };
+            answer.steps = activity::steps(occurrence.block, &block, circumstances);
             let npc = bound.npc.map_or("", |npc| &content.npcs.names[npc]);
-            answer.command = query.issue_command.then(|| Command { id: block.command_id(npc) });
+            answer.command = query.issue_command.then(|| Command { id: block.command_id(npc, &answer.steps) });
         }
         (Gate::Away(path), _) => answer.route = bound.here.map(|here| Route::of(here, &path, &bound.interner)),
         (Gate::Crossing { to, opens_at }, Some(evidence)) => {

@@ -5,8 +5,8 @@ use super::{Query, QueryError, Town};
 use crate::activity::ActiveBlock;
 use crate::content::{Id, LocationId, LocationInterner};
 use crate::problem::Problem;
-use crate::route::Route;
-use crate::schedule::{Agenda, Stretch};
+use crate::route::{Route, Traveller};
+use crate::schedule::Stretch;
 use crate::time::{DAY, Time};
 
 const LONGEST_RANGE_DAYS: i64 = 3660;
@@ -78,13 +78,17 @@ impl Town {
                 if let Some((occurrence, there)) = stretch.occurrence.and_then(|it| Some((it, agenda.location(it)?))) {
                     let from = last_location.replace(there).or_else(|| agenda.location_before(stretch.from));
                     let name = bound.interner[there].into();
-                    stint.block =
-                        Some(ActiveBlock::of(occurrence, &stretch, agenda.schedule, name, &self.content, |npc| {
-                            &self.content.npcs.names[npc]
-                        }));
-                    stint.journey = from
-                        .filter(|&from| from != there)
-                        .map(|from| journey(&agenda, &bound.interner, from, there, &stretch));
+                    stint.block = Some(ActiveBlock::of(
+                        occurrence,
+                        &stretch,
+                        agenda.schedule_of(occurrence),
+                        name,
+                        &self.content,
+                        |npc| &self.content.npcs.names[npc],
+                    ));
+                    stint.journey = from.filter(|&from| from != there).map(|from| {
+                        journey(agenda.traveller_to(occurrence.block), &bound.interner, from, there, &stretch)
+                    });
                 }
                 // On the wire, an entry of a map has a tag and a length, and so have its key and value.
                 let entries = stint.block.iter().flat_map(|block| &block.meta);
@@ -112,13 +116,13 @@ pub(crate) fn require_range(start_time: Time, end_time: Time) -> Result<(), Quer
 }
 
 fn journey(
-    agenda: &Agenda,
+    traveller: Traveller,
     interner: &LocationInterner,
     from: LocationId,
     to: LocationId,
     stretch: &Stretch,
 ) -> Journey {
-    let found = agenda.traveller.first_path(from, to, stretch.from, stretch.until);
+    let found = traveller.first_path(from, to, stretch.from, stretch.until);
     let (depart_time, seconds) = found.as_ref().map_or((stretch.until, 0), |(time, path)| (*time, path.seconds));
     Journey {
         from_location_id: interner[from].into(),

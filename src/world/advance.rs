@@ -10,6 +10,7 @@ use crate::world::api::advance::{Advance, Advanced};
 use crate::world::api::input::Input;
 use crate::world::api::outcome::{Outcome, Rejection};
 use crate::world::game::link::Link;
+use crate::world::rules::facts::Recounted;
 use crate::world::rules::{claims, facts, interrupts, report, schedule, stop};
 use crate::world::tables::{BodyChange, Tables};
 use crate::world::{inputs, step};
@@ -146,12 +147,19 @@ pub fn jump(tables: &mut Tables, link: &mut Link, time: Time) {
 
 /// By their schedules.
 pub fn place_everyone(tables: &mut Tables, link: &mut Link) {
-    for npc in tables.npcs.ids() {
-        if !tables.npcs[npc].is_absent() {
-            schedule::place(tables, npc);
+    /// Where some are decides a count, and that where others are. After so many tries, the seconds settle the rest.
+    const MOST_TRIES: usize = 3;
+    for _ in 0..MOST_TRIES {
+        for npc in tables.npcs.ids() {
+            if !tables.npcs[npc].is_absent() {
+                schedule::place(tables, npc);
+            }
+            tables.npcs.mark_dirty(npc);
+            report::body(tables, npc, BodyChange::NeedsPlacing);
         }
-        tables.npcs.mark_dirty(npc);
-        report::body(tables, npc, BodyChange::NeedsPlacing);
+        if facts::show_counts_at_once(tables) == Recounted::Same {
+            break;
+        }
     }
     step::settle(tables, link, &mut Vec::new());
 }

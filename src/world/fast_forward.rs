@@ -12,7 +12,7 @@ use crate::world::actions::{behaviour_of, distance_check};
 use crate::world::interpreter::{self, Next, Performer, Request};
 use crate::world::queries::actor::{Actor, NpcCopy};
 use crate::world::queries::scene::Scene;
-use crate::world::queries::{cursor, meetings, needs};
+use crate::world::queries::{counts, cursor, meetings, needs};
 use crate::world::tables::{
     Cursor, Holders, InterruptTarget, Leg, Npc, PatrolProgress, Posture, Stage, State, Tables, Target, Task,
 };
@@ -36,6 +36,7 @@ pub fn may_defer_steps(actor: Actor) -> bool {
         && needs::needs_of(actor).all(|need| needs::restoring_rate(actor, need).is_none())
         && !may_face_a_body(actor)
         && !is_watched_at_its_station(actor)
+        && !counts::is_counted_at_its_station(actor)
         && are_all_sure()
 }
 
@@ -50,7 +51,7 @@ pub fn may_defer_loop(actor: Actor) -> bool {
     let will_take_time = task.cursor.action == 0 || task.lap_since < actor.now();
     actions.iter().zip(0..).all(|it| reach(&scene(it)) != Reach::Shared)
         && task.cursor.chain == cursor::repeating_chain(actor)
-        && cursor::fallback_depth(actor).is_none()
+        && cursor::fallback_depth(actor).is_none() && variables.choice.is_none() && !cursor::has_a_requirement(actor, task.cursor.chain)
         && (variables.lacking.is_none() && variables.purchase.is_none())
         && !actor.tables.claims.for_chain(actor.id).iter().any(is_for_this_lap)
         // An interrupt's item takes the site with it when it is moved.
@@ -117,6 +118,7 @@ fn is_unobserved(actor: Actor) -> bool {
 fn reach(scene: &Scene) -> Reach {
     match behaviour_of(scene.action).reach(scene) {
         _ if scene.action.output.is_some() || scene.action.update_each_loop => Reach::Shared,
+        _ if scene.action.consumes.is_some() || scene.action.location.is_some() => Reach::Shared,
         Reach::SureAtItsClaim if scene.actor.tables.are_holders_watched => Reach::Shared,
         reach => reach,
     }
@@ -240,7 +242,13 @@ impl<'a> Projection<'a> {
                     self.copy.now = std::mem::replace(&mut self.copy.ends_at, NEVER);
                     interpreter::finish_stage(self)
                 }
-                Next::Travel(_) | Next::Follow | Next::Escort | Next::Meet | Next::Pause | Next::Fail(_) => {
+                Next::Travel(_)
+                | Next::Follow
+                | Next::Escort
+                | Next::Meet
+                | Next::Choose { .. }
+                | Next::Pause
+                | Next::Fail(_) => {
                     return Halt::Blocked;
                 }
             };

@@ -9,11 +9,12 @@ use crate::time::{NEVER, Time};
 use crate::world::actions::behaviour::{Effect, Stay};
 use crate::world::actions::behaviour_of;
 use crate::world::actions::plan::Plan;
+use crate::world::api::failure::Cause;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::cursor::{self, DEFAULT_STAY};
 use crate::world::queries::scene::{PlanError, Scene};
-use crate::world::queries::{meetings, walk};
-use crate::world::tables::{Aim, BranchFrame, Cursor, Leg, Npc, Posture, Slot, Stage};
+use crate::world::queries::{duties, meetings, walk};
+use crate::world::tables::{Aim, BranchFrame, Choice, Cursor, Leg, Npc, Posture, Slot, Stage};
 
 pub trait Performer {
     fn actor(&self) -> Actor<'_>;
@@ -57,6 +58,10 @@ pub enum Next {
     Escort,
     /// It is a host at its last step, and may have to wait for its guests.
     Meet,
+    /// A lap can begin once its requirement has been tested. If it `may_wait`, that is after any recount.
+    Choose {
+        may_wait: bool,
+    },
     /// The lap took no time, so the next must wait.
     Pause,
     Fail(PlanError),
@@ -94,7 +99,10 @@ pub fn enter_step(performer: &mut impl Performer, step: u32) -> Next {
     let (first, now) = (cursor::first_of_step(actor, step), actor.now());
     let is_last = cursor::is_last_step(actor, step);
     let must_meet = is_last && meetings::is_host(actor);
-    performer.npc_mut().edit_task(|task| task.lap_since = now);
+    performer.npc_mut().edit_task(|task| {
+        task.lap_since = now;
+        task.variables.iter_mut().for_each(|variables| variables.choice = None);
+    });
     let next = go_on_at(performer, first);
     if is_last {
         performer.request(Request::ReachStation);
@@ -109,30 +117,57 @@ pub fn enter_step(performer: &mut impl Performer, step: u32) -> Next {
 pub fn enter_branch(performer: &mut impl Performer, frame: BranchFrame) {
     let chain = cursor::branch_chain(performer.actor(), frame);
     performer.request(Request::EnterBranch);
-    performer.npc_mut().edit_variables(|variables| variables.branches.push(frame));
+    performer.npc_mut().edit_variables(|variables| {
+        variables.branches.push(frame);
+        variables.choice.iter_mut().for_each(|choice| choice.is_current = false);
+    });
     performer.npc_mut().edit_task(|task| task.cursor = Cursor { chain, action: 0, ..frame.cursor });
 }
 
 pub fn start_lap(performer: &mut impl Performer) -> Next {
     let actor = performer.actor();
     let (chain, now, cursor) = (cursor::repeating_chain(actor), actor.now(), actor.npc.cursor());
+    let has_a_requirement = cursor::has_a_requirement(actor, chain);
     performer.npc_mut().edit_task(|task| {
         task.lap_since = now;
-        task.variables.iter_mut().for_each(|variables| variables.lacking = None);
+        if let Some(variables) = &mut task.variables {
+            variables.lacking = None;
+            let last = variables.choice.filter(|_| has_a_requirement);
+            variables.choice = last.map(|choice| Choice { is_current: false, failed: None, ..choice });
+        }
     });
     _ = go_on_at(performer, Cursor { chain, action: 0, ..cursor });
     Next::NewLap
 }
 
+/// For an action with a `location`: the journey there, and then what it plans.
+fn plan_at(scene: &Scene, name: &str) -> Result<Plan, PlanError> {
+    let location = scene.location_named(name)?;
+    match Plan::at(scene, location, || behaviour_of(scene.action).plan(scene))? {
+        Plan::Travel(other) if other != location => {
+            let detail = format!("it leads to {}, and not to its `location`", scene.location_name(other));
+            Err(PlanError::new(Cause::Unreachable, detail))
+        }
+        plan => Ok(plan),
+    }
+}
+
 /// Asks the action for its plan, and follows that as far as it can in this second.
 pub fn begin(performer: &mut impl Performer) -> Next {
     let Some(scene) = Scene::current(performer.actor()) else { return Next::Wait };
+    if duties::must_choose(scene.actor) {
+        return Next::Choose { may_wait: true };
+    }
     if scene.action.mount == MountMode::Unmounted && scene.actor.posture() != Posture::Standing {
         performer.request(Request::StandUp);
         return begin(performer);
     }
     let behaviour = behaviour_of(scene.action);
-    let plan = behaviour.plan(&scene).and_then(|plan| plan.keeping_its_seat(&scene));
+    let plan = match &scene.action.location {
+        None => behaviour.plan(&scene),
+        Some(name) => plan_at(&scene, name),
+    };
+    let plan = plan.and_then(|plan| plan.keeping_its_seat(&scene));
     let aim = plan.as_ref().map_or(Aim::NOTHING, Plan::aim);
     let effects = behaviour.on_begin(&scene, &aim);
     let (cursor, is_tracking) = (scene.cursor, scene.action.update_each_loop);
@@ -195,6 +230,7 @@ pub fn finish_stage(performer: &mut impl Performer) -> Next {
         Some(Stage::Await) => reach_endpoint(performer),
         Some(Stage::Dwell) => finish_action(performer),
         Some(Stage::Pause) => start_lap(performer),
+        Some(Stage::Recount | Stage::Standby) => Next::Choose { may_wait: false },
         // The link that it waited for has opened.
         Some(Stage::Travel) => go_on_at(performer, performer.actor().npc.cursor()),
         // A follower that has caught up rests under the same order.
@@ -238,7 +274,13 @@ fn seconds_at_the_target(scene: &Scene) -> Time {
     match (action.endpoint.as_ref().map(|endpoint| endpoint.duration_seconds), behaviour_of(action).traits(action).stay)
     {
         (Some(Some(seconds)), _) => seconds.into(),
-        (_, Stay::Rest) if is_last() && cursor.chain == cursor::repeating_chain(actor) => NEVER,
+        (_, Stay::Rest)
+            if is_last()
+                && cursor.chain == cursor::repeating_chain(actor)
+                && !cursor::has_a_requirement(actor, cursor.chain) =>
+        {
+            NEVER
+        }
         (Some(None), _) | (None, Stay::Rest) => DEFAULT_STAY,
         (None, Stay::Seconds(seconds)) => seconds,
     }
@@ -246,13 +288,15 @@ fn seconds_at_the_target(scene: &Scene) -> Time {
 
 fn reach_endpoint(performer: &mut impl Performer) -> Next {
     let actor = performer.actor();
-    match Scene::current(actor).map_or(0, |scene| seconds_at_the_target(&scene)) {
+    let Some(scene) = Scene::current(actor) else { return Next::Wait };
+    match seconds_at_the_target(&scene) {
         0 => finish_action(performer),
-        NEVER => {
-            make_output(performer);
+        NEVER => exchange_goods(performer).unwrap_or_else(|| {
             performer.npc_mut().forget_setbacks();
             wait(performer, Stage::Hold, NEVER)
-        }
+        }),
+        // Nobody works for an hour on what is not there.
+        _ if let Err(error) = scene.item_to_consume() => Next::Fail(error),
         seconds => {
             let ends_at = actor.now() + seconds;
             wait(performer, Stage::Dwell, ends_at)
@@ -260,10 +304,18 @@ fn reach_endpoint(performer: &mut impl Performer) -> Next {
     }
 }
 
-fn make_output(performer: &mut impl Performer) {
-    if let Some(output) = Scene::current(performer.actor()).and_then(|scene| scene.action.output.clone()) {
-        performer.request(Request::Effect(Effect::Make(output)));
+/// Uses up what the action `consumes`, and makes its `output`. Gives what comes next, if the action cannot go on.
+#[inline]
+fn exchange_goods(performer: &mut impl Performer) -> Option<Next> {
+    let scene =
+        Scene::current(performer.actor()).filter(|it| it.action.output.is_some() || it.action.consumes.is_some())?;
+    let (output, consumed) = (scene.action.output.clone(), scene.item_to_consume());
+    match consumed {
+        Ok(item) => apply(performer, item.map(Effect::Consume).into_iter().chain(output.map(Effect::Make)).collect()),
+        Err(error) => return Some(Next::Fail(error)),
     }
+    // An interrupt ends with its item.
+    performer.actor().npc.task().is_none().then_some(Next::Wait)
 }
 
 /// Goes on to the action's next walk, or else to whatever follows the action.
@@ -281,8 +333,10 @@ pub fn finish_action(performer: &mut impl Performer) -> Next {
     }
     if is_cut_short && behaviour_of(action).traits(action).is_needed_by_the_rest {
         cursor.action = cursor::actions_at(actor, cursor).len() as u32 - 1;
-    } else if action.output.is_some() {
-        make_output(performer);
+    } else if (action.output.is_some() || action.consumes.is_some())
+        && let Some(next) = exchange_goods(performer)
+    {
+        return next;
     }
     performer.npc_mut().edit_task(|task| {
         task.aim = Aim::NOTHING;
@@ -315,7 +369,8 @@ fn finish_lap(performer: &mut impl Performer) -> Next {
     if actor.npc.task().is_some_and(|task| task.lap_since == actor.now()) {
         return Next::Pause;
     }
-    if actor.npc.cursor().chain == cursor::repeating_chain(actor) {
+    let has_chosen_it = actor.npc.variables().choice.is_some_and(|choice| choice.failed.is_none());
+    if has_chosen_it || actor.npc.cursor().chain == cursor::repeating_chain(actor) {
         performer.npc_mut().forget_setbacks();
     }
     start_lap(performer)

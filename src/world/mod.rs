@@ -53,6 +53,7 @@ pub use game::outbox::Numbering;
 use game::outbox::Sink;
 pub use inputs::Checks;
 use queries::actor::Actor;
+pub use queries::parties::LONGEST_WAIT_FOR_COMPANY;
 pub use save::{Change, Deflated, Envelope, Fate, Handover, HasRoom, SAVE_FORMAT, Saved, Unopened, Unreadable};
 use tables::{Stage, Tables};
 

@@ -3,19 +3,19 @@
 //! A second is settled in this order. After each step the loop starts again from 2, so whatever ends or releases
 //! something comes before whatever could use that.
 //!
-//! 1. Facts, assigned schedules, interrupts and holds expire.
+//! 1. Readers see the last second's counts. Facts, assigned schedules, interrupts and holds expire.
 //! 2. NPCs whose timers are due are woken, in NPC order: they arrive, review their schedule, and finish their stage.
 //! 3. A freed item is offered to its queue.
 //! 4. An NPC takes its turn, in NPC order: it claims a slot, and begins its actions.
 //! 5. Those who have changed, and those who watch them, react: to meetings, targets and needs.
-//! 6. When nothing is left to do, each body is sent its commands.
+//! 6. When nothing is left to do, the counts are tallied, and each body is sent its commands.
 
 use crate::content::NpcId;
 use crate::time::{NEVER, Time};
 use crate::world::game::link::Link;
 use crate::world::game::{reports, sync};
 use crate::world::prefetch;
-use crate::world::rules::{facts, orders, queues, reactions, runner, schedule, travel};
+use crate::world::rules::{counts, facts, orders, queues, reactions, runner, schedule, travel};
 use crate::world::tables::Tables;
 
 /// Nothing happens before this time unless an input comes.
@@ -55,6 +55,7 @@ pub fn settle(tables: &mut Tables, link: &mut Link, due: &mut Vec<NpcId>) {
                 link.read_changes(tables);
             }
         } else {
+            counts::tally(tables);
             return sync::sync_bodies(tables, link);
         }
         after_event(tables, link);

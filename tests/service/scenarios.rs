@@ -54,6 +54,7 @@ fn every_key_of_an_expectation_can_fail() {
         "claims": [], "carrying": ["x"], "failure": "timed_out", "why": "closed", "commands": ["place"],
         "need": "x", "needs": {"x": {"min": 0}}, "partners": ["x"], "faces": "x", "gait": "walk", "waypoint": 1,
         "map_position": [1, 1], "places": {}, "client": "x", "exists": false,
+        "duty": "x", "facing": 90, "facts": {"weather": "rain"},
     });
     assert_eq!(
         wrong.as_object().unwrap().len() + 1,

@@ -9,12 +9,17 @@ use crate::schedule::{Agenda, Dice, Stretch};
 use crate::time::Time;
 use std::sync::LazyLock;
 
-/// The facts that are not at their defaults, sorted.
+/// The facts that are not at their defaults, sorted. The draws with which a chance comes up are among them.
 pub type Facts = Vec<(FactId, FactValue)>;
 
 /// Of two values for one fact, the second counts.
 pub fn merged(one: &Facts, other: &Facts) -> Facts {
     one.iter().chain(other).cloned().collect::<BTreeMap<_, _>>().into_iter().collect()
+}
+
+/// Those that a game can set: no draw, and no count.
+pub fn settable(facts: &Facts, content: &Content) -> Facts {
+    facts.iter().filter(|(fact, _)| !fact.is_a_draw() && content.facts[*fact].count.is_none()).cloned().collect()
 }
 
 pub fn add_once(all: &mut Vec<Facts>, facts: Facts) {
@@ -40,7 +45,10 @@ pub fn stretches<'a>(
 
 /// "at 10:00 on day 5 (sat, spring 6) with `weather` at `rain`".
 pub fn describe(content: &Content, time: Time, facts: &Facts) -> String {
-    let named = facts.iter().map(|(fact, value)| format!("{} at {value}", quoted(&content.facts[*fact].id)));
+    let set = facts.iter().filter(|(fact, _)| !fact.is_a_draw());
+    let named = set.map(|(fact, value)| format!("{} at {value}", quoted(&content.facts[*fact].id)));
+    let named =
+        named.chain(facts.iter().any(|(fact, _)| fact.is_a_draw()).then(|| "a `chance` that comes up".to_owned()));
     let facts = match facts.len() {
         0 if content.facts.rows.is_empty() => String::new(),
         0 => " with every fact at its default".to_owned(),

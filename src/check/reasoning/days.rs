@@ -3,8 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
-use crate::content::Condition;
-use crate::content::defs::Every;
+use crate::content::{self, Condition};
 use crate::time::Calendar;
 
 /// 28 Gregorian years fit.
@@ -14,8 +13,6 @@ const DAYS_IN_400_YEARS: i64 = 146_097;
 const DAYS_BEFORE: i64 = 2;
 const DAYS_AFTER: i64 = 1;
 
-type CalendarPart = (Vec<usize>, Vec<usize>, Vec<u32>, Option<Every>);
-
 pub struct Days {
     /// The first of each kind, from day 0 on.
     pub list: Vec<i64>,
@@ -23,13 +20,13 @@ pub struct Days {
     pub is_complete: bool,
 }
 
-/// A condition, and the calendar that it is read in.
-type Dated<'c> = (&'c Condition, &'c Calendar);
+/// A part of a condition, and the calendar that it is read in.
+type Dated<'c> = (&'c content::Days, &'c Calendar);
 
 pub struct DayClasses<'a> {
     calendar: &'a Calendar,
     /// Each part with whether it is of another calendar than these classes are.
-    known: HashMap<Vec<(CalendarPart, bool)>, Rc<Days>>,
+    known: HashMap<Vec<(content::Days, bool)>, Rc<Days>>,
 }
 
 impl<'a> DayClasses<'a> {
@@ -46,34 +43,35 @@ impl<'a> DayClasses<'a> {
     }
 
     /// For conditions of these classes' calendar and of one other, which is always the same.
-    pub fn days_across<'c>(&mut self, conditions: impl Iterator<Item = Dated<'c>>) -> Rc<Days> {
+    pub fn days_across<'c>(&mut self, conditions: impl Iterator<Item = (&'c Condition, &'c Calendar)>) -> Rc<Days> {
         let (mut parts, mut distinct, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
-        for (condition, calendar) in conditions.filter(|(condition, _)| condition.depends_on_the_day()) {
+        for (part, calendar) in
+            conditions.flat_map(|(it, calendar)| it.calendar_parts().map(move |part| (part, calendar)))
+        {
             let is_foreign = !std::ptr::eq(calendar, self.calendar) && calendar != self.calendar;
-            if seen.insert((condition.days(), is_foreign)) {
-                let Condition { weekdays, seasons, dates, every, facts: _ } = condition;
-                parts.push(((weekdays.clone(), seasons.clone(), dates.clone(), *every), is_foreign));
-                distinct.push((condition, calendar));
+            if seen.insert((part, is_foreign)) {
+                parts.push((part.clone(), is_foreign));
+                distinct.push((part, calendar));
             }
         }
         self.known.entry(parts).or_insert_with(|| Rc::new(scan(&distinct))).clone()
     }
 }
 
-/// The first day from day 0 on that the condition fits.
-pub fn first_day(condition: &Condition, calendar: &Calendar) -> Option<i64> {
-    let (first, step) = condition.every.map_or((0, 1), |every| (every.offset.rem_euclid(every.days), every.days));
+/// From day 0 on.
+fn first_day(days: &content::Days, calendar: &Calendar) -> Option<i64> {
+    let (first, step) = days.every.map_or((0, 1), |every| (every.offset.rem_euclid(every.days), every.days));
     // Strides pass century years, which break the short Gregorian cycle.
-    let steps = cycle(&[(&Condition { every: None, ..condition.clone() }, calendar)]);
+    let steps = cycle(&[(&content::Days { every: None, ..days.clone() }, calendar)]);
     let steps = if step > 1 && steps > 366 { steps.max(DAYS_IN_400_YEARS) } else { steps };
-    (0..steps).map(|steps| first + steps * step).find(|day| condition.fits(*day, calendar))
+    (0..steps).map(|steps| first + steps * step).find(|day| days.include(*day, calendar))
 }
 
 /// After how many days all the conditions repeat.
 fn cycle(conditions: &[Dated]) -> i64 {
     let cycles = conditions.iter().flat_map(|(it, calendar)| {
         let weekly = (!it.weekdays.is_empty()).then(|| calendar.weekdays().len() as i64);
-        let yearly = (!it.seasons.is_empty() || !it.dates.is_empty()).then(|| calendar.cycle_of_dates());
+        let yearly = it.depend_on_the_date().then(|| calendar.cycle_of_dates());
         [weekly, yearly, it.every.map(|every| every.days)].into_iter().flatten()
     });
     cycles.fold(1, |all: i64, one| (all / greatest_common_divisor(all, one)).saturating_mul(one))
@@ -88,7 +86,7 @@ fn scan(conditions: &[Dated]) -> Days {
     let mut kinds: HashMap<Vec<bool>, usize> = HashMap::new();
     let kind_of = |day| {
         let count = kinds.len();
-        *kinds.entry(conditions.iter().map(|(it, calendar)| it.fits(day, calendar)).collect()).or_insert(count)
+        *kinds.entry(conditions.iter().map(|(it, calendar)| it.include(day, calendar)).collect()).or_insert(count)
     };
     let kinds: Vec<usize> = (-DAYS_BEFORE..cycle.min(MOST_DAYS_SCANNED) + DAYS_AFTER).map(kind_of).collect();
     let mut seen = HashSet::new();

@@ -3,4 +3,6 @@
 pub mod cases;
 pub mod contest;
 pub mod days;
+pub mod possibility;
+pub mod requirement;
 pub mod solver;

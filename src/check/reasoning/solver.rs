@@ -7,32 +7,12 @@ use std::cell::Cell;
 use std::collections::BTreeMap;
 
 use super::cases::Facts;
-use crate::content::{Condition, Content, Fact, FactId, FactTest, FactValue};
+use super::requirement::Requirement;
+use crate::content::{Condition, Content, Counted, Fact, FactId, FactValue, HIGHEST_DRAW};
 
 /// Requirements looked at for one schedule. Past it, every answer is `Unknown`.
 const BUDGET: usize = 5_000_000;
 const DEEPEST: usize = 200;
-
-/// A test that a fact must pass, or must fail.
-type Demand<'a> = (FactId, &'a FactTest, bool);
-
-/// Met if every demand of one of its ways is.
-pub struct Requirement<'a>(Vec<Vec<Demand<'a>>>);
-
-impl<'a> Requirement<'a> {
-    pub fn holds(condition: &'a Condition) -> Self {
-        Self(vec![condition.facts.iter().map(|(fact, test)| (*fact, test, true)).collect()])
-    }
-
-    pub fn fails(condition: &'a Condition) -> Self {
-        Self(condition.facts.iter().map(|(fact, test)| vec![(*fact, test, false)]).collect())
-    }
-
-    pub fn or(mut self, other: Self) -> Self {
-        self.0.extend(other.0);
-        self
-    }
-}
 
 #[derive(Clone)]
 pub enum Answer {
@@ -62,11 +42,17 @@ pub struct Solver {
 impl Solver {
     pub fn new<'a>(content: &Content, conditions: impl Iterator<Item = &'a Condition>) -> Self {
         let mut named: BTreeMap<FactId, Vec<FactValue>> = BTreeMap::new();
-        for (fact, test) in conditions.flat_map(|condition| &condition.facts) {
-            named.entry(*fact).or_default().extend(test.named_values());
+        for condition in conditions {
+            let draws = condition.chances().map(|it| (it.draw, &it.test));
+            for (fact, test) in condition.tests().map(|(fact, test)| (*fact, test)).chain(draws) {
+                named.entry(fact).or_default().extend(test.named_values());
+            }
         }
         let [likely, all] = [true, false].map(|is_likely| {
-            named.iter().map(|(fact, named)| (*fact, values(&content.facts[*fact], named, is_likely))).collect()
+            let of = |fact: FactId, named| {
+                if fact.is_a_draw() { draws(named) } else { values(&content.facts[fact], named, is_likely) }
+            };
+            named.iter().map(|(fact, named)| (*fact, of(*fact, named))).collect()
         });
         let all = if all == likely { BTreeMap::new() } else { all };
         Self { values: [likely, all], budget: Cell::new(BUDGET) }
@@ -89,8 +75,10 @@ impl Solver {
     pub fn solve_with(&self, fixed: &[(FactId, FactValue)], requirements: &[Requirement]) -> Answer {
         let fixed = fixed.iter().filter(|(fact, _)| self.values[0].contains_key(fact));
         let fixed: Choices = fixed.map(|(fact, value)| (*fact, vec![value])).collect();
-        match self.search(0, &fixed, requirements, 0) {
-            Answer::Impossible if !self.values[1].is_empty() => match self.search(1, &fixed, requirements, 0) {
+        let search =
+            |range| self.search(range, &Branch { narrowed: fixed.clone(), promised: Vec::new() }, requirements, 0);
+        match search(0) {
+            Answer::Impossible if !self.values[1].is_empty() => match search(1) {
                 Answer::Found(_) => Answer::Unlikely,
                 other => other,
             },
@@ -101,32 +89,29 @@ impl Solver {
     fn search<'a>(
         &'a self,
         range: usize,
-        narrowed: &Choices<'a>,
-        requirements: &[Requirement],
+        branch: &Branch<'a>,
+        requirements: &'a [Requirement<'a>],
         depth: usize,
     ) -> Answer {
-        let Some(left) = self.budget.get().checked_sub(requirements.len()).filter(|_| depth < DEEPEST) else {
+        let cost = requirements.len() + branch.promised.len();
+        let Some(left) = self.budget.get().checked_sub(cost).filter(|_| depth < DEEPEST) else {
             return Answer::Unknown;
         };
         self.budget.set(left);
-        let all = &self.values[range];
-        let preferred = |fact: &FactId| narrowed.get(fact).map_or(&all[fact][0], |open| open[0]);
-        let is_met = |it: &&Requirement| {
-            it.0.iter().any(|way| way.iter().all(|(fact, test, passes)| test.passes(preferred(fact)) == *passes))
-        };
-        let Some(broken) = requirements.iter().filter(|it| !is_met(it)).min_by_key(|it| it.0.len()) else {
+        let (all, narrowed) = (&self.values[range], &branch.narrowed);
+        let preferred = |fact: FactId| narrowed.get(&fact).map_or(&all[&fact][0], |open| open[0]);
+        let is_broken = |it: &&Requirement| !it.is_met(&preferred);
+        // The innermost promise comes first: once it is kept, so is the choice that it was made for.
+        let promise = branch.promised.iter().rev().copied().find(is_broken);
+        let Some(broken) = promise.or_else(|| requirements.iter().filter(is_broken).min_by_key(|it| it.ways().len()))
+        else {
             let changed = narrowed.iter().filter(|(fact, open)| *open[0] != all[fact][0]);
             return Answer::Found(changed.map(|(fact, open)| (*fact, open[0].clone())).collect());
         };
         let mut answer = Answer::Impossible;
-        for way in &broken.0 {
-            let mut narrowed = narrowed.clone();
-            let is_open = way.iter().all(|(fact, test, passes)| {
-                let open = narrowed.entry(*fact).or_insert_with(|| all[fact].iter().collect());
-                open.retain(|value| test.passes(value) == *passes);
-                !open.is_empty()
-            });
-            match is_open.then(|| self.search(range, &narrowed, requirements, depth + 1)) {
+        for way in broken.ways() {
+            let mut branch = branch.clone();
+            match branch.take(way, all).then(|| self.search(range, &branch, requirements, depth + 1)) {
                 Some(found @ Answer::Found(_)) => return found,
                 Some(Answer::Unknown) => answer = Answer::Unknown,
                 _ => {}
@@ -134,6 +119,44 @@ impl Solver {
         }
         answer
     }
+}
+
+/// What a search has settled so far.
+#[derive(Clone)]
+struct Branch<'a> {
+    narrowed: Choices<'a>,
+    /// The choices inside the ways that it took, each of which must be met too.
+    promised: Vec<&'a Requirement<'a>>,
+}
+
+impl<'a> Branch<'a> {
+    /// False if that leaves a fact without a value.
+    fn take(&mut self, way: &'a Requirement<'a>, all: &'a BTreeMap<FactId, Vec<FactValue>>) -> bool {
+        match way {
+            Requirement::Test(fact, test, passes) => {
+                let open = self.narrowed.entry(*fact).or_insert_with(|| all[fact].iter().collect());
+                open.retain(|value| test.passes(value) == *passes);
+                !open.is_empty()
+            }
+            Requirement::All(parts) => parts.iter().all(|part| self.take(part, all)),
+            Requirement::Any(_) => {
+                self.promised.push(way);
+                true
+            }
+        }
+    }
+}
+
+/// A draw with which no chance comes up, and then one for each step by which more do.
+fn draws(odds: &[FactValue]) -> Vec<FactValue> {
+    let mut all: Vec<f64> = only_numbers(odds).filter(|odds| *odds < 1.0).chain([0.0, HIGHEST_DRAW]).collect();
+    all.sort_by(|one, other| other.total_cmp(one));
+    all.dedup();
+    all.into_iter().map(FactValue::Number).collect()
+}
+
+fn only_numbers(values: &[FactValue]) -> impl Iterator<Item = f64> {
+    values.iter().filter_map(|it| if let FactValue::Number(number) = it { Some(*number) } else { None })
 }
 
 /// One from each range that tests which name these values tell apart, the default first.
@@ -150,12 +173,28 @@ fn values(fact: &Fact, named: &[FactValue], is_likely: bool) -> Vec<FactValue> {
         }
         FactValue::Text(_) => fact.values.iter().cloned().map(FactValue::Text).collect(),
         FactValue::Number(default) => {
-            let named =
-                named.iter().filter_map(|it| if let FactValue::Number(number) = it { Some(*number) } else { None });
-            numbers(named.chain([*default]).collect(), is_likely).into_iter().map(FactValue::Number).collect()
+            let named = only_numbers(named).chain([*default]);
+            let all = match &fact.count {
+                Some(count) => counts(named, &count.of),
+                None => numbers(named.collect(), is_likely),
+            };
+            all.into_iter().map(FactValue::Number).collect()
         }
     };
     [default.clone()].into_iter().chain(others.into_iter().filter(|value| *value != default)).collect()
+}
+
+/// A count is a whole number, from 0 up to as many as it names.
+fn counts(named: impl Iterator<Item = f64>, counted: &Counted) -> Vec<f64> {
+    let most = match counted {
+        Counted::Npcs(set) if set.crowds.is_empty() => set.npcs.len() as f64,
+        _ => f64::MAX,
+    };
+    let around = named.flat_map(|number| [number.floor(), number.floor() + 1.0]).chain([0.0]);
+    let mut all: Vec<f64> = around.filter(|number| (0.0..=most).contains(number)).collect();
+    all.sort_by(f64::total_cmp);
+    all.dedup();
+    all
 }
 
 /// Stands for every text that no condition names.

@@ -6,17 +6,18 @@ use super::matches::may_use;
 use super::ranking::Survey;
 use super::visits::{cases, variations};
 use super::{Warnings, is_allowed, staffing};
-use crate::check::reasoning::cases::{Facts, add_once, merged, stretches};
+use crate::check::reasoning::cases::{Facts, add_once, merged, settable, stretches};
 use crate::check::reasoning::days::DayClasses;
 use crate::content::{
-    ActivityKind, Block, Content, FactId, FactValue, Id, Item, LocationId, NpcId, Place, ScheduleId, Situation,
-    matches_tag,
+    ActivityKind, Block, Condition, Content, Id, Item, LocationId, Move, NpcId, Place, Situation, matches_tag,
 };
 use crate::problem::Code;
 use crate::route::RouteCache;
 use crate::time::{DAY, Time};
 
 const MOST_PAIRS: usize = 28;
+/// Of those who come to one location.
+const MOST_MOVES: usize = 32;
 
 /// On paper, more want the tag at that location than it has room for.
 pub struct Suspect {
@@ -32,8 +33,7 @@ pub struct Comer<'a> {
     /// The first of them.
     pub npc: NpcId,
     pub count: usize,
-    pub schedule: ScheduleId,
-    own_facts: &'a [(FactId, FactValue)],
+    pub survey: &'a Survey<'a>,
     pub block: &'a Block,
     pub place: &'a Place,
     pub is_a_guest: bool,
@@ -52,17 +52,20 @@ pub fn check(
     let staff_tag = |location| content.interior(location)?.staffed_by.as_ref();
     let has_items = |location: LocationId| wants_suspects && !content.indexes().items.get(location.0).is_empty();
     let (mut suspects, routes) = (Vec::new(), RouteCache::default());
-    let (all, mut unstaffed) = (comers(content, |it| has_items(it) || staff_tag(it).is_some()), HashSet::new());
+    let (all, mut unstaffed) =
+        (comers(content, surveys, |it| has_items(it) || staff_tag(it).is_some()), HashSet::new());
     for comers in all.chunk_by(|a, b| a.location == b.location) {
         let location = comers[0].location;
         let mut scarce = if has_items(location) { scarce_tags(content, comers) } else { BTreeMap::new() };
         if scarce.is_empty() && staff_tag(location).is_none() {
             continue;
         }
-        let surveys = || {
-            comers.iter().map(|it| it.schedule).collect::<BTreeSet<_>>().into_iter().map(|it| &surveys[it.0 as usize])
-        };
-        let hours: Vec<_> = content.locations[location].hours().0.iter().map(|(_, when)| when).collect();
+        let surveys = || comers.chunk_by(|a, b| std::ptr::eq(a.survey, b.survey)).map(|alike| alike[0].survey);
+        let mut hours: Vec<&Condition> = content.locations[location].hours().conditions().collect();
+        let room = hours.len() + MOST_MOVES;
+        for it in comers.iter().flat_map(|it| content.npcs[it.npc].moves()) {
+            hours.extend((hours.len() < room && !hours.contains(&&it.when)).then_some(&it.when));
+        }
         let days = day_classes
             .days_for(surveys().flat_map(|it| &it.schedule.blocks).map(|it| &it.when).chain(hours.iter().copied()));
         let mut given = Vec::new();
@@ -81,35 +84,39 @@ pub fn check(
             let stays = stays(content, comers, day, facts);
             let warned = staff_tag.take_if(|tag| staffing::check(tag, comers, &stays, day, facts, &routes, warnings));
             unstaffed.extend(warned.map(|_| location));
-            let overfull = scarce.extract_if(.., |tag, room| peak(&stays, tag, content) > *room);
-            suspects.extend(overfull.map(|(tag, _)| Suspect { location, tag: tag.clone(), day, facts: facts.clone() }));
+            let overfull = scarce.extract_if(.., |tag, room| peak(&stays, tag) > *room);
+            suspects.extend(overfull.map(|(tag, _)| Suspect {
+                location,
+                tag: tag.clone(),
+                day,
+                facts: settable(facts, content),
+            }));
         }
     }
     staffing::check_for_any_staff(&all, &unstaffed, warnings);
     suspects
 }
 
-/// By location, and within one by schedule.
-fn comers(content: &Content, is_wanted: impl Fn(LocationId) -> bool) -> Vec<Comer<'_>> {
+/// By location, and within one by routine.
+fn comers<'a>(content: &Content, surveys: &'a [Survey<'a>], is_wanted: impl Fn(LocationId) -> bool) -> Vec<Comer<'a>> {
     let mut comers = Vec::new();
-    for (id, npc) in content.one_of_each(content.indexes().followers.all()).map(|id| (id, &content.npcs[id])) {
-        let Some(schedule) = npc.schedule else { continue };
-        let (count, own_facts) = (npc.size_of_its_entry(), npc.facts());
-        for block in &content.schedules[schedule].blocks {
-            let stops = block.places.iter().filter_map(|place| Some((place, npc.places.get(place)?)));
-            for (place, location) in stops.filter(|(_, location)| is_wanted(*location)) {
-                let is_a_guest =
-                    !is_work(content, block) && ![npc.places.home, npc.places.work].contains(&Some(location));
-                comers.push(Comer { location, npc: id, count, schedule, own_facts, block, place, is_a_guest });
+    for (survey, &(npc, count)) in surveys.iter().flat_map(|survey| survey.npcs.iter().map(move |it| (survey, it))) {
+        let all_places = || content.npcs[npc].all_places();
+        for (block, place) in
+            survey.schedule.blocks.iter().flat_map(|it| it.places.iter().map(move |place| (it, place)))
+        {
+            for (index, places) in all_places().enumerate() {
+                let is_new = |it: &LocationId| all_places().take(index).all(|earlier| earlier.get(place) != Some(*it));
+                if let Some(location) = places.get(place).filter(|it| is_wanted(*it) && is_new(it)) {
+                    let is_a_guest = ![ActivityKind::Work, ActivityKind::Away].contains(&block.kind)
+                        && !places.has_a_key_to(location);
+                    comers.push(Comer { location, npc, count, survey, block, place, is_a_guest });
+                }
             }
         }
     }
     comers.sort_by_key(|it| it.location);
     comers
-}
-
-pub fn is_work(content: &Content, block: &Block) -> bool {
-    content.activities[block.activity].kind == ActivityKind::Work
 }
 
 fn wants(comer: &Comer, tag: &str) -> bool {
@@ -136,12 +143,16 @@ fn scarce_tags<'a>(content: &Content, comers: &[Comer<'a>]) -> BTreeMap<&'a Id, 
 
 fn stays<'a>(content: &Content, comers: &'a [Comer<'a>], day: i64, facts: &Facts) -> Vec<Stay<'a>> {
     let (midnight, mut stays) = (day * DAY, Vec::new());
-    for alike in comers.chunk_by(|a, b| (a.schedule, a.own_facts) == (b.schedule, b.own_facts)) {
-        let situation = Situation { first_facts: alike[0].own_facts, ..Situation::new(content, facts) };
-        for stretch in stretches(&content.schedules[alike[0].schedule], situation, midnight, midnight + DAY) {
-            let here = alike
-                .iter()
-                .filter(|it| stretch.occurrence.is_some_and(|active| active.block.listed == it.block.listed));
+    let own_facts = |it: &Comer| content.npcs[it.npc].facts();
+    for alike in comers.chunk_by(|a, b| std::ptr::eq(a.survey, b.survey) && own_facts(a) == own_facts(b)) {
+        let situation = Situation { first_facts: own_facts(&alike[0]), ..Situation::new(content, facts) };
+        for stretch in stretches(alike[0].survey.schedule, situation, midnight, midnight + DAY) {
+            let Some(active) = stretch.occurrence else { continue };
+            let here = alike.iter().filter(|it| {
+                let npc = &content.npcs[it.npc];
+                let places = || npc.places_after(Move::in_force(npc.moves(), active.day, situation));
+                active.block.listed == it.block.listed && places().get(it.place) == Some(it.location)
+            });
             stays.extend(here.map(|comer| (comer, stretch.from, stretch.until)));
         }
     }
@@ -149,8 +160,8 @@ fn stays<'a>(content: &Content, comers: &'a [Comer<'a>], day: i64, facts: &Facts
 }
 
 /// Without those whose shortage is meant.
-fn peak(stays: &[Stay], tag: &str, content: &Content) -> usize {
-    let is_meant = |it: &Comer| is_allowed(Code::OverCapacity, &content.schedules[it.schedule], Some(it.block));
+fn peak(stays: &[Stay], tag: &str) -> usize {
+    let is_meant = |it: &Comer| is_allowed(Code::OverCapacity, it.survey.schedule, Some(it.block));
     let changes = stays
         .iter()
         .filter(|(comer, ..)| wants(comer, tag) && !is_meant(comer))

@@ -5,42 +5,45 @@ use std::collections::BTreeSet;
 use super::ranking::Survey;
 use super::visits::{self, Visit};
 use super::{Warnings, meetings};
-use crate::check::reasoning::cases::{describe, stretches};
+use crate::check::reasoning::cases::{Facts, add_once, describe, merged, stretches};
 use crate::check::reasoning::days::DayClasses;
+use crate::check::reasoning::possibility::Possibility;
 use crate::content::{
-    ActivityKind, Condition, Content, Hours, LocationId, Npc, NpcId, Place, Schedule, ScheduleId, Situation,
+    ActivityKind, Condition, Content, Hours, LocationId, Npc, NpcId, Place, Routines, Schedule, Situation,
 };
 use crate::problem::{Code, quoted};
 use crate::route::{RouteCache, Traveller};
 use crate::schedule::{Agenda, Dice};
 use crate::time::{Clock, Time, describe_duration};
 
-/// Other NPCs' schedules are read only if `is_whole`.
-pub fn check(id: ScheduleId, survey: &Survey, is_whole: bool, day_classes: &mut DayClasses, warnings: &mut Warnings) {
+/// Other NPCs' schedules are read only if their `routines` are given.
+pub fn check(survey: &Survey, routines: Option<&Routines>, day_classes: &mut DayClasses, warnings: &mut Warnings) {
     let (content, schedule) = (warnings.content, survey.schedule);
     let nobody = Npc::with_speed(content.default_speed());
-    let followers =
-        content.one_of_each(content.indexes().followers.get(id.0)).map(|npc| (Some(npc), &content.npcs[npc]));
-    let mut followers: Vec<(Option<NpcId>, &Npc)> = followers.collect();
-    followers.extend(followers.is_empty().then_some((None, &nobody)));
-
-    let stops = followers.iter().flat_map(|(_, npc)| schedule.stops().filter_map(|(_, place)| npc.places.get(place)));
+    let mut followers: Vec<(Option<NpcId>, &Npc, Facts)> = Vec::new();
+    for (id, npc) in survey.npcs.iter().map(|(id, _)| (*id, &content.npcs[*id])) {
+        followers.extend(facts_of_moves(npc, content, day_classes).into_iter().map(|facts| (Some(id), npc, facts)));
+    }
+    followers.extend(followers.is_empty().then_some((None, &nobody, Facts::new())));
+    let all_places = followers.iter().flat_map(|(_, npc, _)| npc.all_places());
+    let stops = all_places.flat_map(|places| schedule.stops().filter_map(|(_, place)| places.get(place)));
     let locations = stops.collect::<BTreeSet<_>>().into_iter().filter_map(|it| content.locations.get(it));
     let (hours, is_on_the_map): (Vec<&Hours>, bool) = locations.fold(Default::default(), |(mut hours, any), it| {
         hours.extend(Some(it.hours()).filter(|hours| !hours.0.is_empty()));
         (hours, any || it.position().is_some())
     });
     let guests: BTreeSet<NpcId> =
-        schedule.blocks.iter().flat_map(|it| &it.with).copied().filter(|_| is_whole).collect();
+        schedule.blocks.iter().flat_map(|it| &it.with).copied().filter(|_| routines.is_some()).collect();
     if hours.is_empty() && guests.is_empty() && !is_on_the_map && content.links.all().is_empty() {
         return;
     }
     let gates = content.links.gates.iter();
     let periods = hours.into_iter().chain(gates.clone().map(|it| &it.hours)).flat_map(|it| &it.0).map(|(_, when)| when);
-    let of_guests =
-        guests.iter().filter_map(|it| content.npcs[*it].schedule).flat_map(|it| &content.schedules[it].blocks);
+    let of_guests = guests.iter().filter_map(|it| routines?.schedule_of(*it, content)).flat_map(|it| &it.blocks);
+    let of_moves = followers.iter().flat_map(|(_, npc, _)| npc.moves()).map(|it| &it.when);
+    let of_moves = of_moves.filter(|it| it.facts_read().next().is_none());
     let mut outside: Vec<&Condition> = Vec::new();
-    for condition in periods.chain(gates.map(|it| &it.when)).chain(of_guests.map(|it| &it.when)) {
+    for condition in periods.chain(gates.map(|it| &it.when)).chain(of_guests.map(|it| &it.when)).chain(of_moves) {
         if *condition != Condition::default() && !outside.contains(&condition) {
             outside.push(condition);
         }
@@ -48,62 +51,76 @@ pub fn check(id: ScheduleId, survey: &Survey, is_whole: bool, day_classes: &mut 
 
     let routes = RouteCache::default();
     for visit in &visits::of(survey, &outside, content, day_classes) {
-        for &(id, npc) in followers.iter().filter(|(_, npc)| suits(visit, npc, schedule, content)) {
-            let situation = Situation { first_facts: npc.facts(), ..Situation::new(content, &visit.facts) };
-            let traveller = Traveller::new(situation, npc.speed, Some(&routes));
-            let agenda = Agenda::new(schedule, &npc.places, traveller, Dice::default());
+        for &(id, npc, ref own_facts) in &followers {
+            let situation = Situation { own_facts, first_facts: npc.facts(), ..Situation::new(content, &visit.facts) };
+            if !suits(visit, schedule, situation) {
+                continue;
+            }
+            let agenda =
+                Agenda::of(npc, schedule, Traveller::new(situation, npc.speed, Some(&routes)), Dice::default());
             for (choice, place) in visit.occurrence.block.places.iter().enumerate() {
-                let Some(there) = npc.places.get(place) else { continue };
-                let call = Call { content, agenda, visit, id, place, there };
+                let Some(there) = agenda.places_on(visit.occurrence.day).get(place) else { continue };
+                let call = Call { content, agenda: &agenda, visit, id, own_facts, place, there };
                 let arrival = call.origins(choice).map(|from| call.travel(from, warnings)).max().unwrap_or(visit.from);
                 call.find_it_open(arrival, warnings);
-                if is_whole {
-                    meetings::check(&call, arrival, warnings);
+                if let Some(routines) = routines {
+                    meetings::check(&call, arrival, routines, warnings);
                 }
             }
         }
     }
 }
 
+/// None, and then those that put each of its moves in force.
+fn facts_of_moves(npc: &Npc, content: &Content, day_classes: &mut DayClasses) -> Vec<Facts> {
+    let mut all = vec![Facts::new()];
+    for it in npc.moves() {
+        if let Possibility::On(_, facts) = Possibility::of(&[(&it.when, true)], &[], content, day_classes) {
+            add_once(&mut all, facts);
+        }
+    }
+    all
+}
+
 /// A block that one of an NPC's own facts rules out, as that of another shift, is no part of its day.
-fn suits(visit: &Visit, npc: &Npc, schedule: &Schedule, content: &Content) -> bool {
-    let situation = Situation { first_facts: npc.facts(), ..Situation::new(content, &visit.facts) };
+fn suits(visit: &Visit, schedule: &Schedule, situation: Situation) -> bool {
     let has = |time, wanted: Option<usize>| {
         stretches(schedule, situation, time, time).all(|it| it.occurrence.map(|it| it.block.listed) == wanted)
     };
     let before = visit.previous.filter(|_| !visit.follows_a_gap).map(|it| it.block.listed);
-    npc.facts().is_empty() || (has(visit.from, Some(visit.occurrence.block.listed)) && has(visit.from - 1, before))
+    (situation.own_facts.is_empty() && situation.first_facts.is_empty())
+        || (has(visit.from, Some(visit.occurrence.block.listed)) && has(visit.from - 1, before))
 }
 
 /// One NPC coming to one place.
-pub struct Call<'a> {
+pub struct Call<'c, 'a> {
     pub content: &'a Content,
-    pub agenda: Agenda<'a>,
+    pub agenda: &'c Agenda<'a>,
     pub visit: &'a Visit<'a>,
     pub id: Option<NpcId>,
+    /// Those of a move.
+    own_facts: &'a Facts,
     place: &'a Place,
     pub there: LocationId,
 }
 
-impl Call<'_> {
+impl Call<'_, '_> {
     pub fn name(&self, location: LocationId) -> String {
         quoted(&self.content.locations.names[location])
     }
 
     pub fn case(&self, time: Time) -> String {
         let who = self.id.map(|npc| format!("for {} ", quoted(&self.content.npcs.names[npc]))).unwrap_or_default();
-        format!("{who}{}", describe(self.content, time, &self.visit.facts))
+        format!("{who}{}", describe(self.content, time, &merged(&self.visit.facts, self.own_facts)))
     }
 
     /// Lists of one length give the same pick within a day.
     fn origins(&self, choice: usize) -> impl Iterator<Item = LocationId> {
         let this = self.visit.occurrence;
         self.visit.previous.into_iter().flat_map(move |last| {
-            let is_same_day =
-                last.block.span.last_day_started(last.start) == this.block.span.last_day_started(this.start);
-            let is_tied = is_same_day && last.block.places.len() == this.block.places.len();
+            let is_tied = last.day == this.day && last.block.places.len() == this.block.places.len();
             let places = last.block.places.iter().enumerate().filter(move |(index, _)| !is_tied || *index == choice);
-            places.filter_map(|(_, place)| self.agenda.places.get(place))
+            places.filter_map(move |(_, place)| self.agenda.places_on(last.day).get(place))
         })
     }
 
@@ -111,9 +128,11 @@ impl Call<'_> {
     fn departure(&self) -> Time {
         let Visit { occurrence, from, until, next, .. } = *self.visit;
         let leading = next.filter(|it| it.block.arrive_by && it.start == until);
-        let places = leading.filter(|it| it.block.priority >= occurrence.block.priority).map(|it| &it.block.places);
-        let seconds = |place| self.agenda.traveller.lead(self.there, self.agenda.places.get(place)?, from, until);
-        let lead = places.into_iter().flatten().filter_map(seconds).min().unwrap_or(0);
+        let leads = leading.filter(|it| it.block.priority >= occurrence.block.priority).into_iter().flat_map(|it| {
+            let (traveller, places) = (self.agenda.traveller_to(it.block), self.agenda.places_on(it.day));
+            it.block.places.iter().filter_map(move |place| traveller.lead(self.there, places.get(place)?, from, until))
+        });
+        let lead = leads.min().unwrap_or(0);
         // A lead that takes the whole block is the next block's problem.
         Some(until - lead).filter(|time| *time > from).unwrap_or(until)
     }
@@ -125,7 +144,7 @@ impl Call<'_> {
         let is_due = block.arrive_by && occurrence.start == from;
         let detaining = previous.filter(|it| is_due && !follows_a_gap && it.block.priority > block.priority);
         let may_set_out = if is_due && detaining.is_none() { free_from } else { from };
-        let traveller = &self.agenda.traveller;
+        let traveller = self.agenda.traveller_to(block);
         let lead = (may_set_out < from).then(|| traveller.lead(origin, self.there, may_set_out, from)).flatten();
         let sets_out = may_set_out.max(from - lead.unwrap_or(0));
         let found = traveller.first_path(origin, self.there, sets_out, until);
@@ -133,7 +152,7 @@ impl Call<'_> {
         let leaves = if arrival > from && arrival < until { self.departure() } else { until };
         let is_missed = arrival >= leaves && self.visit.is_the_main_part;
         let is_late = is_due && found.is_some() && arrival > from;
-        if (is_missed || is_late) && warnings.wants(Code::TravelTooLong, self.agenda.schedule, block) {
+        if (is_missed || is_late) && warnings.wants(Code::TravelTooLong, self.agenda.schedule(), block) {
             let (way, name) = (format!("from {} to {}", self.name(origin), self.name(self.there)), quoted(&block.id));
             let fault = match &found {
                 None => {
@@ -193,11 +212,12 @@ impl Call<'_> {
         };
         let closed_at =
             if hours.is_open(arrival, situation) { hours.next_change(arrival, until, situation) } else { arrival };
-        if !warnings.wants(Code::ClosedDestination, self.agenda.schedule, occurrence.block) {
+        if !warnings.wants(Code::ClosedDestination, self.agenda.schedule(), occurrence.block) {
             return;
         }
         // A few minutes outside do no harm, so jitter counts only if it can shut the NPC out for half its stay.
-        let (middle, jitter) = (arrival.midpoint(until), self.agenda.schedule.jitter);
+        let (middle, jitter) =
+            (arrival.midpoint(until), self.content.jitter_of(self.agenda.schedule(), occurrence.block));
         let mut shifted = [middle - jitter, middle + jitter].into_iter().filter(|_| jitter > 0 && arrival < until);
         if closed_at < until {
             let (block, end) = (occurrence.block, Clock::of(hours.next_change(closed_at, until, situation)));
@@ -223,6 +243,6 @@ impl Call<'_> {
 
     /// Whoever is given a schedule that nobody follows yet may live where it sleeps.
     fn is_for_sleep(&self) -> bool {
-        self.content.activities[self.visit.occurrence.block.activity].kind == ActivityKind::Sleep
+        self.visit.occurrence.block.kind == ActivityKind::Sleep
     }
 }

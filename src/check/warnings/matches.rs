@@ -1,24 +1,27 @@
 //! `no_matching_item`: a tag, filter, zone or route that finds nothing where it is used.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
+use std::ops::Deref;
+
+use super::stock::Stock;
 
 use super::{Warnings, is_allowed, some_of};
 use crate::check::Subject;
-use crate::check::sites::{Sites, each_action, named, plans};
-use crate::content::defs::{Action, ItemFilter, Selector, entries};
-use crate::content::{ActivityKind, Block, Content, Id, Item, LocationId, NpcId, Owner, Place, Schedule};
+use crate::check::sites::{Sites, each_action, locations_of, named, plans};
+use crate::content::defs::{Action, Selector, entries};
+use crate::content::{ActivityKind, Block, Content, Id, Item, LocationId, NpcId, Owner, Schedule};
 use crate::problem::{At, Code, nearest, quoted};
 
 fn items(content: &Content, location: LocationId) -> impl Iterator<Item = &Item> + Clone {
     content.indexes().items.get(location.0).iter().map(|item| &content.items[*item])
 }
 
-pub fn check(subject: Subject, warnings: &mut Warnings) {
+pub fn check<'a>(subject: Subject, stock: &impl Deref<Target = Stock<'a>>, warnings: &mut Warnings) {
     let content = warnings.content;
     if content.items.rows.is_empty() {
         return;
     }
-    for Lacking { schedule, block, location, fault, mut cure, mut locations } in lacking_blocks(warnings) {
+    for Lacking { schedule, block, location, fault, mut cure, mut locations } in lacking_blocks(subject, warnings) {
         locations.remove(&location);
         if !locations.is_empty() {
             cure += &format!("; likewise at {}", some_of(locations.iter().map(|it| &content.locations.names[*it])));
@@ -26,10 +29,10 @@ pub fn check(subject: Subject, warnings: &mut Warnings) {
         let message = format!("{fault}, which {} needs", named(schedule, block));
         warnings.add(Code::NoMatchingItem, block, format!("{}/interaction_tag", block.pointer), message, &cure);
     }
-    let stock = Stock::of(content);
+
     let is_wanted = |action: &Action| action.item.is_some() || action.zone.is_some() || action.route.is_some();
     each_action(subject, is_wanted, |action, sites, at| {
-        filter(action, sites, at, &stock, warnings);
+        filter(action, sites, at, stock, warnings);
         part(action, sites, at, warnings);
     });
 }
@@ -45,19 +48,17 @@ struct Lacking<'a> {
 }
 
 /// Each block once, however many schedules inherit it.
-fn lacking_blocks<'a>(warnings: &Warnings<'a>) -> Vec<Lacking<'a>> {
+fn lacking_blocks<'a>(subject: Subject<'a>, warnings: &Warnings) -> Vec<Lacking<'a>> {
     let (content, mut all, mut indexes) = (warnings.content, Vec::<Lacking>::new(), HashMap::new());
     let has_items = |location| items(content, location).next().is_some();
-    for (schedule, npcs) in plans(content) {
+    for (schedule, npcs) in plans(subject) {
         let blocks = schedule.blocks.iter().filter(|block| {
             content.activities[block.activity].requires_reservation
                 && warnings.wants(Code::NoMatchingItem, schedule, block)
         });
         for (block, place) in blocks.flat_map(|block| block.places.iter().map(move |place| (block, place))) {
-            let bound = npcs.iter().filter_map(|id| Some((Some(*id), content.npcs[*id].places.get(place)?)));
-            let fixed = if let Place::At(location) = place { Some((None, *location)) } else { None };
-            let lacks =
-                bound.chain(fixed).map(|(npc, location)| Some((location, lack(content, block, npc, location)?)));
+            let lacks = locations_of(place, block, &npcs, content)
+                .map(|(npc, location)| Some((location, lack(content, block, npc, location)?)));
             // A need has other ways, so one NPC's lack is no fault of its.
             if schedule.id.starts_with('@') && schedule.blocks.len() > 1 && lacks.clone().any(|lack| lack.is_none()) {
                 continue;
@@ -81,13 +82,13 @@ fn lacking_blocks<'a>(warnings: &Warnings<'a>) -> Vec<Lacking<'a>> {
 }
 
 pub fn may_use(content: &Content, npc: NpcId, block: &Block, item: &Item) -> bool {
-    let places = &content.npcs[npc].places;
-    let comes_to_work = content.activities[block.activity].kind == ActivityKind::Work;
+    let mut places = content.npcs[npc].all_places();
+    let comes_to_work = block.kind == ActivityKind::Work;
     match item.owner() {
         None => true,
         Some(Owner::Npc(owner)) => owner == npc,
-        Some(Owner::Home(home)) => places.home == Some(home),
-        Some(Owner::Work(work)) => places.work == Some(work) || (comes_to_work && work == item.location),
+        Some(Owner::Home(home)) => places.any(|it| it.home == Some(home)),
+        Some(Owner::Work(work)) => places.any(|it| it.work == Some(work)) || (comes_to_work && work == item.location),
     }
 }
 
@@ -124,29 +125,6 @@ fn lack(content: &Content, block: &Block, npc: Option<NpcId>, location: Location
     })
 }
 
-/// The names, types and tags of every item, made ones too: any of them may be carried anywhere.
-struct Stock<'a>([BTreeSet<&'a str>; 3]);
-
-impl<'a> Stock<'a> {
-    fn of(content: &'a Content) -> Self {
-        let steps = content.activities.rows.iter().flat_map(|it| &it.steps).flat_map(|it| &*it.actions);
-        let made =
-            content.chains.rows.iter().flat_map(|it| &it.actions).chain(steps).filter_map(|it| it.output.as_ref());
-        let made = made.map(|it| (Some(&it.name), it.r#type.as_ref(), &it.tags[..]));
-        let authored = content.items.rows.iter().map(|it| (it.kind.name.as_ref(), it.kind.r#type.as_ref(), it.tags()));
-        let [mut names, mut types, mut tags] = <[BTreeSet<&str>; 3]>::default();
-        let mut seen = HashSet::new();
-        for (name, kind, list) in authored.chain(made) {
-            names.extend(name.map(Id::as_str));
-            types.extend(kind.map(Id::as_str));
-            for tag in list.iter().filter(|tag| seen.insert(*tag)) {
-                tags.extend(tag.match_indices('.').map(|(end, _)| &tag[..end]).chain([tag.as_str()]));
-            }
-        }
-        Self([names, types, tags])
-    }
-}
-
 fn first_site(
     sites: &Sites,
     content: &Content,
@@ -161,20 +139,13 @@ fn first_site(
     Some(site.describe(*location, content))
 }
 
-fn filter(action: &Action, sites: &Sites, at: At, Stock(stock): &Stock, warnings: &mut Warnings) {
-    let Some(ItemFilter { name, r#type, tag, .. }) = &action.item else { return };
-    for ((key, wanted), known) in [("name", name), ("type", r#type), ("tag", tag)].into_iter().zip(stock) {
-        let Some(wanted) = wanted.as_ref().filter(|it| !known.contains(it.as_str())) else { continue };
+/// Any item may be carried anywhere, so it is enough that some item fits.
+fn filter(action: &Action, sites: &Sites, at: At, stock: &Stock, warnings: &mut Warnings) {
+    for (key, wanted, guess) in action.item.iter().flat_map(|filter| stock.strangers(filter)) {
         let Some(site) = first_site(sites, warnings.content, |_, _| true) else { continue };
-        let guess = nearest(wanted, known.iter().copied()).map(|near| format!("did you mean {}? Else ", quoted(near)));
         let message = format!("no item has the {key} {}, so none is found {site}", quoted(wanted));
         sites.values().for_each(|site| warnings.count_as_given(Code::NoMatchingItem, site.block));
-        warnings.push(
-            Code::NoMatchingItem,
-            at.key("item").key(key),
-            message,
-            &format!("{}add one", guess.unwrap_or_default()),
-        );
+        warnings.push(Code::NoMatchingItem, at.key("item").key(key), message, &format!("{guess}add one"));
     }
 }
 
@@ -196,7 +167,7 @@ fn part(action: &Action, sites: &Sites, at: At, warnings: &mut Warnings) {
             None => continue,
         };
         if let Some(site) = first_site(sites, content, |location, work| !has(location) && !work.is_some_and(has)) {
-            let cure = format!("correct the name, or add it to the location's `{key}s`");
+            let cure = format!("name one that is there, or add it to the location's `{key}s`");
             sites.values().for_each(|site| warnings.count_as_given(Code::NoMatchingItem, site.block));
             warnings.push(Code::NoMatchingItem, at.key(key), format!("there is no {key} {name} {site}"), &cure);
         }

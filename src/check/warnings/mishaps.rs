@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::Warnings;
-use super::staffing::{PATIENCE, works_at};
+use super::staffing::PATIENCE;
 use crate::check::missed::Attempts;
 use crate::check::reasoning::cases::{Facts, describe};
 use crate::check::sites::named;
@@ -14,7 +14,11 @@ use crate::time::{HOUR, Time};
 use crate::world::{Cause, Command, CommandKind, Doing, Failure, NpcState};
 
 /// One of these on a block, given or allowed, stands for all that goes wrong in it.
-const EXPLANATIONS: [Code; 6] = [
+const EXPLANATIONS: [Code; 10] = [
+    Code::InsideOut,
+    Code::NeverMade,
+    Code::CountFeedsItself,
+    Code::MissingPlace,
     Code::TravelTooLong,
     Code::ClosedDestination,
     Code::NoMatchingItem,
@@ -140,15 +144,14 @@ impl<'a> Mishaps<'a> {
             let is_there = it.state.is_some_and(|(state, _)| state == NpcState::Active);
             content.interior(it.location.filter(|_| is_there)?)?.staffed_by.as_ref()
         };
-        let is_staff =
-            |it: &&Watched| tag_at(it).zip(it.duty).is_some_and(|(tag, (_, block))| works_at(tag, block, content));
+        let is_staff = |it: &&Watched| tag_at(it).zip(it.duty).is_some_and(|(tag, (_, block))| block.is_work_at(tag));
         let staff = self.npcs.values().take_while(|_| self.sees_the_staff).filter(is_staff);
         let staffed: HashSet<Option<LocationId>> = staff.map(|it| it.location).collect();
         let mut lasting = Vec::new();
         for (&npc, it) in &mut self.npcs {
-            let places = &content.npcs[npc].places;
-            let is_a_guest =
-                self.sees_the_staff && it.is_for_a_need && ![places.home, places.work].contains(&it.location);
+            let has_a_key =
+                || content.npcs[npc].all_places().any(|places| [places.home, places.work].contains(&it.location));
+            let is_a_guest = self.sees_the_staff && it.is_for_a_need && !has_a_key();
             let unserved = is_a_guest.then(|| tag_at(it)).flatten().filter(|_| !staffed.contains(&it.location));
             it.unserved_since = unserved.map(|_| it.unserved_since.unwrap_or(now));
             if let Some((tag, since)) = unserved.zip(it.unserved_since).filter(|(_, since)| now - since > PATIENCE) {
@@ -181,7 +184,7 @@ impl<'a> Mishaps<'a> {
             let (key, cure) = match code {
                 Code::NoMatchingItem => (
                     "chain",
-                    "an NPC looks for items only in the location of its block, so add one there, or change the action",
+                    "an NPC looks for items only in the location of its block, so add one there, or give the action a `location`",
                 ),
                 Code::OverCapacity => {
                     ("interaction_tag", "add items, `seats` or `slots`, or send some of the NPCs at another time")

@@ -1,29 +1,39 @@
 //! Content that works, but probably not as meant. A warning that depends on the day or the facts names a case that
 //! shows it, and each is given once, however many days and NPCs it comes up for.
 
+mod counts;
 mod crowds;
+mod duties;
 mod endings;
+mod inside_out;
 mod journeys;
 mod matches;
 mod meetings;
 mod mishaps;
+mod participants;
 mod ranking;
 mod rehearsal;
 mod similar;
 mod slips;
 mod staffing;
+mod stock;
 mod visits;
 mod wraps;
 
+use std::cell::LazyCell;
 use std::collections::HashSet;
 use std::fmt::Display;
 use std::sync::Arc;
 
 use super::Subject;
 use super::reasoning::days::DayClasses;
-use crate::content::{Block, Content, LocationId, Schedule, ScheduleId};
+use crate::content::{Block, Content, LocationId, Routine, Schedule, ScheduleId};
 use crate::problem::{Code, Problem, listed};
-use ranking::{Followers, Survey};
+use ranking::{Followers, SharedDefeats, Survey};
+use stock::Stock;
+
+const NEVER_HOLDS: &str =
+    r#"every key of a `when` must hold at once; for one thing or another, write "any": [{…}, {…}]"#;
 
 /// How much of the content is free of errors, and so can be reasoned about.
 pub struct Soundness {
@@ -37,30 +47,41 @@ pub fn in_content(content: &Arc<Content>, subject: Subject, sound: &Soundness, h
     let (mut warnings, mut day_classes) = (Warnings::new(content), DayClasses::new(&content.calendar));
     let extended: HashSet<_> = subject.rules.schedules.iter().filter_map(|it| it.extend.as_ref()).collect();
     let is_whole = sound.rest && sound.schedules.iter().all(|is_sound| *is_sound);
-    let mut surveys = Vec::new();
-    for (id, schedule) in content.schedules.iter() {
-        slips::in_schedule(schedule, &mut warnings);
-        wraps::in_schedule(schedule, &mut warnings);
-        if sound.schedules[id.0 as usize] {
-            slips::in_overrides(schedule, &mut warnings);
-            let followers =
-                Followers::new(content.indexes().followers.get(id.0), extended.contains(&schedule.id), content);
-            let survey = Survey::of(schedule, &pointer_of(id), followers, &mut day_classes, &mut warnings);
-            if sound.rest {
-                journeys::check(id, &survey, is_whole, &mut day_classes, &mut warnings);
+    let (mut surveys, mut shared_defeats) = (Vec::new(), SharedDefeats::default());
+    for routine @ Routine { key, schedule, .. } in &subject.routines.all {
+        let is_sound = key.own.iter().chain(&key.shared).all(|id| sound.schedules[id.0 as usize]);
+        let alone = key.own.filter(|_| key.shared.is_empty());
+        if alone.is_some() {
+            in_its_blocks(schedule, is_sound, &mut warnings);
+        }
+        if is_sound {
+            let has_followers = alone.is_some_and(|id| !content.indexes().followers.get(id.0).is_empty());
+            let is_a_part = extended.contains(&schedule.id) || schedule.participants.is_some() || has_followers;
+            let followers = Followers::new(&routine.npcs, is_a_part, content);
+            let at = key.own.or(key.shared.first().copied()).map(pointer_of).unwrap_or_default();
+            let survey = Survey::of(schedule, &at, followers, &mut shared_defeats, &mut day_classes, &mut warnings);
+            // What is only a part of some NPCs' days is judged as such.
+            if sound.rest && !(routine.npcs.is_empty() && (has_followers || schedule.participants.is_some())) {
+                journeys::check(&survey, is_whole.then_some(subject.routines), &mut day_classes, &mut warnings);
                 endings::check(&survey, &mut day_classes, &mut warnings);
             }
             surveys.push(survey);
         }
     }
+    let stock = LazyCell::new(|| Stock::of(content));
     if sound.rest {
         slips::in_actions(&mut warnings);
         slips::in_npcs(&mut warnings);
         wraps::in_hours(subject, &mut warnings);
-        matches::check(subject, &mut warnings);
+        inside_out::in_hours(subject, &mut warnings);
+        matches::check(subject, &stock, &mut warnings);
         similar::check(subject, &mut warnings);
     }
     if is_whole {
+        shared_defeats.report(&mut warnings);
+        participants::check(subject, &mut warnings);
+        let idle_counts = counts::check(subject, &stock, &mut day_classes, &mut warnings);
+        duties::check(subject, &stock, &idle_counts, &mut day_classes, &mut warnings);
         let suspects = crowds::check(&surveys, has_dry_run, &mut day_classes, &mut warnings);
         if has_dry_run {
             // Over RPC, a schedule is written before the NPC that follows it.
@@ -74,19 +95,22 @@ pub fn in_content(content: &Arc<Content>, subject: Subject, sound: &Soundness, h
 /// For a schedule alone, only what needs no NPC.
 pub fn in_schedule(schedule: &Schedule, content: &Content, is_sound: bool) -> Vec<Problem> {
     let mut warnings = Warnings::new(content);
-    slips::in_schedule(schedule, &mut warnings);
-    wraps::in_schedule(schedule, &mut warnings);
+    in_its_blocks(schedule, is_sound, &mut warnings);
     if is_sound {
-        slips::in_overrides(schedule, &mut warnings);
-        Survey::of(
-            schedule,
-            "",
-            Followers::new(&[], false, content),
-            &mut DayClasses::new(&content.calendar),
-            &mut warnings,
-        );
+        let followers = Followers::new(&[], schedule.participants.is_some(), content);
+        let (defeats, day_classes) = (&mut SharedDefeats::default(), &mut DayClasses::new(&content.calendar));
+        Survey::of(schedule, "", followers, defeats, day_classes, &mut warnings);
     }
     warnings.found
+}
+
+fn in_its_blocks(schedule: &Schedule, is_sound: bool, warnings: &mut Warnings) {
+    slips::in_schedule(schedule, warnings);
+    wraps::in_schedule(schedule, warnings);
+    inside_out::in_schedule(schedule, warnings);
+    if is_sound {
+        slips::in_overrides(schedule, warnings);
+    }
 }
 
 fn pointer_of(schedule: ScheduleId) -> String {
@@ -109,6 +133,11 @@ impl<'a> Warnings<'a> {
 
     fn has_given(&self, code: Code, block: &Block) -> bool {
         !self.given.is_empty() && self.given.contains(&(code, block.pointer.clone()))
+    }
+
+    /// Whether its times have a warning, of which others about who wins when would only be echoes.
+    fn has_doubted_the_times_of(&self, block: &Block) -> bool {
+        self.has_given(Code::LongWrap, block) || self.has_given(Code::InsideOut, block)
     }
 
     /// Whether such a warning is neither meant nor given already.

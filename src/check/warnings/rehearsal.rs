@@ -9,7 +9,7 @@ use super::matches::may_use;
 use super::mishaps::Mishaps;
 use super::ranking::Survey;
 use super::{Warnings, visits};
-use crate::check::reasoning::cases::{Facts, describe, stretches};
+use crate::check::reasoning::cases::{Facts, describe, settable, stretches};
 use crate::check::reasoning::days::DayClasses;
 use crate::check::sites::named;
 use crate::content::{Block, Content, Id, LocationId, NpcId, Situation};
@@ -51,10 +51,9 @@ pub fn run(
     }
     // What a chain finds is known only by running it, and its block may be one of a festival or a quest.
     let mut days_left = if days > 1 { MOST_SUSPECT_DAYS } else { 0 };
-    for (survey, id) in surveys.iter().zip(0..).filter(|(_, id)| !content.indexes().followers.get(*id).is_empty()) {
+    for (survey, &(follower, _)) in surveys.iter().filter_map(|survey| Some((survey, survey.npcs.first()?))) {
         for block in survey.schedule.blocks.iter().filter(|block| block.chain.is_some()) {
             if days_left > 0 && rehearsal.seen.insert(block.pointer.clone()) {
-                let follower = content.indexes().followers.get(id)[0];
                 let Some((day, facts)) = first_case(survey, block, follower, content, day_classes) else { continue };
                 _ = rehearsal.live(day, 1, &facts);
                 days_left -= 1;
@@ -78,7 +77,7 @@ fn first_case(
         block.when.holds(*day, situation)
             && all.any(|it| it.occurrence.is_some_and(|it| it.block.listed == block.listed))
     };
-    visits::cases(&days.list, &survey.facts).find(has_it).map(|(day, facts)| (day, facts.clone()))
+    visits::cases(&days.list, &survey.facts).find(has_it).map(|(day, facts)| (day, settable(facts, content)))
 }
 
 /// One follower of each schedule first, and then NPCs from all over the town.

@@ -5,16 +5,21 @@ use std::collections::HashSet;
 
 use super::{Warnings, is_allowed, pointer_of, some_of};
 use crate::content::defs::{Action, ActionKind};
-use crate::content::{ActivityKind, Block, Condition, Schedule, ScheduleId};
+use crate::content::{ActivityKind, Block, Npc, NpcId, Schedule, ScheduleId};
 use crate::problem::{Code, Problem, quoted};
 use crate::time::{Clock, DailySpan, HOUR};
 
 pub fn in_schedule(schedule: &Schedule, warnings: &mut Warnings) {
     for block in &schedule.blocks {
         let name = quoted(&block.id);
-        let is_idle =
-            matches!(warnings.content.activities[block.activity].kind, ActivityKind::Idle | ActivityKind::Travel);
+        let is_idle = matches!(block.kind, ActivityKind::Idle | ActivityKind::Travel);
         let has_a_spot = block.position.is_some() || block.radius > 0.0;
+        if block.kind == ActivityKind::Away && block.chain.is_some() && warnings.wants(Code::NoEffect, schedule, block)
+        {
+            let message = format!("block {name} takes the NPC out of the world, so its chain never runs");
+            let cure = "remove the `chain`, or give it a block of its own before this one";
+            warnings.add(Code::NoEffect, block, format!("{}/chain", block.pointer), message, cure);
+        }
         if has_a_spot && is_idle && block.chain.is_some() && warnings.wants(Code::NoEffect, schedule, block) {
             let message = format!("block {name} has a chain, so a world makes no use of its `position` or `radius`");
             warnings.add(
@@ -34,12 +39,13 @@ pub fn in_overrides(schedule: &Schedule, warnings: &mut Warnings) {
     let Some(parent) = schedule.parent.map(|it| &content.schedules[it]) else { return };
     let first_hours = |it: &Block| DailySpan { length: 3 * HOUR, ..it.span };
     // A block that replaces another takes its place in the list.
-    for (own, old) in schedule.blocks.iter().zip(&parent.blocks).filter(|(own, old)| own.pointer != old.pointer) {
+    let pairs = schedule.written().zip(parent.written()).map(|(own, old)| (&own[0], &old[0]));
+    for (own, old) in pairs.filter(|(own, old)| own.pointer != old.pointer) {
         let takes_its_time = match own.has_open_end || old.has_open_end {
             true => first_hours(own).shared_with(first_hours(old)) > 0,
             false => 2 * own.span.shared_with(old.span) >= old.span.length,
         };
-        let is_rarer = old.when == Condition::default() && own.when != old.when;
+        let is_rarer = !old.when.is_written() && own.when.is_written();
         let is_unlike = own.activity != old.activity && (!takes_its_time || is_rarer);
         if is_unlike && own.id == old.id && warnings.wants(Code::AccidentalOverride, schedule, own) {
             let what = |it: &Block| {
@@ -67,7 +73,8 @@ pub fn in_overrides(schedule: &Schedule, warnings: &mut Warnings) {
 /// In a town with no schedules at all, it is the game that gives them.
 pub fn in_npcs(warnings: &mut Warnings) {
     let content = warnings.content;
-    let idle: Vec<_> = content.npc_entries().filter(|(_, npc)| npc.schedule.is_none()).collect();
+    let is_idle = |(id, npc): &(NpcId, &Npc)| npc.schedule.is_none() && content.shared_schedules_of(*id).is_empty();
+    let idle: Vec<_> = content.npc_entries().filter(is_idle).collect();
     if let Some((_, first)) = idle.first().filter(|_| !content.schedules.rows.is_empty()) {
         let names = some_of(idle.iter().map(|(id, _)| content.id_of_entry(*id)));
         let message =
@@ -83,7 +90,8 @@ pub fn in_unused_schedules(warnings: &mut Warnings) {
     let content = warnings.content;
     let parents: HashSet<_> = content.schedules.rows.iter().filter_map(|it| it.parent).collect();
     let is_unused = |id: &ScheduleId| content.indexes().followers.get(id.0).is_empty() && !parents.contains(id);
-    let unused: Vec<_> = content.schedules.iter().filter(|(id, _)| is_unused(id)).collect();
+    let unused: Vec<_> =
+        content.schedules.iter().filter(|(id, it)| is_unused(id) && it.participants.is_none()).collect();
     let misnamed: HashSet<String> =
         warnings.found.iter().filter(|it| it.code == Code::SimilarIds).map(|it| it.pointer.clone()).collect();
     let are_few = 2 * unused.len() < content.schedules.rows.len();
@@ -114,6 +122,8 @@ pub fn in_actions(warnings: &mut Warnings) {
                 hint,
             ));
         };
+        // A chain with a requirement gives such an action an end.
+        let has_no_end = |action: &Action| chain.when_json.is_none() && has_no_end(action);
         if let Some(endless) = chain.actions.iter().position(has_no_end).filter(|index| index + 1 < chain.actions.len())
         {
             let before: &str = chain.actions[endless].action.into();

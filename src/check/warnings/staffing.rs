@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use super::crowds::{Comer, Stay, is_work};
+use super::crowds::{Comer, Stay};
 use super::{Warnings, is_allowed};
 use crate::check::reasoning::cases::{Facts, describe, stretches};
-use crate::content::{Block, Content, Id, LocationId, Situation, matches_tag};
+use crate::content::{Content, Id, LocationId, Move, Situation};
 use crate::problem::{Code, Problem, quoted};
 use crate::route::{RouteCache, Traveller};
 use crate::time::{Clock, DAY, HOUR, MINUTE, Time};
@@ -20,18 +20,12 @@ const LONGEST_HANDOVER: Time = 2 * HOUR;
 /// A post that several keep for longer than this is meant to be kept all day.
 const ROUND_THE_CLOCK: Time = 20 * HOUR;
 
-pub fn works_at(tag: &Id, block: &Block, content: &Content) -> bool {
-    is_work(content, block)
-        && block.interaction_tag.as_ref().is_some_and(|own| matches_tag(own, tag) || matches_tag(tag, own))
-}
-
 /// For those of which `check` has said nothing.
 pub fn check_for_any_staff(comers: &[Comer], warned_of: &HashSet<LocationId>, warnings: &mut Warnings) {
     let content = warnings.content;
     let tag_of = |location| content.interior(location)?.staffed_by.as_ref();
-    let is_staff = |it: &&Comer| tag_of(it.location).is_some_and(|tag| works_at(tag, it.block, content));
-    let is_seen_to =
-        |it: &&Comer| is_staff(it) || is_allowed(Code::Unstaffed, &content.schedules[it.schedule], Some(it.block));
+    let is_staff = |it: &&Comer| tag_of(it.location).is_some_and(|tag| it.block.is_work_at(tag));
+    let is_seen_to = |it: &&Comer| is_staff(it) || is_allowed(Code::Unstaffed, it.survey.schedule, Some(it.block));
     let staffed: HashSet<LocationId> = comers.iter().filter(is_seen_to).map(|it| it.location).collect();
     for (id, _) in content.locations.iter().filter(|(id, _)| !staffed.contains(id) && !warned_of.contains(id)) {
         let Some(tag) = tag_of(id).filter(|_| !content.npcs.rows.is_empty()) else { continue };
@@ -53,9 +47,8 @@ pub fn check<'a>(
     warnings: &mut Warnings,
 ) -> bool {
     let (content, situation) = (warnings.content, Situation::new(warnings.content, facts));
-    let is_staff = |it: &Comer| {
-        works_at(tag, it.block, content) && (it.block.places.len() == 1 || it.count >= SMALLEST_SURE_CROWD)
-    };
+    let is_staff =
+        |it: &Comer| it.block.is_work_at(tag) && (it.block.places.len() == 1 || it.count >= SMALLEST_SURE_CROWD);
     let presence = |&(comer, from, until): &Stay| {
         (arrival(comer, from, content, facts, routes).max(day * DAY), until.min((day + 1) * DAY))
     };
@@ -69,7 +62,7 @@ pub fn check<'a>(
             .iter()
             .fold(from, |time, (_, start, end)| if *start <= time + PATIENCE { time.max(*end) } else { time });
         let is_open = || content.locations[guest.location].hours().is_open(alone_from, situation);
-        let schedule = &content.schedules[guest.schedule];
+        let schedule = guest.survey.schedule;
         if alone_from < until && is_open() && warnings.wants(Code::Unstaffed, schedule, guest.block) {
             let next_shift = shifts.iter().map(|(_, start, _)| *start).find(|start| *start > alone_from);
             let message = format!(
@@ -135,7 +128,7 @@ fn hole<'a>(
         };
         let is_open_in_vain = !hours.0.is_empty() && until - from > LONGEST_HANDOVER && !staff.iter().any(is_written);
         let comer = before.or(after).unwrap_or(first);
-        let is_meant = |it: &Comer| !warnings.wants(Code::Unstaffed, &content.schedules[it.schedule], it.block);
+        let is_meant = |it: &Comer| !warnings.wants(Code::Unstaffed, it.survey.schedule, it.block);
         let is_a_slip = (is_a_handover || is_round_the_clock || is_open_in_vain) && until - from > PATIENCE;
         (is_a_slip && !is_meant(comer) && !after.is_some_and(is_meant)).then_some((comer, from, until))
     })
@@ -144,12 +137,12 @@ fn hole<'a>(
 fn arrival(comer: &Comer, from: Time, content: &Content, facts: &Facts, routes: &RouteCache) -> Time {
     let npc = &content.npcs[comer.npc];
     let situation = Situation { first_facts: npc.facts(), ..Situation::new(content, facts) };
-    let before = || stretches(&content.schedules[comer.schedule], situation, from - 1, from).next()?.occurrence;
+    let before = || stretches(comer.survey.schedule, situation, from - 1, from).next()?.occurrence;
     let traveller = Traveller::new(situation, npc.speed, Some(routes));
     let seconds = || {
-        Some(
-            traveller.path(npc.places.get(before()?.block.places.first()?)?, comer.location, from, from + DAY)?.seconds,
-        )
+        let last = before()?;
+        let places = npc.places_after(Move::in_force(npc.moves(), last.day, situation));
+        Some(traveller.path(places.get(last.block.places.first()?)?, comer.location, from, from + DAY)?.seconds)
     };
     from + if comer.block.arrive_by { 0 } else { seconds().unwrap_or(0) }
 }

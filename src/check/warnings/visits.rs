@@ -5,8 +5,9 @@ use std::collections::HashSet;
 use super::ranking::Survey;
 use crate::check::reasoning::cases::{Facts, add_once, merged, stretches};
 use crate::check::reasoning::days::DayClasses;
-use crate::check::reasoning::solver::{Requirement, Solver};
-use crate::content::{Condition, Content, Situation};
+use crate::check::reasoning::requirement::Requirement;
+use crate::check::reasoning::solver::Solver;
+use crate::content::{Condition, Content, Days, FactId, Situation};
 use crate::schedule::Occurrence;
 use crate::time::{DAY, Time};
 
@@ -29,13 +30,24 @@ pub struct Visit<'a> {
     pub facts: Facts,
 }
 
-/// The given facts, and each of them with one of the conditions made to hold or to fail.
+/// The given facts, and each of them with one of the conditions made to hold or to fail. Only a world knows its counts,
+/// so those are as the conditions need them: a shop that is open while its keeper is there counts as open.
 pub fn variations(content: &Content, given: &[Facts], conditions: &[&Condition]) -> Vec<Facts> {
     let solver = Solver::new(content, conditions.iter().copied());
-    let requirements = conditions.iter().flat_map(|it| [Requirement::holds(it), Requirement::fails(it)]);
-    let mut changes = Vec::new();
-    requirements.filter_map(|it| solver.solve(&[it]).facts()).for_each(|facts| add_once(&mut changes, facts));
-    let mut all = given.to_vec();
+    let is_a_count = |fact: FactId| !fact.is_a_draw() && content.facts[fact].count.is_some();
+    let (mut changes, mut counts) = (Vec::new(), Facts::new());
+    for (condition, holds) in conditions.iter().flat_map(|it| [(it, true), (it, false)]) {
+        // Whether the facts matter may depend on the days inside an `any` or a `not`.
+        for inner_days_fit in [true, false].into_iter().take(if condition.parts.is_empty() { 1 } else { 2 }) {
+            let fits = |days: &Days| inner_days_fit || std::ptr::eq(days, &condition.days);
+            let Some(facts) = solver.solve(&[Requirement::of(condition, holds, &fits)]).facts() else { continue };
+            let (counted, others) = facts.into_iter().partition(|(fact, _)| is_a_count(*fact));
+            counts = if holds { merged(&counted, &counts) } else { counts };
+            add_once(&mut changes, others);
+        }
+    }
+    let given: Vec<Facts> = given.iter().map(|facts| merged(&counts, facts)).collect();
+    let mut all = given.clone();
     for (change, facts) in
         changes.iter().flat_map(|change| given.iter().map(move |it| (change, it))).take(MOST_CASES / 10)
     {
@@ -60,8 +72,13 @@ pub fn of<'a>(
     let days = day_classes.days_for(schedule.blocks.iter().map(|block| &block.when).chain(outside.iter().copied()));
     let variations = variations(content, &survey.facts, outside);
     // A stretch borrows from the facts too, and a visit must outlive those.
-    let lasting =
-        |it: Occurrence| Occurrence { block: &schedule.blocks[it.block.listed], start: it.start, end: it.end };
+    let lasting = |it: Occurrence| Occurrence {
+        block: &schedule.blocks[it.block.listed],
+        shared_id: None,
+        day: it.day,
+        start: it.start,
+        end: it.end,
+    };
     let (mut visits, mut seen) = (Vec::new(), HashSet::new());
     for (day, facts) in cases(&days.list, &variations) {
         let (situation, midnight) = (Situation::new(content, facts), day * DAY);

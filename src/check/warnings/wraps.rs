@@ -2,7 +2,7 @@
 
 use super::Warnings;
 use crate::check::Subject;
-use crate::content::defs::{LocationDef, entries};
+use crate::content::defs::{LocationDef, TimeOfDay, entries};
 use crate::content::document::{Section, parsed};
 use crate::content::{ActivityKind, Block, Condition, Schedule};
 use crate::problem::{Code, Problem, quoted};
@@ -29,7 +29,9 @@ pub fn in_schedule(schedule: &Schedule, warnings: &mut Warnings) {
 
 /// `8:00-12:00` and then `1:00-5:00`, or the starts `9:00` and then `5:00`.
 fn back_before_dawn(schedule: &Schedule, warnings: &mut Warnings) {
-    for [before, block] in schedule.blocks.array_windows().filter(|[one, next]| one.when == next.when) {
+    for [before, block] in
+        schedule.blocks.array_windows().filter(|[one, next]| one.when == next.when && !next.has_a_named_time)
+    {
         let (start, reached) = (block.span.start, before.span.start + before.span.length);
         let follows_as_pm = match before.has_open_end {
             true => block.has_open_end,
@@ -86,7 +88,7 @@ fn too_long(schedule: &Schedule, warnings: &mut Warnings) {
                     ("start", in_the_evening(Clock::of(span.start)))
                 }
                 _ if lacks_its_pm && kind != ActivityKind::Sleep => ("end", in_the_evening(end)),
-                _ => ("end", "correct the hour, or swap the start and the end".to_owned()),
+                _ => ("end", "write another hour, or swap the start and the end".to_owned()),
             };
             let message = format!("block {} runs {}", quoted(&block.id), described(span));
             warnings.add(Code::LongWrap, block, format!("{}/{key}", block.pointer), message, &cure);
@@ -103,7 +105,8 @@ pub fn in_hours(Subject { content, document, .. }: Subject, warnings: &mut Warni
     for (id, _) in content.locations.iter().filter(|(_, it)| it.hours().0.iter().any(|(span, _)| is_suspect(*span))) {
         let location: LocationDef = reader.get(id.0 as usize).map(parsed).unwrap_or_default();
         for (index, period) in entries(&location.hours) {
-            let Some((start, end)) = period.start.zip(period.end).filter(|(start, end)| end < start) else { continue };
+            let clocks = [&period.start, &period.end].map(|time| time.as_ref().and_then(TimeOfDay::clock));
+            let Some((start, end)) = clocks[0].zip(clocks[1]).filter(|(start, end)| end < start) else { continue };
             let Some(span) = DailySpan::between(start, end).ok().filter(|span| is_suspect(*span)) else { continue };
             let message = format!("{} is open {}", quoted(&location.id), described(span));
             let [pm, next_day] = [NOON, DAY].map(|later| Clock::after_midnight(end.seconds() + later).unwrap_or(end));

@@ -16,7 +16,7 @@ enum Mark {
     Nothing,
 }
 
-const KEY: [(Mark, char, &str, Option<AnsiColor>); 10] = [
+const KEY: [(Mark, char, &str, Option<AnsiColor>); 11] = [
     (Mark::At(ActivityKind::Work), 'W', "work", Some(AnsiColor::Yellow)),
     (Mark::At(ActivityKind::Eat), 'E', "eat", Some(AnsiColor::Green)),
     (Mark::At(ActivityKind::Sleep), 'z', "sleep", Some(AnsiColor::Blue)),
@@ -24,13 +24,14 @@ const KEY: [(Mark, char, &str, Option<AnsiColor>); 10] = [
     (Mark::At(ActivityKind::Idle), '-', "idle", Some(AnsiColor::White)),
     (Mark::At(ActivityKind::Travel), 'T', "travel", Some(AnsiColor::BrightCyan)),
     (Mark::At(ActivityKind::Custom), 'C', "custom", Some(AnsiColor::Cyan)),
+    (Mark::At(ActivityKind::Away), '_', "away", Some(AnsiColor::BrightBlue)),
     (Mark::OnTheWay, '>', "on the way", Some(AnsiColor::BrightBlack)),
     (Mark::Stuck, '!', "no route", Some(AnsiColor::Red)),
     (Mark::Nothing, '.', "none", None),
 ];
 
 fn paint(mark: Mark, count: usize) -> String {
-    let (_, letter, _, colour) = KEY.into_iter().find(|(known, ..)| *known == mark).unwrap_or(KEY[9]);
+    let (_, letter, _, colour) = KEY.into_iter().find(|(known, ..)| *known == mark).unwrap_or(KEY[10]);
     let style = colour.map_or(Style::new(), |colour| AnsiColor::Black.on(colour));
     format!("{style}{}{style:#}", letter.to_string().repeat(count))
 }

@@ -3,6 +3,7 @@
 use super::bars::{bar, legend, ruler};
 use super::{View, end_of};
 use crate::cli::{Failure, resolve};
+use crate::schedule::Verdict;
 use crate::time::{Clock, Time, describe_duration};
 use crate::town::{Query, Resolution, Stint};
 
@@ -76,7 +77,7 @@ fn resolve_on_the_way(view: &View, npc: &str, time: Time) -> Result<(Query, Reso
 /// Whether the NPC is meant to be there, and by which block.
 fn presence(npc: &str, location: &str, answer: Resolution) -> String {
     let Some(block) = answer.block else { return format!("  away  {npc} has no block\n") };
-    let won = answer.evidence.into_iter().flat_map(|it| it.blocks).find(|it| it.block_id == block.id);
+    let won = answer.evidence.into_iter().flat_map(|it| it.blocks).find(|it| it.verdict == Verdict::Active);
     let mark = if block.location_id == location { "here" } else { "away" };
     let reason = won.map(|it| it.reason).unwrap_or_default();
     format!("  {mark}  {npc} has {} at {}: {reason}\n", block.id, block.location_id)

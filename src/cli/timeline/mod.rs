@@ -36,7 +36,7 @@ pub struct Arguments {
     /// A fact's value; may be repeated
     #[arg(long = "fact", value_name = "ID=VALUE", value_parser = super::key_and_value)]
     facts: Vec<(String, String)>,
-    /// For jitter and location choices, as a world's
+    /// For jitter, chances and location choices, as a world's
     #[arg(long, default_value = "0")]
     seed: u64,
     /// Say why each block won or lost at this moment, and draw its day: a time of day, or a day and a time
@@ -97,9 +97,11 @@ impl<'a> View<'a> {
         let mut npcs =
             arguments.npcs.iter().map(|it| content.npcs.names.require(it, "")).collect::<Result<Vec<_>, _>>()?;
         if npcs.is_empty() {
-            let may_come = content.npcs.iter().filter(|(_, npc)| {
-                let mut stops = npc.schedule.into_iter().flat_map(|it| content.schedules[it].stops());
-                location.is_none() || stops.any(|(_, place)| npc.places.get(place) == location)
+            let may_come = content.npcs.iter().filter(|(id, npc)| {
+                let schedules = npc.schedule.into_iter().chain(content.shared_schedules_of(*id));
+                let mut stops = schedules.flat_map(|it| content.schedules[it].stops());
+                location.is_none()
+                    || stops.any(|(_, place)| npc.all_places().any(|places| places.get(place) == location))
             });
             npcs.extend(may_come.map(|(id, _)| id));
         }

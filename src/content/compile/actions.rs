@@ -1,9 +1,9 @@
 //! Actions and chains.
 
 use super::Compiler;
-use crate::content::Chain;
-use crate::content::defs::{Action, ChainDef, Target};
-use crate::problem::At;
+use crate::content::defs::{Action, ActionKind, ChainDef, Ownership, Target};
+use crate::content::{Bearer, Chain, Condition, json_text};
+use crate::problem::{At, Code, Problem};
 
 impl Compiler<'_> {
     pub(super) fn chain(&mut self, def: &ChainDef, at: At) -> Chain {
@@ -13,9 +13,15 @@ impl Compiler<'_> {
         Chain {
             id: def.id.clone(),
             actions: self.actions(&def.actions, at),
+            when_json: def.when.as_ref().map(json_text),
+            is_ruled_out: false,
             otherwise: def.otherwise.clone(),
             meta: def.meta.clone().unwrap_or_default(),
         }
+    }
+
+    pub(super) fn requirement(&mut self, def: &ChainDef, at: At) -> Option<Condition> {
+        def.when.as_ref().map(|when| self.condition(Some(when), Bearer::Chain(&def.id), at))
     }
 
     /// The `actions` of the thing at `owner`.
@@ -40,6 +46,24 @@ impl Compiler<'_> {
         if let Some(table) = &def.table {
             self.find(&content.items.names, table, at.key("table"));
         }
+        if let Some(location) = &def.location {
+            self.place(location, at.key("location"));
+            self.problems.extend(second_destination(def).map(|why| {
+                let message = format!("this action goes {why}, so it cannot have a `location` too");
+                let hint = r#"put an action before it, such as {"action": "location_entrance", "location": "mill"}"#;
+                Problem::new(Code::Contract, at.key("location"), message, hint).on_key()
+            }));
+        }
         def.clone().with_defaults(content.units_per_metre)
+    }
+}
+
+/// Where the action leads by itself, whatever its `location` says.
+fn second_destination(action: &Action) -> Option<&'static str> {
+    match action.action {
+        ActionKind::Seek if action.target.as_ref().is_some_and(|it| it.point.is_none()) => Some("to its `target`"),
+        ActionKind::GoToInterruptTarget => Some("to the interrupt's target"),
+        _ if action.ownership.is_some_and(|it| it != Ownership::All) => Some("where its `ownership` says"),
+        _ => None,
     }
 }

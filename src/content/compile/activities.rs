@@ -8,26 +8,34 @@ use crate::problem::{At, Code, Problem, quoted};
 
 impl Compiler<'_> {
     pub(super) fn activities(&mut self, built_in: &[ActivityDef], own: &[ActivityDef]) -> Activities {
-        let mut activities = Activities::default();
+        let (mut activities, mut away) = (Activities::default(), None);
         for def in built_in {
             let kind = def.id.parse().unwrap_or(ActivityKind::Custom);
             let (steps, steps_print) = (Vec::new(), StepsPrint::of(&[]));
             let blank = Activity { kind, interaction_tag: None, requires_reservation: false, steps, steps_print };
-            activities.names.push(&def.id);
-            activities.rows.push(self.changed(blank, def, At::ROOT));
+            let activity = self.changed(blank, def, At::ROOT);
+            if kind == ActivityKind::Away {
+                away = Some((&def.id, activity));
+            } else {
+                activities.put(usize::MAX, &def.id, activity);
+            }
         }
 
         // Changes to built-in activities come first, so that new words inherit them wherever they are listed.
         let mut own: Vec<(usize, &ActivityDef)> = own.iter().enumerate().collect();
-        own.sort_by_key(|(_, def)| def.id.parse::<ActivityKind>().is_err());
+        own.sort_by_key(|(_, def)| ActivityKind::changed_by(&def.id).is_none());
         for (index, def) in own {
             let at = At::Text("/activities").index(index);
-            let is_built_in = def.id.parse::<ActivityKind>().is_ok();
+            let is_built_in = ActivityKind::changed_by(&def.id).is_some();
             if is_built_in && def.like.is_some() {
                 let message = format!("{} is built in, so it cannot be `like` another activity", quoted(&def.id));
                 self.problems.push(Problem::new(Code::Contract, at.key("like"), message, "give it a new id"));
             }
             let model = if is_built_in { &def.id } else { def.like.as_deref().unwrap_or("custom") };
+            if let Some((_, away)) = away.as_ref().filter(|(id, _)| **id == model) {
+                activities.put(usize::MAX, &def.id, self.changed(away.clone(), def, at));
+                continue;
+            }
             let Some(model) = activities.names.find(Activities::spelling(model)) else { continue };
             let activity = self.changed(activities[model].clone(), def, at);
             if is_built_in {
@@ -36,6 +44,10 @@ impl Compiler<'_> {
                 activities.names.push(&def.id);
                 activities.rows.push(activity);
             }
+        }
+        // A word of the content's own wins.
+        if let Some((id, away)) = away.filter(|(id, _)| activities.names.find(id).is_none()) {
+            activities.put(usize::MAX, id, away);
         }
         activities
     }

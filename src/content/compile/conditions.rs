@@ -1,56 +1,64 @@
-//! `when`, `hours` and the times that bound them.
+//! `when` and `hours`.
 
 use super::Compiler;
 use crate::content::defs::{BoundsDef, FactTestDef, HoursDef, Values, WhenDef, entries};
-use crate::content::{Condition, Fact, FactTest, FactValue, Hours, Id};
+use crate::content::{Bearer, Chance, Condition, Days, Fact, FactTest, FactValue, Hours, Id, Part};
 use crate::problem::{At, Code, Problem, quoted};
-use crate::time::{Clock, DailySpan, SpanError, in_full};
+use crate::time::in_full;
+
+const EITHER_OR: &str = "list several with a `|` between them; for one condition or another, use `any`: in a sheet a \
+    column `any` with `sat or festival`, and in JSON `\"any\": [{\"days\": [\"sat\"]}, {\"facts\": {\"festival\": true}}]`";
 
 impl Compiler<'_> {
     /// The `when` of the thing at `owner`.
-    pub(super) fn condition(&mut self, def: Option<&WhenDef>, owner: At) -> Condition {
-        let Some(def) = def else { return Condition::default() };
-        let (at, content) = (owner.key("when"), self.content);
+    pub(super) fn condition(&mut self, def: Option<&WhenDef>, bearer: Bearer, owner: At) -> Condition {
+        def.map(|def| self.condition_at(def, bearer, owner.key("when"))).unwrap_or_default()
+    }
+
+    fn condition_at(&mut self, def: &WhenDef, bearer: Bearer, at: At) -> Condition {
+        let content = self.content;
         let facts = def.facts.iter().flatten().filter_map(|(name, test)| {
             let facts = at.key("facts");
             let found = content.facts.names.require(name, facts.key(name));
             let fact = self.accept(found.map_err(|problem| problem.on_key().into()))?;
             Some((fact, self.fact_test(&content.facts[fact], test, facts.key(name))))
         });
-        Condition {
-            facts: facts.collect(),
+        let facts = facts.collect();
+        let days = Days {
             weekdays: self.calendar_names(&def.days, "weekday", content.calendar.weekdays(), at.key("days")),
             seasons: self.calendar_names(&def.seasons, "season", content.calendar.seasons(), at.key("seasons")),
             dates: def.dates.clone().unwrap_or_default(),
             every: def.every,
-        }
+            timed_for: None,
+        };
+        let choices = entries(&def.any).map(|(index, it)| self.condition_at(it, bearer, at.key("any").index(index)));
+        let mut parts = Vec::from_iter(def.any.as_ref().map(|_| Part::Any(choices.collect())));
+        parts.extend(def.not.as_ref().map(|inner| Part::Not(self.condition_at(inner, bearer, at.key("not")))));
+        parts.extend(def.chance.map(|odds| Part::Chance(Chance::new(odds, bearer))));
+        Condition { days, facts, parts }
     }
 
     /// The `hours` of the thing at `owner`.
-    pub(super) fn hours(&mut self, defs: &Option<Vec<HoursDef>>, owner: At) -> Hours {
-        let at = owner.key("hours");
-        let periods = entries(defs).filter_map(|(index, def)| {
-            let when = self.condition(def.when.as_ref(), at.index(index));
-            Some((self.span(def.start?, def.end?, at.index(index))?, when))
-        });
-        Hours(periods.collect())
-    }
-
-    pub(super) fn span(&mut self, start: Clock, end: Clock, owner: At) -> Option<DailySpan> {
-        let span = DailySpan::between(start, end).map_err(|error| {
-            let (code, fault, hint) = match error {
-                SpanError::Empty => (Code::EmptyBlock, "covers no time", "for the whole day, write `00:00`-`24:00`"),
-                SpanError::LongerThanADay => (Code::Contract, "is longer than 24 hours", "split it in two"),
-            };
-            Problem::new(code, owner.key("end"), format!("{start} to {end} {fault}"), hint).into()
-        });
-        self.accept(span)
+    pub(super) fn hours(&mut self, defs: &Option<Vec<HoursDef>>, bearer: Bearer, owner: At) -> Hours {
+        let (at, mut periods) = (owner.key("hours"), Vec::new());
+        for (index, def) in entries(defs) {
+            let when = self.condition(def.when.as_ref(), Bearer::Period(&bearer, index), at.index(index));
+            let Some((start, end)) = def.start.as_ref().zip(def.end.as_ref()) else { continue };
+            let timings = self.timings(start, Some(end), at.index(index));
+            periods.extend(timings.into_iter().map(|timing| (timing.span, timing.limit(when.clone()))));
+        }
+        Hours(periods)
     }
 
     fn calendar_names(&mut self, wanted: &Option<Vec<Id>>, kind: &str, known: &[String], at: At) -> Vec<usize> {
         let indexes = entries(wanted).filter_map(|(index, name)| {
             let unknown = || {
-                Problem::unknown(at.index(index), kind, culprit(name, known), known.iter().map(String::as_str)).into()
+                let known_names = known.iter().map(String::as_str);
+                let mut problem = Problem::unknown(at.index(index), kind, culprit(name, known), known_names);
+                if name.contains(" or ") {
+                    problem.hint = EITHER_OR.to_owned();
+                }
+                problem.into()
             };
             self.accept(known.iter().position(|known| known == name.as_str()).ok_or_else(unknown))
         });

@@ -7,7 +7,7 @@ use super::{Compiler, duplicate};
 use crate::content::defs::{LinkDef, LocationDef};
 use crate::content::document::{Entities, Head, Section};
 use crate::content::link::Details;
-use crate::content::{Ends, Gate, Interior, Leg, Length, Link, Links, Location, LocationId, Table};
+use crate::content::{Bearer, Ends, Gate, Interior, Leg, Length, Link, Links, Location, LocationId, Table};
 use crate::problem::{At, Code, Problem, quoted};
 use crate::time::whole_seconds;
 
@@ -23,7 +23,7 @@ impl Compiler<'_> {
     }
 
     pub(super) fn location(&mut self, def: LocationDef, at: At) -> Location {
-        let hours = self.hours(&def.hours, at);
+        let hours = self.hours(&def.hours, Bearer::Location(&def.id), at);
         let LocationDef { position, entrance, staffed_by, zones, routes, waypoints, mark_groups, .. } = def;
         let interior = Interior { hours, staffed_by, zones, routes, waypoints, mark_groups };
         Location::new(position, entrance, (interior != Interior::default()).then(|| Arc::new(interior)))
@@ -51,9 +51,10 @@ impl Compiler<'_> {
     /// `seen` has the directions of the links before it.
     pub(super) fn link(&mut self, def: &LinkDef, index: usize, seen: &mut HashSet<Ends>) -> Option<Link> {
         let (at, wait) = (At::Text("/links").index(index), def.wait == Some(true));
+        let bearer = Bearer::Link { from: &def.from, to: &def.to };
         let gate = (def.when.is_some() || def.hours.is_some() || wait).then(|| Gate {
-            when: self.condition(def.when.as_ref(), at),
-            hours: self.hours(&def.hours, at),
+            when: self.condition(def.when.as_ref(), bearer, at),
+            hours: self.hours(&def.hours, bearer, at),
             wait,
         });
         if gate.as_ref().is_some_and(Gate::has_a_pointless_wait) {

@@ -4,6 +4,7 @@
 
 mod actions;
 mod activities;
+mod company;
 mod conditions;
 mod duplicates;
 pub mod edit;
@@ -16,6 +17,7 @@ mod schedules;
 mod scope;
 mod settings;
 mod tables;
+mod times;
 
 use std::fmt::Display;
 use std::sync::Arc;
@@ -71,6 +73,9 @@ pub fn content(input: Input, problems: &mut Vec<Problem>) -> Content {
     let declared = content.locations.clone();
     let mut interner = LocationInterner::new(&declared.names, !content.declares_locations);
     let mut compiler = Compiler { content: &content, scope: &mut interner, problems };
+    let counts = compiler.each("facts", &rules.facts, |it, def, at| it.count(def.counts.as_ref()?, at.key("counts")));
+    content.facts.rows.iter_mut().zip(counts).for_each(|(fact, count)| fact.count = count);
+    let mut compiler = Compiler { content: &content, scope: &mut interner, problems };
     // Links that have a warning are compiled again, to give it.
     let kept_links = tables.links.clone().filter(|links| !links.gates.iter().any(|gate| gate.has_a_pointless_wait()));
     let links = kept_links.unwrap_or_else(|| Arc::new(compiler.links(&sections[Section::Links])));
@@ -90,9 +95,13 @@ pub fn content(input: Input, problems: &mut Vec<Problem>) -> Content {
 
     let mut compiler = Compiler { content: &content, scope: &mut interner, problems };
     let chains = compiler.each("chains", &rules.chains, Compiler::chain);
+    let requirements = compiler.each("chains", &rules.chains, Compiler::requirement);
     let needs = compiler.each("needs", &rules.needs, Compiler::need);
     let schedules = compiler.schedules(&rules.schedules);
     content.chains.rows = chains;
+    content.requirements = requirements;
+    let shared = Arc::make_mut(&mut content.shared);
+    schedules.iter().zip(0..).for_each(|(schedule, id)| shared.put(ScheduleId(id), schedule));
     content.chain_prints_in_format_1 = rules.chains.iter().map(fingerprint::of_a_chain_in_format_1).collect();
     content.needs.rows = needs;
     Arc::make_mut(&mut content.schedules).rows = schedules;

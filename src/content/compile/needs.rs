@@ -1,7 +1,7 @@
 //! Needs, and the ways of meeting them.
 
 use super::Compiler;
-use crate::content::defs::{BlockDef, NeedDef, WayDef};
+use crate::content::defs::{BlockDef, NeedDef, TimeOfDay, WayDef};
 use crate::content::fingerprint::BlockPrint;
 use crate::content::{Block, Level, Need, Schedule};
 use crate::problem::{At, Code, Problem, quoted};
@@ -52,7 +52,7 @@ impl Compiler<'_> {
     fn way(&mut self, def: &WayDef, listed: usize, at: At) -> Option<Block> {
         let block = BlockDef {
             id: def.chain.clone().or_else(|| def.activity.clone()),
-            start: Some(Clock::of(0)),
+            start: Some(TimeOfDay::Clock(Clock::of(0))),
             activity: def.activity.clone().unwrap_or_else(|| "idle".into()),
             location: def.location.clone().or_else(|| Some("@home".into())),
             allow: def.allow.clone(),
@@ -62,7 +62,7 @@ impl Compiler<'_> {
             meta: def.meta.clone(),
             ..BlockDef::default()
         };
-        let block = self.block(&block, listed, at)?;
+        let block = self.block(&block, "", listed, at)?.pop()?;
         let essence = WayDef { allow: None, meta: None, ..def.clone() };
         Some(Block { print: BlockPrint::of(def, &essence, &self.content.activities[block.activity]), ..block })
     }

@@ -5,14 +5,17 @@ use std::sync::Arc;
 
 use super::roster::Entry;
 use super::{Compiler, Roster};
-use crate::content::defs::{NpcDef, entries};
+use crate::content::defs::{MoveDef, NpcDef, entries};
 use crate::content::document::{Entities, parsed};
 use crate::content::npc::Traits;
 use crate::content::schedule::NamedPlaces;
-use crate::content::{Block, FactId, FactValue, Id, Npc, NpcId, Place, Places, Schedule, Table};
+use crate::content::{Bearer, Block, FactId, FactValue, Id, Move, Npc, NpcId, Place, Places, Schedule, Table};
 use crate::problem::{At, Code, Problem, nearest, quoted};
 
 const MOST_UNBOUND_REPORTED: usize = 10;
+
+/// The `home`, `work` and `places` of an NPC or a move.
+type Written<'a> = (&'a Option<Id>, &'a Option<Id>, &'a Option<BTreeMap<String, Id>>);
 
 /// A copy that has a row for the entry, which is no crowd. A new one's row is blank.
 pub(super) fn with_room_for(npcs: &Table<NpcId, Npc>, entry: usize, json: &str) -> Table<NpcId, Npc> {
@@ -58,39 +61,53 @@ impl Compiler<'_> {
         let (content, at) = (self.content, at.key("facts"));
         let read = def.facts.iter().flatten().filter_map(|(name, value)| {
             let fact = self.accept(content.facts.names.require(name, at.key(name)).map_err(|it| it.on_key().into()))?;
+            self.accept(content.facts[fact].require_settable(at.key(name)))?;
             self.accept(content.facts[fact].admit(value, at.key(name))).map(|()| (fact, value.clone()))
         });
         read.collect::<BTreeMap<_, _>>().into_iter().collect()
     }
 
     /// Also gives those whose location is unknown.
-    fn places(&mut self, def: &NpcDef, at: At) -> (Places, HashSet<Place>) {
-        let (mut places, mut unknown) = (Places::default(), HashSet::new());
+    fn places(&mut self, npc: &str, (home, work, named): Written, at: At) -> (Places, HashSet<Place>) {
+        let (mut seen, mut unknown) = (Places::default(), HashSet::new());
         let mut bind = |name: &str, location: &Id, at: At| {
             let place = Place::named(name);
-            if places.get(&place).is_some() || unknown.contains(&place) {
-                let message = format!("NPC {} has two places called {}", quoted(&def.id), quoted(&place.to_string()));
+            if seen.get(&place).is_some() || unknown.contains(&place) {
+                let message = format!("NPC {} has two places called {}", quoted(npc), quoted(&place.to_string()));
                 self.problems.push(Problem::new(Code::DuplicateKey, at, message, "keep one of them").on_key());
             }
             match self.find_location(location, at) {
-                Some(location) => places.bind(place, location),
+                Some(location) => seen.bind(place, location),
                 None => _ = unknown.insert(place),
             }
         };
-        for (name, location) in [("home", &def.home), ("work", &def.work)] {
+        for (name, location) in [("home", home), ("work", work)] {
             if let Some(location) = location {
                 bind(name, location, at.key(name));
             }
         }
-        for (name, location) in def.places.iter().flatten() {
+        for (name, location) in named.iter().flatten() {
             bind(name, location, at.key("places").key(name));
         }
-        (places, unknown)
+        (seen, unknown)
+    }
+
+    fn moves(&mut self, def: &NpcDef, own: &Places, at: At) -> Vec<Move> {
+        let compile = |(index, it): (usize, &MoveDef)| {
+            let list = at.key("moves");
+            let at = list.index(index);
+            let (new, _) = self.places(&def.id, (&it.home, &it.work, &it.places), at);
+            let mut places = own.clone();
+            new.names().zip(new.locations()).for_each(|(name, location)| places.bind(Place::named(name), location));
+            Move { when: self.condition(it.when.as_ref(), Bearer::Move(index), at), places }
+        };
+        entries(&def.moves).map(compile).collect()
     }
 
     pub(super) fn npc(&mut self, def: NpcDef, entry: usize) -> Npc {
         let (content, at) = (self.content, At::Text("/npcs").index(entry));
-        let (places, unknown) = self.places(&def, at);
+        let (places, unknown) = self.places(&def.id, (&def.home, &def.work, &def.places), at);
+        let moves = self.moves(&def, &places, at);
         let schedule = def.schedule.as_ref().and_then(|id| self.find_schedule(id, at.key("schedule")));
         let needs = entries(&def.needs)
             .filter_map(|(index, need)| self.find(&content.needs.names, need, at.key("needs").index(index)));
@@ -99,7 +116,7 @@ impl Compiler<'_> {
         let is_bare = def.schedule.is_some()
             && def == NpcDef { id: def.id.clone(), schedule: def.schedule.clone(), ..NpcDef::default() };
         let crowd = def.count.map(|count| (def.id.clone(), count));
-        let traits = Traits { name: def.name, crowd, needs, facts, meta: def.meta };
+        let traits = Traits { name: def.name, crowd, needs, facts, moves, meta: def.meta };
         let npc = Npc {
             entry: entry as u32,
             schedule,

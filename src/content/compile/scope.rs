@@ -25,6 +25,11 @@ pub trait Scope {
         content.npcs.names.require(name, at)
     }
 
+    /// Whether the name is no NPC's, but that of a crowd's entry.
+    fn is_a_crowd(&self, content: &Content, name: &str) -> bool {
+        content.npcs.names.find(name).is_none() && content.npcs.names.find(&format!("{name}-1")).is_some()
+    }
+
     fn schedule_id(&mut self, content: &Content, name: &str, at: &dyn Display) -> Found<ScheduleId> {
         content.schedules.names.require(name, at)
     }

@@ -2,12 +2,19 @@
 
 use chrono::NaiveDate;
 
+use super::times::named_times;
 use crate::content::defs::{CalendarDef, FactDef};
 use crate::content::{Fact, FactValue, Id};
 use crate::problem::{At, Code, Problem, quoted};
 use crate::time::{Calendar, GREGORIAN_WEEKDAYS};
 
 pub fn calendar(def: &CalendarDef, problems: &mut Vec<Problem>) -> Calendar {
+    let calendar = days(def, problems);
+    let times = def.times.as_ref().map(|times| named_times(times, &calendar, problems));
+    calendar.with_times(times.unwrap_or_default())
+}
+
+fn days(def: &CalendarDef, problems: &mut Vec<Problem>) -> Calendar {
     if def.weekdays.is_some() || def.seasons.is_some() {
         let weekdays = match &def.weekdays {
             Some(weekdays) => weekdays.iter().map(Id::to_string).collect(),
@@ -29,8 +36,8 @@ pub fn calendar(def: &CalendarDef, problems: &mut Vec<Problem>) -> Calendar {
 
 pub fn facts(defs: &[FactDef], problems: &mut Vec<Problem>) -> Vec<Fact> {
     let compile = |(index, def): (usize, &FactDef)| {
-        let fact =
-            Fact { id: def.id.clone(), default: def.default.clone(), values: def.values.clone().unwrap_or_default() };
+        let default = def.default.clone().or(def.counts.as_ref().map(|_| FactValue::Number(0.0)));
+        let fact = Fact { id: def.id.clone(), default, values: def.values.clone().unwrap_or_default(), count: None };
         let at = At::Text("/facts").index(index);
         match &fact.default {
             Some(text @ FactValue::Text(_)) => problems.extend(fact.admit(text, at.key("default")).err().map(|p| *p)),

@@ -3,6 +3,7 @@ use serde_with::skip_serializing_none;
 
 use super::{ActionKind, Look, Meta, MountMode, Ownership, Physics, Point};
 use crate::content::Id;
+use crate::problem::quoted;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
@@ -18,6 +19,8 @@ pub struct Action {
     pub action: ActionKind,
     /// Which items will do.
     pub item: Option<ItemFilter>,
+    /// Where it is done, if not at the block's location: a location, or a place such as `@home`.
+    pub location: Option<Id>,
     /// How to face.
     #[serde(skip_serializing_if = "is_default")]
     pub look: Look,
@@ -29,6 +32,8 @@ pub struct Action {
     pub update_each_loop: bool,
     /// What happens at the target.
     pub endpoint: Option<Endpoint>,
+    /// One item that is used up as the action ends.
+    pub consumes: Option<ItemFilter>,
     /// An item that the action produces.
     pub output: Option<Output>,
     /// `location_entrance`: whose entrance.
@@ -102,6 +107,19 @@ pub struct ItemFilter {
     pub needs_slot: bool,
     /// Only items at which this action is done.
     pub point_of_interest: Option<Id>,
+}
+
+impl ItemFilter {
+    /// " with tag `Fuel` and name `coal`", or nothing.
+    pub(crate) fn describe(&self) -> String {
+        describe_keys([&self.tag, &self.name, &self.r#type, &self.point_of_interest].map(Option::as_ref))
+    }
+}
+
+/// For a tag, a name, a type and a point of interest.
+pub fn describe_keys(values: [Option<&Id>; 4]) -> String {
+    let keys = ["tag", "name", "type", "point of interest"].into_iter().zip(values);
+    keys.filter_map(|(key, value)| Some(format!(" with {key} {}", quoted(value?)))).collect::<Vec<_>>().join(" and")
 }
 
 /// What happens at an action's target.

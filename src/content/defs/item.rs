@@ -14,6 +14,7 @@ pub struct ItemDef {
     pub r#type: Option<Id>,
     pub tags: Option<Vec<Id>>,
     pub position: Option<Point>,
+    pub facing: Option<f64>,
     pub owner: Option<OwnerDef>,
     pub portable: Option<bool>,
     pub slots: Option<u16>,
@@ -48,6 +49,7 @@ pub struct SeatDef {
     pub mount_animation: Option<String>,
     pub dismount_animation: Option<String>,
     pub control_point: Option<bool>,
+    pub facing: Option<f64>,
 }
 
 #[skip_serializing_none]

@@ -10,6 +10,7 @@ mod location;
 mod need;
 mod point;
 mod schedule;
+mod time_of_day;
 mod when;
 mod words;
 
@@ -24,6 +25,7 @@ pub use location::*;
 pub use need::*;
 pub use point::{FARTHEST, Point};
 pub use schedule::*;
+pub use time_of_day::*;
 pub use when::*;
 pub use words::*;
 
@@ -74,6 +76,7 @@ pub struct CalendarDef {
     pub seasons: Option<Vec<SeasonDef>>,
     pub start_date: Option<String>,
     pub time_scale: Option<f64>,
+    pub times: Option<BTreeMap<String, NamedTimeDef>>,
     pub meta: Option<Meta>,
 }
 
@@ -102,7 +105,18 @@ pub struct FactDef {
     pub id: Id,
     pub default: Option<FactValue>,
     pub values: Option<Vec<Id>>,
+    pub counts: Option<CountDef>,
     pub meta: Option<Meta>,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CountDef {
+    pub location: Id,
+    pub items: Option<ItemFilter>,
+    pub working_at: Option<Id>,
+    pub npcs: Option<Vec<Id>>,
 }
 
 #[skip_serializing_none]
@@ -119,7 +133,18 @@ pub struct NpcDef {
     pub speed: Option<f64>,
     pub needs: Option<Vec<Id>>,
     pub facts: Option<BTreeMap<String, FactValue>>,
+    pub moves: Option<Vec<MoveDef>>,
     pub meta: Option<Meta>,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct MoveDef {
+    pub when: Option<WhenDef>,
+    pub home: Option<Id>,
+    pub work: Option<Id>,
+    pub places: Option<BTreeMap<String, Id>>,
 }
 
 /// The entries of a list that may be left out, with their indexes.

@@ -2,9 +2,8 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use strum::IntoStaticStr;
 
-use super::{Action, Meta, Point, WhenDef};
+use super::{Action, Meta, Point, TimeOfDay, WhenDef};
 use crate::content::{Activities, Id};
-use crate::time::Clock;
 
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
@@ -12,10 +11,32 @@ use crate::time::Clock;
 pub struct ScheduleDef {
     pub id: Id,
     pub extend: Option<Id>,
+    pub r#for: Option<ForDef>,
     pub jitter_minutes: Option<f64>,
     pub blocks: Vec<BlockDef>,
     pub allow: Option<Vec<String>>,
     pub meta: Option<Meta>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(untagged)]
+pub enum ForDef {
+    Everyone(Everyone),
+    Some(ParticipantsDef),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Everyone {
+    Everyone,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ParticipantsDef {
+    pub npcs: Option<Vec<Id>>,
+    pub schedules: Option<Vec<Id>>,
 }
 
 #[skip_serializing_none]
@@ -23,8 +44,8 @@ pub struct ScheduleDef {
 #[serde(default, deny_unknown_fields)]
 pub struct BlockDef {
     pub id: Option<Id>,
-    pub start: Option<Clock>,
-    pub end: Option<Clock>,
+    pub start: Option<TimeOfDay>,
+    pub end: Option<TimeOfDay>,
     pub activity: Id,
     pub location: Option<Id>,
     pub location_choices: Option<Vec<Id>>,
@@ -45,10 +66,13 @@ pub struct BlockDef {
 impl BlockDef {
     /// Its own id, or its activity and start. Empty only in content that has errors.
     pub fn effective_id(&self) -> Id {
-        let derived = |start: Clock| {
+        let derived = |start: &TimeOfDay| {
             Id::from(format!("{}-{}", Activities::spelling(&self.activity), start.to_string().replace(':', "")))
         };
-        self.id.clone().or_else(|| self.start.filter(|_| !self.activity.is_empty()).map(derived)).unwrap_or_default()
+        self.id
+            .clone()
+            .or_else(|| self.start.as_ref().filter(|_| !self.activity.is_empty()).map(derived))
+            .unwrap_or_default()
     }
 }
 
@@ -95,6 +119,7 @@ pub struct StepDef {
 pub struct ChainDef {
     pub id: Id,
     pub actions: Vec<Action>,
+    pub when: Option<WhenDef>,
     pub otherwise: Option<Id>,
     pub meta: Option<Meta>,
 }

@@ -3,8 +3,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
+use super::TimeOfDay;
 use crate::content::{FactValue, Id};
-use crate::time::Clock;
 
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
@@ -12,9 +12,12 @@ use crate::time::Clock;
 pub struct WhenDef {
     pub days: Option<Vec<Id>>,
     pub seasons: Option<Vec<Id>>,
-    pub dates: Option<Vec<u32>>,
+    pub dates: Option<Vec<i32>>,
     pub every: Option<Every>,
     pub facts: Option<BTreeMap<String, FactTestDef>>,
+    pub chance: Option<f64>,
+    pub any: Option<Vec<WhenDef>>,
+    pub not: Option<Box<WhenDef>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize, Serialize)]
@@ -57,7 +60,7 @@ pub struct BoundsDef {
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct HoursDef {
-    pub start: Option<Clock>,
-    pub end: Option<Clock>,
+    pub start: Option<TimeOfDay>,
+    pub end: Option<TimeOfDay>,
     pub when: Option<WhenDef>,
 }

@@ -37,7 +37,7 @@ pub fn pursuit(phase: NpcState, activity: Option<ActivityId>, is_interrupted: bo
         (NpcState::Travelling, _) => Besides::Travelling,
         (NpcState::Waiting | NpcState::Queued | NpcState::Held, _) => Besides::Waiting,
         (NpcState::NoRoute | NpcState::Retrying | NpcState::GaveUp, _) => Besides::Stuck,
-        (NpcState::Suspended | NpcState::Despawned, _) => Besides::Absent,
+        (NpcState::Suspended | NpcState::Despawned | NpcState::Away, _) => Besides::Absent,
         _ if is_interrupted => Besides::Interrupted,
         (NpcState::Active, Some(activity)) => return activity.0.into(),
         _ => Besides::Unscheduled,

@@ -69,6 +69,7 @@ impl<'a> Book<'a> {
                 let place = Place { layout, row, column: None, is_faulty: record.is_faulty };
                 match (layout.kind, layout.kind.about().parts) {
                     (Kind::Settings, _) => book.add_setting(place, faults),
+                    (Kind::Times, _) => book.add_time(record, place, faults),
                     (_, Some(_)) => book.add_part(record, place, timeline.as_ref(), faults),
                     (_, None) => book.add_entity(record, place),
                 }
@@ -112,15 +113,45 @@ impl<'a> Book<'a> {
                 hint.unwrap_or_default(),
             ));
         };
-        if self.settings.iter().any(|(path, ..)| *path == column.path) {
-            let problem =
-                Problem::new(Code::DuplicateKey, "", format!("{} is set twice", quoted(typed)), "keep one of them");
-            return faults.push(layout.tab.fault_in(row, name, problem));
+        if self.is_set(&column.path) {
+            return faults.push(set_twice(place, name, typed));
         }
         let read =
             row.cell(value).filter(|_| !place.is_faulty).map(|cell| record::read(layout, row, cell, &column, faults));
         let place = Place { column: Some(value), ..place };
         self.settings.extend(read.filter(|it| !it.is_null()).map(|it| (column.path, it, place)));
+    }
+
+    fn is_set(&self, path: &[String]) -> bool {
+        self.settings.iter().any(|(own, ..)| own == path)
+    }
+
+    /// Each of the row's times is a setting, under its season or `default`.
+    fn add_time(&mut self, record: Record, place: Place<'a>, faults: &mut Vec<Fault<'a>>) {
+        let Some(keys) = record.keys.filter(|_| !place.is_faulty) else { return };
+        let column =
+            |path: &[&str]| place.layout.columns().find(|(_, it)| it.path == path).map_or(0, |(index, _)| index);
+        let listed =
+            keys["seasons"].as_array().map_or(vec!["default"], |all| all.iter().filter_map(Value::as_str).collect());
+        let own = listed.into_iter().map(|season| (season, &keys["time"], column(&["time"])));
+        let by_season = keys["by_season"].as_object().into_iter().flatten();
+        let by_season = by_season.map(|(season, time)| (season.as_str(), time, column(&["by_season", season])));
+        let times: Vec<_> = own.chain(by_season).filter(|(_, time, _)| !time.is_null()).collect();
+        let Some(name) = keys["name"].as_str().filter(|_| !times.is_empty()) else {
+            let lacking = column(&[if times.is_empty() { "time" } else { "name" }]);
+            return faults.push(place.refusal(
+                lacking,
+                "this row needs a name and a time",
+                "write it like `sunrise` and `06:00`",
+            ));
+        };
+        for (season, time, index) in times {
+            let path = ["calendar", "times", name, season].map(str::to_owned).to_vec();
+            match self.is_set(&path) {
+                true => faults.push(set_twice(place, index, name)),
+                false => self.settings.push((path, time.clone(), Place { column: Some(index), ..place })),
+            }
+        }
     }
 
     fn add_part(&mut self, record: Record, place: Place<'a>, timeline: Option<&Timeline>, faults: &mut Vec<Fault<'a>>) {
@@ -235,8 +266,21 @@ impl<'a> Book<'a> {
             }
         }
         self.settings.into_iter().for_each(|(path, value, _)| _ = merge(&mut document, nested(&path, value)));
+        let times = document
+            .pointer_mut("/calendar/times")
+            .and_then(Value::as_object_mut)
+            .into_iter()
+            .flat_map(Map::values_mut);
+        for time in times.filter(|it| it.as_object().is_some_and(|seasons| seasons.keys().eq(["default"]))) {
+            *time = time["default"].take();
+        }
         document
     }
+}
+
+fn set_twice<'a>(Place { layout, row, .. }: Place<'a>, column: usize, name: &str) -> Fault<'a> {
+    let problem = Problem::new(Code::DuplicateKey, "", format!("{} is set twice", quoted(name)), "keep one of them");
+    layout.tab.fault_in(row, column, problem)
 }
 
 /// None unless each row has a schedule of its own.

@@ -109,15 +109,33 @@ pub fn dates(text: &str) -> Reading {
                 dates.extend((first as i64..=last as i64).map(Value::from));
             }
             (None, Ok(date)) => dates.push(date),
+            _ if plain(entry) == "last" => dates.push((-1).into()),
             _ => {
                 return refuse(
                     "is not a list of days of the season",
-                    "write it like 1|15 or 1..7, in a cell that is formatted as text",
+                    "write it like 1|15, 1..7 or -1 for the last, in a cell that is formatted as text",
                 );
             }
         }
     }
     Ok(dates.into())
+}
+
+/// `30%`, `0.3` or `1 in 3`.
+pub fn chance(text: &str) -> Reading {
+    let spelt = plain(text);
+    let share = spelt.strip_suffix('%').map(|part| (part, "100")).or_else(|| spelt.split_once("in"));
+    let odds = share.map_or_else(|| real(text), |(part, whole)| Ok(real(part)? / real(whole)?));
+    match odds.ok().filter(|odds| (0.0..=1.0).contains(odds)) {
+        Some(odds) => Ok(crate::source::number(odds).unwrap_or_default()),
+        None => refuse("is not a chance", "write it like 30%, 0.3 or `1 in 3`"),
+    }
+}
+
+/// Whom a schedule is `for`.
+pub fn participants(text: &str) -> Value {
+    let is_everyone = ["everyone", "everybody", "all"].contains(&plain(text).as_str());
+    if is_everyone { "everyone".into() } else { json!({"npcs": list(text).collect::<Value>()}) }
 }
 
 pub fn every(text: &str) -> Reading {

@@ -11,6 +11,7 @@ use super::cells::{self, Reading};
 use super::kinds::{EACH_SETTING, Heading, Kind, MORE_FOR_BLOCKS};
 use super::{grid, times};
 
+use crate::source::spoken::alternatives;
 use crate::time::Time;
 
 /// How a cell is read.
@@ -38,6 +39,12 @@ pub enum Form {
     Seasons,
     Dates,
     Every,
+    Chance,
+    /// A condition in words, or as JSON.
+    Words,
+    /// The same, as a list of alternatives.
+    Alternatives,
+    Participants,
     FactTest,
     FactValue,
     FactDefault,
@@ -155,6 +162,7 @@ fn names_another_unit(heading: &str, remark: &str) -> bool {
         "start_hour" | "end_hour" => "hour",
         "start_minute" | "end_minute" | "jitter_minutes" | "minutes" => "min",
         "endpoint:duration_seconds" => "sec",
+        "facing" => return remark.starts_with("rad"),
         _ => return false,
     };
     ["sec", "min", "hour", "day", "week", "month", "year"].iter().any(|unit| *unit != own && remark.starts_with(unit))
@@ -196,6 +204,11 @@ impl Column {
         let is_any = || ["all", "any"].iter().any(|word| word.eq_ignore_ascii_case(text));
         match self.form {
             Form::Count | Form::Waypoints | Form::Hours if text.starts_with('[') => cells::json(text),
+            Form::Words | Form::Alternatives if text.starts_with(['[', '{']) => cells::json(text),
+            Form::Words => Ok(text.into()),
+            Form::Alternatives => Ok(alternatives(text).collect()),
+            Form::Chance => cells::chance(text),
+            Form::Participants => Ok(cells::participants(text)),
             Form::Json => cells::json(text),
             Form::Keys => cells::keys(text),
             Form::Text | Form::FactValue | Form::Slot => Ok(text.into()),

@@ -8,7 +8,7 @@ use super::faults::Fault;
 use super::fillers::is_a_dash;
 use super::layout::Layout;
 use super::rows::Row;
-use super::times::time_of_day;
+use super::times::{clock_or_name, time_of_day};
 use crate::problem::{Code, Problem, quoted};
 use crate::source::forgive::name;
 use crate::time::{Clock, DAY, HOUR, Time};
@@ -26,7 +26,12 @@ fn heading(text: &str) -> Option<(&str, Time)> {
 
 /// A bare hour counts too, so that it gets its own message.
 pub fn is_a_time(text: &str) -> bool {
-    heading(text).is_some() || text.parse::<u16>().is_ok()
+    heading(text).is_some() || text.parse::<u16>().is_ok() || named_heading(text).is_some()
+}
+
+/// The `sunrise` of `time:sunrise`.
+fn named_heading(text: &str) -> Option<&str> {
+    text.split_once(':').filter(|(prefix, _)| squeezed(prefix) == "time").map(|(_, name)| name.trim())
 }
 
 /// The rest of a sentence that starts with a heading, and the cure.
@@ -38,6 +43,8 @@ pub struct Timeline {
     days: Vec<String>,
     /// Each column with its seconds from the midnight that begins the first day.
     slots: Vec<(usize, Time)>,
+    /// In place of `slots` if a heading is a named time, whose hour is not known here: each column with its time.
+    named: Vec<(usize, Value)>,
 }
 
 impl Timeline {
@@ -70,7 +77,19 @@ impl Timeline {
 
     /// The error has the first column that does not fit.
     fn in_order(layout: &Layout, columns: &[usize], week: &[String]) -> Result<Self, (usize, Refusal)> {
-        let mut timeline = Self { days: Vec::new(), slots: Vec::new() };
+        let mut timeline = Self { days: Vec::new(), slots: Vec::new(), named: Vec::new() };
+        if columns.iter().any(|column| named_heading(layout.heading(*column)).is_some()) {
+            let refusal = (
+                "is no time of every day",
+                "beside a named time, write each heading like `06:00` or `time:sunrise+00:30`",
+            );
+            for (column, text) in columns.iter().map(|column| (*column, layout.heading(*column))) {
+                timeline
+                    .named
+                    .push((column, clock_or_name(named_heading(text).unwrap_or(text)).ok_or((column, refusal))?));
+            }
+            return Ok(timeline);
+        }
         let has_days = layout.columns().any(|(_, it)| it.form == Form::Days);
         for &column in columns {
             timeline.add(column, layout.heading(column), has_days).map_err(|refusal| (column, refusal))?;
@@ -129,6 +148,18 @@ impl Timeline {
     /// The row's blocks, each with its first column. `keys` are those that the row's other cells give to all of them.
     pub fn blocks(&self, row: &Row, keys: &Value) -> Vec<(Value, usize)> {
         let text = |column| row.cell(column).map(|cell| cell.text.as_str()).filter(|it| !is_a_dash(it)).unwrap_or("");
+        if !self.named.is_empty() {
+            let mut starts: Vec<_> =
+                self.named.iter().map(|(column, time)| (*column, time.as_str().unwrap_or_default())).collect();
+            starts.dedup_by_key(|(column, _)| text(*column));
+            let ends = starts.iter().cycle().skip(1).map(|(_, time)| *time);
+            let filled = starts.iter().zip(ends).filter(|((column, _), _)| !text(*column).is_empty());
+            let times =
+                |start, end| if starts.len() == 1 { ["00:00", "24:00"] } else { [start, end] }.map(str::to_owned);
+            return filled
+                .map(|(&(column, start), end)| (block(text(column), keys, None, times(start, end)), column))
+                .collect();
+        }
         let round = self.days.len().max(1) as Time * DAY;
         let mut starts = self.slots.clone();
         starts.dedup_by_key(|(column, _)| text(*column));
@@ -140,7 +171,7 @@ impl Timeline {
         }
         if is_daily && starts.len() == 1 {
             let all_day = Some(first.0).filter(|column| !text(*column).is_empty());
-            return Vec::from_iter(all_day.map(|column| (block(text(column), keys, None, 0..DAY), column)));
+            return Vec::from_iter(all_day.map(|column| (block(text(column), keys, None, spelt(0..DAY)), column)));
         }
         let ends = starts.iter().skip(1).map(|(_, at)| *at).chain([starts[0].1 + round]);
         let mut blocks = Vec::new();
@@ -151,7 +182,7 @@ impl Timeline {
                 let until = if is_long { end.min((start / DAY + 1) * DAY) } else { end };
                 let day = self.days.get((start / DAY) as usize % self.days.len().max(1));
                 let from = if is_daily || day.is_some() { start % DAY } else { start };
-                blocks.push((block(text(column), keys, day, from..from + until - start), column));
+                blocks.push((block(text(column), keys, day, spelt(from..from + until - start)), column));
                 start = until;
             }
         }
@@ -159,8 +190,14 @@ impl Timeline {
     }
 }
 
+fn spelt(times: std::ops::Range<Time>) -> [String; 2] {
+    let is_plain = times.start < DAY && times.end > DAY && times.end - times.start < DAY;
+    let clock = |seconds| Clock::after_midnight(seconds).unwrap_or(Clock::of(seconds)).to_string();
+    [times.start, if is_plain { times.end - DAY } else { times.end }].map(clock)
+}
+
 /// From `inn`, `eat at inn` or `eat at inn (Seat)`.
-fn block(cell: &str, keys: &Value, day: Option<&String>, times: std::ops::Range<Time>) -> Value {
+fn block(cell: &str, keys: &Value, day: Option<&String>, [start, end]: [String; 2]) -> Value {
     let mut block = keys.clone();
     let at = cell.match_indices(char::is_whitespace).find_map(|(at, space)| {
         let (word, place) = cell[at + space.len()..].split_once(char::is_whitespace)?;
@@ -169,10 +206,8 @@ fn block(cell: &str, keys: &Value, day: Option<&String>, times: std::ops::Range<
     let (activity, place) = at.unwrap_or(("idle", cell));
     let tagged = place.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')).filter(|_| at.is_some());
     let place = tagged.map_or(place, |(place, _)| place).trim();
-    let is_plain = times.start < DAY && times.end > DAY && times.end - times.start < DAY;
-    let clock = |seconds| Clock::after_midnight(seconds).unwrap_or(Clock::of(seconds)).to_string();
-    block["start"] = clock(times.start).into();
-    block["end"] = clock(if is_plain { times.end - DAY } else { times.end }).into();
+    block["start"] = start.as_str().into();
+    block["end"] = end.into();
     block["activity"] = activity.trim().into();
     if place.contains('|') {
         block["location_choices"] = cells::list(place).collect();
@@ -183,8 +218,7 @@ fn block(cell: &str, keys: &Value, day: Option<&String>, times: std::ops::Range<
         block["interaction_tag"] = tag.trim().into();
     }
     let day_part = day.map_or(String::new(), |day| format!("{day}-"));
-    block["id"] =
-        format!("{}-{day_part}{}", activity.trim(), clock(times.start).replace(':', "")).to_lowercase().into();
+    block["id"] = format!("{}-{day_part}{}", activity.trim(), start.replace(':', "")).to_lowercase().into();
     if let Some(day) = day {
         block["when"]["days"] = json!([day]);
     }

@@ -20,9 +20,19 @@ pub fn for_a_heading(text: &str, kind: Kind, taken: &[&str]) -> String {
     let own = |prefix: &str| Some(format!("{prefix}{text}")).filter(|it| Column::headed(kind, it).is_some());
     let first = meant(text, kind, &free).unwrap_or_else(|| format!("the headings left are {}.", listed(free)));
     let fact = own("fact:").map_or(String::new(), |it| format!(" If it is a fact, head it {}.", quoted(&it)));
+    let named = match kind {
+        Kind::Times => format!(" If it is a season, head it {}.", quoted(&format!("season:{text}"))),
+        Kind::Grid if !text.contains(|it: char| it.is_ascii_digit()) => {
+            format!(" If it is a named time, head it {}.", quoted(&format!("time:{text}")))
+        }
+        _ => String::new(),
+    };
     let meta =
         own("meta:").map_or(String::new(), |it| format!(", or {} to pass it on to the game's code", quoted(&it)));
-    format!("{first}{fact} Only if it should have no effect on the town, head it {}{meta}", quoted(&format!("#{text}")))
+    format!(
+        "{first}{fact}{named} Only if it should have no effect on the town, head it {}{meta}",
+        quoted(&format!("#{text}"))
+    )
 }
 
 fn meant(text: &str, kind: Kind, free: &[&str]) -> Option<String> {

@@ -20,6 +20,7 @@ pub enum Kind {
     Chains,
     Needs,
     Seasons,
+    Times,
     Settings,
 }
 
@@ -78,6 +79,9 @@ pub const MORE_FOR_BLOCKS: &[Heading] = &[
     ("schedule", "../id", Text, "routine routineid"),
     ("npc", "../npcs", Text, "characterid charactername char charid person villager actor actorid agent agentid"),
     ("npcs", "../npcs", List, "npcids characters people"),
+    ("for", "../for", Participants, "forwhom"),
+    ("for:npcs", "../for/npcs", List, "fornpc"),
+    ("for:schedules", "../for/schedules", List, "forschedule"),
     ("time", "start", Span, "timeofday timeslot times clock"),
     ("start_hour", "start", Part(HOUR), "hour"),
     ("start_minute", "start", Part(MINUTE), "minute"),
@@ -104,13 +108,24 @@ const POSITION: &[Heading] = &[
     ("z", "position", Axis(2), ""),
 ];
 
-const CONDITIONS: &[Heading] = &[
-    ("days", "when/days", Days, "day weekday weekdays dayofweek daysofweek"),
-    ("seasons", "when/seasons", Seasons, "season month months"),
-    ("dates", "when/dates", Dates, "date"),
-    ("every", "when/every", Every, "everydays"),
-    ("fact:", "when/facts", FactTest, "facts"),
-];
+/// The headings of a `when` at that place.
+macro_rules! conditions {
+    ($when:literal) => {
+        &[
+            ("days", concat!($when, "/days"), Days, "day weekday weekdays dayofweek daysofweek"),
+            ("seasons", concat!($when, "/seasons"), Seasons, "season month months"),
+            ("dates", concat!($when, "/dates"), Dates, "date"),
+            ("every", concat!($when, "/every"), Every, "everydays"),
+            ("chance", concat!($when, "/chance"), Chance, "probability"),
+            ("any", concat!($when, "/any"), Alternatives, "anyof when condition conditions requirement requires"),
+            ("not", concat!($when, "/not"), Words, "unless except"),
+            ("fact:", concat!($when, "/facts"), FactTest, "facts"),
+        ]
+    };
+}
+
+const CONDITIONS: &[Heading] = conditions!("when");
+const REQUIREMENT: &[Heading] = conditions!("../when");
 
 const OF_ANY: &[Heading] = &[("meta:", "meta", Text, ""), ("json", ".", Keys, "")];
 
@@ -125,6 +140,10 @@ const NPCS: &[Heading] = &[
     ("needs", "", List, ""),
     ("place:", "places", Text, "places"),
     ("fact:", "facts", FactValue, "facts"),
+    ("move:when", "moves/when", Words, "moveswhen"),
+    ("move:home", "moves/home", Text, "moveshome movesto"),
+    ("move:work", "moves/work", Text, "moveswork"),
+    ("moves", "", Json, ""),
 ];
 
 const LOCATIONS: &[Heading] = &[
@@ -161,6 +180,7 @@ const ITEMS: &[Heading] = &[
     ("slots", "", Number, ""),
     ("seats", "", Count, ""),
     ("portable", "", Flag, ""),
+    ("facing", "", Number, "facingdegrees"),
     ("owner:npc", "owner/npc", Text, "owner"),
     ("owner:home", "owner/home", Text, ""),
     ("owner:work", "owner/work", Text, ""),
@@ -171,6 +191,12 @@ const FACTS: &[Heading] = &[
     ("id", "", Text, "fact factid"),
     ("default", "", FactDefault, "defaultvalue initial"),
     ("values", "", List, "possiblevalues options"),
+    ("counts:location", "counts/location", Text, "countsat"),
+    ("counts:name", "counts/items/name", Text, "countsitem countsitems countsitemname countsitemsname"),
+    ("counts:type", "counts/items/type", Text, "countsitemtype countsitemstype"),
+    ("counts:tag", "counts/items/tag", Text, "countsitemtag countsitemstag"),
+    ("counts:working_at", "counts/working_at", Text, "workingat"),
+    ("counts:npcs", "counts/npcs", List, "countsnpc"),
 ];
 
 const ACTIVITIES: &[Heading] = &[
@@ -186,6 +212,7 @@ const CHAINS: &[Heading] = &[
     ("chain", "../id", Text, "id chainid"),
     ("otherwise", "../otherwise", Text, ""),
     ("action", "", Text, ""),
+    ("location", "", Text, "place where"),
     ("item:tag", "item/tag", Text, "tag"),
     ("item:name", "item/name", Text, ""),
     ("item:type", "item/type", Text, ""),
@@ -197,6 +224,9 @@ const CHAINS: &[Heading] = &[
     ("endpoint:action", "endpoint/action", Text, ""),
     ("endpoint:animation_tag", "endpoint/animation_tag", Text, "animationtag animation"),
     ("endpoint:duration_seconds", "endpoint/duration_seconds", Number, "durationseconds seconds"),
+    ("consumes:name", "consumes/name", Text, "consumes usesup"),
+    ("consumes:type", "consumes/type", Text, ""),
+    ("consumes:tag", "consumes/tag", Text, ""),
     ("output:name", "output/name", Text, "output makes produces"),
     ("output:type", "output/type", Text, ""),
     ("output:tags", "output/tags", List, ""),
@@ -245,6 +275,14 @@ const NEEDS: &[Heading] = &[
 ];
 
 const SEASONS: &[Heading] = &[("season", "id", Text, "id seasonid month"), ("days", "", Number, "length numberofdays")];
+
+const TIMES: &[Heading] = &[
+    ("name", "", Text, "id timename daypart partofday"),
+    ("time", "", Clock, "default at clock"),
+    ("seasons", "", List, "season month months"),
+    ("season:", "by_season", Clock, ""),
+    ("json", ".", Keys, ""),
+];
 
 const SETTINGS: &[Heading] = &[("setting", "", Text, "key"), ("value", "", Text, "")];
 
@@ -330,7 +368,7 @@ impl Kind {
                 "fact facts",
                 Section::Facts,
                 "id,default,values",
-                &[&["id"], &["default"]],
+                &[&["id"], &["default", "counts:location"]],
                 &[FACTS, OF_ANY],
             ),
             Self::Activities => about(
@@ -349,7 +387,7 @@ impl Kind {
                     Section::Chains,
                     "chain,otherwise,action,item:tag",
                     &[&["chain"], &["action"]],
-                    &[CHAINS, OF_ANY],
+                    &[CHAINS, REQUIREMENT, OF_ANY],
                 )
             },
             Self::Needs => About {
@@ -371,6 +409,9 @@ impl Kind {
                 &[&["season"], &["days"]],
                 &[SEASONS, OF_ANY],
             ),
+            Self::Times => {
+                about("Times", "times dayparts", Section::Calendar, "name,time", &[&["name"], &["time"]], &[TIMES])
+            }
             Self::Settings => about(
                 "Settings",
                 "setting settings",

@@ -129,6 +129,11 @@ impl<'a> Layout<'a> {
 
     /// The column that a key's value came from, or would have.
     pub fn column_of(&self, row: &Row, path: &[String], is_of_the_group: bool) -> Option<usize> {
+        // The columns of a move give the first of a list.
+        let path = &match path {
+            [moves, _, rest @ ..] if moves == "moves" => [std::slice::from_ref(moves), rest].concat(),
+            _ => path.to_vec(),
+        }[..];
         let candidates =
             self.columns().filter(|(_, it)| it.is_of_the_group == is_of_the_group).filter_map(|(index, it)| {
                 let is_filled = row.cell(index).is_some();

@@ -79,7 +79,8 @@ impl<'a> Book<'a> {
 }
 
 /// For each kind of name: the sheet that declares it, and whether a town that lacks one usually lacks them all.
-const DECLARED_IN: [(&str, Kind, bool); 10] = [
+const DECLARED_IN: [(&str, Kind, bool); 11] = [
+    ("named time", Kind::Times, true),
     ("activity", Kind::Activities, true),
     ("season", Kind::Seasons, true),
     ("weekday", Kind::Settings, true),
@@ -109,6 +110,14 @@ fn reword(problem: &mut Problem, Place { layout, .. }: Place, has_a_column: bool
             problem.hint = "name the tag of what is used in brackets, as in `sleep at @home (Bed)`".to_owned();
         }
         (Focus::Missing(key), _) => problem.hint = problem.hint.replacen(&format!("add {}", quoted(key)), &add(key), 1),
+        (Focus::Value, Code::Contract) if problem.message.ends_with("or a named time") => {
+            let sheet = if layout.tab.is_of_a_workbook { "tab" } else { "sheet" };
+            let headings = Kind::Times.about().usual;
+            problem.hint = format!(
+                "write it like 08:30 or 8:30 pm, or declare the name in a {sheet} `Times`, with the headings `{headings}`"
+            );
+            return Some("named time");
+        }
         (Focus::Unknown(name), _) if key == "location" && name.contains(['|', ',']) => {
             problem.hint = match layout.kind {
                 Kind::Blocks => "list several under `location_choices`".to_owned(),

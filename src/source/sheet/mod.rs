@@ -23,7 +23,7 @@ mod write;
 use serde_json::Value;
 
 pub use book::overruled;
-pub use cells::{flag, number};
+pub use cells::{chance, dates, every, fact_test, flag, number};
 pub use rows::guarded;
 pub use write::{Table, tables_of};
 

@@ -3,7 +3,9 @@
 use serde_json::{Value, json};
 
 use super::cells::{Reading, list, plain, real, refuse};
-use crate::time::{Clock, HOUR, MINUTE, Time, parse_clock};
+use crate::content::defs::TimeOfDay;
+use crate::source::forgive::name;
+use crate::time::{Calendar, Clock, HOUR, MINUTE, Time, parse_clock};
 
 pub fn time_of_day(text: &str) -> Option<Time> {
     let spelt = plain(text).replace("a.m.", "am").replace("p.m.", "pm").replace("a.m", "am").replace("p.m", "pm");
@@ -21,9 +23,37 @@ fn as_a_clock(seconds: Time) -> Option<Value> {
     Clock::after_midnight(seconds).map(|clock| clock.to_string().into())
 }
 
+/// `sunrise`, `sunrise + 0:30` or `sunset-1h`. Whether the calendar has the name is known later.
+fn named(text: &str) -> Option<Value> {
+    let seconds = |offset: &str| {
+        let mut units = [("min", MINUTE), ("m", MINUTE), ("h", HOUR)].into_iter();
+        let counted = units
+            .find_map(|(unit, seconds)| Some(Time::from(offset.strip_suffix(unit)?.parse::<u16>().ok()?) * seconds));
+        counted.or_else(|| Clock::parse(offset).map(Clock::seconds)).filter(|it| Clock::after_midnight(*it).is_some())
+    };
+    let split = text.rmatch_indices(['+', '-', '−', '–']).next().and_then(|(at, sign)| {
+        Some((&text[..at], seconds(&plain(&text[at + sign.len()..]))? * if sign == "+" { 1 } else { -1 }))
+    });
+    let (name, offset) = split.map_or((text.trim(), 0), |(name, offset)| (name.trim(), offset));
+    // A spreadsheet shows a date like `Mar-08`.
+    let ends_in_a_number = name.rsplit_once('-').is_some_and(|(_, rest)| real(rest.trim()).is_ok());
+    let is_a_name = name.starts_with(char::is_alphabetic) && !name.contains([':', '+', '/', '\n']) && !ends_in_a_number;
+    match time_of_day(name) {
+        Some(usual) => as_a_clock(usual + offset).filter(|_| is_a_name),
+        None => is_a_name.then(|| TimeOfDay::Named { name: name.into(), offset }.to_string().into()),
+    }
+}
+
+pub fn clock_or_name(text: &str) -> Option<Value> {
+    time_of_day(text).and_then(as_a_clock).or_else(|| named(text))
+}
+
 fn clock_or(text: &str, cure_for_a_number: impl FnOnce() -> String) -> Reading {
-    match time_of_day(text).and_then(as_a_clock) {
+    match clock_or_name(text) {
         Some(clock) => Ok(clock),
+        None if text.starts_with(char::is_alphabetic) && text.contains('+') => {
+            refuse("has an offset that is no length of time", "write it like sunrise+00:30")
+        }
         None if real(text).is_ok() => refuse(BARE_NUMBER, cure_for_a_number()),
         None => refuse(
             "is not a time from 00:00 to 48:00",
@@ -70,16 +100,40 @@ pub fn look_like_hhmm<'a>(cells: impl Iterator<Item = &'a str> + Clone) -> bool 
     is_padded || pass_midnight || (are_quarters && numbers().filter(|(_, number)| number % 15 != 0).count() >= 2)
 }
 
-/// `08:00-12:00` or `9am to 5pm`.
-fn period(text: &str) -> Option<Value> {
-    let mut splits = ["-", "–", "—", "~", "〜", "..", " to "].into_iter().flat_map(|mark| text.match_indices(mark));
-    let end = |text: &str| time_of_day(text).and_then(as_a_clock);
+/// How one end of a period is read.
+type End = fn(&str) -> Option<Value>;
+
+const BY_THE_CLOCK: End = |text| time_of_day(text).and_then(as_a_clock);
+
+/// Among opening hours, a name is one word, so that it is told from the days before it.
+const BY_A_WORD: End = |text| {
+    let word = text.split(['+', '-']).next().unwrap_or_default().trim();
+    let is_a_day = word.contains(' ') || name(word, Calendar::default().weekdays()).is_some();
+    BY_THE_CLOCK(text).or_else(|| named(text).filter(|_| !is_a_day))
+};
+
+/// `08:00-12:00`, `9am to 5pm` or `sunrise to sunset`.
+fn period(text: &str, end: End) -> Option<Value> {
+    let mut splits = [" to ", "-", "–", "—", "~", "〜", ".."].into_iter().flat_map(|mark| text.match_indices(mark));
     splits.find_map(|(at, mark)| Some(json!({"start": end(&text[..at])?, "end": end(&text[at + mark.len()..])?})))
 }
 
 /// The keys `start` and, if it has one, `end`.
 pub fn span(text: &str) -> Reading {
-    period(text).map_or_else(|| clock(text, "start").map(|start| json!({"start": start})), Ok)
+    let (whole, start) = (period(text, clock_or_name), clock(text, "start"));
+    match (whole, start) {
+        (Some(whole), Ok(start))
+            if whole["end"].as_str().and_then(Clock::parse).is_some()
+                && start.as_str().is_some_and(|it| it.contains('-')) =>
+        {
+            refuse(
+                "could be a period, or a named time with an offset",
+                "write a period like `sunrise to 12:00`, and a start with an offset under `start`",
+            )
+        }
+        (Some(whole), _) => Ok(whole),
+        (None, start) => start.map(|start| json!({"start": start})),
+    }
 }
 
 /// `mon-fri 09:00-12:00, 14:00-18:00; sat 09:00-12:00`. Null for a place that never shuts.
@@ -87,6 +141,10 @@ pub fn hours(text: &str) -> Reading {
     if ["always", "24/7", "24h", "all", "any", "allday"].contains(&plain(text).as_str()) {
         return Ok(Value::Null);
     }
+    periods(text, BY_THE_CLOCK).or_else(|_| periods(text, BY_A_WORD))
+}
+
+fn periods(text: &str, end: End) -> Reading {
     let (mut periods, mut waiting) = (Vec::new(), Vec::<&str>::new());
     for line in text.split([';', '\n']).filter(|line| !plain(line).ends_with("closed") || line.contains(':')) {
         let remark = line.trim_end().strip_suffix(')').and_then(|rest| rest.rsplit_once('('));
@@ -94,7 +152,7 @@ pub fn hours(text: &str) -> Reading {
         for piece in line.split([',', '|']).map(str::trim).filter(|piece| !piece.is_empty()) {
             let starts = [0].into_iter().chain(piece.match_indices(' ').map(|(at, _)| at));
             let Some((label, mut period)) =
-                starts.into_iter().find_map(|at| Some((&piece[..at], period(&piece[at..])?)))
+                starts.into_iter().find_map(|at| Some((&piece[..at], period(&piece[at..], end)?)))
             else {
                 waiting.push(piece);
                 continue;

@@ -28,12 +28,28 @@ pub fn tables_of(document: &Value) -> impl Iterator<Item = Table> {
     Kind::VARIANTS.iter().map(|kind| {
         let entities = match kind {
             Kind::Seasons => &document["calendar"]["seasons"],
+            Kind::Times => &named_times(&document["calendar"]["times"]),
             Kind::Grid => &Value::Null,
             _ => &document[kind.about().section.name()],
         };
         let rows = entities.as_array().into_iter().flatten().flat_map(|entity| rows_of(*kind, entity));
         table(*kind, if *kind == Kind::Settings { settings(document) } else { rows.collect() })
     })
+}
+
+/// Each as the keys of a row.
+fn named_times(times: &Value) -> Value {
+    let row = |(name, time): (&String, &Value)| {
+        let mut by_season = time.as_object().cloned().unwrap_or_default();
+        let usual = by_season.shift_remove("default").or_else(|| time.is_string().then(|| time.clone()));
+        let keys = [
+            ("name", Some(name.as_str().into())),
+            ("time", usual),
+            ("by_season", (!by_season.is_empty()).then(|| by_season.into())),
+        ];
+        keys.into_iter().filter_map(|(key, value)| Some((key, value?))).collect::<Value>()
+    };
+    times.as_object().into_iter().flatten().map(row).collect()
 }
 
 fn headings_of(kind: Kind) -> impl Iterator<Item = &'static Heading> + Clone {
@@ -50,7 +66,7 @@ fn table(kind: Kind, rows: Vec<Cells>) -> Table {
         rows.iter().flat_map(Cells::keys).map(String::as_str).chain(about.usual.split(',')).collect();
     let mut headings = Vec::from_iter(used);
     headings.sort_by_cached_key(rank);
-    let is_a_number = |it: Column| matches!(it.form, Form::Number | Form::Axis(_) | Form::Count);
+    let is_a_number = |it: Column| matches!(it.form, Form::Number | Form::Axis(_) | Form::Count | Form::Chance);
     Table {
         title: about.title,
         are_numbers: headings.iter().map(|it| Column::headed(kind, it).is_some_and(is_a_number)).collect(),
@@ -85,9 +101,12 @@ fn settings(document: &Value) -> Vec<Cells> {
     let mut all = Cells::new();
     for section in ["calendar", "units_per_metre", "vocabulary"] {
         let Some(mut value) = document.get(section).cloned() else { continue };
-        let has_seasons = value.as_object_mut().and_then(|keys| keys.shift_remove("seasons")).is_some();
+        let mut take = |key| value.as_object_mut().and_then(|keys| keys.shift_remove(key)).is_some();
+        let has_times = document[section]["times"].as_object().is_some_and(|times| !times.is_empty());
+        let has_other_sheets = take("seasons") | (has_times && take("times"));
         let (mut cells, rest) = Columns::new(EACH_SETTING.iter(), false, false).split(&nested(&[section], value));
-        let rest = rest.get(section).filter(|rest| !has_seasons || rest.as_object().is_some_and(|it| !it.is_empty()));
+        let rest =
+            rest.get(section).filter(|rest| !has_other_sheets || rest.as_object().is_some_and(|it| !it.is_empty()));
         cells.extend(rest.map(|rest| (format!("{section}:json"), rest.to_string())));
         all.extend(cells);
     }

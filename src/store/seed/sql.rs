@@ -181,7 +181,12 @@ fn explain_sqlite(message: &str) -> Problem {
             "look for a missing `;`, comma, quote or `*/` here or just before; a quote inside text is written twice";
         Problem::new(Code::Syntax, "", format!("this is not valid SQL: {}", quoted(message)), hint)
     } else {
-        Problem::new(Code::Contract, "", format!("SQLite refused this statement: {}", quoted(message)), "correct it")
+        Problem::new(
+            Code::Contract,
+            "",
+            format!("SQLite refused this statement: {}", quoted(message)),
+            "write it like INSERT INTO facts (id, default_value) VALUES ('weather', 'sun');",
+        )
     }
 }
 

@@ -1,10 +1,30 @@
 use super::{each, text, text_or_empty, word};
+use crate::activity::{DutyEvidence, DutyVerdict};
 use crate::content::Chain;
 use crate::content::defs::{Action, Endpoint, ItemFilter, Output, Point, Selector, Target, Waypoint};
 use crate::wire;
 
-pub fn chain(Chain { id, actions, otherwise, meta }: Chain) -> wire::Chain {
-    wire::Chain { id: text(id), actions: each(actions, action), otherwise: text_or_empty(otherwise), meta }
+pub fn chain(Chain { id, actions, when_json, is_ruled_out, otherwise, meta }: Chain) -> wire::Chain {
+    wire::Chain {
+        id: text(id),
+        actions: each(actions, action),
+        when_json: when_json.unwrap_or_default(),
+        ruled_out: is_ruled_out,
+        otherwise: text_or_empty(otherwise),
+        meta,
+    }
+}
+
+pub fn duty(DutyEvidence { chain_id, verdict, reason, facts }: DutyEvidence) -> wire::Duty {
+    let verdict = match verdict {
+        DutyVerdict::Chosen => wire::DutyVerdict::Chosen,
+        DutyVerdict::Unmet => wire::DutyVerdict::Unmet,
+        DutyVerdict::Failed => wire::DutyVerdict::Failed,
+        DutyVerdict::Possible => wire::DutyVerdict::Possible,
+        DutyVerdict::NotNeeded => wire::DutyVerdict::NotNeeded,
+    };
+    let facts = facts.into_iter().map(|(fact, value)| (text(fact), value)).collect();
+    wire::Duty { chain_id: text(chain_id), verdict: verdict.into(), reason, facts }
 }
 
 pub fn action(action: Action) -> wire::Action {
@@ -12,11 +32,13 @@ pub fn action(action: Action) -> wire::Action {
     let Action {
         action, item, look, mount, update_each_loop, endpoint: at_target, output: product, ownership, zone, route,
         target: aim, threshold, near, far, speed, stop_radius, vel_lerp, follow, physics, waypoints, arrive_radius,
-        r#loop, hub, store, table, meta,
+        r#loop, hub, store, table, meta, location, consumes,
     } = action;
     wire::Action {
         action: word(action),
         item: item.map(item_filter),
+        location: text_or_empty(location),
+        consumes: consumes.map(item_filter),
         look: word(look),
         mount: word(mount),
         update_each_loop,

@@ -1,4 +1,4 @@
-use super::actions::{action, chain, point};
+use super::actions::{action, chain, duty, point};
 use super::{each, text, text_or_empty, word};
 use crate::activity::{ActiveBlock, Status, Step};
 use crate::problem::{Problem, Severity};
@@ -115,25 +115,30 @@ fn journey(journey: Journey) -> wire::Journey {
     wire::Journey { from_location_id, to_location_id, route: way.map(route), depart_time, arrive_time }
 }
 
-fn evidence(Evidence { blocks, no_route_reason, waiting_reason }: Evidence) -> wire::Evidence {
+fn evidence(Evidence { blocks, duties, no_route_reason, waiting_reason }: Evidence) -> wire::Evidence {
     wire::Evidence {
         blocks: each(blocks, block_evidence),
+        duties: each(duties, duty),
         no_route_reason: no_route_reason.unwrap_or_default(),
         waiting_reason: waiting_reason.unwrap_or_default(),
     }
 }
 
-pub fn block_evidence(BlockEvidence { block_id, verdict, reason }: BlockEvidence) -> wire::BlockEvidence {
+pub fn block_evidence(
+    BlockEvidence { block_id, shared_schedule_id, verdict, reason }: BlockEvidence,
+) -> wire::BlockEvidence {
     let (verdict, fact, winner) = match verdict {
         Verdict::Active => (wire::Verdict::Active, None, None),
         Verdict::NotNow => (wire::Verdict::NotNow, None, None),
         Verdict::PlaceGone => (wire::Verdict::PlaceGone, None, None),
+        Verdict::Unlucky => (wire::Verdict::Unlucky, None, None),
         Verdict::WrongDay => (wire::Verdict::WrongDay, None, None),
         Verdict::FactMismatch(fact) => (wire::Verdict::FactMismatch, Some(fact), None),
         Verdict::Outranked(winner) => (wire::Verdict::Outranked, None, Some(winner)),
     };
     wire::BlockEvidence {
         block_id: text(block_id),
+        shared_schedule_id: text_or_empty(shared_schedule_id),
         verdict: verdict.into(),
         reason,
         fact_id: text_or_empty(fact),

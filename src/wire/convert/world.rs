@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::actions::{action, point};
+use super::actions::{action, duty, point};
 use super::answers::{block, step};
 use super::steering::steering;
 use super::{each, text, text_or_empty, word};
@@ -50,6 +50,7 @@ pub fn command(Command { client, sequence, time, npc_id, kind }: Command) -> wir
         CommandKind::Traded { item_id, table_id } => {
             Kind::Traded(wire::Traded { item_id: text(item_id), table_item_id: text(table_id) })
         }
+        CommandKind::Consumed { item_id } => Kind::Consumed(wire::Consumed { item_id: text(item_id) }),
         CommandKind::Departed(way) => Kind::Departed(trip(way)),
         CommandKind::Arrived { location_id, late_seconds } => {
             Kind::Arrived(wire::Arrived { location_id: text(location_id), late_seconds })
@@ -74,6 +75,7 @@ pub fn npc(view: NpcView) -> wire::Npc {
         trip: view.trip.map(trip),
         step_id: view.step_id.unwrap_or_default(),
         chain_id: text_or_empty(view.chain_id),
+        duties: each(view.duties, duty),
         action: view.action.map(action),
         target_item_id: text_or_empty(view.target_item_id),
         claims: each(view.claims, slot),
@@ -168,18 +170,21 @@ pub fn state(phase: NpcState) -> wire::NpcState {
         NpcState::GaveUp => wire::NpcState::GaveUp,
         NpcState::Suspended => wire::NpcState::Suspended,
         NpcState::Despawned => wire::NpcState::Despawned,
+        NpcState::Away => wire::NpcState::Away,
         NpcState::Held => wire::NpcState::Held,
     }
 }
 
 pub fn doing(doing: Doing) -> wire::Doing {
-    let Doing { state: phase, block: active, interrupt_id, need_id, awaited_ids, location_id, item_id, why } = doing;
+    let Doing { state: phase, block: active, interrupt_id, need_id, duty_id, awaited_ids, location_id, item_id, why } =
+        doing;
     let [interrupt_id, need_id, location_id, item_id] =
         [interrupt_id, need_id, location_id, item_id].map(text_or_empty);
     wire::Doing {
         state: state(phase).into(),
         block: active.map(block),
         need_id,
+        duty_id: text_or_empty(duty_id),
         awaited_npc_ids: each(awaited_ids, text),
         interrupt_id,
         location_id,
@@ -189,7 +194,7 @@ pub fn doing(doing: Doing) -> wire::Doing {
 }
 
 fn placement(
-    Placement { location_id, position, road, is_seated, seat, carried_item_ids }: Placement,
+    Placement { location_id, position, road, is_seated, seat, carried_item_ids, is_away, facing_degrees }: Placement,
 ) -> wire::Placement {
     wire::Placement {
         location_id: text_or_empty(location_id),
@@ -200,6 +205,8 @@ fn placement(
             map_position: map_position.map(point),
         }),
         seated: is_seated,
+        away: is_away,
+        facing_degrees,
         seat: seat.map(slot),
         carried_item_ids: each(carried_item_ids, text),
     }

@@ -125,6 +125,8 @@ pub enum Effect {
     },
     /// A new item in its hand, unless the location has made its fill of them.
     Make(Output),
+    /// Out of the world, and away from whoever holds it.
+    Consume(ItemId),
     SetPurchase(Purchase),
     /// Ends the purchase. Its item is freed, or put back where it lay.
     ReturnGoods,

@@ -15,8 +15,9 @@ impl Behaviour for LocationEntrance {
         let lacking = |place| PlanError::new(Cause::NoMatch, format!("the NPC has no {place}"));
         let location = match scene.action.ownership {
             Some(Ownership::Work) => workplace(actor).ok_or_else(|| lacking("workplace"))?,
-            Some(Ownership::Home) => actor.definition().places.home.ok_or_else(|| lacking("home"))?,
-            _ if let Some(home) = actor.npc.need().and_then(|_| actor.definition().places.home) => home,
+            Some(Ownership::Home) => actor.places().home.ok_or_else(|| lacking("home"))?,
+            _ if scene.action.location.is_some() => scene.site()?,
+            _ if let Some(home) = actor.npc.need().and_then(|_| actor.places().home) => home,
             _ => scene.site()?,
         };
         Plan::at(scene, location, || Ok(Plan::walk_to(actor.tables.map.entrance(location))))

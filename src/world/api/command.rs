@@ -85,6 +85,12 @@ pub enum CommandKind {
     ActionFailed(Failure),
     /// The NPC begins the last step of its block.
     ReachedStation(Box<Station>),
+    /// An action has used an item up. Whoever has the NPC's body gets it too.
+    #[non_exhaustive]
+    Consumed {
+        /// The item, which no longer exists.
+        item_id: Id,
+    },
 }
 
 /// An action has a walk, and then a stay. A part with nothing to do is left out.

@@ -42,6 +42,8 @@ pub enum Ignored {
     NotEmbodied,
     #[error("the NPC is suspended already")]
     Suspended,
+    #[error("the NPC is away")]
+    Away,
     #[error("the NPC is not suspended")]
     NotSuspended,
     #[error("that is not the NPC's open order")]

@@ -3,7 +3,7 @@
 use strum::IntoStaticStr;
 
 use super::failure::Failure;
-use crate::activity::ActiveBlock;
+use crate::activity::{ActiveBlock, DutyEvidence};
 use crate::content::defs::{Action, Meta, Point};
 use crate::content::{ActivityId, Block, ChainId, Id, LocationId, NpcId, Schedule};
 use crate::motion::Gait;
@@ -39,6 +39,8 @@ pub enum NpcState {
     /// Between two of the others, within one second. A game never sees it.
     #[doc(hidden)]
     Undecided,
+    /// It is out of the world until its next block, by the activity `away`.
+    Away,
 }
 
 /// An NPC's state and its cause.
@@ -53,7 +55,9 @@ pub struct Doing {
     pub interrupt_id: Option<Id>,
     /// If set, `block` is the way in which that need is being met.
     pub need_id: Option<Id>,
-    /// Those whom it waits to meet.
+    /// The chain that it has chosen, if that of its block or interrupt has a requirement.
+    pub duty_id: Option<Id>,
+    /// Those whom it waits to meet, or to set out with.
     pub awaited_ids: Vec<Id>,
     /// On a road, the last location that it passed.
     pub location_id: Option<Id>,
@@ -91,6 +95,8 @@ pub struct NpcView {
     pub step_id: Option<String>,
     /// The chain that it is running.
     pub chain_id: Option<Id>,
+    /// The chain of its block or interrupt and the `otherwise` chains of that, if any of them has a requirement.
+    pub duties: Vec<DutyEvidence>,
     /// The action that it is at.
     pub action: Option<Action>,
     /// The item that the action has chosen.
@@ -163,6 +169,10 @@ pub struct Placement {
     pub seat: Option<SlotName>,
     /// The last is the one in hand.
     pub carried_item_ids: Vec<Id>,
+    /// It is out of the world, so its body is hidden until it is placed again.
+    pub is_away: bool,
+    /// The `facing` of the seat or item that it uses.
+    pub facing_degrees: Option<f64>,
 }
 
 /// A point between two locations.
@@ -236,7 +246,7 @@ pub struct Position {
     pub glance: Glance,
     /// Inside its location, or on a road, on the map.
     pub point: Option<Point>,
-    /// In degrees from the x axis toward the y axis. None unless it is going somewhere.
+    /// In degrees from the x axis toward the y axis. None unless it is going somewhere, or uses something with a `facing`.
     pub heading: Option<f64>,
 }
 

@@ -31,7 +31,7 @@ pub fn announcement(actor: Actor, was_just_placed: bool) -> Option<CommandKind> 
     let is_past_the_gate =
         matches!(npc.phase(), NpcState::Active | NpcState::Queued) && (npc.is_at(location) || is_leaving);
     let (block, steps) = is_past_the_gate.then(|| block_with_steps(actor))??;
-    Some(CommandKind::BeginActivity { id: block.command_id(actor.name()), block: Box::new(block), steps })
+    Some(CommandKind::BeginActivity { id: block.command_id(actor.name(), &steps), block: Box::new(block), steps })
 }
 
 pub fn dismount_order(dismount: Dismount, deadline: Time) -> CommandKind {
@@ -63,9 +63,9 @@ pub fn stage_order(actor: Actor) -> Option<CommandKind> {
         Stage::Follow => (approach(&Scene::current(actor)?), None),
         Stage::Dwell => (endpoint(&Scene::current(actor)?), Some(seconds_left)),
         Stage::Hold | Stage::Await => (endpoint(&Scene::current(actor)?), None),
-        // One who waits for company idles where it is, seated or not.
-        Stage::Meet => (Perform { part: Part::Endpoint, ..Perform::default() }, None),
-        Stage::Begin | Stage::Travel | Stage::Pause | Stage::Stopped => return None,
+        // One who waits for company or a duty idles where it is, seated or not.
+        Stage::Meet | Stage::Standby => (Perform { part: Part::Endpoint, ..Perform::default() }, None),
+        Stage::Begin | Stage::Travel | Stage::Pause | Stage::Stopped | Stage::Recount => return None,
     };
     let gives_way_at = || actor.interrupt().map(|it| it.deadline).or_else(|| Some(active_block(actor)?.active_until));
     perform.deadline = expected_seconds.map(|seconds| deadline_after(actor.tables, seconds)).or_else(gives_way_at)?;
@@ -119,15 +119,17 @@ fn either_part(scene: &Scene) -> Perform {
     if let Some(tag) = behaviour.search(scene).ok().and_then(|search| search.tag).filter(|_| aim.target.is_some()) {
         action.item.get_or_insert_with(|| ItemFilter { tag: Some(tag.clone()), ..ItemFilter::default() });
     }
+    action.location = action.location.and_then(|_| scene.site().ok()).map(|site| actor.tables.map.name(site).into());
     let faces_mark = action.look == Look::FaceInterruptTarget;
     let looks = faces_mark || action.look == Look::AtTarget || behaviour.traits(&action).faces_its_target;
+    let facing = aim.claim().and_then(|slot| items.get(slot.item).facing(slot.index));
     Perform {
         step_id: step_id(actor),
         item_id: aim.item().map(|item| items.name(item)),
         slot: aim.slot.map_or(0, |index| u32::from(index) + 1),
         seat_position: aim.claim().filter(|_| aim.sits).and_then(|seat| items.seat_position(seat)),
-        look_at: point_of_attention(scene).filter(|_| looks),
-        facing_degrees: actor.mark().and_then(|mark| mark.facing).filter(|_| faces_mark),
+        look_at: point_of_attention(scene).filter(|_| looks && facing.is_none()),
+        facing_degrees: facing.or_else(|| actor.mark().and_then(|mark| mark.facing).filter(|_| faces_mark)),
         variables: actor.npc.variables().purchase.as_ref().map(Purchase::named_items).unwrap_or_default(),
         action,
         ..Perform::default()

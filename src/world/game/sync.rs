@@ -54,7 +54,7 @@ fn place_or_cancel(tables: &mut Tables, outbox: &mut Outbox, id: NpcId, body: &m
 
 /// Gives the deadline of a new order.
 fn give_order(actor: Actor, outbox: &mut Outbox, body: &mut Body, was_just_placed: bool) -> Option<Time> {
-    if actor.npc.is_absent() {
+    if actor.npc.is_absent() || actor.npc.is_away() {
         body.owed_dismount = None;
         return None;
     } else if body.order.is_some_and(|order| order.kind == OrderKind::Dismount) {

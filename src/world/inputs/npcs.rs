@@ -92,6 +92,7 @@ pub fn hold(tables: &mut Tables, name: &str, faces: Option<Id>, deadline: Option
     let id = lookup::living_npc(tables, name)?;
     require_future(tables.now(), deadline)?;
     require(tables.npcs[id].phase() != NpcState::Suspended, Ignored::Suspended)?;
+    require(!tables.npcs[id].is_away(), Ignored::Away)?;
     holds::begin(tables, id, faces, deadline.unwrap_or(tables.now() + DEFAULT_LENGTH));
     Ok(())
 }

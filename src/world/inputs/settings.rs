@@ -16,6 +16,7 @@ pub const LARGEST_TIME_SCALE: f64 = 1_000_000.0;
 pub fn set_fact(tables: &mut Tables, input: SetFact) -> Applied {
     require_at_most(LONGEST_TEXT, input.value.as_ref().map_or(0, String::len), "bytes of `value`")?;
     let fact = tables.content.facts.names.require(&input.fact, "/fact_id")?;
+    tables.content.facts[fact].require_settable("/fact_id")?;
     let npc = input.npc.map(|name| lookup::npc(tables, &name)).transpose()?;
     let value = input.value.map(|text| tables.content.facts[fact].read(&text, "/value")).transpose()?;
     require_future(tables.now(), input.until)?;

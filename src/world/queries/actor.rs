@@ -2,7 +2,7 @@
 
 use super::outdoors;
 use crate::content::defs::MarkDef;
-use crate::content::{self, Activity, Block, Content, ItemId, NpcId, Schedule};
+use crate::content::{self, Activity, Block, Content, ItemId, NpcId, Places, Schedule};
 use crate::motion::Gait;
 use crate::time::{NEVER, Time};
 use crate::world::tables::{Duty, Hold, Interrupt, InterruptTarget, Journey, Npc, Posture, Slot, Source, Tables};
@@ -100,6 +100,15 @@ impl<'a> Actor<'a> {
     #[inline]
     pub fn definition(self) -> &'a content::Npc {
         self.tables.npcs.definition(self.id)
+    }
+
+    /// With the move that is in force.
+    #[inline]
+    pub fn places(self) -> &'a Places {
+        match self.npc.move_in_force() {
+            None => &self.definition().places,
+            in_force => self.definition().places_after(in_force),
+        }
     }
 
     #[inline]

@@ -81,17 +81,31 @@ pub fn fallback_depth(actor: Actor) -> Option<usize> {
     is_a_fallback(actor.npc.cursor(), intended).then_some(branches.len())
 }
 
-/// From when a fallback's action that has no end of its own counts as done, so that the first choice is tried again.
-pub fn fallback_ends_at(actor: Actor) -> Time {
-    let failure = actor.npc.last_failure().filter(|_| fallback_depth(actor).is_some());
-    failure.map_or(NEVER, |failure| failure.time + DEFAULT_STAY)
+/// Whether it runs an `otherwise` because an action failed, and not because a requirement did not hold.
+pub fn has_fallen_back(actor: Actor) -> bool {
+    fallback_depth(actor).is_some() && actor.npc.variables().choice.is_none_or(|choice| choice.failed.is_some())
 }
 
-/// Whether the innermost branch is done after one lap: if something follows its action, or that is in a fallback.
+/// From when an action that has no end of its own counts as done, so that the first choice is tried or tested again.
+pub fn fallback_ends_at(actor: Actor) -> Time {
+    let failure = actor.npc.last_failure().filter(|_| fallback_depth(actor).is_some());
+    let since = actor.npc.variables().choice.map(|choice| choice.made_at).or(failure.map(|failure| failure.time));
+    since.map_or(NEVER, |time| time + DEFAULT_STAY)
+}
+
+#[inline]
+pub fn has_a_requirement(actor: Actor, chain: Option<ChainId>) -> bool {
+    chain.is_some_and(|chain| actor.content().requirement(chain).is_some())
+}
+
+/// Whether the innermost branch is done after one lap: if something follows its action, or that is in a fallback,
+/// or in a chain whose requirement must be tested again.
 pub fn is_branch_done_once(actor: Actor) -> bool {
     let branches = &actor.npc.variables().branches;
     branches.last().is_some_and(|frame| {
-        has_sequel(actor, frame.cursor) || fallback_depth(actor).is_some_and(|depth| depth < branches.len())
+        has_sequel(actor, frame.cursor)
+            || branches.iter().any(|it| has_a_requirement(actor, it.cursor.chain))
+            || fallback_depth(actor).is_some_and(|depth| depth < branches.len())
     })
 }
 

@@ -2,14 +2,14 @@
 
 use super::actor::Actor;
 use super::cursor::is_last_step;
-use crate::content::{ActivityKind, LocationId, NpcId};
+use crate::content::{ActivityKind, Block, LocationId, NpcId};
 use crate::world::api::view::NpcState;
 use crate::world::tables::{Attendance, MeetingId, Stage, State};
 
 /// Those whom its block names, while it is running that. A couple can share a schedule that names both.
 #[inline]
 fn named(actor: Actor<'_>) -> &[NpcId] {
-    actor.block().filter(|_| actor.npc.phase() == NpcState::Active).map_or(&[], |block| &block.with)
+    actor.block().filter(|_| actor.npc.phase() == NpcState::Active).map_or(&[], Block::guests)
 }
 
 #[inline]
@@ -46,7 +46,7 @@ pub fn venue(actor: Actor) -> Option<LocationId> {
 /// How far the guest is from joining a meeting at the location.
 pub fn attendance(guest: Actor, location: Option<LocationId>) -> Attendance {
     match guest.npc.state() {
-        State::Suspended | State::Despawned => Attendance::Absent,
+        State::Suspended | State::Despawned | State::Away => Attendance::Absent,
         State::Queued if guest.npc.location() == location => Attendance::Queued,
         _ if location.is_none() || venue(guest) != location => Attendance::Elsewhere,
         State::Claiming => Attendance::Claiming,

@@ -16,7 +16,7 @@ pub fn needs_of(actor: Actor<'_>) -> impl Iterator<Item = NeedId> {
 /// Whether it is doing what its block is for, as against getting ready, waiting or falling back.
 pub fn is_at_its_activity(actor: Actor) -> bool {
     let Some(task) = actor.npc.task().filter(|task| task.stage != Stage::Meet && !actor.npc.is_held()) else {
-        return false;
+        return actor.npc.is_away();
     };
     let is_lasting = task.stage == Stage::Hold
         || main_chain(actor).is_some()
@@ -25,11 +25,12 @@ pub fn is_at_its_activity(actor: Actor) -> bool {
     is_lasting && is_last_step(actor, task.cursor.step) && !is_getting_nowhere(actor)
 }
 
-/// Whether it runs a fallback, has lost its target, or has found the store empty.
+/// Whether it runs a fallback, stands by, has lost its target, or has found the store empty.
 pub fn is_getting_nowhere(actor: Actor) -> bool {
     let is_lost = || Scene::current(actor).is_some_and(|scene| sight(&scene).is_err());
     actor.npc.task().is_some_and(|task| {
         fallback_depth(actor).is_some()
+            || task.stage == Stage::Standby
             || matches!(task.aim.leg, Leg::Numbered { is_in_vain: true, .. })
             || (task.stage == Stage::Stopped && is_lost())
     })

@@ -4,7 +4,7 @@ use super::actor::Actor;
 use super::cursor::{action_at, has_sequel};
 use super::search::{Search, describe, workplace};
 use crate::content::defs::{Action, Selector, ZoneDef};
-use crate::content::{Id, Interior, ItemId, LocationId};
+use crate::content::{Id, Interior, ItemId, LocationId, Place};
 use crate::problem::quoted;
 use crate::random;
 use crate::world::api::failure::Cause;
@@ -53,9 +53,45 @@ impl<'a> Scene<'a> {
         Self::at(actor, actor.npc.task()?.cursor)
     }
 
-    /// Where the block or interrupt happens.
+    /// The action's own `location`.
+    pub fn location_named(&self, name: &str) -> Result<LocationId, PlanError> {
+        let map = &self.actor.tables.map;
+        let location = match name.strip_prefix('@') {
+            Some(place) => self.actor.places().get(&Place::named(place)),
+            None => map.find(name),
+        };
+        match location {
+            None => Err(PlanError::new(Cause::NoMatch, format!("the NPC has no {}", quoted(name)))),
+            Some(it) if map.is_gone(it) => {
+                Err(PlanError::new(Cause::Unreachable, format!("{} is gone", self.location_name(it))))
+            }
+            Some(it) => Ok(it),
+        }
+    }
+
+    /// The item that the action would use up now: one that the NPC carries, else one that lies where it is.
+    pub fn item_to_consume(&self) -> Result<Option<ItemId>, PlanError> {
+        let Some(filter) = &self.action.consumes else { return Ok(None) };
+        let here = self.actor.npc.location().map_or_else(|| self.site(), Ok)?;
+        let search = Search {
+            tag: filter.tag.as_ref(),
+            filter: Some(filter),
+            ..self.search_in(here, ItemRequirement::Anything)
+        };
+        let lying =
+            || if self.actor.npc.is_at(here) { search.best().map(|slot| slot.item) } else { Err(Cause::NoMatch) };
+        let found = search.carried().map_or_else(lying, Ok);
+        found
+            .map(Some)
+            .map_err(|cause| PlanError::new(cause, format!("nothing to use up: {}", describe(&search, cause))))
+    }
+
+    /// Where the action happens: at its own `location`, else where the block or interrupt does.
     #[inline]
     pub fn site(&self) -> Result<LocationId, PlanError> {
+        if let Some(name) = &self.action.location {
+            return self.location_named(name);
+        }
         let of_the_interrupt = || match *self.actor.interrupt()?.target.as_ref()? {
             InterruptTarget::Marks(location, _) => Some(location),
             InterruptTarget::Item(item) => self.actor.tables.items.lies_at(item),
@@ -111,7 +147,7 @@ impl<'a> Scene<'a> {
             Some(Selector::Number(number)) => *number as usize == index + 1,
             None => false,
         };
-        let mut locations = workplace(self.actor).into_iter().chain([site]);
+        let mut locations = workplace(self.actor).filter(|_| self.action.location.is_none()).into_iter().chain([site]);
         match locations.find_map(|location| Some((location, parts(location).iter().enumerate().find(is_it)?))) {
             Some((location, part)) => Ok((location, Some(part))),
             None if self.actor.tables.items.has_no_authored_items(site) && parts(site).is_empty() => Ok((site, None)),
@@ -156,6 +192,8 @@ impl<'a> Scene<'a> {
     /// The step's claim, for an action that asks for nothing else.
     #[inline]
     pub fn step_claim(&self) -> Option<Slot> {
-        self.actor.step_claim().filter(|_| self.action.item.is_none() && self.action.zone.is_none())
+        let is_at_its_block = || self.site().ok() == self.actor.npc.duty().map(|duty| duty.location);
+        let asks_for_nothing = self.action.item.is_none() && self.action.zone.is_none();
+        self.actor.step_claim().filter(|_| asks_for_nothing && (self.action.location.is_none() || is_at_its_block()))
     }
 }

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::actor::{Actor, block_of};
-use crate::content::defs::{ItemFilter, Ownership, Point, ZoneDef};
+use crate::content::defs::{ItemFilter, Ownership, Point, ZoneDef, describe_keys};
 use crate::content::{ActivityKind, CROWDED_FROM, Id, ItemId, LocationId, Owner};
 use crate::problem::quoted;
 use crate::world::api::failure::Cause;
@@ -38,7 +38,7 @@ pub struct Search<'a> {
 /// In a work block, that block's location; else the NPC's `work`.
 pub fn workplace(actor: Actor) -> Option<LocationId> {
     let at_work = actor.npc.duty().filter(|_| actor.activity().is_some_and(|it| it.kind == ActivityKind::Work));
-    at_work.map(|duty| duty.location).or(actor.definition().places.work)
+    at_work.map(|duty| duty.location).or(actor.places().work)
 }
 
 /// Whether the item would do for the steps of the NPC's block.
@@ -225,7 +225,7 @@ impl<'a> Search<'a> {
 
     /// Each owner whose items the NPC may have.
     fn owners(&self) -> SmallVec<[Option<Owner>; 5]> {
-        let places = &self.actor.definition().places;
+        let places = self.actor.places();
         let work = [places.work, workplace(self.actor).filter(|it| Some(*it) != places.work)];
         let others = places.home.map(Owner::Home).into_iter().chain(work.into_iter().flatten().map(Owner::Work));
         let all = [None, Some(Owner::Npc(self.actor.id))].into_iter().chain(others.map(Some));
@@ -277,8 +277,8 @@ impl<'a> Search<'a> {
     /// An owned item is only for its owners. A filter narrows that down to one kind of owning.
     #[inline]
     fn may_have(&self, owner: Option<Owner>) -> bool {
-        let is_home = |location| self.actor.definition().places.home == Some(location);
-        let is_work = |location| [self.actor.definition().places.work, workplace(self.actor)].contains(&Some(location));
+        let is_home = |location| self.actor.places().home == Some(location);
+        let is_work = |location| [self.actor.places().work, workplace(self.actor)].contains(&Some(location));
         match (owner, self.filter.map_or(Ownership::All, |filter| filter.ownership)) {
             (None, Ownership::All) => true,
             (Some(Owner::Npc(owner)), Ownership::All | Ownership::Personal) => owner == self.actor.id,
@@ -319,20 +319,13 @@ impl<'a> Search<'a> {
 /// Why a search failed, as a sentence.
 pub fn describe(search: &Search, cause: Cause) -> String {
     let (tables, query) = (search.actor.tables, search.query());
-    let parts = [
-        ("tag", query.tag),
-        ("name", query.name),
-        ("type", query.r#type),
-        ("point of interest", query.point_of_interest),
-    ];
-    let parts: Vec<String> =
-        parts.iter().filter_map(|(key, value)| Some(format!(" with {key} {}", quoted((*value)?)))).collect();
+    let keys = describe_keys([query.tag, query.name, query.r#type, query.point_of_interest]);
     let kind = match query.requirement {
         ItemRequirement::Anything | ItemRequirement::Exactly(_) => "item",
         ItemRequirement::Seats => "seat",
         ItemRequirement::Portable => "portable item",
     };
-    let what = format!("{kind}{} at {}", parts.join(" and"), quoted(tables.map.name(search.location)));
+    let what = format!("{kind}{keys} at {}", quoted(tables.map.name(search.location)));
     let carrier = |item| match tables.items.whereabouts(item) {
         Whereabouts::Carried(npc) if search.matches(item) => Some(quoted(tables.npcs.name(npc))),
         _ => None,

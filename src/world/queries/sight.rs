@@ -39,6 +39,9 @@ pub fn sight(scene: &Scene) -> Result<Sight, String> {
         Some(Target { npc: Some(name), .. }) => {
             let id = tables.npcs.find(name).filter(|id| tables.npcs[*id].phase() != NpcState::Despawned);
             let other = scene.actor.other(id.ok_or_else(|| format!("{} is despawned", quoted(name)))?);
+            if other.npc.is_away() {
+                return Err(format!("{} is away", quoted(name)));
+            }
             let location = other.npc.destination().or(other.npc.location());
             Ok(Sight {
                 location: location.ok_or_else(|| format!("{} is nowhere", quoted(name)))?,

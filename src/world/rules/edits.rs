@@ -14,6 +14,7 @@ use crate::content::{
 use crate::world::queries::actor::{Actor, block_of};
 use crate::world::queries::cursor::main_chain;
 use crate::world::queries::prints;
+use crate::world::queries::schedule::followers;
 use crate::world::tables::{Duty, Npc, Purpose, Source, State, Tables, Tie};
 
 const PRINTS: Fingerprints = Fingerprints::Current;
@@ -57,7 +58,7 @@ struct Concerned {
     npcs: BTreeMap<NpcId, Option<u32>>,
     /// Those whose block is the same at another place in its schedule.
     renumbered: Vec<(NpcId, Duty)>,
-    /// The schedules that name a location which comes, goes or moves.
+    /// The schedules whose followers only look at them again, such as those that name a location which comes or goes.
     visiting: BTreeSet<ScheduleId>,
 }
 
@@ -82,6 +83,8 @@ pub fn apply(tables: &mut Tables, mut edit: Edit, removed_items: Vec<ItemId>) {
 
     for (id, row) in &replaced {
         concerned.add(tables, [*id]);
+        // Their leads go by its pace.
+        concerned.visiting.extend(tables.references.schedules_travelling_with(&tables.content, *id));
         if tables.npcs[*id].need().zip(*row).is_some_and(|(need, row)| !row.has_need(need)) {
             leave_the_edited_block(tables, *id);
         }
@@ -114,7 +117,8 @@ pub fn apply(tables: &mut Tables, mut edit: Edit, removed_items: Vec<ItemId>) {
     let [removed, newcomers] = [removed, newcomers].map(|npcs| Vec::from_iter(npcs.into_iter().map(|(id, _)| id)));
     let (legs, has_moved_locations) = (touched.legs, !touched.locations.is_empty());
     exchange_the_rows(tables, &mut edit);
-
+    let put = edit.swaps.iter().filter_map(|swap| if let Swap::Schedule(id, _) = swap { Some(*id) } else { None });
+    concerned.visiting.extend(put.filter(|id| tables.shared_schedules.participants(*id).is_some()));
     for (id, duty) in std::mem::take(&mut concerned.renumbered) {
         if tables.npcs[id].duty().is_some() {
             tables.npcs.edit(id).set_purpose(Purpose::Duty(duty));
@@ -154,6 +158,10 @@ pub fn apply(tables: &mut Tables, mut edit: Edit, removed_items: Vec<ItemId>) {
 
 fn stop_for_schedules(tables: &mut Tables, touched: &Touched, concerned: &mut Concerned) {
     for (&schedule, &row) in &touched.schedules {
+        if tables.shared_schedules.participants(schedule).is_some() {
+            let participants = followers(tables, &BTreeSet::from([schedule]));
+            concerned.add(tables, participants);
+        }
         for id in presence::tied_to(tables, Tie::Schedule(schedule)) {
             concerned.add(tables, [id]);
             if row.is_none() {
@@ -248,7 +256,5 @@ fn go_on(tables: &mut Tables, Concerned { npcs, visiting, .. }: Concerned) {
         travel::watch_the_way(tables, id);
         tables.npcs.mark_dirty(id);
     }
-    facts::followers(tables, &visiting)
-        .into_iter()
-        .for_each(|id| state::review_soon(&mut tables.clock, &tables.npcs, id));
+    followers(tables, &visiting).into_iter().for_each(|id| state::review_soon(&mut tables.clock, &tables.npcs, id));
 }

@@ -6,8 +6,9 @@ use crate::time::{HOUR, MINUTE, Time};
 use crate::world::api::failure::Failure;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::cursor::steps;
+use crate::world::queries::duties::first_possible;
 use crate::world::queries::scene::{PlanError, Scene};
-use crate::world::tables::{Cursor, State, Tables, Waiter};
+use crate::world::tables::{Choice, Cursor, State, Tables, Waiter};
 
 const FIRST_BACK_OFF: Time = MINUTE;
 const LONGEST_BACK_OFF: Time = HOUR;
@@ -23,8 +24,12 @@ pub fn fail(tables: &mut Tables, id: NpcId, error: PlanError) {
     tables.npcs.edit(id).set_last_failure(failure.clone());
 
     if let Some((chain, depth)) = fallback(Actor::of(tables, id)) {
+        let choice = choice_after_a_failure(Actor::of(tables, id), chain, depth);
         let npc = tables.npcs.edit(id);
-        npc.edit_variables(|variables| variables.branches.truncate(depth));
+        npc.edit_variables(|variables| {
+            variables.branches.truncate(depth);
+            variables.choice = choice;
+        });
         npc.edit_task(|task| task.cursor = Cursor { chain: Some(chain), action: 0, ..task.cursor });
         stop::undo_lap(tables, id);
         report::failure(tables, id, &failure);
@@ -39,12 +44,22 @@ pub fn fail(tables: &mut Tables, id: NpcId, error: PlanError) {
     report::failure(tables, id, &failure);
 }
 
-/// The innermost `otherwise`, with the number of branches around its chain. A branch that has none fails its action.
+/// None unless a requirement plays a part.
+fn choice_after_a_failure(actor: Actor, fallback: ChainId, depth: usize) -> Option<Choice> {
+    let (content, variables) = (actor.content(), actor.npc.variables());
+    let running = variables.branches.first().map_or(actor.npc.cursor(), |frame| frame.cursor).chain;
+    let mut alternatives = running.into_iter().chain([fallback]).flat_map(|it| content.alternatives(it));
+    let is_of_a_job = variables.choice.is_some() || alternatives.any(|chain| content.requirement(chain).is_some());
+    let duty = if depth == 0 { Some(fallback) } else { running };
+    is_of_a_job.then_some(Choice { duty, made_at: actor.now(), is_current: true, failed: running })
+}
+
+/// The innermost `otherwise` whose requirement holds, with the number of branches around its chain. A branch that has none fails its action.
 fn fallback(actor: Actor) -> Option<(ChainId, usize)> {
     let (chains, branches) = (&actor.content().chains, &actor.npc.variables().branches);
     let running = branches.iter().map(|frame| frame.cursor).chain([actor.npc.task()?.cursor]);
     let otherwise = |cursor: Cursor| chains.names.find(chains[cursor.chain?].otherwise.as_ref()?);
-    running.enumerate().filter_map(|(depth, cursor)| Some((otherwise(cursor)?, depth))).last()
+    running.enumerate().filter_map(|(depth, cursor)| Some((first_possible(actor, otherwise(cursor)?)?, depth))).last()
 }
 
 pub fn retry_later(tables: &mut Tables, id: NpcId) {

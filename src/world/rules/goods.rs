@@ -34,13 +34,12 @@ pub fn put_down(tables: &mut Tables, id: NpcId, item: ItemId) {
 
 /// Puts a new portable item in the NPC's hands, unless its location has made its fill of them.
 pub fn make(tables: &mut Tables, id: NpcId, output: Output) {
-    let (items, Output { name, r#type, tags, cap }) = (&mut tables.items, output);
-    let has_room = |location: &_| items.output_count(*location, &name) < cap.unwrap_or(0);
+    let (items, Output { name, cap, .. }) = (&mut tables.items, &output);
+    let has_room = |location: &_| items.output_count(*location, name) < cap.unwrap_or(0);
     let Some(location) = tables.npcs[id].location().filter(has_room) else { return };
     let mut ids = (items.rows().ever_added() + 1..).map(|number| format!("{name}#{number}"));
     let item_id = ids.find(|id| items.find(id).is_none()).unwrap_or_default().into();
-    let kind = ItemKind { name: Some(name), r#type, tags: Some(tags), portable: Some(true), ..ItemKind::default() };
-    let item = items.add(item_id, Item::new(Arc::new(kind), location, None, None), true, None);
+    let item = items.add(item_id, Item::new(Arc::new(ItemKind::made_by(&output)), location, None, None), true, None);
     move_item(tables, item, Whereabouts::Carried(id));
 }
 

@@ -16,7 +16,9 @@ pub fn begin(tables: &mut Tables, id: NpcId, faces: Option<Id>, deadline: Time) 
     deferral::catch_up(tables, id);
     // A link may shut meanwhile, so a journey is planned afresh.
     let npc = &tables.npcs[id];
-    if matches!(npc.state(), State::Travelling | State::Claiming) || npc.stage() == Some(Stage::Travel) {
+    if matches!(npc.state(), State::Travelling | State::Gathering(_) | State::Claiming)
+        || npc.stage() == Some(Stage::Travel)
+    {
         stop::break_off_the_journey(tables, id, HELD);
     }
     report::body(tables, id, BodyChange::OrderInvalid(HELD));

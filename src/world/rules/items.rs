@@ -2,7 +2,7 @@
 
 use super::{claims, goods, interrupts, queues, report, stop};
 use crate::content::{ItemId, NpcId};
-use crate::world::tables::{BodyChange, Slot, Tables, Whereabouts};
+use crate::world::tables::{Aim, BodyChange, Slot, Tables, Target, Whereabouts};
 
 /// Everyone but `spared` who holds the item or is making for it lets go, and chooses again.
 pub fn clear(tables: &mut Tables, item: ItemId, spared: Option<NpcId>, reason: &'static str) {
@@ -41,10 +41,31 @@ pub fn take(tables: &mut Tables, id: NpcId, item: ItemId) {
     relocate(tables, item, Whereabouts::Carried(id));
 }
 
+/// The NPC goes on with its action.
+pub fn consume(tables: &mut Tables, id: NpcId, item: ItemId) {
+    report::consumption(tables, id, item);
+    claims::let_go_of(tables, id, item);
+    let (name, was_made) = (tables.items.name(item), tables.items.is_output(item));
+    let npc = tables.npcs.edit(id);
+    npc.set_beside(npc.beside().filter(|it| *it != Target::Item(item)));
+    if npc.aim().item() == Some(item) {
+        npc.edit_task(|task| task.aim = Aim { target: None, slot: None, ..task.aim });
+    }
+    remove_sparing(tables, item, Some(id));
+    // A save would otherwise grow with every loaf that was ever eaten.
+    if was_made {
+        tables.items.forget_the_removal_of(&name);
+    }
+}
+
 pub fn remove(tables: &mut Tables, item: ItemId) {
+    remove_sparing(tables, item, None);
+}
+
+fn remove_sparing(tables: &mut Tables, item: ItemId, spared: Option<NpcId>) {
     for name in tables.interrupts.aimed_at(item).cloned().collect::<Vec<_>>() {
         interrupts::end(tables, &name);
     }
-    clear(tables, item, None, "the item was removed");
+    clear(tables, item, spared, "the item was removed");
     relocate(tables, item, Whereabouts::Removed);
 }

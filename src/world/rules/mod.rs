@@ -7,6 +7,7 @@ pub mod report;
 pub mod claims;
 pub mod presence;
 
+pub mod counts;
 pub mod deferral;
 pub mod goods;
 
@@ -23,6 +24,7 @@ pub mod holds;
 pub mod items;
 
 // Running a task.
+pub mod duties;
 pub mod failure;
 pub mod following;
 pub mod meetings;
@@ -30,7 +32,11 @@ pub mod meetings;
 pub mod runner;
 
 // Deciding what to do.
+pub mod away;
+pub mod moves;
 pub mod needs;
+pub mod parties;
+pub mod scheduled;
 
 pub mod schedule;
 

@@ -10,7 +10,7 @@ use crate::time::{HOUR, NEVER, Time};
 use crate::world::api::failure::{Cause, Failure};
 use crate::world::api::view::NpcState;
 use crate::world::queries::actor::{Actor, block_of};
-use crate::world::queries::cursor::fallback_depth;
+use crate::world::queries::cursor::has_fallen_back;
 use crate::world::queries::needs::{is_at_its_activity, is_getting_nowhere, needs_of, restoring_rate, satisfied_at};
 use crate::world::queries::scene::PlanError;
 use crate::world::queries::schedule::{is_gate_open, traveller};
@@ -31,7 +31,8 @@ pub fn react(tables: &mut Tables, id: NpcId) {
     }
     update_rates(tables, id);
     let (actor, now) = (Actor::of(tables, id), tables.now());
-    if actor.npc.is_absent() || actor.npc.is_held() || actor.npc.interrupt().is_some() {
+    let is_away_by_its_schedule = actor.npc.is_away() && actor.npc.need().is_none();
+    if is_away_by_its_schedule || actor.npc.is_absent() || actor.npc.is_held() || actor.npc.interrupt().is_some() {
         return;
     }
     let time = match actor.npc.need() {
@@ -50,6 +51,7 @@ fn update_rates(tables: &mut Tables, id: NpcId) {
         let rate = match restoring_rate(actor, need).filter(|_| is_at_its_activity(actor)) {
             _ if actor.npc.phase() == NpcState::Despawned || !actor.definition().has_need(need) => 0,
             Some(rate) => rate,
+            None if actor.npc.is_away() => 0,
             None => -tables.content.needs[need].drain,
         };
         tables.needs.set_rate(id, need, tables.clock.now(), rate);
@@ -141,8 +143,8 @@ fn gives_up_at(actor: Actor, need: NeedId) -> Time {
 
 fn obstacle(actor: Actor) -> PlanError {
     let phase = actor.npc.phase();
-    let has_failed = matches!(phase, NpcState::Retrying | NpcState::GaveUp)
-        || (phase == NpcState::Active && fallback_depth(actor).is_some());
+    let has_failed =
+        matches!(phase, NpcState::Retrying | NpcState::GaveUp) || (phase == NpcState::Active && has_fallen_back(actor));
     match (phase, actor.npc.last_failure()) {
         (_, Some(it)) if has_failed => PlanError::new(it.cause, format!("{} failed: {}", it.action, it.detail)),
         (NpcState::Queued, _) => PlanError::new(Cause::NoFreeSlot, why(actor)),
@@ -161,7 +163,7 @@ fn put_off(tables: &mut Tables, id: NpcId, need: NeedId, until: Time, PlanError 
 fn take_a_way(tables: &mut Tables, id: NpcId, need: NeedId, first: usize, until: Time) -> Result<Duty, PlanError> {
     let (actor, mut first_error) = (Actor::of(tables, id), None);
     for way in actor.content().needs[need].ways.blocks.iter().skip(first) {
-        let Some(location) = actor.definition().places.get(&way.places[0]) else { continue };
+        let Some(location) = actor.places().get(&way.places[0]) else { continue };
         let duty = Duty { source: Source::Need(need), block: way.listed as u32, start: actor.now(), location };
         match arrival_for(actor, duty) {
             Ok(arrival) => {

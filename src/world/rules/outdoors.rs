@@ -3,6 +3,7 @@
 use super::{goods, travel};
 use crate::content::defs::Point;
 use crate::content::{Ends, Id, NpcId, Roads, Situation};
+use crate::random::Dice;
 use crate::route::Traveller;
 use crate::time::Time;
 use crate::world::geometry;
@@ -13,7 +14,8 @@ use crate::world::tables::{Journey, Object, Subject, Tables, delayed};
 
 /// One that is open, or that it is on already, unless all are shut. None if the town has no positions.
 fn nearest_road(tables: &mut Tables, point: Point, own: Option<Ends>) -> Option<Ends> {
-    let (situation, now) = (Situation::new(&tables.content, tables.facts.of_the_world()), tables.now());
+    let (dice, now) = (Some(Dice { seed: tables.settings.seed, npc: None }), tables.now());
+    let situation = Situation { dice, ..Situation::new(&tables.content, tables.facts.of_the_world()) };
     let is_open = |roads: Roads, ends: Ends| {
         let gate = roads.leg(ends).and_then(|leg| roads.gate(&leg));
         own == Some(ends) || gate.is_none_or(|gate| gate.is_open(now, situation))

@@ -6,16 +6,16 @@ use std::collections::BTreeSet;
 use smallvec::{SmallVec, smallvec};
 
 use crate::content::defs::Point;
-use crate::content::{Ends, LocationId, NpcId};
+use crate::content::{Ends, LocationId, NpcId, Places};
 use crate::world::api::view::Area;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::outdoors::{joining, map_position};
-use crate::world::tables::{Source, Spot, State, Tables, Tie};
+use crate::world::tables::{Source, Spot, Tables, Tie};
 use crate::world::views::placement::last_location;
 
 fn spots(actor: Actor) -> SmallVec<[Spot; 2]> {
     match actor.npc.journey() {
-        _ if matches!(actor.npc.state(), State::Despawned) => SmallVec::new(),
+        _ if actor.npc.is_out_of_the_world() => SmallVec::new(),
         Some(journey) => {
             let off_road = journey.off_road().map(|_| Spot::OffRoad(actor.id));
             journey.stops().array_windows().map(|[from, to]| Spot::Road((from.0, to.0))).chain(off_road).collect()
@@ -32,7 +32,7 @@ fn ties(actor: Actor) -> SmallVec<[Tie; 2]> {
         .chain(npc.inside())
         .chain(duty.map(|it| it.location))
         .chain(ticket)
-        .chain(actor.definition().places.locations());
+        .chain(actor.definition().all_places().flat_map(Places::locations));
     let running =
         duty.and_then(|duty| if let Source::Schedule(schedule) = duty.source { Some(schedule) } else { None });
     let assigned = actor.tables.assignments.layers(actor.id).into_iter().flat_map(|layers| layers.values().copied());

@@ -6,7 +6,7 @@ use crate::world::api::failure::Failure;
 use crate::world::api::view::NpcState;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::meetings;
-use crate::world::tables::{BodyChange, Change, Clients, CompanyChange, Subscriptions, Tables};
+use crate::world::tables::{BodyChange, Change, Clients, CompanyChange, Items, Subscriptions, Tables};
 use crate::world::views::doing::{active_block, doing, step_id};
 use crate::world::views::placement::trip;
 
@@ -76,13 +76,20 @@ pub fn failure(tables: &mut Tables, id: NpcId, failure: &Failure) {
     notice(tables, id, |_| Some(CommandKind::ActionFailed(failure.clone())));
 }
 
-/// The game hears of an embodied NPC's trade without subscribing.
-pub fn trade(tables: &mut Tables, id: NpcId, item: ItemId, table: ItemId) {
+/// The game hears of what an embodied NPC does to its items without subscribing.
+fn notice_and_body(tables: &mut Tables, id: NpcId, make: impl FnOnce(&Items) -> CommandKind) {
     let clients = subscribers(tables, &tables.subscriptions, id);
     if tables.npcs[id].is_embodied() || !clients.is_empty() {
-        let traded = CommandKind::Traded { item_id: tables.items.name(item), table_id: tables.items.name(table) };
-        tables.changes.push(Change::NoticeAndBody(id, clients, traded));
+        tables.changes.push(Change::NoticeAndBody(id, clients, make(&tables.items)));
     }
+}
+
+pub fn trade(tables: &mut Tables, id: NpcId, item: ItemId, table: ItemId) {
+    notice_and_body(tables, id, |items| CommandKind::Traded { item_id: items.name(item), table_id: items.name(table) });
+}
+
+pub fn consumption(tables: &mut Tables, id: NpcId, item: ItemId) {
+    notice_and_body(tables, id, |items| CommandKind::Consumed { item_id: items.name(item) });
 }
 
 #[inline]

@@ -137,7 +137,7 @@ fn refuge(actor: Actor, starts: &[(LocationId, Time)], doomed: &BTreeSet<Locatio
 /// until it has a block.
 pub fn walk_out(tables: &mut Tables, Evacuee { id, point, refuge }: Evacuee) {
     let (actor, now) = (Actor::of(tables, id), tables.now());
-    let home = actor.definition().places.home.filter(|home| !tables.map.is_gone(*home));
+    let home = actor.places().home.filter(|home| !tables.map.is_gone(*home));
     let by_its_day = || Some((look_up(actor).and_then(|(_, duty)| Some(duty?.location)).or(home)?, 0));
     match refuge.or_else(by_its_day).filter(|_| actor.npc.phase() != NpcState::Despawned) {
         Some((location, seconds)) => {

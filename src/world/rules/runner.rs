@@ -1,7 +1,8 @@
 //! Runs an activity on the tables: the step's claim, and then whatever the interpreter comes to.
 
+use super::duties::Chosen;
 use super::meetings::Guests;
-use super::{claims, deferral, failure, following, goods, items, meetings, queues, report, state, travel};
+use super::{claims, deferral, duties, failure, following, goods, items, meetings, queues, report, state, travel};
 use crate::content::{LocationId, NpcId};
 use crate::problem::quoted;
 use crate::time::NEVER;
@@ -140,6 +141,10 @@ fn run(tables: &mut Tables, id: NpcId, interpret: fn(&mut Live) -> Next) -> Turn
             Guests::AllHere => return begin_at_once(tables, id),
             Guests::Awaited => {}
         },
+        Next::Choose { may_wait } => match duties::choose(tables, id, may_wait) {
+            Chosen::AChain => return Turn::GoesOn,
+            Chosen::Nothing => {}
+        },
         Next::Wait => {}
         Next::NewLap => tables.clock.give_turn(id),
         Next::Follow => take_aim(tables, id),
@@ -230,6 +235,7 @@ fn apply(tables: &mut Tables, id: NpcId, effect: Effect) {
             report::trade(tables, id, item, table);
         }
         Effect::Make(output) => goods::make(tables, id, output),
+        Effect::Consume(item) => items::consume(tables, id, item),
         Effect::SetPurchase(purchase) => tables.npcs.edit(id).edit_variables(|it| it.purchase = Some(purchase)),
         Effect::ReturnGoods => goods::undo_purchase(tables, id, 0),
         Effect::NoteSighting(point) => tables.npcs.edit(id).edit_variables(|it| it.last_seen = point),

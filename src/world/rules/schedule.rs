@@ -1,20 +1,21 @@
 //! Following the schedule: noticing that the block has changed, getting there, and passing the gate.
 
-use super::{claims, deferral, interrupts, needs, report, runner, state, stop, travel};
-use crate::content::{Gate, Id, LocationId, NpcId};
-use crate::schedule::Occurrence;
+use super::parties::Company;
+use super::{
+    away, claims, deferral, duties, interrupts, moves, needs, parties, report, runner, scheduled, state, stop, travel,
+};
+use crate::content::{ActivityKind, Gate, Id, LocationId, NpcId};
 use crate::time::{DAY, NEVER, Time};
 use crate::world::api::view::NpcState;
 use crate::world::fast_forward::may_forget;
-use crate::world::queries::actor::Actor;
+use crate::world::queries::actor::{Actor, block_of};
+use crate::world::queries::parties::may_have_company;
 use crate::world::queries::schedule::{
-    agenda, is_gate_open, look_up, next_gate_change, schedule_of, skips_blocks, traveller,
+    agenda, is_gate_open, is_where_it_goes_away, look_up, next_gate_change, traveller,
 };
 use crate::world::queries::search::suits_step;
 use crate::world::queries::way::{self, Way};
-use crate::world::tables::{
-    BodyChange, Duty, Posture, Purpose, Scheduled, Source, Stage, State, Stops, Tables, Target,
-};
+use crate::world::tables::{BodyChange, Duty, Posture, Purpose, Stage, State, Stops, Tables, Target};
 
 /// Looks at the NPC's interrupts, needs and schedule. A running activity is left alone unless one of those has
 /// something else for it, or its location has closed.
@@ -27,20 +28,29 @@ pub fn review(tables: &mut Tables, id: NpcId) {
     if journey.is_some_and(|journey| way::is_shut_ahead(Actor::of(tables, id), journey)) {
         stop::break_off_the_journey(tables, id, "a link on its way has shut");
     }
-    let mut passes_an_interrupt_at = NEVER;
+    let mut next_look = moves::follow(tables, id);
+    if tables.npcs[id].is_away()
+        && tables.npcs[id].need().is_none()
+        && let Some(until) = away::stay_or_come_back(tables, id)
+    {
+        return tables.clock.set_review(id, until.min(next_look));
+    }
+    if duties::can_go_on(tables, id) {
+        tables.clock.set_end(id, tables.now());
+    }
     if tables.interrupts.has_locations() {
         interrupts::join_those_here(tables, id);
-        passes_an_interrupt_at = travel::next_interrupt_on_the_way(Actor::of(tables, id));
+        next_look = next_look.min(travel::next_interrupt_on_the_way(Actor::of(tables, id)));
     }
     if let Some(interrupt) = tables.interrupts.strongest_of(id).cloned() {
-        tables.clock.set_review(id, passes_an_interrupt_at);
+        tables.clock.set_review(id, next_look);
         return follow_interrupt(tables, id, interrupt);
     }
-    let (scheduled, until) = scheduled_duty(tables, id);
+    let (scheduled, until) = scheduled::duty(tables, id);
     // A need outlasts the block, and has its own end.
     let (duty, until) =
         needs::choose(tables, id, scheduled, until).map_or((scheduled, until), |way| (Some(way), tables.now() + DAY));
-    let until = until.min(passes_an_interrupt_at);
+    let until = until.min(next_look);
     tables.clock.set_review(id, duty.map_or(until, |duty| next_gate_change(Actor::of(tables, id), duty, until)));
 
     let actor = Actor::of(tables, id);
@@ -55,36 +65,6 @@ pub fn review(tables: &mut Tables, id: NpcId) {
         }
         _ => go_on_after_journey(tables, id),
     }
-}
-
-/// What the schedule says now, and until when.
-#[inline]
-fn scheduled_duty(tables: &mut Tables, id: NpcId) -> (Option<Duty>, Time) {
-    let actor = Actor::of(tables, id);
-    let Some(schedule) = schedule_of(actor) else { return (None, NEVER) };
-    let (blocks, version) = (&tables.schedules[schedule], tables.facts.version());
-    let is_like_the_others = !blocks.has_arrive_by
-        && actor.definition().facts().is_empty()
-        && tables.facts.of(id).is_empty()
-        && !skips_blocks(actor, schedule);
-    let shift = if blocks.jitter == 0 { 0 } else { agenda(actor, schedule).shift() };
-    if let Some(known) = tables.stretches.get(schedule, version, actor.now() - shift).filter(|_| is_like_the_others) {
-        let (block, start) = (&blocks.blocks[known.block as usize], known.start + shift);
-        let location = match &block.places[..] {
-            [place] => actor.definition().places.get(place),
-            _ => agenda(actor, schedule).location(Occurrence { block, start, end: NEVER }),
-        };
-        let duty =
-            location.map(|location| Duty { source: Source::Schedule(schedule), block: known.block, start, location });
-        return (duty, known.active.end + shift);
-    }
-    let Some((stretch, duty)) = look_up(actor) else { return (None, NEVER) };
-    let until = stretch.until;
-    if let Some(it) = stretch.occurrence.filter(|_| is_like_the_others) {
-        let (block, active) = (it.block.listed as u32, stretch.from - shift..until - shift);
-        tables.stretches.remember(schedule, version, Scheduled { block, start: it.start - shift, active });
-    }
-    (duty, until)
 }
 
 fn follow_interrupt(tables: &mut Tables, id: NpcId, name: Id) {
@@ -110,7 +90,7 @@ fn change_duty(tables: &mut Tables, id: NpcId, duty: Option<Duty>) {
         }
         _ if may_forget(actor)
             // How long it may wait for a link depends on the duty that it does not have yet.
-            && !way::may_have_to_wait(actor)
+            && !way::may_have_to_wait(actor) && !duty.is_some_and(|duty| may_have_company(actor, duty))
             && let Some(Way::Go(stops)) = elsewhere.and_then(|there| way::to(actor, there)) =>
         {
             report::change_of_company(tables, id);
@@ -155,10 +135,14 @@ fn pursue(tables: &mut Tables, id: NpcId) {
     let is_there = actor.npc.duty().is_some_and(|duty| actor.npc.is_at(duty.location));
     match actor.npc.duty() {
         None if actor.npc.interrupt().is_some() => return pass_the_gate(tables, id),
-        Some(duty) if is_there && is_gate_open(actor, duty, actor.now()) => return pass_the_gate(tables, id),
+        Some(duty) if is_there && is_gate_open(actor, duty, actor.now()) => match block_of(tables, duty).kind {
+            ActivityKind::Away => away::leave(tables, id),
+            _ => return pass_the_gate(tables, id),
+        },
         Some(_) if is_there => state::enter(tables, id, State::Waiting),
         Some(duty) => head_for(tables, id, duty.location),
         None if actor.npc.journey().is_some() => leave_the_road(tables, id),
+        None if is_where_it_goes_away(actor, None) => away::leave(tables, id),
         None => {
             // One whose block was edited away during a hold has kept its claim.
             claims::release_everything(tables, id);
@@ -185,6 +169,7 @@ fn head_for(tables: &mut Tables, id: NpcId, there: LocationId) {
         state::enter(tables, id, State::Travelling);
     } else {
         match travel::plan_journey(tables, id, there) {
+            Some(Way::Go(_)) if tables.npcs.has_guests() && parties::gather(tables, id) == Company::Awaited => {}
             Some(Way::Go(stops)) => set_out(tables, id, stops),
             Some(Way::Wait(opens_at)) => {
                 wait_for_a_link(tables, id, State::AtACrossing, next_choice(Actor::of(tables, id), there, opens_at))
@@ -220,6 +205,22 @@ fn next_departure(actor: Actor, there: LocationId) -> Time {
 fn set_out(tables: &mut Tables, id: NpcId, stops: Stops) {
     travel::set_out(tables, id, stops);
     if tables.npcs[id].journey().is_some() { state::enter(tables, id, State::Travelling) } else { pursue(tables, id) }
+}
+
+/// For those who have gathered. All keep to the timetable of the slowest.
+pub fn set_out_together(tables: &mut Tables, party: &[NpcId]) {
+    let slowest = party.iter().min_by_key(|id| tables.npcs.definition(**id).speed.to_bits());
+    let way_of = |tables: &Tables, id: NpcId| way::to(Actor::of(tables, id), tables.npcs[id].duty()?.location);
+    let shared = slowest.and_then(|id| way_of(tables, *id));
+    for &id in party {
+        // A link that would shut on the slowest may still let the others through.
+        let way = if let Some(Way::Go(stops)) = &shared { Some(Way::Go(stops.clone())) } else { way_of(tables, id) };
+        if let Some(Way::Go(stops)) = way {
+            set_out(tables, id, stops);
+        } else {
+            stop::choose_again(tables, id, "a link on its way has shut");
+        }
+    }
 }
 
 /// Nobody is left standing in the road.
@@ -262,17 +263,18 @@ pub fn finish_stage(tables: &mut Tables, id: NpcId) {
 /// Puts an NPC that holds nothing where its schedule has it: at the active block, else where the last one was. If the
 /// facts cut that off from its home, it is put at home.
 pub fn place(tables: &mut Tables, id: NpcId) {
+    moves::follow(tables, id);
     let actor = Actor::of(tables, id);
     let location = match look_up(actor) {
         Some((_, Some(duty))) => Some(duty.location),
-        _ => schedule_of(actor).and_then(|schedule| agenda(actor, schedule).location_before(actor.now())),
+        _ => agenda(actor).and_then(|agenda| agenda.location_before(actor.now())),
     };
-    let home = actor.definition().places.home.filter(|home| !tables.map.is_gone(*home));
+    let home = actor.places().home.filter(|home| !tables.map.is_gone(*home));
     let location = location.filter(|there| home.is_none_or(|home| !is_locked_out(actor, home, *there)));
     if let Some(location) = location.or(home).or(actor.npc.location()) {
         travel::put_at(tables, id, location);
     }
-    tables.npcs.set_state(id, State::Undecided);
+    state::enter(tables, id, State::Undecided);
     let npc = tables.npcs.edit(id);
     npc.set_purpose(Purpose::None);
     npc.set_being_placed(true);

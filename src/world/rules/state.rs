@@ -12,6 +12,9 @@ pub fn enter(tables: &mut Tables, id: NpcId, state: State) {
     let phase = state.phase();
     let before = tables.npcs.set_state(id, state).phase();
     report::body(tables, id, BodyChange::StateChanged);
+    if (phase == NpcState::Away) != (before == NpcState::Away) {
+        report::body(tables, id, BodyChange::NeedsPlacing);
+    }
     if phase != before && !matches!(phase, NpcState::Undecided | NpcState::Active) {
         report::activity(tables, id);
     }

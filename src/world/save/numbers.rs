@@ -66,11 +66,11 @@ numbers! {
     StuckPolicy { Idle = 0, Teleport = 1 }
     NpcState {
         Idle = 0, NoRoute = 1, Travelling = 2, Waiting = 3, Queued = 4, Active = 5, Retrying = 6, GaveUp = 7, Suspended = 8,
-        Despawned = 9, Undecided = 10, Held = 11,
+        Despawned = 9, Undecided = 10, Held = 11, Away = 12,
     }
     Stage {
         Begin = 1, Travel = 2, Approach = 3, Dwell = 4, Hold = 5, Await = 6, Pause = 7, Meet = 8, Follow = 9,
-        Stopped = 10,
+        Stopped = 10, Recount = 11, Standby = 12,
     }
     LegKind { Only = 0, Pursuit = 1, Numbered = 2, Wander = 3, Roam = 4 }
     Pacing { Normal = 0, Sprint = 1, Slowing = 2, SeekCurve = 3, PatrolCurve = 4 }

@@ -1,4 +1,4 @@
-//! The facts that the game has set, for the world or for one NPC.
+//! The facts that the game has set, for the world or for one NPC, and the counts as readers see them.
 
 use rustc_hash::FxHashMap;
 
@@ -47,6 +47,16 @@ impl Facts {
     pub fn set(&mut self, key: Key, value: Option<FactValue>, until: Option<Time>) {
         self.overrides.set(key, value, until);
         self.show_top_layer(key);
+    }
+
+    /// The version stays, unless `is_read_by_a_schedule`.
+    pub fn set_count(&mut self, fact: FactId, count: u32, is_read_by_a_schedule: bool) {
+        self.version += u64::from(is_read_by_a_schedule);
+        let entry = (fact, FactValue::Number(count.into()));
+        match self.of_the_world.binary_search_by_key(&fact, |(other, _)| *other) {
+            Ok(place) => self.of_the_world[place] = entry,
+            Err(place) => self.of_the_world.insert(place, entry),
+        }
     }
 
     #[inline]

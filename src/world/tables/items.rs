@@ -6,7 +6,7 @@ use std::sync::Arc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::content::defs::Point;
-use crate::content::{Content, Fnv, Id, Item, ItemId, LocationId, NpcId, Owner, Rows, normalised};
+use crate::content::{Content, Counted, Fnv, Id, Item, ItemId, LocationId, NpcId, Owner, Rows, normalised};
 
 /// Of the added items that were removed, so many of the latest are known by name.
 const MOST_REMEMBERED_REMOVALS: usize = 1_000_000;
@@ -49,6 +49,8 @@ pub struct Items {
     /// Hashes of the names of removed added items, the oldest first.
     removals: VecDeque<u64>,
     removal_set: FxHashSet<u64>,
+    /// Those that have come, gone or changed since they were counted. None if the content counts no items.
+    uncounted: Option<Vec<ItemId>>,
 }
 
 /// How a location's items differ from the content's list.
@@ -64,7 +66,11 @@ fn hash_of(name: &str) -> u64 {
 
 impl Items {
     pub fn new(content: Arc<Content>) -> Self {
+        let counts = content.counts().filter(|(_, count)| matches!(count.of, Counted::Items(_)));
+        let locations: BTreeSet<LocationId> = counts.map(|(_, count)| count.location).collect();
+        let there = locations.iter().flat_map(|location| content.indexes().items.get(location.0));
         Self {
+            uncounted: (!locations.is_empty()).then(|| there.copied().collect()),
             rows: Rows::new(content.items.clone()),
             moved: FxHashMap::default(),
             differences: FxHashMap::default(),
@@ -257,6 +263,7 @@ impl Items {
     fn replace(&mut self, item: ItemId, row: Item) {
         self.file(item, false);
         self.rows.replace(item, row);
+        self.note_uncounted(item);
         self.file(item, true);
     }
 
@@ -328,7 +335,17 @@ impl Items {
         self.edit_difference(location, |it| it.moved_away.remove(&item));
     }
 
+    fn note_uncounted(&mut self, item: ItemId) {
+        self.uncounted.iter_mut().for_each(|all| all.push(item));
+    }
+
+    /// One may come more than once.
+    pub fn take_uncounted(&mut self) -> Vec<ItemId> {
+        self.uncounted.as_mut().map(std::mem::take).unwrap_or_default()
+    }
+
     fn take_out(&mut self, item: ItemId) {
+        self.note_uncounted(item);
         match self.moved.remove(&item) {
             Some(Whereabouts::At(location, _)) => self.edit_difference(location, |it| it.put_here.remove(&item)),
             Some(Whereabouts::Carried(npc)) => {
@@ -368,6 +385,13 @@ impl Items {
     /// The oldest first.
     pub fn removals(&self) -> impl Iterator<Item = u64> {
         self.removals.iter().copied()
+    }
+
+    /// For the item that was removed last, if the game is not going to ask after it.
+    pub fn forget_the_removal_of(&mut self, name: &str) {
+        if let Some(hash) = self.removals.pop_back_if(|last| *last == hash_of(name)) {
+            self.removal_set.remove(&hash);
+        }
     }
 
     pub fn remember_removal(&mut self, hash: u64) {

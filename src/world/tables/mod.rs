@@ -5,6 +5,7 @@
 mod changes;
 mod claims;
 mod clock;
+mod counts;
 mod facts;
 mod free_items;
 mod growth;
@@ -36,6 +37,7 @@ use std::sync::Arc;
 pub use changes::{BodyChange, Change, Changes, CompanyChange, Dismount};
 pub use claims::{Claims, Posture};
 pub use clock::Clock;
+pub use counts::{CountIds, Countable, Counts};
 pub use facts::Facts;
 pub use free_items::Shelves;
 pub use holders::{Holder, Holders};
@@ -52,16 +54,16 @@ pub use npcs::Npcs;
 pub use overrides::{Layers, Overrides};
 pub use presence::{Presence, Spot, Tie};
 pub use queues::{Queues, Ticket, Waiter};
-pub use state::State;
+pub use state::{Gathering, State};
 pub use stretches::{Scheduled, Stretches};
 pub use subscriptions::{Audience, Clients, Subscriptions};
 pub use task::{
-    Aim, BranchFrame, Cursor, Leg, Occasion, Pacing, PatrolProgress, Purchase, Stage, Target, Task, Variables,
+    Aim, BranchFrame, Choice, Cursor, Leg, Occasion, Pacing, PatrolProgress, Purchase, Stage, Target, Task, Variables,
 };
 pub use watchers::{Subject, Watchers};
 
 use crate::content::compile::edit::{Own, Swap};
-use crate::content::{Content, NpcId, References, Rows, Schedule, ScheduleId};
+use crate::content::{Content, NpcId, References, Rows, Schedule, ScheduleId, SharedSchedules};
 use crate::time::Time;
 use crate::world::api::advance::Counters;
 use crate::world::api::settings::Settings;
@@ -77,6 +79,7 @@ pub struct Tables {
     pub claims: Claims,
     pub queues: Queues,
     pub facts: Facts,
+    pub counts: Counts,
     /// The schedules that the game has given to NPCs, in place of the content's.
     pub assignments: Overrides<NpcId, ScheduleId>,
     pub needs: Needs,
@@ -91,7 +94,14 @@ pub struct Tables {
     pub meetings: Meetings,
     pub presence: Presence,
     pub references: References,
+    pub shared_schedules: Arc<SharedSchedules>,
     pub watchers: Watchers,
+    /// Those who wait for a chain's requirement, by the facts that it reads. Some may no longer wait.
+    pub standing_by: Watchers,
+    /// Those who are about to travel in company, by their partners.
+    pub parties: Watchers,
+    /// Whether some condition may have a `chance`.
+    pub has_chances: bool,
     pub stretches: Stretches,
     /// Whether some action of the content depends on what the other holders of an item are doing.
     pub are_holders_watched: bool,
@@ -117,6 +127,11 @@ impl Tables {
             claims: Claims::new(content.clone()),
             queues: Queues::default(),
             facts: Facts::default(),
+            counts: Counts::new(&content, now),
+            shared_schedules: content.shared.clone(),
+            standing_by: Watchers::default(),
+            parties: Watchers::default(),
+            has_chances: content.indexes().has_chances,
             assignments: Overrides::default(),
             needs: Needs::full(now, npc_count, content.needs.rows.len()),
             interrupts: Interrupts::default(),
@@ -158,6 +173,7 @@ impl Tables {
     /// Makes room for new NPCs, and forgets the answers that these changes may have made wrong.
     pub fn fit_to_edits(&mut self, swaps: &[Swap]) {
         self.is_edited = true;
+        self.has_chances = true;
         let count = self.npcs.grow();
         self.clock.grow_to(count);
         self.claims.grow_to(count);
@@ -171,6 +187,9 @@ impl Tables {
                 }
                 Swap::Schedule(id, _) => {
                     self.references.add_schedule(id, &self.schedules[id]);
+                    if self.schedules[id].participants.is_some() || self.shared_schedules.participants(id).is_some() {
+                        Arc::make_mut(&mut self.shared_schedules).put(id, &self.schedules[id]);
+                    }
                     are_stretches_stale = true;
                 }
                 Swap::Location(id, _) => {

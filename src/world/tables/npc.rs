@@ -41,12 +41,19 @@ pub(super) enum Mark {
     Dirty,
     /// `Presence` has it as it is.
     Filed,
+    /// `Counts` has it as it is.
+    Counted,
 }
 
 impl Marks {
     #[inline]
     pub fn has(self, mark: Mark) -> bool {
         self.0 & 1 << mark as u8 != 0
+    }
+
+    #[inline]
+    pub fn is_filed_or_counted(self) -> bool {
+        self.0 & (1 << Mark::Filed as u8 | 1 << Mark::Counted as u8) != 0
     }
 
     /// Gives whether it had the mark.
@@ -110,10 +117,12 @@ struct Memory {
     early_reports: Option<(Time, u32)>,
     /// When an edit added it.
     added_at: Option<Time>,
+    /// The index of the one of its `moves` that holds.
+    move_in_force: Option<usize>,
 }
 
 static NO_VARIABLES: Variables =
-    Variables { branches: Vec::new(), lacking: None, last_seen: None, purchase: None, bound_for: None };
+    Variables { branches: Vec::new(), lacking: None, last_seen: None, purchase: None, bound_for: None, choice: None };
 
 /// Where it is.
 impl Npc {
@@ -239,6 +248,17 @@ impl Npc {
     #[inline]
     pub fn is_absent(&self) -> bool {
         matches!(self.state, State::Suspended | State::Despawned)
+    }
+
+    #[inline]
+    pub fn is_away(&self) -> bool {
+        matches!(self.state, State::Away)
+    }
+
+    /// Whether nobody can see it, count it or go to it.
+    #[inline]
+    pub fn is_out_of_the_world(&self) -> bool {
+        matches!(self.state, State::Away | State::Despawned)
     }
 
     #[inline]
@@ -405,6 +425,17 @@ impl Npc {
 
     pub fn set_added_at(&mut self, time: Time) {
         self.memory.get_or_insert_default().added_at = Some(time);
+    }
+
+    #[inline]
+    pub fn move_in_force(&self) -> Option<usize> {
+        self.memory.as_ref()?.move_in_force
+    }
+
+    pub fn set_move_in_force(&mut self, index: Option<usize>) {
+        if index != self.move_in_force() {
+            self.memory.get_or_insert_default().move_in_force = index;
+        }
     }
 
     pub fn patrols(&self) -> &[PatrolProgress] {

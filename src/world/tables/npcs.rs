@@ -23,6 +23,8 @@ pub struct Npcs {
     bound_for_gates: BTreeSet<NpcId>,
     /// Those who have changed since `Presence` filed them.
     unfiled: Vec<NpcId>,
+    /// Those who have changed since `Counts` looked at them.
+    uncounted: Vec<NpcId>,
     has_guests: bool,
     embodied_count: usize,
     /// The reactive NPCs that have changed since the last round of reactions.
@@ -40,12 +42,14 @@ impl Npcs {
             stranded: BTreeSet::new(),
             bound_for_gates: BTreeSet::new(),
             unfiled: Vec::new(),
+            uncounted: Vec::new(),
             has_guests: false,
             embodied_count: 0,
             dirty: Vec::new(),
             changed_guests: Vec::new(),
         };
         npcs.ids().take_while(|_| !content.needs.rows.is_empty()).for_each(|id| npcs.note_needs(id));
+        npcs.uncounted.extend(content.counts().next().map(|_| npcs.ids()).into_iter().flatten());
         content.indexes().guests.iter().for_each(|id| npcs.make_a_guest(*id));
         for id in &content.indexes().sought_npcs {
             npcs.rows[id.0 as usize].marks.set(Mark::Sought, true);
@@ -85,6 +89,7 @@ impl Npcs {
         let (mut blank, count) = (Npc::default(), self.definitions.next_key().0 as usize);
         blank.replace_state(State::Despawned);
         self.unfiled.extend((self.rows.len() as u32..count as u32).map(NpcId));
+        blank.marks.set(Mark::Counted, true);
         grow(&mut self.rows, count, blank);
         count
     }
@@ -171,6 +176,12 @@ impl Npcs {
         std::mem::take(&mut self.unfiled)
     }
 
+    /// They are noted again when they next change.
+    pub fn take_uncounted(&mut self) -> Vec<NpcId> {
+        self.uncounted.iter().for_each(|id| _ = self.rows[id.0 as usize].marks.set(Mark::Counted, true));
+        std::mem::take(&mut self.uncounted)
+    }
+
     pub fn unfile_everyone(&mut self) {
         self.unfiled = self.ids().collect();
     }
@@ -187,7 +198,7 @@ impl Npcs {
     #[inline(always)]
     pub fn edit(&mut self, id: NpcId) -> &mut Npc {
         self.mark_dirty(id);
-        if self.rows[id.0 as usize].marks.has(Mark::Filed) {
+        if self.rows[id.0 as usize].marks.is_filed_or_counted() {
             self.unfile(id);
         }
         &mut self.rows[id.0 as usize]
@@ -196,8 +207,9 @@ impl Npcs {
     #[cold]
     #[inline(never)]
     fn unfile(&mut self, id: NpcId) {
-        self.rows[id.0 as usize].marks.set(Mark::Filed, false);
-        self.unfiled.push(id);
+        let marks = &mut self.rows[id.0 as usize].marks;
+        self.unfiled.extend(marks.set(Mark::Filed, false).then_some(id));
+        self.uncounted.extend(marks.set(Mark::Counted, false).then_some(id));
     }
 
     /// Gives the state that it had.

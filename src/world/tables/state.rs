@@ -17,8 +17,11 @@
 //!                                            ^  |  \
 //!                             DeferredLoop <-+--+   +--- three orders fail in a row ---> GaveUp
 //! ```
+//!
+//! Before a journey in company it is Gathering. For the activity `away`, Away takes the place of Claiming.
 
 use super::task::{Task, Variables};
+use crate::content::NpcId;
 use crate::time::Time;
 use crate::world::api::view::NpcState;
 
@@ -30,6 +33,8 @@ pub enum State {
     /// No block is active.
     Idle,
     NoRoute,
+    /// About to set out, as soon as its company is ready.
+    Gathering(Box<Gathering>),
     /// On the way to its block's location, or to the end of the road that it was in.
     Travelling,
     /// On the way there, where a link with `wait` starts.
@@ -51,8 +56,18 @@ pub enum State {
     Retrying(Option<Box<Variables>>),
     /// Its orders kept failing. It idles until the next block.
     GaveUp,
+    /// Out of the world, by an `away` block.
+    Away,
     Suspended,
     Despawned,
+}
+
+#[derive(Clone, Debug)]
+pub struct Gathering {
+    /// It waits no longer than this.
+    pub until: Time,
+    /// Those whom it names, and those who are about to name it.
+    pub partners: Vec<NpcId>,
 }
 
 impl State {
@@ -68,7 +83,8 @@ impl State {
             Self::Idle => NpcState::Idle,
             Self::NoRoute => NpcState::NoRoute,
             Self::Travelling => NpcState::Travelling,
-            Self::AtACrossing | Self::Waiting => NpcState::Waiting,
+            Self::Away => NpcState::Away,
+            Self::AtACrossing | Self::Gathering(_) | Self::Waiting => NpcState::Waiting,
             Self::Queued => NpcState::Queued,
             Self::Claiming | Self::Running(_) | Self::DeferredSteps { .. } | Self::DeferredLoop(_) => NpcState::Active,
             Self::Retrying(_) => NpcState::Retrying,

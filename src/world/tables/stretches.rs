@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use crate::content::ScheduleId;
 use crate::time::Time;
 
@@ -18,11 +20,24 @@ pub struct Scheduled {
 pub struct Stretches {
     /// Each at its schedule's index modulo their number, with the version of the facts.
     entries: Vec<Option<(ScheduleId, u64, Scheduled)>>,
+    /// For a shared schedule: a day, and whether it has no block on the days around that.
+    dormant: FxHashMap<ScheduleId, (i64, bool)>,
 }
 
 impl Stretches {
     pub fn new(schedule_count: usize) -> Self {
-        Self { entries: vec![None; schedule_count.min(MOST_ENTRIES).next_power_of_two()] }
+        Self {
+            entries: vec![None; schedule_count.min(MOST_ENTRIES).next_power_of_two()],
+            dormant: FxHashMap::default(),
+        }
+    }
+
+    pub fn is_dormant(&mut self, shared: ScheduleId, day: i64, work_out: impl Fn() -> bool) -> bool {
+        let known = self.dormant.entry(shared).or_insert_with(|| (day, work_out()));
+        if known.0 != day {
+            *known = (day, work_out());
+        }
+        known.1
     }
 
     fn index(&self, schedule: ScheduleId) -> usize {

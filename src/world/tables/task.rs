@@ -50,6 +50,10 @@ pub enum Stage {
     Follow,
     /// With nowhere to go, until its target moves or appears.
     Stopped,
+    /// Before a lap, for a second: its requirement reads a count that has just changed.
+    Recount,
+    /// Before a lap, until the requirement of the chain or of an `otherwise` holds.
+    Standby,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,6 +112,20 @@ pub struct Variables {
     pub purchase: Option<Purchase>,
     /// Where an action is taking the NPC, if the journey ends sooner to wait for a link. It may be removed, so it goes by name.
     pub bound_for: Option<Id>,
+    /// None until a requirement has been tested.
+    pub choice: Option<Choice>,
+}
+
+/// What came of testing the requirements of a chain and its alternatives.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Choice {
+    /// The outermost chain that runs. None while no requirement holds.
+    pub duty: Option<ChainId>,
+    pub made_at: Time,
+    /// False from the start of a lap or branch until its requirement has been tested.
+    pub is_current: bool,
+    /// The last duty that failed in this lap.
+    pub failed: Option<ChainId>,
 }
 
 /// An action whose `near` or `far` chain is running.

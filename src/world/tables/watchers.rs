@@ -1,15 +1,16 @@
-//! Who must look again when a target moves.
+//! Who must look again when something changes, such as a target that moves.
 
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use crate::content::{Id, LocationId, NpcId};
+use crate::content::{FactId, Id, LocationId, NpcId};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
     Npc(NpcId),
     Item(Id),
+    Fact(FactId),
     /// One of the game's, wherever it is or only in one location.
     Object(Id, Option<LocationId>),
 }
@@ -21,13 +22,22 @@ pub struct Watchers {
 }
 
 impl Watchers {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.by_npc.is_empty()
+    }
+
+    pub fn watched_by(&self, npc: NpcId) -> &[Subject] {
+        self.by_npc.get(&npc).map_or(&[], Vec::as_slice)
+    }
+
     pub fn of(&self, subject: Subject) -> impl Iterator<Item = NpcId> {
         self.by_subject.range((subject.clone(), NpcId(0))..=(subject, NpcId(u32::MAX))).map(|(_, npc)| *npc)
     }
 
     /// In place of what it watched before.
     pub fn watch(&mut self, npc: NpcId, subjects: Vec<Subject>) {
-        if subjects == self.by_npc.get(&npc).map_or(&[][..], Vec::as_slice) {
+        if subjects == self.watched_by(npc) {
             return;
         }
         for subject in self.by_npc.remove(&npc).into_iter().flatten() {

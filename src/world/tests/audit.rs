@@ -13,7 +13,8 @@ use crate::world::queries::outdoors::map_position;
 use crate::world::queries::scene::Scene;
 use crate::world::queries::search::Search;
 use crate::world::queries::way::{self, Way};
-use crate::world::queries::{meetings, needs, schedule};
+use crate::world::queries::{counts, meetings, needs, parties, schedule};
+use crate::world::rules::duties;
 use crate::world::rules::orders::is_finished_by_the_game;
 use crate::world::tables::{Attendance, Holder, Journey, Pacing, Slot, Stage, State, Tables, Whereabouts};
 use crate::world::views::company::company;
@@ -111,6 +112,7 @@ fn shoppers_and_wanderers(tables: &Tables) {
 /// Between two calls, nobody is between states, behind their schedule, or waiting for nothing.
 pub fn at_rest(world: &World) {
     after_every_event(&world.tables);
+    counts_are_true(&world.tables);
     for id in world.npc_ids() {
         fast_forward::read(&world.tables, id, |actor| {
             let body = world.link.bodies.get(id);
@@ -131,9 +133,23 @@ pub fn at_rest(world: &World) {
     }
 }
 
+/// Each is what a look at everyone and everything gives, and is shown within a second.
+fn counts_are_true(tables: &Tables) {
+    let of_npcs = tables.npcs.ids().flat_map(|id| fast_forward::read(tables, id, counts::of_an_npc));
+    let of_items = tables.items.rows().keys_from(ItemId(0)).flat_map(|item| counts::of_an_item(tables, item));
+    let members: Vec<_> = of_npcs.chain(of_items).collect();
+    for (fact, _) in tables.content.counts() {
+        let tally = members.iter().filter(|it| **it == fact).count() as u32;
+        assert_eq!(tables.counts.tally(fact), tally, "{} at {}", tables.content.facts[fact].id, tables.now());
+        assert!(tables.counts.shown(fact) == Some(tally) || tables.counts.next_showing() == tables.now() + 1);
+    }
+}
+
 fn is_on_time(actor: Actor, has_an_order: bool) {
     let (npc, future) = (actor.npc, actor.now() + 1..NEVER);
     assert!(npc.phase() != NpcState::Undecided && !npc.is_about_to_act(), "{npc:?}");
+    assert!(!duties::can_go_on(actor.tables, actor.id), "it stands by, with a duty to do: {npc:?}");
+    assert!(!npc.is_away() || actor.tables.claims.of(actor.id).next().is_none(), "{npc:?}");
     match actor.interrupt() {
         Some(interrupt) => assert!(interrupt.deadline > actor.now()),
         None => {
@@ -155,6 +171,10 @@ fn is_on_time(actor: Actor, has_an_order: bool) {
             matches!(way::to(actor, npc.duty().unwrap().location), Some(Way::Wait(_))),
             "it need not wait: {npc:?}"
         ),
+        NpcState::Waiting if let State::Gathering(gathering) = npc.state() => {
+            assert!(future.contains(&gathering.until) && future.contains(&actor.ends_at()), "{npc:?}");
+            assert!(parties::members(actor).any(|it| parties::awaited(it).next().is_some()), "all have come: {npc:?}");
+        }
         NpcState::NoRoute => assert!(
             way::to(actor, npc.duty().unwrap().location).is_none(),
             "there is a route at {}: {npc:?}",
@@ -186,7 +206,7 @@ fn has_reacted(actor: Actor) {
     assert!(npc.stage() != Some(Stage::Meet) || awaited > 0, "{npc:?}");
     let companions = everyone(tables).filter(|other| meetings::are_companions(actor, *other)).map(|other| other.id);
     assert!(meetings::companions(actor).eq(companions), "{npc:?}");
-    for need in needs::needs_of(actor).filter(|_| npc.interrupt().is_none()) {
+    for need in needs::needs_of(actor).filter(|_| npc.interrupt().is_none() && !npc.is_away()) {
         let (gauge, row) = (tables.needs.gauge(actor.id, need), &tables.content.needs[need]);
         assert!(npc.need() != Some(need) || gauge.level(now) < row.satisfied, "{npc:?}");
         let is_ignored = gauge.level(now) <= row.threshold && gauge.put_off_until <= now;

@@ -66,6 +66,31 @@ fn a_fact_change_wakes_only_those_who_read_it() {
 }
 
 #[test]
+fn a_count_wakes_only_those_who_stand_by_for_it() {
+    let all_day = |id: &str, chain: &str| json!({"id": id, "blocks": [{"start": "00:00", "end": "24:00", "activity": "idle", "location": "yard", "chain": chain}]});
+    let job = |id: &str| json!({"id": id, "when": {"facts": {id: {"min": 1}}}, "actions": [{"action": "idle"}]});
+    let count = |id: &str| json!({"id": id, "counts": {"location": "yard", "items": {"name": id}}});
+    let content = json!({
+        "facts": [count("coal"), count("wool"), count("unread")],
+        "chains": [job("coal"), job("wool")],
+        "schedules": [all_day("smith", "coal"), all_day("weaver", "wool")],
+        "npcs": [{"id": "smith", "schedule": "smith"}, {"id": "weaver", "count": 100, "schedule": "weaver"}],
+    });
+    let mut world =
+        Town::from_json("jobs.json", content.to_string()).unwrap().start_world(Settings::default(), 0).unwrap();
+    let mut events_after_adding = |name: &str| {
+        let before = world.counters().events;
+        events_of(
+            &mut world,
+            json!({"add_item": {"item_json": json!({"id": name, "name": name, "location": "yard"}).to_string()}}),
+        );
+        world.advance(Advance::to(world.now() + 60)).unwrap();
+        world.counters().events - before
+    };
+    assert_eq!(["unread", "coal", "wool"].map(&mut events_after_adding), [0, 1, 100]);
+}
+
+#[test]
 fn a_freed_slot_wakes_one_waiter() {
     let mut world = world();
     world.watch_everyone();

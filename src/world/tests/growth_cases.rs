@@ -25,7 +25,7 @@ pub struct Game {
     pub activities: usize,
 }
 
-pub const CASES: [Case; 16] = [
+pub const CASES: [Case; 19] = [
     Case {
         name: "NPCs and as many seats in one location",
         size: 1000,
@@ -45,6 +45,9 @@ pub const CASES: [Case; 16] = [
     Case { name: "NPCs who each choose a seat at random in one location", size: 500, make: random_seats },
     Case { name: "items that are added, moved, claimed and removed", size: 300, make: added_items },
     Case { name: "NPCs with a fact each, which ends by itself", size: 1000, make: passing_facts },
+    Case { name: "NPCs whose duties read and change one count", size: 300, make: one_stock },
+    Case { name: "NPCs who travel in pairs by one shared schedule each", size: 300, make: pairs },
+    Case { name: "NPCs who all travel with one", size: 300, make: procession },
     Case { name: GRID, size: 1000, make: route_grid },
 ];
 
@@ -270,6 +273,37 @@ fn passing_facts(n: usize) -> Game {
     town["schedules"][0]["blocks"][0]["when"] = json!({"facts": {"ill": false}});
     let fall_ill = |index| json!({"set_fact": {"fact_id": "ill", "npc_id": npc(index), "value": "true", "until": 9 * HOUR + index as i64}});
     Game { measured: vec![(1, (0..n).map(fall_ill).collect()), (DAY, Vec::new())], ..a_day(town, n) }
+}
+
+fn one_stock(n: usize) -> Game {
+    let work =
+        |key: &str, goods: Value| json!([{"action": "idle", "endpoint": {"duration_seconds": HOUR}, key: goods}]);
+    let mut game = hall_with_a_chain(n, Vec::new(), work("output", json!({"name": "coal", "cap": 10_000})));
+    game.town["facts"] = json!([{"id": "coal", "counts": {"location": "hall", "items": {"name": "coal"}}}]);
+    game.town["chains"][0]["when"] = json!({"facts": {"coal": {"max": n / 2}}});
+    game.town["chains"][0]["otherwise"] = "burn".into();
+    game.town["chains"]
+        .as_array_mut()
+        .unwrap()
+        .push(json!({"id": "burn", "actions": work("consumes", json!({"name": "coal"}))}));
+    game
+}
+
+fn journey_with(index: usize) -> Value {
+    json!({"start": "08:00", "end": "16:00", "activity": "travel", "location": "hall", "priority": 1, "with": [npc(index)]})
+}
+
+fn pairs(n: usize) -> Game {
+    let mut town = hall(n, Vec::new(), block("08:00", "16:00", "home"));
+    let pair = |index: usize| json!({"id": format!("pair{index}"), "for": {"npcs": [npc(index), npc(index + 1)]}, "jitter_minutes": 2, "blocks": [journey_with(index)]});
+    town["schedules"].as_array_mut().unwrap().extend((0..n).step_by(2).map(pair));
+    a_day(town, n)
+}
+
+fn procession(n: usize) -> Game {
+    let mut town = hall(n, Vec::new(), journey_with(0));
+    town["schedules"][0]["jitter_minutes"] = 4.into();
+    a_day(town, n)
 }
 
 fn route_grid(n: usize) -> Game {

@@ -16,6 +16,7 @@ mod promised_values;
 mod promises;
 mod random_edits;
 mod saves;
+mod stories;
 mod towns;
 
 use crate::random::share;
@@ -34,6 +35,11 @@ impl Dice {
     pub fn below(&mut self, limit: i64) -> i64 {
         self.throws += 1;
         (share(self.seed, "", [self.throws, 0, 0]) * limit as f64) as i64
+    }
+
+    /// Others, which leave these as they are.
+    pub fn aside(&self) -> Self {
+        Self::new(self.seed ^ (self.throws << 20) ^ 0x5555)
     }
 
     pub fn chance(&mut self, percent: i64) -> bool {

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
 use super::play::{Play, audited, script, start};
 use super::{Dice, audit, for_each_seed, towns};
+use crate::activity::DutyVerdict;
 use crate::time::{DAY, HOUR, Time};
 use crate::world::queries::actor::Actor;
 use crate::world::queries::{schedule, walk, way};
@@ -203,6 +204,19 @@ fn the_random_towns_do_all_that_the_promises_are_about() {
                     (matches!(npc.state(), State::DeferredLoop(_)), &npc.variables().branches);
                 let happenings = [
                     ("a need", npc.need().is_some()),
+                    ("a second duty", world.view(id).duties.iter().skip(1).any(|it| it.verdict == DutyVerdict::Chosen)),
+                    ("standing by", npc.stage() == Some(Stage::Standby)),
+                    ("a count of 2", tables.content.counts().any(|(fact, _)| tables.counts.tally(fact) > 1)),
+                    (
+                        "an errand",
+                        world.view(id).action.is_some_and(|it| it.location.is_some()) && npc.journey().is_some(),
+                    ),
+                    ("a failure to consume", npc.last_failure().is_some_and(|it| it.detail.contains("use up"))),
+                    ("a shared block", world.view(id).doing.block.is_some_and(|it| it.schedule_id == "fair")),
+                    ("a move", npc.move_in_force().is_some()),
+                    ("being away", npc.is_away()),
+                    ("a gathering", matches!(npc.state(), State::Gathering(_))),
+                    ("a facing", world.view(id).placement.facing_degrees.is_some()),
                     ("a partner", world.view(id).company.faces_id.is_some()),
                     ("a kept place", npc.stage() == Some(Stage::Meet) && !tables.claims.for_chain(id).is_empty()),
                     ("a switch", branches.iter().any(|frame| frame.switched_at.is_some())),

@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::Dice;
 use super::towns::{block, item, link, location, maybe, without_nulls};
+use super::{Dice, stories};
 
 /// The towns' own, and some more.
 const LOCATIONS: [&str; 8] = ["a", "b", "c", "d", "games", "e", "f", "g"];
@@ -12,6 +12,20 @@ const SCHEDULES: [&str; 4] = ["s0", "s1", "s2", "s3"];
 
 /// Entries that add to a town, or replace what it has.
 pub fn entries(dice: &mut Dice) -> Value {
+    let (mut entries, dice) = (plain_entries(dice), &mut dice.aside());
+    if let Some(npc) = entries.pointer_mut("/npcs/0").filter(|_| dice.chance(25)) {
+        npc["moves"] = stories::moves(dice);
+    }
+    if let Some(schedule) = entries.pointer_mut("/schedules/0").filter(|_| dice.chance(40)) {
+        schedule["blocks"].as_array_mut().unwrap().iter_mut().for_each(|block| stories::vary_a_block(block, dice));
+        if dice.chance(50) {
+            schedule["for"] = stories::participants(dice);
+        }
+    }
+    entries
+}
+
+fn plain_entries(dice: &mut Dice) -> Value {
     let (place, other) = (dice.pick(&LOCATIONS), dice.pick(&LOCATIONS[..6]));
     let an_item = |dice: &mut Dice| {
         let id = format!("i{}", dice.below(18));

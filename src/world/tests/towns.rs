@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::chains::{chain, moving_chain};
-use super::{Dice, random_edits};
+use super::{Dice, random_edits, stories};
 use crate::content::CROWDED_FROM;
 use crate::time::{HOUR, Time};
 use crate::town::Town;
@@ -160,6 +160,9 @@ pub fn content(seed: u64, edit: u64) -> Value {
         more["location"] = "a".into();
         more["tags"] = if index % 3 == 0 { more["tags"].take() } else { json!(["Crate"]) };
         content["items"].as_array_mut().unwrap().push(more);
+    }
+    if stories::has_stories(seed) {
+        stories::add(&mut content, &mut dice);
     }
     for (section, spared) in
         [("npcs", NAMED), ("items", 17), ("locations", 5), ("chains", CHAINS as usize), ("schedules", 3), ("needs", 0)]

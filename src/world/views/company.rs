@@ -44,6 +44,7 @@ fn is_open_to_all(actor: Actor) -> bool {
     actor.activity().is_some_and(|activity| activity.kind == ActivityKind::Social)
         && actor.npc.stage() == Some(Stage::Hold)
         && actor.npc.cursor().chain.is_none()
-        && meetings::guests(actor).all(|guest| actor.tables.npcs[guest].is_absent())
+        && meetings::guests(actor)
+            .all(|guest| actor.tables.npcs[guest].is_absent() || actor.tables.npcs[guest].is_away())
         && meetings::companions(actor).next().is_none()
 }

@@ -2,11 +2,12 @@
 
 use super::placement::last_location;
 use super::why::{DESPAWNED, why};
-use crate::activity::{self, ActiveBlock, Step};
+use crate::activity::{self, ActiveBlock, Circumstances, Step};
 use crate::schedule::{Occurrence, Stretch};
+use crate::time::day_of;
 use crate::world::api::view::{Doing, NpcState};
 use crate::world::queries::actor::{Actor, blocks_of};
-use crate::world::queries::{cursor, meetings, needs, schedule};
+use crate::world::queries::{cursor, duties, meetings, needs, parties, schedule};
 use crate::world::tables::{Npc, Stage};
 
 /// A host who waits for its guests counts as waiting.
@@ -20,12 +21,17 @@ pub fn phase(npc: &Npc) -> NpcState {
 
 pub fn doing(actor: Actor) -> Doing {
     let (tables, npc) = (actor.tables, actor.npc);
-    let awaited = (npc.stage() == Some(Stage::Meet)).then(|| meetings::awaited(actor)).into_iter().flatten();
+    let awaited = (npc.stage() == Some(Stage::Meet))
+        .then(|| meetings::awaited(actor))
+        .into_iter()
+        .flatten()
+        .chain(parties::awaited(actor));
     Doing {
         state: phase(npc),
         need_id: npc.need().map(|need| tables.content.needs.names[need].into()),
         awaited_ids: awaited.map(|guest| tables.npcs.name(guest).into()).collect(),
         block: active_block(actor),
+        duty_id: npc.variables().choice.and_then(|it| it.duty).map(|chain| tables.content.chains[chain].id.clone()),
         interrupt_id: npc.interrupt().cloned(),
         location_id: last_location(npc, actor.now()).map(|location| tables.map.name(location).into()),
         item_id: actor.step_claim().map(|claim| tables.items.name(claim.item)),
@@ -40,6 +46,7 @@ pub fn despawned() -> Doing {
         block: None,
         interrupt_id: None,
         need_id: None,
+        duty_id: None,
         awaited_ids: Vec::new(),
         location_id: None,
         item_id: None,
@@ -52,7 +59,8 @@ pub fn active_block(actor: Actor) -> Option<ActiveBlock> {
     let stretch = match actor.npc.need() {
         Some(need) => {
             let end = needs::satisfied_at(actor, need).max(actor.now() + 1);
-            let occurrence = Occurrence { block: actor.block()?, start: duty.start, end };
+            let occurrence =
+                Occurrence { block: actor.block()?, shared_id: None, day: day_of(duty.start), start: duty.start, end };
             Stretch { occurrence: Some(occurrence), from: duty.start, until: end }
         }
         None => schedule::look_up(actor).filter(|(_, active)| *active == Some(duty))?.0,
@@ -71,7 +79,10 @@ pub fn active_block(actor: Actor) -> Option<ActiveBlock> {
 /// Its active block and the steps of that, whether it has arrived or not.
 pub fn block_with_steps(actor: Actor) -> Option<(ActiveBlock, Vec<Step>)> {
     let active = active_block(actor)?;
-    let steps = activity::steps(actor.block()?, &active, actor.content());
+    let locate = |place: &_| actor.places().get(place).map(|location| actor.tables.map.name(location).into());
+    let circumstances =
+        Circumstances { day: duties::day(actor), situation: schedule::situation(actor), locate: &locate };
+    let steps = activity::steps(actor.block()?, &active, circumstances);
     Some((active, steps))
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::company::company;
 use super::doing::{doing, phase, step_id};
-use super::placement::{last_location, placement, slot_name, trip};
+use super::placement::{facing, last_location, placement, slot_name, trip};
 use crate::content::{Content, FactId, FactValue, Id};
 use crate::motion::Steering;
 use crate::schedule::BlockEvidence;
@@ -13,18 +13,23 @@ use crate::world::api::view::{Glance, NpcView, Position};
 use crate::world::geometry;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::scene::Scene;
-use crate::world::queries::{needs, outdoors, schedule, walk};
+use crate::world::queries::{duties, needs, outdoors, schedule, walk};
 use crate::world::tables::{Purchase, Slot, Stage};
 
 pub fn view(actor: Actor, client_id: Option<Id>, open_order: Option<u64>) -> NpcView {
     let (tables, content, npc, traits) = (actor.tables, actor.content(), actor.npc, actor.definition().traits());
-    let scene = Scene::current(actor).filter(|_| !matches!(npc.stage(), Some(Stage::Pause | Stage::Meet)));
-    let places = &actor.definition().places;
+    let scene = Scene::current(actor)
+        .filter(|_| !matches!(npc.stage(), Some(Stage::Pause | Stage::Meet | Stage::Recount | Stage::Standby)));
+    let places = actor.places();
     let mut claims: Vec<Slot> = tables.claims.of(actor.id).collect();
     claims.sort_unstable();
     claims.dedup();
     let own_facts = traits.facts.iter().chain(tables.facts.of(actor.id));
     let own_facts: BTreeMap<FactId, &FactValue> = own_facts.map(|(fact, value)| (*fact, value)).collect();
+    let chain = match npc.stage() {
+        Some(Stage::Recount | Stage::Standby) => npc.variables().choice.and_then(|choice| choice.duty),
+        _ => npc.cursor().chain,
+    };
     let level = |need| tables.needs.gauge(actor.id, need).level(actor.now()).points();
     NpcView {
         id: actor.name().into(),
@@ -42,7 +47,8 @@ pub fn view(actor: Actor, client_id: Option<Id>, open_order: Option<u64>) -> Npc
         placement: placement(actor),
         trip: trip(actor),
         step_id: step_id(actor),
-        chain_id: npc.cursor().chain.map(|chain| content.chains.names[chain].into()),
+        chain_id: chain.map(|chain| content.chains.names[chain].into()),
+        duties: duties::evidence(actor),
         action: scene.map(|scene| scene.action.clone()),
         target_item_id: npc.aim().item().map(|item| tables.items.name(item)),
         claims: claims.into_iter().map(|slot| slot_name(&tables.items, slot)).collect(),
@@ -83,13 +89,13 @@ pub fn position(actor: Actor) -> Position {
     Position {
         glance: glance(actor),
         point,
-        heading: point.zip(next).and_then(|(from, to)| geometry::heading(from, to)),
+        heading: point.zip(next).and_then(|(from, to)| geometry::heading(from, to)).or_else(|| facing(actor)),
     }
 }
 
 /// Why each block of its schedule won or lost.
 pub fn evidence(actor: Actor) -> Vec<BlockEvidence> {
-    let agenda = schedule::schedule_of(actor).map(|schedule| schedule::agenda(actor, schedule));
+    let agenda = schedule::agenda(actor);
     agenda.map(|agenda| agenda.evidence(actor.now(), agenda.stretch_at(actor.now()).occurrence)).unwrap_or_default()
 }
 

@@ -6,7 +6,7 @@ use crate::world::api::view::{NpcState, Placement, Road, SlotName, Trip};
 use crate::world::queries::actor::Actor;
 use crate::world::queries::outdoors::map_position;
 use crate::world::queries::walk;
-use crate::world::tables::{Dismount, Items, Npc, Posture, Slot};
+use crate::world::tables::{Dismount, Items, Npc, Posture, Slot, Stage};
 
 /// On a road, the last location that it passed. None for the despawned.
 pub fn last_location(npc: &Npc, now: Time) -> Option<LocationId> {
@@ -37,7 +37,16 @@ pub fn placement(actor: Actor) -> Placement {
         is_seated: actor.posture() != Posture::Standing,
         seat: actor.posture().seat().map(|seat| slot_name(&actor.tables.items, seat)),
         carried_item_ids: carried_ids(actor),
+        is_away: actor.npc.is_away(),
+        facing_degrees: facing(actor),
     }
+}
+
+/// That of its seat, or of the item that it stands at.
+pub fn facing(actor: Actor) -> Option<f64> {
+    let is_there = matches!(actor.npc.stage(), Some(Stage::Dwell | Stage::Hold));
+    let slot = actor.posture().seat().or(actor.npc.aim().claim().filter(|_| is_there))?;
+    actor.tables.items.get(slot.item).facing(slot.index)
 }
 
 /// None unless a journey is under way.

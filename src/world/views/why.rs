@@ -1,18 +1,21 @@
 //! An NPC's state as a sentence.
 
+use crate::activity::{DutyEvidence, DutyVerdict};
 use crate::problem::{listed, quoted};
 use crate::time::Clock;
 use crate::world::actions::behaviour_of;
 use crate::world::api::failure::Cause;
 use crate::world::queries::actor::Actor;
-use crate::world::queries::cursor::{fallback_depth, first_of_step};
+use crate::world::queries::cursor::{first_of_step, has_fallen_back};
 use crate::world::queries::scene::Scene;
 use crate::world::queries::search::{Search, describe};
 use crate::world::queries::sight::sight;
 use crate::world::queries::way::latest_arrival;
-use crate::world::queries::{meetings, schedule};
+use crate::world::queries::{duties, meetings, parties, schedule};
 use crate::world::tables::{Stage, State};
 
+/// Of a party, for one of them who waits for somebody.
+const MOST_ASKED: usize = 8;
 pub const DESPAWNED: &str = "despawned, until it is spawned";
 
 pub fn why(actor: Actor) -> String {
@@ -25,11 +28,9 @@ pub fn why(actor: Actor) -> String {
 
 /// The block that would be active now, if an edit had not left the NPC without a place for it.
 fn skipped_block(actor: Actor) -> Option<String> {
-    let schedule =
-        schedule::schedule_of(actor).filter(|it| !actor.npc.is_absent() && schedule::skips_blocks(actor, *it))?;
-    let agenda = schedule::agenda(actor, schedule);
-    let block = agenda.skipped_at(actor.now())?;
-    Some(format!("block {} is skipped, because {}", quoted(&block.id), agenda.why_nowhere(block)))
+    schedule::schedule_of(actor).filter(|it| !actor.npc.is_absent() && schedule::skips_blocks(actor, *it))?;
+    let (block, why) = schedule::agenda(actor)?.skipped_at(actor.now())?;
+    Some(format!("block {} is skipped, because {why}", quoted(&block.id)))
 }
 
 fn of_its_state(actor: Actor) -> String {
@@ -46,6 +47,16 @@ fn of_its_state(actor: Actor) -> String {
     match (npc.state(), npc.duty()) {
         (State::Despawned, _) => DESPAWNED.to_owned(),
         (State::Suspended, _) => "suspended, until it is resumed".to_owned(),
+        (State::Away, Some(_)) => format!("away, for {cause}"),
+        (State::Away, None) => "away, until its next block".to_owned(),
+        (State::Gathering(gathering), Some(duty)) => {
+            let awaited = parties::members(actor).take(MOST_ASKED).find_map(|member| {
+                let names: Vec<&str> = parties::awaited(member).map(|it| tables.npcs.name(it)).collect();
+                (!names.is_empty()).then(|| listed(names))
+            });
+            let (awaited, until) = (awaited.unwrap_or_else(|| "its company".to_owned()), Clock::of(gathering.until));
+            format!("waiting for {awaited} until {until}, to go to {} together for {cause}", name(duty.location))
+        }
         (State::Travelling, _) => {
             format!("on the way to {} for {cause}", npc.destination().map(name).unwrap_or_default())
         }
@@ -91,7 +102,13 @@ fn of_its_state(actor: Actor) -> String {
             let awaited: Vec<&str> = meetings::awaited(actor).map(|guest| tables.npcs.name(guest)).collect();
             format!("waiting for {} to come to {cause}", listed(awaited.into_iter()))
         }
-        (State::Running(_), _) if fallback_depth(actor).is_some() => {
+        (State::Running(_), _)
+            if npc.variables().choice.is_some()
+                && let Some(duty) = of_its_duty(actor) =>
+        {
+            format!("{cause} is active; {duty}")
+        }
+        (State::Running(_), _) if has_fallen_back(actor) => {
             format!("{failure}; falling back on another chain for {cause}")
         }
         (State::Claiming | State::Running(_) | State::DeferredSteps { .. } | State::DeferredLoop(_), _) => {
@@ -100,6 +117,19 @@ fn of_its_state(actor: Actor) -> String {
         _ if schedule::schedule_of(actor).is_none() => "it has no schedule".to_owned(),
         _ => "no block is active".to_owned(),
     }
+}
+
+/// Which duty it does, and why none of those before it.
+fn of_its_duty(actor: Actor) -> Option<String> {
+    let duties = Some(duties::evidence(actor)).filter(|all| !all.is_empty())?;
+    let chosen = duties.iter().position(|it| it.verdict == DutyVerdict::Chosen);
+    let about = |it: &DutyEvidence| it.reason.replacen("it", &quoted(&it.chain_id), 1);
+    let others = duties[..chosen.unwrap_or(duties.len())].iter().map(about).collect::<Vec<_>>().join("; ");
+    Some(match chosen.map(|index| &duties[index]) {
+        None => format!("it idles until a duty can be done: {others}"),
+        Some(it) if others.is_empty() => format!("its duty is {}: {}", quoted(&it.chain_id), it.reason),
+        Some(it) => format!("its duty is {}: {others}", quoted(&it.chain_id)),
+    })
 }
 
 fn remark(actor: Actor) -> Option<String> {

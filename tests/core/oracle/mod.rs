@@ -6,6 +6,7 @@ mod towns;
 use std::collections::BTreeSet;
 
 use proptest::prelude::*;
+use serde_json::json;
 use townclock::{ActiveBlock, Query, Resolution, Town};
 
 use crate::support::*;
@@ -20,12 +21,26 @@ fn asking(town: &towns::Town, here: usize, time: i64) -> Query {
     query
 }
 
+/// A draw depends on nothing but the block's names, so a town with that block alone shows it.
+fn is_lucky(model: &towns::Town, index: usize, day: i64) -> bool {
+    let schedule = if model.blocks[index].is_shared { "fair" } else { "day" };
+    let block = block(&index.to_string(), "00:00-24:00", json!({"when": {"chance": 0.5}}));
+    let lone = json!({"schedules": [{"id": schedule, "blocks": [block]}], "npcs": [{"id": "ada", "schedule": schedule, "home": "0"}]});
+    active(&Town::from_json("lone.json", lone.to_string()).unwrap(), day * DAY, &[]) != "-"
+}
+
 fn assert_block(reading: &Reading, minute: i64, found: Option<&ActiveBlock>) {
     let expected = reading.active(minute).map(|it| {
         let stint = reading.stint(minute);
-        (it.block.to_string(), [it.start, it.end, stint.start, stint.end].map(|minute| minute * MINUTE))
+        (
+            it.block.to_string(),
+            it.location.to_string(),
+            [it.start, it.end, stint.start, stint.end].map(|minute| minute * MINUTE),
+        )
     });
-    let found = found.map(|it| (it.id.to_string(), [it.start_time, it.end_time, it.active_from, it.active_until]));
+    let found = found.map(|it| {
+        (it.id.to_string(), it.location_id.to_string(), [it.start_time, it.end_time, it.active_from, it.active_until])
+    });
     assert_eq!(found, expected, "at minute {minute}");
 }
 
@@ -80,7 +95,8 @@ proptest! {
         here in 0..LOCATIONS,
     ) {
         let town = Town::from_json("random.json", model.json().to_string()).unwrap();
-        let reading = Reading::of(&model);
+        let is_lucky = |index, day| is_lucky(&model, index, day);
+        let reading = Reading::of(&model, &is_lucky);
         follow_next_change_time(&model, &town, &reading, here);
         compare_timeline(&model, &town, &reading);
     }
@@ -90,9 +106,13 @@ proptest! {
     fn gaps_and_blocks_that_never_win_are_reported_exactly_when_living_through_every_day_shows_them(
         mut model in towns::town().prop_map(towns::Town::writable),
     ) {
-        model.blocks.iter_mut().for_each(|block| block.arrive_by = false);
+        for block in &mut model.blocks {
+            (block.arrive_by, block.is_away, block.period.when.has_a_chance) = Default::default();
+        }
         let mut content = model.json();
-        content["schedules"][0]["allow"] = serde_json::json!(["long_wrap"]);
+        for schedule in content["schedules"].as_array_mut().unwrap() {
+            schedule["allow"] = json!(["long_wrap", "inside_out"]);
+        }
         let town = Town::from_json("random.json", content.to_string()).unwrap();
         let stints = ["true", "false"].into_iter().flat_map(|rain| {
             town.timeline(&query(0, "", &[("rain", rain)]), 30 * DAY, usize::MAX).unwrap().stints
@@ -100,9 +120,11 @@ proptest! {
         let winners: BTreeSet<Option<String>> = stints.map(|stint| stint.block.map(|block| block.id.to_string())).collect();
         let says = |code: &str, words: &str| town.warnings().iter().any(|it| it.code.as_str() == code && it.message.starts_with(words));
         prop_assert_eq!(says("gap", ""), winners.contains(&None));
-        for id in (0..model.blocks.len()).map(|index| index.to_string()) {
-            let (name, wins) = (format!("block `{id}`"), winners.contains(&Some(id)));
-            prop_assert!(says("never_active", &name) != wins || (!wins && says("special_case_loses", &name)), "{}", name);
+        for (id, block) in model.blocks.iter().enumerate() {
+            let (name, wins) = (format!("block `{id}`"), winners.contains(&Some(id.to_string())));
+            // A shared block may be meant to hide one of the NPC's own.
+            let is_excused = says("special_case_loses", &name) || (model.has_shared_blocks() && !block.is_shared);
+            prop_assert!(says("never_active", &name) != wins || (!wins && is_excused), "{}", name);
         }
     }
 }

@@ -18,6 +18,10 @@ pub struct When {
     pub dates: Option<[i64; 2]>,
     pub every: Option<(i64, i64)>,
     pub is_raining: Option<bool>,
+    /// One in two. Only blocks have it.
+    pub has_a_chance: bool,
+    pub any: Vec<When>,
+    pub not: Option<Box<When>>,
 }
 
 #[derive(Clone, Debug)]
@@ -25,6 +29,8 @@ pub struct Period {
     pub start: i64,
     pub length: i64,
     pub when: When,
+    /// Whether its start and its end are counted from `dawn`, which is at 00:00, and an hour later in the wet season.
+    pub from_dawn: [bool; 2],
 }
 
 #[derive(Clone, Debug)]
@@ -32,8 +38,12 @@ pub struct Block {
     pub period: Period,
     pub is_open: bool,
     pub priority: i64,
-    pub location: usize,
+    /// None for `@home`.
+    pub location: Option<usize>,
     pub arrive_by: bool,
+    pub is_away: bool,
+    /// It is in a schedule that is for everyone.
+    pub is_shared: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -51,37 +61,55 @@ pub struct Town {
     pub links: Vec<Link>,
     pub hours: Vec<Vec<Period>>,
     pub is_raining: bool,
+    /// Each with its home.
+    pub moves: Vec<(When, usize)>,
+}
+
+fn plain_when(weight: f64) -> impl Strategy<Value = When> {
+    let date = || prop_oneof![3 => 1..4_i64, 1 => -3..0_i64];
+    let parts = (
+        weighted(2.0 * weight, 0..3_i64),
+        weighted(weight, any::<bool>()),
+        weighted(weight, [date(), date()]),
+        weighted(weight, (1..4_i64, -2..3_i64)),
+        weighted(1.5 * weight, any::<bool>()),
+    );
+    parts.prop_map(|(weekday, is_wet, dates, every, is_raining)| When {
+        weekday,
+        is_wet,
+        dates,
+        every,
+        is_raining,
+        ..When::default()
+    })
 }
 
 fn when() -> impl Strategy<Value = When> {
-    let parts = (
-        weighted(0.2, 0..3_i64),
-        weighted(0.1, any::<bool>()),
-        weighted(0.1, [1..4_i64, 1..4_i64]),
-        weighted(0.1, (1..4_i64, -2..3_i64)),
-        weighted(0.15, any::<bool>()),
-    );
-    parts.prop_map(|(weekday, is_wet, dates, every, is_raining)| When { weekday, is_wet, dates, every, is_raining })
+    let with_parts = |own: f64, inner: BoxedStrategy<When>| {
+        (plain_when(own), weighted(0.12, vec(inner.clone(), 1..4)), weighted(0.1, inner))
+            .prop_map(|(own, any, not)| When { any: any.unwrap_or_default(), not: not.map(Box::new), ..own })
+    };
+    with_parts(0.1, with_parts(0.25, plain_when(0.25).boxed()).boxed())
 }
 
 fn period() -> impl Strategy<Value = Period> {
     let length = prop_oneof![3 => (1..7_i64).prop_map(|n| n * 120), 1 => Just(MINUTES_A_DAY), 1 => 1..=MINUTES_A_DAY];
     let start =
         prop_oneof![6 => (0..12_i64).prop_map(|n| n * 120), 2 => (12..=24_i64).prop_map(|n| n * 120), 1 => 0..2880_i64];
-    (start, length, when()).prop_map(|(start, length, when)| Period { start, length, when })
+    (start, length, when(), [prop::bool::weighted(0.15); 2]).prop_map(|(start, length, when, from_dawn)| {
+        let has_room = start <= 1320 && length <= 1300;
+        Period { start, length, when, from_dawn: from_dawn.map(|it| it && has_room) }
+    })
 }
 
 fn block() -> impl Strategy<Value = Block> {
-    let priority = prop_oneof![4 => Just(0), 1 => -1..3_i64];
-    (period(), prop::bool::weighted(0.3), priority, 0..LOCATIONS, any::<bool>()).prop_map(
-        |(period, is_open, priority, location, arrive_by)| Block {
-            period,
-            is_open: is_open && priority == 0,
-            priority,
-            location,
-            arrive_by,
-        },
-    )
+    let priority = prop_oneof![3 => Just(0), 2 => -1..3_i64];
+    let flags = [0.35, 0.5, 0.1, 0.2, 0.12].map(prop::bool::weighted);
+    (period(), priority, weighted(0.75, 0..LOCATIONS), flags).prop_map(|(mut period, priority, location, flags)| {
+        let [is_open, arrive_by, is_away, is_shared, has_a_chance] = flags;
+        period.when.has_a_chance = has_a_chance;
+        Block { period, is_open, priority, location, arrive_by, is_away, is_shared }
+    })
 }
 
 /// A ring, so that no schedule is cut off for good, and one shortcut.
@@ -101,8 +129,14 @@ fn links() -> impl Strategy<Value = Vec<Link>> {
 }
 
 pub fn town() -> impl Strategy<Value = Town> {
-    (vec(block(), 0..8), links(), vec(vec(period(), 0..3), LOCATIONS), any::<bool>())
-        .prop_map(|(blocks, links, hours, is_raining)| Town { blocks, links, hours, is_raining })
+    (
+        vec(block(), 0..8),
+        links(),
+        vec(vec(period(), 0..3), LOCATIONS),
+        any::<bool>(),
+        vec((plain_when(0.25), 0..LOCATIONS), 0..3),
+    )
+        .prop_map(|(blocks, links, hours, is_raining, moves)| Town { blocks, links, hours, is_raining, moves })
 }
 
 fn without_nulls(mut value: Value) -> Value {
@@ -118,17 +152,26 @@ impl When {
             "dates": self.dates,
             "every": self.every.map(|(days, offset)| json!({"days": days, "offset": offset})),
             "facts": self.is_raining.map(|is_raining| json!({"rain": is_raining})),
+            "chance": self.has_a_chance.then_some(0.5),
+            "any": (!self.any.is_empty()).then(|| Vec::from_iter(self.any.iter().map(Self::json))),
+            "not": self.not.as_ref().map(|inner| inner.json()),
         }))
     }
 }
 
 impl Period {
     /// An end past midnight is written wrapped where that means the same, and as the small hours otherwise.
-    fn json(&self) -> Value {
-        let clock = |minute: i64| format!("{:02}:{:02}", minute / 60, minute % 60);
+    pub fn written_end(&self) -> i64 {
         let end = self.start + self.length;
         let wraps = end >= MINUTES_A_DAY && self.length < MINUTES_A_DAY && (end > 2880 || self.length % 240 == 0);
-        json!({"start": clock(self.start), "end": clock(if wraps { end - MINUTES_A_DAY } else { end }), "when": self.when.json()})
+        if wraps { end - MINUTES_A_DAY } else { end }
+    }
+
+    fn json(&self) -> Value {
+        let time = |minute: i64, from_dawn| {
+            format!("{}{:02}:{:02}", if from_dawn { "dawn+" } else { "" }, minute / 60, minute % 60)
+        };
+        json!({"start": time(self.start, self.from_dawn[0]), "end": time(self.written_end(), self.from_dawn[1]), "when": self.when.json()})
     }
 
     /// A whole day that starts past 24:00 would have to end past 48:00.
@@ -149,15 +192,27 @@ impl Town {
         self
     }
 
+    pub fn has_shared_blocks(&self) -> bool {
+        self.blocks.iter().any(|block| block.is_shared)
+    }
+
     pub fn json(&self) -> Value {
-        let blocks = self.blocks.iter().enumerate().map(|(index, block)| {
+        let block = |(index, block): (usize, &Block)| {
             let keys = json!({
-                "id": index.to_string(), "activity": "idle", "location": block.location.to_string(),
+                "id": index.to_string(), "activity": if block.is_away { "away" } else { "idle" },
+                "location": block.location.map_or("@home".into(), |it| it.to_string()),
                 "priority": block.priority, "arrive_by": block.arrive_by,
             });
             let end = if block.is_open { json!({"end": null}) } else { json!({}) };
             without_nulls(merged(merged(block.period.json(), keys), end))
-        });
+        };
+        let blocks = |are_shared| {
+            Vec::from_iter(self.blocks.iter().enumerate().filter(|(_, it)| it.is_shared == are_shared).map(block))
+        };
+        let mut schedules = vec![json!({"id": "day", "blocks": blocks(false)})];
+        schedules
+            .extend(self.has_shared_blocks().then(|| json!({"id": "fair", "for": "everyone", "blocks": blocks(true)})));
+        let moves = self.moves.iter().map(|(when, home)| json!({"when": when.json(), "home": home.to_string()}));
         let links = self.links.iter().map(|link| {
             without_nulls(json!({
                 "from": link.ends.0.to_string(), "to": link.ends.1.to_string(), "minutes": link.minutes,
@@ -168,12 +223,15 @@ impl Town {
             without_nulls(json!({"id": index.to_string(), "hours": hours_json(hours)}))
         };
         json!({
-            "calendar": {"weekdays": ["d0", "d1", "d2"], "seasons": [{"id": "wet", "days": 3}, {"id": "dry", "days": 2}]},
+            "calendar": {
+                "weekdays": ["d0", "d1", "d2"], "seasons": [{"id": "wet", "days": 3}, {"id": "dry", "days": 2}],
+                "times": {"dawn": {"wet": "01:00", "default": "00:00"}},
+            },
             "facts": [{"id": "rain", "default": false}],
             "locations": self.hours.iter().enumerate().map(location).collect::<Vec<_>>(),
             "links": links.collect::<Vec<_>>(),
-            "schedules": [{"id": "day", "blocks": blocks.collect::<Vec<_>>()}],
-            "npcs": [{"id": "ada", "schedule": "day", "home": HOME.to_string()}],
+            "schedules": schedules,
+            "npcs": [{"id": "ada", "schedule": "day", "home": HOME.to_string(), "moves": moves.collect::<Vec<_>>()}],
         })
     }
 }

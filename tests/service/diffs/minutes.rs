@@ -15,7 +15,8 @@ const FIRST: i64 = -(DAYS + 3) * DAY;
 
 /// The activity and location.
 type Block = Option<(String, String)>;
-type Facts = BTreeMap<String, String>;
+/// With the seed.
+type Facts = (BTreeMap<String, String>, u64);
 
 /// What an NPC does for some minutes, in the words of `diff`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -39,7 +40,7 @@ impl Life {
             let ask = |here: &str| {
                 let mut query = Query::new(Subject::Npc(npc.to_owned()), time);
                 query.current_location_id = Some(here.to_owned());
-                query.facts = facts.clone();
+                (query.facts, query.seed) = facts.clone();
                 town.resolve(&query).unwrap()
             };
             let block = ask(&here).block.map(|it| (it.activity.to_string(), it.location_id.to_string()));
@@ -75,11 +76,12 @@ impl Life {
     }
 }
 
-/// Each fact is left alone, or set.
+/// Each fact is left alone, or set. The sets have various seeds.
 fn every_set_of_facts() -> Vec<Facts> {
-    FACTS.iter().fold(vec![Facts::new()], |sets, (fact, values)| {
-        let with =
-            |set: &Facts, value: &str| set.clone().into_iter().chain([(fact.to_string(), value.to_owned())]).collect();
+    FACTS.iter().fold(vec![Facts::default()], |sets, (fact, values)| {
+        let with = |(set, seed): &Facts, value: &str| {
+            (set.clone().into_iter().chain([(fact.to_string(), value.to_owned())]).collect(), seed + value.len() as u64)
+        };
         sets.iter().flat_map(|set| values.iter().map(|value| with(set, value)).chain([set.clone()])).collect()
     })
 }
@@ -110,7 +112,7 @@ fn reported(diff: &Value, npc: &str) -> Vec<Reported> {
         diff["changed"].as_array().unwrap().iter().filter(|it| column(&it["npcs"], "id").contains(&npc.to_owned()));
     let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
     let read = |change: &Value| Reported {
-        facts: serde_json::from_value(change["facts"].clone()).unwrap(),
+        facts: (serde_json::from_value(change["facts"].clone()).unwrap(), change["seed"].as_u64().unwrap()),
         times: change["start_time"].as_i64().unwrap()..change["end_time"].as_i64().unwrap(),
         blocks: ["old", "new"]
             .map(|side| change[side].as_object().map(|it| (text(&it["activity"]), text(&it["locations"][0])))),

@@ -25,6 +25,26 @@ fn location() -> impl Strategy<Value = Value> {
 }
 
 fn when() -> impl Strategy<Value = Value> {
+    let inner = || {
+        let choices = [
+            json!({"days": ["x"]}),
+            json!({"dates": [-1]}),
+            json!({"facts": {"rain": true}}),
+            json!({"facts": {"hearts": {"min": 2}}}),
+            json!({"seasons": ["dark"], "facts": {"rain": false}}),
+            json!({"chance": 0.3}),
+            json!({"not": {"chance": 0.6}}),
+        ];
+        select(choices.to_vec())
+    };
+    (plain_when(), weighted(0.12, vec(inner(), 2)), weighted(0.08, inner()), weighted(0.08, select(vec![0.3, 0.6])))
+        .prop_map(|(mut when, any, not, chance)| {
+            (when["any"], when["not"], when["chance"]) = (json!(any), json!(not), json!(chance));
+            without_nulls(when)
+        })
+}
+
+fn plain_when() -> impl Strategy<Value = Value> {
     let hearts = select(vec![json!({"min": 2}), json!({"max": 3}), json!({"min": 4})]);
     let parts = (
         weighted(0.2, select(vec!["x", "y", "z"])),
@@ -43,21 +63,23 @@ fn when() -> impl Strategy<Value = Value> {
 fn period() -> impl Strategy<Value = Value> {
     let start = prop_oneof![6 => (0..12_i64).prop_map(|n| n * 120), 1 => 0..1440_i64];
     let length = prop_oneof![4 => (1..7_i64).prop_map(|n| n * 120), 1 => Just(1440), 1 => 1..1440_i64];
-    (start, length, when())
-        .prop_map(|(start, length, when)| json!({"start": clock(start), "end": clock(start + length), "when": when}))
+    (start, length, when(), prop::bool::weighted(0.15)).prop_map(|(start, length, when, is_from_dawn)| {
+    let name = if is_from_dawn && start + length < 2800 { "dawn+" } else { "" };
+    json!({"start": format!("{name}{}", clock(start)), "end": format!("{name}{}", clock(start + length)), "when": when})
+})
 }
 
 fn block() -> impl Strategy<Value = Value> {
     let place = prop_oneof![3 => location(), 1 => Just("@home".into())];
     let keys = (
-        select(vec!["idle", "travel"]),
+        select(vec!["idle", "idle", "travel", "travel", "away"]),
         place,
-        select(vec![0, 0, 0, 1, -1]),
+        select(vec![0, 0, 0, 1, 1, -1]),
         prop::bool::weighted(0.3),
         prop::bool::weighted(0.15),
     );
     (period(), keys).prop_map(|(mut block, (activity, location, priority, is_open, arrive_by))| {
-        if is_open && priority == 0 {
+        if is_open {
             block["end"].take();
         }
         let keys = json!({"activity": activity, "location": location, "priority": priority, "arrive_by": arrive_by});
@@ -77,8 +99,12 @@ fn town() -> impl Strategy<Value = Value> {
     let hours = ["a", "b", "c", "d"]
         .map(|id| weighted(0.3, vec(period(), 1..3)).prop_map(move |it| without_nulls(json!({"id": id, "hours": it}))));
     let own_facts = select(vec![json!({}), json!({}), json!({"hearts": 4})]);
+    let moves = vec((when(), location()).prop_map(|(when, home)| json!({"when": when, "home": home})), 0..2);
+    let participants = select(vec![json!("everyone"), json!({"npcs": ["ada"]}), json!({"schedules": ["bo"]})]);
+    let stories = (moves, participants, select(vec!["00:30", "01:00"]));
     let parts = (
-        [vec(block(), 5), vec(block(), 5)],
+        [vec(block(), 5), vec(block(), 5), vec(block(), 2)],
+        stories,
         links,
         hours,
         [location(), location()],
@@ -86,19 +112,22 @@ fn town() -> impl Strategy<Value = Value> {
         own_facts,
         any::<bool>(),
     );
-    parts.prop_map(|(mut blocks, links, locations, homes, rain, own_facts, is_shifted)| {
+    parts.prop_map(|(mut blocks, (moves, participants, dawn), links, locations, homes, rain, own_facts, is_shifted)| {
         blocks
             .iter_mut()
             .for_each(|list| list.iter_mut().zip(0..).for_each(|(block, id)| block["id"] = format!("b{id}").into()));
         json!({
-            "calendar": {"weekdays": if is_shifted { ["x", "y", "z"] } else { ["z", "x", "y"] }},
+            "calendar": {
+                "weekdays": if is_shifted { ["x", "y", "z"] } else { ["z", "x", "y"] },
+                "seasons": [{"id": "light", "days": 4}, {"id": "dark", "days": 2}], "times": {"dawn": {"light": "00:00", "dark": dawn}},
+            },
             "facts": [{"id": "rain", "default": rain}, {"id": "hearts", "default": 0}],
             "locations": locations,
             "links": links,
-            "schedules": [{"id": "ada", "blocks": blocks[0]}, {"id": "bo", "blocks": blocks[1]}],
+            "schedules": [{"id": "ada", "blocks": blocks[0]}, {"id": "bo", "blocks": blocks[1]}, {"id": "fair", "for": participants, "blocks": blocks[2]}],
             "npcs": [
                 {"id": "ada", "schedule": "ada", "home": homes[0], "facts": own_facts},
-                {"id": "bo", "schedule": "bo", "home": homes[1]},
+                {"id": "bo", "schedule": "bo", "home": homes[1], "moves": moves},
             ],
         })
     })
@@ -106,9 +135,10 @@ fn town() -> impl Strategy<Value = Value> {
 
 /// The new town is the old one with one to three parts of another.
 pub fn old_and_new() -> impl Strategy<Value = [Value; 2]> {
-    let of_a_block = (0..2, 0..5, select(vec!["", "", "/when", "/location", "/activity", "/arrive_by"]));
+    let of_a_block = (0..3, 0..5, select(vec!["", "", "/when", "/location", "/activity", "/arrive_by"]));
     let part = prop_oneof![
-        6 => of_a_block.prop_map(|(schedule, block, key)| format!("/schedules/{schedule}/blocks/{block}{key}")),
+        6 => of_a_block.prop_map(|(schedule, block, key)| format!("/schedules/{schedule}/blocks/{}{key}", if schedule == 2 { block % 2 } else { block })),
+        2 => select(vec!["/calendar/times", "/schedules/2/for", "/npcs/1/moves"]).prop_map(str::to_owned),
         2 => (select(vec!["links", "locations"]), 0..4).prop_map(|(section, index)| format!("/{section}/{index}")),
         1 => select(vec!["/calendar", "/facts/0", "/npcs/0/facts", "/npcs/1/home"]).prop_map(str::to_owned),
     ];

@@ -16,6 +16,8 @@ signal turned(heading: Vector2)
 ## The item is empty for a seat that only the game knows.
 signal sat_down(item_id: String)
 signal stood_up
+## [member is_away] has changed.
+signal away_changed(is_away: bool)
 ## The last is the one in hand.
 signal carried_changed(item_ids: PackedStringArray)
 
@@ -46,6 +48,8 @@ var animation := ""
 ## On the ground: x and y in 2D, x and z in 3D.
 var heading := Vector2.DOWN
 var is_seated := false
+## It is out of the world, by the activity "away". Its body is hidden meanwhile, and is on no collision layer.
+var is_away := false
 var carried := PackedStringArray()
 ## Empty on a road.
 var location_id := ""
@@ -55,6 +59,7 @@ var _order: Order
 var _walker: Walker
 var _idle_seconds := 0.0
 var _is_the_scenes_own := false
+var _layers_before_away := 0
 
 @onready var body := get_parent()
 
@@ -167,6 +172,9 @@ func _place(placement: Dictionary) -> void:
 	body.reset_physics_interpolation()
 	_set_seated(placement.get("seated", false), placement.get("seat", {}).get("itemId", ""))
 	_set_carried(placement)
+	_set_away(placement.get("away", false))
+	if placement.has("facingDegrees"):
+		_turn(Vector2.from_angle(deg_to_rad(placement.facingDegrees)))
 
 
 func _begin(order: Order) -> void:
@@ -296,6 +304,18 @@ func _set_seated(sits: bool, item_id: String) -> void:
 		sat_down.emit(item_id)
 	else:
 		stood_up.emit()
+
+
+func _set_away(is_gone: bool) -> void:
+	if is_gone == is_away:
+		return
+	is_away = is_gone
+	body.visible = not is_gone
+	if body is CollisionObject2D or body is CollisionObject3D:
+		var layers: int = body.collision_layer
+		body.collision_layer = 0 if is_gone else _layers_before_away
+		_layers_before_away = layers
+	away_changed.emit(is_away)
 
 
 func _set_carried(message: Dictionary) -> void:

@@ -1,6 +1,7 @@
 //! Who wins when. Each kind of day is cut at every start and end, and for each piece the solver says which of the
 //! blocks that cover it can win, and whether none can.
 
+mod shared;
 mod verdicts;
 
 use std::collections::{HashMap, HashSet};
@@ -13,6 +14,7 @@ use crate::check::reasoning::days::DayClasses;
 use crate::check::reasoning::solver::Solver;
 use crate::content::{Content, FactId, FactValue, NpcId, Schedule};
 use crate::time::DAY;
+pub use shared::SharedDefeats;
 use verdicts::Judge;
 
 /// Of the ways in which one piece can go, how many are also tried after each way of the piece before.
@@ -20,27 +22,30 @@ const MOST_PAIRED: usize = 6;
 
 /// What the judging of a schedule needs to know of its NPCs.
 pub struct Followers<'a> {
-    /// It is only there to be extended, and need not fill the day.
+    npcs: &'a [(NpcId, usize)],
+    /// Nobody has it without other blocks, so it need not fill the day.
     is_template: bool,
     /// Each different set that they start with.
     own_facts: Vec<&'a [(FactId, FactValue)]>,
 }
 
 impl<'a> Followers<'a> {
-    pub fn new(npcs: &[NpcId], is_extended: bool, content: &'a Content) -> Self {
+    pub fn new(npcs: &'a [(NpcId, usize)], is_a_part: bool, content: &'a Content) -> Self {
         const MOST_SETS: usize = 32;
         let mut own_facts = Vec::new();
-        for facts in content.one_of_each(npcs).map(|npc| content.npcs[npc].facts()) {
+        for facts in npcs.iter().map(|(npc, _)| content.npcs[*npc].facts()) {
             own_facts.extend((own_facts.len() < MOST_SETS && !own_facts.contains(&facts)).then_some(facts));
         }
         own_facts.extend(npcs.is_empty().then_some(&[][..]));
-        Self { is_template: is_extended && npcs.is_empty(), own_facts }
+        Self { npcs, is_template: is_a_part && npcs.is_empty(), own_facts }
     }
 }
 
 /// What the later checks need to know of a schedule.
 pub struct Survey<'a> {
     pub schedule: &'a Schedule,
+    /// One of each entry that follows it, with the number that it stands for.
+    pub npcs: &'a [(NpcId, usize)],
     /// Between them they let each block win that can, and each follow those before it. The defaults come first.
     pub facts: Vec<Facts>,
 }
@@ -49,15 +54,16 @@ impl<'a> Survey<'a> {
     pub fn of(
         schedule: &'a Schedule,
         at: &str,
-        followers: Followers,
+        followers: Followers<'a>,
+        shared_defeats: &mut SharedDefeats,
         day_classes: &mut DayClasses,
         warnings: &mut Warnings,
     ) -> Self {
         let content = warnings.content;
         let conditions = || schedule.blocks.iter().map(|block| &block.when);
         let (days, solver) = (day_classes.days_for(conditions()), Solver::new(content, conditions()));
+        let mut survey = Self { schedule, npcs: followers.npcs, facts: vec![Facts::new()] };
         let mut judge = Judge::new(schedule, at, followers, &solver);
-        let mut survey = Self { schedule, facts: vec![Facts::new()] };
         let mut outcomes: HashMap<contest::Key, (usize, Rc<[Facts]>)> = HashMap::new();
         let mut paired = HashSet::new();
         for &day in &days.list {
@@ -82,7 +88,7 @@ impl<'a> Survey<'a> {
                 }
             }
         }
-        judge.conclude(days.is_complete, warnings);
+        judge.conclude(days.is_complete, shared_defeats, day_classes, warnings);
         survey
     }
 }

@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-use super::Followers;
+use super::{Followers, SharedDefeats};
 use crate::check::reasoning::cases::{Facts, describe, stretches};
 use crate::check::reasoning::contest::{Contest, Entrant};
-use crate::check::reasoning::days::first_day;
-use crate::check::reasoning::solver::{Answer, Requirement, Solver};
-use crate::check::warnings::{Warnings, is_allowed};
-use crate::content::{Block, Content, FactTest, Schedule, Situation};
+use crate::check::reasoning::days::DayClasses;
+use crate::check::reasoning::possibility::Possibility;
+use crate::check::reasoning::requirement::Requirement;
+use crate::check::reasoning::solver::{Answer, Solver};
+use crate::check::warnings::{NEVER_HOLDS, Warnings, is_allowed};
+use crate::content::{ActivityKind, Atom, Block, Condition, Content, FactTest, Schedule, Situation};
 use crate::problem::{Code, quoted};
 use crate::schedule::Occurrence;
 use crate::time::{Clock, DAY, Time, describe_duration};
@@ -86,11 +88,18 @@ impl<'a> Judge<'a> {
     ) {
         let beaten = loser.occurrence;
         let are_equals = winner.block.priority == beaten.block.priority;
+        // A festival must outrank the day's work, but may well yield to a night's sleep.
+        let is_passed_over = beaten.block.shared_by.is_some()
+            && beaten.block.priority >= 0
+            && winner.block.kind == ActivityKind::Work
+            && !is_allowed(Code::SpecialCaseLoses, self.schedule, Some(winner.block));
         let kinds = [
             (Loss::Any, !self.may_win[beaten.block.listed]),
             (
                 Loss::AsASpecialCase,
-                are_equals && self.is_special(beaten.block, content) && !self.is_special(winner.block, content),
+                (are_equals || is_passed_over)
+                    && self.is_special(beaten.block, content)
+                    && !self.is_special(winner.block, content),
             ),
             (Loss::InAnOverlap, are_equals && overlap(winner, beaten)),
         ];
@@ -119,6 +128,10 @@ impl<'a> Judge<'a> {
         let Some(gap) = stretch_at(time).filter(|it| it.occurrence.is_none()) else { return };
         let [before, after] =
             [gap.from - 1, gap.until].map(|time| stretch_at(time).and_then(|it| it.occurrence).map(|it| it.block));
+        // One who is away stays so until its next block.
+        if before.is_some_and(|block| block.kind == ActivityKind::Away) {
+            return;
+        }
         let has_no_neighbour = before.is_none() && after.is_none();
         let others = schedule.blocks.iter().filter(|_| has_no_neighbour).map(Some);
         if [before, after].into_iter().chain(others).any(|block| is_allowed(Code::Gap, schedule, block)) {
@@ -144,49 +157,77 @@ impl<'a> Judge<'a> {
     }
 
     /// A block gets the one warning that says most.
-    pub fn conclude(self, has_seen_every_day: bool, warnings: &mut Warnings) {
+    pub fn conclude(
+        self,
+        has_seen_every_day: bool,
+        shared: &mut SharedDefeats,
+        classes: &mut DayClasses,
+        warnings: &mut Warnings,
+    ) {
         let (content, own_blocks) = (warnings.content, format!("{}/blocks/", self.at));
         let mut pairs = HashSet::new();
-        for block in &self.schedule.blocks {
+        for timings in self.schedule.written() {
+            let block = &timings[0];
             let defeat = |kind| {
-                self.defeats.get(&(block.listed, kind)).filter(|it| !warnings.has_given(Code::LongWrap, it.winner))
+                let mut all = timings.iter().filter_map(|it| Some((it, self.defeats.get(&(it.listed, kind))?)));
+                all.find(|(_, it)| !warnings.has_doubted_the_times_of(it.winner))
             };
             let (name, case) = (quoted(&block.id), |it: &Defeat| describe(content, it.time, &it.facts));
-            // A schedule may outrank what it inherits on purpose.
-            let never_wins = !self.may_win[block.listed] && block.pointer.starts_with(&own_blocks);
-            let (code, key, message, cure) = if warnings.has_given(Code::LongWrap, block) {
+            let rival = |it: &Defeat| match it.winner.shared_by.as_ref() {
+                other if other == block.shared_by.as_ref() => quoted(&it.winner.id),
+                other => {
+                    format!("{} of schedule {}", quoted(&it.winner.id), quoted(other.unwrap_or(&self.schedule.id)))
+                }
+            };
+            let always_loses = || {
+                let such_as = defeat(Loss::Any).map(|(_, it)| format!(", as {} does {}", rival(it), case(it)));
+                format!("block {name} is never active: another always wins{}", such_as.unwrap_or_default())
+            };
+            let never_wins = timings.iter().all(|it| !self.may_win[it.listed]);
+            if block.shared_by.is_some() {
+                let is_a_slip =
+                    never_wins && has_seen_every_day && !is_allowed(Code::NeverActive, self.schedule, Some(block));
+                shared.note(block, is_a_slip.then(always_loses));
+            }
+            // A schedule may outrank what it inherits on purpose, and so may one that is for its NPCs.
+            let is_alone = self.schedule.blocks.last().is_some_and(|it| it.shared_by.is_none());
+            let never_wins = never_wins && is_alone && block.pointer.starts_with(&own_blocks);
+            let (code, key, message, cure) = if warnings.has_doubted_the_times_of(block) {
                 continue;
-            } else if let Some(it) = defeat(Loss::AsASpecialCase) {
+            } else if let Some((_, it)) = defeat(Loss::AsASpecialCase) {
                 let message = format!(
                     "block {name} is for special days or facts, but loses to the everyday {} {}",
-                    quoted(&it.winner.id),
+                    rival(it),
                     case(it)
                 );
-                (
-                    Code::SpecialCaseLoses,
-                    "",
-                    message,
-                    "at equal priority the shorter block wins, so give this one a higher `priority`",
-                )
-            } else if never_wins && let Some(why) = self.impossibility(block, content) {
-                (Code::NeverActive, "/when", format!("block {name} is never active: {why}"), "correct its conditions")
+                let cure = match it.winner.priority {
+                    same if same == block.priority => {
+                        "at equal priority the shorter block wins, so give this one a higher `priority`".to_owned()
+                    }
+                    higher => format!(
+                        "that has priority {higher}, so give this one a higher `priority`, such as {}",
+                        higher + 1
+                    ),
+                };
+                let is_like_a_move =
+                    block.span.length == DAY && block.shared_by.is_none() && block.when.facts_read().next().is_some();
+                let other_cure = if is_like_a_move {
+                    "; for a new home and the same days, give the NPC `moves` instead"
+                } else {
+                    ""
+                };
+                (Code::SpecialCaseLoses, "", message, cure + other_cure)
+            } else if never_wins && let Some(why) = impossibility(timings, content, classes) {
+                (Code::NeverActive, "/when", format!("block {name} is never active: {why}"), NEVER_HOLDS.to_owned())
             } else if never_wins && has_seen_every_day {
-                let such_as = defeat(Loss::Any)
-                    .map(|it| format!(", as {} does {}", quoted(&it.winner.id), case(it)))
-                    .unwrap_or_default();
-                (
-                    Code::NeverActive,
-                    "",
-                    format!("block {name} is never active: another always wins{such_as}"),
-                    "raise its `priority`, or remove it",
-                )
-            } else if let Some(it) = defeat(Loss::InAnOverlap)
-                .filter(|it| pairs.insert((block.listed.min(it.winner.listed), block.listed.max(it.winner.listed))))
-            {
+                (Code::NeverActive, "", always_loses(), "raise its `priority`, or remove it".to_owned())
+            } else if let Some((block, it)) = defeat(Loss::InAnOverlap).filter(|(block, it)| {
+                pairs.insert((block.listed.min(it.winner.listed), block.listed.max(it.winner.listed)))
+            }) {
                 if is_allowed(Code::Overlap, self.schedule, Some(it.winner)) {
                     continue;
                 }
-                let (other, spans) = (quoted(&it.winner.id), (block.span, it.winner.span));
+                let (other, spans) = (rival(it), (block.span, it.winner.span));
                 let message = format!(
                     "block {name} ({}) overlaps {other} ({}) at equal priority, and loses to it {}",
                     spans.0,
@@ -197,33 +238,36 @@ impl<'a> Judge<'a> {
                     Code::Overlap,
                     "",
                     message,
-                    "end one where the other starts, or give the one that should win a higher `priority`",
+                    "end one where the other starts, or give the one that should win a higher `priority`".to_owned(),
                 )
             } else {
                 continue;
             };
             if warnings.wants(code, self.schedule, block) {
-                warnings.add(code, block, format!("{}{key}", block.pointer), message, cure);
+                warnings.add(code, block, format!("{}{key}", block.pointer), message, &cure);
             }
         }
     }
 
     /// Weekdays, seasons, defaults and NPCs' own facts make the ordinary routine, in which a short block is meant to win.
+    /// For a shared block, any condition is special.
     fn is_special(&self, block: &Block, content: &Content) -> bool {
         let is_usual = |(fact, test): &(_, FactTest)| {
             let own = self.followers.own_facts.iter().copied().flatten().filter(|(it, _)| it == fact);
             own.map(|(_, value)| value).chain(&content.facts[*fact].default).any(|it| test.passes(it))
         };
-        !block.when.dates.is_empty() || block.when.every.is_some() || !block.when.facts.iter().all(is_usual)
+        let on_an_ordinary_day = block.when.decide(&mut |atom| match atom {
+            Atom::Days(days) => (!days.dates.is_empty() || days.every.is_some()).then_some(false),
+            Atom::Facts(tests) => Some(tests.iter().all(is_usual)),
+            Atom::Chance(chance) => Some(chance.odds > 0.5),
+        });
+        on_an_ordinary_day == Some(false) || (block.shared_by.is_some() && block.when.is_written())
     }
+}
 
-    fn impossibility(&self, block: &Block, content: &Content) -> Option<&'static str> {
-        if first_day(&block.when, &content.calendar).is_none() {
-            return Some("no day of the calendar fits its `when`");
-        }
-        matches!(self.solver.solve(&[Requirement::holds(&block.when)]), Answer::Impossible)
-            .then_some("no value of the facts fits its `when`")
-    }
+fn impossibility(timings: &[Block], content: &Content, classes: &mut DayClasses) -> Option<&'static str> {
+    let mut why_not = |when: &Condition| Possibility::of(&[(when, true)], &[], content, classes).why_not();
+    timings.iter().map(|it| why_not(&it.when)).collect::<Option<Vec<_>>>()?.into_iter().max()
 }
 
 /// Crossing or the same, as against nested. Open ends make way for each other, and a whole day is a background.

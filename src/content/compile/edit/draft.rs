@@ -141,6 +141,10 @@ impl Scope for Draft<'_> {
         self.look_up(name, at)
     }
 
+    fn is_a_crowd(&self, _: &Content, name: &str) -> bool {
+        self.own.npcs.find_present(name).is_none() && self.own.npcs.find(&format!("{name}-1")).is_some()
+    }
+
     fn schedule_id(&mut self, _: &Content, name: &str, at: &dyn Display) -> Found<ScheduleId> {
         self.look_up(name, at)
     }

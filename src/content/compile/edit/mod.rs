@@ -187,7 +187,10 @@ impl<'a> Editor<'a> {
         let in_use: BTreeSet<ScheduleId> = followed.clone().map(|(schedule, _)| schedule).collect();
         let unfollowed =
             self.new_schedules.iter().filter(move |id| !in_use.contains(id)).map(|id| (&schedules[*id], None));
-        followed.map(|(schedule, id)| (&schedules[schedule], Some((&npcs[id].places, npcs.name(id))))).chain(unfollowed)
+        let days = move |(schedule, id): (ScheduleId, NpcId)| {
+            npcs[id].all_places().map(move |places| (&schedules[schedule], Some((places, npcs.name(id)))))
+        };
+        followed.flat_map(days).chain(unfollowed)
     }
 
     /// Leaves the world as it was.

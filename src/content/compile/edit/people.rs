@@ -108,8 +108,8 @@ impl Editor<'_> {
         for (key, location) in places {
             let place = Place::named(normalised(key).trim_start_matches('@'));
             match self.compiler().find_location(location, At::Text("/places").key(key)) {
-                Some(location) => row.places.bind(place, location),
-                None if location.is_empty() => row.places.unbind(&place),
+                Some(location) => row.set_place(&place, Some(location)),
+                None if location.is_empty() => row.set_place(&place, None),
                 None => unknown.push(place),
             }
         }

@@ -44,6 +44,10 @@ pub fn run(tables: &Tables, purpose: Purpose, write: &mut dyn FnMut(Record)) {
     for setting in refs.settings(None) {
         refs.write(Record::WorldFact(setting));
     }
+    for (fact, _) in tables.content.counts() {
+        let count = format::Count { fact: refs.fact(fact), value: tables.counts.shown(fact).unwrap_or(0) };
+        refs.write(Record::Count(count));
+    }
     for (id, object) in tables.map.objects() {
         let record = match object {
             Object::Inside(location, position) => format::Object {

@@ -5,7 +5,7 @@ use super::refs::Refs;
 use crate::content::Id;
 use crate::time::Time;
 use crate::world::queries::actor::Actor;
-use crate::world::queries::{prints, walk};
+use crate::world::queries::{parties, prints, walk};
 use crate::world::save::format;
 use crate::world::save::numbers::{LegKind, Numbered};
 use crate::world::tables::{Gauge, Journey, Leg, Occasion, Posture, Task};
@@ -48,6 +48,16 @@ pub fn record(actor: Actor, body: Option<format::Body>, describes_content: bool,
             deadline: hold.deadline,
             faces: hold.faces.as_ref().map(Id::to_string),
             stage_ends_at: unless_never(hold.stage_ends_at),
+        }),
+        move_in_force: npc.move_in_force().map(|index| index as u32),
+        gathering: parties::gathering(actor).map(|it| format::Gathering {
+            until: it.until,
+            partners: it
+                .partners
+                .iter()
+                .filter(|it| !tables.npcs.is_removed(**it))
+                .map(|it| tables.npcs.name(*it).to_owned())
+                .collect(),
         }),
         is_a_newcomer: npc.added_at() == Some(actor.now()),
         ..Default::default()
@@ -141,6 +151,12 @@ fn add_variables_and_memory(record: &mut format::Npc, Actor { tables, id, npc, .
         outer_claims: tables.claims.for_chain(id).iter().filter(|(_, depth)| *depth <= outer).count() as u64,
     });
     record.branches = branches.collect();
+    record.choice = variables.choice.map(|it| format::Choice {
+        duty: refs.chain(it.duty),
+        made_at: it.made_at,
+        is_current: it.is_current,
+        failed: refs.chain(it.failed),
+    });
     record.bound_for = variables.bound_for.as_ref().map(Id::to_string);
     record.last_seen = variables.last_seen.map(Into::into);
     record.purchase = variables.purchase.as_ref().map(|purchase| format::Purchase {

@@ -116,7 +116,7 @@ impl<'a> Refs<'a> {
         })
     }
 
-    fn fact(&mut self, fact: FactId) -> Ref {
+    pub fn fact(&mut self, fact: FactId) -> Ref {
         self.facts.get(fact.0).unwrap_or_else(|| {
             self.write(Record::Fact(self.named(&self.tables.content.facts.names[fact], || 0)));
             self.facts.give(fact.0)

@@ -20,7 +20,7 @@ pub const SAVE_FORMAT: u32 = 2;
 
 #[derive(Clone, Message)]
 pub struct Entry {
-    #[prost(oneof = "Record", tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15")]
+    #[prost(oneof = "Record", tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16")]
     pub record: Option<Record>,
 }
 
@@ -59,6 +59,17 @@ pub enum Record {
     Removals(Removals),
     #[prost(message, tag = "15")]
     Edit(Edit),
+    #[prost(message, tag = "16")]
+    Count(Count),
+}
+
+/// A counted fact as its readers see it. The tally follows from the other records.
+#[derive(Clone, Copy, Message)]
+pub struct Count {
+    #[prost(uint32, tag = "1")]
+    pub fact: Ref,
+    #[prost(uint32, tag = "2")]
+    pub value: u32,
 }
 
 /// Something that the world's own edits have laid over the content. These come straight after the header, and the added

@@ -92,6 +92,35 @@ pub struct Npc {
     /// The location that an action is taking it to, if its journey ends sooner.
     #[prost(string, optional, tag = "37")]
     pub bound_for: Option<String>,
+    #[prost(message, optional, tag = "38")]
+    pub choice: Option<Choice>,
+    #[prost(message, optional, tag = "39")]
+    pub gathering: Option<Gathering>,
+    /// An index among its `moves`.
+    #[prost(uint32, optional, tag = "40")]
+    pub move_in_force: Option<u32>,
+}
+
+/// What came of testing a chain's requirement.
+#[derive(Clone, Copy, Message)]
+pub struct Choice {
+    #[prost(uint32, tag = "1")]
+    pub duty: Ref,
+    #[prost(sint64, tag = "2")]
+    pub made_at: i64,
+    #[prost(bool, tag = "3")]
+    pub is_current: bool,
+    #[prost(uint32, tag = "4")]
+    pub failed: Ref,
+}
+
+/// It waits to set out with these NPCs.
+#[derive(Clone, Message)]
+pub struct Gathering {
+    #[prost(sint64, tag = "1")]
+    pub until: i64,
+    #[prost(string, repeated, tag = "2")]
+    pub partners: Vec<String>,
 }
 
 /// Loading a save ends it, and loading a snapshot does not.

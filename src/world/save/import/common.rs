@@ -27,11 +27,25 @@ pub fn take_fact(
     let top = setting.temporary.map(|json| (json, Some(setting.until)));
     for (json, until) in setting.lasting.map(|json| (json, None)).into_iter().chain(covered).chain(top) {
         let value: FactValue = serde_json::from_str(&json).map_err(|_| Unreadable::Senseless)?;
-        if tables.content.facts[fact].admit(&value, "").is_ok() {
+        let row = &tables.content.facts[fact];
+        if row.require_settable("").and(row.admit(&value, "")).is_ok() {
             tables.facts.set((npc, fact), Some(value), until);
         } else {
             matches.note(Kind::Fact, &tables.content.facts[fact].id, Fate::Edited);
         }
+    }
+    Ok(())
+}
+
+/// That of a fact which is no longer counted is left out.
+pub fn take_count(
+    tables: &mut Tables,
+    matches: &Matches,
+    format::Count { fact, value }: format::Count,
+) -> Result<(), Unreadable> {
+    if let Some(fact) = matches.facts.required(fact)?.filter(|fact| tables.content.facts[*fact].count.is_some()) {
+        tables.counts.show(fact, value);
+        tables.facts.set_count(fact, value, true);
     }
     Ok(())
 }

@@ -90,6 +90,7 @@ impl Importer {
             Record::Item(item) => common::take_item(tables, matches, item)?,
             Record::Removals(it) => it.hashes.into_iter().for_each(|hash| tables.items.remember_removal(hash)),
             Record::WorldFact(setting) => common::take_fact(tables, matches, None, setting)?,
+            Record::Count(count) => common::take_count(tables, matches, count)?,
             Record::Object(object) => common::take_object(tables, matches, object)?,
             Record::PlayerClaim(claim) => common::take_player_claim(tables, matches, claim)?,
             Record::Interrupt(interrupt) => common::take_interrupt(tables, matches, interrupt)?,

@@ -15,7 +15,7 @@ use crate::world::queries::actor::Actor;
 use crate::world::queries::walk;
 use crate::world::save::error::{Unreadable, require};
 use crate::world::save::format::{self, steady_share};
-use crate::world::tables::{Gauge, Npc, Posture, State, Tables, Task, Variables, Whereabouts};
+use crate::world::tables::{Gathering, Gauge, Npc, Posture, State, Tables, Task, Variables, Whereabouts};
 
 pub fn take(imported: &mut Imported, mut record: format::Npc) -> Result<(), Unreadable> {
     let Imported { tables, link, matches, pending, .. } = imported;
@@ -33,6 +33,12 @@ pub fn take(imported: &mut Imported, mut record: format::Npc) -> Result<(), Unre
     let mut body = record.body.take().filter(|_| imported.has_a_link).map(values::body).transpose()?;
     tables.npcs.set_embodied(id, body.is_some());
     tables.npcs.replace(id, std::mem::take(&mut draft.npc));
+    if let Some(gathering) = record.gathering.take().filter(|_| matches!(draft.state, State::AtACrossing)) {
+        let partners = gathering.partners.iter().filter_map(|name| tables.npcs.definitions().find_present(name));
+        let partners: Vec<NpcId> = partners.filter(|partner| *partner != id).collect();
+        draft.has_sound_numbers &= values::is_a_time(gathering.until);
+        draft.state = State::Gathering(Box::new(Gathering { until: gathering.until, partners }));
+    }
     tables.npcs.set_state(id, std::mem::take(&mut draft.state));
 
     if record.is_a_newcomer {

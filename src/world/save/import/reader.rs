@@ -13,8 +13,8 @@ use crate::world::save::error::Unreadable;
 use crate::world::save::format::{self, Ref};
 use crate::world::save::numbers::{LegKind, Numbered, WANDERING_TO_THE_STORE};
 use crate::world::tables::{
-    Aim, BranchFrame, Cursor, Duty, Journey, Leg, Npc, Occasion, Pacing, PatrolProgress, Posture, Purchase, Purpose,
-    Slot, Stage, State, Target, Task, Ticket, Variables,
+    Aim, BranchFrame, Choice, Cursor, Duty, Journey, Leg, Npc, Occasion, Pacing, PatrolProgress, Posture, Purchase,
+    Purpose, Slot, Stage, State, Target, Task, Ticket, Variables,
 };
 
 /// What changed content does to one NPC.
@@ -117,6 +117,7 @@ impl Reader<'_> {
                 NpcState::Waiting => State::Waiting,
                 NpcState::Held => return Err(Unreadable::Senseless),
                 NpcState::Queued => State::Queued,
+                NpcState::Away => State::Away,
                 NpcState::GaveUp => State::GaveUp,
                 NpcState::Suspended => State::Suspended,
                 NpcState::Despawned => State::Despawned,
@@ -166,6 +167,7 @@ impl Reader<'_> {
             self.upset.loses_its_interrupt = interrupt.is_over;
         }
         record.early_reports.iter().for_each(|it| npc.set_early_reports(it.time, it.count));
+        npc.set_move_in_force(record.move_in_force.map(|index| index as usize));
         npc.set_setbacks(small(record.setbacks)?);
         npc.set_failed_orders(small(record.failed_orders)?);
         if let Some(format::Failure { cause, action, detail, time }) = record.last_failure.take() {
@@ -308,13 +310,23 @@ impl Reader<'_> {
             depth: it.depth as usize,
         });
         let lacking = record.lacking.map(|cursor| self.cursor(cursor, true)).transpose()?;
+        let choice = record.choice.map(|choice| self.choice(choice)).transpose()?;
         Ok(Variables {
             branches,
+            choice,
             lacking,
             last_seen: self.point(record.last_seen),
             purchase,
             bound_for: record.bound_for.take().map(Into::into),
         })
+    }
+
+    fn choice(
+        &mut self,
+        format::Choice { duty, made_at, is_current, failed }: format::Choice,
+    ) -> Result<Choice, Unreadable> {
+        let chain = |chain| self.matches.chains.optional(chain).map(|found| found.and_then(|it| it.id));
+        Ok(Choice { duty: chain(duty)?, failed: chain(failed)?, is_current, made_at: self.time(made_at) })
     }
 
     /// None in a chain that was edited.

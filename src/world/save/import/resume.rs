@@ -13,7 +13,7 @@ use crate::world::queries::actor::Actor;
 use crate::world::queries::prints;
 use crate::world::rules::upsets::{EDITED, leave_the_edited_block, look_again};
 use crate::world::rules::{
-    claims, goods, holds, interrupts, outdoors, queues, reactions, report, ruins, schedule, stop, travel,
+    claims, duties, facts, goods, holds, interrupts, outdoors, queues, reactions, report, ruins, schedule, stop, travel,
 };
 use crate::world::step;
 use crate::world::tables::{BodyChange, Tables, Waiter};
@@ -42,6 +42,7 @@ pub fn resume(imported: Imported) -> (Tables, Link, Vec<Change>) {
     for id in tables.holds.npcs().into_iter().filter(|_| !imported.has_a_link) {
         holds::end(&mut tables, id);
     }
+    facts::show_new_counts(&mut tables);
     step::settle(&mut tables, &mut link, &mut Vec::new());
     let mut changes = matches.changes;
     changes.sort();
@@ -63,6 +64,7 @@ fn fill_in(tables: &mut Tables, link: &mut Link, matches: &Matches, pending: &mu
             tables.npcs.make_reactive(id);
         }
         reactions::register(tables, id);
+        duties::register(tables, id);
         travel::watch_the_way(tables, id);
     }
     link.embodied().into_iter().for_each(|id| note_venue(Actor::of(tables, id), &mut link.bodies));

@@ -34,18 +34,21 @@ fn has_a_sound_state(actor: Actor, draft: &Draft) -> bool {
             has_a_purpose
                 && task.since.max(task.lap_since) <= actor.now()
                 && is_an_action(task.cursor)
+                && (task.cursor.chain.is_some() || !matches!(task.stage, Stage::Recount | Stage::Standby))
                 && (task.stage != Stage::Begin || npc.is_held())
         }
         State::Queued => npc.duty().is_some() && draft.ticket.is_some(),
         State::Suspended | State::Despawned => !has_a_purpose,
         State::Waiting | State::AtACrossing | State::NoRoute => npc.duty().is_some(),
+        State::Gathering(_) => npc.duty().is_some() && npc.inside().is_some() && !npc.is_held(),
+        State::Away => npc.inside().is_some() && npc.interrupt().is_none() && !npc.is_held(),
         State::Travelling => npc.journey().is_some(),
         State::Idle | State::Retrying(_) | State::GaveUp => true,
         State::Undecided => npc.is_held(),
         State::Claiming | State::DeferredSteps { .. } | State::DeferredLoop(_) => false,
     };
-    let is_timed =
-        npc.journey_under_way().is_some() || matches!(npc.stage(), Some(Stage::Approach | Stage::Dwell | Stage::Pause));
+    let is_timed = npc.journey_under_way().is_some()
+        || matches!(npc.stage(), Some(Stage::Approach | Stage::Dwell | Stage::Pause | Stage::Recount));
     suits_its_state
         && npc.aim().item().is_none_or(|item| tables.items.whereabouts(item) != Whereabouts::Removed)
         && npc

@@ -1,0 +1,268 @@
+//! `count_feeds_itself`. A *feeder* is a chain or block that can raise a count.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Deref;
+
+use super::duties::{IdleCounts, jobs};
+use super::stock::Stock;
+use super::{Warnings, is_allowed};
+use crate::check::Subject;
+use crate::check::reasoning::cases::{Facts, merged};
+use crate::check::reasoning::days::DayClasses;
+use crate::check::reasoning::possibility::{Possibility, places_during};
+use crate::check::sites::{actions_of, named, plans};
+use crate::content::defs::{Action, ActionKind};
+use crate::content::{
+    ActivityKind, Block, ChainId, Condition, Content, Count, Counted, FactId, FactValue, NpcId, Place, Schedule,
+    Situation, strong_components,
+};
+use crate::problem::{Code, quoted};
+
+#[derive(Clone, Copy)]
+enum Feeder<'a> {
+    /// Such as the items that the town starts with.
+    Given,
+    Chain(ChainId),
+    /// With whether the location's hours can keep the NPC out.
+    Block(&'a Schedule, &'a Block, bool),
+}
+
+type Feeders<'a> = BTreeMap<FactId, Vec<Feeder<'a>>>;
+
+/// Gives the counts that nothing feeds.
+pub fn check<'a>(
+    subject: Subject,
+    stock: &impl Deref<Target = Stock<'a>>,
+    classes: &mut DayClasses,
+    warnings: &mut Warnings,
+) -> IdleCounts {
+    let content = subject.content;
+    if content.counts().next().is_none() {
+        return IdleCounts::new();
+    }
+    let feeders = feeders(subject, stock);
+    flickers(&feeders, classes, warnings);
+    deadlocks(subject, &feeders, classes, warnings);
+    let unfed = content.counts().filter(|(fact, _)| feeders[fact].is_empty());
+    unfed.filter_map(|(fact, count)| Some((fact, why_unfed(count, stock, content)?))).collect()
+}
+
+/// None where it is the game that brings the items or the NPCs.
+fn why_unfed(count: &Count, stock: &Stock, content: &Content) -> Option<(String, String)> {
+    let there = quoted(&content.locations.names[count.location]);
+    match &count.of {
+        Counted::Items(filter) => (!content.items.rows.is_empty()).then(|| {
+            let guess = stock.strangers(filter).next().map(|(.., guess)| guess).unwrap_or_default();
+            let why = format!("no item{} is at {there}, is made or can be carried there", filter.describe());
+            (why, format!("{guess}add such an item, or give some action an `output`"))
+        }),
+        _ if content.npcs.rows.is_empty() => None,
+        Counted::Workers(tag) => Some((
+            format!("nobody ever works at {} in {there}", quoted(tag)),
+            "give somebody a work block there with that tag".to_owned(),
+        )),
+        Counted::Npcs(_) => {
+            Some((format!("none of its NPCs ever comes to {there}"), "give one of them a block there".to_owned()))
+        }
+    }
+}
+
+fn feeders<'a>(subject: Subject<'a>, stock: &Stock) -> Feeders<'a> {
+    let content = subject.content;
+    let is_anything_carried =
+        content.actions().any(|it| matches!(it.action, ActionKind::PickUp | ActionKind::GrabItem));
+    let of_items = |count: &Count| {
+        let Counted::Items(filter) = &count.of else { return Vec::new() };
+        let lies_there =
+            content.indexes().items.get(count.location.0).iter().any(|it| content.items[*it].kind.passes(filter));
+        match lies_there || (is_anything_carried && stock.authored(filter).any(|kind| kind.portable == Some(true))) {
+            true => vec![Feeder::Given],
+            false => {
+                let makers = || stock.makers(filter).map(|chain| chain.filter(|it| content.requirement(*it).is_some()));
+                makers().map(|chain| chain.map(Feeder::Chain)).collect::<Option<_>>().unwrap_or(vec![Feeder::Given])
+            }
+        }
+    };
+    let mut all: Feeders = content.counts().map(|(fact, count)| (fact, of_items(count))).collect();
+    for (schedule, npcs) in plans(subject) {
+        for block in &schedule.blocks {
+            let errands = actions_of(block, content, &|it: &Action| it.location.is_some());
+            let errands: Vec<Place> = errands.filter_map(|it| content.place_named(it.location.as_ref()?)).collect();
+            let fed = BTreeSet::from_iter(npcs.iter().flat_map(|npc| fed_by(*npc, block, &errands, content)));
+            fed.into_iter().for_each(|(fact, is_a_guest)| {
+                all.entry(fact).or_default().push(Feeder::Block(schedule, block, is_a_guest))
+            });
+        }
+    }
+    all
+}
+
+/// The counts that the NPC adds to in the block, each with whether it lacks a key to the location.
+fn fed_by(id: NpcId, block: &Block, errands: &[Place], content: &Content) -> Vec<(FactId, bool)> {
+    let (npc, mut fed) = (&content.npcs[id], Vec::new());
+    for places in places_during(block, npc, content).filter(|_| block.kind != ActivityKind::Away) {
+        let stops = block.places.iter().map(|it| (it, true)).chain(errands.iter().map(|it| (it, false)));
+        for (location, is_its_own) in stops.filter_map(|(place, is_its_own)| Some((places.get(place)?, is_its_own))) {
+            let counts_it = |fact: &&FactId| match content.facts[**fact].count.as_ref().map(|it| &it.of) {
+                Some(Counted::Workers(tag)) => is_its_own && block.is_work_at(tag),
+                Some(Counted::Npcs(set)) => set.contains(id, npc),
+                _ => false,
+            };
+            fed.extend(
+                content
+                    .indexes()
+                    .counts
+                    .get(location.0)
+                    .iter()
+                    .filter(counts_it)
+                    .map(|it| (*it, !places.has_a_key_to(location))),
+            );
+        }
+    }
+    fed
+}
+
+fn at(fact: FactId, value: f64) -> Facts {
+    vec![(fact, FactValue::Number(value))]
+}
+
+/// A block that holds while its NPC is not counted and fails once it is, or the other way round.
+fn flickers(feeders: &Feeders, classes: &mut DayClasses, warnings: &mut Warnings) {
+    let content = warnings.content;
+    for (&fact, feeders) in feeders {
+        let blocks = || {
+            feeders.iter().filter_map(|it| {
+                if let Feeder::Block(schedule, block, _) = it { Some((*schedule, *block)) } else { None }
+            })
+        };
+        let feeds = |block: &Block| blocks().any(|(_, it)| std::ptr::eq(it, block));
+        for (schedule, feeding) in blocks() {
+            let displaces_it =
+                |it: &Block| it.strength() > feeding.strength() && it.span.shared_with(feeding.span) > 0 && !feeds(it);
+            let readers = schedule.blocks.iter().filter(|it| it.when.facts_read().any(|read| read == fact));
+            for block in readers.filter(|it| std::ptr::eq(*it, feeding) || displaces_it(it)) {
+                let step = if std::ptr::eq(block, feeding) { 1.0 } else { -1.0 };
+                let turn = turn(&block.when, fact, step, content, classes);
+                if let Some(from) = turn.filter(|_| warnings.wants(Code::CountFeedsItself, schedule, block)) {
+                    let (name, deed) =
+                        (quoted(&content.facts[fact].id), if step > 0.0 { "arriving" } else { "leaving" });
+                    let message = format!(
+                        "{} holds with {name} at {from}, but by {deed} its NPC makes that {}, which ends the block; so the NPC goes back and forth",
+                        named(schedule, block),
+                        from + step
+                    );
+                    let cure = r#"count only the others, as in "counts": {"location": "tower", "npcs": ["relief"]}"#;
+                    warnings.add(Code::CountFeedsItself, block, format!("{}/when", block.pointer), message, cure);
+                }
+            }
+        }
+    }
+}
+
+/// A value of the count with which the condition holds, though it does not a step further.
+fn turn(when: &Condition, fact: FactId, step: f64, content: &Content, classes: &mut DayClasses) -> Option<f64> {
+    let named = when.tests().filter(|(it, _)| *it == fact).flat_map(|(_, test)| test.named_values());
+    let named = named.filter_map(|it| if let FactValue::Number(number) = it { Some(number.floor()) } else { None });
+    named.flat_map(|it| [it - 1.0, it, it + 1.0]).filter(|it| it.min(it + step) >= 0.0).find(|&value| {
+        let Possibility::On(day, facts) = Possibility::of(&[(when, true)], &at(fact, value), content, classes) else {
+            return false;
+        };
+        !when.holds(day, Situation::new(content, &merged(&facts, &at(fact, value + step))))
+    })
+}
+
+impl<'a> Feeder<'a> {
+    /// What must hold for it to feed: one condition of each list.
+    fn gates(self, count: &Count, content: &'a Content) -> [Vec<&'a Condition>; 2] {
+        match self {
+            Self::Given => Default::default(),
+            Self::Chain(chain) => [Vec::from_iter(content.requirement(chain)), Vec::new()],
+            Self::Block(_, block, is_a_guest) => {
+                // One who waits for the door to open is at the location, but not at work.
+                let is_kept_out = is_a_guest && matches!(count.of, Counted::Workers(_));
+                [
+                    vec![&block.when],
+                    content.locations[count.location].hours().conditions().filter(|_| is_kept_out).collect(),
+                ]
+            }
+        }
+    }
+}
+
+/// Counts that stay 0 because each feeder waits for one of them to rise.
+fn deadlocks(subject: Subject, feeders: &Feeders, classes: &mut DayClasses, warnings: &mut Warnings) {
+    let content = subject.content;
+    let mut stuck: BTreeMap<FactId, &Count> = content.counts().collect();
+    loop {
+        let mut can_hold = |when: &Condition, stuck: &BTreeMap<FactId, &Count>| {
+            let read = BTreeSet::from_iter(when.facts_read().filter(|it| stuck.contains_key(it)));
+            let zeroes: Facts = read.into_iter().flat_map(|fact| at(fact, 0.0)).collect();
+            zeroes.is_empty() || !Possibility::of(&[(when, true)], &zeroes, content, classes).is_ruled_out()
+        };
+        let before = stuck.len();
+        for (fact, count) in stuck.clone() {
+            let mut is_open = |gate: &Vec<&Condition>| gate.is_empty() || gate.iter().any(|it| can_hold(it, &stuck));
+            if feeders[&fact].iter().any(|it| it.gates(count, content).iter().all(&mut is_open)) {
+                stuck.remove(&fact);
+            }
+        }
+        if stuck.len() == before {
+            break;
+        }
+    }
+    let awaited = |feeder: Feeder, count| {
+        BTreeSet::from_iter(feeder.gates(count, content).concat().into_iter().flat_map(Condition::facts_read))
+    };
+    let edges = stuck
+        .iter()
+        .flat_map(|(fact, count)| feeders[fact].iter().flat_map(|it| awaited(*it, count)).map(|it| (fact.0, it.0)));
+    let jobs = jobs(subject);
+    for members in strong_components(edges.filter(|(_, to)| stuck.contains_key(&FactId(*to)))) {
+        let fact = FactId(members[0]);
+        let in_the_loop = |it: &Feeder<'_>| awaited(*it, stuck[&fact]).into_iter().find(|it| members.contains(&it.0));
+        let Some((feeder, cause)) = feeders[&fact].iter().find_map(|it| Some((*it, in_the_loop(it)?))) else {
+            continue;
+        };
+        let (who, pointer, blocks, cure) = match feeder {
+            Feeder::Given => continue,
+            Feeder::Chain(chain) => {
+                let who = format!("chain {}, which makes its items,", quoted(&content.chains[chain].id));
+                (
+                    who,
+                    format!("/chains/{}/when", chain.0),
+                    jobs[&chain].clone(),
+                    "add one such item to start with, or change the `when`",
+                )
+            }
+            Feeder::Block(schedule, block, _) if block.when.facts_read().any(|it| it == cause) => (
+                format!("{}, which would raise it,", named(schedule, block)),
+                format!("{}/when", block.pointer),
+                vec![(schedule, block)],
+                "count only the others, or let somebody come whatever the count",
+            ),
+            Feeder::Block(schedule, block, _) => {
+                let who = format!(
+                    "the door of {}, where {} would raise it,",
+                    quoted(&content.locations.names[stuck[&fact].location]),
+                    named(schedule, block)
+                );
+                (
+                    who,
+                    format!("{}/location", block.pointer),
+                    vec![(schedule, block)],
+                    "make that location the NPC's `work` or `home`, so that it has a key",
+                )
+            }
+        };
+        if blocks.iter().all(|(schedule, block)| !is_allowed(Code::CountFeedsItself, schedule, Some(block))) {
+            let [name, other] = [fact, cause].map(|it| quoted(&content.facts[it].id));
+            let awaited = if cause == fact {
+                "it to rise".to_owned()
+            } else {
+                format!("{other}, which waits for {name} in turn")
+            };
+            blocks.iter().for_each(|(_, block)| warnings.count_as_given(Code::CountFeedsItself, block));
+            warnings.push(Code::CountFeedsItself, pointer, format!("{name} stays 0: {who} waits for {awaited}"), cure);
+        }
+    }
+}
