@@ -122,7 +122,7 @@ impl<'a> Draft<'a> {
             landmarks::in_content(subject, &mut found);
         }
         if are_links_sound {
-            reach::in_content(subject, &mut found);
+            reach::in_content(&content, &mut found);
         }
         let sound = soundness(subject, problems.iter().chain(&found), depth);
         found.extend(warnings::in_content(&content, subject, &sound, depth == Depth::DryRun));

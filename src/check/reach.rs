@@ -5,22 +5,23 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 
-use super::Subject;
-use crate::content::{Block, Content, LocationId, LocationInterner, Place, Places, Roads, Schedule, ScheduleId};
+use crate::content::{Block, Content, LocationId, LocationInterner, Place, Places, Roads, Schedule};
 use crate::problem::{Code, Problem, quoted};
 
-pub fn in_content(Subject { content, routines, .. }: Subject, problems: &mut Vec<Problem>) {
+/// One who cannot get to a shared block only misses that, and so has a warning.
+pub fn in_content(content: &Content, problems: &mut Vec<Problem>) {
     if content.links.all().is_empty() {
         return;
     }
-    let followers = routines.all.iter().flat_map(|routine| {
-        let all_places = |id| content.npcs[id].all_places().map(move |places| (places, &content.npcs.names[id]));
-        routine.ids().flat_map(all_places).map(|follower| (&*routine.schedule, Some(follower)))
+    let followed: HashSet<_> = content.npcs.rows.iter().filter_map(|npc| npc.schedule).collect();
+    let followers = content.one_of_each(content.indexes().followers.all()).map(|id| (id, &content.npcs[id]));
+    let followers = followers.flat_map(|(id, npc)| {
+        npc.all_places().filter_map(move |places| {
+            Some((&content.schedules[npc.schedule?], Some((places, &content.npcs.names[id]))))
+        })
     });
-    let is_unfollowed =
-        |id: ScheduleId, it: &Schedule| content.indexes().followers.get(id.0).is_empty() && it.participants.is_none();
     let unfollowed =
-        content.schedules.iter().filter(|(id, it)| is_unfollowed(*id, it)).map(|(_, schedule)| (schedule, None));
+        content.schedules.iter().filter(|(id, _)| !followed.contains(id)).map(|(_, schedule)| (schedule, None));
     in_days(followers.chain(unfollowed), Roads::of(content), &|it| &content.locations.names[it], problems);
 }
 

@@ -1,7 +1,7 @@
 //! A subscriber's commands as lines for people.
 
 use crate::time::describe_duration;
-use crate::world::{Command, CommandKind, NpcState};
+use crate::world::{Command, CommandKind, NpcState, STANDS_BY};
 
 /// What happened, without the time or the NPC. None for an order, or for what another line already says.
 pub fn describe(command: &Command) -> Option<String> {
@@ -24,14 +24,14 @@ pub fn describe(command: &Command) -> Option<String> {
         CommandKind::ActionFailed(failure) => format!("{} fails: {}", failure.action, failure.detail),
         CommandKind::ActivityChanged(doing) => match (doing.state, &doing.block) {
             (NpcState::Travelling | NpcState::Retrying, _) => return None,
+            (NpcState::Active, _) if doing.duty_id.is_some() || doing.why.contains(STANDS_BY) => doing.why.clone(),
             (NpcState::Active, Some(block)) => {
                 let item = doing.item_id.as_ref().map(|item| format!(", using {item}")).unwrap_or_default();
                 let what = doing
                     .need_id
                     .as_ref()
                     .map_or_else(|| format!("begins {}", block.id), |need| format!("sees to {need}"));
-                let duty = doing.duty_id.as_ref().map(|duty| format!("; its duty is {duty}")).unwrap_or_default();
-                format!("{what} ({}) at {}{item}{duty}", block.activity, block.location_id)
+                format!("{what} ({}) at {}{item}", block.activity, block.location_id)
             }
             (phase, _) => format!("{}: {}", <&str>::from(phase).replace('_', " "), doing.why),
         },

@@ -56,6 +56,7 @@ use queries::actor::Actor;
 pub use queries::parties::LONGEST_WAIT_FOR_COMPANY;
 pub use save::{Change, Deflated, Envelope, Fate, Handover, HasRoom, SAVE_FORMAT, Saved, Unopened, Unreadable};
 use tables::{Stage, Tables};
+pub use views::why::STANDS_BY;
 
 use self::rules::presence;
 use self::tables::Audience;

@@ -11,6 +11,7 @@ mod oracle;
 mod robustness;
 mod routes;
 mod steps;
+mod stories;
 mod support;
 mod timeline;
 mod warnings;

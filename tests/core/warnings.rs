@@ -339,6 +339,185 @@ fn keys_and_actions_that_can_do_nothing() {
 }
 
 #[test]
+fn any_not_and_chance_are_reasoned_about() {
+    let night = block("night", "20:00-08:00", json!({}));
+    let by_day = |id, when: Value| block(id, "08:00-20:00", json!({"when": when}));
+    let off = json!({"any": [{"days": ["sat"]}, {"facts": {"weather": "snow"}}]});
+    check_alone(&[night.clone(), by_day("off", off.clone()), by_day("on", json!({"not": off}))], json!({}), "");
+    let on = by_day("on", json!({"not": {"any": [off, {"facts": {"fled": true}}]}}));
+    check_alone(&[night.clone(), by_day("off", off), on], json!({}), "gap with `fled` at true");
+    check_alone(&[night, by_day("on", json!({"not": {"chance": 0.1}}))], json!({}), "gap a `chance` that comes up");
+    let fair = |when: Value| [block("fair", "10:00-12:00", json!({"when": when}))];
+    check(&fair(json!({"days": ["sat"], "not": {"days": ["sat", "sun"]}})), json!({}), "never_active no day");
+    check(&fair(json!({"dates": [-32]})), json!({}), "never_active no day");
+    check(&fair(json!({"chance": 0})), json!({}), "never_active no value");
+    check(
+        &fair(json!({"facts": {"fled": true}, "not": {"facts": {"fled": true}}})),
+        json!({}),
+        "never_active no value",
+    );
+}
+
+#[test]
+fn named_times_that_turn_a_block_inside_out() {
+    let times = json!({"calendar": {"times": {"dusk": {"jun": "22:30", "jul": "22:00", "default": "18:00"}}}});
+    let evening = |end: &str, keys| [merged(block("evening", "dusk-", keys), json!({"end": end}))];
+    check(&evening("22:15", json!({})), times.clone(), "inside_out in `jun`: 22:30 to 22:15 is 23 h 45 min");
+    check(
+        &evening("22:00", json!({"when": {"seasons": ["jul", "aug"]}})),
+        times.clone(),
+        "inside_out no time in `jul`",
+    );
+    check(&evening("22:15", json!({"when": {"seasons": ["jul", "aug"]}})), times.clone(), "");
+    check(&evening("02:00", json!({})), times.clone(), "");
+    let plan =
+        [block("day", "06:00-", json!({})), block("home", "dusk-", json!({})), block("bed", "22:15-", json!({}))];
+    check_alone(&plan, times.clone(), "inside_out follows `home`, but in `jun` it starts at 22:15 and that at 22:30");
+    let inn = json!({"locations": [{"id": "home", "hours": [{"start": "dusk", "end": "22:15"}]}]});
+    assert_eq!(codes(&town(&[block("all", "00:00-24:00", json!({}))], merged(times, inn))), ["inside_out"]);
+}
+
+/// A smith's day, with a count of the coal at home.
+fn job(chains: Value, items: Value) -> Value {
+    let items: Vec<Value> =
+        items.as_array().unwrap().iter().map(|name| json!({"id": name, "name": name, "location": "home"})).collect();
+    let facts =
+        ["coal", "iron"].map(|name| json!({"id": name, "counts": {"location": "home", "items": {"name": name}}}));
+    json!({"facts": facts, "chains": chains, "items": items})
+}
+
+fn duty(id: &str, facts: Value, action: Value) -> Value {
+    json!({"id": id, "when": {"facts": facts}, "actions": [merged(json!({"action": "idle"}), action)]})
+}
+
+#[test]
+fn duties_that_never_run_and_goods_that_run_out() {
+    let (work, both) =
+        (|keys| [block("work", "08:00-12:00", merged(json!({"chain": "forge"}), keys))], json!(["coal", "iron"]));
+    let forge = |facts, action| json!([duty("forge", facts, action)]);
+    let has_coal = json!({"coal": {"min": 1}});
+    check(&work(json!({})), job(forge(has_coal.clone(), json!({})), both.clone()), "");
+    check(
+        &work(json!({})),
+        job(forge(json!({"coal": {"max": -1}}), json!({})), both.clone()),
+        "never_active chain `forge` never runs",
+    );
+    check(
+        &work(json!({})),
+        job(forge(json!({"coal": {"min": 0.2, "max": 0.8}}), json!({})), both.clone()),
+        "never_active a whole number",
+    );
+    check(
+        &work(json!({})),
+        job(forge(has_coal.clone(), json!({})), json!(["cole", "iron"])),
+        "never_active `coal` is always 0",
+    );
+    check(
+        &work(when(json!({"coal": 0}))),
+        job(forge(has_coal.clone(), json!({})), both.clone()),
+        "never_active together with that of block `work`",
+    );
+    check(
+        &work(json!({})),
+        job(forge(has_coal.clone(), json!({"consumes": {"name": "coal"}})), both.clone()),
+        "never_made the town runs out",
+    );
+    check(
+        &work(json!({})),
+        job(forge(has_coal.clone(), json!({"consumes": {"name": "caol"}})), both.clone()),
+        "never_made did you mean `coal`?",
+    );
+    check(&work(json!({})), job(forge(has_coal, json!({"location": "@mine"})), both), "missing_place fails for `ada`");
+}
+
+#[test]
+fn counts_that_feed_themselves() {
+    let work = [block("work", "08:00-12:00", json!({"chain": "a"}))];
+    let makes = |id, needed: &str, name: &str| duty(id, json!({needed: {"min": 1}}), json!({"output": {"name": name}}));
+    check(&work, job(json!([makes("a", "coal", "coal")]), json!(["iron"])), "count_feeds_itself `coal` stays 0");
+    check(&work, job(json!([makes("a", "coal", "coal")]), json!(["iron", "coal"])), "");
+    let circle = json!([makes("a", "iron", "coal"), makes("b", "coal", "iron")]);
+    check(&work, job(circle.clone(), json!([])), "count_feeds_itself waits for `iron`, which waits for `coal` in turn");
+    check(&work, job(circle, json!(["iron"])), "");
+
+    let post = |hours: Value| {
+        json!({
+            "facts": [{"id": "guards", "counts": {"location": "tower", "working_at": "Post"}}],
+            "locations": [{"id": "home"}, merged(json!({"id": "tower"}), hours)],
+        })
+    };
+    let watch = |keys| {
+        block(
+            "watch",
+            "08:00-18:00",
+            merged(json!({"activity": "work", "location": "tower", "interaction_tag": "Post"}), keys),
+        )
+    };
+    check(&[watch(when(json!({"guards": 0})))], post(json!({})), "count_feeds_itself by arriving its NPC makes that 1");
+    check(&[watch(when(json!({"guards": {"min": 1}})))], post(json!({})), "count_feeds_itself `guards` stays 0");
+    let rest = block("rest", "12:00-13:00", when(json!({"guards": {"min": 2}})));
+    check(&[watch(json!({})), rest], post(json!({})), "count_feeds_itself by leaving its NPC makes that 1");
+    let while_kept = json!({"hours": [{"start": "00:00", "end": "24:00", "when": {"facts": {"guards": {"min": 1}}}}]});
+    check(&[watch(json!({})), block("visit", "19:00-20:00", json!({"location": "tower"}))], post(while_kept), "");
+}
+
+#[test]
+fn shared_schedules_and_moves_are_judged_with_each_npcs_own_day() {
+    let said = |work: Value, fair: Value, npc: Value| {
+        let work = block("work", "08:00-18:00", merged(json!({"activity": "work", "interaction_tag": "Anvil"}), work));
+        let fair = block("fair", "10:00-22:00", merged(json!({"location": "green", "when": {"dates": [21]}}), fair));
+        let content = json!({
+            "facts": [{"id": "wed", "default": false}],
+            "locations": [{"id": "home"}, {"id": "green"}, {"id": "isle"}],
+            "links": [{"from": "home", "to": "green", "minutes": 5}, {"from": "home", "to": "isle", "minutes": 800}],
+            "schedules": [{"id": "day", "blocks": [block("rest", "00:00-24:00", json!({})), work]}, {"id": "feast", "for": "everyone", "blocks": [fair]}],
+            "npcs": [merged(json!({"id": "ada", "schedule": "day", "home": "home"}), npc)],
+        });
+        let town = Town::from_json("fair.json", content.to_string()).unwrap();
+        town.warnings()
+            .iter()
+            .map(|it| format!("{} {} {it}", it.code.as_str(), it.pointer))
+            .collect::<Vec<_>>()
+            .join("\n")
+    };
+    let (none, above) = (|| json!({}), || json!({"priority": 1}));
+    assert_eq!(said(none(), above(), none()), "");
+    for (found, words) in [
+        (
+            said(none(), none(), none()),
+            ["special_case_loses /schedules/1/blocks/0", "loses to the everyday `work` of schedule `day`"],
+        ),
+        (said(json!({"priority": 5}), above(), none()), ["special_case_loses", "that has priority 5"]),
+        (said(none(), json!({"priority": -1}), none()), ["never_active /schedules/1/blocks/0", "another always wins"]),
+        (
+            said(none(), json!({"priority": 1, "location": "@stall"}), none()),
+            ["missing_place", "skipped by those who have none: `ada`"],
+        ),
+        (
+            said(none(), above(), json!({"moves": [{"when": {"facts": {"wed": true}}, "home": "isle"}]})),
+            ["travel_too_long", "with `wed` at true"],
+        ),
+    ] {
+        assert!(words.iter().all(|it| found.contains(it)), "{found}");
+    }
+    assert_eq!(said(json!({"priority": 5, "allow": ["special_case_loses"]}), above(), none()), "");
+}
+
+#[test]
+fn company_that_does_not_come_along() {
+    let walk = |times, keys| block("b", times, merged(json!({"location": "inn", "activity": "travel"}), keys));
+    let with_bo = walk("18:00-22:00", json!({"with": ["bo"]}));
+    check_with_bo(with_bo.clone(), walk("18:10-22:00", json!({})), json!({}), &[]);
+    check_with_bo(
+        with_bo.clone(),
+        walk("18:11-22:00", json!({})),
+        json!({}),
+        &["one_sided_meeting", "who sets out at 18:11"],
+    );
+    check_with_bo(with_bo, walk("18:00-22:00", json!({"location": "home"})), json!({}), &["goes to `inn` with `bo`"]);
+}
+
+#[test]
 fn what_is_inherited_is_reported_once_and_an_error_hides_no_warning_elsewhere() {
     let blocks = [block("a", "00:00-14:00", json!({})), block("b", "12:00-24:00", json!({}))];
     let heir = |id| json!({"id": id, "extend": "base"});

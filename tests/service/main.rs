@@ -40,6 +40,7 @@ mod sheets;
 mod silent_mistakes;
 mod sql_seeds;
 mod steering;
+mod stories;
 mod support;
 mod vocabulary;
 mod workbooks;

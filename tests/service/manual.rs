@@ -77,6 +77,7 @@ fn the_readme_and_the_tutorial_print_what_they_show() {
     assert_eq!(follow(include_str!("../../docs/ci.md")), 2);
     assert_eq!(follow(include_str!("../../docs/roads.md")), 1);
     assert_eq!(follow(include_str!("../../docs/contracts.md")), 1);
+    assert_eq!(follow(include_str!("../../docs/recipes.md")), 8);
 }
 
 #[test]

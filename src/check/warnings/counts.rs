@@ -219,7 +219,8 @@ fn deadlocks(subject: Subject, feeders: &Feeders, classes: &mut DayClasses, warn
     let jobs = jobs(subject);
     for members in strong_components(edges.filter(|(_, to)| stuck.contains_key(&FactId(*to)))) {
         let fact = FactId(members[0]);
-        let in_the_loop = |it: &Feeder<'_>| awaited(*it, stuck[&fact]).into_iter().find(|it| members.contains(&it.0));
+        let Some(&count) = stuck.get(&fact) else { continue };
+        let in_the_loop = |it: &Feeder<'_>| awaited(*it, count).into_iter().find(|it| members.contains(&it.0));
         let Some((feeder, cause)) = feeders[&fact].iter().find_map(|it| Some((*it, in_the_loop(it)?))) else {
             continue;
         };
@@ -243,7 +244,7 @@ fn deadlocks(subject: Subject, feeders: &Feeders, classes: &mut DayClasses, warn
             Feeder::Block(schedule, block, _) => {
                 let who = format!(
                     "the door of {}, where {} would raise it,",
-                    quoted(&content.locations.names[stuck[&fact].location]),
+                    quoted(&content.locations.names[count.location]),
                     named(schedule, block)
                 );
                 (

@@ -18,6 +18,8 @@ use crate::world::tables::{Stage, State};
 const MOST_ASKED: usize = 8;
 pub const DESPAWNED: &str = "despawned, until it is spawned";
 
+pub const STANDS_BY: &str = "it idles until a duty can be done";
+
 pub fn why(actor: Actor) -> String {
     match (actor.hold(), skipped_block(actor)) {
         (Some(hold), _) => format!("held, until it is let go or until {}", Clock::of(hold.deadline)),
@@ -126,7 +128,7 @@ fn of_its_duty(actor: Actor) -> Option<String> {
     let about = |it: &DutyEvidence| it.reason.replacen("it", &quoted(&it.chain_id), 1);
     let others = duties[..chosen.unwrap_or(duties.len())].iter().map(about).collect::<Vec<_>>().join("; ");
     Some(match chosen.map(|index| &duties[index]) {
-        None => format!("it idles until a duty can be done: {others}"),
+        None => format!("{STANDS_BY}: {others}"),
         Some(it) if others.is_empty() => format!("its duty is {}: {}", quoted(&it.chain_id), it.reason),
         Some(it) => format!("its duty is {}: {others}", quoted(&it.chain_id)),
     })
