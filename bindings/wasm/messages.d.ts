@@ -99,6 +99,10 @@ export interface Action<Long = string> {
   store?: string;
   /** `wander`: the one display table to shop at. `go_to_trade`: the trading table. */
   table?: string;
+  /** The location where it is done, if not the block's. */
+  location?: string;
+  /** One item that is used up as it ends. */
+  consumes?: ItemFilter<Long>;
 }
 
 /** Actions that run in order. */
@@ -107,10 +111,26 @@ export interface Chain<Long = string> {
   id?: string;
   /** What is done, in order. */
   actions?: Action<Long>[];
-  /** The chain to try when an action fails. */
+  /** The chain to try when an action fails, or the requirement does not hold. */
   otherwise?: string;
   /** The designer's own strings. */
   meta?: Record<string, string>;
+  /** Its requirement, as the JSON of its `when`. Empty if it has none. */
+  whenJson?: string;
+  /** Its requirement does not hold now, so pass on to `otherwise`. */
+  ruledOut?: boolean;
+}
+
+/** Why one chain of a job is being done or not. */
+export interface Duty<Long = string> {
+  /** The block's chain, or one that it leads to by `otherwise`. */
+  chainId?: string;
+  /** The kind of reason. */
+  verdict?: DutyVerdict;
+  /** The reason as a sentence. */
+  reason?: string;
+  /** The facts that its `when` reads, each with its value now. */
+  facts?: Record<string, string>;
 }
 
 /** Which items will do. An empty field accepts any. */
@@ -221,7 +241,7 @@ export interface Block<Long = string> {
   position?: Point<Long>;
   /** Room to roam around `position`. */
   radius?: number;
-  /** NPCs to meet. */
+  /** NPCs to meet, or to travel with. */
   withNpcIds?: string[];
   /** Which needs may take the NPC away: never, critical or always. */
   yieldsToNeeds?: string;
@@ -263,15 +283,15 @@ export interface Step<Long = string> {
   blocking?: boolean;
   /** What is done, in order. */
   actions?: Action<Long>[];
-  /** The block's chain, if `actions` come from it. They then repeat until the block gives way. */
+  /** The chain that `actions` come from: the block's, or the first `otherwise` whose requirement holds. They then repeat until the block gives way. If no requirement holds, it is empty and the one action is `idle`. */
   chainId?: string;
-  /** That chain and every chain it can lead to. */
+  /** The block's chain and every chain it can lead to. */
   chains?: Chain<Long>[];
 }
 
-/** An order to begin an activity. Every poll within one stint gives the identical command. */
+/** An order to begin an activity. Every poll within one stint and duty gives the identical command. */
 export interface Command<Long = string> {
-  /** `<npc>/<schedule>/<block>/<active_from>`. The first part is empty for a request without `npc_id`. */
+  /** `<npc>/<schedule>/<block>/<active_from>`. The first part is empty for a request without `npc_id`. If the block's chain has a requirement, `/<chain>` follows, and names the duty. */
   id?: string;
   /** The block to carry out. */
   block?: Block<Long>;
@@ -347,6 +367,8 @@ export interface Npc<Long = string> {
   clientId?: string;
   /** Its `home`, `work` and other places, as this world has them. */
   places?: Record<string, string>;
+  /** The chain of its block or interrupt and the `otherwise` chains of that, if any of them has a requirement. */
+  duties?: Duty<Long>[];
 }
 
 /** Whom an NPC is with. All of it is empty if the NPC is alone. */
@@ -375,8 +397,10 @@ export interface Doing<Long = string> {
   why?: string;
   /** The need that has taken it from its schedule. `block` is then the way of meeting that. */
   needId?: string;
-  /** Those whom it waits to meet. */
+  /** Those whom it waits to meet, or to set out with. */
   awaitedNpcIds?: string[];
+  /** The chain that it has chosen, if that of its block or interrupt has a requirement. */
+  dutyId?: string;
 }
 
 /** Where and how an NPC is. */
@@ -393,6 +417,10 @@ export interface Placement<Long = string> {
   seat?: Slot<Long>;
   /** The last is the one in hand. */
   carriedItemIds?: string[];
+  /** It is out of the world: hide its body until it is placed again. */
+  away?: boolean;
+  /** The `facing` of the seat or item that it uses, in degrees. */
+  facingDegrees?: number;
 }
 
 /** A point between two locations. */
@@ -555,12 +583,14 @@ export interface ResolveActivityResponse<Long = string> {
 
 /** Why the answer is what it is. */
 export interface Evidence<Long = string> {
-  /** Every block of the schedule, as listed. */
+  /** Every block of the schedule as listed, and then those of the schedules that are `for` the NPC. */
   blocks?: BlockEvidence<Long>[];
   /** Which link is shut, or that there is none. */
   noRouteReason?: string;
   /** Whether the NPC is early or the location closed. */
   waitingReason?: string;
+  /** The active block's chain and its `otherwise` chains, if any of them has a requirement. */
+  duties?: Duty<Long>[];
 }
 
 /** Why one block won or lost. */
@@ -575,6 +605,8 @@ export interface BlockEvidence<Long = string> {
   factId?: string;
   /** For OUTRANKED, the block that won. */
   outrankedByBlockId?: string;
+  /** Set for a block of a schedule that is `for` the NPC. */
+  sharedScheduleId?: string;
 }
 
 /** Many questions in one call. */
@@ -665,7 +697,7 @@ export interface SteerResponse<Long = string> {
   results?: SteerResult<Long>[];
 }
 
-/** What a world says to the game about one NPC. The first five kinds, `face` and `released` are for embodied NPCs, the rest for subscribers, and `traded` for both. */
+/** What a world says to the game about one NPC. The first five kinds, `face` and `released` are for embodied NPCs, the rest for subscribers, and `traded` and `consumed` for both. */
 export interface WorldCommand<Long = string> {
   /** Rises by 1 with each command that a world has for one client. */
   sequence?: Long;
@@ -701,6 +733,14 @@ export interface WorldCommand<Long = string> {
   released?: Released<Long>;
   /** The NPC begins the last step of its block. It is for those who subscribe with `stations`. */
   reachedStation?: Station<Long>;
+  /** An action of the NPC's has used an item up. */
+  consumed?: Consumed<Long>;
+}
+
+/** An item that an action's `consumes` has used up. */
+export interface Consumed<Long = string> {
+  /** It no longer exists. */
+  itemId?: string;
 }
 
 /** An order to go to another location. */
@@ -1555,6 +1595,15 @@ export interface SaveChange<Long = string> {
   fate?: SaveFate;
 }
 
+/** Why a duty is being done or not. */
+export type DutyVerdict =
+  | "DUTY_VERDICT_UNSPECIFIED"
+  | "DUTY_VERDICT_CHOSEN"
+  | "DUTY_VERDICT_UNMET"
+  | "DUTY_VERDICT_FAILED"
+  | "DUTY_VERDICT_POSSIBLE"
+  | "DUTY_VERDICT_NOT_NEEDED";
+
 /** A filter on a yes-or-no state. Unspecified accepts both. */
 export type Requirement =
   | "REQUIREMENT_UNSPECIFIED"
@@ -1580,7 +1629,8 @@ export type NpcState =
   | "NPC_STATE_GAVE_UP"
   | "NPC_STATE_SUSPENDED"
   | "NPC_STATE_DESPAWNED"
-  | "NPC_STATE_HELD";
+  | "NPC_STATE_HELD"
+  | "NPC_STATE_AWAY";
 
 /** Why an action or order failed. */
 export type FailureCause =
@@ -1611,7 +1661,8 @@ export type Verdict =
   | "VERDICT_WRONG_DAY"
   | "VERDICT_FACT_MISMATCH"
   | "VERDICT_OUTRANKED"
-  | "VERDICT_PLACE_GONE";
+  | "VERDICT_PLACE_GONE"
+  | "VERDICT_UNLUCKY";
 
 /** An action has a walk, then a stay. A part with nothing to do is left out. */
 export type PerformPart =

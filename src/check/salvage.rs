@@ -89,6 +89,7 @@ pub fn clean(
     place: Relocation,
     findings: &mut Findings,
 ) -> Value {
+    cut_below(&mut document, DEEPEST);
     if contract.validator.is_valid(&document) {
         return document;
     }
@@ -129,6 +130,18 @@ pub fn clean(
     }
     findings.refusals.0.extend(meant_keys);
     document
+}
+
+/// What is read and stored recurses, so it must not be deeper. Only conditions can be, and those are refused well before.
+const DEEPEST: usize = 64;
+
+fn cut_below(value: &mut Value, levels: usize) {
+    match value {
+        Value::Object(keys) if levels == 0 => keys.clear(),
+        Value::Object(keys) => keys.values_mut().for_each(|inner| cut_below(inner, levels - 1)),
+        Value::Array(entries) => entries.iter_mut().for_each(|inner| cut_below(inner, levels.saturating_sub(1))),
+        _ => {}
+    }
 }
 
 /// Whether only its first error is looked for. A problem takes a kilobyte, so a request of a million wrong values

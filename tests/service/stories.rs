@@ -160,7 +160,7 @@ fn the_sample_towns_stocks_neither_run_away_nor_stay_empty_in_a_year() {
     let mut levels: BTreeMap<String, Vec<u32>> = BTreeMap::new();
     for hour in 1..=112 * 24 {
         world.advance(hour * HOUR, Vec::new()).unwrap();
-        for (fact, value) in world.facts().filter(|(fact, _)| fact.contains('_') && fact != "river_high") {
+        for (fact, value) in world.facts().filter(|(fact, _)| fact.contains('_') && *fact != "river_high") {
             levels.entry(fact.to_string()).or_default().push(value.parse().unwrap());
         }
     }

@@ -122,6 +122,10 @@ namespace Townclock
         public string Store { get; set; } = "";
         /// <summary>`wander`: the one display table to shop at. `go_to_trade`: the trading table.</summary>
         public string Table { get; set; } = "";
+        /// <summary>The location where it is done, if not the block's.</summary>
+        public string Location { get; set; } = "";
+        /// <summary>One item that is used up as it ends.</summary>
+        public ItemFilter Consumes { get; set; }
 
         internal override void Write(ProtoWriter writer)
         {
@@ -151,6 +155,8 @@ namespace Townclock
             if (Hub?.Length > 0) writer.WriteString(24, Hub);
             if (Store?.Length > 0) writer.WriteString(25, Store);
             if (Table?.Length > 0) writer.WriteString(26, Table);
+            if (Location?.Length > 0) writer.WriteString(27, Location);
+            if (Consumes != null) writer.WriteMessage(28, Consumes);
         }
 
         internal override void Read(int field, ProtoReader reader)
@@ -183,6 +189,8 @@ namespace Townclock
                 case 24: Hub = reader.ReadString(); break;
                 case 25: Store = reader.ReadString(); break;
                 case 26: Table = reader.ReadString(); break;
+                case 27: Location = reader.ReadString(); break;
+                case 28: Consumes = reader.ReadMessage(new ItemFilter()); break;
                 default: reader.Skip(); break;
             }
         }
@@ -195,10 +203,14 @@ namespace Townclock
         public string Id { get; set; } = "";
         /// <summary>What is done, in order.</summary>
         public List<NpcAction> Actions { get; } = new List<NpcAction>();
-        /// <summary>The chain to try when an action fails.</summary>
+        /// <summary>The chain to try when an action fails, or the requirement does not hold.</summary>
         public string Otherwise { get; set; } = "";
         /// <summary>The designer's own strings.</summary>
         public Dictionary<string, string> Meta { get; } = new Dictionary<string, string>();
+        /// <summary>Its requirement, as the JSON of its `when`. Empty if it has none.</summary>
+        public string WhenJson { get; set; } = "";
+        /// <summary>Its requirement does not hold now, so pass on to `otherwise`.</summary>
+        public bool RuledOut { get; set; }
 
         internal override void Write(ProtoWriter writer)
         {
@@ -206,6 +218,8 @@ namespace Townclock
             foreach (var it in Actions) writer.WriteMessage(2, it);
             if (Otherwise?.Length > 0) writer.WriteString(3, Otherwise);
             foreach (var it in Meta) { var start = writer.Begin(4); writer.WriteString(1, it.Key); writer.WriteString(2, it.Value); writer.End(start); }
+            if (WhenJson?.Length > 0) writer.WriteString(5, WhenJson);
+            if (RuledOut != default) writer.WriteBool(6, RuledOut);
         }
 
         internal override void Read(int field, ProtoReader reader)
@@ -216,6 +230,41 @@ namespace Townclock
                 case 2: Actions.Add(reader.ReadMessage(new NpcAction())); break;
                 case 3: Otherwise = reader.ReadString(); break;
                 case 4: reader.ReadEntry(Meta); break;
+                case 5: WhenJson = reader.ReadString(); break;
+                case 6: RuledOut = reader.ReadBool(); break;
+                default: reader.Skip(); break;
+            }
+        }
+    }
+
+    /// <summary>Why one chain of a job is being done or not.</summary>
+    public sealed class Duty : ProtoMessage
+    {
+        /// <summary>The block's chain, or one that it leads to by `otherwise`.</summary>
+        public string ChainId { get; set; } = "";
+        /// <summary>The kind of reason.</summary>
+        public DutyVerdict Verdict { get; set; }
+        /// <summary>The reason as a sentence.</summary>
+        public string Reason { get; set; } = "";
+        /// <summary>The facts that its `when` reads, each with its value now.</summary>
+        public Dictionary<string, string> Facts { get; } = new Dictionary<string, string>();
+
+        internal override void Write(ProtoWriter writer)
+        {
+            if (ChainId?.Length > 0) writer.WriteString(1, ChainId);
+            if (Verdict != default) writer.WriteInt32(2, (int)Verdict);
+            if (Reason?.Length > 0) writer.WriteString(3, Reason);
+            foreach (var it in Facts) { var start = writer.Begin(4); writer.WriteString(1, it.Key); writer.WriteString(2, it.Value); writer.End(start); }
+        }
+
+        internal override void Read(int field, ProtoReader reader)
+        {
+            switch (field)
+            {
+                case 1: ChainId = reader.ReadString(); break;
+                case 2: Verdict = (DutyVerdict)reader.ReadInt32(); break;
+                case 3: Reason = reader.ReadString(); break;
+                case 4: reader.ReadEntry(Facts); break;
                 default: reader.Skip(); break;
             }
         }
@@ -473,7 +522,7 @@ namespace Townclock
         public Point Position { get; set; }
         /// <summary>Room to roam around `position`.</summary>
         public double Radius { get; set; }
-        /// <summary>NPCs to meet.</summary>
+        /// <summary>NPCs to meet, or to travel with.</summary>
         public List<string> WithNpcIds { get; } = new List<string>();
         /// <summary>Which needs may take the NPC away: never, critical or always.</summary>
         public string YieldsToNeeds { get; set; } = "";
@@ -594,9 +643,9 @@ namespace Townclock
         public bool Blocking { get; set; }
         /// <summary>What is done, in order.</summary>
         public List<NpcAction> Actions { get; } = new List<NpcAction>();
-        /// <summary>The block's chain, if `actions` come from it. They then repeat until the block gives way.</summary>
+        /// <summary>The chain that `actions` come from: the block's, or the first `otherwise` whose requirement holds. They then repeat until the block gives way. If no requirement holds, it is empty and the one action is `idle`.</summary>
         public string ChainId { get; set; } = "";
-        /// <summary>That chain and every chain it can lead to.</summary>
+        /// <summary>The block's chain and every chain it can lead to.</summary>
         public List<Chain> Chains { get; } = new List<Chain>();
 
         internal override void Write(ProtoWriter writer)
@@ -632,10 +681,10 @@ namespace Townclock
         }
     }
 
-    /// <summary>An order to begin an activity. Every poll within one stint gives the identical command.</summary>
+    /// <summary>An order to begin an activity. Every poll within one stint and duty gives the identical command.</summary>
     public sealed class Command : ProtoMessage
     {
-        /// <summary>`&lt;npc&gt;/&lt;schedule&gt;/&lt;block&gt;/&lt;active_from&gt;`. The first part is empty for a request without `npc_id`.</summary>
+        /// <summary>`&lt;npc&gt;/&lt;schedule&gt;/&lt;block&gt;/&lt;active_from&gt;`. The first part is empty for a request without `npc_id`. If the block's chain has a requirement, `/&lt;chain&gt;` follows, and names the duty.</summary>
         public string Id { get; set; } = "";
         /// <summary>The block to carry out.</summary>
         public Block Block { get; set; }
@@ -759,6 +808,8 @@ namespace Townclock
         public string ClientId { get; set; } = "";
         /// <summary>Its `home`, `work` and other places, as this world has them.</summary>
         public Dictionary<string, string> Places { get; } = new Dictionary<string, string>();
+        /// <summary>The chain of its block or interrupt and the `otherwise` chains of that, if any of them has a requirement.</summary>
+        public List<Duty> Duties { get; } = new List<Duty>();
 
         internal override void Write(ProtoWriter writer)
         {
@@ -785,6 +836,7 @@ namespace Townclock
             if (Waypoint != default) writer.WriteUint32(21, Waypoint);
             if (ClientId?.Length > 0) writer.WriteString(22, ClientId);
             foreach (var it in Places) { var start = writer.Begin(23); writer.WriteString(1, it.Key); writer.WriteString(2, it.Value); writer.End(start); }
+            foreach (var it in Duties) writer.WriteMessage(24, it);
         }
 
         internal override void Read(int field, ProtoReader reader)
@@ -814,6 +866,7 @@ namespace Townclock
                 case 21: Waypoint = reader.ReadUint32(); break;
                 case 22: ClientId = reader.ReadString(); break;
                 case 23: reader.ReadEntry(Places); break;
+                case 24: Duties.Add(reader.ReadMessage(new Duty())); break;
                 default: reader.Skip(); break;
             }
         }
@@ -865,8 +918,10 @@ namespace Townclock
         public string Why { get; set; } = "";
         /// <summary>The need that has taken it from its schedule. `block` is then the way of meeting that.</summary>
         public string NeedId { get; set; } = "";
-        /// <summary>Those whom it waits to meet.</summary>
+        /// <summary>Those whom it waits to meet, or to set out with.</summary>
         public List<string> AwaitedNpcIds { get; } = new List<string>();
+        /// <summary>The chain that it has chosen, if that of its block or interrupt has a requirement.</summary>
+        public string DutyId { get; set; } = "";
 
         internal override void Write(ProtoWriter writer)
         {
@@ -878,6 +933,7 @@ namespace Townclock
             if (Why?.Length > 0) writer.WriteString(6, Why);
             if (NeedId?.Length > 0) writer.WriteString(7, NeedId);
             foreach (var it in AwaitedNpcIds) writer.WriteString(8, it);
+            if (DutyId?.Length > 0) writer.WriteString(9, DutyId);
         }
 
         internal override void Read(int field, ProtoReader reader)
@@ -892,6 +948,7 @@ namespace Townclock
                 case 6: Why = reader.ReadString(); break;
                 case 7: NeedId = reader.ReadString(); break;
                 case 8: AwaitedNpcIds.Add(reader.ReadString()); break;
+                case 9: DutyId = reader.ReadString(); break;
                 default: reader.Skip(); break;
             }
         }
@@ -912,6 +969,10 @@ namespace Townclock
         public Slot Seat { get; set; }
         /// <summary>The last is the one in hand.</summary>
         public List<string> CarriedItemIds { get; } = new List<string>();
+        /// <summary>It is out of the world: hide its body until it is placed again.</summary>
+        public bool Away { get; set; }
+        /// <summary>The `facing` of the seat or item that it uses, in degrees.</summary>
+        public double? FacingDegrees { get; set; }
 
         internal override void Write(ProtoWriter writer)
         {
@@ -921,6 +982,8 @@ namespace Townclock
             if (Seated != default) writer.WriteBool(4, Seated);
             if (Seat != null) writer.WriteMessage(5, Seat);
             foreach (var it in CarriedItemIds) writer.WriteString(6, it);
+            if (Away != default) writer.WriteBool(7, Away);
+            if (FacingDegrees != null) writer.WriteDouble(8, FacingDegrees.Value);
         }
 
         internal override void Read(int field, ProtoReader reader)
@@ -933,6 +996,8 @@ namespace Townclock
                 case 4: Seated = reader.ReadBool(); break;
                 case 5: Seat = reader.ReadMessage(new Slot()); break;
                 case 6: CarriedItemIds.Add(reader.ReadString()); break;
+                case 7: Away = reader.ReadBool(); break;
+                case 8: FacingDegrees = reader.ReadDouble(); break;
                 default: reader.Skip(); break;
             }
         }
@@ -1356,18 +1421,21 @@ namespace Townclock
     /// <summary>Why the answer is what it is.</summary>
     public sealed class Evidence : ProtoMessage
     {
-        /// <summary>Every block of the schedule, as listed.</summary>
+        /// <summary>Every block of the schedule as listed, and then those of the schedules that are `for` the NPC.</summary>
         public List<BlockEvidence> Blocks { get; } = new List<BlockEvidence>();
         /// <summary>Which link is shut, or that there is none.</summary>
         public string NoRouteReason { get; set; } = "";
         /// <summary>Whether the NPC is early or the location closed.</summary>
         public string WaitingReason { get; set; } = "";
+        /// <summary>The active block's chain and its `otherwise` chains, if any of them has a requirement.</summary>
+        public List<Duty> Duties { get; } = new List<Duty>();
 
         internal override void Write(ProtoWriter writer)
         {
             foreach (var it in Blocks) writer.WriteMessage(1, it);
             if (NoRouteReason?.Length > 0) writer.WriteString(2, NoRouteReason);
             if (WaitingReason?.Length > 0) writer.WriteString(3, WaitingReason);
+            foreach (var it in Duties) writer.WriteMessage(4, it);
         }
 
         internal override void Read(int field, ProtoReader reader)
@@ -1377,6 +1445,7 @@ namespace Townclock
                 case 1: Blocks.Add(reader.ReadMessage(new BlockEvidence())); break;
                 case 2: NoRouteReason = reader.ReadString(); break;
                 case 3: WaitingReason = reader.ReadString(); break;
+                case 4: Duties.Add(reader.ReadMessage(new Duty())); break;
                 default: reader.Skip(); break;
             }
         }
@@ -1395,6 +1464,8 @@ namespace Townclock
         public string FactId { get; set; } = "";
         /// <summary>For OUTRANKED, the block that won.</summary>
         public string OutrankedByBlockId { get; set; } = "";
+        /// <summary>Set for a block of a schedule that is `for` the NPC.</summary>
+        public string SharedScheduleId { get; set; } = "";
 
         internal override void Write(ProtoWriter writer)
         {
@@ -1403,6 +1474,7 @@ namespace Townclock
             if (Reason?.Length > 0) writer.WriteString(3, Reason);
             if (FactId?.Length > 0) writer.WriteString(4, FactId);
             if (OutrankedByBlockId?.Length > 0) writer.WriteString(5, OutrankedByBlockId);
+            if (SharedScheduleId?.Length > 0) writer.WriteString(6, SharedScheduleId);
         }
 
         internal override void Read(int field, ProtoReader reader)
@@ -1414,6 +1486,7 @@ namespace Townclock
                 case 3: Reason = reader.ReadString(); break;
                 case 4: FactId = reader.ReadString(); break;
                 case 5: OutrankedByBlockId = reader.ReadString(); break;
+                case 6: SharedScheduleId = reader.ReadString(); break;
                 default: reader.Skip(); break;
             }
         }
@@ -1667,7 +1740,7 @@ namespace Townclock
         }
     }
 
-    /// <summary>What a world says to the game about one NPC. The first five kinds, `face` and `released` are for embodied NPCs, the rest for subscribers, and `traded` for both.</summary>
+    /// <summary>What a world says to the game about one NPC. The first five kinds, `face` and `released` are for embodied NPCs, the rest for subscribers, and `traded` and `consumed` for both.</summary>
     public sealed class WorldCommand : ProtoMessage
     {
         /// <summary>Rises by 1 with each command that a world has for one client.</summary>
@@ -1704,6 +1777,8 @@ namespace Townclock
         public Released Released { get; set; }
         /// <summary>The NPC begins the last step of its block. It is for those who subscribe with `stations`.</summary>
         public Station ReachedStation { get; set; }
+        /// <summary>An action of the NPC's has used an item up.</summary>
+        public Consumed Consumed { get; set; }
 
         internal override void Write(ProtoWriter writer)
         {
@@ -1724,6 +1799,7 @@ namespace Townclock
             if (Traded != null) writer.WriteMessage(14, Traded);
             if (Released != null) writer.WriteMessage(15, Released);
             if (ReachedStation != null) writer.WriteMessage(16, ReachedStation);
+            if (Consumed != null) writer.WriteMessage(18, Consumed);
         }
 
         internal override void Read(int field, ProtoReader reader)
@@ -1747,6 +1823,28 @@ namespace Townclock
                 case 14: Traded = reader.ReadMessage(new Traded()); break;
                 case 15: Released = reader.ReadMessage(new Released()); break;
                 case 16: ReachedStation = reader.ReadMessage(new Station()); break;
+                case 18: Consumed = reader.ReadMessage(new Consumed()); break;
+                default: reader.Skip(); break;
+            }
+        }
+    }
+
+    /// <summary>An item that an action's `consumes` has used up.</summary>
+    public sealed class Consumed : ProtoMessage
+    {
+        /// <summary>It no longer exists.</summary>
+        public string ItemId { get; set; } = "";
+
+        internal override void Write(ProtoWriter writer)
+        {
+            if (ItemId?.Length > 0) writer.WriteString(1, ItemId);
+        }
+
+        internal override void Read(int field, ProtoReader reader)
+        {
+            switch (field)
+            {
+                case 1: ItemId = reader.ReadString(); break;
                 default: reader.Skip(); break;
             }
         }
@@ -4095,6 +4193,23 @@ namespace Townclock
         }
     }
 
+    /// <summary>Why a duty is being done or not.</summary>
+    public enum DutyVerdict
+    {
+        /// <summary>Not set.</summary>
+        Unspecified = 0,
+        /// <summary>It is the one being done.</summary>
+        Chosen = 1,
+        /// <summary>Its `when` does not hold.</summary>
+        Unmet = 2,
+        /// <summary>One of its actions failed in this lap.</summary>
+        Failed = 3,
+        /// <summary>Its `when` holds by now, so it may be chosen for the next lap.</summary>
+        Possible = 4,
+        /// <summary>A duty before it was chosen.</summary>
+        NotNeeded = 5,
+    }
+
     /// <summary>A filter on a yes-or-no state. Unspecified accepts both.</summary>
     public enum Requirement
     {
@@ -4128,7 +4243,7 @@ namespace Townclock
         NoRoute = 2,
         /// <summary>It is on its way to the block's location.</summary>
         Travelling = 3,
-        /// <summary>It is at the location, but early, or the place is closed, or those that it is to meet have not come. Or it is on the way there, and waits for a link with `wait` to open.</summary>
+        /// <summary>It is at the location, but early, or the place is closed, or those that it is to meet have not come. Or it is on the way there, and waits for a link with `wait` to open, or for those that it is to set out with.</summary>
         Waiting = 4,
         /// <summary>Every slot that the step could use is taken.</summary>
         Queued = 5,
@@ -4144,6 +4259,8 @@ namespace Townclock
         Despawned = 10,
         /// <summary>The game has stopped it for a talk.</summary>
         Held = 11,
+        /// <summary>It is out of the world until its next block, by the activity `away`.</summary>
+        Away = 12,
     }
 
     /// <summary>Why an action or order failed.</summary>
@@ -4201,8 +4318,10 @@ namespace Townclock
         FactMismatch = 4,
         /// <summary>It applies, but another block wins.</summary>
         Outranked = 5,
-        /// <summary>A world's edit has removed its location.</summary>
+        /// <summary>A world's edit has removed its location, or it is a shared block at a place that the NPC does not have.</summary>
         PlaceGone = 6,
+        /// <summary>Its `chance` did not come up that day.</summary>
+        Unlucky = 7,
     }
 
     /// <summary>An action has a walk, then a stay. A part with nothing to do is left out.</summary>

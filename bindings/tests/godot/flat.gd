@@ -56,6 +56,8 @@ func run() -> void:
 	require(await town.load_save(save), "the save loads")
 	require(town.get_npc("ada") and dog.visible, "the bodies are back")
 
+	await check_going_away(town.get_npc("ada"))
+
 	player.position = Vector2(500, 0) * SCALE
 	await until(func(): return town.get_npc("far") and not town.get_npc("ada"), "bodies follow the viewer")
 	town.tell("edit_world", {"contentJson": JSON.stringify({"locations": [{"id": "hills", "position": [510, 0]}]})})
@@ -91,6 +93,15 @@ func check_the_clock(ada: TownclockNpc) -> void:
 	require(is_equal_approx(town.time - before[0], 20), "the clock follows the engine's time scale")
 	require(absf(ada.body.position.distance_to(before[1]) - 2 * SCALE) < 1, "so does her walk")
 	Engine.time_scale = 1
+
+
+func check_going_away(ada: TownclockNpc) -> void:
+	town.set_fact("abroad", true)
+	await until(func(): return ada.is_away, "she goes away")
+	require(not ada.body.visible and ada.body.collision_layer == 0, "her body is hidden, and in nobody's way")
+	town.set_fact("abroad", false)
+	await until(func(): return not ada.is_away, "she comes back")
+	require(ada.body.visible and ada.body.collision_layer == 1, "her body is as it was")
 
 
 func check_mistakes() -> void:

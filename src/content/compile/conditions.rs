@@ -6,16 +6,24 @@ use crate::content::{Bearer, Chance, Condition, Days, Fact, FactTest, FactValue,
 use crate::problem::{At, Code, Problem, quoted};
 use crate::time::in_full;
 
-const EITHER_OR: &str = "list several with a `|` between them; for one condition or another, use `any`: in a sheet a \
-    column `any` with `sat or festival`, and in JSON `\"any\": [{\"days\": [\"sat\"]}, {\"facts\": {\"festival\": true}}]`";
+const DEEPEST: usize = 16;
+const EITHER_OR: &str =
+    r#"for one condition or another, use `any`, as in "any": [{"days": ["sat"]}, {"facts": {"festival": true}}]"#;
 
 impl Compiler<'_> {
     /// The `when` of the thing at `owner`.
     pub(super) fn condition(&mut self, def: Option<&WhenDef>, bearer: Bearer, owner: At) -> Condition {
-        def.map(|def| self.condition_at(def, bearer, owner.key("when"))).unwrap_or_default()
+        def.map(|def| self.condition_at(def, bearer, 0, owner.key("when"))).unwrap_or_default()
     }
 
-    fn condition_at(&mut self, def: &WhenDef, bearer: Bearer, at: At) -> Condition {
+    fn condition_at(&mut self, def: &WhenDef, bearer: Bearer, depth: usize, at: At) -> Condition {
+        if depth > DEEPEST {
+            let message = format!("this condition is more than {DEEPEST} deep in `any` and `not`");
+            let hint =
+                r#"put the choices side by side, as in "any": [{"days": ["sat"]}, {"dates": [1]}, {"chance": 0.1}]"#;
+            self.problems.push(Problem::new(Code::Contract, at, message, hint));
+            return Condition::default();
+        }
         let content = self.content;
         let facts = def.facts.iter().flatten().filter_map(|(name, test)| {
             let facts = at.key("facts");
@@ -31,9 +39,12 @@ impl Compiler<'_> {
             every: def.every,
             timed_for: None,
         };
-        let choices = entries(&def.any).map(|(index, it)| self.condition_at(it, bearer, at.key("any").index(index)));
+        let choices =
+            entries(&def.any).map(|(index, it)| self.condition_at(it, bearer, depth + 1, at.key("any").index(index)));
         let mut parts = Vec::from_iter(def.any.as_ref().map(|_| Part::Any(choices.collect())));
-        parts.extend(def.not.as_ref().map(|inner| Part::Not(self.condition_at(inner, bearer, at.key("not")))));
+        parts.extend(
+            def.not.as_ref().map(|inner| Part::Not(self.condition_at(inner, bearer, depth + 1, at.key("not")))),
+        );
         parts.extend(def.chance.map(|odds| Part::Chance(Chance::new(odds, bearer))));
         Condition { days, facts, parts }
     }
