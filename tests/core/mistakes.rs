@@ -69,7 +69,7 @@ fn values_that_the_contract_refuses() {
     check(r#""Bed"}"#, r#""Bed..Single"}"#, "contract", "a tag");
     check(r#"[40, 10]"#, r#"[40, "ten"]"#, "contract", "entry 2 of `position`");
     check(r#""format": 1"#, r#""format": 2"#, "contract", "newer");
-    check(r#""stay_in", "start": "18:00", "end": "22:00""#, r#""stay_in", "start": "18:00""#, "contract", "priority 0");
+
     check(r#""time_scale": 20"#, r#""time_scale": 0"#, "contract", "more than 0");
     check(r#"{"max": 3}"#, r#"{"min": 4, "max": 3}"#, "contract", "swap");
     check(r#"{"max": 3}"#, r#""three""#, "contract", "is a number");

@@ -1,5 +1,6 @@
 //! `count_feeds_itself`. A *feeder* is a chain or block that can raise a count.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Deref;
 
@@ -23,8 +24,7 @@ enum Feeder<'a> {
     /// Such as the items that the town starts with.
     Given,
     Chain(ChainId),
-    /// With whether the location's hours can keep the NPC out.
-    Block(&'a Schedule, &'a Block, bool),
+    Block(&'a Schedule, &'a Block),
 }
 
 type Feeders<'a> = BTreeMap<FactId, Vec<Feeder<'a>>>;
@@ -89,16 +89,14 @@ fn feeders<'a>(subject: Subject<'a>, stock: &Stock) -> Feeders<'a> {
             let errands = actions_of(block, content, &|it: &Action| it.location.is_some());
             let errands: Vec<Place> = errands.filter_map(|it| content.place_named(it.location.as_ref()?)).collect();
             let fed = BTreeSet::from_iter(npcs.iter().flat_map(|npc| fed_by(*npc, block, &errands, content)));
-            fed.into_iter().for_each(|(fact, is_a_guest)| {
-                all.entry(fact).or_default().push(Feeder::Block(schedule, block, is_a_guest))
-            });
+            fed.into_iter().for_each(|fact| all.entry(fact).or_default().push(Feeder::Block(schedule, block)));
         }
     }
     all
 }
 
-/// The counts that the NPC adds to in the block, each with whether it lacks a key to the location.
-fn fed_by(id: NpcId, block: &Block, errands: &[Place], content: &Content) -> Vec<(FactId, bool)> {
+/// The counts that the NPC adds to in the block.
+fn fed_by(id: NpcId, block: &Block, errands: &[Place], content: &Content) -> Vec<FactId> {
     let (npc, mut fed) = (&content.npcs[id], Vec::new());
     for places in places_during(block, npc, content).filter(|_| block.kind != ActivityKind::Away) {
         let stops = block.places.iter().map(|it| (it, true)).chain(errands.iter().map(|it| (it, false)));
@@ -108,15 +106,7 @@ fn fed_by(id: NpcId, block: &Block, errands: &[Place], content: &Content) -> Vec
                 Some(Counted::Npcs(set)) => set.contains(id, npc),
                 _ => false,
             };
-            fed.extend(
-                content
-                    .indexes()
-                    .counts
-                    .get(location.0)
-                    .iter()
-                    .filter(counts_it)
-                    .map(|it| (*it, !places.has_a_key_to(location))),
-            );
+            fed.extend(content.indexes().counts.get(location.0).iter().filter(counts_it));
         }
     }
     fed
@@ -131,9 +121,9 @@ fn flickers(feeders: &Feeders, classes: &mut DayClasses, warnings: &mut Warnings
     let content = warnings.content;
     for (&fact, feeders) in feeders {
         let blocks = || {
-            feeders.iter().filter_map(|it| {
-                if let Feeder::Block(schedule, block, _) = it { Some((*schedule, *block)) } else { None }
-            })
+            feeders
+                .iter()
+                .filter_map(|it| if let Feeder::Block(schedule, block) = it { Some((*schedule, *block)) } else { None })
         };
         let feeds = |block: &Block| blocks().any(|(_, it)| std::ptr::eq(it, block));
         for (schedule, feeding) in blocks() {
@@ -172,37 +162,32 @@ fn turn(when: &Condition, fact: FactId, step: f64, content: &Content, classes: &
 }
 
 impl<'a> Feeder<'a> {
-    /// What must hold for it to feed: one condition of each list.
-    fn gates(self, count: &Count, content: &'a Content) -> [Vec<&'a Condition>; 2] {
+    /// What must hold for it to feed.
+    fn gate(self, content: &'a Content) -> Option<&'a Condition> {
         match self {
-            Self::Given => Default::default(),
-            Self::Chain(chain) => [Vec::from_iter(content.requirement(chain)), Vec::new()],
-            Self::Block(_, block, is_a_guest) => {
-                // One who waits for the door to open is at the location, but not at work.
-                let is_kept_out = is_a_guest && matches!(count.of, Counted::Workers(_));
-                [
-                    vec![&block.when],
-                    content.locations[count.location].hours().conditions().filter(|_| is_kept_out).collect(),
-                ]
-            }
+            Self::Given => None,
+            Self::Chain(chain) => content.requirement(chain),
+            Self::Block(_, block) => Some(&block.when),
         }
     }
 }
 
 /// Counts that stay 0 because each feeder waits for one of them to rise.
 fn deadlocks(subject: Subject, feeders: &Feeders, classes: &mut DayClasses, warnings: &mut Warnings) {
-    let content = subject.content;
-    let mut stuck: BTreeMap<FactId, &Count> = content.counts().collect();
+    let (content, jobs) = (subject.content, LazyCell::new(|| jobs(subject)));
+    let mut stuck: BTreeSet<FactId> = feeders.keys().copied().collect();
+    let awaited =
+        |feeder: Feeder| BTreeSet::from_iter(feeder.gate(content).into_iter().flat_map(Condition::facts_read));
     loop {
-        let mut can_hold = |when: &Condition, stuck: &BTreeMap<FactId, &Count>| {
-            let read = BTreeSet::from_iter(when.facts_read().filter(|it| stuck.contains_key(it)));
-            let zeroes: Facts = read.into_iter().flat_map(|fact| at(fact, 0.0)).collect();
-            zeroes.is_empty() || !Possibility::of(&[(when, true)], &zeroes, content, classes).is_ruled_out()
-        };
         let before = stuck.len();
-        for (fact, count) in stuck.clone() {
-            let mut is_open = |gate: &Vec<&Condition>| gate.is_empty() || gate.iter().any(|it| can_hold(it, &stuck));
-            if feeders[&fact].iter().any(|it| it.gates(count, content).iter().all(&mut is_open)) {
+        for fact in stuck.clone() {
+            let can_feed = |feeder: &Feeder| {
+                let zeroes: Facts =
+                    awaited(*feeder).into_iter().filter(|it| stuck.contains(it)).flat_map(|it| at(it, 0.0)).collect();
+                let gate = feeder.gate(content).filter(|_| !zeroes.is_empty());
+                gate.is_none_or(|when| !Possibility::of(&[(when, true)], &zeroes, content, classes).is_ruled_out())
+            };
+            if feeders[&fact].iter().any(can_feed) {
                 stuck.remove(&fact);
             }
         }
@@ -210,17 +195,10 @@ fn deadlocks(subject: Subject, feeders: &Feeders, classes: &mut DayClasses, warn
             break;
         }
     }
-    let awaited = |feeder: Feeder, count| {
-        BTreeSet::from_iter(feeder.gates(count, content).concat().into_iter().flat_map(Condition::facts_read))
-    };
-    let edges = stuck
-        .iter()
-        .flat_map(|(fact, count)| feeders[fact].iter().flat_map(|it| awaited(*it, count)).map(|it| (fact.0, it.0)));
-    let jobs = jobs(subject);
-    for members in strong_components(edges.filter(|(_, to)| stuck.contains_key(&FactId(*to)))) {
+    let edges = stuck.iter().flat_map(|fact| feeders[fact].iter().flat_map(|it| awaited(*it)).map(|it| (fact.0, it.0)));
+    for members in strong_components(edges).into_iter().filter(|members| stuck.contains(&FactId(members[0]))) {
         let fact = FactId(members[0]);
-        let Some(&count) = stuck.get(&fact) else { continue };
-        let in_the_loop = |it: &Feeder<'_>| awaited(*it, count).into_iter().find(|it| members.contains(&it.0));
+        let in_the_loop = |feeder: &Feeder| awaited(*feeder).into_iter().find(|it| members.contains(&it.0));
         let Some((feeder, cause)) = feeders[&fact].iter().find_map(|it| Some((*it, in_the_loop(it)?))) else {
             continue;
         };
@@ -235,24 +213,12 @@ fn deadlocks(subject: Subject, feeders: &Feeders, classes: &mut DayClasses, warn
                     "add one such item to start with, or change the `when`",
                 )
             }
-            Feeder::Block(schedule, block, _) if block.when.facts_read().any(|it| it == cause) => (
-                format!("{}, which would raise it,", named(schedule, block)),
-                format!("{}/when", block.pointer),
-                vec![(schedule, block)],
-                "count only the others, or let somebody come whatever the count",
-            ),
-            Feeder::Block(schedule, block, _) => {
-                let who = format!(
-                    "the door of {}, where {} would raise it,",
-                    quoted(&content.locations.names[count.location]),
-                    named(schedule, block)
+            Feeder::Block(schedule, block) => {
+                let (who, cure) = (
+                    format!("{}, which would raise it,", named(schedule, block)),
+                    "count only the others, or let somebody come whatever the count",
                 );
-                (
-                    who,
-                    format!("{}/location", block.pointer),
-                    vec![(schedule, block)],
-                    "make that location the NPC's `work` or `home`, so that it has a key",
-                )
+                (who, format!("{}/when", block.pointer), vec![(schedule, block)], cure)
             }
         };
         if blocks.iter().all(|(schedule, block)| !is_allowed(Code::CountFeedsItself, schedule, Some(block))) {

@@ -49,7 +49,8 @@ pub fn register(tables: &mut Tables, id: NpcId) {
             tables.npcs.mark_dirty(*partner);
         }
     }
-    partners.into_iter().for_each(|npc| tables.npcs.make_reactive(npc));
+    partners.into_iter().for_each(|npc| tables.npcs.note_its_changes(npc));
+    tables.npcs.mark_dirty(id);
     tables.parties.watch(id, subjects);
 }
 
@@ -58,7 +59,7 @@ pub fn ready_to_go(tables: &mut Tables, id: NpcId) -> Option<Vec<NpcId>> {
     let actor = Actor::of(tables, id);
     let until = gathering(actor)?.until;
     if until > actor.now() && members(actor).any(|member| awaited(member).next().is_some()) {
-        tables.clock.wake_at(id, until);
+        tables.clock.set_review(id, until.min(tables.clock.review_at(id)));
         return None;
     }
     let mut party: Vec<NpcId> = members(actor).map(|member| member.id).collect();

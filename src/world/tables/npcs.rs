@@ -246,8 +246,13 @@ impl Npcs {
 
     /// For an NPC that has guests or targets to watch.
     pub fn make_reactive(&mut self, id: NpcId) {
-        self.rows[id.0 as usize].marks.set(Mark::Reactive, true);
+        self.note_its_changes(id);
         self.mark_dirty(id);
+    }
+
+    /// For an NPC whom others watch.
+    pub fn note_its_changes(&mut self, id: NpcId) {
+        self.rows[id.0 as usize].marks.set(Mark::Reactive, true);
     }
 
     #[inline]

@@ -172,7 +172,7 @@ fn is_on_time(actor: Actor, has_an_order: bool) {
             "it need not wait: {npc:?}"
         ),
         NpcState::Waiting if let State::Gathering(gathering) = npc.state() => {
-            assert!(future.contains(&gathering.until) && future.contains(&actor.ends_at()), "{npc:?}");
+            assert!((actor.now() + 1..=gathering.until).contains(&actor.tables.clock.review_at(actor.id)), "{npc:?}");
             assert!(parties::members(actor).any(|it| parties::awaited(it).next().is_some()), "all have come: {npc:?}");
         }
         NpcState::NoRoute => assert!(
@@ -216,8 +216,11 @@ fn has_reacted(actor: Actor) {
 
 /// It finds exactly those whom a look at everyone finds.
 pub fn the_index_of_places(world: &mut World, dice: &mut Dice) {
-    let present =
-        |world: &World| Vec::from_iter(world.npc_ids().filter(|npc| world.glance(*npc).phase != NpcState::Despawned));
+    let present = |world: &World| {
+        Vec::from_iter(
+            world.npc_ids().filter(|npc| !matches!(world.glance(*npc).phase, NpcState::Despawned | NpcState::Away)),
+        )
+    };
     let (centre, radius) = (serde_json::from_value(map_point(dice)).unwrap(), dice.below(60) as f64);
     let mut near = present(world);
     near.retain(|npc| {

@@ -87,7 +87,8 @@ fn a_count_wakes_only_those_who_stand_by_for_it() {
         world.advance(Advance::to(world.now() + 60)).unwrap();
         world.counters().events - before
     };
-    assert_eq!(["unread", "coal", "wool"].map(&mut events_after_adding), [0, 1, 100]);
+    // Showing the new count is one.
+    assert_eq!(["unread", "coal", "wool"].map(&mut events_after_adding), [1, 2, 101]);
 }
 
 #[test]

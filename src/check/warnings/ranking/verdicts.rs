@@ -146,8 +146,11 @@ impl<'a> Judge<'a> {
             }
             _ => "for days on end".to_owned(),
         };
-        let message =
-            format!("schedule {} has no block {extent}, as {}", quoted(&schedule.id), describe(content, time, facts));
+        let subject = match self.followers.npcs.first().filter(|(npc, _)| content.npcs[*npc].schedule.is_none()) {
+            Some((npc, _)) => format!("{}, who has only shared schedules,", quoted(content.id_of_entry(*npc))),
+            None => format!("schedule {}", quoted(&schedule.id)),
+        };
+        let message = format!("{subject} has no block {extent}, as {}", describe(content, time, facts));
         let cure = "the NPC stands still meanwhile, so add a block, or an all-day one as a background";
         match before {
             Some(block) if warnings.has_given(Code::Gap, block) => {}
