@@ -291,7 +291,7 @@ export interface Step<Long = string> {
 
 /** An order to begin an activity. Every poll within one stint and duty gives the identical command. */
 export interface Command<Long = string> {
-  /** `<npc>/<schedule>/<block>/<active_from>`. The first part is empty for a request without `npc_id`. If the block's chain has a requirement, `/<chain>` follows, and names the duty. */
+  /** `<npc>/<schedule>/<block>/<active_from>`. The first part is empty for a request without `npc_id`. If the block's chain has a requirement, `:<chain>` follows the block, and names the duty. */
   id?: string;
   /** The block to carry out. */
   block?: Block<Long>;
@@ -419,8 +419,14 @@ export interface Placement<Long = string> {
   carriedItemIds?: string[];
   /** It is out of the world: hide its body until it is placed again. */
   away?: boolean;
-  /** The `facing` of the seat or item that it uses, in degrees. */
-  facingDegrees?: number;
+  /** The `facing` of the seat or item that it uses. */
+  facing?: Bearing<Long>;
+}
+
+/** The way that a placed NPC faces. */
+export interface Bearing<Long = string> {
+  /** From the x axis toward the y axis. */
+  degrees?: number;
 }
 
 /** A point between two locations. */

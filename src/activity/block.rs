@@ -75,7 +75,7 @@ impl ActiveBlock {
     pub(crate) fn command_id(&self, npc: &str, steps: &[Step]) -> String {
         let is_a_job = |step: &&Step| step.chains.first().is_some_and(|chain| chain.when_json.is_some());
         let job = steps.last().filter(is_a_job).filter(|it| it.chain_id.is_some() || it.chains[0].is_ruled_out);
-        let duty = job.map(|step| format!("/{}", step.chain_id.as_deref().unwrap_or_default())).unwrap_or_default();
-        format!("{npc}/{}/{}/{}{duty}", self.schedule_id, self.id, self.active_from)
+        let duty = job.map(|step| format!(":{}", step.chain_id.as_deref().unwrap_or_default())).unwrap_or_default();
+        format!("{npc}/{}/{}{duty}/{}", self.schedule_id, self.id, self.active_from)
     }
 }

@@ -684,7 +684,7 @@ namespace Townclock
     /// <summary>An order to begin an activity. Every poll within one stint and duty gives the identical command.</summary>
     public sealed class Command : ProtoMessage
     {
-        /// <summary>`&lt;npc&gt;/&lt;schedule&gt;/&lt;block&gt;/&lt;active_from&gt;`. The first part is empty for a request without `npc_id`. If the block's chain has a requirement, `/&lt;chain&gt;` follows, and names the duty.</summary>
+        /// <summary>`&lt;npc&gt;/&lt;schedule&gt;/&lt;block&gt;/&lt;active_from&gt;`. The first part is empty for a request without `npc_id`. If the block's chain has a requirement, `:&lt;chain&gt;` follows the block, and names the duty.</summary>
         public string Id { get; set; } = "";
         /// <summary>The block to carry out.</summary>
         public Block Block { get; set; }
@@ -971,8 +971,8 @@ namespace Townclock
         public List<string> CarriedItemIds { get; } = new List<string>();
         /// <summary>It is out of the world: hide its body until it is placed again.</summary>
         public bool Away { get; set; }
-        /// <summary>The `facing` of the seat or item that it uses, in degrees.</summary>
-        public double? FacingDegrees { get; set; }
+        /// <summary>The `facing` of the seat or item that it uses.</summary>
+        public Bearing Facing { get; set; }
 
         internal override void Write(ProtoWriter writer)
         {
@@ -983,7 +983,7 @@ namespace Townclock
             if (Seat != null) writer.WriteMessage(5, Seat);
             foreach (var it in CarriedItemIds) writer.WriteString(6, it);
             if (Away != default) writer.WriteBool(7, Away);
-            if (FacingDegrees != null) writer.WriteDouble(8, FacingDegrees.Value);
+            if (Facing != null) writer.WriteMessage(8, Facing);
         }
 
         internal override void Read(int field, ProtoReader reader)
@@ -997,7 +997,28 @@ namespace Townclock
                 case 5: Seat = reader.ReadMessage(new Slot()); break;
                 case 6: CarriedItemIds.Add(reader.ReadString()); break;
                 case 7: Away = reader.ReadBool(); break;
-                case 8: FacingDegrees = reader.ReadDouble(); break;
+                case 8: Facing = reader.ReadMessage(new Bearing()); break;
+                default: reader.Skip(); break;
+            }
+        }
+    }
+
+    /// <summary>The way that a placed NPC faces.</summary>
+    public sealed class Bearing : ProtoMessage
+    {
+        /// <summary>From the x axis toward the y axis.</summary>
+        public double Degrees { get; set; }
+
+        internal override void Write(ProtoWriter writer)
+        {
+            if (Degrees != default) writer.WriteDouble(1, Degrees);
+        }
+
+        internal override void Read(int field, ProtoReader reader)
+        {
+            switch (field)
+            {
+                case 1: Degrees = reader.ReadDouble(); break;
                 default: reader.Skip(); break;
             }
         }

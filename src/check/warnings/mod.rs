@@ -29,7 +29,7 @@ use super::Subject;
 use super::reasoning::days::DayClasses;
 use crate::content::{Block, Content, LocationId, Routine, Schedule, ScheduleId};
 use crate::problem::{Code, Problem, listed};
-use ranking::{Followers, SharedDefeats, Survey};
+use ranking::{Followers, Losers, Survey};
 use stock::Stock;
 
 const NEVER_HOLDS: &str =
@@ -47,7 +47,7 @@ pub fn in_content(content: &Arc<Content>, subject: Subject, sound: &Soundness, h
     let (mut warnings, mut day_classes) = (Warnings::new(content), DayClasses::new(&content.calendar));
     let extended: HashSet<_> = subject.rules.schedules.iter().filter_map(|it| it.extend.as_ref()).collect();
     let is_whole = sound.rest && sound.schedules.iter().all(|is_sound| *is_sound);
-    let (mut surveys, mut shared_defeats) = (Vec::new(), SharedDefeats::default());
+    let (mut surveys, mut losers) = (Vec::new(), Losers::default());
     for routine @ Routine { key, schedule, .. } in &subject.routines.all {
         let is_sound = key.own.iter().chain(&key.shared).all(|id| sound.schedules[id.0 as usize]);
         let alone = key.own.filter(|_| key.shared.is_empty());
@@ -59,7 +59,7 @@ pub fn in_content(content: &Arc<Content>, subject: Subject, sound: &Soundness, h
             let is_a_part = extended.contains(&schedule.id) || schedule.participants.is_some() || has_followers;
             let followers = Followers::new(&routine.npcs, is_a_part, content);
             let at = key.own.or(key.shared.first().copied()).map(pointer_of).unwrap_or_default();
-            let survey = Survey::of(schedule, &at, followers, &mut shared_defeats, &mut day_classes, &mut warnings);
+            let survey = Survey::of(schedule, &at, followers, &mut losers, &mut day_classes, &mut warnings);
             // What is only a part of some NPCs' days is judged as such.
             if sound.rest && !(routine.npcs.is_empty() && (has_followers || schedule.participants.is_some())) {
                 journeys::check(&survey, is_whole.then_some(subject.routines), &mut day_classes, &mut warnings);
@@ -77,8 +77,8 @@ pub fn in_content(content: &Arc<Content>, subject: Subject, sound: &Soundness, h
         matches::check(subject, &stock, &mut warnings);
         similar::check(subject, &mut warnings);
     }
+    losers.report(&mut warnings);
     if is_whole {
-        shared_defeats.report(&mut warnings);
         participants::check(subject, &mut warnings);
         let idle_counts = counts::check(subject, &stock, &mut day_classes, &mut warnings);
         duties::check(subject, &stock, &idle_counts, &mut day_classes, &mut warnings);
@@ -98,8 +98,9 @@ pub fn in_schedule(schedule: &Schedule, content: &Content, is_sound: bool) -> Ve
     in_its_blocks(schedule, is_sound, &mut warnings);
     if is_sound {
         let followers = Followers::new(&[], schedule.participants.is_some(), content);
-        let (defeats, day_classes) = (&mut SharedDefeats::default(), &mut DayClasses::new(&content.calendar));
-        Survey::of(schedule, "", followers, defeats, day_classes, &mut warnings);
+        let mut losers = Losers::default();
+        Survey::of(schedule, "", followers, &mut losers, &mut DayClasses::new(&content.calendar), &mut warnings);
+        losers.report(&mut warnings);
     }
     warnings.found
 }

@@ -206,7 +206,7 @@ fn placement(
         }),
         seated: is_seated,
         away: is_away,
-        facing_degrees,
+        facing: facing_degrees.map(|degrees| wire::Bearing { degrees }),
         seat: seat.map(slot),
         carried_item_ids: each(carried_item_ids, text),
     }

@@ -173,8 +173,8 @@ func _place(placement: Dictionary) -> void:
 	_set_seated(placement.get("seated", false), placement.get("seat", {}).get("itemId", ""))
 	_set_carried(placement)
 	_set_away(placement.get("away", false))
-	if placement.has("facingDegrees"):
-		_turn(Vector2.from_angle(deg_to_rad(placement.facingDegrees)))
+	if placement.has("facing"):
+		_face(placement.facing)
 
 
 func _begin(order: Order) -> void:
@@ -267,9 +267,13 @@ func _drop_the_order() -> void:
 
 func _face_as_ordered() -> void:
 	if _order.perform.has("facing"):
-		_turn(Vector2.from_angle(deg_to_rad(_order.perform.facing.get("degrees", 0.0))))
+		_face(_order.perform.facing)
 	elif _order.perform.has("lookAt"):
 		_turn_to(town.space.inside(location_id, _order.perform.lookAt))
+
+
+func _face(facing: Dictionary) -> void:
+	_turn(Vector2.from_angle(deg_to_rad(facing.get("degrees", 0.0))))
 
 
 func _turn_to(spot: Vector3) -> void:

@@ -1,7 +1,7 @@
 //! Who wins when. Each kind of day is cut at every start and end, and for each piece the solver says which of the
 //! blocks that cover it can win, and whether none can.
 
-mod shared;
+mod losers;
 mod verdicts;
 
 use std::collections::{HashMap, HashSet};
@@ -14,7 +14,7 @@ use crate::check::reasoning::days::DayClasses;
 use crate::check::reasoning::solver::Solver;
 use crate::content::{Content, FactId, FactValue, NpcId, Schedule};
 use crate::time::DAY;
-pub use shared::SharedDefeats;
+pub use losers::Losers;
 use verdicts::Judge;
 
 /// Of the ways in which one piece can go, how many are also tried after each way of the piece before.
@@ -55,7 +55,7 @@ impl<'a> Survey<'a> {
         schedule: &'a Schedule,
         at: &str,
         followers: Followers<'a>,
-        shared_defeats: &mut SharedDefeats,
+        losers: &mut Losers,
         day_classes: &mut DayClasses,
         warnings: &mut Warnings,
     ) -> Self {
@@ -88,7 +88,7 @@ impl<'a> Survey<'a> {
                 }
             }
         }
-        judge.conclude(days.is_complete, shared_defeats, day_classes, warnings);
+        judge.conclude(days.is_complete, losers, day_classes, warnings);
         survey
     }
 }

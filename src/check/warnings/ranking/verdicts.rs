@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 
-use super::{Followers, SharedDefeats};
+use super::{Followers, Losers};
 use crate::check::reasoning::cases::{Facts, describe, stretches};
 use crate::check::reasoning::contest::{Contest, Entrant};
 use crate::check::reasoning::days::DayClasses;
@@ -163,7 +163,7 @@ impl<'a> Judge<'a> {
     pub fn conclude(
         self,
         has_seen_every_day: bool,
-        shared: &mut SharedDefeats,
+        losers: &mut Losers,
         classes: &mut DayClasses,
         warnings: &mut Warnings,
     ) {
@@ -187,14 +187,13 @@ impl<'a> Judge<'a> {
                 format!("block {name} is never active: another always wins{}", such_as.unwrap_or_default())
             };
             let never_wins = timings.iter().all(|it| !self.may_win[it.listed]);
-            if block.shared_by.is_some() {
-                let is_a_slip =
-                    never_wins && has_seen_every_day && !is_allowed(Code::NeverActive, self.schedule, Some(block));
-                shared.note(block, is_a_slip.then(always_loses));
+            let is_alone = self.schedule.blocks.last().is_some_and(|it| it.shared_by.is_none());
+            let is_written_here = block.pointer.starts_with(&own_blocks);
+            if !is_alone && (is_written_here || block.shared_by.is_some()) && !(never_wins && has_seen_every_day) {
+                losers.note(block, None);
             }
             // A schedule may outrank what it inherits on purpose, and so may one that is for its NPCs.
-            let is_alone = self.schedule.blocks.last().is_some_and(|it| it.shared_by.is_none());
-            let never_wins = never_wins && is_alone && block.pointer.starts_with(&own_blocks);
+            let never_wins = never_wins && (block.shared_by.is_some() || (is_alone && is_written_here));
             let (code, key, message, cure) = if warnings.has_doubted_the_times_of(block) {
                 continue;
             } else if let Some((_, it)) = defeat(Loss::AsASpecialCase) {
@@ -223,7 +222,8 @@ impl<'a> Judge<'a> {
             } else if never_wins && let Some(why) = impossibility(timings, content, classes) {
                 (Code::NeverActive, "/when", format!("block {name} is never active: {why}"), NEVER_HOLDS.to_owned())
             } else if never_wins && has_seen_every_day {
-                (Code::NeverActive, "", always_loses(), "raise its `priority`, or remove it".to_owned())
+                losers.note(block, (!is_allowed(Code::NeverActive, self.schedule, Some(block))).then(always_loses));
+                continue;
             } else if let Some((block, it)) = defeat(Loss::InAnOverlap).filter(|(block, it)| {
                 pairs.insert((block.listed.min(it.winner.listed), block.listed.max(it.winner.listed)))
             }) {

@@ -1,4 +1,4 @@
-//! `never_active` for a shared block, which is so only if it wins for none of those whom it is for.
+//! `never_active` for a block that always loses. With shared schedules it is in several routines, and may win in one.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -7,11 +7,11 @@ use crate::check::warnings::Warnings;
 use crate::content::Block;
 use crate::problem::Code;
 
-/// By each block's pointer: what to say of it. None once it has won for somebody, or is meant not to.
+/// By each block's pointer: what to say of it. None once it has won among shared blocks.
 #[derive(Default)]
-pub struct SharedDefeats(BTreeMap<Arc<str>, Option<String>>);
+pub struct Losers(BTreeMap<Arc<str>, Option<String>>);
 
-impl SharedDefeats {
+impl Losers {
     pub(super) fn note(&mut self, block: &Block, message: Option<String>) {
         let known = self.0.entry(block.pointer.clone()).or_insert_with(|| message.clone());
         known.take_if(|_| message.is_none());
