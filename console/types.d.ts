@@ -131,9 +131,10 @@ interface Person {
     meta?: Record<string, string>;
     company?: { partnerNpcIds?: string[] };
     lastFailure?: { action: string; detail: string; time?: string };
+    duties?: { chainId: string; verdict: string; reason: string }[];
   };
   steps: Step[];
-  evidence: { blockId: string; verdict: string; reason: string }[];
+  evidence: { blockId: string; sharedScheduleId?: string; verdict: string; reason: string }[];
 }
 
 /** A point on a canvas, or on the ground. */

@@ -12,6 +12,8 @@ const VERDICTS = new Map([
   ["VERDICT_OUTRANKED", "outranked"],
   ["VERDICT_FACT_MISMATCH", "a fact differs"],
   ["VERDICT_WRONG_DAY", "not today"],
+  ["VERDICT_UNLUCKY", "not by today's chance"],
+  ["VERDICT_PLACE_GONE", "nowhere for it"],
   ["VERDICT_NOT_NOW", "not now"],
 ]);
 const MOST_BLOCKS = 100;
@@ -35,14 +37,24 @@ function describeBlocks(evidence) {
   const cards = evidence
     .toSorted((one, other) => rank(one) - rank(other))
     .slice(0, MOST_BLOCKS)
-    .map(({ blockId, verdict, reason }) => {
+    .map(({ blockId, sharedScheduleId, verdict, reason }) => {
+      const name = sharedScheduleId ? `${sharedScheduleId}/${blockId}` : blockId;
       return div(
         verdict === "VERDICT_ACTIVE" ? "card active" : "card",
-        div("line", span("", blockId), span("faint small", VERDICTS.get(verdict))),
+        div("line", span("", name), span("faint small", VERDICTS.get(verdict))),
         div("faint small", ...sentence(reason)),
       );
     });
   return [...cards, evidence.length > MOST_BLOCKS && `and ${evidence.length - MOST_BLOCKS} more`];
+}
+
+/** @param {{chainId: string, verdict: string, reason: string}} duty */
+function describeDuty({ chainId, verdict, reason }) {
+  return div(
+    verdict === "DUTY_VERDICT_CHOSEN" ? "card active" : "card",
+    div("line", span("", chainId)),
+    div("faint small", ...sentence(reason)),
+  );
 }
 
 /** @param {Person} person @param {Scene} scene */
@@ -93,6 +105,7 @@ export function describePerson({ npc, steps, evidence }, scene) {
       "Steps and actions",
       steps.map((step) => describeStep(step, npc)),
     ),
+    ...section("Duties", (npc.duties ?? []).map(describeDuty)),
     ...section("Why this block", describeBlocks(evidence)),
     ...section("Own facts and notes", [
       glossary([...Object.entries(npc.facts ?? {}), ...Object.entries(npc.meta ?? {})]),

@@ -1,7 +1,7 @@
 -- Counted facts, requirements of chains, shared schedules, moves, and the way that an item's users face.
 
 ALTER TABLE facts ADD COLUMN counts TEXT;
-ALTER TABLE chains ADD COLUMN conditions TEXT;
+ALTER TABLE chains ADD COLUMN requirement TEXT;
 ALTER TABLE schedules ADD COLUMN for_whom TEXT;
 ALTER TABLE npcs ADD COLUMN moves TEXT;
 ALTER TABLE items ADD COLUMN facing REAL;

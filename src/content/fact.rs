@@ -77,6 +77,9 @@ impl Fact {
             | (Some(FactValue::Number(_)), FactValue::Number(_))
             | (Some(FactValue::Flag(_)), FactValue::Flag(_)) => return Ok(()),
             (Some(FactValue::Text(_)), _) => ("text", "put the value in quotes"),
+            (Some(FactValue::Number(_)), _) if self.count.is_some() => {
+                ("a count", r#"write a number, or {"min": 1} for "there is one""#)
+            }
             (Some(FactValue::Number(_)), FactValue::Flag(_)) => {
                 ("a number", "write a number, or make its default false (in SQL, 'false' in quotes)")
             }

@@ -87,7 +87,13 @@ static ACTIVITIES: Table = Table { name: "activities", columns: &[
 
 static CHAINS: Table = Table {
     name: "chains",
-    columns: &[ID, same("actions", Json), CONDITIONS, holds("otherwise_id", "otherwise", Plain), META],
+    columns: &[
+        ID,
+        same("actions", Json),
+        holds("requirement", "when", Json),
+        holds("otherwise_id", "otherwise", Plain),
+        META,
+    ],
 };
 
 #[rustfmt::skip]

@@ -33,6 +33,7 @@ pub fn describe(command: &Command) -> Option<String> {
                     .map_or_else(|| format!("begins {}", block.id), |need| format!("sees to {need}"));
                 format!("{what} ({}) at {}{item}", block.activity, block.location_id)
             }
+            (NpcState::Away, _) => doing.why.clone(),
             (phase, _) => format!("{}: {}", <&str>::from(phase).replace('_', " "), doing.why),
         },
         _ => return None,

@@ -82,21 +82,15 @@ impl Spellings {
         entity.extend(default_id(entity).filter(|_| has_the_default_id).map(|id| ("id".to_owned(), id)));
     }
 
-    /// Whether a lone word of a condition names days or seasons. One that names nothing goes with what it is most like.
-    fn key_of(&self, word: &str) -> Option<&'static str> {
-        let is_a_fact = self.facts.contains_key(normalised(word).as_ref()) || self.fact_meant_by(word).is_some();
-        let kinds = [("days", &self.weekdays), ("seasons", &self.seasons)].into_iter().filter(|_| !is_a_fact);
-        let is_like = |names: &[String]| nearest(word, names.iter().map(String::as_str)).is_some();
-        let is_like_a_fact = || nearest(word, self.facts.keys().map(Id::as_str)).is_some();
-        let known = kinds.clone().find(|(_, names)| range(word, names).is_some());
-        known.or_else(|| kinds.clone().find(|(_, names)| is_like(names) && !is_like_a_fact())).map(|(key, _)| key)
-    }
-
     /// Spells out what is written in words, as far as the first level of keys.
     fn read_words(&self, key: &str, value: &mut Value) {
         match (key, &mut *value) {
-            ("when" | "any" | "not", Value::String(words)) => {
-                *value = spoken::condition(words, &|word| self.key_of(word))
+            ("when" | "not", Value::String(words)) => *value = spoken::condition(words, self),
+            ("any", Value::Array(choices)) => {
+                let read = |choice: Value| {
+                    choice.as_str().map(|words| spoken::alternatives(words, self)).unwrap_or_else(|| vec![choice])
+                };
+                *choices = std::mem::take(choices).into_iter().flat_map(read).collect();
             }
             ("when", Value::Object(keys)) if !keys.contains_key("any") => {
                 for (key, names) in [("days", &self.weekdays), ("seasons", &self.seasons)] {
@@ -104,10 +98,9 @@ impl Spellings {
                     else {
                         continue;
                     };
-                    let choices: Vec<Value> = spoken::alternatives(words).map(Value::from).collect();
-                    if choices.len() > 1 && range(words, names).is_none() && !keys.contains_key("any") {
-                        keys.shift_remove(key);
-                        keys.insert("any".to_owned(), choices.into());
+                    if spoken::has_alternatives(words) && range(words, names).is_none() && !keys.contains_key("any") {
+                        let choices = keys.shift_remove(key).unwrap_or_default();
+                        keys.insert("any".to_owned(), choices);
                     }
                 }
             }
@@ -224,6 +217,24 @@ impl Spellings {
             }
             _ => {}
         }
+    }
+}
+
+impl spoken::Words for Spellings {
+    /// A word that names nothing goes with what it is most like.
+    fn key_of(&self, word: &str) -> Option<&'static str> {
+        let is_a_fact = self.facts.contains_key(normalised(word).as_ref()) || self.fact_meant_by(word).is_some();
+        let kinds = [("days", &self.weekdays), ("seasons", &self.seasons)].into_iter().filter(|_| !is_a_fact);
+        let is_like = |names: &[String]| nearest(word, names.iter().map(String::as_str)).is_some();
+        let is_like_a_fact = || nearest(word, self.facts.keys().map(Id::as_str)).is_some();
+        let known = kinds.clone().find(|(_, names)| range(word, names).is_some());
+        known.or_else(|| kinds.clone().find(|(_, names)| is_like(names) && !is_like_a_fact())).map(|(key, _)| key)
+    }
+
+    fn is_a_value_of(&self, fact: &str, word: &str) -> bool {
+        self.facts.get(self.fact_meant_by(fact).unwrap_or(fact)).is_some_and(|(default, values)| {
+            in_any_case(word, values).is_some() || (default.is_number() && number(word).is_ok())
+        })
     }
 }
 

@@ -4,8 +4,12 @@ use serde_json::{Map, Value, json};
 
 use super::sheet::{chance, dates, every, fact_test};
 
-/// The key that a lone word belongs under: `days`, `seasons`, or none for a fact.
-pub type KeyOf<'a> = &'a dyn Fn(&str) -> Option<&'static str>;
+/// What a content's own words mean.
+pub trait Words {
+    /// The key that a lone word belongs under: `days`, `seasons`, or none for a fact.
+    fn key_of(&self, word: &str) -> Option<&'static str>;
+    fn is_a_value_of(&self, fact: &str, word: &str) -> bool;
+}
 
 fn split<'a>(text: &'a str, word: &str) -> impl Iterator<Item = &'a str> + use<'a> {
     let lower = text.to_ascii_lowercase();
@@ -16,8 +20,50 @@ fn split<'a>(text: &'a str, word: &str) -> impl Iterator<Item = &'a str> + use<'
         .map(|(from, until)| text[from..until].trim())
 }
 
-pub fn alternatives(text: &str) -> impl Iterator<Item = &str> {
-    split(text, " or ")
+pub fn has_alternatives(text: &str) -> bool {
+    split(text, " or ").count() > 1
+}
+
+/// The conditions of which one must hold. In `weather = rain or sun`, the `or` only lists a second value.
+pub fn alternatives(text: &str, words: &dyn Words) -> Vec<Value> {
+    let mut choices: Vec<String> = Vec::new();
+    for choice in split(text, " or ") {
+        let first_term = split(choice, " and ").next().unwrap_or_default();
+        let goes_on = |last: &&mut String| {
+            split(last, " and ")
+                .last()
+                .and_then(comparison)
+                .is_some_and(|(fact, _)| words.is_a_value_of(fact, first_term))
+        };
+        match choices.last_mut().filter(goes_on) {
+            Some(last) => *last += &format!("|{choice}"),
+            None => choices.push(choice.to_owned()),
+        }
+    }
+    // `not sat or sun` is as likely to mean neither.
+    let is_unclear =
+        |[one, next]: &[String; 2]| denial(one).is_some() && split(one, " and ").count() == 1 && denial(next).is_none();
+    if choices.array_windows().any(is_unclear) || text.contains(['(', ')']) {
+        return vec![json!({"facts": {text: true}})];
+    }
+    choices.iter().map(|it| all_of(it, words)).collect()
+}
+
+fn denial(term: &str) -> Option<&str> {
+    after(term, &["not ", "no ", "!"])
+}
+
+/// The fact and the test of `coal >= 1`.
+fn comparison(term: &str) -> Option<(&str, String)> {
+    let signs = [" is ", "==", "=>", "=<", ">=", "<=", "!=", "<>", "=", ">", "<", "≥", "≤", "≠"];
+    let (at, sign) = signs.into_iter().filter_map(|sign| Some((term.find(sign)?, sign))).min_by_key(|(at, _)| *at)?;
+    let usual = match sign {
+        " is " | "==" | "=" => "",
+        "=>" => ">=",
+        "=<" => "<=",
+        other => other,
+    };
+    Some((term[..at].trim(), format!("{usual}{}", term[at + sign.len()..].trim())))
 }
 
 fn after<'a>(text: &'a str, words: &[&str]) -> Option<&'a str> {
@@ -27,17 +73,17 @@ fn after<'a>(text: &'a str, words: &[&str]) -> Option<&'a str> {
 }
 
 /// `and` binds tighter than `or`. What cannot be read is taken for the name of a fact, and gets its error as that.
-pub fn condition(text: &str, key_of: KeyOf) -> Value {
-    let mut choices: Vec<Value> = alternatives(text).map(|it| all_of(it, key_of)).collect();
+pub fn condition(text: &str, words: &dyn Words) -> Value {
+    let mut choices = alternatives(text, words);
     if choices.len() == 1 { choices.remove(0) } else { json!({"any": choices}) }
 }
 
-fn all_of(text: &str, key_of: KeyOf) -> Value {
+fn all_of(text: &str, own: &dyn Words) -> Value {
     // A `when` has each key once, so a second goes into a condition of its own.
     const MOST_LEVELS: usize = 8;
     let (mut levels, mut denied) = (vec![Map::new()], Vec::new());
     for words in split(text, " and ") {
-        match after(words, &["not ", "no "]).map_or_else(|| Ok(term(words, key_of)), |rest| Err(term(rest, key_of))) {
+        match denial(words).map_or_else(|| Ok(term(words, own)), |rest| Err(term(rest, own))) {
             Err((key, value)) => denied.push(json!({key: value})),
             Ok((key, value)) => {
                 if !levels.iter_mut().any(|level| add(level, key, &value)) {
@@ -72,21 +118,20 @@ fn add(condition: &mut Map<String, Value>, key: &str, value: &Value) -> bool {
     true
 }
 
-fn term(words: &str, key_of: KeyOf) -> (&'static str, Value) {
-    let test = || {
-        let signs = [" is ", "==", ">=", "<=", "!=", "<>", "=", ">", "<", "≥", "≤", "≠"];
-        let (at, sign) =
-            signs.into_iter().filter_map(|sign| Some((words.find(sign)?, sign))).min_by_key(|(at, _)| *at)?;
-        let rest = if [" is ", "==", "="].contains(&sign) { &words[at + sign.len()..] } else { &words[at..] };
-        Some(("facts", json!({words[..at].trim(): fact_test(rest.trim()).ok()?})))
-    };
-    test()
+fn term(words: &str, own: &dyn Words) -> (&'static str, Value) {
+    comparison(words)
+        .and_then(|(fact, test)| Some(("facts", json!({fact: fact_test(&test).ok()?}))))
         .or_else(|| {
             Some(("chance", chance(after(words, &["chance "]).or(words.ends_with('%').then_some(words))?).ok()?))
         })
         .or_else(|| Some(("dates", dates(after(words, &["dates ", "date "])?).ok()?)))
         .or_else(|| Some(("every", every(after(words, &["every "])?).ok()?)))
-        .or_else(|| Some((key_of(words.split('|').next()?.trim())?, words.split('|').map(str::trim).collect())))
+        .or_else(|| {
+            Some((
+                own.key_of(words.split(['|', ',']).next()?.trim())?,
+                words.split(['|', ',']).map(str::trim).collect(),
+            ))
+        })
         .unwrap_or_else(|| ("facts", json!({words: true})))
 }
 
@@ -94,14 +139,29 @@ fn term(words: &str, key_of: KeyOf) -> (&'static str, Value) {
 mod tests {
     use super::*;
 
+    struct Own;
+
+    impl Words for Own {
+        fn key_of(&self, word: &str) -> Option<&'static str> {
+            match word {
+                "sat" | "sun" => Some("days"),
+                "winter" => Some("seasons"),
+                _ => None,
+            }
+        }
+
+        fn is_a_value_of(&self, fact: &str, word: &str) -> bool {
+            (fact, word) == ("weather", "sun")
+        }
+    }
+
     #[test]
     fn words_become_the_keys_that_they_stand_for() {
-        let key_of = |word: &str| match word {
-            "sat" | "sun" => Some("days"),
-            "winter" => Some("seasons"),
-            _ => None,
-        };
         for (words, keys) in [
+            ("weather is not rain or sun", json!({"facts": {"weather": {"not": ["rain", "sun"]}}})),
+            ("coal => 1 or sun", json!({"any": [{"facts": {"coal": {"min": 1}}}, {"days": ["sun"]}]})),
+            ("sat, sun and !festival", json!({"days": ["sat", "sun"], "not": {"facts": {"festival": true}}})),
+            ("not sat or sun", json!({"facts": {"not sat or sun": true}})),
             ("sat OR festival", json!({"any": [{"days": ["sat"]}, {"facts": {"festival": true}}]})),
             ("coal >= 1 and weather is rain|snow", json!({"facts": {"coal": {"min": 1}, "weather": ["rain", "snow"]}})),
             (
@@ -115,7 +175,7 @@ mod tests {
             ),
             ("coal >= lots", json!({"facts": {"coal >= lots": true}})),
         ] {
-            assert_eq!(condition(words, &key_of), keys, "{words}");
+            assert_eq!(condition(words, &Own), keys, "{words}");
         }
     }
 }

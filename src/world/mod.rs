@@ -54,6 +54,7 @@ use game::outbox::Sink;
 pub use inputs::Checks;
 use queries::actor::Actor;
 pub use queries::parties::LONGEST_WAIT_FOR_COMPANY;
+pub use queries::scene::NOTHING_TO_USE_UP;
 pub use save::{Change, Deflated, Envelope, Fate, Handover, HasRoom, SAVE_FORMAT, Saved, Unopened, Unreadable};
 use tables::{Stage, Tables};
 pub use views::why::STANDS_BY;

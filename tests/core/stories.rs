@@ -121,6 +121,11 @@ fn a_bad_value_has_its_place_and_an_example() {
         (json!({"facts": [{"id": "f", "counts": {"location": "a"}}]}), "/counts", "exactly one of"),
         (json!({"items": [{"id": "i", "location": "a", "facing": "north"}]}), "/facing", "write it like 90"),
         (json!({"npcs": [{"id": "n", "moves": [{"home": "a"}]}]}), "/moves/0", "add `when`"),
+        (
+            json!({"npcs": [{"id": "n", "places": {"haunt": "a"}, "moves": [{"when": {}, "places": {"huant": "b"}}]}]}),
+            "/huant",
+            "did you mean `haunt`?",
+        ),
         (chain(json!({"action": "idle", "consumes": "coal"})), "/consumes", "write it like"),
     ] {
         let problem = Town::from_json("bad.json", content.to_string()).unwrap_err().problems.remove(0);

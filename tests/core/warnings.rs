@@ -431,6 +431,21 @@ fn duties_that_never_run_and_goods_that_run_out() {
 }
 
 #[test]
+fn jobs_and_moves_that_can_do_nothing() {
+    let work = [block("work", "08:00-12:00", json!({"chain": "dig"}))];
+    let dig = |most| json!([duty("dig", json!({"coal": {"max": most}}), json!({"output": {"name": "coal"}}))]);
+    check(&work, job(dig(9), json!(["iron"])), "");
+    check(&work, job(dig(19), json!(["iron"])), "no_effect makes no `coal` while 10 exist");
+    let all_day = [block("all", "00:00-24:00", json!({}))];
+    let errand = json!([{"action": "locate", "location": "pit"}, {"action": "pick_up"}, {"action": "drop_off"}]);
+    assert_eq!(codes(&town(&all_day, json!({"chains": [{"id": "c", "actions": errand}]}))), ["no_effect"]);
+    let moves = [json!({"days": ["sat", "sun"]}), json!({"days": ["sun"]}), json!({"dates": [32]})]
+        .map(|when| json!({"when": when, "home": "farm"}));
+    let mover = json!({"npcs": [{"id": "ada", "schedule": "day", "home": "home", "moves": moves}]});
+    assert_eq!(codes(&town(&all_day, mover)), ["never_active"; 2]);
+}
+
+#[test]
 fn counts_that_feed_themselves() {
     let work = [block("work", "08:00-12:00", json!({"chain": "a"}))];
     let makes = |id, needed: &str, name: &str| duty(id, json!({needed: {"min": 1}}), json!({"output": {"name": name}}));

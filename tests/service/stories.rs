@@ -46,6 +46,8 @@ fn conditions_in_cells() {
         ("any", "sat or festivl", "did you mean `festival`?"),
         ("any", "sta or festival", "did you mean `sat`?"),
         ("not", "weather = rian", "did you mean `rain`?"),
+        ("days", "not sat or sun", "`not sat and not sun`"),
+        ("any", "not (sat or sun)", "it has no brackets"),
     ] {
         let problem = when_of(heading, cell).unwrap_err();
         assert!(problem.contains("cell F3") && problem.contains(words), "{problem}");
@@ -120,7 +122,7 @@ fn a_job_and_a_move_are_the_same_in_sheets_and_in_sql() {
     ]);
     let sql = r#"
         INSERT INTO facts (id, default_value, counts) VALUES ('coal', NULL, '{"location": "forge", "items": {"name": "coal"}}'), ('wed', 'false', NULL);
-        INSERT INTO chains (id, conditions, otherwise_id, actions) VALUES
+        INSERT INTO chains (id, requirement, otherwise_id, actions) VALUES
             ('forge', '{"facts": {"coal": {"min": 1}}}', 'dig', '[{"action": "idle", "consumes": {"name": "coal"}}]'),
             ('dig', NULL, NULL, '[{"action": "idle", "location": "pit", "output": {"name": "coal"}}]');
         INSERT INTO items (id, location_id, facing) VALUES ('anvil', 'forge', 90);
@@ -131,6 +133,48 @@ fn a_job_and_a_move_are_the_same_in_sheets_and_in_sql() {
     assert_eq!(exported(&sheets), exported(&Project::new(&[("1_job.sql", sql)])));
     let why = sheets.run("timeline seeds --npc brom --why 09:00").expect(0, "dig    chosen: it has no requirement");
     why.expect(0, "forge  not:    it needs `coal` to be at least 1, and that is 0");
+}
+
+#[test]
+fn what_the_first_release_read_is_not_refused_for_the_new_names_and_columns() {
+    let sql = "INSERT INTO facts VALUES ('weather', 'sun', NULL, NULL, NULL);
+        insert into \"links\" SELECT 'a', 'b', 7, 1, NULL, NULL, NULL, NULL;
+        INSERT INTO chains VALUES ('rest', '[{\"action\": \"idle\"}]', NULL, NULL, NULL);
+        INSERT INTO schedules VALUES ('empty', NULL, 5, '[\"gap\"]', NULL, NULL);
+        INSERT INTO items VALUES ('bed', 'a', NULL, NULL, NULL, 1, 2, NULL, NULL, NULL, 3, NULL, NULL, NULL, NULL);
+        INSERT INTO npcs VALUES ('bo', 'Bo', 'empty', 'a', NULL, NULL, 2, NULL, NULL, NULL, NULL, NULL);
+        SELECT conditions FROM blocks, chains;";
+    let sheet = "npc,time,location\nann,midnight-noon,a\nann,noon - 6pm,a\n";
+    let town = exported(&Project::new(&[("1_old.sql", sql), ("days.csv", sheet)]));
+    assert_eq!(town["links"], json!([{"from": "a", "to": "b", "minutes": 7, "one_way": true}]));
+    assert_eq!(
+        [&town["items"][0]["slots"], &town["npcs"][0]["speed"], &town["schedules"][0]["jitter_minutes"]],
+        [3, 2, 5]
+    );
+    assert_eq!(column(&town["schedules"][1]["blocks"], "end"), ["12:00", "18:00"]);
+}
+
+#[test]
+fn a_dry_run_finds_those_who_answer_each_others_counts_and_errands_without_a_road() {
+    let day = |id: &str, other: &str| {
+        let rest = json!({"start": "00:00", "end": "24:00", "activity": "idle", "location": "inn"});
+        let visit = json!({"start": "08:00", "end": "12:00", "activity": "idle", "location": "mill", "when": {"facts": {other: 0}}});
+        json!({"id": id, "blocks": [rest, visit]})
+    };
+    let mut town = json!({
+        "facts": (["a", "z"].map(|id| json!({"id": id, "counts": {"location": "mill", "npcs": [id]}}))),
+        "links": [{"from": "inn", "to": "mill", "minutes": 5}],
+        "schedules": [day("a", "z"), day("z", "a")],
+        "npcs": (["a", "z"].map(|id| json!({"id": id, "schedule": id}))),
+    });
+    let check = |town: &Value| Project::new(&[("town.json", &town.to_string())]).run("check seeds");
+    check(&town).expect(0, "warning[count_feeds_itself]").expect(0, "goes back and forth");
+    town["npcs"].as_array_mut().unwrap().pop();
+    town["facts"][1] = json!({"id": "z", "default": 0});
+    town["chains"] =
+        json!([{"id": "c", "actions": [{"action": "idle", "location": "yard", "consumes": {"name": "coal"}}]}]);
+    (town["schedules"][0]["blocks"][1]["chain"], town["schedules"][0]["allow"]) = (json!("c"), json!(["never_made"]));
+    check(&town).expect(0, "no route to `yard`");
 }
 
 #[test]

@@ -10,7 +10,7 @@ use crate::check::reasoning::cases::Facts;
 use crate::check::reasoning::days::DayClasses;
 use crate::check::reasoning::possibility::Possibility;
 use crate::check::sites::{chains_of, each_action, named, plans};
-use crate::content::{Block, ChainId, Condition, FactId, FactValue, Schedule};
+use crate::content::{Block, ChainId, Condition, Counted, FactId, FactValue, ItemKind, Schedule};
 use crate::problem::{Code, quoted};
 
 /// A count that is always 0, with the reason and the cure.
@@ -31,6 +31,9 @@ pub fn check<'a>(
     for (chain, blocks) in jobs(subject) {
         let Some(when) = content.requirement(chain) else { continue };
         let is_meant = blocks.iter().any(|(schedule, block)| is_allowed(Code::NeverActive, schedule, Some(block)));
+        if !blocks.iter().any(|(schedule, block)| is_allowed(Code::NoEffect, schedule, Some(block))) {
+            low_caps(chain, when, warnings);
+        }
         let zeroes: Facts = BTreeSet::from_iter(when.facts_read())
             .into_iter()
             .filter(|it| idle.contains_key(it))
@@ -69,6 +72,26 @@ pub fn check<'a>(
         if !readers.any(|(schedule, block)| reads_it(block) && is_allowed(Code::NoEffect, schedule, Some(block))) {
             let message = format!("fact {} is always 0, since {why}", quoted(&content.facts[*fact].id));
             warnings.push(Code::NoEffect, format!("/facts/{}/counts", fact.0), message, cure);
+        }
+    }
+}
+
+/// A duty that is to stop at some stock never does, if its output's `cap` stops the stock first.
+fn low_caps(chain: ChainId, when: &Condition, warnings: &mut Warnings) {
+    let content = warnings.content;
+    for (index, output) in
+        content.chains[chain].actions.iter().enumerate().filter_map(|(index, it)| Some((index, it.output.as_ref()?)))
+    {
+        let counts_it = |fact: FactId| matches!(content.facts[fact].count.as_ref().map(|it| &it.of), Some(Counted::Items(filter)) if ItemKind::made_by(output).passes(filter));
+        let cap = output.cap.unwrap_or_default();
+        let limits =
+            when.facts.iter().filter(|(fact, test)| counts_it(*fact) && test.passes(&FactValue::Number(cap.into())));
+        if let Some((fact, most)) = limits.filter_map(|(fact, test)| Some((*fact, test.max?))).next() {
+            let (name, fact) = (quoted(&output.name), quoted(&content.facts[fact].id));
+            let message =
+                format!("this makes no {name} while {cap} exist, but its chain goes on until {fact} is over {most}");
+            let cure = format!("raise the output's `cap`, as in \"cap\": {}", 2.0 * (most.floor() + 1.0));
+            warnings.push(Code::NoEffect, format!("/chains/{}/actions/{index}/output", chain.0), message, &cure);
         }
     }
 }

@@ -11,13 +11,11 @@ use crate::check::sites::named;
 use crate::content::{Block, Content, Id, LocationId, NpcId, Schedule};
 use crate::problem::{Code, quoted};
 use crate::time::{HOUR, Time};
-use crate::world::{Cause, Command, CommandKind, Doing, Failure, NpcState};
+use crate::world::{Cause, Command, CommandKind, Doing, Failure, NOTHING_TO_USE_UP, NpcState};
 
 /// One of these on a block, given or allowed, stands for all that goes wrong in it.
-const EXPLANATIONS: [Code; 10] = [
+const EXPLANATIONS: [Code; 8] = [
     Code::InsideOut,
-    Code::NeverMade,
-    Code::CountFeedsItself,
     Code::MissingPlace,
     Code::TravelTooLong,
     Code::ClosedDestination,
@@ -29,6 +27,9 @@ const EXPLANATIONS: [Code; 10] = [
 
 /// A gate may be shut for a while.
 const LONGEST_WITHOUT_A_ROUTE: Time = HOUR;
+
+/// Nobody has so many blocks in an hour, unless counts keep turning them on and off.
+const MOST_CHANGES_IN_AN_HOUR: u32 = 120;
 
 type Duty<'a> = (&'a Schedule, &'a Block);
 
@@ -51,6 +52,8 @@ struct Watched<'a> {
     /// Since when a need has kept it in a location with no staff.
     unserved_since: Option<Time>,
     attempts: Attempts,
+    /// Where its block is, the hour, and how often either that or the block has changed in it.
+    changes: (Option<Id>, Time, u32),
 }
 
 pub struct Mishaps<'a> {
@@ -64,6 +67,8 @@ pub struct Mishaps<'a> {
     found: Vec<Mishap<'a>>,
     known: HashSet<(Code, Arc<str>)>,
     last_look: Time,
+    /// Such a town has events every second, and is not worth running on.
+    pub flickers: bool,
 }
 
 impl<'a> Mishaps<'a> {
@@ -72,7 +77,7 @@ impl<'a> Mishaps<'a> {
         let sees_the_staff =
             sees_everyone && !content.needs.rows.is_empty() && content.locations.iter().any(is_staffed);
         let (npcs, duties, found, known) = Default::default();
-        Self { content, facts, sees_the_staff, npcs, duties, found, known, last_look: 0 }
+        Self { content, facts, sees_the_staff, npcs, duties, found, known, last_look: 0, flickers: false }
     }
 
     fn duty(&mut self, schedule: &Id, block: &Id) -> Option<Duty<'a>> {
@@ -107,9 +112,21 @@ impl<'a> Mishaps<'a> {
         let duty = doing.block.as_ref().and_then(|block| self.duty(&block.schedule_id, &block.id));
         let watched = self.npcs.entry(npc).or_default();
         watched.attempts.note(doing);
+        let (before, goal) = (watched.duty, doing.block.as_ref().map(|block| block.location_id.clone()));
+        let pointers = [before, duty].map(|it| it.map(|(_, block)| &block.pointer));
+        let so_far = if watched.changes.1 == time / HOUR { watched.changes.2 } else { 0 };
+        let changes = so_far + u32::from(pointers[0] != pointers[1] || watched.changes.0 != goal);
+        watched.changes = (goal, time / HOUR, changes);
         watched.location = doing.location_id.as_ref().and_then(|it| self.content.locations.names.find(it));
         (watched.duty, watched.state, watched.is_for_a_need) =
             (duty, Some((doing.state, time)), doing.need_id.is_some());
+        if changes == MOST_CHANGES_IN_AN_HOUR && self.content.counts().next().is_some() {
+            self.flickers = true;
+            let conditional = [duty, before].into_iter().flatten().max_by_key(|(_, block)| block.when.is_written());
+            self.note(conditional, Code::CountFeedsItself, (npc, time), || {
+                "goes back and forth every few seconds".to_owned()
+            });
+        }
     }
 
     fn note_a_failure(&mut self, npc: NpcId, time: Time, failure: &Failure) {
@@ -179,12 +196,23 @@ impl<'a> Mishaps<'a> {
                     warnings.wants(code, schedule, block)
                         && !location.is_some_and(|it| warnings.never_staffed.contains(&it))
                 }
+                Code::CountFeedsItself => warnings.wants(code, schedule, block),
+                Code::NoMatchingItem
+                    if !warnings.wants(Code::NeverMade, schedule, block) && event.contains(NOTHING_TO_USE_UP) =>
+                {
+                    false
+                }
+                _ if warnings.has_given(Code::CountFeedsItself, block) => false,
                 _ => EXPLANATIONS.iter().all(|code| warnings.wants(*code, schedule, block)),
             };
             let (key, cure) = match code {
                 Code::NoMatchingItem => (
                     "chain",
-                    "an NPC looks for items only in the location of its block, so add one there, or give the action a `location`",
+                    "an action looks only at its own `location`, or else at its block's, and never at what others carry; so add an item there, or have its maker `drop_off`",
+                ),
+                Code::CountFeedsItself => (
+                    "when",
+                    "NPCs answer each other's counts here, so let one of them keep to its place whatever the count",
                 ),
                 Code::OverCapacity => {
                     ("interaction_tag", "add items, `seats` or `slots`, or send some of the NPCs at another time")

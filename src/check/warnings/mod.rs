@@ -10,6 +10,7 @@ mod journeys;
 mod matches;
 mod meetings;
 mod mishaps;
+mod moves;
 mod participants;
 mod ranking;
 mod rehearsal;
@@ -80,6 +81,7 @@ pub fn in_content(content: &Arc<Content>, subject: Subject, sound: &Soundness, h
     losers.report(&mut warnings);
     if is_whole {
         participants::check(subject, &mut warnings);
+        moves::check(&mut day_classes, &mut warnings);
         let idle_counts = counts::check(subject, &stock, &mut day_classes, &mut warnings);
         duties::check(subject, &stock, &idle_counts, &mut day_classes, &mut warnings);
         let suspects = crowds::check(&surveys, has_dry_run, &mut day_classes, &mut warnings);
@@ -98,9 +100,14 @@ pub fn in_schedule(schedule: &Schedule, content: &Content, is_sound: bool) -> Ve
     in_its_blocks(schedule, is_sound, &mut warnings);
     if is_sound {
         let followers = Followers::new(&[], schedule.participants.is_some(), content);
-        let mut losers = Losers::default();
-        Survey::of(schedule, "", followers, &mut losers, &mut DayClasses::new(&content.calendar), &mut warnings);
-        losers.report(&mut warnings);
+        Survey::of(
+            schedule,
+            "",
+            followers,
+            &mut Losers::default(),
+            &mut DayClasses::new(&content.calendar),
+            &mut warnings,
+        );
     }
     warnings.found
 }

@@ -121,6 +121,9 @@ impl Rehearsal<'_, '_> {
             world.waits_longer_than(LONG_WAIT).for_each(|wait| self.report(&wait, &world, facts));
             world.take_commands().into_iter().for_each(|command| mishaps.hear(command));
             mishaps.look(time);
+            if mishaps.flickers {
+                break;
+            }
         }
         mishaps.report(&mut self.seen, self.warnings);
         Ok(())

@@ -135,6 +135,14 @@ pub fn in_actions(warnings: &mut Warnings) {
             );
         }
         for (index, action) in chain.actions.iter().enumerate() {
+            let before = &chain.actions[..index];
+            let has_not_moved =
+                action.location.is_none() && before.last().is_some_and(|it| it.action == ActionKind::PickUp);
+            if action.action == ActionKind::DropOff && has_not_moved && before.iter().any(|it| it.location.is_some()) {
+                let message =
+                    "this `drop_off` is done wherever the NPC is, and so puts the item back where it was".to_owned();
+                warn(index, message, r#"say where to, as in "location": "@work""#);
+            }
             if action.waypoints.as_ref().is_some_and(|waypoints| waypoints.iter().all(Option::is_none)) {
                 warn(index, "this `patrol` has no waypoint, so the NPC stands still".to_owned(), "give it two or more");
             }

@@ -7,6 +7,8 @@ use crate::problem::{At, Code, Problem, quoted};
 use crate::time::in_full;
 
 const DEEPEST: usize = 16;
+const IN_WORDS: &str = "write a condition in words like `sat|sun or coal >= 1 and not winter`: it has no brackets, and \
+    for neither of two, write `not sat and not sun`";
 const EITHER_OR: &str =
     r#"for one condition or another, use `any`, as in "any": [{"days": ["sat"]}, {"facts": {"festival": true}}]"#;
 
@@ -28,7 +30,10 @@ impl Compiler<'_> {
         let facts = def.facts.iter().flatten().filter_map(|(name, test)| {
             let facts = at.key("facts");
             let found = content.facts.names.require(name, facts.key(name));
-            let fact = self.accept(found.map_err(|problem| problem.on_key().into()))?;
+            let is_words = name.contains(['(', ',', '=', '<', '>']) || name.contains(" or ");
+            let hint = |own| if is_words { IN_WORDS.to_owned() } else { own };
+            let fact =
+                self.accept(found.map_err(|it| Problem { hint: hint(it.hint.clone()), ..it.on_key() }.into()))?;
             Some((fact, self.fact_test(&content.facts[fact], test, facts.key(name))))
         });
         let facts = facts.collect();

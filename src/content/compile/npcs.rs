@@ -92,13 +92,19 @@ impl Compiler<'_> {
         (seen, unknown)
     }
 
-    fn moves(&mut self, def: &NpcDef, own: &Places, at: At) -> Vec<Move> {
+    fn moves(&mut self, def: &NpcDef, own: &Places, unknown: &HashSet<Place>, at: At) -> Vec<Move> {
         let compile = |(index, it): (usize, &MoveDef)| {
             let list = at.key("moves");
             let at = list.index(index);
             let (new, _) = self.places(&def.id, (&it.home, &it.work, &it.places), at);
             let mut places = own.clone();
-            new.names().zip(new.locations()).for_each(|(name, location)| places.bind(Place::named(name), location));
+            for (place, location) in new.names().map(Place::named).zip(new.locations()) {
+                self.problems.extend(
+                    (own.get(&place).is_none() && !unknown.contains(&place))
+                        .then(|| nothing_to_move(&def.id, &place, own, at)),
+                );
+                places.bind(place, location);
+            }
             Move { when: self.condition(it.when.as_ref(), Bearer::Move(index), at), places }
         };
         entries(&def.moves).map(compile).collect()
@@ -107,7 +113,7 @@ impl Compiler<'_> {
     pub(super) fn npc(&mut self, def: NpcDef, entry: usize) -> Npc {
         let (content, at) = (self.content, At::Text("/npcs").index(entry));
         let (places, unknown) = self.places(&def.id, (&def.home, &def.work, &def.places), at);
-        let moves = self.moves(&def, &places, at);
+        let moves = self.moves(&def, &places, &unknown, at);
         let schedule = def.schedule.as_ref().and_then(|id| self.find_schedule(id, at.key("schedule")));
         let needs = entries(&def.needs)
             .filter_map(|(index, need)| self.find(&content.needs.names, need, at.key("needs").index(index)));
@@ -175,6 +181,19 @@ fn unbound_place(npc: &str, schedule: &Schedule, (block, place): (&Block, &Place
         None => format!("give the NPC a `{name}`"),
     };
     Problem::new(Code::UnknownReference, at, message, hint).missing(if is_named { "places" } else { name })
+}
+
+fn nothing_to_move(npc: &str, place: &Place, own: &Places, owner: At) -> Problem {
+    let (name, list) = (place.name(), owner.key("places"));
+    let at = if matches!(place, Place::Named(_)) { list.key(name) } else { owner.key(name) };
+    let message = format!("NPC {} has no place {} for this move to change", quoted(npc), quoted(&place.to_string()));
+    let hint = match nearest(name, own.names()) {
+        Some(near) => format!("did you mean {}?", quoted(near)),
+        None => format!(
+            "give the NPC a `{name}` of its own too; a block with the same `when` can keep it from going there before"
+        ),
+    };
+    Problem::new(Code::UnknownReference, at, message, hint).on_key()
 }
 
 fn unmeetable_need(npc: &str, need: &str, way: &Block, at: At) -> Problem {

@@ -11,7 +11,6 @@ use super::cells::{self, Reading};
 use super::kinds::{EACH_SETTING, Heading, Kind, MORE_FOR_BLOCKS};
 use super::{grid, times};
 
-use crate::source::spoken::alternatives;
 use crate::time::Time;
 
 /// How a cell is read.
@@ -206,7 +205,7 @@ impl Column {
             Form::Count | Form::Waypoints | Form::Hours if text.starts_with('[') => cells::json(text),
             Form::Words | Form::Alternatives if text.starts_with(['[', '{']) => cells::json(text),
             Form::Words => Ok(text.into()),
-            Form::Alternatives => Ok(alternatives(text).collect()),
+            Form::Alternatives => Ok(vec![text].into()),
             Form::Chance => cells::chance(text),
             Form::Participants => Ok(cells::participants(text)),
             Form::Json => cells::json(text),

@@ -120,6 +120,9 @@ fn period(text: &str, end: End) -> Option<Value> {
 
 /// The keys `start` and, if it has one, `end`.
 pub fn span(text: &str) -> Reading {
+    if let Some(whole) = period(text, BY_THE_CLOCK) {
+        return Ok(whole);
+    }
     let (whole, start) = (period(text, clock_or_name), clock(text, "start"));
     match (whole, start) {
         (Some(whole), Ok(start))

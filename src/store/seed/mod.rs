@@ -3,6 +3,7 @@
 mod budget;
 mod folder;
 pub mod history;
+mod positional;
 pub mod repeatables;
 mod sandbox;
 mod sql;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use sqlx::{AssertSqlSafe, SqliteConnection};
 
 use super::budget::{Meter, Watchdog, over_budget};
+use super::positional::with_its_columns;
 use super::sandbox::{Failure, Sandbox};
 use crate::problem::{Code, Problem, quoted, suggest};
 use crate::project::columns::{TABLES, Table};
@@ -71,7 +72,10 @@ fn run_in(mut sandbox: Sandbox, seed: &Seed, watchdog: &Watchdog) -> Result<SqlO
         let comments = &seed.source.text[std::mem::replace(&mut last_end, span.end)..span.start];
         let verb = first_word(sql).to_uppercase();
         let meter = sandbox.meter();
-        let run = || forbidden_at_sight(sql).map_or_else(|| sandbox.run(sql), Err);
+        let run = || {
+            let first = forbidden_at_sight(sql).map_or_else(|| sandbox.run(sql), Err);
+            first.or_else(|failure| with_its_columns(sql, &failure).map_or(Err(failure), |sql| sandbox.run(&sql)))
+        };
         let given_up = || Fault::Unusable("nobody waits for this seed any more".to_owned());
         match watchdog.watch(seed.number, span.clone(), meter, run).ok_or_else(given_up)? {
             Ok(_)

@@ -83,7 +83,7 @@ impl<'a> Scene<'a> {
         let found = search.carried().map_or_else(lying, Ok);
         found
             .map(Some)
-            .map_err(|cause| PlanError::new(cause, format!("nothing to use up: {}", describe(&search, cause))))
+            .map_err(|cause| PlanError::new(cause, format!("{NOTHING_TO_USE_UP}: {}", describe(&search, cause))))
     }
 
     /// Where the action happens: at its own `location`, else where the block or interrupt does.
@@ -197,3 +197,5 @@ impl<'a> Scene<'a> {
         self.actor.step_claim().filter(|_| asks_for_nothing && (self.action.location.is_none() || is_at_its_block()))
     }
 }
+
+pub const NOTHING_TO_USE_UP: &str = "nothing to use up";

@@ -1,6 +1,6 @@
 //! A chain's requirement. Before each lap the NPC takes the first alternative whose `when` holds, or stands by.
 
-use super::{counts, report, state};
+use super::{counts, report, state, stop};
 use crate::content::{ChainId, Condition, NpcId};
 use crate::time::{DAY, NEVER, Time, day_of};
 use crate::world::queries::actor::Actor;
@@ -26,6 +26,12 @@ pub fn choose(tables: &mut Tables, id: NpcId, may_wait: bool) -> Chosen {
 
     let (actor, variables) = (Actor::of(tables, id), tables.npcs[id].variables());
     let (chain, last) = (first_possible(actor, first), variables.choice);
+    // One whose last errand has led elsewhere goes back to wait, and chooses afresh when it is there.
+    let is_elsewhere = actor.npc.duty().is_some_and(|duty| !actor.npc.is_at(duty.location));
+    if chain.is_none() && is_elsewhere && variables.branches.is_empty() {
+        stop::choose_again(tables, id, "no duty can be done");
+        return Chosen::Nothing;
+    }
     let outermost = variables.branches.first().map_or(chain, |frame| frame.cursor.chain);
     // Only an interrupt's day changes while it lasts.
     let changes_at_midnight =

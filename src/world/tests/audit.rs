@@ -186,7 +186,7 @@ fn is_on_time(actor: Actor, has_an_order: bool) {
     }
     assert!(npc.journey().is_none_or(|it| !way::is_shut_ahead(actor, it)), "bound for a shut link: {npc:?}");
     let mut awaiting = npc.inside().into_iter().flat_map(|here| actor.tables.interrupts.awaiting(actor.id, here));
-    assert!(awaiting.next().is_none(), "left out of an interrupt: {npc:?}");
+    assert!(npc.is_away() || awaiting.next().is_none(), "left out of an interrupt: {npc:?}");
     let is_timed = matches!(npc.phase(), NpcState::Travelling | NpcState::Retrying)
         || matches!(npc.stage(), Some(Stage::Travel | Stage::Approach | Stage::Dwell | Stage::Pause));
     let waits_for_the_game = has_an_order && is_finished_by_the_game(npc);

@@ -30,7 +30,8 @@ fn has_recovered(actor: Actor, npc: &NpcView, mended_at: Time) {
         let path = |time| schedule::traveller(actor).path(heading, duty.location, time, way::latest_arrival(actor));
         let is_shut = |time| path(time).is_none_or(|path| !path.waits.is_empty());
         let due_at = actor.npc.journey().map_or(actor.now(), |journey| journey.arrival().1);
-        assert!(heading == duty.location || [set_out_at, due_at].into_iter().any(is_shut), "{npc:?}");
+        let is_gathering = matches!(actor.npc.state(), State::Gathering(_));
+        assert!(heading == duty.location || is_gathering || [set_out_at, due_at].into_iter().any(is_shut), "{npc:?}");
     }
 }
 
@@ -193,7 +194,10 @@ fn adopting_the_same_content_changes_nothing_and_sends_nothing() {
 #[test]
 fn the_random_towns_do_all_that_the_promises_are_about() {
     let (mut seen, mut all) = (BTreeSet::new(), BTreeSet::new());
-    for seed in 0..40 {
+    for seed in 0..200 {
+        if seed > 0 && seen == all {
+            break;
+        }
         let (mut world, script) = (audited(seed), script(seed, 2 * DAY));
         for time in (300..2 * DAY).step_by(300) {
             let inputs = script.iter().filter(|it| (time - 299..=time).contains(&it.at.unwrap())).cloned().collect();

@@ -42,6 +42,7 @@ fn when() -> impl Strategy<Value = Value> {
             (when["any"], when["not"], when["chance"]) = (json!(any), json!(not), json!(chance));
             without_nulls(when)
         })
+        .boxed()
 }
 
 fn plain_when() -> impl Strategy<Value = Value> {
@@ -78,14 +79,17 @@ fn block() -> impl Strategy<Value = Value> {
         prop::bool::weighted(0.3),
         prop::bool::weighted(0.15),
     );
-    (period(), keys).prop_map(|(mut block, (activity, location, priority, is_open, arrive_by))| {
-        if is_open {
-            block["end"].take();
-        }
-        let keys = json!({"activity": activity, "location": location, "priority": priority, "arrive_by": arrive_by});
-        block.as_object_mut().unwrap().extend(keys.as_object().unwrap().clone());
-        without_nulls(block)
-    })
+    (period(), keys)
+        .prop_map(|(mut block, (activity, location, priority, is_open, arrive_by))| {
+            if is_open {
+                block["end"].take();
+            }
+            let keys =
+                json!({"activity": activity, "location": location, "priority": priority, "arrive_by": arrive_by});
+            block.as_object_mut().unwrap().extend(keys.as_object().unwrap().clone());
+            without_nulls(block)
+        })
+        .boxed()
 }
 
 fn link((from, to): (&'static str, &'static str)) -> impl Strategy<Value = Value> {
@@ -142,7 +146,7 @@ pub fn old_and_new() -> impl Strategy<Value = [Value; 2]> {
         2 => (select(vec!["links", "locations"]), 0..4).prop_map(|(section, index)| format!("/{section}/{index}")),
         1 => select(vec!["/calendar", "/facts/0", "/npcs/0/facts", "/npcs/1/home"]).prop_map(str::to_owned),
     ];
-    (town(), town(), vec(part, 1..4)).prop_map(|(old, other, parts)| {
+    (town().boxed(), town().boxed(), vec(part, 1..4)).prop_map(|(old, other, parts)| {
         let mut new = old.clone();
         parts.iter().for_each(|part| *new.pointer_mut(part).unwrap() = other.pointer(part).unwrap().clone());
         [old, new]

@@ -7,7 +7,7 @@ use crate::check::warnings::Warnings;
 use crate::content::Block;
 use crate::problem::Code;
 
-/// By each block's pointer: what to say of it. None once it has won among shared blocks.
+/// By each block's pointer: what to say of a shared one. None once it has won among shared blocks.
 #[derive(Default)]
 pub struct Losers(BTreeMap<Arc<str>, Option<String>>);
 
@@ -17,7 +17,10 @@ impl Losers {
         known.take_if(|_| message.is_none());
     }
 
+    /// It also takes back what was said of a block for losing in its schedule alone.
     pub fn report(self, warnings: &mut Warnings) {
+        let has_won = |pointer: &str| self.0.get(pointer).is_some_and(Option::is_none);
+        warnings.found.retain(|it| it.code != Code::NeverActive || !has_won(&it.pointer));
         for (pointer, message) in self.0.into_iter().filter_map(|(pointer, message)| Some((pointer, message?))) {
             let is_new = |code| !warnings.given.contains(&(code, pointer.clone()));
             if is_new(Code::NeverActive) && is_new(Code::SpecialCaseLoses) {

@@ -221,6 +221,8 @@ impl<'a> Judge<'a> {
                 (Code::SpecialCaseLoses, "", message, cure + other_cure)
             } else if never_wins && let Some(why) = impossibility(timings, content, classes) {
                 (Code::NeverActive, "/when", format!("block {name} is never active: {why}"), NEVER_HOLDS.to_owned())
+            } else if never_wins && has_seen_every_day && is_alone {
+                (Code::NeverActive, "", always_loses(), "raise its `priority`, or remove it".to_owned())
             } else if never_wins && has_seen_every_day {
                 losers.note(block, (!is_allowed(Code::NeverActive, self.schedule, Some(block))).then(always_loses));
                 continue;
