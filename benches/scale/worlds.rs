@@ -56,6 +56,11 @@ fn verify(world: &mut BenchWorld, kind: Kind, start: i64) {
             queued > 0 && needy > 0 && doers.iter().all(|count| *count > blocks_done.len() / 2),
             "{queued} {needy} {doers:?}"
         );
+    } else if kind == Kind::Jobs {
+        // All eat and sleep. Only the duty that uses up coal takes a workstation.
+        let doers = [0, 2, 5, 1, 3].map(|block| blocks_done.iter().filter(|done| *done & 1 << block != 0).count());
+        let (all, forgers) = (blocks_done.len(), doers[3].min(doers[4]));
+        assert!(queued == 0 && doers[..3] == [all; 3] && forgers > all / 2, "{queued} {doers:?}");
     } else {
         assert_eq!((blocks_done.iter().position(|done| *done != 0b11_1111), queued), (None, 0));
     }
@@ -104,8 +109,9 @@ fn run(npcs: usize, kind: Kind, days: i64, mut between: impl FnMut(i64)) -> Run 
                 }
             });
             let begun = (world.activities_begun() - before.1) as usize;
-            // The fair is one more, and so is the rest of the evening.
-            assert!(kind == Kind::Hard || begun == if kind == Kind::Jobs { 8 } else { 6 } * npcs, "{begun} activities");
+            // The fair is one more, and splits the evening of those who reached the inn before it.
+            let expected = if kind == Kind::Jobs { 7 * npcs..=8 * npcs } else { 6 * npcs..=6 * npcs };
+            assert!(kind == Kind::Hard || expected.contains(&begun), "{begun} activities");
             events = world.events() - before.0;
             between(day);
             seconds

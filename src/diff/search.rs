@@ -139,6 +139,8 @@ struct Moment<'p> {
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
 struct Scene {
     time_of_day: Time,
+    /// A block that starts only on some days may cut it short.
+    length: Time,
     /// The blocks at it, and those before and after it that matter, by their indexes, starts and moves.
     blocks: Vec<Option<(usize, Time, Option<usize>)>>,
     draws: Both<[Option<LocationId>; 2]>,
@@ -190,7 +192,8 @@ impl<'p> Search<'p> {
                     .map(|(block, places)| Doing { block, places }),
             )
         }));
-        let mut scene = Scene { time_of_day: time.rem_euclid(DAY), ..Scene::default() };
+        let length = moment.pieces[0].until.min(moment.pieces[1].until) - time;
+        let mut scene = Scene { time_of_day: time.rem_euclid(DAY), length, ..Scene::default() };
         scene.add(time, winners, persons, trial);
         // A lead reaches back into the block before it, so there it also matters how that is cut up.
         let is_edited = !do_alike || (self.likeness.has_leads && !self.likeness.are_twins(winners));

@@ -26,7 +26,7 @@ pub fn has_alternatives(text: &str) -> bool {
 
 /// The conditions of which one must hold. In `weather = rain or sun`, the `or` only lists a second value.
 pub fn alternatives(text: &str, words: &dyn Words) -> Vec<Value> {
-    let mut choices: Vec<String> = Vec::new();
+    let (text, mut choices) = (&text.split_whitespace().collect::<Vec<_>>().join(" "), Vec::<String>::new());
     for choice in split(text, " or ") {
         let first_term = split(choice, " and ").next().unwrap_or_default();
         let goes_on = |last: &&mut String| {

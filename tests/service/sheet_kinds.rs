@@ -175,7 +175,7 @@ fn no_row_is_lost_or_made_up_in_silence() {
         ),
         ("grid.csv", "Saturday\nnpc,06:00,18:00\nada,hut,inn", "so its weekday has no effect"),
         ("links.csv", "from,to,Wait for it?\na,b,yes", "did you mean `wait`?"),
-        ("links.csv", "from,to,When\na,b,9:00-10:00", "the headings left are `minutes`, `one_way`, `hours`"),
+        ("links.csv", "from,to,Timetable\na,b,9:00-10:00", "the headings left are `minutes`, `one_way`, `hours`"),
         ("s.csv", "Name,schedule,start,location\nada,s,00:00,a", "head it `npc` if it holds NPCs"),
     ] {
         only(&[(name, sheet)], words);

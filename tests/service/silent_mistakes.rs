@@ -34,7 +34,7 @@ fn a_long_wrap_is_warned_of_where_it_overlaps_or_lacks_its_pm() {
             "ann,10:00,6:00,sleep,home,Bed",
             "cell B3: block `sleep-1000` runs from 10:00 past midnight to 06:00, which is 20 h; if 10:00 is pm, write 22:00",
         ),
-        ("ann,16:50,16:00,idle,inn", "correct the hour"),
+        ("ann,16:50,16:00,idle,inn", "write another hour"),
         (
             "ann,8:00,12:00,work,shop,Oven\nann,1:00,5:00,work,shop,Oven",
             "cell B4: block `work-0100` starts at 01:00 in the night",

@@ -24,7 +24,9 @@ fn every_place_that_names_a_tag_is_held_to_the_vocabulary() {
         match value {
             Value::Object(keys) => keys.iter().map(|(key, value)| count_tags(value, key)).sum(),
             Value::Array(list) => list.iter().map(|value| count_tags(value, key)).sum(),
-            _ => usize::from(key.contains("tag") || key.contains("animation") || key == "staffed_by"),
+            _ => usize::from(
+                key.contains("tag") || key.contains("animation") || ["staffed_by", "working_at"].contains(&key),
+            ),
         }
     }
     let project = Project::new(&[("town.json", &town.to_string())]);

@@ -389,7 +389,7 @@ fn the_starter_workbook_is_the_starter_town_and_is_ready_to_edit() {
         .into_iter()
         .filter(|(name, _)| name.starts_with("xl/worksheets/"))
         .collect();
-    assert!(tabs.len() == 12 && tabs.iter().all(|(_, xml)| xml.contains(r#"state="frozen""#)));
+    assert!(tabs.len() == 13 && tabs.iter().all(|(_, xml)| xml.contains(r#"state="frozen""#)));
     assert!(["Locations!$A$2", "work,eat,sleep", "sun,rain"].iter().all(|list| tabs[0].1.contains(list)));
 }
 

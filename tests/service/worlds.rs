@@ -53,7 +53,8 @@ fn a_game_embodies_ten_npcs_and_plays_a_whole_day_through_advance_alone() {
             if let Some(place) = command.get("place") {
                 locations.insert(id, place["locationId"].clone());
             } else if let Some(activity) = command.get("beginActivity") {
-                let question = json!({"npcId": id, "time": command["time"], "currentLocationId": locations[&id], "issueCommand": true});
+                let facts = server.call("GetWorld", json!({"worldId": "w"})).unwrap()["facts"].take();
+                let question = json!({"npcId": id, "time": command["time"], "facts": facts, "currentLocationId": locations[&id], "issueCommand": true});
                 assert_eq!(
                     *activity,
                     server.resolve(question)["command"],

@@ -30,7 +30,7 @@ impl Compiler<'_> {
         let facts = def.facts.iter().flatten().filter_map(|(name, test)| {
             let facts = at.key("facts");
             let found = content.facts.names.require(name, facts.key(name));
-            let is_words = name.contains(['(', ',', '=', '<', '>']) || name.contains(" or ");
+            let is_words = name.contains(['(', ',', '=', '<', '>', ':']) || name.contains(" or ");
             let hint = |own| if is_words { IN_WORDS.to_owned() } else { own };
             let fact =
                 self.accept(found.map_err(|it| Problem { hint: hint(it.hint.clone()), ..it.on_key() }.into()))?;

@@ -12,7 +12,13 @@ impl<'a> Book<'a> {
     fn cell_of(&self, path: &[String]) -> Option<(Place<'a>, Option<usize>)> {
         let index = |text: &String| text.parse::<usize>().ok();
         let in_row = |place: Place<'a>, keys: &[String]| {
-            let own = place.layout.column_of(place.row, keys, false);
+            // An `or` under `days` or `seasons` has become an `any`.
+            let with_an_or = |key: &str| {
+                let column = place.layout.column_of(place.row, &["when", key].map(str::to_owned), false);
+                column.filter(|it| keys.get(1).is_some_and(|key| key == "any") && place.row.cell(*it).is_some())
+            };
+            let own =
+                place.layout.column_of(place.row, keys, false).or_else(|| with_an_or("days").or(with_an_or("seasons")));
             let is_of_the_cell =
                 keys.first().is_none_or(|key| grid::fills(key)) || own.is_none_or(|it| place.row.cell(it).is_none());
             Some((place, place.column.filter(|_| is_of_the_cell).or(own)))
@@ -125,7 +131,8 @@ fn reword(problem: &mut Problem, Place { layout, .. }: Place, has_a_column: bool
             };
         }
         (_, Code::UnknownReference)
-            if !problem.hint.starts_with("did you mean") && !problem.hint.contains("its id") =>
+            if !problem.hint.starts_with("did you mean")
+                && !["its id", "in words"].iter().any(|it| problem.hint.contains(it)) =>
         {
             let is_it = |noun: &str| problem.message.starts_with(&format!("there is no {noun} `"));
             let (noun, kind, is_shared) = DECLARED_IN.into_iter().find(|(noun, ..)| is_it(noun))?;
