@@ -21,6 +21,7 @@ use crate::world::tables::{
 const MOST_ROUNDS_TO_SETTLE: usize = 4;
 
 /// For an NPC whose claim is settled: whether nobody could tell if its steps were not stepped.
+#[inline]
 pub fn may_defer_steps(actor: Actor) -> bool {
     let are_all_sure = || {
         cursor::steps(actor).iter().zip(0..).all(|(template, step)| {
@@ -130,6 +131,7 @@ fn is_watched_at_its_station(Actor { tables, id, npc, .. }: Actor) -> bool {
 }
 
 /// An embodied NPC is told in the very second that somebody joins it at its item.
+#[inline]
 fn may_face_a_body(actor: Actor) -> bool {
     let tables = actor.tables;
     let is_social = || actor.activity().is_some_and(|activity| activity.kind == ActivityKind::Social);

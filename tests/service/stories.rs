@@ -199,7 +199,7 @@ fn a_diff_names_those_whom_a_festival_or_a_move_touches() {
 fn the_sample_towns_stocks_neither_run_away_nor_stay_empty_in_a_year() {
     let project = Project::new(&[]);
     project.run("build --demo --out town.pack").expect(0, "");
-    let town = townclock::Town::from_pack(&project.read("town.pack")).unwrap();
+    let town = townclock::Town::from_pack(project.read("town.pack")).unwrap();
     let mut world = townclock::World::new(&town, Default::default(), 0).unwrap();
     let mut levels: BTreeMap<String, Vec<u32>> = BTreeMap::new();
     for hour in 1..=112 * 24 {

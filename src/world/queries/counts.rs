@@ -46,7 +46,12 @@ pub fn of_an_item(tables: &Tables, item: ItemId) -> CountIds {
 /// Whether a count will change when the NPC gets to the last step of its block.
 #[inline]
 pub fn is_counted_at_its_station(actor: Actor) -> bool {
+    !actor.tables.counts.is_empty() && is_its_work_counted(actor)
+}
+
+#[inline(never)]
+fn is_its_work_counted(actor: Actor) -> bool {
     let is_its_work =
         |it: &Counted| matches!(it, Counted::Workers(tag) if actor.block().is_some_and(|it| it.is_work_at(tag)));
-    !actor.tables.counts.is_empty() && counts_at(actor.tables, actor.npc.inside()).any(|(_, it)| is_its_work(it))
+    counts_at(actor.tables, actor.npc.inside()).any(|(_, it)| is_its_work(it))
 }

@@ -54,6 +54,7 @@ impl<'a> Scene<'a> {
     }
 
     /// The action's own `location`.
+    #[cold]
     pub fn location_named(&self, name: &str) -> Result<LocationId, PlanError> {
         let map = &self.actor.tables.map;
         let location = match name.strip_prefix('@') {
@@ -192,9 +193,15 @@ impl<'a> Scene<'a> {
     /// The step's claim, for an action that asks for nothing else.
     #[inline]
     pub fn step_claim(&self) -> Option<Slot> {
-        let is_at_its_block = || self.site().ok() == self.actor.npc.duty().map(|duty| duty.location);
-        let asks_for_nothing = self.action.item.is_none() && self.action.zone.is_none();
-        self.actor.step_claim().filter(|_| asks_for_nothing && (self.action.location.is_none() || is_at_its_block()))
+        let Action { item, zone, location, .. } = self.action;
+        self.actor
+            .step_claim()
+            .filter(|_| item.is_none() && zone.is_none() && (location.is_none() || self.is_at_its_block()))
+    }
+
+    #[cold]
+    fn is_at_its_block(&self) -> bool {
+        self.site().ok() == self.actor.npc.duty().map(|duty| duty.location)
     }
 }
 

@@ -11,7 +11,7 @@ use crate::schedule::{Agenda, Dice, Stretch};
 use crate::time::Time;
 use crate::world::tables::{Duty, Source, Tables};
 
-#[inline]
+#[inline(always)]
 pub fn schedule_of(actor: Actor) -> Option<ScheduleId> {
     actor
         .tables
@@ -65,7 +65,7 @@ pub fn dice(actor: Actor) -> Dice {
     Dice { seed: actor.tables.settings.seed, npc: Some(actor.name()) }
 }
 
-#[inline]
+#[inline(always)]
 pub fn situation(actor: Actor) -> Situation {
     let facts = &actor.tables.facts;
     let first_facts = actor.definition().facts();
@@ -128,6 +128,7 @@ pub fn look_up(actor: Actor) -> Option<(Stretch, Option<Duty>)> {
 }
 
 /// Whether the NPC is where an `away` block has it: the scheduled one, or in a gap, the last.
+#[inline(never)]
 pub fn is_where_it_goes_away(actor: Actor, scheduled: Option<Duty>) -> bool {
     if let Some(duty) = scheduled {
         return block_of(actor.tables, duty).kind == ActivityKind::Away && actor.npc.is_at(duty.location);
@@ -146,11 +147,16 @@ pub fn unbound_place(actor: Actor<'_>, schedule: ScheduleId) -> Option<&Place> {
     places.find(|place| actor.definition().places.get(place).is_none())
 }
 
-#[inline]
+#[inline(always)]
 fn hours(actor: Actor<'_>, duty: Duty) -> Option<&Hours> {
     if !actor.content().indexes().has_opening_hours && !actor.tables.is_edited {
         return None;
     }
+    hours_that_bind(actor, duty)
+}
+
+#[inline(never)]
+fn hours_that_bind(actor: Actor<'_>, duty: Duty) -> Option<&Hours> {
     binding_hours(actor.tables.map.roads(), actor.places(), block_of(actor.tables, duty), duty.location)
 }
 

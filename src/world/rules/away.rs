@@ -8,6 +8,7 @@ use crate::world::queries::schedule::{is_where_it_goes_away, look_up};
 use crate::world::tables::{Purpose, State, Tables};
 
 /// For an NPC at the location. It will come back at the entrance.
+#[inline(never)]
 pub fn leave(tables: &mut Tables, id: NpcId) {
     claims::release_everything(tables, id);
     let location = tables.npcs[id].inside();
@@ -17,6 +18,7 @@ pub fn leave(tables: &mut Tables, id: NpcId) {
 }
 
 /// For one who is away by its schedule. Gives when to look again if it stays so; if not, it is back in the world.
+#[inline(never)]
 pub fn stay_or_come_back(tables: &mut Tables, id: NpcId) -> Option<Time> {
     let actor = Actor::of(tables, id);
     let (until, duty) = look_up(actor).map_or((NEVER, None), |(stretch, duty)| (stretch.until, duty));

@@ -15,6 +15,7 @@ pub fn follow(tables: &mut Tables, id: NpcId) -> Time {
     if has_none { NEVER } else { test(tables, id) }
 }
 
+#[cold]
 fn test(tables: &mut Tables, id: NpcId) -> Time {
     let today = day_of(tables.now());
     let (in_force, until) = agenda(Actor::of(tables, id)).map_or((None, NEVER), |agenda| {

@@ -11,12 +11,19 @@ use crate::world::tables::{BodyChange, Clock, Npcs, Stage, State, Tables};
 pub fn enter(tables: &mut Tables, id: NpcId, state: State) {
     let phase = state.phase();
     let before = tables.npcs.set_state(id, state).phase();
-    report::body(tables, id, BodyChange::StateChanged);
-    if (phase == NpcState::Away) != (before == NpcState::Away) {
-        report::body(tables, id, BodyChange::NeedsPlacing);
+    if tables.npcs[id].is_embodied() {
+        tell_its_body(tables, id, (phase == NpcState::Away) != (before == NpcState::Away));
     }
     if phase != before && !matches!(phase, NpcState::Undecided | NpcState::Active) {
         report::activity(tables, id);
+    }
+}
+
+#[inline(never)]
+fn tell_its_body(tables: &mut Tables, id: NpcId, has_left_or_come_back: bool) {
+    report::body(tables, id, BodyChange::StateChanged);
+    if has_left_or_come_back {
+        report::body(tables, id, BodyChange::NeedsPlacing);
     }
 }
 

@@ -127,7 +127,7 @@ static NO_VARIABLES: Variables =
 /// Where it is.
 impl Npc {
     /// On a journey, where that began.
-    #[inline]
+    #[inline(always)]
     pub fn location(&self) -> Option<LocationId> {
         match &self.place {
             Place::Inside { location, .. } => *location,
