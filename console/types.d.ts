@@ -10,6 +10,7 @@ interface Fact {
   kind: "flag" | "number" | "text";
   values: string[];
   default: string;
+  is_counted: boolean;
 }
 
 interface Town {

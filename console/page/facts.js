@@ -1,4 +1,4 @@
-// Switches for the scratch world's facts and seed. For a game's world they only show its values.
+// Switches for the scratch world's facts and seed. For a count, or a game's world, they only show the value.
 
 import { byId, element, span } from "./dom.js";
 import { state, update, watch } from "./state.js";
@@ -53,7 +53,9 @@ export function startFacts() {
     const shown = (state.world !== null && state.scene) || state;
     panel.disabled = state.world !== null;
     for (const [fact, control] of controls.filter(([, it]) => it !== document.activeElement)) {
-      const value = Object.hasOwn(shown.facts, fact.id) ? shown.facts[fact.id] : fact.default;
+      const { facts } = (fact.is_counted && state.scene) || shown;
+      const value = Object.hasOwn(facts, fact.id) ? facts[fact.id] : fact.default;
+      control.disabled = fact.is_counted;
       if (isCheckbox(control)) control.checked = value === "true";
       else control.value = value;
     }

@@ -15,29 +15,33 @@ let isStale = true;
 /** @param {number} milliseconds */
 const pause = (milliseconds) => new Promise((resolve) => setTimeout(resolve, milliseconds));
 
-/** What makes the scratch world. Beside a game's, it has that one's facts and seed. */
+/** What makes the scratch world. Beside a game's, it has that one's facts and seed, but keeps its own counts. */
 export function scratchSetup() {
   const { facts, seed } = (state.world !== null && state.scene) || state;
-  return { page: PAGE, revision: state.town.revision, facts, seed };
+  return { page: PAGE, revision: state.town.revision, facts: settable(state.town, facts), seed };
 }
 
 /** @param {Fact} fact @param {string} value */
 function allows(fact, value) {
+  if (fact.is_counted) return false;
   if (fact.kind === "flag") return value === "true" || value === "false";
   if (fact.kind === "number") return Number.isFinite(Number(value));
   return fact.values.length === 0 || fact.values.includes(value);
+}
+
+/** @param {Town} town @param {Record<string, string>} values */
+function settable(town, values) {
+  const facts = town.facts.filter((fact) => Object.hasOwn(values, fact.id) && allows(fact, values[fact.id]));
+  return Object.fromEntries(facts.map(({ id }) => [id, values[id]]));
 }
 
 /** Lets go of whatever that revision no longer has. @param {number} revision */
 async function loadTown(revision) {
   /** @type {Town} */
   const town = await ask("town", { revision });
-  const facts = Object.entries(state.facts).filter(([id, value]) =>
-    town.facts.some((fact) => fact.id === id && allows(fact, value)),
-  );
   const npc = indexOf(town.npcs, state.npc) < 0 ? null : state.npc;
   const location = indexOf(town.locations, state.location) < 0 ? null : state.location;
-  update({ town, scene: null, facts: Object.fromEntries(facts), npc, location });
+  update({ town, scene: null, facts: settable(town, state.facts), npc, location });
 }
 
 async function refreshScene() {

@@ -83,8 +83,9 @@ test("the timeline has journeys and waits, and follows the facts and the week", 
     .locator("[title*='work at The Long Field']");
   await farmersFields.first().waitFor();
   await page.getByLabel("weather").selectOption("rain");
-  await page.locator("#rows [title*='work at Hobb']").first().waitFor();
+  await page.locator("#rows [title*='mend_in_the_rain']").first().waitFor();
   assert.equal(await farmersFields.count(), 0);
+  assert.ok(await page.getByLabel("forge_ore").isDisabled());
   await page.getByRole("button", { name: "Week" }).click();
   await shows("#ticks", "montuewedthufrisatsun");
   await page.locator("#rows [title*='worship']").first().waitFor();

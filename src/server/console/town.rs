@@ -39,7 +39,8 @@ pub fn describe(revision: &Revision) -> Value {
             Some(FactValue::Number(_)) => "number",
             _ => "text",
         };
-        json!({"id": fact.id, "kind": kind, "values": fact.values, "default": fact.default.as_ref().map(FactValue::as_request_text)})
+        let default = fact.default.as_ref().map(FactValue::as_request_text);
+        json!({"id": fact.id, "kind": kind, "values": fact.values, "default": default, "is_counted": fact.count.is_some()})
     });
     json!({
         "revision": revision.number,
