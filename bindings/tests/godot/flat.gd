@@ -56,7 +56,7 @@ func run() -> void:
 	require(await town.load_save(save), "the save loads")
 	require(town.get_npc("ada") and dog.visible, "the bodies are back")
 
-	await check_going_away(town.get_npc("ada"))
+	await check_going_away()
 
 	player.position = Vector2(500, 0) * SCALE
 	await until(func(): return town.get_npc("far") and not town.get_npc("ada"), "bodies follow the viewer")
@@ -95,13 +95,21 @@ func check_the_clock(ada: TownclockNpc) -> void:
 	Engine.time_scale = 1
 
 
-func check_going_away(ada: TownclockNpc) -> void:
+func check_going_away() -> void:
+	town.set_fact("abroad", true)
+	await until(func(): return not town.get_npc("ada"), "one who is away is out of a viewer's sight")
+	town.set_fact("abroad", false)
+	await until(func(): return town.get_npc("ada"), "she is seen again")
+
+	var ada := town.get_npc("ada")
+	town.tell("embody", {"npc_id": "ada"})
 	town.set_fact("abroad", true)
 	await until(func(): return ada.is_away, "she goes away")
 	require(not ada.body.visible and ada.body.collision_layer == 0, "her body is hidden, and in nobody's way")
 	town.set_fact("abroad", false)
 	await until(func(): return not ada.is_away, "she comes back")
 	require(ada.body.visible and ada.body.collision_layer == 1, "her body is as it was")
+	town.tell("release", {"npc_id": "ada"})
 
 
 func check_mistakes() -> void:
