@@ -40,6 +40,10 @@ pub fn print_rows() {
             });
         }
     }
+    let texts = [36, 360].map(cases::festive_town);
+    print_row("loading NPCs with a schedule each, and as many festivals for everyone", 36, |which| {
+        timed(|| Town::from_json("growth.json", &texts[which]).unwrap()).1
+    });
 }
 
 /// Calls that touch a few people, in plain towns of 1,000 and of 100,000.

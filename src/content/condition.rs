@@ -28,13 +28,12 @@ impl<'a> Situation<'a> {
     }
 
     fn set_value(self, fact: FactId) -> Option<&'a FactValue> {
-        let among =
-            |set: &'a [(FactId, FactValue)]| set.binary_search_by_key(&fact, |(id, _)| *id).ok().map(|at| &set[at].1);
+        let among = |set| value_among(set, fact);
         among(self.own_facts).or_else(|| among(self.first_facts)).or_else(|| among(self.facts))
     }
 
     pub fn fact(self, fact: FactId) -> Option<&'a FactValue> {
-        self.set_value(fact).or(self.content.facts[fact].default.as_ref())
+        self.set_value(fact).or_else(|| self.content.facts[fact].default.as_ref())
     }
 
     fn passes(self, fact: FactId, test: &FactTest) -> bool {
@@ -48,6 +47,15 @@ impl<'a> Situation<'a> {
             (None, _) => HIGHEST_DRAW,
         }
     }
+}
+
+/// The ids are sorted and distinct, which bounds where one can be. So thousands of counts in a row need no search.
+#[inline]
+fn value_among(set: &[(FactId, FactValue)], fact: FactId) -> Option<&FactValue> {
+    let (most_before, most_after) = (fact.0.checked_sub(set.first()?.0.0)?, set.last()?.0.0.checked_sub(fact.0)?);
+    let last = set.len() - 1;
+    let near = &set[last.saturating_sub(most_after as usize)..=last.min(most_before as usize)];
+    near.binary_search_by_key(&fact, |(id, _)| *id).ok().map(|at| &near[at].1)
 }
 
 /// It holds if its days, its facts and all its parts do.
@@ -84,7 +92,7 @@ pub enum Atom<'a> {
 
 impl Atom<'_> {
     #[inline]
-    fn holds(self, day: i64, situation: Situation) -> bool {
+    pub fn holds(self, day: i64, situation: Situation) -> bool {
         match self {
             Self::Days(days) => days.include(day, &situation.content.calendar),
             Self::Facts(tests) => tests.iter().all(|(fact, test)| situation.passes(*fact, test)),

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::{Condition, Content, FactId, Groups, Id, Item, ItemId, LocationId, NpcId, Owner, Schedule, ScheduleId};
+use super::{
+    Condition, Content, Counted, FactId, Groups, Id, Item, ItemId, LocationId, NpcId, Owner, Schedule, ScheduleId,
+};
 
 /// A location with this many items is searched by an index of the world's own, and a smaller one item by item.
 pub const CROWDED_FROM: usize = 33;
@@ -23,8 +25,9 @@ pub struct Indexes {
     pub schedules_reading: Groups<ScheduleId>,
     /// By fact: the NPCs whose moves depend on it.
     pub movers_reading: Groups<NpcId>,
-    /// By location: the facts that count something there.
-    pub counts: Groups<FactId>,
+    /// By location: the facts that count items there, and those that count NPCs.
+    pub counts_of_items: Groups<FactId>,
+    pub counts_of_npcs: Groups<FactId>,
     /// By NPC: the schedules that name it as company for a journey.
     pub schedules_travelling_with: Groups<ScheduleId>,
     /// By fact: the NPCs whom a block or need takes somewhere whose opening hours depend on it.
@@ -119,6 +122,10 @@ impl Indexes {
             let by_leads = read_by_links.iter().copied().filter(|_| schedule.has_arrive_by);
             schedule.facts_read().chain(by_leads).collect::<BTreeSet<_>>()
         };
+        let counts = |of_items: bool| {
+            let all = content.counts().filter(|(_, count)| matches!(count.of, Counted::Items(_)) == of_items);
+            all.map(|(fact, count)| (count.location.0, fact)).collect()
+        };
         let visits = content.npcs.iter().filter(|_| !read_by_hours.is_empty()).flat_map(|(id, npc)| {
             let ways = content.needs.iter().filter(|(need, _)| npc.has_need(*need)).map(|(_, need)| &need.ways);
             let schedules = npc.schedule.into_iter().chain(content.shared_schedules_of(id));
@@ -150,7 +157,8 @@ impl Indexes {
                 .iter()
                 .flat_map(|(id, it)| it.facts_read().map(move |fact| (fact.0, id)))
                 .collect(),
-            counts: content.counts().map(|(fact, count)| (count.location.0, fact)).collect(),
+            counts_of_items: counts(true),
+            counts_of_npcs: counts(false),
             schedules_travelling_with: content
                 .schedules
                 .iter()

@@ -75,6 +75,7 @@ pub use tags::DeclaredTags;
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
+use crate::fetch::fetch;
 use crate::time::Calendar;
 
 /// A whole town with its ids interned. It never changes once compiled, and keeps no definitions.
@@ -100,6 +101,8 @@ pub struct Content {
     chain_prints_in_format_1: Vec<u32>,
     /// Each chain's `when`.
     requirements: Vec<Option<Condition>>,
+    /// Each chain's `otherwise`.
+    fallbacks: Vec<Option<ChainId>>,
     pub needs: Table<NeedId, Need>,
     pub schedules: Arc<Table<ScheduleId, Schedule>>,
     pub shared: Arc<SharedSchedules>,
@@ -159,15 +162,25 @@ impl Content {
         self.chains.rows.iter().map(|chain| &chain.actions).chain(steps).flatten()
     }
 
+    pub fn prefetch_chain(&self, chain: ChainId) {
+        fetch(&self.chains[chain]);
+        fetch(&self.requirements[chain.index()]);
+        fetch(&self.fallbacks[chain.index()]);
+    }
+
     #[inline]
     pub fn requirement(&self, chain: ChainId) -> Option<&Condition> {
         self.requirements[chain.index()].as_ref()
     }
 
+    #[inline]
+    pub fn otherwise(&self, chain: ChainId) -> Option<ChainId> {
+        self.fallbacks[chain.index()]
+    }
+
     /// The chain, its `otherwise`, that one's, and so on. In content with errors they may form a circle.
     pub fn alternatives(&self, first: ChainId) -> impl Iterator<Item = ChainId> {
-        let next = |chain: &ChainId| self.chains.names.find(self.chains[*chain].otherwise.as_ref()?);
-        std::iter::successors(Some(first), next).take(self.chains.rows.len())
+        std::iter::successors(Some(first), |chain| self.otherwise(*chain)).take(self.chains.rows.len())
     }
 
     /// The first of the chain's alternatives whose requirement holds.

@@ -9,6 +9,7 @@ use hashbrown::hash_table::Entry;
 use hashbrown::{DefaultHashBuilder, HashTable};
 
 use super::{Id, normalised};
+use crate::fetch::fetch;
 use crate::problem::{Lexicon, Problem};
 
 pub trait Key: Copy {
@@ -170,6 +171,17 @@ impl<K: Key> Names<K> {
 
     pub fn get(&self, key: K) -> Option<&str> {
         (key.index() < self.count()).then(|| self.ids.get(key.index()))
+    }
+
+    /// Asks for what `get` reads first.
+    pub fn prefetch(&self, key: K) {
+        self.ids.ends.get(key.index().saturating_sub(1)..=key.index()).into_iter().for_each(fetch);
+    }
+
+    /// Asks for what it reads next. `get` would wait for that, to see that it starts a character.
+    pub fn prefetch_text(&self, key: K) {
+        let end = self.ids.ends.get(key.index()).map_or(0, |end| *end as usize);
+        self.ids.text.as_bytes().get(end.saturating_sub(16)..=end).into_iter().for_each(fetch);
     }
 
     pub fn ids(&self) -> impl ExactSizeIterator<Item = &str> + Clone {

@@ -95,7 +95,7 @@ impl Content {
     }
 
     /// Its own blocks are listed first, so they win exact ties. It has the id, jitter and `allow` of the own schedule.
-    fn routine(&self, key: &RoutineKey) -> Cow<'_, Schedule> {
+    pub fn routine(&self, key: &RoutineKey) -> Cow<'_, Schedule> {
         let own = key.own.map_or_else(Cow::default, |id| Cow::Borrowed(&self.schedules[id]));
         if key.shared.is_empty() {
             return own;

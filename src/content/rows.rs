@@ -2,7 +2,7 @@
 //!
 //! All have the same keys and rows, so nothing outside this file asks which is which in order to read one.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::fmt::Display;
 use std::ops::Index;
 use std::sync::Arc;
@@ -20,7 +20,9 @@ pub struct Rows<K, T> {
     authored: Arc<Table<K, T>>,
     /// In place of authored rows, by index.
     replaced: FxHashMap<usize, T>,
-    added: BTreeMap<K, (Id, T)>,
+    /// By index.
+    added: FxHashMap<usize, (Id, T)>,
+    added_keys: BTreeSet<K>,
     added_by_name: HashMap<Id, K>,
     /// A key is never used for another name, so this counts the forgotten too.
     ever_added: u32,
@@ -52,8 +54,8 @@ fn is_gone(edited: Option<&Edited>) -> bool {
 
 impl<K: Key + Ord, T> Rows<K, T> {
     pub fn new(authored: Arc<Table<K, T>>) -> Self {
-        let (replaced, added, added_by_name, edits) = Default::default();
-        Self { authored, replaced, added, added_by_name, ever_added: 0, edits, gone_count: 0 }
+        let (replaced, added, added_keys, added_by_name, edits) = Default::default();
+        Self { authored, replaced, added, added_keys, added_by_name, ever_added: 0, edits, gone_count: 0 }
     }
 
     #[inline]
@@ -69,18 +71,21 @@ impl<K: Key + Ord, T> Rows<K, T> {
     #[cold]
     #[inline(never)]
     fn get_if_edited(&self, key: K) -> Option<&T> {
-        self.replaced.get(&key.index()).or_else(|| self.authored.get(key)).or_else(|| Some(&self.added.get(&key)?.1))
+        self.replaced
+            .get(&key.index())
+            .or_else(|| self.authored.get(key))
+            .or_else(|| Some(&self.added.get(&key.index())?.1))
     }
 
     #[cold]
     #[inline(never)]
     fn index_if_edited(&self, key: K) -> &T {
-        self.get_if_edited(key).unwrap_or_else(|| &self.added[&key].1)
+        self.get_if_edited(key).unwrap_or_else(|| &self.added[&key.index()].1)
     }
 
     /// Empty for a row that was forgotten.
     pub fn name(&self, key: K) -> &str {
-        self.authored.names.get(key).or_else(|| Some(&self.added.get(&key)?.0)).unwrap_or_default()
+        self.authored.names.get(key).or_else(|| Some(&self.added.get(&key.index())?.0)).unwrap_or_default()
     }
 
     /// It may be gone. An added row hides an authored one of the same name.
@@ -96,8 +101,9 @@ impl<K: Key + Ord, T> Rows<K, T> {
     /// One that is not gone. The problem suggests the nearest name.
     pub fn require(&self, name: &str, at: impl Display) -> Result<K, Box<Problem>> {
         self.find_present(name).ok_or_else(|| {
-            let added = self.added.range(self.added_key(self.ever_added.saturating_sub(MOST_SUGGESTED_FROM as u32))..);
-            let known = self.authored.names.likely(name).into_iter().chain(added.map(|(_, (name, _))| name.as_str()));
+            let added =
+                self.added_keys.range(self.added_key(self.ever_added.saturating_sub(MOST_SUGGESTED_FROM as u32))..);
+            let known = self.authored.names.likely(name).into_iter().chain(added.map(|key| self.name(*key)));
             Problem::unknown(at, K::KIND, name, known.filter(|name| self.find_present(name).is_some())).into()
         })
     }
@@ -137,11 +143,11 @@ impl<K: Key + Ord, T> Rows<K, T> {
 
     /// In order, from `first` on.
     pub fn keys_from(&self, first: K) -> impl Iterator<Item = K> {
-        (first.index()..self.authored.names.count()).map(K::at).chain(self.added.range(first..).map(|(key, _)| *key))
+        (first.index()..self.authored.names.count()).map(K::at).chain(self.added_keys.range(first..).copied())
     }
 
     pub fn added_keys(&self) -> impl ExactSizeIterator<Item = K> {
-        self.added.keys().copied()
+        self.added_keys.iter().copied()
     }
 
     /// How many rows were added before this one. None for an authored one.
@@ -167,7 +173,8 @@ impl<K: Key + Ord, T> Rows<K, T> {
         let key = self.added_key(number);
         self.skip_to(number + 1);
         self.added_by_name.insert(name.clone(), key);
-        self.added.insert(key, (name, row));
+        self.added.insert(key.index(), (name, row));
+        self.added_keys.insert(key);
         key
     }
 
@@ -180,7 +187,7 @@ impl<K: Key + Ord, T> Rows<K, T> {
     }
 
     pub fn replace(&mut self, key: K, row: T) {
-        match self.added.get_mut(&key) {
+        match self.added.get_mut(&key.index()) {
             Some((_, old)) => *old = row,
             None => _ = self.replaced.insert(key.index(), row),
         }
@@ -190,14 +197,15 @@ impl<K: Key + Ord, T> Rows<K, T> {
     pub fn forget(&mut self, key: K) -> Option<(Id, T)> {
         self.replaced.remove(&key.index());
         self.set_edited(key, None);
-        let (name, row) = self.added.remove(&key)?;
+        let (name, row) = self.added.remove(&key.index())?;
+        self.added_keys.remove(&key);
         self.added_by_name.remove(&name);
         Some((name, row))
     }
 
     /// Forgets the added rows from this key on, which nothing refers to.
     pub fn truncate(&mut self, first: K) {
-        while let Some(last) = self.added.last_key_value().map(|(key, _)| *key).filter(|key| *key >= first) {
+        while let Some(last) = self.added_keys.last().copied().filter(|key| *key >= first) {
             self.forget(last);
         }
         self.ever_added = self.number_among_added(first).unwrap_or(0);
@@ -220,7 +228,9 @@ impl<K: Key + Ord, T> Rows<K, T> {
         version.row = match (self.number_among_added(key), version.row.take()) {
             (None, Some(row)) => self.replaced.insert(key.index(), row),
             (None, None) => self.replaced.remove(&key.index()),
-            (Some(_), Some(row)) if let Some((_, old)) = self.added.get_mut(&key) => Some(std::mem::replace(old, row)),
+            (Some(_), Some(row)) if let Some((_, old)) = self.added.get_mut(&key.index()) => {
+                Some(std::mem::replace(old, row))
+            }
             (Some(number), Some(row)) => {
                 self.add_as(number, version.name.clone(), row);
                 None

@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 use super::defs::{Meta, Point, YieldsToNeeds};
 use super::fingerprint::BlockPrint;
 use super::{ActivityId, ActivityKind, ChainId, Condition, FactId, Id, LocationId, NpcId, Participants, ScheduleId};
+use crate::fetch::{fetch, fetch_all};
 use crate::time::{DAY, DailySpan, Time};
 use std::collections::HashSet;
 
@@ -88,6 +89,13 @@ impl Schedule {
     pub fn of_priority(&self, priority: i32) -> &[u32] {
         let count_below = |limit| self.by_start.partition_point(|index| self.blocks[*index as usize].priority < limit);
         &self.by_start[count_below(priority)..count_below(priority + 1)]
+    }
+
+    /// Asks for what ranking reads, of a short one.
+    pub fn prefetch(&self) {
+        fetch(&self.by_strength[..]);
+        fetch(&self.tier_ends[..]);
+        self.blocks.iter().take(8).for_each(fetch_all);
     }
 
     /// Each block as it is written, with its timings.
@@ -176,7 +184,6 @@ pub struct Block {
     pub animation_tag: Option<String>,
     pub chain: Option<ChainId>,
     pub with: Vec<NpcId>,
-
     pub yields_to_needs: YieldsToNeeds,
     pub position: Option<Point>,
     pub radius: f64,

@@ -3,9 +3,20 @@
 const CACHE_LINE: usize = 64;
 const MOST_LINES: usize = 4;
 
+/// Of a large value, only the start.
 #[inline]
 pub fn fetch<T: ?Sized>(value: &T) {
-    let (start, size) = (std::ptr::from_ref(value).cast::<i8>(), size_of_val(value).min(MOST_LINES * CACHE_LINE));
+    fetch_bytes(value, size_of_val(value).min(MOST_LINES * CACHE_LINE));
+}
+
+#[inline]
+pub fn fetch_all<T>(value: &T) {
+    fetch_bytes(value, size_of::<T>());
+}
+
+#[inline]
+fn fetch_bytes<T: ?Sized>(value: &T, size: usize) {
+    let start = std::ptr::from_ref(value).cast::<i8>();
     for line in 0..size.div_ceil(CACHE_LINE) {
         fetch_line(start.wrapping_add(line * CACHE_LINE));
     }

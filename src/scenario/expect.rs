@@ -70,7 +70,6 @@ pub fn mismatch(
         "destination" => json!(npc.trip.as_ref().and_then(|trip| trip.stops.last()).map(|(location, _)| location)),
         "step" => json!(npc.step_id.as_ref().and_then(|id| id.rsplit('/').next())),
         "chain" => json!(npc.chain_id),
-
         "facing" => json!(placement.facing_degrees),
         "facts" => {
             let is_asked =

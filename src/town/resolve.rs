@@ -35,7 +35,7 @@ pub struct Resolution {
 #[non_exhaustive]
 pub struct Command {
     /// `<npc>/<schedule>/<block>/<active_from>`: the same for every query within one stint. If the block's chain has a
-    /// requirement, `/<chain>` follows, and names the duty.
+    /// requirement, `:<chain>` follows the block, and names the duty.
     pub id: String,
 }
 

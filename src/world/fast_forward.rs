@@ -50,9 +50,11 @@ pub fn may_defer_loop(actor: Actor) -> bool {
     let scene = |(action, index)| Scene { actor, cursor: Cursor { action: index, ..task.cursor }, action };
     let is_for_this_lap = |(_, depth): &(_, usize)| *depth >= variables.branches.len();
     let will_take_time = task.cursor.action == 0 || task.lap_since < actor.now();
-    actions.iter().zip(0..).all(|it| reach(&scene(it)) != Reach::Shared)
+    variables.choice.is_none()
+        && !cursor::has_a_requirement(actor, task.cursor.chain)
+        && actions.iter().zip(0..).all(|it| reach(&scene(it)) != Reach::Shared)
         && task.cursor.chain == cursor::repeating_chain(actor)
-        && cursor::fallback_depth(actor).is_none() && variables.choice.is_none() && !cursor::has_a_requirement(actor, task.cursor.chain)
+        && cursor::fallback_depth(actor).is_none()
         && (variables.lacking.is_none() && variables.purchase.is_none())
         && !actor.tables.claims.for_chain(actor.id).iter().any(is_for_this_lap)
         // An interrupt's item takes the site with it when it is moved.

@@ -25,9 +25,11 @@ type Dated<'c> = (&'c content::Days, &'c Calendar);
 
 pub struct DayClasses<'a> {
     calendar: &'a Calendar,
-    /// Each part with whether it is of another calendar than these classes are.
-    known: HashMap<Vec<(content::Days, bool)>, Rc<Days>>,
+    known: HashMap<Key, Rc<Days>>,
 }
+
+/// Each part with whether it is of another calendar than the classes are; then the days to avoid.
+type Key = (Vec<(content::Days, bool)>, Vec<content::Days>);
 
 impl<'a> DayClasses<'a> {
     pub fn new(calendar: &'a Calendar) -> Self {
@@ -38,12 +40,32 @@ impl<'a> DayClasses<'a> {
     where
         'a: 'c,
     {
+        self.days_avoiding(conditions, Vec::new())
+    }
+
+    /// Where it can be, the day of each kind is neither one of the `avoided` nor beside one. Such days come first.
+    pub fn days_avoiding<'c>(
+        &mut self,
+        conditions: impl Iterator<Item = &'c Condition>,
+        avoided: Vec<content::Days>,
+    ) -> Rc<Days>
+    where
+        'a: 'c,
+    {
         let calendar = self.calendar;
-        self.days_across(conditions.map(|condition| (condition, calendar)))
+        self.find(conditions.map(|condition| (condition, calendar)), avoided)
     }
 
     /// For conditions of these classes' calendar and of one other, which is always the same.
     pub fn days_across<'c>(&mut self, conditions: impl Iterator<Item = (&'c Condition, &'c Calendar)>) -> Rc<Days> {
+        self.find(conditions, Vec::new())
+    }
+
+    fn find<'c>(
+        &mut self,
+        conditions: impl Iterator<Item = (&'c Condition, &'c Calendar)>,
+        avoided: Vec<content::Days>,
+    ) -> Rc<Days> {
         let (mut parts, mut distinct, mut seen) = (Vec::new(), Vec::new(), HashSet::new());
         for (part, calendar) in
             conditions.flat_map(|(it, calendar)| it.calendar_parts().map(move |part| (part, calendar)))
@@ -54,7 +76,8 @@ impl<'a> DayClasses<'a> {
                 distinct.push((part, calendar));
             }
         }
-        self.known.entry(parts).or_insert_with(|| Rc::new(scan(&distinct))).clone()
+        let scan = |(_, avoided): &Key| scan(&distinct, &Vec::from_iter(avoided.iter().map(|it| (it, self.calendar))));
+        self.known.entry((parts, avoided)).or_insert_with_key(|key| Rc::new(scan(key))).clone()
     }
 }
 
@@ -81,8 +104,8 @@ fn greatest_common_divisor(one: i64, other: i64) -> i64 {
     if other == 0 { one } else { greatest_common_divisor(other, one % other) }
 }
 
-fn scan(conditions: &[Dated]) -> Days {
-    let cycle = cycle(conditions);
+fn scan(conditions: &[Dated], avoided: &[Dated]) -> Days {
+    let cycle = cycle(&[conditions, avoided].concat());
     let mut kinds: HashMap<Vec<bool>, usize> = HashMap::new();
     let kind_of = |day| {
         let count = kinds.len();
@@ -90,8 +113,11 @@ fn scan(conditions: &[Dated]) -> Days {
     };
     let kinds: Vec<usize> = (-DAYS_BEFORE..cycle.min(MOST_DAYS_SCANNED) + DAYS_AFTER).map(kind_of).collect();
     let mut seen = HashSet::new();
-    let windows = kinds.windows((DAYS_BEFORE + 1 + DAYS_AFTER) as usize).zip(0..);
-    let mut list: Vec<i64> = windows.filter(|(window, _)| seen.insert(*window)).map(|(_, day)| day).collect();
+    let mut windows = Vec::from_iter(kinds.windows((DAYS_BEFORE + 1 + DAYS_AFTER) as usize).zip(0..));
+    let is_avoided = |day: i64| avoided.iter().any(|(it, calendar)| it.include(day, calendar));
+    windows.sort_by_cached_key(|(_, day)| (day - 1..=day + 1).any(is_avoided));
+    let mut list: Vec<i64> =
+        windows.into_iter().filter(|(window, _)| seen.insert(*window)).map(|(_, day)| day).collect();
     let is_complete = cycle <= MOST_DAYS_SCANNED;
     if !is_complete {
         let firsts = conditions

@@ -106,7 +106,7 @@ fn fed_by(id: NpcId, block: &Block, errands: &[Place], content: &Content) -> Vec
                 Some(Counted::Npcs(set)) => set.contains(id, npc),
                 _ => false,
             };
-            fed.extend(content.indexes().counts.get(location.0).iter().filter(counts_it));
+            fed.extend(content.indexes().counts_of_npcs.get(location.0).iter().filter(counts_it));
         }
     }
     fed

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::matches::may_use;
+use super::occasions::{are_off_around, dates_of};
 use super::ranking::Survey;
 use super::visits::{cases, variations};
 use super::{Warnings, is_allowed, staffing};
@@ -66,8 +67,9 @@ pub fn check(
         for it in comers.iter().flat_map(|it| content.npcs[it.npc].moves()) {
             hours.extend((hours.len() < room && !hours.contains(&&it.when)).then_some(&it.when));
         }
-        let days = day_classes
-            .days_for(surveys().flat_map(|it| &it.schedule.blocks).map(|it| &it.when).chain(hours.iter().copied()));
+        let left_out = Vec::from_iter(BTreeSet::from_iter(surveys().flat_map(|it| it.left_out).copied()));
+        let conditions = surveys().flat_map(|it| &it.schedule.blocks).map(|it| &it.when).chain(hours.iter().copied());
+        let days = day_classes.days_avoiding(conditions, dates_of(&left_out, content));
         let mut given = Vec::new();
         surveys().flat_map(|it| &it.facts).for_each(|facts| add_once(&mut given, facts.clone()));
         // Each schedule's facts may also hold at once.
@@ -80,6 +82,8 @@ pub fn check(
         for (day, facts) in cases(&days.list, &variations(content, &given, &hours)) {
             if scarce.is_empty() && staff_tag.is_none() {
                 break;
+            } else if !are_off_around(&left_out, day, Situation::new(content, facts)) {
+                continue;
             }
             let stays = stays(content, comers, day, facts);
             let warned = staff_tag.take_if(|tag| staffing::check(tag, comers, &stays, day, facts, &routes, warnings));

@@ -4,7 +4,6 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Deref;
 
 use super::stock::Stock;
-
 use super::{Warnings, is_allowed, some_of};
 use crate::check::Subject;
 use crate::check::sites::{Sites, each_action, locations_of, named, plans};

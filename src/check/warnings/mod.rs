@@ -11,6 +11,7 @@ mod matches;
 mod meetings;
 mod mishaps;
 mod moves;
+mod occasions;
 mod participants;
 mod ranking;
 mod rehearsal;
@@ -22,7 +23,7 @@ mod visits;
 mod wraps;
 
 use std::cell::LazyCell;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::fmt::Display;
 use std::sync::Arc;
 
@@ -30,6 +31,7 @@ use super::Subject;
 use super::reasoning::days::DayClasses;
 use crate::content::{Block, Content, LocationId, Routine, Schedule, ScheduleId};
 use crate::problem::{Code, Problem, listed};
+use occasions::Extract;
 use ranking::{Followers, Losers, Survey};
 use stock::Stock;
 
@@ -49,7 +51,8 @@ pub fn in_content(content: &Arc<Content>, subject: Subject, sound: &Soundness, h
     let extended: HashSet<_> = subject.rules.schedules.iter().filter_map(|it| it.extend.as_ref()).collect();
     let is_whole = sound.rest && sound.schedules.iter().all(|is_sound| *is_sound);
     let (mut surveys, mut losers) = (Vec::new(), Losers::default());
-    for routine @ Routine { key, schedule, .. } in &subject.routines.all {
+    let extracts = occasions::extracts(subject.routines, content);
+    for (routine @ Routine { key, .. }, Extract { schedule, left_out }) in subject.routines.all.iter().zip(&extracts) {
         let is_sound = key.own.iter().chain(&key.shared).all(|id| sound.schedules[id.0 as usize]);
         let alone = key.own.filter(|_| key.shared.is_empty());
         if alone.is_some() {
@@ -58,7 +61,7 @@ pub fn in_content(content: &Arc<Content>, subject: Subject, sound: &Soundness, h
         if is_sound {
             let has_followers = alone.is_some_and(|id| !content.indexes().followers.get(id.0).is_empty());
             let is_a_part = extended.contains(&schedule.id) || schedule.participants.is_some() || has_followers;
-            let followers = Followers::new(&routine.npcs, is_a_part, content);
+            let followers = Followers::new(&routine.npcs, left_out, is_a_part, content);
             let at = key.own.or(key.shared.first().copied()).map(pointer_of).unwrap_or_default();
             let survey = Survey::of(schedule, &at, followers, &mut losers, &mut day_classes, &mut warnings);
             // What is only a part of some NPCs' days is judged as such.
@@ -78,6 +81,8 @@ pub fn in_content(content: &Arc<Content>, subject: Subject, sound: &Soundness, h
         matches::check(subject, &stock, &mut warnings);
         similar::check(subject, &mut warnings);
     }
+    let unjudged = BTreeSet::from_iter(extracts.iter().flat_map(|it| &it.left_out));
+    unjudged.into_iter().flat_map(|id| &content.schedules[*id].blocks).for_each(|block| losers.excuse(block));
     losers.report(&mut warnings);
     if is_whole {
         participants::check(subject, &mut warnings);
@@ -99,7 +104,7 @@ pub fn in_schedule(schedule: &Schedule, content: &Content, is_sound: bool) -> Ve
     let mut warnings = Warnings::new(content);
     in_its_blocks(schedule, is_sound, &mut warnings);
     if is_sound {
-        let followers = Followers::new(&[], schedule.participants.is_some(), content);
+        let followers = Followers::new(&[], &[], schedule.participants.is_some(), content);
         Survey::of(
             schedule,
             "",

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use super::occasions::{are_off_around, dates_of};
 use super::ranking::Survey;
 use crate::check::reasoning::cases::{Facts, add_once, merged, stretches};
 use crate::check::reasoning::days::DayClasses;
@@ -69,7 +70,8 @@ pub fn of<'a>(
     day_classes: &mut DayClasses,
 ) -> Vec<Visit<'a>> {
     let schedule = survey.schedule;
-    let days = day_classes.days_for(schedule.blocks.iter().map(|block| &block.when).chain(outside.iter().copied()));
+    let conditions = schedule.blocks.iter().map(|block| &block.when).chain(outside.iter().copied());
+    let days = day_classes.days_avoiding(conditions, dates_of(survey.left_out, content));
     let variations = variations(content, &survey.facts, outside);
     // A stretch borrows from the facts too, and a visit must outlive those.
     let lasting = |it: Occurrence| Occurrence {
@@ -82,6 +84,9 @@ pub fn of<'a>(
     let (mut visits, mut seen) = (Vec::new(), HashSet::new());
     for (day, facts) in cases(&days.list, &variations) {
         let (situation, midnight) = (Situation::new(content, facts), day * DAY);
+        if !are_off_around(survey.left_out, day, situation) {
+            continue;
+        }
         let doors: Vec<bool> =
             outside.iter().flat_map(|it| (day - 1..=day + 1).map(|day| it.holds(day, situation))).collect();
         let (mut previous, mut follows_a_gap, mut free_from) = (None, true, midnight - DAY);

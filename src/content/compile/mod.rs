@@ -98,6 +98,7 @@ pub fn content(input: Input, problems: &mut Vec<Problem>) -> Content {
     let requirements = compiler.each("chains", &rules.chains, Compiler::requirement);
     let needs = compiler.each("needs", &rules.needs, Compiler::need);
     let schedules = compiler.schedules(&rules.schedules);
+    content.fallbacks = chains.iter().map(|it| content.chains.names.find(it.otherwise.as_ref()?)).collect();
     content.chains.rows = chains;
     content.requirements = requirements;
     let shared = Arc::make_mut(&mut content.shared);

@@ -3,15 +3,19 @@
 use super::actor::{Actor, block_of};
 use super::cursor::is_last_step;
 use super::schedule::look_up;
-use crate::content::{Block, Counted, FactId, ItemId, LocationId};
+use crate::content::{Block, Counted, FactId, Groups, ItemId, LocationId};
 use crate::world::tables::{CountIds, Npc, State, Tables, Whereabouts};
 
-fn counts_at(tables: &Tables, location: Option<LocationId>) -> impl Iterator<Item = (FactId, &Counted)> {
-    let facts = location.map_or(&[][..], |location| tables.content.indexes().counts.get(location.0));
+fn counts_at<'a>(
+    tables: &'a Tables,
+    index: &'a Groups<FactId>,
+    location: Option<LocationId>,
+) -> impl Iterator<Item = (FactId, &'a Counted)> {
+    let facts = location.map_or(&[][..], |location| index.get(location.0));
     facts.iter().filter_map(|fact| Some((*fact, &tables.content.facts[*fact].count.as_ref()?.of)))
 }
 
-fn where_it_counts(npc: &Npc) -> Option<LocationId> {
+pub fn where_it_counts(npc: &Npc) -> Option<LocationId> {
     npc.inside().filter(|_| !npc.is_out_of_the_world())
 }
 
@@ -30,7 +34,8 @@ pub fn of_an_npc(actor: Actor) -> CountIds {
         Counted::Workers(tag) => block_at_its_station(actor).is_some_and(|block| block.is_work_at(tag)),
         Counted::Npcs(set) => set.contains(actor.id, actor.definition()),
     };
-    counts_at(actor.tables, where_it_counts(actor.npc)).filter(|(_, it)| is_in(it)).map(|(fact, _)| fact).collect()
+    let here = counts_at(actor.tables, &actor.content().indexes().counts_of_npcs, where_it_counts(actor.npc));
+    here.filter(|(_, it)| is_in(it)).map(|(fact, _)| fact).collect()
 }
 
 pub fn of_an_item(tables: &Tables, item: ItemId) -> CountIds {
@@ -40,7 +45,8 @@ pub fn of_an_item(tables: &Tables, item: ItemId) -> CountIds {
         Whereabouts::Removed => None,
     };
     let is_in = |counted: &Counted| matches!(counted, Counted::Items(it) if tables.items.get(item).kind.passes(it));
-    counts_at(tables, location).filter(|(_, it)| is_in(it)).map(|(fact, _)| fact).collect()
+    let there = counts_at(tables, &tables.content.indexes().counts_of_items, location);
+    there.filter(|(_, it)| is_in(it)).map(|(fact, _)| fact).collect()
 }
 
 /// Whether a count will change when the NPC gets to the last step of its block.
@@ -53,5 +59,6 @@ pub fn is_counted_at_its_station(actor: Actor) -> bool {
 fn is_its_work_counted(actor: Actor) -> bool {
     let is_its_work =
         |it: &Counted| matches!(it, Counted::Workers(tag) if actor.block().is_some_and(|it| it.is_work_at(tag)));
-    counts_at(actor.tables, actor.npc.inside()).any(|(_, it)| is_its_work(it))
+    counts_at(actor.tables, &actor.content().indexes().counts_of_npcs, actor.npc.inside())
+        .any(|(_, it)| is_its_work(it))
 }

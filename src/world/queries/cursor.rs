@@ -29,10 +29,12 @@ pub fn steps(actor: Actor<'_>) -> &[StepTemplate] {
 /// The list that the cursor is in.
 #[inline]
 pub fn actions_at(actor: Actor<'_>, cursor: Cursor) -> &[Action] {
-    match (cursor.chain, actor.activity()) {
-        (Some(chain), _) => &actor.content().chains[chain].actions,
-        (None, Some(activity)) => activity.steps.get(cursor.step as usize).map_or(&[], |step| &step.actions),
-        (None, None) => &ATTEND[usize::from(actor.interrupt().is_none_or(|it| it.target.is_none()))..],
+    match cursor.chain {
+        Some(chain) => &actor.content().chains[chain].actions,
+        None if let Some(activity) = actor.activity() => {
+            activity.steps.get(cursor.step as usize).map_or(&[], |step| &step.actions)
+        }
+        None => &ATTEND[usize::from(actor.interrupt().is_none_or(|it| it.target.is_none()))..],
     }
 }
 

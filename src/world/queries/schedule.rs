@@ -84,7 +84,7 @@ fn rescaling(tables: &Tables) -> f64 {
     tables.own_time_scale.map_or(1.0, |scale| tables.content.time_scale / scale)
 }
 
-#[inline]
+#[inline(always)]
 pub fn traveller(actor: Actor) -> Traveller {
     let tables = actor.tables;
     Traveller {

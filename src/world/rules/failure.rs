@@ -54,11 +54,12 @@ fn choice_after_a_failure(actor: Actor, fallback: ChainId, depth: usize) -> Opti
     is_of_a_job.then_some(Choice { duty, made_at: actor.now(), is_current: true, failed: running })
 }
 
-/// The innermost `otherwise` whose requirement holds, with the number of branches around its chain. A branch that has none fails its action.
+/// The innermost `otherwise` whose requirement holds, with the number of branches around its chain. A branch that has
+/// none fails its action.
 fn fallback(actor: Actor) -> Option<(ChainId, usize)> {
-    let (chains, branches) = (&actor.content().chains, &actor.npc.variables().branches);
+    let branches = &actor.npc.variables().branches;
     let running = branches.iter().map(|frame| frame.cursor).chain([actor.npc.task()?.cursor]);
-    let otherwise = |cursor: Cursor| chains.names.find(chains[cursor.chain?].otherwise.as_ref()?);
+    let otherwise = |cursor: Cursor| actor.content().otherwise(cursor.chain?);
     running.enumerate().filter_map(|(depth, cursor)| Some((first_possible(actor, otherwise(cursor)?)?, depth))).last()
 }
 

@@ -1,10 +1,8 @@
 //! Moving an item, putting one down and making one. None of these takes an item from anybody.
 
-use std::sync::Arc;
-
 use super::{claims, report};
 use crate::content::defs::Output;
-use crate::content::{Item, ItemId, ItemKind, NpcId};
+use crate::content::{Item, ItemId, NpcId};
 use crate::world::queries::shop;
 use crate::world::tables::{BodyChange, Items, Map, Npc, Npcs, Purchase, Subject, Tables, Watchers, Whereabouts};
 
@@ -39,7 +37,8 @@ pub fn make(tables: &mut Tables, id: NpcId, output: Output) {
     let Some(location) = tables.npcs[id].location().filter(has_room) else { return };
     let mut ids = (items.rows().ever_added() + 1..).map(|number| format!("{name}#{number}"));
     let item_id = ids.find(|id| items.find(id).is_none()).unwrap_or_default().into();
-    let item = items.add(item_id, Item::new(Arc::new(ItemKind::made_by(&output)), location, None, None), true, None);
+    let row = Item::new(items.kind_made_by(&output), location, None, None);
+    let item = items.add(item_id, row, true, None);
     move_item(tables, item, Whereabouts::Carried(id));
 }
 

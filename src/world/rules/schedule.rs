@@ -90,7 +90,8 @@ fn change_duty(tables: &mut Tables, id: NpcId, duty: Option<Duty>) {
         }
         _ if may_forget(actor)
             // How long it may wait for a link depends on the duty that it does not have yet.
-            && !way::may_have_to_wait(actor) && !duty.is_some_and(|duty| may_have_company(actor, duty))
+            && !way::may_have_to_wait(actor)
+            && !duty.is_some_and(|duty| may_have_company(actor, duty))
             && let Some(Way::Go(stops)) = elsewhere.and_then(|there| way::to(actor, there)) =>
         {
             report::change_of_company(tables, id);

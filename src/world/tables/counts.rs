@@ -6,10 +6,12 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use crate::content::{Content, FactId, ItemId, NpcId};
+use super::growth::grow;
+use crate::content::{Content, FactId, ItemId, LocationId, NpcId};
+use crate::fetch::fetch;
 use crate::time::{NEVER, Time};
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy)]
 pub enum Countable {
     Npc(NpcId),
     Item(ItemId),
@@ -27,8 +29,10 @@ struct Row {
 pub struct Counts {
     /// By fact. Empty if the content has no counts.
     rows: Vec<Row>,
-    /// The counts that each thing adds one to.
-    members: FxHashMap<Countable, CountIds>,
+    /// The counts that each NPC adds one to, and each item. Few NPCs add to any, so theirs is quick to ask.
+    members: [FxHashMap<u32, CountIds>; 2],
+    /// By NPC: where the items that it carries were last counted.
+    carried_at: Vec<Option<LocationId>>,
     /// Those whose tally is not what readers see.
     behind: BTreeSet<FactId>,
     changed_at: Time,
@@ -38,7 +42,7 @@ impl Counts {
     pub fn new(content: &Content, now: Time) -> Self {
         let behind: BTreeSet<FactId> = content.counts().map(|(fact, _)| fact).collect();
         let rows = vec![Row::default(); behind.last().map_or(0, |last| last.0 as usize + 1)];
-        Self { rows, members: FxHashMap::default(), behind, changed_at: now }
+        Self { rows, members: Default::default(), carried_at: Vec::new(), behind, changed_at: now }
     }
 
     #[inline]
@@ -48,15 +52,34 @@ impl Counts {
 
     /// In place of those that it was in.
     pub fn enter(&mut self, thing: Countable, counts: CountIds, now: Time) {
-        if self.members.get(&thing).map_or(counts.is_empty(), |before| *before == counts) {
+        let (sort, index) = match thing {
+            Countable::Npc(npc) => (0, npc.0),
+            Countable::Item(item) => (1, item.0),
+        };
+        if self.members[sort].get(&index).map_or(counts.is_empty(), |before| *before == counts) {
             return;
         }
-        for fact in self.members.remove(&thing).unwrap_or_default() {
+        for fact in self.members[sort].remove(&index).unwrap_or_default() {
             self.edit(fact, |row| row.tally -= 1);
         }
         counts.iter().for_each(|fact| self.edit(*fact, |row| row.tally += 1));
-        self.members.extend((!counts.is_empty()).then_some((thing, counts)));
+        self.members[sort].extend((!counts.is_empty()).then_some((index, counts)));
         self.changed_at = now;
+    }
+
+    /// Gives whether that is somewhere else than before.
+    pub fn note_carrier(&mut self, npc: NpcId, location: Option<LocationId>) -> bool {
+        let (index, length) = (npc.0 as usize, self.carried_at.len());
+        grow(&mut self.carried_at, length.max(index + 1), None);
+        std::mem::replace(&mut self.carried_at[index], location) != location
+    }
+
+    pub fn prefetch(&self, npc: NpcId) {
+        self.carried_at.get(npc.0 as usize).into_iter().for_each(fetch);
+    }
+
+    pub fn prefetch_item(&self, item: ItemId) {
+        self.members[1].get(&item.0).into_iter().for_each(fetch);
     }
 
     fn edit(&mut self, fact: FactId, edit: impl FnOnce(&mut Row)) {

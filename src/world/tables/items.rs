@@ -4,9 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smallvec::SmallVec;
 
-use crate::content::defs::Point;
-use crate::content::{Content, Counted, Fnv, Id, Item, ItemId, LocationId, NpcId, Owner, Rows, normalised};
+use crate::content::defs::{Output, Point};
+use crate::content::{Content, Counted, Fnv, Id, Item, ItemId, ItemKind, LocationId, NpcId, Owner, Rows, normalised};
+use crate::fetch::fetch;
 
 /// Of the added items that were removed, so many of the latest are known by name.
 const MOST_REMEMBERED_REMOVALS: usize = 1_000_000;
@@ -33,7 +35,7 @@ pub struct Items {
     /// The same, by location.
     differences: FxHashMap<LocationId, Difference>,
     /// The same, by NPC. The last item is the one in hand.
-    carried: FxHashMap<NpcId, Vec<ItemId>>,
+    carried: FxHashMap<NpcId, SmallVec<[ItemId; 4]>>,
     /// Those that an edit defines.
     edited: BTreeSet<ItemId>,
     /// The content's other items whose owner was removed.
@@ -46,6 +48,8 @@ pub struct Items {
     /// The items that actions made, and how many of each name every location has made.
     outputs: BTreeSet<ItemId>,
     output_counts: BTreeMap<(LocationId, Id), u32>,
+    /// The kind of the last item that was made under each name, which the next is likely to share.
+    made_kinds: BTreeMap<Id, Arc<ItemKind>>,
     /// Hashes of the names of removed added items, the oldest first.
     removals: VecDeque<u64>,
     removal_set: FxHashSet<u64>,
@@ -82,6 +86,7 @@ impl Items {
             by_origin: BTreeSet::new(),
             by_owner: BTreeSet::new(),
             output_counts: BTreeMap::new(),
+            made_kinds: BTreeMap::new(),
             removals: VecDeque::new(),
             removal_set: FxHashSet::default(),
             content,
@@ -120,6 +125,10 @@ impl Items {
             (None, Some(row)) => Whereabouts::At(row.location, row.position()),
             (None, None) => Whereabouts::Removed,
         }
+    }
+
+    pub fn prefetch(&self, item: ItemId) {
+        self.moved.get(&item).into_iter().for_each(fetch);
     }
 
     /// None while it is carried, or once it is gone.
@@ -176,7 +185,7 @@ impl Items {
 
     /// The last is the one in hand.
     pub fn carried_by(&self, npc: NpcId) -> &[ItemId] {
-        self.carried.get(&npc).map_or(&[], Vec::as_slice)
+        self.carried.get(&npc).map_or(&[], SmallVec::as_slice)
     }
 
     pub fn is_output(&self, item: ItemId) -> bool {
@@ -223,6 +232,14 @@ impl Items {
 
     pub fn is_control_point(&self, seat: Slot) -> bool {
         self.get(seat.item).seat(seat.index).is_some_and(|it| it.control_point == Some(true))
+    }
+
+    pub fn kind_made_by(&mut self, output: &Output) -> Arc<ItemKind> {
+        let (kind, shared) = (ItemKind::made_by(output), self.made_kinds.entry(output.name.clone()).or_default());
+        if **shared != kind {
+            *shared = Arc::new(kind);
+        }
+        shared.clone()
     }
 
     /// The item is nowhere until it is moved. A load gives the `number` that it had among the added.

@@ -5,6 +5,7 @@ use super::state::State;
 use super::task::{Aim, Cursor, Occasion, PatrolProgress, Stage, Target, Task, Variables};
 use crate::content::defs::Point;
 use crate::content::{Id, LocationId, MaybePoint, NeedId, ScheduleId};
+use crate::fetch::fetch;
 use crate::time::Time;
 use crate::world::api::failure::Failure;
 use crate::world::api::view::NpcState;
@@ -425,6 +426,10 @@ impl Npc {
 
     pub fn set_added_at(&mut self, time: Time) {
         self.memory.get_or_insert_default().added_at = Some(time);
+    }
+
+    pub fn prefetch_memory(&self) {
+        self.memory.as_deref().into_iter().for_each(fetch);
     }
 
     #[inline]

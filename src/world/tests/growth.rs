@@ -4,7 +4,7 @@
 #[path = "../../../benches/scale/town.rs"]
 mod bench_town;
 
-use super::growth_cases::{CASES, CROWD, Call, GRID, Game, LOCAL_CASES, LocalCase};
+use super::growth_cases::{CASES, CROWD, Call, GRID, Game, LOCAL_CASES, LocalCase, festive_town};
 use crate::town::{BenchWorld, Town};
 use crate::work::rows_counted;
 
@@ -39,6 +39,13 @@ fn ten_times_the_size_is_at_most_fifteen_times_the_work() {
 fn checking_a_crowd_grows_no_faster_than_its_day() {
     let make = CASES.iter().find(|case| case.name == CROWD).unwrap().make;
     let [small, large] = [40, 400].map(|size| rows_for(|| BenchWorld::check(&make(size).town.to_string())));
+    assert!(small > 0 && large <= 15 * small, "{small} rows, then {large}");
+}
+
+#[test]
+fn checking_festivals_for_everyone_grows_no_faster_than_the_content() {
+    let [small, large] =
+        [36, 360].map(|size| rows_for(|| assert_eq!(Town::from_json("t", festive_town(size)).unwrap().warnings(), [])));
     assert!(small > 0 && large <= 15 * small, "{small} rows, then {large}");
 }
 

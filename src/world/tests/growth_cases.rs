@@ -306,6 +306,21 @@ fn procession(n: usize) -> Game {
     a_day(town, n)
 }
 
+/// For the checks: so many NPCs with a schedule each, and as many festivals for everyone.
+pub fn festive_town(n: usize) -> String {
+    let mut town = hall(1, Vec::new(), block("08:00", "16:00", "home"));
+    let own = |index| json!({"id": npc(index), "blocks": town["schedules"][0]["blocks"]});
+    let festival = |index: usize| {
+        let mut fair = block("10:00", "12:00", "hall");
+        (fair["priority"], fair["when"]) = (json!(1), json!({"dates": [index + 1]}));
+        json!({"id": format!("fair{index}"), "for": "everyone", "blocks": [fair]})
+    };
+    town["schedules"] = (0..n).map(own).chain((0..n).map(festival)).collect();
+    town["npcs"] = (0..n).map(|index| json!({"id": npc(index), "schedule": npc(index), "home": "home"})).collect();
+    town["calendar"] = json!({"seasons": [{"id": "year", "days": 2 * n}]});
+    town.to_string()
+}
+
 fn route_grid(n: usize) -> Game {
     let (side, mut state) = (n.isqrt(), 1_u64);
     let mut share = || {

@@ -17,6 +17,13 @@ impl Losers {
         known.take_if(|_| message.is_none());
     }
 
+    /// For one that may win in a routine which was judged without it.
+    pub fn excuse(&mut self, block: &Block) {
+        if self.0.contains_key(&block.pointer) {
+            self.note(block, None);
+        }
+    }
+
     /// It also takes back what was said of a block for losing in its schedule alone.
     pub fn report(self, warnings: &mut Warnings) {
         let has_won = |pointer: &str| self.0.get(pointer).is_some_and(Option::is_none);

@@ -8,11 +8,12 @@ use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 
 use super::Warnings;
+use super::occasions::dates_of;
 use crate::check::reasoning::cases::{Facts, add_once, merged};
 use crate::check::reasoning::contest::{self, Contest};
 use crate::check::reasoning::days::DayClasses;
 use crate::check::reasoning::solver::Solver;
-use crate::content::{Content, FactId, FactValue, NpcId, Schedule};
+use crate::content::{Content, FactId, FactValue, NpcId, Schedule, ScheduleId};
 use crate::time::DAY;
 pub use losers::Losers;
 use verdicts::Judge;
@@ -23,6 +24,8 @@ const MOST_PAIRED: usize = 6;
 /// What the judging of a schedule needs to know of its NPCs.
 pub struct Followers<'a> {
     npcs: &'a [(NpcId, usize)],
+    /// The occasions that they have too, but that it is judged without.
+    left_out: &'a [ScheduleId],
     /// Nobody has it without other blocks, so it need not fill the day.
     is_template: bool,
     /// Each different set that they start with.
@@ -30,14 +33,14 @@ pub struct Followers<'a> {
 }
 
 impl<'a> Followers<'a> {
-    pub fn new(npcs: &'a [(NpcId, usize)], is_a_part: bool, content: &'a Content) -> Self {
+    pub fn new(npcs: &'a [(NpcId, usize)], left_out: &'a [ScheduleId], is_a_part: bool, content: &'a Content) -> Self {
         const MOST_SETS: usize = 32;
         let mut own_facts = Vec::new();
         for facts in npcs.iter().map(|(npc, _)| content.npcs[*npc].facts()) {
             own_facts.extend((own_facts.len() < MOST_SETS && !own_facts.contains(&facts)).then_some(facts));
         }
         own_facts.extend(npcs.is_empty().then_some(&[][..]));
-        Self { npcs, is_template: is_a_part && npcs.is_empty(), own_facts }
+        Self { npcs, left_out, is_template: is_a_part && npcs.is_empty(), own_facts }
     }
 }
 
@@ -46,6 +49,7 @@ pub struct Survey<'a> {
     pub schedule: &'a Schedule,
     /// One of each entry that follows it, with the number that it stands for.
     pub npcs: &'a [(NpcId, usize)],
+    pub left_out: &'a [ScheduleId],
     /// Between them they let each block win that can, and each follow those before it. The defaults come first.
     pub facts: Vec<Facts>,
 }
@@ -61,8 +65,10 @@ impl<'a> Survey<'a> {
     ) -> Self {
         let content = warnings.content;
         let conditions = || schedule.blocks.iter().map(|block| &block.when);
-        let (days, solver) = (day_classes.days_for(conditions()), Solver::new(content, conditions()));
-        let mut survey = Self { schedule, npcs: followers.npcs, facts: vec![Facts::new()] };
+        let days = day_classes.days_avoiding(conditions(), dates_of(followers.left_out, content));
+        let solver = Solver::new(content, conditions());
+        let mut survey =
+            Self { schedule, npcs: followers.npcs, left_out: followers.left_out, facts: vec![Facts::new()] };
         let mut judge = Judge::new(schedule, at, followers, &solver);
         let mut outcomes: HashMap<contest::Key, (usize, Rc<[Facts]>)> = HashMap::new();
         let mut paired = HashSet::new();

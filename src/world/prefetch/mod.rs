@@ -1,12 +1,14 @@
 //! In a large town an event would mostly wait for memory. So while one NPC is seen to, the processor is asked for what
 //! the next few will need, in stages of which each reads what the last has fetched. This has no other effect.
 
-use crate::content::{ItemId, LocationId, NpcId};
+mod jobs;
+mod stages;
+
+use crate::content::{ItemId, NpcId};
 use crate::fetch::fetch;
 use crate::world::tables::{Holders, State, Tables};
+use stages::{location, rows, stage};
 
-/// How many NPCs lie between two stages.
-const GAP: usize = 4;
 /// With more NPCs than this in one second, the rows of those who were woken first have left the cache again.
 const MANY: usize = 128;
 
@@ -17,6 +19,13 @@ pub fn for_waking(tables: &Tables, due: &[NpcId], index: usize) {
     stage(3, index == 0, ahead, |id| rows(tables, id));
     stage(2, index == 0, ahead, |id| what_the_rows_name(tables, id));
     stage(1, index == 0, ahead, |id| what_those_name(tables, id));
+    let has_many_chains = tables.content.chains.rows.len() > MANY;
+    // So that it meets every state of the random towns, which have few.
+    #[cfg(test)]
+    let has_many_chains = has_many_chains || crate::world::tests::audit::is_on();
+    if has_many_chains {
+        jobs::for_waking(tables, due, index);
+    }
 }
 
 /// Before `id` takes its turn.
@@ -52,29 +61,11 @@ pub fn for_reacting(tables: &Tables, due: &[NpcId], index: usize) {
     }
 }
 
-/// A second has only a few dozen NPCs, so its first ones are fetched for all together.
-#[inline]
-fn stage(number: usize, is_first: bool, ahead: impl Fn(usize) -> Option<NpcId>, fetch_for: impl Fn(NpcId)) {
-    if is_first {
-        (0..number * GAP).map_while(&ahead).for_each(&fetch_for);
-    }
-    ahead(number * GAP).into_iter().for_each(fetch_for);
-}
-
 #[inline]
 fn searched(tables: &Tables, id: NpcId) -> &[ItemId] {
     let npc = &tables.npcs[id];
     let duty = npc.duty().filter(|_| matches!(npc.state(), State::Claiming));
     duty.map_or(&[], |duty| tables.content.indexes().items_from_the_entrance.get(duty.location.0))
-}
-
-#[inline]
-fn rows(tables: &Tables, id: NpcId) {
-    fetch(&tables.npcs[id]);
-    fetch(tables.npcs.definition(id));
-    fetch(tables.needs.gauges(id));
-    tables.clock.prefetch(id);
-    tables.claims.prefetch(id);
 }
 
 #[inline]
@@ -90,12 +81,6 @@ fn what_the_rows_name(tables: &Tables, id: NpcId) {
     } else {
         tables.npcs.definition(id).places.named().first().into_iter().for_each(fetch);
     }
-}
-
-#[inline]
-fn location(tables: &Tables, id: LocationId) {
-    tables.map.location(id).into_iter().for_each(fetch);
-    tables.content.indexes().items_from_the_entrance.start_of(id.0).into_iter().for_each(fetch);
 }
 
 #[inline]
