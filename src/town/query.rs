@@ -262,13 +262,15 @@ impl<'a> Bound<'a> {
             self.warn_of_slip(&place, query);
             self.person.set_place(&place, Some(location));
         }
+        // Two spellings may name one fact.
+        let mut facts = BTreeMap::new();
         for (name, text) in &query.facts {
             let at = At::Text("/facts").key(name);
             let fact = self.content.facts.names.require(name, at).map_err(|it| Reason::UnknownFact.with(it))?;
             let value = self.content.facts[fact].read(text, at).map_err(|it| Reason::InvalidFactValue.with(it))?;
-            self.facts.push((fact, value));
+            facts.insert(fact, value);
         }
-        self.facts.sort_by_key(|(fact, _)| *fact);
+        self.facts = facts.into_iter().collect();
         if let Some(speed) = query.speed {
             if !(speed.is_finite() && speed > 0.0) {
                 let hint = "give a number above 0, or leave it out";

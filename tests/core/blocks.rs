@@ -164,6 +164,14 @@ fn ids_are_trimmed_and_normalised_wherever_they_come_from() {
 }
 
 #[test]
+fn a_fact_may_be_spelt_in_several_ways_in_one_query() {
+    let blocks = [block("shelter", "00:00-24:00", json!({"when": {"facts": {"rain": true}}}))];
+    let town = town(&blocks, json!({"facts": [{"id": "rain", "default": false}]}));
+    let asked = query(0, "home", &[("rain", "true"), ("rain ", "true"), (" rain", "true")]);
+    assert_eq!(town.resolve(&asked).unwrap().block.unwrap().id, "shelter");
+}
+
+#[test]
 fn evidence_says_why_each_block_won_or_lost() {
     let blocks = [
         block("work", "08:00-18:00", json!({})),

@@ -7,6 +7,7 @@ mod crowds;
 mod gate;
 mod layering;
 mod mistakes;
+mod occasions;
 mod oracle;
 mod robustness;
 mod routes;

@@ -519,34 +519,6 @@ fn shared_schedules_and_moves_are_judged_with_each_npcs_own_day() {
 }
 
 #[test]
-fn among_too_many_festivals_to_judge_all_with_everyone_what_is_said_is_still_true() {
-    const PEOPLE: usize = 500;
-    let on = |date: usize| json!({"dates": [date]});
-    let day = |id: usize, by_day: Value| json!({"id": id.to_string(), "blocks": [block("night", "16:00-08:00", json!({})), by_day]});
-    let mut schedules = Vec::from_iter((3..PEOPLE).map(|id| day(id, block("day", "08:00-16:00", json!({})))));
-    // The last festival fills the first one's hole, but the second has one every day. The third works through a festival.
-    schedules.push(day(0, block("day", "08:00-16:00", json!({"when": {"not": on(40)}}))));
-    schedules.push(day(1, block("day", "08:00-15:00", json!({}))));
-    let work = json!({"activity": "work", "interaction_tag": "Anvil", "priority": 2});
-    schedules.push(day(2, block("day", "08:00-16:00", work)));
-    schedules.extend((1..=40).map(|date| {
-        let fair = block("fair", "08:00-16:00", json!({"priority": if date == 39 { 1 } else { 3 }, "when": on(date)}));
-        json!({"id": format!("fair{date}"), "for": "everyone", "blocks": [fair]})
-    }));
-    let npcs = (0..PEOPLE).rev().map(|id| json!({"id": id.to_string(), "schedule": id.to_string(), "home": "home"}));
-    let calendar = json!({"seasons": [{"id": "year", "days": 50}]});
-    let content = json!({"calendar": calendar, "schedules": schedules, "npcs": Value::from_iter(npcs)});
-    let town = Town::from_json("t", content.to_string()).unwrap();
-    let said = Vec::from_iter(town.warnings().iter().map(|it| format!("{} {}", it.code.as_str(), it.pointer)));
-    assert_eq!(
-        said,
-        ["gap /schedules/498/blocks/1/end", "special_case_loses /schedules/538/blocks/0"],
-        "{:#?}",
-        town.warnings()
-    );
-}
-
-#[test]
 fn company_that_does_not_come_along() {
     let walk = |times, keys| block("b", times, merged(json!({"location": "inn", "activity": "travel"}), keys));
     let with_bo = walk("18:00-22:00", json!({"with": ["bo"]}));

@@ -10,7 +10,8 @@ use super::{Warnings, is_allowed, staffing};
 use crate::check::reasoning::cases::{Facts, add_once, merged, settable, stretches};
 use crate::check::reasoning::days::DayClasses;
 use crate::content::{
-    ActivityKind, Block, Condition, Content, Id, Item, LocationId, Move, NpcId, Place, Situation, matches_tag,
+    ActivityKind, Block, Condition, Content, Id, Item, LocationId, Move, NpcId, Place, ScheduleId, Situation,
+    matches_tag,
 };
 use crate::problem::Code;
 use crate::route::RouteCache;
@@ -43,8 +44,10 @@ pub struct Comer<'a> {
 /// One of those at the location, and when.
 pub type Stay<'a> = (&'a Comer<'a>, Time, Time);
 
+/// `left_out` are the occasions that some of the surveys lack.
 pub fn check(
     surveys: &[Survey],
+    left_out: &[ScheduleId],
     wants_suspects: bool,
     day_classes: &mut DayClasses,
     warnings: &mut Warnings,
@@ -67,9 +70,8 @@ pub fn check(
         for it in comers.iter().flat_map(|it| content.npcs[it.npc].moves()) {
             hours.extend((hours.len() < room && !hours.contains(&&it.when)).then_some(&it.when));
         }
-        let left_out = Vec::from_iter(BTreeSet::from_iter(surveys().flat_map(|it| it.left_out).copied()));
         let conditions = surveys().flat_map(|it| &it.schedule.blocks).map(|it| &it.when).chain(hours.iter().copied());
-        let days = day_classes.days_avoiding(conditions, dates_of(&left_out, content));
+        let days = day_classes.days_avoiding(conditions, dates_of(left_out, content));
         let mut given = Vec::new();
         surveys().flat_map(|it| &it.facts).for_each(|facts| add_once(&mut given, facts.clone()));
         // Each schedule's facts may also hold at once.
@@ -82,7 +84,7 @@ pub fn check(
         for (day, facts) in cases(&days.list, &variations(content, &given, &hours)) {
             if scarce.is_empty() && staff_tag.is_none() {
                 break;
-            } else if !are_off_around(&left_out, day, Situation::new(content, facts)) {
+            } else if !are_off_around(left_out, day, Situation::new(content, facts)) {
                 continue;
             }
             let stays = stays(content, comers, day, facts);
@@ -97,7 +99,7 @@ pub fn check(
             }));
         }
     }
-    staffing::check_for_any_staff(&all, &unstaffed, warnings);
+    staffing::check_for_any_staff(&all, left_out, &unstaffed, warnings);
     suspects
 }
 

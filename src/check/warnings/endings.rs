@@ -28,7 +28,9 @@ pub fn check(survey: &Survey, day_classes: &mut DayClasses, warnings: &mut Warni
         return;
     }
     let mut longest = vec![0; schedule.blocks.len()];
-    for visit in visits::of(survey, &[], content, day_classes) {
+    // An occasion can only break into a stint, so no day is passed over for one that is left out.
+    let survey = Survey { left_out: &[], facts: survey.facts.clone(), ..*survey };
+    for visit in visits::of(&survey, &[], content, day_classes) {
         let own = &mut longest[visit.occurrence.block.listed];
         *own = (visit.until - visit.from).max(*own);
     }

@@ -23,7 +23,7 @@ mod visits;
 mod wraps;
 
 use std::cell::LazyCell;
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::sync::Arc;
 
@@ -81,15 +81,15 @@ pub fn in_content(content: &Arc<Content>, subject: Subject, sound: &Soundness, h
         matches::check(subject, &stock, &mut warnings);
         similar::check(subject, &mut warnings);
     }
-    let unjudged = BTreeSet::from_iter(extracts.iter().flat_map(|it| &it.left_out));
-    unjudged.into_iter().flat_map(|id| &content.schedules[*id].blocks).for_each(|block| losers.excuse(block));
+    let left_out = occasions::all_left_out(&extracts);
+    occasions::blocks(&left_out, content).for_each(|block| losers.excuse(block));
     losers.report(&mut warnings);
     if is_whole {
         participants::check(subject, &mut warnings);
         moves::check(&mut day_classes, &mut warnings);
         let idle_counts = counts::check(subject, &stock, &mut day_classes, &mut warnings);
         duties::check(subject, &stock, &idle_counts, &mut day_classes, &mut warnings);
-        let suspects = crowds::check(&surveys, has_dry_run, &mut day_classes, &mut warnings);
+        let suspects = crowds::check(&surveys, &left_out, has_dry_run, &mut day_classes, &mut warnings);
         if has_dry_run {
             // Over RPC, a schedule is written before the NPC that follows it.
             slips::in_unused_schedules(&mut warnings);

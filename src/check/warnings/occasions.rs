@@ -4,10 +4,11 @@
 //! some of them, and nothing is said of a time at which one of the others is on.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
+use std::ops::RangeInclusive;
 
 use crate::content::{Atom, Block, Content, Days, Routine, Routines, Schedule, ScheduleId, Situation};
-use crate::time::Time;
+use crate::time::{DAY, Time};
 
 /// For the whole town, in the unit of `Load::work`. It takes a second or two.
 const BUDGET: usize = 500_000;
@@ -65,7 +66,13 @@ pub fn extracts<'a>(routines: &'a Routines, content: &'a Content) -> Vec<Extract
         let own = routine.key.own.map_or(&[][..], |id| &content.schedules[id].blocks);
         let may_lose =
             |it: &Block| own.iter().any(|own| own.priority >= it.priority && own.span.shared_with(it.span) > 0);
-        let mut known: Vec<_> = occasions_of(routine).filter(|(id, _)| !seen.insert(*id)).collect();
+        // For one who has such a fact of its own, or moves by it, the occasion may be everyday life.
+        let npcs = routine.ids().take_while(|_| allowance < usize::MAX).map(|id| &content.npcs[id]);
+        let personal: HashSet<_> =
+            npcs.flat_map(|it| it.facts().iter().map(|(fact, _)| *fact).chain(it.facts_read())).collect();
+        let is_personal = |id: ScheduleId| content.schedules[id].facts_read().any(|fact| personal.contains(&fact));
+        let mut known: Vec<_> =
+            occasions_of(routine).filter(|(id, _)| !seen.insert(*id) && !is_personal(*id)).collect();
         known.sort_by_cached_key(|(id, _)| !content.schedules[*id].blocks.iter().any(may_lose));
         let mut kept = Load::default();
         let over = known.into_iter().skip_while(|(_, load)| {
@@ -84,6 +91,11 @@ pub fn extracts<'a>(routines: &'a Routines, content: &'a Content) -> Vec<Extract
     routines.all.iter().map(extract).collect()
 }
 
+/// Of any of them, in order.
+pub fn all_left_out(extracts: &[Extract]) -> Vec<ScheduleId> {
+    BTreeSet::from_iter(extracts.iter().flat_map(|it| &it.left_out).copied()).into_iter().collect()
+}
+
 /// The most that one routine may take. What the light ones leave of the budget goes to the others.
 fn fair_share(mut works: Vec<usize>) -> usize {
     works.sort_unstable();
@@ -97,7 +109,7 @@ fn fair_share(mut works: Vec<usize>) -> usize {
     usize::MAX
 }
 
-fn blocks<'a>(occasions: &[ScheduleId], content: &'a Content) -> impl Iterator<Item = &'a Block> {
+pub fn blocks<'a>(occasions: &[ScheduleId], content: &'a Content) -> impl Iterator<Item = &'a Block> {
     occasions.iter().flat_map(|id| &content.schedules[*id].blocks)
 }
 
@@ -107,12 +119,13 @@ pub fn dates_of(occasions: &[ScheduleId], content: &Content) -> Vec<Days> {
     parts.filter(|days| !days.dates.is_empty()).cloned().collect()
 }
 
-pub fn are_off_at(occasions: &[ScheduleId], time: Time, situation: Situation) -> bool {
-    let is_on = |block: &Block| block.span.day_covering(time).is_some_and(|day| block.when.holds(day, situation));
-    !blocks(occasions, situation.content).any(is_on)
+/// All through that time.
+pub fn are_off(occasions: &[ScheduleId], times: RangeInclusive<Time>, situation: Situation) -> bool {
+    let days_of = |block: &Block| block.span.days_touching(*times.start(), times.end() + 1);
+    !blocks(occasions, situation.content).any(|block| days_of(block).any(|day| block.when.holds(day, situation)))
 }
 
 /// On the day, and on those beside it.
 pub fn are_off_around(occasions: &[ScheduleId], day: i64, situation: Situation) -> bool {
-    !blocks(occasions, situation.content).any(|block| (day - 1..=day + 1).any(|day| block.when.holds(day, situation)))
+    are_off(occasions, (day - 1) * DAY..=(day + 2) * DAY - 1, situation)
 }

@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::crowds::{Comer, Stay};
-use super::{Warnings, is_allowed};
+use super::{Warnings, is_allowed, occasions};
 use crate::check::reasoning::cases::{Facts, describe, stretches};
-use crate::content::{Content, Id, LocationId, Move, Situation};
+use crate::content::{Content, Id, LocationId, Move, ScheduleId, Situation};
 use crate::problem::{Code, Problem, quoted};
 use crate::route::{RouteCache, Traveller};
 use crate::time::{Clock, DAY, HOUR, MINUTE, Time};
@@ -21,7 +21,12 @@ const LONGEST_HANDOVER: Time = 2 * HOUR;
 const ROUND_THE_CLOCK: Time = 20 * HOUR;
 
 /// For those of which `check` has said nothing.
-pub fn check_for_any_staff(comers: &[Comer], warned_of: &HashSet<LocationId>, warnings: &mut Warnings) {
+pub fn check_for_any_staff(
+    comers: &[Comer],
+    left_out: &[ScheduleId],
+    warned_of: &HashSet<LocationId>,
+    warnings: &mut Warnings,
+) {
     let content = warnings.content;
     let tag_of = |location| content.interior(location)?.staffed_by.as_ref();
     let is_staff = |it: &&Comer| tag_of(it.location).is_some_and(|tag| it.block.is_work_at(tag));
@@ -29,6 +34,9 @@ pub fn check_for_any_staff(comers: &[Comer], warned_of: &HashSet<LocationId>, wa
     let staffed: HashSet<LocationId> = comers.iter().filter(is_seen_to).map(|it| it.location).collect();
     for (id, _) in content.locations.iter().filter(|(id, _)| !staffed.contains(id) && !warned_of.contains(id)) {
         let Some(tag) = tag_of(id).filter(|_| !content.npcs.rows.is_empty()) else { continue };
+        if occasions::blocks(left_out, content).any(|block| block.is_work_at(tag)) {
+            continue;
+        }
         let message = format!("nobody ever works at {} in {}", quoted(tag), quoted(&content.locations.names[id]));
         let hint = "give somebody a work block there with that tag, or remove `staffed_by`";
         warnings.found.push(Problem::new(Code::Unstaffed, format!("/locations/{}/staffed_by", id.0), message, hint));

@@ -10,7 +10,7 @@ use crate::check::reasoning::days::DayClasses;
 use crate::check::reasoning::possibility::Possibility;
 use crate::check::reasoning::requirement::Requirement;
 use crate::check::reasoning::solver::{Answer, Solver};
-use crate::check::warnings::occasions::are_off_at;
+use crate::check::warnings::occasions::are_off;
 use crate::check::warnings::{NEVER_HOLDS, Warnings, is_allowed};
 use crate::content::{ActivityKind, Atom, Block, Condition, Content, FactTest, Schedule, Situation};
 use crate::problem::{Code, quoted};
@@ -111,28 +111,26 @@ impl<'a> Judge<'a> {
         }
         let count = requirements.len();
         requirements.extend(loser.covers());
-        if let Some(facts) = self.solver.solve(requirements).facts().filter(|it| self.is_true(time, it, content)) {
+        let is_true = |facts: &Facts| are_off(self.followers.left_out, time..=time, Situation::new(content, facts));
+        if let Some(facts) = self.solver.solve(requirements).facts().filter(is_true) {
             self.defeats
                 .extend(keys.into_iter().map(|key| (key, Defeat { winner: winner.block, time, facts: facts.clone() })));
         }
         requirements.truncate(count);
     }
 
-    /// False for a case that an occasion which is left out may change.
-    fn is_true(&self, time: Time, facts: &Facts, content: &Content) -> bool {
-        are_off_at(self.followers.left_out, time, Situation::new(content, facts))
-    }
-
     fn note_gap(&mut self, time: Time, facts: &Facts, warnings: &mut Warnings) {
         let (content, schedule, of_day) = (warnings.content, self.schedule, time.rem_euclid(DAY));
         if self.followers.is_template
             || self.gaps.iter().any(|gap| gap.contains(&of_day) || gap.contains(&(of_day + DAY)))
-            || !self.is_true(time, facts, content)
         {
             return;
         }
         let stretch_at = |time| stretches(schedule, Situation::new(content, facts), time, time).next();
         let Some(gap) = stretch_at(time).filter(|it| it.occurrence.is_none()) else { return };
+        if !are_off(self.followers.left_out, gap.from - 1..=gap.until, Situation::new(content, facts)) {
+            return;
+        }
         let [before, after] =
             [gap.from - 1, gap.until].map(|time| stretch_at(time).and_then(|it| it.occurrence).map(|it| it.block));
         // One who is away stays so until its next block.
