@@ -34,10 +34,10 @@ fn main() {
     {
         return bare_server::serve(replies);
     }
-    if let [word, npcs] = &words[..]
+    if let [word, npcs, kind] = &words[..]
         && word == worlds::LOAD_WORD
     {
-        return worlds::print_a_load(npcs);
+        return worlds::print_a_load(npcs, kind);
     }
     let is_wanted = |name: &str| words.is_empty() || words.iter().any(|word| word == name);
     println!("{}", table::HEADING);

@@ -71,20 +71,21 @@ fn load(text: &str) -> (Town, Cost) {
     cost(|| Town::from_json("bench.json", text).inspect(|town| drop(BenchWorld::new(town, START))).unwrap())
 }
 
-/// The benchmark starts itself with this word and a number of NPCs.
+/// The benchmark starts itself with this word, a number of NPCs, and `plain` or `jobs`.
 pub const LOAD_WORD: &str = "load-afresh";
 
-pub fn print_a_load(npcs: &str) {
-    let (town, Cost(seconds, bytes)) = load(&town::text(npcs.parse().unwrap(), Kind::Plain));
+pub fn print_a_load(npcs: &str, kind: &str) {
+    let kind = if kind == "jobs" { Kind::Jobs } else { Kind::Plain };
+    let (town, Cost(seconds, bytes)) = load(&town::text(npcs.parse().unwrap(), kind));
     println!("{seconds} {bytes}");
     std::mem::forget(town);
 }
 
 /// In new processes, as a server loads. Memory that a process has used before is quicker, which would favour the small town.
-fn load_afresh(npcs: usize, times: usize) -> Cost {
+fn load_afresh(npcs: usize, kind: &str, times: usize) -> Cost {
     let once = |_| {
         let output =
-            Command::new(std::env::current_exe().unwrap()).args([LOAD_WORD, &npcs.to_string()]).output().unwrap();
+            Command::new(std::env::current_exe().unwrap()).args([LOAD_WORD, &npcs.to_string(), kind]).output().unwrap();
         let (seconds, bytes) = std::str::from_utf8(&output.stdout).unwrap().trim().split_once(' ').unwrap();
         (seconds.parse::<f64>().unwrap(), bytes.parse::<f64>().unwrap())
     };
@@ -163,7 +164,7 @@ pub fn print_rows(is_wanted: &dyn Fn(&str) -> bool) {
         let large = run(10 * NPCS, Kind::Plain, 3, drop);
         for (name, large, small) in [
             ("a day", large.day, small.day),
-            ("loading content", load_afresh(10 * NPCS, 1), load_afresh(NPCS, 5)),
+            ("loading content", load_afresh(10 * NPCS, "plain", 1), load_afresh(NPCS, "plain", 5)),
             ("saving", large.save, small.save),
         ] {
             let [time, beside] = [large, small].map(|it| format!("{:.2} s", it.0));
@@ -200,13 +201,14 @@ fn other_towns(is_wanted: &dyn Fn(&str) -> bool) {
     if is_wanted("jobs") {
         let turns: Vec<[Run; 2]> =
             (0..TURNS).map(|_| [NPCS / 10, NPCS].map(|npcs| run(npcs, Kind::Jobs, 3, drop))).collect();
-        let seconds = |size: usize, of: fn(&Run) -> f64| median(turns.iter().map(|turn| of(&turn[size])).collect());
-        let [small, large] = [0, 1].map(|size| seconds(size, |run| run.day.0));
+        let [small, large] = [0, 1].map(|size| median(turns.iter().map(|turn| turn[size].day.0).collect()));
         let [beside, figure] =
             [(0, small), (1, large)].map(|(size, day)| format!("{day:.3} s, {} events", turns[0][size].events));
         row("a day of the town with jobs, 100,000 beside 10,000: times", &figure, &beside, large / small);
-        let [small, large] = [0, 1].map(|size| seconds(size, |run| run.load.0));
-        row("loading it: times", &format!("{large:.2} s"), &format!("{small:.2} s"), large / small);
+        let [small, large] = [NPCS / 10, NPCS].map(|npcs| load_afresh(npcs, "jobs", TURNS));
+        let [figure, beside] =
+            [large, small].map(|Cost(seconds, bytes)| format!("{seconds:.2} s, {:.0} MB", bytes / 1e6));
+        row("loading it: times", &figure, &beside, large.0 / small.0);
     }
     for (name, kind) in [("hard", Kind::Hard), ("city", Kind::City)].into_iter().filter(|(name, _)| is_wanted(name)) {
         let (mut its_turns, mut our_turns): (Vec<_>, Vec<_>) =

@@ -1,8 +1,9 @@
 //! `count_feeds_itself`. A *feeder* is a chain or block that can raise a count.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Deref;
+use std::rc::Rc;
 
 use super::duties::{IdleCounts, jobs};
 use super::stock::Stock;
@@ -12,10 +13,10 @@ use crate::check::reasoning::cases::{Facts, merged};
 use crate::check::reasoning::days::DayClasses;
 use crate::check::reasoning::possibility::{Possibility, places_during};
 use crate::check::sites::{actions_of, named, plans};
-use crate::content::defs::{Action, ActionKind};
+use crate::content::defs::{Action, ActionKind, ItemFilter};
 use crate::content::{
     ActivityKind, Block, ChainId, Condition, Content, Count, Counted, FactId, FactValue, NpcId, Place, Schedule,
-    Situation, strong_components,
+    Situation, json_text, strong_components,
 };
 use crate::problem::{Code, quoted};
 
@@ -27,7 +28,11 @@ enum Feeder<'a> {
     Block(&'a Schedule, &'a Block),
 }
 
-type Feeders<'a> = BTreeMap<FactId, Vec<Feeder<'a>>>;
+/// Counts of the same items share a list, since each workshop's coal may come from every other.
+type Feeders<'a> = BTreeMap<FactId, Rc<Vec<Feeder<'a>>>>;
+
+/// Of one count's feeders, in the search for a loop.
+const MOST_FOLLOWED: usize = 64;
 
 /// Gives the counts that nothing feeds.
 pub fn check<'a>(
@@ -71,16 +76,18 @@ fn feeders<'a>(subject: Subject<'a>, stock: &Stock) -> Feeders<'a> {
     let content = subject.content;
     let is_anything_carried =
         content.actions().any(|it| matches!(it.action, ActionKind::PickUp | ActionKind::GrabItem));
-    let of_items = |count: &Count| {
-        let Counted::Items(filter) = &count.of else { return Vec::new() };
-        let lies_there =
-            content.indexes().items.get(count.location.0).iter().any(|it| content.items[*it].kind.passes(filter));
-        match lies_there || (is_anything_carried && stock.authored(filter).any(|kind| kind.portable == Some(true))) {
-            true => vec![Feeder::Given],
-            false => {
-                let makers = || stock.makers(filter).map(|chain| chain.filter(|it| content.requirement(*it).is_some()));
-                makers().map(|chain| chain.map(Feeder::Chain)).collect::<Option<_>>().unwrap_or(vec![Feeder::Given])
-            }
+    let from_elsewhere = |filter: &ItemFilter| -> Rc<Vec<Feeder>> {
+        let is_carried = is_anything_carried && stock.authored(filter).any(|kind| kind.portable == Some(true));
+        let makers = stock.makers(filter).map(|chain| chain.filter(|it| content.requirement(*it).is_some()));
+        let chains = makers.map(|chain| chain.map(Feeder::Chain)).collect::<Option<_>>();
+        Rc::new(chains.filter(|_| !is_carried).unwrap_or(vec![Feeder::Given]))
+    };
+    let mut by_filter = HashMap::new();
+    let mut of_items = |count: &Count| {
+        let Counted::Items(filter) = &count.of else { return Rc::default() };
+        match content.indexes().items.get(count.location.0).iter().any(|it| content.items[*it].kind.passes(filter)) {
+            true => Rc::new(vec![Feeder::Given]),
+            false => by_filter.entry(json_text(filter)).or_insert_with(|| from_elsewhere(filter)).clone(),
         }
     };
     let mut all: Feeders = content.counts().map(|(fact, count)| (fact, of_items(count))).collect();
@@ -89,7 +96,8 @@ fn feeders<'a>(subject: Subject<'a>, stock: &Stock) -> Feeders<'a> {
             let errands = actions_of(block, content, &|it: &Action| it.location.is_some());
             let errands: Vec<Place> = errands.filter_map(|it| content.place_named(it.location.as_ref()?)).collect();
             let fed = BTreeSet::from_iter(npcs.iter().flat_map(|npc| fed_by(*npc, block, &errands, content)));
-            fed.into_iter().for_each(|fact| all.entry(fact).or_default().push(Feeder::Block(schedule, block)));
+            fed.into_iter()
+                .for_each(|fact| Rc::make_mut(all.entry(fact).or_default()).push(Feeder::Block(schedule, block)));
         }
     }
     all
@@ -119,7 +127,7 @@ fn at(fact: FactId, value: f64) -> Facts {
 /// A block that holds while its NPC is not counted and fails once it is, or the other way round.
 fn flickers(feeders: &Feeders, classes: &mut DayClasses, warnings: &mut Warnings) {
     let content = warnings.content;
-    for (&fact, feeders) in feeders {
+    for (&fact, feeders) in feeders.iter().filter(|(_, all)| matches!(all.first(), Some(Feeder::Block(..)))) {
         let blocks = || {
             feeders
                 .iter()
@@ -179,7 +187,7 @@ fn deadlocks(subject: Subject, feeders: &Feeders, classes: &mut DayClasses, warn
     let awaited =
         |feeder: Feeder| BTreeSet::from_iter(feeder.gate(content).into_iter().flat_map(Condition::facts_read));
     loop {
-        let before = stuck.len();
+        let (before, mut known) = (stuck.len(), HashMap::new());
         for fact in stuck.clone() {
             let can_feed = |feeder: &Feeder| {
                 let zeroes: Facts =
@@ -187,7 +195,7 @@ fn deadlocks(subject: Subject, feeders: &Feeders, classes: &mut DayClasses, warn
                 let gate = feeder.gate(content).filter(|_| !zeroes.is_empty());
                 gate.is_none_or(|when| !Possibility::of(&[(when, true)], &zeroes, content, classes).is_ruled_out())
             };
-            if feeders[&fact].iter().any(can_feed) {
+            if *known.entry(Rc::as_ptr(&feeders[&fact])).or_insert_with(|| feeders[&fact].iter().any(can_feed)) {
                 stuck.remove(&fact);
             }
         }
@@ -195,11 +203,12 @@ fn deadlocks(subject: Subject, feeders: &Feeders, classes: &mut DayClasses, warn
             break;
         }
     }
-    let edges = stuck.iter().flat_map(|fact| feeders[fact].iter().flat_map(|it| awaited(*it)).map(|it| (fact.0, it.0)));
+    let followed = |fact: &FactId| feeders[fact].iter().take(MOST_FOLLOWED);
+    let edges = stuck.iter().flat_map(|fact| followed(fact).flat_map(|it| awaited(*it)).map(|it| (fact.0, it.0)));
     for members in strong_components(edges).into_iter().filter(|members| stuck.contains(&FactId(members[0]))) {
         let fact = FactId(members[0]);
         let in_the_loop = |feeder: &Feeder| awaited(*feeder).into_iter().find(|it| members.contains(&it.0));
-        let Some((feeder, cause)) = feeders[&fact].iter().find_map(|it| Some((*it, in_the_loop(it)?))) else {
+        let Some((feeder, cause)) = followed(&fact).find_map(|it| Some((*it, in_the_loop(it)?))) else {
             continue;
         };
         let (who, pointer, blocks, cure) = match feeder {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use crate::content::defs::ItemFilter;
 use crate::content::{ChainId, Content, Id, ItemKind};
 use crate::problem::{nearest, quoted};
+use crate::work::count_a_row;
 
 pub struct Stock<'a> {
     authored: Vec<&'a ItemKind>,
@@ -47,7 +48,8 @@ impl<'a> Stock<'a> {
     }
 
     pub fn makers(&self, filter: &ItemFilter) -> impl Iterator<Item = Option<ChainId>> {
-        self.made.iter().filter(move |(kind, _)| kind.passes(filter)).flat_map(|(_, chains)| chains).copied()
+        let fitting = self.made.iter().filter(move |(kind, _)| kind.passes(filter));
+        fitting.flat_map(|(_, chains)| chains).copied().inspect(|_| count_a_row())
     }
 
     /// Each key of the filter that no item fits, with its value and "did you mean `coal`? Else ", or nothing.

@@ -4,6 +4,8 @@
 #[path = "../../../benches/scale/town.rs"]
 mod bench_town;
 
+use serde_json::{Value, json};
+
 use super::growth_cases::{CASES, CROWD, Call, GRID, Game, LOCAL_CASES, LocalCase, festive_town};
 use crate::town::{BenchWorld, Town};
 use crate::work::rows_counted;
@@ -46,6 +48,20 @@ fn checking_a_crowd_grows_no_faster_than_its_day() {
 fn checking_festivals_for_everyone_grows_no_faster_than_the_content() {
     let [small, large] =
         [36, 360].map(|size| rows_for(|| assert_eq!(Town::from_json("t", festive_town(size)).unwrap().warnings(), [])));
+    assert!(small > 0 && large <= 15 * small, "{small} rows, then {large}");
+}
+
+#[test]
+fn checking_the_counts_of_many_workshops_grows_no_faster_than_their_number() {
+    let load = |n: usize| {
+        let count =
+            |index| json!({"id": format!("coal{index}"), "counts": {"location": "shop", "items": {"name": "coal"}}});
+        let make = json!([{"action": "idle", "output": {"name": "coal", "cap": 9}}]);
+        let maker = |index| json!({"id": format!("dig{index}"), "when": {"facts": {format!("coal{index}"): 0}}, "actions": make});
+        let town = json!({"facts": Value::from_iter((0..n).map(count)), "chains": Value::from_iter((0..n).map(maker))});
+        Town::from_json("t", town.to_string()).unwrap()
+    };
+    let [small, large] = [20, 200].map(|size| rows_for(|| load(size)));
     assert!(small > 0 && large <= 15 * small, "{small} rows, then {large}");
 }
 
