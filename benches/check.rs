@@ -3,7 +3,8 @@
 //!
 //! With `--sheets` it times `check` on the same rows as CSV and as a workbook.
 //!
-//! Without a path it is the sample town. The copies share a calendar, facts and needs, and have everything else to themselves.
+//! Without a path it is the sample town. The copies share a calendar, needs, the facts that are no counts, and the
+//! schedules that are for everyone. They have everything else to themselves.
 
 #![allow(clippy::print_stdout, clippy::unwrap_used, reason = "a benchmark reports, and stops if it is wrong")]
 
@@ -15,9 +16,9 @@ use serde_json::{Value, json};
 use tempfile::TempDir;
 
 const RUNS: usize = 7;
-const COPIED: [&str; 6] = ["locations", "links", "items", "chains", "schedules", "npcs"];
+const COPIED: [&str; 7] = ["facts", "locations", "links", "items", "chains", "schedules", "npcs"];
 /// Keys whose values name something that is copied.
-const REFERENCES: [&str; 17] = [
+const REFERENCES: [&str; 19] = [
     "location",
     "location_choices",
     "from",
@@ -25,6 +26,8 @@ const REFERENCES: [&str; 17] = [
     "home",
     "work",
     "npc",
+    "npcs",
+    "schedules",
     "with",
     "schedule",
     "extend",
@@ -48,19 +51,23 @@ fn townclock(arguments: &[&str]) -> Vec<u8> {
     output.stdout
 }
 
-fn rename(value: &mut Value, is_a_name: bool, copy: usize) {
+fn rename(value: &mut Value, is_a_name: bool, copy: usize, counts: &[&Value]) {
     match value {
         Value::String(name) if is_a_name && !name.starts_with('@') => *name = format!("{name}~{copy}"),
-        Value::Array(entries) => entries.iter_mut().for_each(|entry| rename(entry, is_a_name, copy)),
+        Value::Array(entries) => entries.iter_mut().for_each(|entry| rename(entry, is_a_name, copy, counts)),
         Value::Object(keys) => {
-            for (key, value) in
-                keys.iter_mut().filter(|(key, _)| !["meta", "facts", "waypoints"].contains(&key.as_str()))
-            {
+            for (key, value) in keys.iter_mut().filter(|(key, _)| !["meta", "waypoints"].contains(&key.as_str())) {
                 match (key.as_str(), value) {
                     ("places", Value::Object(places)) => {
-                        places.values_mut().for_each(|place| rename(place, true, copy))
+                        places.values_mut().for_each(|place| rename(place, true, copy, counts))
                     }
-                    (key, value) => rename(value, REFERENCES.contains(&key), copy),
+                    ("facts", Value::Object(tests)) => {
+                        let name = |fact: String| {
+                            if counts.iter().any(|it| **it == fact) { format!("{fact}~{copy}") } else { fact }
+                        };
+                        *tests = std::mem::take(tests).into_iter().map(|(fact, test)| (name(fact), test)).collect();
+                    }
+                    (key, value) => rename(value, REFERENCES.contains(&key), copy, counts),
                 }
             }
         }
@@ -70,11 +77,17 @@ fn rename(value: &mut Value, is_a_name: bool, copy: usize) {
 
 /// The first copy keeps its names, which the shared sections may use.
 fn multiplied(content: &Value, copies: usize) -> Value {
-    let mut all = content.clone();
+    let (mut all, is_a_count) = (content.clone(), |fact: &Value| fact.get("counts").is_some());
+    let counts = Vec::from_iter(
+        content["facts"].as_array().into_iter().flatten().filter(|it| is_a_count(it)).map(|it| &it["id"]),
+    );
     for (section, copy) in COPIED.into_iter().flat_map(|section| (1..copies).map(move |copy| (section, copy))) {
         for mut entity in content[section].as_array().cloned().unwrap_or_default() {
-            rename(&mut entity, false, copy);
-            entity.get_mut("id").into_iter().for_each(|id| rename(id, true, copy));
+            if entity["for"] == "everyone" || (section == "facts" && !is_a_count(&entity)) {
+                continue;
+            }
+            rename(&mut entity, false, copy, &counts);
+            entity.get_mut("id").into_iter().for_each(|id| rename(id, true, copy, &counts));
             all[section].as_array_mut().unwrap().push(entity);
         }
     }
@@ -89,11 +102,13 @@ fn multiplied(content: &Value, copies: usize) -> Value {
     all
 }
 
-/// By an hour.
+/// By an hour. A named time stays.
 fn move_later(block: &mut Value) {
     for key in ["start", "end"] {
-        if let Some((hours, minutes)) = block[key].as_str().and_then(|clock| clock.split_once(':')) {
-            block[key] = format!("{:02}:{minutes}", (hours.parse::<u32>().unwrap() + 1) % 48).into();
+        if let Some((hours, minutes)) = block[key].as_str().and_then(|clock| clock.split_once(':'))
+            && let Ok(hours) = hours.parse::<u32>()
+        {
+            block[key] = format!("{:02}:{minutes}", (hours + 1) % 48).into();
         }
     }
 }
