@@ -1,5 +1,5 @@
 //! The table of `docs/performance.md`: `cargo bench --bench scale`. Words after `--` choose rows, out of `day`, `hard`,
-//! `city`, `jobs`, `million`, `growth`, `local`, `resident`, `resolve`, `durable`, `cores` and `quiet`.
+//! `editions`, `city`, `jobs`, `million`, `growth`, `local`, `resident`, `resolve`, `durable`, `cores` and `quiet`.
 
 #![allow(clippy::print_stdout, clippy::unwrap_used, reason = "a benchmark reports, and stops if it is wrong")]
 
@@ -38,6 +38,11 @@ fn main() {
         && word == worlds::LOAD_WORD
     {
         return worlds::print_a_load(npcs, kind);
+    }
+    if let [word, npcs, edition] = &words[..]
+        && word == worlds::HARD_TOWN_WORD
+    {
+        return worlds::print_the_hard_town(npcs, edition);
     }
     let is_wanted = |name: &str| words.is_empty() || words.iter().any(|word| word == name);
     println!("{}", table::HEADING);

@@ -20,10 +20,18 @@ pub enum Kind {
     Plain,
     /// Needs, work as a looping chain, inns with 40 seats, half the people working two districts away, and weather.
     Hard,
+    /// The same, with nothing added but `"edition": 2`.
+    HardInEdition2,
     /// Work is in any district, so every journey to it needs a search.
     City,
     /// Each workshop has a count of its coal, and its people a job of three duties. Every evening is a fair for everyone.
     Jobs,
+}
+
+impl Kind {
+    pub fn is_hard(self) -> bool {
+        matches!(self, Self::Hard | Self::HardInEdition2)
+    }
 }
 
 pub fn shift_of(npc: usize) -> usize {
@@ -36,7 +44,7 @@ fn schedule(shift: usize, kind: Kind) -> Value {
         json!({"start": clock(start), "end": clock(end), "activity": activity, "location": location, "interaction_tag": tag})
     };
     let mut blocks = BLOCKS.map(block).to_vec();
-    if kind == Kind::Hard {
+    if kind.is_hard() {
         [1, 3].into_iter().for_each(|work| blocks[work]["chain"] = "craft".into());
         let mut stay_in = block((18, 22, "social", "@home", "Seat"));
         (stay_in["id"], stay_in["priority"], stay_in["when"]) =
@@ -106,7 +114,7 @@ pub fn text(npcs: usize, kind: Kind) -> String {
         let buildings = [
             ("home", 4, vec![("Bed", 4, 1), ("Seat.Table", 1, 4)]),
             ("shop", 20, vec![("Workstation", 20, 0)]),
-            ("inn", 50, vec![("Seat.Bench", if kind == Kind::Hard { 8 } else { 10 }, 5)]),
+            ("inn", 50, vec![("Seat.Bench", if kind.is_hard() { 8 } else { 10 }, 5)]),
         ];
         for (name, size, furniture) in buildings {
             for number in district * DISTRICT / size..(district + 1) * DISTRICT / size {
@@ -128,8 +136,10 @@ pub fn text(npcs: usize, kind: Kind) -> String {
         let (home, place) = (index / DISTRICT, index * 131 % DISTRICT);
         let district = match kind {
             // Districts swap with the one that is diagonally next to them, if there is one.
-            Kind::Hard if place % 2 == 0 => Some(((home / side) ^ 1) * side + ((home % side) ^ 1))
-                .filter(|it| (home % side) ^ 1 < side && *it < districts),
+            Kind::Hard | Kind::HardInEdition2 if place % 2 == 0 => {
+                Some(((home / side) ^ 1) * side + ((home % side) ^ 1))
+                    .filter(|it| (home % side) ^ 1 < side && *it < districts)
+            }
             Kind::City => Some((home + place * 37) % districts),
             _ => None,
         };
@@ -166,7 +176,7 @@ fn rules(kind: Kind) -> Value {
     let fetch = json!({"id": "fetch", "actions": [{"action": "locate_random", "endpoint": stay(1)}]});
     let mut rules =
         json!({"calendar": {"time_scale": if kind == Kind::City { 0.1 } else { 5.0 }}, "chains": [craft, fetch]});
-    if kind == Kind::Hard {
+    if kind.is_hard() {
         let need = |id, activity, tag, restore| {
             let way =
                 json!({"activity": activity, "location": "@home", "interaction_tag": tag, "restore_per_hour": restore});
@@ -174,6 +184,9 @@ fn rules(kind: Kind) -> Value {
         };
         rules["needs"] = json!([need("hunger", "eat", "Seat", 120), need("tiredness", "sleep", "Bed", 12)]);
         rules["facts"] = json!([{"id": "weather", "default": "sun", "values": ["sun", "rain"]}]);
+    }
+    if kind == Kind::HardInEdition2 {
+        rules["edition"] = 2.into();
     }
     rules
 }

@@ -34,7 +34,7 @@ struct Run {
 
 fn live_until(world: &mut BenchWorld, kind: Kind, time: i64) {
     world.run_until(time);
-    if kind == Kind::Hard && time % HOUR == 0 {
+    if kind.is_hard() && time % HOUR == 0 {
         world.set_fact("weather", if time / HOUR % 2 == 0 { "rain" } else { "sun" });
     }
 }
@@ -49,7 +49,7 @@ fn verify(world: &mut BenchWorld, kind: Kind, start: i64) {
             (queued, needy) = (queued + usize::from(is_queued), needy + usize::from(has_a_need));
         }
     }
-    if kind == Kind::Hard {
+    if kind.is_hard() {
         // Some find no seat, or are elsewhere for a need. The seventh block is that for rain.
         let doers = [1, 3, 5, 6].map(|block| blocks_done.iter().filter(|done| *done & 1 << block != 0).count());
         assert!(
@@ -79,6 +79,13 @@ pub fn print_a_load(npcs: &str, kind: &str) {
     let (town, Cost(seconds, bytes)) = load(&town::text(npcs.parse().unwrap(), kind));
     println!("{seconds} {bytes}");
     std::mem::forget(town);
+}
+
+/// With this word, a number of NPCs and an edition, it prints the hard town, for `townclock simulate`.
+pub const HARD_TOWN_WORD: &str = "print-hard-town";
+
+pub fn print_the_hard_town(npcs: &str, edition: &str) {
+    println!("{}", town::text(npcs.parse().unwrap(), if edition == "2" { Kind::HardInEdition2 } else { Kind::Hard }));
 }
 
 /// In new processes, as a server loads. Memory that a process has used before is quicker, which would favour the small town.
@@ -112,7 +119,7 @@ fn run(npcs: usize, kind: Kind, days: i64, mut between: impl FnMut(i64)) -> Run 
             let begun = (world.activities_begun() - before.1) as usize;
             // The fair is one more, and splits the evening of those who reached the inn before it.
             let expected = if kind == Kind::Jobs { 7 * npcs..=8 * npcs } else { 6 * npcs..=6 * npcs };
-            assert!(kind == Kind::Hard || expected.contains(&begun), "{begun} activities");
+            assert!(kind.is_hard() || expected.contains(&begun), "{begun} activities");
             events = world.events() - before.0;
             between(day);
             seconds
@@ -209,6 +216,13 @@ fn other_towns(is_wanted: &dyn Fn(&str) -> bool) {
         let [figure, beside] =
             [large, small].map(|Cost(seconds, bytes)| format!("{seconds:.2} s, {:.0} MB", bytes / 1e6));
         row("loading it: times", &figure, &beside, large.0 / small.0);
+    }
+    if is_wanted("editions") {
+        let turns = [(); TURNS].map(|()| [Kind::Hard, Kind::HardInEdition2].map(|kind| run(NPCS, kind, 3, drop)));
+        let [first, second] = [0, 1].map(|edition| median(turns.iter().map(|it| it[edition].day.0).collect()));
+        let [beside, figure] =
+            [(0, first), (1, second)].map(|(edition, day)| format!("{day:.2} s, {} events", turns[0][edition].events));
+        row("a day of the hard town of 100,000, edition 2 beside 1: times", &figure, &beside, second / first);
     }
     for (name, kind) in [("hard", Kind::Hard), ("city", Kind::City)].into_iter().filter(|(name, _)| is_wanted(name)) {
         let (mut its_turns, mut our_turns): (Vec<_>, Vec<_>) =

@@ -13,6 +13,8 @@ const VERDICTS = new Map([
   ["VERDICT_FACT_MISMATCH", "a fact differs"],
   ["VERDICT_WRONG_DAY", "not today"],
   ["VERDICT_UNLUCKY", "not by today's chance"],
+  ["VERDICT_DONE", "done for today"],
+  ["VERDICT_TOO_LATE", "too late to go back"],
   ["VERDICT_PLACE_GONE", "nowhere for it"],
   ["VERDICT_NOT_NOW", "not now"],
 ]);

@@ -38,6 +38,8 @@ pub struct ActiveBlock {
     pub with_npc_ids: Vec<Id>,
     /// Which needs may take the NPC away.
     pub yields_to_needs: YieldsToNeeds,
+    /// In a world it gives way once its chain has done one lap. An answer without a world cannot know whether it has.
+    pub is_once: bool,
     /// The designer's own strings.
     pub meta: Meta,
 }
@@ -67,6 +69,7 @@ impl ActiveBlock {
             radius: block.radius,
             with_npc_ids: block.with.iter().map(|npc| npc_name(*npc).into()).collect(),
             yields_to_needs: block.yields_to_needs,
+            is_once: block.is_once,
             meta: block.meta.as_deref().cloned().unwrap_or_default(),
         }
     }

@@ -16,8 +16,7 @@ pub fn cycles(content: &Content, problems: &mut Vec<Problem>) {
             let others = members[1..].iter().take(8).map(|&member| chains[ChainId(member)].id.as_str());
             message += &format!(" through {}", listed(others));
         }
-        let hint =
-            "end the `otherwise`, `near` and `far` steps in a chain that has none; a block's chain repeats anyway";
+        let hint = "end the `otherwise`, `finally`, `near` and `far` steps in a chain that has none; a block's chain repeats anyway";
         problems.push(Problem::new(Code::ChainCycle, At::Text("/chains").index(members[0] as usize), message, hint));
     }
 }

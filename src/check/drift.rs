@@ -66,6 +66,8 @@ fn every_fixed_word_is_the_same_in_rust_and_in_the_schema() {
         ("action/properties/physics", accepted::<Physics>(json!("?"))),
         ("item_filter/properties/ownership", accepted::<Ownership>(json!("?"))),
         ("block/properties/yields_to_needs", accepted::<YieldsToNeeds>(json!("?"))),
+        ("block/properties/choose", accepted::<Choose>(json!("?"))),
+        ("way/properties/choose", accepted::<Choose>(json!("?"))),
     ] {
         let words = content_schema().pointer(&format!("/$defs/{pointer}/enum")).unwrap();
         assert_eq!(in_rust, serde_json::from_value(words.clone()).unwrap(), "{pointer}");

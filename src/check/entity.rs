@@ -30,6 +30,7 @@ trait Entity: Default + DeserializeOwned + Serialize {
     fn name_blocks(&mut self) {}
 }
 
+impl Entity for u32 {}
 impl Entity for f64 {}
 impl Entity for VocabularyDef {}
 impl Entity for FactDef {}
@@ -73,6 +74,7 @@ impl Entity for ScheduleDef {
 macro_rules! with_the_type_of {
     ($section:expr, $reader:ident.$method:ident($($argument:expr),*)) => {
         match $section {
+            Section::Edition => $reader.$method::<u32>($($argument),*),
             Section::Calendar => $reader.$method::<CalendarDef>($($argument),*),
             Section::UnitsPerMetre => $reader.$method::<f64>($($argument),*),
             Section::Vocabulary => $reader.$method::<VocabularyDef>($($argument),*),

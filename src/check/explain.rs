@@ -156,6 +156,11 @@ impl Broken<'_> {
         // A schema with examples has a title that says what such a value is.
         let title = self.described()["title"].as_str().filter(|_| self.described()["examples"].is_array());
         let expected = match (self.error.kind(), title) {
+            (Kind::Enum { .. }, _) if self.pointer() == "/edition" => {
+                let is_later = value.as_u64().is_some_and(|number| number > 2);
+                let hint = if is_later { "upgrade townclock to use a later edition" } else { "new towns use 2" };
+                return ("1 or 2".to_owned(), hint.to_owned());
+            }
             (Kind::Enum { options }, _) => {
                 let hint = suggest(value.as_str().unwrap_or_default(), words(options)).unwrap_or_default();
                 return ("one of the fixed words".to_owned(), hint);

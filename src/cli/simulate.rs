@@ -8,7 +8,7 @@ use serde_json::json;
 
 use super::{Failure, load, output};
 use crate::content::Id;
-use crate::scenario::{Summary, describe};
+use crate::scenario::{Oddities, Summary, describe};
 use crate::time::{Clock, DAY, HOUR, TIME_LIMIT, day_of};
 use crate::wire::convert;
 use crate::world::{Advance, Settings};
@@ -62,6 +62,7 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
     let mut world = town.start_world_under(arguments.facts, settings, start).map_err(Failure::Other)?;
     world.watch_everyone();
     world.place_everyone();
+    world.watch_for_waste();
 
     // A log that scrolls by is its own sign of progress.
     let shows_progress = arguments.quiet || !std::io::stdout().is_terminal();
@@ -70,11 +71,13 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
         progress.set_style(style);
     }
     let width = town.npc_ids().map(|npc| npc.chars().count()).max().unwrap_or(0).min(24);
-    let (mut summary, mut last_day) = (Summary::default(), None);
+    let (mut summary, mut oddities, mut last_day) = (Summary::default(), Oddities::default(), None);
     loop {
         let mut text = String::new();
+        world.take_waste().into_iter().for_each(|waste| oddities.add(waste));
         for command in world.take_commands() {
             summary.add(&command);
+            oddities.hear(&command);
             if arguments.quiet || !(logged.is_empty() || logged.contains(&command.npc_id)) {
                 continue;
             }
@@ -99,9 +102,13 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
     }
     progress.finish_and_clear();
     summary.finish(end);
+    world.lasting_waste().for_each(|waste| oddities.add(waste));
+    oddities.finish();
     output::to_stdout(&match arguments.format {
-        Format::Jsonl => format!("{}\n", json!({"summary": summary.rows()})),
-        Format::Text => format!("{}{}", if arguments.quiet { "" } else { "\n" }, summary.as_text()),
+        Format::Jsonl => format!("{}\n", json!({"summary": summary.rows(), "oddities": oddities.rows()})),
+        Format::Text => {
+            format!("{}{}{}", if arguments.quiet { "" } else { "\n" }, summary.as_text(), oddities.as_text())
+        }
     })?;
     if arguments.deny_failures && summary.has_failures() { Err(Failure::Shown) } else { Ok(()) }
 }

@@ -20,7 +20,7 @@ const LISTED_IN: [(&[&str], &str); 5] = [
     (&["location", "home", "work", "from", "to", "owner:home", "owner:work"], "Locations"),
     (&["npc", "owner:npc"], "NPCs"),
     (&["schedule", "extend"], "Schedules"),
-    (&["chain", "otherwise"], "Chains"),
+    (&["chain", "otherwise", "finally"], "Chains"),
     (&["needs"], "Needs"),
 ];
 
@@ -72,7 +72,10 @@ fn drop_down(table: &Table, heading: &str, all: &[Table], document: &Value) -> O
     let words: Vec<&str> = match heading {
         "activity" => built_in().chain(entities("activities").filter_map(|it| it["id"].as_str())).collect(),
         "like" => built_in().collect(),
-        "arrive_by" | "one_way" | "wait" | "portable" | "requires_reservation" => vec!["yes", "no"],
+        "arrive_by" | "once" | "one_way" | "wait" | "portable" | "requires_reservation" | "endpoint:keeps_progress" => {
+            vec!["yes", "no"]
+        }
+        "choose" => vec!["random", "nearest"],
         "yields_to_needs" => vec!["never", "critical", "always"],
         _ if let Some(fact) = heading.strip_prefix("fact:") => entities("facts").find(|it| it["id"] == fact)?["values"]
             .as_array()?

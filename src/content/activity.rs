@@ -80,6 +80,8 @@ pub struct Chain {
     pub is_ruled_out: bool,
     /// The chain to try when an action fails, or the requirement does not hold.
     pub otherwise: Option<Id>,
+    /// The chain to run once if this one is cut short in mid-lap, and will not go on next.
+    pub finally: Option<Id>,
     /// The designer's own strings.
     pub meta: Meta,
 }
@@ -87,6 +89,6 @@ pub struct Chain {
 impl Chain {
     /// The chains that this one can hand over to.
     pub(crate) fn leads_to(&self) -> impl Iterator<Item = &Id> {
-        self.actions.iter().flat_map(Action::branches).chain(&self.otherwise)
+        self.actions.iter().flat_map(Action::branches).chain(&self.otherwise).chain(&self.finally)
     }
 }

@@ -150,7 +150,8 @@ impl Fingerprints {
         match self {
             Self::Current => {
                 let hash = Fnv::START.definition(&chain.actions).text(chain.otherwise.as_deref().unwrap_or_default());
-                chain.when_json.iter().fold(hash, |hash, when| hash.text(when)).short()
+                let hash = chain.when_json.iter().fold(hash, |hash, when| hash.text(when));
+                chain.finally.iter().fold(hash, |hash, finally| hash.text("finally").text(finally)).short()
             }
             Self::Format1 => content.chain_prints_in_format_1[id.0 as usize],
         }

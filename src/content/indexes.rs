@@ -4,9 +4,7 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use super::{
-    Condition, Content, Counted, FactId, Groups, Id, Item, ItemId, LocationId, NpcId, Owner, Schedule, ScheduleId,
-};
+use super::{Condition, Content, Counted, FactId, Groups, Id, Item, ItemId, LocationId, NpcId, Schedule, ScheduleId};
 
 /// A location with this many items is searched by an index of the world's own, and a smaller one item by item.
 pub const CROWDED_FROM: usize = 33;
@@ -65,11 +63,9 @@ pub struct Lookups {
 
 impl Content {
     pub fn lookups(&self) -> &Lookups {
-        let owner =
-            |(id, item): (ItemId, &Item)| if let Owner::Npc(npc) = item.owner()? { Some((npc.0, id)) } else { None };
         let (schedules, locations) = (|| self.schedules.iter(), self.locations.iter());
         self.indexes().lookups.get_or_init(|| Lookups {
-            belongings: self.items.iter().filter_map(owner).collect(),
+            belongings: self.items.iter().flat_map(|(id, it)| it.owning_npcs().map(move |npc| (npc.0, id))).collect(),
             schedules_visiting: schedules()
                 .flat_map(|(id, it)| it.fixed_locations().map(move |at| (at.0, id)))
                 .collect(),

@@ -20,7 +20,7 @@ pub struct Item {
     pub kind: Arc<ItemKind>,
 }
 
-/// All of an item but its id, place and owner. Its JSON has the keys of an entry of `items`.
+/// All of an item but its id, place and first owner.
 #[skip_serializing_none]
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
 #[serde(default)]
@@ -33,6 +33,8 @@ pub struct ItemKind {
     pub slots: Option<u16>,
     pub seats: Option<SeatsDef>,
     pub points_of_interest: Option<Vec<PointOfInterestDef>>,
+    /// Of several NPCs who own it, all but the first.
+    pub(super) co_owners: Option<Vec<NpcId>>,
 }
 
 impl ItemKind {
@@ -54,7 +56,7 @@ impl ItemKind {
 
 impl From<ItemDef> for ItemKind {
     fn from(ItemDef { name, r#type, tags, facing, portable, slots, seats, points_of_interest, .. }: ItemDef) -> Self {
-        Self { name, r#type, tags, facing, portable, slots, seats, points_of_interest }
+        Self { name, r#type, tags, facing, portable, slots, seats, points_of_interest, co_owners: None }
     }
 }
 
@@ -88,6 +90,28 @@ impl Item {
         Self { location, owner: PackedOwner(owner), position: position.into(), kind }
     }
 
+    /// The same item, with these NPCs as its owners. Without any it is anybody's.
+    pub fn with_owners(self, mut npcs: Vec<NpcId>) -> Self {
+        npcs.sort_unstable();
+        npcs.dedup();
+        let co_owners = npcs.get(1..).filter(|rest| !rest.is_empty()).map(<[_]>::to_vec);
+        let (position, mut kind) = (self.position(), self.kind);
+        if kind.co_owners != co_owners {
+            Arc::make_mut(&mut kind).co_owners = co_owners;
+        }
+        Self::new(kind, self.location, position, npcs.first().copied().map(Owner::Npc))
+    }
+
+    #[inline]
+    pub fn owners(&self) -> impl Iterator<Item = Owner> + Clone {
+        self.owner().into_iter().chain(self.kind.co_owners.iter().flatten().copied().map(Owner::Npc))
+    }
+
+    pub fn owning_npcs(&self) -> impl Iterator<Item = NpcId> {
+        self.owners().filter_map(|owner| if let Owner::Npc(npc) = owner { Some(npc) } else { None })
+    }
+
+    /// Of several, the first.
     #[inline]
     pub fn owner(&self) -> Option<Owner> {
         match (self.owner.0 & 3, self.owner.0 >> 2) {
@@ -105,7 +129,8 @@ impl Item {
 
     /// Its entry, but for its id, location and owner.
     pub fn without_names(&self) -> ItemDef {
-        let ItemKind { name, r#type, tags, facing, portable, slots, seats, points_of_interest } = (*self.kind).clone();
+        let ItemKind { name, r#type, tags, facing, portable, slots, seats, points_of_interest, .. } =
+            (*self.kind).clone();
         ItemDef {
             name,
             r#type,

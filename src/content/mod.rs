@@ -11,6 +11,7 @@ mod days;
 pub mod defs;
 mod directory;
 pub mod document;
+mod edition;
 pub mod expansion;
 mod fact;
 mod fingerprint;
@@ -46,6 +47,7 @@ pub use cost::{Cost, onward, seconds_of};
 pub use count::{Count, Counted};
 pub use days::{Days, Misfit, SeasonDays};
 pub use directory::Directory;
+pub use edition::Edition;
 pub use fact::{Fact, FactTest, FactValue};
 pub use fingerprint::{Fingerprints, Fnv, item_shape, json_text};
 pub use gate::Gate;
@@ -85,6 +87,7 @@ use crate::time::Calendar;
 pub struct Content {
     /// That of its document, so the same wherever the content is.
     pub checksum: Vec<u8>,
+    pub edition: Edition,
     pub calendar: Calendar,
     /// Game seconds for each real second.
     pub time_scale: f64,
@@ -103,6 +106,8 @@ pub struct Content {
     requirements: Vec<Option<Condition>>,
     /// Each chain's `otherwise`.
     fallbacks: Vec<Option<ChainId>>,
+    /// For each chain that is some other's `finally`: a block with no times that runs it.
+    closing_blocks: BTreeMap<ChainId, Schedule>,
     pub needs: Table<NeedId, Need>,
     pub schedules: Arc<Table<ScheduleId, Schedule>>,
     pub shared: Arc<SharedSchedules>,
@@ -178,6 +183,16 @@ impl Content {
         self.fallbacks[chain.index()]
     }
 
+    #[inline]
+    pub fn finally(&self, chain: ChainId) -> Option<ChainId> {
+        self.chains.names.find(self.chains[chain].finally.as_ref()?)
+    }
+
+    /// The one block that runs this chain as a `finally`. None for a chain that is no other's `finally`.
+    pub fn closing_block(&self, chain: ChainId) -> Option<&Schedule> {
+        self.closing_blocks.get(&chain)
+    }
+
     /// The chain, its `otherwise`, that one's, and so on. In content with errors they may form a circle.
     pub fn alternatives(&self, first: ChainId) -> impl Iterator<Item = ChainId> {
         std::iter::successors(Some(first), |chain| self.otherwise(*chain)).take(self.chains.rows.len())
@@ -214,5 +229,8 @@ impl Content {
         LocationInterner::new(&self.locations.names, !self.declares_locations)
     }
 }
+
+/// The schedule that the game sees a `finally` as a block of. No schedule's id can start with `@`.
+pub const FINALLY_SCHEDULE: &str = "@finally";
 
 pub const MOST_NEEDS: usize = 64;

@@ -1,7 +1,7 @@
 //! Needs, compiled. Levels are whole numbers, so that it makes no difference how often they are worked out.
 
 use super::{Activities, Activity, ActivityId, Block, Schedule};
-use crate::time::HOUR;
+use crate::time::{HOUR, Time};
 
 /// So fine that a thousandth of a point an hour is 1 a second.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -43,6 +43,12 @@ pub struct Need {
 }
 
 impl Need {
+    /// What is left of a level after so long. It may be below 0.
+    pub fn drained(&self, level: Level, seconds: Time) -> Level {
+        let left = Time::from(level.0).saturating_sub(seconds.saturating_mul(self.drain.into()));
+        Level(left.try_into().unwrap_or(i32::MIN))
+    }
+
     /// What a scheduled block restores in a second: that of the first way with its chain, or else its activity.
     #[inline]
     pub fn restored_by(&self, block: &Block) -> Option<i32> {

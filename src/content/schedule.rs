@@ -6,9 +6,11 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::defs::{Meta, Point, YieldsToNeeds};
+use super::defs::{Choose, Meta, Point, YieldsToNeeds};
 use super::fingerprint::BlockPrint;
-use super::{ActivityId, ActivityKind, ChainId, Condition, FactId, Id, LocationId, NpcId, Participants, ScheduleId};
+use super::{
+    ActivityId, ActivityKind, ChainId, Condition, Edition, FactId, Id, LocationId, NpcId, Participants, ScheduleId,
+};
 use crate::fetch::{fetch, fetch_all};
 use crate::time::{DAY, DailySpan, Time};
 use std::collections::HashSet;
@@ -177,6 +179,8 @@ pub struct Block {
     pub arrive_by: bool,
     /// One, or the choices.
     pub places: SmallVec<[Place; 1]>,
+    pub choose: Choose,
+    pub is_once: bool,
     pub activity: ActivityId,
     /// That of its activity.
     pub kind: ActivityKind,
@@ -196,6 +200,15 @@ impl Block {
     /// The part of the ranking that is the same on every day: priority, then shortness.
     pub fn strength(&self) -> (i32, Reverse<Time>) {
         (self.priority, Reverse(self.span.length))
+    }
+
+    pub fn is_at_the_nearest(&self) -> bool {
+        self.choose == Choose::Nearest && self.places.len() > 1
+    }
+
+    /// Whether opening hours or roads have a say in which of its choices an NPC goes to.
+    pub fn weighs_its_choices(&self, edition: Edition) -> bool {
+        self.places.len() > 1 && (self.choose == Choose::Nearest || edition.draws_among_the_open)
     }
 
     /// The pointer of the key that names this place.

@@ -63,7 +63,8 @@ pub fn differences(persons: &Both<Person>, set: &Both<Facts>, seed: u64, times: 
         let [[old, ..], [new, ..]] = rest else { break };
         let until = old.until.min(new.until).min(times.end);
         let is_of_blocks = !do_alike([(&persons[0], old.doing), (&persons[1], new.doing)]);
-        if is_of_blocks || old.hindrance != new.hindrance {
+        let [was, is] = [(0, old), (1, new)].map(|(side, spell)| spell.location.map(|it| persons[side].name_of(it)));
+        if is_of_blocks || old.hindrance != new.hindrance || was != is {
             let walks = [old, new].map(|spell| is_of_blocks && spell.hindrance == Some(Hindrance::OnTheWay));
             let states = states(persons, [old, new], is_of_blocks);
             let arrivals = walks.map(|walks| if walks { until } else { Time::MIN });

@@ -14,7 +14,7 @@ use crate::schedule::Occurrence;
 pub struct Likeness {
     /// For each old block, the new one that is the same in all that matters.
     twins: Vec<Option<usize>>,
-    /// The roads, its speed and its company's, its keys, the hours of the places that it goes to, and the home from which a lead may be measured.
+    /// The roads, its speed and its company's, its keys, the hours of the places that it goes to, what decides among its choices, and the home from which a lead may be measured.
     pub has_the_same_surroundings: bool,
     /// Whether either schedule has `arrive_by`.
     pub has_leads: bool,
@@ -79,14 +79,24 @@ impl Likeness {
         };
         let never_moves = old.npc.moves().is_empty() && new.npc.moves().is_empty();
         let has_leads = persons.iter().any(|person| person.schedule.has_arrive_by);
+        let are_all_twins = twins.iter().copied().eq((0..new.schedule.blocks.len()).map(Some));
+        let mut blocks = persons.iter().flat_map(|person| &person.schedule.blocks);
+        let [was, is] = [old, new].map(|person| person.content.edition);
+        // What is nearest depends on the blocks before, and what is open on when the stint begins.
+        let chooses_alike = blocks.all(|block| match [was, is].map(|edition| block.weighs_its_choices(edition)) {
+            [false, false] => true,
+            [true, true] => are_all_twins && keeps(Place::Home) && keeps(Place::Work),
+            _ => false,
+        });
         let has_the_same_surroundings = have_the_same_roads
+            && chooses_alike
             && old.npc.speed == new.npc.speed
             && old.paces().eq(new.paces())
             && (keeps(Place::Home) || !has_leads)
             && (never_moves || (keeps(Place::Home) && keeps(Place::Work)))
             && old.stops().all(keeps_its_hours)
             && old.gate_conditions().zip(new.gate_conditions()).all(|(was, is)| agree([was, is]));
-        let is_total = has_the_same_surroundings && twins.iter().copied().eq((0..new.schedule.blocks.len()).map(Some));
+        let is_total = has_the_same_surroundings && are_all_twins;
         Self { twins, has_the_same_surroundings, has_leads, is_total }
     }
 

@@ -11,7 +11,7 @@ use crate::time::MINUTE;
 pub struct Manner {
     pub activity: Id,
     /// By their content keys. One that is left out is empty.
-    pub details: [(&'static str, String); 8],
+    pub details: [(&'static str, String); 10],
     /// The same for two blocks exactly if the game gets the same steps, actions and chains.
     pub script: usize,
 }
@@ -56,6 +56,8 @@ impl Manners {
             ("interaction_tag", block.interaction_tag.as_deref().unwrap_or_default().to_owned()),
             ("animation_tag", animation.clone()),
             ("chain", block.chain.map(|chain| content.chains.names[chain].to_string()).unwrap_or_default()),
+            ("once", if block.is_once { "true".to_owned() } else { String::new() }),
+            ("choose", if block.is_at_the_nearest() { "nearest".to_owned() } else { String::new() }),
             ("with", partners.join(", ")),
             ("position", block.position.map(|it| serde_json::json!(it).to_string()).unwrap_or_default()),
             ("radius", if block.radius > 0.0 { block.radius.to_string() } else { String::new() }),

@@ -228,6 +228,9 @@ impl<'p> Search<'p> {
         moment: &Moment,
         trial: &mut Trial,
     ) {
+        for (side, person) in self.persons.iter().enumerate() {
+            ends.iter().filter_map(|end| end[side]).for_each(|it| ask_about_the_choices(side, person, it, trial));
+        }
         let (persons, set) = (self.persons, self.facts.in_each_town(&trial.facts));
         let has_choices = ends.iter().flatten().flatten().any(|it| it.block.places.len() > 1);
         let mut draws_seen = HashSet::new();
@@ -245,7 +248,8 @@ impl<'p> Search<'p> {
                 let home = person.npc.places_after(move_on(occurrence.day, side, person, trial)).home;
                 plain_trip(side, &agendas[side], occurrence, draws[side][0].or(home), starts[side], trial)
             });
-            if must_look || trips[0].is_none() || trips[0] != trips[1] {
+            let [was, is] = [0, 1].map(|side| draws[side][1].map(|it| persons[side].name_of(it)));
+            if must_look || was != is || trips[0].is_none() || trips[0] != trips[1] {
                 // The way may have a chance of its own, which this seed need not agree with.
                 let seed =
                     trial.seeds().take(SEEDS).find(|seed| draws_of(&agendas_with(*seed)) == draws).unwrap_or(seed);
@@ -267,6 +271,16 @@ impl<'p> Search<'p> {
         if self.cases_seen.insert(case.clone()) {
             self.changes.look(self.persons, &self.facts.in_each_town(&trial.facts), &case);
         }
+    }
+}
+
+/// The hours of each may decide where the block is.
+fn ask_about_the_choices(side: usize, person: &Person, occurrence: Occurrence, trial: &mut Trial) {
+    let Occurrence { block, day, start, end, .. } = occurrence;
+    if block.weighs_its_choices(person.content.edition) {
+        let places = person.npc.places_after(move_on(day, side, person, trial));
+        let conditions = Doing { block, places }.locations().flat_map(|it| person.hours_at(it).conditions());
+        conditions.for_each(|it| _ = trial.may_hold(side, it, day_of(start) - 1..=day_of(end)));
     }
 }
 

@@ -27,7 +27,7 @@ pub fn edits(
     let is_another_chain = |was: &ChainDef| {
         let is = new.chains.names.find(&was.id).map(|id| &new_rules.chains[id.0 as usize]);
         !followed_chains.contains(&was.id)
-            && is.is_some_and(|is| (&was.actions, &was.when, &was.otherwise) != (&is.actions, &is.when, &is.otherwise))
+            && is.is_some_and(|is| ChainDef { meta: is.meta.clone(), ..was.clone() } != *is)
     };
     let extended: HashSet<&Id> = new_rules.schedules.iter().filter_map(|it| it.extend.as_ref()).collect();
     let is_another_schedule = |was: &ScheduleDef| {
@@ -37,6 +37,7 @@ pub fn edits(
             && unfollowed.is_some_and(|id| new_rules.schedules[id.0 as usize] != *was)
     };
     let parts = [
+        ("edition", old.edition != new.edition),
         ("items", old.items.rows.len() != new.items.rows.len() || !old_items.parsed().all(is_kept)),
         ("needs", old_rules.needs != new_rules.needs || kept.iter().any(|npcs| needs(0, npcs) != needs(1, npcs))),
         (

@@ -85,6 +85,8 @@ pub enum Code {
     CountFeedsItself,
     /// Some of those whom a schedule is `for` lack the place of one of its blocks, and so skip that.
     MissingPlace,
+    /// A block can end while its NPC carries an item that another's chain needs.
+    CarriedOff,
 }
 
 impl Code {
@@ -118,7 +120,8 @@ impl Code {
             | Self::InsideOut
             | Self::NeverMade
             | Self::CountFeedsItself
-            | Self::MissingPlace => Severity::Warning,
+            | Self::MissingPlace
+            | Self::CarriedOff => Severity::Warning,
             _ => Severity::Error,
         }
     }

@@ -92,6 +92,7 @@ static CHAINS: Table = Table {
         same("actions", Json),
         holds("requirement", "when", Json),
         holds("otherwise_id", "otherwise", Plain),
+        holds("finally_id", "finally", Plain),
         META,
     ],
 };
@@ -110,9 +111,9 @@ static SCHEDULES: Table = Table { name: "schedules", columns: &[
 #[rustfmt::skip]
 pub static BLOCKS: Table = Table { name: "blocks", columns: &[
     ID, holds("schedule_id", "schedule", Plain), holds("start_time", "start", Plain), holds("end_time", "end", Plain),
-    same("activity", Plain), holds("location_id", "location", Plain), same("location_choices", Json),
+    same("activity", Plain), holds("location_id", "location", Plain), same("location_choices", Json), same("choose", Plain),
     same("interaction_tag", Plain), same("animation_tag", Plain), same("priority", Plain), CONDITIONS,
-    same("arrive_by", Flag), holds("chain_id", "chain", Plain), holds("with_npcs", "with", Json),
+    same("arrive_by", Flag), holds("chain_id", "chain", Plain), same("once", Flag), holds("with_npcs", "with", Json),
     same("yields_to_needs", Plain), X, Y, Z, same("radius", Plain), same("allow", Json), META,
 ] };
 

@@ -1,5 +1,6 @@
 //! A subscriber's commands as lines for people.
 
+use crate::content::FINALLY_SCHEDULE;
 use crate::time::describe_duration;
 use crate::world::{Command, CommandKind, NpcState, STANDS_BY};
 
@@ -25,6 +26,9 @@ pub fn describe(command: &Command) -> Option<String> {
         CommandKind::ActivityChanged(doing) => match (doing.state, &doing.block) {
             (NpcState::Travelling | NpcState::Retrying, _) => return None,
             (NpcState::Active, _) if doing.duty_id.is_some() || doing.why.contains(STANDS_BY) => doing.why.clone(),
+            (NpcState::Active, Some(block)) if block.schedule_id == FINALLY_SCHEDULE && doing.need_id.is_none() => {
+                format!("finishes off with {} at {}", block.id, block.location_id)
+            }
             (NpcState::Active, Some(block)) => {
                 let item = doing.item_id.as_ref().map(|item| format!(", using {item}")).unwrap_or_default();
                 let what = doing

@@ -4,11 +4,12 @@ mod expect;
 mod format;
 mod game;
 mod log;
-
+mod oddities;
 mod questions;
 mod run;
 mod summary;
 
 pub use log::describe;
+pub use oddities::Oddities;
 pub use run::{Verdict, run};
 pub use summary::Summary;

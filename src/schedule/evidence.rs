@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Agenda, Layer, Occurrence};
+use super::{Agenda, Layer, Occurrence, PassReason};
 use crate::content::{Block, Condition, Failure, Id, Part, Place, Situation};
 use crate::problem::quoted;
 use crate::route::Traveller;
@@ -26,6 +26,10 @@ pub enum Verdict {
     PlaceGone,
     /// Its `chance` did not come up that day.
     Unlucky,
+    /// In a world: it has `once`, and its chain has done its lap.
+    Done,
+    /// In a world: it would be over before the NPC got back to it.
+    TooLate,
 }
 
 /// Why one block won or lost.
@@ -69,7 +73,7 @@ impl<'a> Agenda<'a> {
         let judge = |layer: &Layer<'a>, timings: &'a [Block]| {
             let (verdict, reason) = match active {
                 Some(it) if timings.iter().any(|block| std::ptr::eq(block, it.block)) => {
-                    (Verdict::Active, why_active(it, time))
+                    (Verdict::Active, why_active(it, time) + self.caveat(it.block))
                 }
                 _ => self.why_not(layer, self.timing_at(layer, timings, time), time, active),
             };
@@ -81,6 +85,16 @@ impl<'a> Agenda<'a> {
             }
         };
         self.layers().flat_map(|layer| layer.schedule.written().map(move |timings| judge(layer, timings))).collect()
+    }
+
+    /// What an answer without a world cannot know of its active block.
+    fn caveat(&self, block: &Block) -> &'static str {
+        match self.passed {
+            None if block.is_once => {
+                "; it gives way once its chain has done a lap, and only a world knows whether it has"
+            }
+            _ => "",
+        }
     }
 
     /// Of a block's timings, the one that has most to say about that time.
@@ -104,6 +118,16 @@ impl<'a> Agenda<'a> {
         }
         if self.has_nowhere_for(layer, block, day) {
             return (Verdict::PlaceGone, format!("it is skipped: {}", self.why_nowhere(block, day)));
+        }
+        if let Some(passed) = self.passed(layer, block, day) {
+            let since = Clock::of(passed.since);
+            return match passed.reason {
+                PassReason::Done => (Verdict::Done, format!("it is done once, and was at {since}")),
+                PassReason::TooLate => (
+                    Verdict::TooLate,
+                    format!("at {since} it was too late to get there before {}", Clock::of(passed.until)),
+                ),
+            };
         }
         match (self.occurrence(layer, block, day).filter(|it| time < it.end), active) {
             (Some(loser), Some(winner)) => {

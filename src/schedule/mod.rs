@@ -1,11 +1,14 @@
 //! Which block is active, and why.
 
 mod arrive_by;
+mod choices;
 mod evidence;
 mod open_end;
+mod passed;
 mod ranking;
 
 pub use evidence::{BlockEvidence, Verdict};
+pub use passed::{OccurrenceName, PassReason, Passed};
 use smallvec::SmallVec;
 
 use crate::content::{Block, LocationId, Move, Npc, NpcId, Place, Places, Rows, Schedule, ScheduleId};
@@ -31,6 +34,8 @@ pub struct Agenda<'a> {
     /// A world's NPCs, and what their speeds are multiplied by. Without them, the content's as they are.
     company: Option<(&'a Rows<NpcId, Npc>, f64)>,
     dice: Dice<'a>,
+    /// In a world: what the NPC passes over, and the time.
+    passed: Option<(&'a [Passed], Time)>,
 }
 
 /// One of the schedules whose blocks are ranked together.
@@ -53,6 +58,8 @@ pub struct Occurrence<'a> {
     pub day: i64,
     pub start: Time,
     pub end: Time,
+    /// When its stint begins, before any lead: at its start, or when a stronger block is over.
+    pub stint_start: Time,
 }
 
 /// An unbroken stretch in which one occurrence is active, or none is.
@@ -102,7 +109,7 @@ impl<'a> Agenda<'a> {
     #[inline]
     pub fn new(schedule: &'a Schedule, places: &'a Places, traveller: Traveller<'a>, dice: Dice<'a>) -> Self {
         let own = Layer { schedule, shared_id: None, shift: shift_in(schedule, dice) };
-        Self { own, shared: SmallVec::new(), places, moves: &[], traveller, company: None, dice }
+        Self { own, shared: SmallVec::new(), places, moves: &[], traveller, company: None, dice, passed: None }
     }
 
     /// With an NPC's places and moves.
@@ -198,15 +205,6 @@ impl<'a> Agenda<'a> {
     /// Where the schedule left the NPC before `time`: at the last block's location, else at home.
     pub fn location_before(&self, time: Time) -> Option<LocationId> {
         self.occurrence_before(time).map_or_else(|| self.home(crate::time::day_of(time)), |it| self.location(it))
-    }
-
-    pub fn location(&self, Occurrence { block, day, .. }: Occurrence) -> Option<LocationId> {
-        let choice = match block.places.len() {
-            1 => 0,
-            count => self.dice.throw(1, day, count),
-        };
-        // In place of one that is gone, the next that is not.
-        block.places[choice..].iter().chain(&block.places[..choice]).find_map(|place| self.place(place, day))
     }
 
     /// A move changes the places that the NPC has, and gives it no others.

@@ -33,7 +33,8 @@ impl<'a> Agenda<'a> {
                 until = self.next_start(layer, tier, time, until);
             }
         }
-        Stretch { occurrence: winner, from, until }
+        let (from, until) = self.between_passes(time, from, until);
+        Stretch { occurrence: winner.map(|it| Occurrence { stint_start: from, ..it }), from, until }
     }
 
     fn winner_at(&self, time: Time) -> Option<Occurrence<'a>> {
@@ -96,7 +97,9 @@ impl<'a> Agenda<'a> {
 
     #[inline]
     pub(super) fn applies(&self, layer: &Layer, block: &Block, day: i64) -> bool {
-        block.when.holds(day, self.traveller.situation) && !self.has_nowhere_for(layer, block, day)
+        block.when.holds(day, self.traveller.situation)
+            && !self.has_nowhere_for(layer, block, day)
+            && self.passed(layer, block, day).is_none()
     }
 
     /// The block as written for `day`, if it applies then.
@@ -104,7 +107,7 @@ impl<'a> Agenda<'a> {
         self.applies(layer, block, day).then(|| {
             let start = layer.span(block).start_on(day);
             let end = if block.has_open_end { self.open_end(block, day, start) } else { start + block.span.length };
-            Occurrence { block, shared_id: layer.shared_id, day, start, end }
+            Occurrence { block, shared_id: layer.shared_id, day, start, end, stint_start: start }
         })
     }
 }

@@ -169,7 +169,7 @@ impl Spellings {
         let lower = word.trim().to_lowercase();
         match key {
             "action" if is_in_action => Some(lower.replace(' ', "_")),
-            "look" | "mount" | "ownership" | "physics" | "yields_to_needs" | "allow" => Some(lower),
+            "look" | "mount" | "ownership" | "physics" | "yields_to_needs" | "choose" | "allow" => Some(lower),
             "activity" | "like" if self.activities.iter().any(|name| *name == normalised(word)) => None,
             "activity" | "like" if ActivityKind::changed_by(&lower).is_some() => Some(lower),
             "activity" if let Some(index) = in_any_case(&normalised(word), &self.activities) => {

@@ -168,7 +168,7 @@ mod tests {
     /// Deletes an entity, copies it, or gives it one key of another.
     fn random_edit(revision: &Revision, turn: u64) -> Option<Edit> {
         let below = |count: usize, draw| (random::share(1, "", [turn, draw, 0]) * count as f64) as usize;
-        let section = Section::ALL[3 + below(9, 0)];
+        let section = Section::ALL[4 + below(9, 0)];
         let entities = &revision.project.document.sections[section];
         let [one, other] = [1, 2].map(|draw| entities.get(below(entities.count(), draw)));
         let (mut entity, other): (Value, Value) = (parsed(one.as_ref()?), parsed(&other?));

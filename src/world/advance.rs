@@ -11,7 +11,7 @@ use crate::world::api::input::Input;
 use crate::world::api::outcome::{Outcome, Rejection};
 use crate::world::game::link::Link;
 use crate::world::rules::facts::Recounted;
-use crate::world::rules::{claims, facts, interrupts, report, schedule, stop};
+use crate::world::rules::{claims, facts, interrupts, laps, placing, report, stop};
 use crate::world::tables::{BodyChange, Tables};
 use crate::world::{inputs, step};
 
@@ -133,6 +133,7 @@ pub fn jump(tables: &mut Tables, link: &mut Link, time: Time) {
     for npc in tables.npcs.ids() {
         stop::drop_everything(tables, npc, "the clock jumped");
         holds::end(tables, npc);
+        laps::close_at_once(tables, npc);
         tables.clock.set_review(npc, NEVER);
     }
     for slot in tables.claims.players().map(|(slot, _)| slot).collect::<Vec<_>>() {
@@ -152,7 +153,7 @@ pub fn place_everyone(tables: &mut Tables, link: &mut Link) {
     for _ in 0..MOST_TRIES {
         for npc in tables.npcs.ids() {
             if !tables.npcs[npc].is_absent() {
-                schedule::place(tables, npc);
+                placing::place(tables, npc);
             }
             tables.npcs.mark_dirty(npc);
             report::body(tables, npc, BodyChange::NeedsPlacing);

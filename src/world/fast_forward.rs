@@ -6,15 +6,15 @@
 
 use crate::content::defs::{MountMode, Point};
 use crate::content::{ActivityKind, NpcId};
-use crate::time::{NEVER, Time};
+use crate::time::{NEVER, TIME_LIMIT, Time};
 use crate::world::actions::behaviour::Reach;
-use crate::world::actions::{behaviour_of, distance_check};
+use crate::world::actions::{distance_check, reach};
 use crate::world::interpreter::{self, Next, Performer, Request};
 use crate::world::queries::actor::{Actor, NpcCopy};
 use crate::world::queries::scene::Scene;
 use crate::world::queries::{counts, cursor, meetings, needs};
 use crate::world::tables::{
-    Cursor, Holders, InterruptTarget, Leg, Npc, PatrolProgress, Posture, Stage, State, Tables, Target, Task,
+    Choice, Cursor, Holders, InterruptTarget, Leg, Npc, PatrolProgress, Posture, Stage, State, Tables, Target, Task,
 };
 
 /// A patrol that is joined from elsewhere takes a round or two to settle.
@@ -46,13 +46,15 @@ pub fn may_defer_loop(actor: Actor) -> bool {
     let Some(task) = actor.npc.task().filter(|task| task.cursor.chain.is_some() && is_unobserved(actor)) else {
         return false;
     };
-    let (variables, actions) = (actor.npc.variables(), cursor::actions_at(actor, task.cursor));
-    let scene = |(action, index)| Scene { actor, cursor: Cursor { action: index, ..task.cursor }, action };
+    let variables = actor.npc.variables();
     let is_for_this_lap = |(_, depth): &(_, usize)| *depth >= variables.branches.len();
     let will_take_time = task.cursor.action == 0 || task.lap_since < actor.now();
     variables.choice.is_none()
         && !cursor::has_a_requirement(actor, task.cursor.chain)
-        && actions.iter().zip(0..).all(|it| reach(&scene(it)) != Reach::Shared)
+        && !cursor::runs_once(actor)
+        // Whether a lap is open must be known without working it out.
+        && task.cursor.chain.is_some_and(|chain| actor.content().chains[chain].finally.is_none())
+        && is_all_its_own(actor, task.cursor)
         && task.cursor.chain == cursor::repeating_chain(actor)
         && cursor::fallback_depth(actor).is_none()
         && (variables.lacking.is_none() && variables.purchase.is_none())
@@ -61,6 +63,31 @@ pub fn may_defer_loop(actor: Actor) -> bool {
         && actor.interrupt().is_none_or(|it| !matches!(it.target, Some(InterruptTarget::Item(_))))
         && distance_check::are_all_targets_elsewhere(actor)
         && ((will_take_time && is_a_sure_loop(actor)) || Projection::of(actor, task.clone()).settles())
+}
+
+/// For an NPC at the start of an action: as it would be had it begun that at `since`. None unless it then repeats one
+/// round, or comes to rest, whatever the others do.
+pub fn as_if_begun_at(actor: Actor, since: Time) -> Option<NpcCopy> {
+    let mut task = Task { since, lap_since: since, ..actor.npc.task()?.clone() };
+    let (variables, cursor) = (actor.npc.variables(), task.cursor);
+    let repeating = match variables.choice {
+        Some(choice) => choice.duty.filter(|_| choice.is_current && variables.branches.is_empty()),
+        None => cursor::repeating_chain(actor).filter(|_| !cursor::has_a_requirement(actor, cursor.chain)),
+    };
+    if repeating.is_none() || cursor.chain != repeating || cursor::runs_once(actor) || !is_all_its_own(actor, cursor) {
+        return None;
+    }
+    // Its requirement is taken to have held all along, so no action is cut short to test that again.
+    task.variables.iter_mut().flat_map(|it| &mut it.choice).for_each(|choice| choice.made_at = 2 * TIME_LIMIT);
+    let mut copy = Projection::of(actor, task.clone()).settles().then(|| Projection::of(actor, task).catch_up())?;
+    copy.npc.edit_task(|task| task.variables.iter_mut().for_each(|it| it.choice = variables.choice));
+    Some(copy)
+}
+
+/// Whether no action of the cursor's list affects anybody else.
+fn is_all_its_own(actor: Actor, cursor: Cursor) -> bool {
+    let scene = |(action, index)| Scene { actor, cursor: Cursor { action: index, ..cursor }, action };
+    cursor::actions_at(actor, cursor).iter().zip(0..).all(|it| reach(&scene(it)) != Reach::Shared)
 }
 
 /// Whether the NPC is deferred, and would leave nothing behind but its position and its seat. If it leaves the location,
@@ -115,16 +142,6 @@ fn is_unobserved(actor: Actor) -> bool {
     // Getting off any other seat would free it.
     let is_seat_private = seat.is_none() || (seat == claim && !actor.tables.are_holders_watched);
     !actor.npc.is_embodied() && !actor.npc.is_sought() && !may_be_taken && is_seat_private
-}
-
-#[inline]
-fn reach(scene: &Scene) -> Reach {
-    match behaviour_of(scene.action).reach(scene) {
-        _ if scene.action.output.is_some() || scene.action.update_each_loop => Reach::Shared,
-        _ if scene.action.consumes.is_some() || scene.action.location.is_some() => Reach::Shared,
-        Reach::SureAtItsClaim if scene.actor.tables.are_holders_watched => Reach::Shared,
-        reach => reach,
-    }
 }
 
 #[inline]
@@ -226,7 +243,7 @@ impl<'a> Projection<'a> {
             position: npc.position(),
             beside: npc.beside(),
             posture: *posture,
-            patrols: npc.patrols().to_vec(),
+            patrols: npc.under_way().patrols().to_vec(),
         }
     }
 
@@ -246,12 +263,19 @@ impl<'a> Projection<'a> {
                     self.copy.now = std::mem::replace(&mut self.copy.ends_at, NEVER);
                     interpreter::finish_stage(self)
                 }
+                // Only one who is being placed comes to this, and it keeps to the duty that it has now.
+                Next::Choose { .. } if let Some(choice) = self.copy.npc.variables().choice => {
+                    self.copy.npc.edit_variables(|it| it.choice = Some(Choice { is_current: true, ..choice }));
+                    self.copy.npc.edit_task(|task| task.cursor.chain = choice.duty);
+                    interpreter::begin(self)
+                }
                 Next::Travel(_)
                 | Next::Follow
                 | Next::Escort
                 | Next::Meet
                 | Next::Choose { .. }
                 | Next::Pause
+                | Next::Done
                 | Next::Fail(_) => {
                     return Halt::Blocked;
                 }

@@ -6,15 +6,15 @@
 use crate::content::LocationId;
 use crate::content::defs::MountMode;
 use crate::time::{NEVER, Time};
-use crate::world::actions::behaviour::{Effect, Stay};
-use crate::world::actions::behaviour_of;
+use crate::world::actions::behaviour::{Effect, Reach, Stay};
 use crate::world::actions::plan::Plan;
+use crate::world::actions::{behaviour_of, reach};
 use crate::world::api::failure::Cause;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::cursor::{self, DEFAULT_STAY};
 use crate::world::queries::scene::{PlanError, Scene};
-use crate::world::queries::{duties, meetings, walk};
-use crate::world::tables::{Aim, BranchFrame, Choice, Cursor, Leg, Npc, Posture, Slot, Stage};
+use crate::world::queries::{duties, meetings, under_way, walk};
+use crate::world::tables::{Aim, BranchFrame, Choice, Cursor, KeptStay, Leg, Npc, Posture, Slot, Stage};
 
 pub trait Performer {
     fn actor(&self) -> Actor<'_>;
@@ -64,6 +64,8 @@ pub enum Next {
     },
     /// The lap took no time, so the next must wait.
     Pause,
+    /// The one lap of a block that runs once is over.
+    Done,
     Fail(PlanError),
 }
 
@@ -158,6 +160,10 @@ pub fn begin(performer: &mut impl Performer) -> Next {
     if duties::must_choose(scene.actor) {
         return Next::Choose { may_wait: true };
     }
+    // On the way to where it left off, it does again only what the rest of the lap may need, such as taking a torch.
+    if under_way::resumes_later(&scene) && matches!(reach(&scene), Reach::Own | Reach::Sure) {
+        return go_on_after_action(performer);
+    }
     if scene.action.mount == MountMode::Unmounted && scene.actor.posture() != Posture::Standing {
         performer.request(Request::StandUp);
         return begin(performer);
@@ -171,7 +177,11 @@ pub fn begin(performer: &mut impl Performer) -> Next {
     let aim = plan.as_ref().map_or(Aim::NOTHING, Plan::aim);
     let effects = behaviour.on_begin(&scene, &aim);
     let (cursor, is_tracking) = (scene.cursor, scene.action.update_each_loop);
-    if scene.action.target.is_some() {
+    let (has_a_target, lap) = (scene.action.target.is_some(), plan.is_ok().then(|| under_way::lap_opened_by(&scene)));
+    if let Some(lap) = lap.flatten() {
+        performer.npc_mut().under_way_mut().open_lap(lap);
+    }
+    if has_a_target {
         performer.request(Request::WatchTarget);
     }
     performer.npc_mut().edit_task(|task| task.aim = aim);
@@ -257,7 +267,7 @@ fn reach_target(performer: &mut impl Performer) -> Next {
         let behaviour = behaviour_of(scene.action);
         let (effects, progress) = (behaviour.on_arrival(&scene, &aim), behaviour.progress(&scene));
         if let Some(progress) = progress {
-            performer.npc_mut().note_patrol(progress);
+            performer.npc_mut().under_way_mut().note_patrol(progress);
         }
         apply(performer, effects);
     }
@@ -277,7 +287,8 @@ fn seconds_at_the_target(scene: &Scene) -> Time {
         (_, Stay::Rest)
             if is_last()
                 && cursor.chain == cursor::repeating_chain(actor)
-                && !cursor::has_a_requirement(actor, cursor.chain) =>
+                && !cursor::has_a_requirement(actor, cursor.chain)
+                && !cursor::runs_once(actor) =>
         {
             NEVER
         }
@@ -289,8 +300,9 @@ fn seconds_at_the_target(scene: &Scene) -> Time {
 fn reach_endpoint(performer: &mut impl Performer) -> Next {
     let actor = performer.actor();
     let Some(scene) = Scene::current(actor) else { return Next::Wait };
+    let kept = under_way::kept_stay(&scene);
     match seconds_at_the_target(&scene) {
-        0 => finish_action(performer),
+        seconds if seconds == 0 || kept.is_some_and(|stay| stay.is_done) => finish_action(performer),
         NEVER => exchange_goods(performer).unwrap_or_else(|| {
             performer.npc_mut().forget_setbacks();
             wait(performer, Stage::Hold, NEVER)
@@ -298,7 +310,8 @@ fn reach_endpoint(performer: &mut impl Performer) -> Next {
         // Nobody works for an hour on what is not there.
         _ if let Err(error) = scene.item_to_consume() => Next::Fail(error),
         seconds => {
-            let ends_at = actor.now() + seconds;
+            // What is left takes a second at least, or its lap would count as an empty one.
+            let ends_at = actor.now() + (seconds - kept.map_or(0, |stay| stay.seconds)).max(1);
             wait(performer, Stage::Dwell, ends_at)
         }
     }
@@ -320,12 +333,16 @@ fn exchange_goods(performer: &mut impl Performer) -> Option<Next> {
 
 /// Goes on to the action's next walk, or else to whatever follows the action.
 pub fn finish_action(performer: &mut impl Performer) -> Next {
-    let Some(Scene { actor, mut cursor, action }) = Scene::current(performer.actor()) else { return Next::Wait };
+    let Some(scene @ Scene { actor, mut cursor, action }) = Scene::current(performer.actor()) else {
+        return Next::Wait;
+    };
+    let kept = under_way::kept_stay(&scene).map(|stay| (stay, under_way::has_a_later_kept_stay(&scene)));
     let leg = actor.npc.aim().leg;
     let is_cut_short =
         matches!(leg, Leg::Numbered { is_endless: true, .. }) && cursor::fallback_ends_at(actor) <= actor.now();
     if leg.is_followed() && !is_cut_short {
         let npc = performer.npc_mut();
+        finish_stay(npc, kept, false);
         npc.edit_task(|task| task.aim = Aim { leg, ..Aim::NOTHING });
         npc.forget_setbacks();
         npc.set_being_placed(false);
@@ -334,15 +351,30 @@ pub fn finish_action(performer: &mut impl Performer) -> Next {
     if is_cut_short && behaviour_of(action).traits(action).is_needed_by_the_rest {
         cursor.action = cursor::actions_at(actor, cursor).len() as u32 - 1;
     } else if (action.output.is_some() || action.consumes.is_some())
+        && kept.is_none_or(|(stay, _)| !stay.is_done)
         && let Some(next) = exchange_goods(performer)
     {
+        finish_stay(performer.npc_mut(), kept.filter(|_| !matches!(next, Next::Fail(_))), true);
         return next;
     }
+    finish_stay(performer.npc_mut(), kept, true);
     performer.npc_mut().edit_task(|task| {
         task.aim = Aim::NOTHING;
         task.cursor = cursor;
     });
     go_on_after_action(performer)
+}
+
+/// The kept stays of one list are one piece of work, so each counts as done until the last is.
+#[inline]
+fn finish_stay(npc: &mut Npc, kept: Option<(KeptStay, bool)>, is_the_actions_last: bool) {
+    match kept {
+        Some((stay, true)) => {
+            npc.under_way_mut().note_stay(KeptStay { seconds: 0, is_done: stay.is_done || is_the_actions_last, ..stay })
+        }
+        Some((stay, false)) => npc.forget(|it| it.forget_stays(|other| other.list == stay.list)),
+        None => {}
+    }
 }
 
 fn go_on_after_action(performer: &mut impl Performer) -> Next {
@@ -352,6 +384,10 @@ fn go_on_after_action(performer: &mut impl Performer) -> Next {
         if cursor.action as usize + 1 < cursor::actions_at(actor, cursor).len() {
             return go_on_at(performer, Cursor { action: cursor.action + 1, ..cursor });
         }
+        if let Some(chain) = cursor.chain {
+            performer.npc_mut().forget(|it| it.finish_lap(chain));
+        }
+        let actor = performer.actor();
         match actor.npc.variables().branches.last().copied() {
             Some(frame) if cursor::is_branch_done_once(actor) => {
                 performer.npc_mut().edit_variables(|variables| _ = variables.branches.pop());
@@ -366,6 +402,11 @@ fn go_on_after_action(performer: &mut impl Performer) -> Next {
 fn finish_lap(performer: &mut impl Performer) -> Next {
     performer.request(Request::EndLap);
     let actor = performer.actor();
+    if cursor::runs_once(actor) && (actor.npc.is_closing_a_lap() || cursor::fallback_depth(actor).is_none()) {
+        // The task is left at the start of a lap, so that stopping it finds nothing half done.
+        _ = start_lap(performer);
+        return Next::Done;
+    }
     if actor.npc.task().is_some_and(|task| task.lap_since == actor.now()) {
         return Next::Pause;
     }

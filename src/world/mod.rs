@@ -46,6 +46,7 @@ pub use api::input_kind::{InputKind, Interrupt, InterruptTarget, Movable, OrderR
 pub use api::outcome::Outcome;
 pub use api::settings::{Settings, StuckPolicy};
 pub use api::view::*;
+pub use api::waste::{Waste, WasteKind};
 pub use api::written;
 pub use forecast::{FARTHEST_FORECAST, Forecast};
 use game::link::Link;
@@ -53,6 +54,7 @@ pub use game::outbox::Numbering;
 use game::outbox::Sink;
 pub use inputs::Checks;
 use queries::actor::Actor;
+use queries::needs;
 pub use queries::parties::LONGEST_WAIT_FOR_COMPANY;
 pub use queries::scene::NOTHING_TO_USE_UP;
 pub use save::{Change, Deflated, Envelope, Fate, Handover, HasRoom, SAVE_FORMAT, Saved, Unopened, Unreadable};
@@ -137,6 +139,22 @@ impl World {
             advance::live_toward(&mut self.tables, &mut self.link, time, u64::MAX);
         }
         Ok(())
+    }
+
+    /// From now on it notes what goes to waste.
+    pub fn watch_for_waste(&mut self) {
+        self.tables.waste.turn_on();
+    }
+
+    /// That since the last call. A need counts once it is no longer at 0.
+    pub fn take_waste(&mut self) -> Vec<Waste> {
+        self.tables.waste.take()
+    }
+
+    /// The needs that are still at 0.
+    pub fn lasting_waste(&self) -> impl Iterator<Item = Waste> {
+        let actors = self.npc_ids().map(|id| Actor::of(&self.tables, id));
+        actors.flat_map(|actor| needs::needs_of(actor).filter_map(move |need| needs::emptiness(actor, need)))
     }
 
     /// The commands since the last call.

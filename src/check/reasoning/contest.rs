@@ -120,7 +120,7 @@ impl<'a> Contest<'a> {
             let days = block.span.days_touching(today.start, today.end).filter(|day| block.when.fits(*day, calendar));
             days.map(move |day| {
                 let start = block.span.start_on(day);
-                Occurrence { block, shared_id: None, day, start, end: start + block.span.length }
+                Occurrence { block, shared_id: None, day, start, end: start + block.span.length, stint_start: start }
             })
         };
         let mut all: Vec<Occurrence> = schedule.blocks.iter().flat_map(on_its_days).collect();

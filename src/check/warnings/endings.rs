@@ -9,14 +9,15 @@ use crate::content::{Block, Content};
 use crate::problem::{Code, quoted};
 use crate::time::{DAY, Time, describe_duration};
 
-/// Each output of the block's actions, with the time that the endpoints up to it take.
+/// Each output of the block's actions, with the time that the endpoints up to it take, but for those that keep their progress.
 fn outputs<'a>(block: &Block, content: &'a Content) -> impl Iterator<Item = (&'a str, Time)> + use<'a> {
     let actions: Vec<&Action> = match block.chain {
         Some(chain) => content.chains[chain].actions.iter().collect(),
         None => content.activities[block.activity].steps.iter().flat_map(|step| &*step.actions).collect(),
     };
     let timed = actions.into_iter().scan(0, |total: &mut Time, action| {
-        *total += Time::from(action.endpoint.as_ref().and_then(|it| it.duration_seconds).unwrap_or(0));
+        let endpoint = action.endpoint.as_ref().filter(|_| !action.keeps_progress());
+        *total += Time::from(endpoint.and_then(|it| it.duration_seconds).unwrap_or(0));
         Some((action, *total))
     });
     timed.filter_map(|(action, total)| Some((action.output.as_ref()?.name.as_str(), total)))
@@ -45,7 +46,7 @@ pub fn check(survey: &Survey, day_classes: &mut DayClasses, warnings: &mut Warni
                 quoted(output),
                 describe_duration(needed),
             );
-            let cure = "lengthen the block, or shorten the `duration_seconds` of its actions";
+            let cure = "give its endpoints `keeps_progress`, shorten their `duration_seconds`, or lengthen the block";
             warnings.add(Code::NeverFinishes, block, format!("{}/chain", block.pointer), message, cure);
         }
     }

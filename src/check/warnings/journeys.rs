@@ -13,7 +13,7 @@ use crate::content::{
 };
 use crate::problem::{Code, quoted};
 use crate::route::{RouteCache, Traveller};
-use crate::schedule::{Agenda, Dice};
+use crate::schedule::{Agenda, Dice, Occurrence};
 use crate::time::{Clock, Time, describe_duration};
 
 /// Other NPCs' schedules are read only if their `routines` are given.
@@ -61,7 +61,12 @@ pub fn check(survey: &Survey, routines: Option<&Routines>, day_classes: &mut Day
             for (choice, place) in visit.occurrence.block.places.iter().enumerate() {
                 let Some(there) = agenda.places_on(visit.occurrence.day).get(place) else { continue };
                 let call = Call { content, agenda: &agenda, visit, id, own_facts, place, there };
-                let arrival = call.origins(choice).map(|from| call.travel(from, warnings)).max().unwrap_or(visit.from);
+                let may_come = |from| agenda.possible_locations(visit.occurrence, from).contains(&there);
+                let origins: Vec<LocationId> = call.origins(choice).filter(|from| may_come(Some(*from))).collect();
+                if origins.is_empty() && !may_come(None) {
+                    continue;
+                }
+                let arrival = origins.into_iter().map(|from| call.travel(from, warnings)).max().unwrap_or(visit.from);
                 call.find_it_open(arrival, warnings);
                 if let Some(routines) = routines {
                     meetings::check(&call, arrival, routines, warnings);
@@ -114,13 +119,19 @@ impl Call<'_, '_> {
         format!("{who}{}", describe(self.content, time, &merged(&self.visit.facts, self.own_facts)))
     }
 
-    /// Lists of one length give the same pick within a day.
+    /// Lists of one length give the same pick within a day, unless hours or distances have a say.
     fn origins(&self, choice: usize) -> impl Iterator<Item = LocationId> {
         let this = self.visit.occurrence;
         self.visit.previous.into_iter().flat_map(move |last| {
-            let is_tied = last.day == this.day && last.block.places.len() == this.block.places.len();
+            let possible = self.agenda.possible_locations(last, None);
+            let is_plain = |it: Occurrence| self.agenda.possible_locations(it, None).len() == it.block.places.len();
+            let is_tied = last.day == this.day
+                && last.block.places.len() == this.block.places.len()
+                && is_plain(last)
+                && is_plain(this);
             let places = last.block.places.iter().enumerate().filter(move |(index, _)| !is_tied || *index == choice);
-            places.filter_map(move |(_, place)| self.agenda.places_on(last.day).get(place))
+            let locations = places.filter_map(move |(_, place)| self.agenda.places_on(last.day).get(place));
+            locations.filter(move |it| possible.contains(it))
         })
     }
 

@@ -85,7 +85,7 @@ pub fn may_use(content: &Content, npc: NpcId, block: &Block, item: &Item) -> boo
     let comes_to_work = block.kind == ActivityKind::Work;
     match item.owner() {
         None => true,
-        Some(Owner::Npc(owner)) => owner == npc,
+        Some(Owner::Npc(_)) => item.owning_npcs().any(|owner| owner == npc),
         Some(Owner::Home(home)) => places.any(|it| it.home == Some(home)),
         Some(Owner::Work(work)) => places.any(|it| it.work == Some(work)) || (comes_to_work && work == item.location),
     }

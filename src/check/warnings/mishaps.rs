@@ -8,13 +8,14 @@ use super::staffing::PATIENCE;
 use crate::check::missed::Attempts;
 use crate::check::reasoning::cases::{Facts, describe};
 use crate::check::sites::named;
-use crate::content::{Block, Content, Id, LocationId, NpcId, Schedule};
+use crate::content::{Block, Content, FINALLY_SCHEDULE, Id, LocationId, NpcId, Schedule};
 use crate::problem::{Code, quoted};
 use crate::time::{HOUR, Time};
 use crate::world::{Cause, Command, CommandKind, Doing, Failure, NOTHING_TO_USE_UP, NpcState};
 
 /// One of these on a block, given or allowed, stands for all that goes wrong in it.
-const EXPLANATIONS: [Code; 8] = [
+const EXPLANATIONS: [Code; 9] = [
+    Code::CarriedOff,
     Code::InsideOut,
     Code::MissingPlace,
     Code::TravelTooLong,
@@ -111,6 +112,10 @@ impl<'a> Mishaps<'a> {
         self.note_misses(npc, time);
         let duty = doing.block.as_ref().and_then(|block| self.duty(&block.schedule_id, &block.id));
         let watched = self.npcs.entry(npc).or_default();
+        // What goes wrong in a `finally` is put down to the block that it closes.
+        let is_closing =
+            doing.need_id.is_none() && doing.block.as_ref().is_some_and(|it| it.schedule_id == FINALLY_SCHEDULE);
+        let duty = if is_closing { watched.duty } else { duty };
         watched.attempts.note(doing);
         let (before, goal) = (watched.duty, doing.block.as_ref().map(|block| block.location_id.clone()));
         let pointers = [before, duty].map(|it| it.map(|(_, block)| &block.pointer));

@@ -19,6 +19,7 @@ mod similar;
 mod slips;
 mod staffing;
 mod stock;
+mod tools;
 mod visits;
 mod wraps;
 
@@ -86,6 +87,7 @@ pub fn in_content(content: &Arc<Content>, subject: Subject, sound: &Soundness, h
     losers.report(&mut warnings);
     if is_whole {
         participants::check(subject, &mut warnings);
+        tools::check(subject, &mut warnings);
         moves::check(&mut day_classes, &mut warnings);
         let idle_counts = counts::check(subject, &stock, &mut day_classes, &mut warnings);
         duties::check(subject, &stock, &idle_counts, &mut day_classes, &mut warnings);

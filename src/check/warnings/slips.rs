@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use super::{Warnings, is_allowed, pointer_of, some_of};
 use crate::content::defs::{Action, ActionKind};
-use crate::content::{ActivityKind, Block, Npc, NpcId, Schedule, ScheduleId};
+use crate::content::{ActivityKind, Block, Chain, Npc, NpcId, Schedule, ScheduleId};
 use crate::problem::{Code, Problem, quoted};
 use crate::time::{Clock, DailySpan, HOUR};
 
@@ -19,6 +19,19 @@ pub fn in_schedule(schedule: &Schedule, warnings: &mut Warnings) {
             let message = format!("block {name} takes the NPC out of the world, so its chain never runs");
             let cure = "remove the `chain`, or give it a block of its own before this one";
             warnings.add(Code::NoEffect, block, format!("{}/chain", block.pointer), message, cure);
+        }
+        if block.is_once && warnings.wants(Code::NoEffect, schedule, block) {
+            let fault = match block.chain.map(|chain| &warnings.content.chains[chain]) {
+                None => Some(("it has no chain".to_owned(), "give it a `chain`, or remove `once`")),
+                Some(chain) => endless_action(chain).map(|index| {
+                    let action: &str = chain.actions[index].action.into();
+                    (format!("the `{action}` of chain {} has no end", quoted(&chain.id)), GIVE_IT_AN_END)
+                }),
+            };
+            if let Some((why, cure)) = fault {
+                let message = format!("block {name} has `once`, but never finishes a lap, because {why}");
+                warnings.add(Code::NoEffect, block, format!("{}/once", block.pointer), message, cure);
+            }
         }
         if has_a_spot && is_idle && block.chain.is_some() && warnings.wants(Code::NoEffect, schedule, block) {
             let message = format!("block {name} has a chain, so a world makes no use of its `position` or `radius`");
@@ -106,13 +119,20 @@ pub fn in_unused_schedules(warnings: &mut Warnings) {
     }
 }
 
-pub fn in_actions(warnings: &mut Warnings) {
+const GIVE_IT_AN_END: &str = "give that an end: `loop` false, no `follow`, or a `store`";
+
+/// The index of the first. A chain with a requirement gives such an action an end.
+fn endless_action(chain: &Chain) -> Option<usize> {
     let has_no_end = |action: &Action| match action.action {
         ActionKind::Patrol => action.r#loop == Some(true),
         ActionKind::Seek => action.follow == Some(true),
         ActionKind::Wander => action.store.is_none(),
         _ => false,
     };
+    chain.actions.iter().position(has_no_end).filter(|_| chain.when_json.is_none())
+}
+
+pub fn in_actions(warnings: &mut Warnings) {
     for (id, chain) in warnings.content.chains.iter() {
         let mut warn = |index: usize, message: String, hint: &str| {
             warnings.found.push(Problem::new(
@@ -122,12 +142,9 @@ pub fn in_actions(warnings: &mut Warnings) {
                 hint,
             ));
         };
-        // A chain with a requirement gives such an action an end.
-        let has_no_end = |action: &Action| chain.when_json.is_none() && has_no_end(action);
-        if let Some(endless) = chain.actions.iter().position(has_no_end).filter(|index| index + 1 < chain.actions.len())
-        {
+        if let Some(endless) = endless_action(chain).filter(|index| index + 1 < chain.actions.len()) {
             let before: &str = chain.actions[endless].action.into();
-            let hint = "remove it, or give that an end: `loop` false, no `follow`, or a `store`";
+            let hint = &format!("remove it, or {GIVE_IT_AN_END}");
             warn(
                 endless + 1,
                 format!("this action is never reached, because the `{before}` before it has no end"),
@@ -142,6 +159,10 @@ pub fn in_actions(warnings: &mut Warnings) {
                 let message =
                     "this `drop_off` is done wherever the NPC is, and so puts the item back where it was".to_owned();
                 warn(index, message, r#"say where to, as in "location": "@work""#);
+            }
+            if action.endpoint.as_ref().is_some_and(|it| it.keeps_progress) && !action.keeps_progress() {
+                let message = "this endpoint has `keeps_progress`, but no length to make progress in".to_owned();
+                warn(index, message, "give it `duration_seconds`");
             }
             if action.waypoints.as_ref().is_some_and(|waypoints| waypoints.iter().all(Option::is_none)) {
                 warn(index, "this `patrol` has no waypoint, so the NPC stands still".to_owned(), "give it two or more");

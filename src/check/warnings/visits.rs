@@ -80,6 +80,7 @@ pub fn of<'a>(
         day: it.day,
         start: it.start,
         end: it.end,
+        stint_start: it.stint_start,
     };
     let (mut visits, mut seen) = (Vec::new(), HashSet::new());
     for (day, facts) in cases(&days.list, &variations) {

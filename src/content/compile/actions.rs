@@ -1,14 +1,19 @@
 //! Actions and chains.
 
+use std::collections::BTreeMap;
+
 use super::Compiler;
-use crate::content::defs::{Action, ActionKind, ChainDef, Ownership, Target};
-use crate::content::{Bearer, Chain, Condition, json_text};
+use crate::content::defs::{Action, ActionKind, BlockDef, ChainDef, Ownership, Target, TimeOfDay, YieldsToNeeds};
+use crate::content::{Bearer, Chain, ChainId, Condition, FINALLY_SCHEDULE, Id, Schedule, json_text};
 use crate::problem::{At, Code, Problem};
+use crate::time::Clock;
 
 impl Compiler<'_> {
     pub(super) fn chain(&mut self, def: &ChainDef, at: At) -> Chain {
-        if let Some(otherwise) = &def.otherwise {
-            self.find(&self.content.chains.names, otherwise, at.key("otherwise"));
+        for (key, chain) in [("otherwise", &def.otherwise), ("finally", &def.finally)] {
+            if let Some(chain) = chain {
+                self.find(&self.content.chains.names, chain, at.key(key));
+            }
         }
         Chain {
             id: def.id.clone(),
@@ -16,8 +21,30 @@ impl Compiler<'_> {
             when_json: def.when.as_ref().map(json_text),
             is_ruled_out: false,
             otherwise: def.otherwise.clone(),
+            finally: def.finally.clone(),
             meta: def.meta.clone().unwrap_or_default(),
         }
+    }
+
+    /// By the chain that each runs. Its location is set as it is taken up.
+    pub(super) fn closing_blocks(&mut self, defs: &[ChainDef]) -> BTreeMap<ChainId, Schedule> {
+        // Any fault of this block's would be one of the activity `idle`, and is no news of the chain's.
+        let mut compiler = Compiler { content: self.content, scope: self.scope, problems: &mut Vec::new() };
+        let block_for = |name: &Id| {
+            let def = BlockDef {
+                id: Some(name.clone()),
+                start: Some(TimeOfDay::Clock(Clock::of(0))),
+                activity: "idle".into(),
+                location: Some("@home".into()),
+                chain: Some(name.clone()),
+                once: Some(true),
+                yields_to_needs: Some(YieldsToNeeds::Never),
+                ..BlockDef::default()
+            };
+            let block = compiler.block(&def, FINALLY_SCHEDULE, 0, At::ROOT)?.pop()?;
+            Some((block.chain?, Schedule::new(FINALLY_SCHEDULE.into(), vec![block])))
+        };
+        defs.iter().filter_map(|def| def.finally.as_ref()).filter_map(block_for).collect()
     }
 
     pub(super) fn requirement(&mut self, def: &ChainDef, at: At) -> Option<Condition> {

@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::Compiler;
-use crate::content::defs::{ItemDef, OwnerDef, SeatsDef};
+use crate::content::defs::{ItemDef, OwnerDef, SeatsDef, entries};
 use crate::content::document::{Entities, Section, parsed};
-use crate::content::{Item, ItemId, ItemKind, Owner, Table, json_text};
+use crate::content::{Item, ItemId, ItemKind, NpcId, Owner, Table, json_text};
 use crate::problem::{At, Code, Problem};
 
 #[derive(Default)]
@@ -49,8 +49,11 @@ impl Compiler<'_> {
             Some(OwnerDef { work: Some(work), .. }) => self.find_location(work, at.key("work")).map(Owner::Work),
             _ => None,
         };
+        let (list, names) = (at.key("npcs"), def.owner.iter().flat_map(|owner| entries(&owner.npcs)));
+        let npcs: Vec<NpcId> = names.filter_map(|(index, npc)| self.find_npc(npc, list.index(index))).collect();
         let position = def.position;
-        Item::new(kinds.shared(def.into()), location.unwrap_or(Item::NOWHERE), position, owner)
+        let item = Item::new(kinds.shared(def.into()), location.unwrap_or(Item::NOWHERE), position, owner);
+        if npcs.is_empty() { item } else { item.with_owners(npcs) }
     }
 }
 

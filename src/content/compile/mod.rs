@@ -26,7 +26,9 @@ use self::scope::Scope;
 use super::defs::{ActivityDef, RuleDefs, ScheduleDef};
 use super::document::{Document, Section};
 use super::names::Key;
-use super::{Content, DeclaredTags, Id, Location, LocationId, LocationInterner, Names, Schedule, Table, fingerprint};
+use super::{
+    Content, DeclaredTags, Edition, Id, Location, LocationId, LocationInterner, Names, Schedule, Table, fingerprint,
+};
 use crate::content::{NpcId, ScheduleId};
 use crate::problem::{At, Problem};
 pub use duplicates::duplicate;
@@ -96,11 +98,13 @@ pub fn content(input: Input, problems: &mut Vec<Problem>) -> Content {
     let mut compiler = Compiler { content: &content, scope: &mut interner, problems };
     let chains = compiler.each("chains", &rules.chains, Compiler::chain);
     let requirements = compiler.each("chains", &rules.chains, Compiler::requirement);
+    let closing_blocks = compiler.closing_blocks(&rules.chains);
     let needs = compiler.each("needs", &rules.needs, Compiler::need);
     let schedules = compiler.schedules(&rules.schedules);
     content.fallbacks = chains.iter().map(|it| content.chains.names.find(it.otherwise.as_ref()?)).collect();
     content.chains.rows = chains;
     content.requirements = requirements;
+    content.closing_blocks = closing_blocks;
     let shared = Arc::make_mut(&mut content.shared);
     schedules.iter().zip(0..).for_each(|(schedule, id)| shared.put(ScheduleId(id), schedule));
     content.chain_prints_in_format_1 = rules.chains.iter().map(fingerprint::of_a_chain_in_format_1).collect();
@@ -138,6 +142,7 @@ pub fn schedule(
 /// The settings and facts, and the names of the other rules.
 fn declare(defs: &RuleDefs, problems: &mut Vec<Problem>) -> Content {
     let mut content = Content {
+        edition: Edition::numbered(defs.edition),
         calendar: defs.calendar.as_ref().map(|calendar| settings::calendar(calendar, problems)).unwrap_or_default(),
         time_scale: defs.calendar.as_ref().and_then(|calendar| calendar.time_scale).unwrap_or(1.0),
         units_per_metre: defs.units_per_metre.unwrap_or(1.0),

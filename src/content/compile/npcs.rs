@@ -150,7 +150,7 @@ impl Compiler<'_> {
         }
         for (key, need) in content.needs.iter().filter(|(key, _)| npc.has_need(*key)) {
             let ways = &need.ways.blocks;
-            if let Some(way) = ways.first().filter(|_| !ways.iter().any(|way| has(&way.places[0]))) {
+            if let Some(way) = ways.first().filter(|_| !ways.iter().any(|way| way.places.iter().any(&has))) {
                 self.problems.push(unmeetable_need(id, &content.needs.names[key], way, at));
             }
         }

@@ -113,6 +113,8 @@ impl Compiler<'_> {
             when,
             arrive_by: def.arrive_by.unwrap_or(false),
             places: places?,
+            choose: def.choose.unwrap_or_default(),
+            is_once: def.once.unwrap_or(false),
             pointer: at.to_string().into(),
             allow: def.allow.clone().unwrap_or_default(),
             activity,

@@ -77,6 +77,10 @@ pub struct Action {
 }
 
 impl Action {
+    pub(crate) fn keeps_progress(&self) -> bool {
+        self.endpoint.as_ref().is_some_and(|endpoint| endpoint.keeps_progress && endpoint.duration_seconds > Some(0))
+    }
+
     /// The chains that this action can switch to.
     pub(crate) fn branches(&self) -> impl Iterator<Item = &Id> {
         self.near.iter().chain(&self.far)
@@ -134,6 +138,9 @@ pub struct Endpoint {
     pub animation_tag: Option<String>,
     /// In game time.
     pub duration_seconds: Option<u32>,
+    /// Whether a stay that is broken off goes on from where it was.
+    #[serde(skip_serializing_if = "is_default")]
+    pub keeps_progress: bool,
 }
 
 /// An item that an action produces or hands over.

@@ -28,6 +28,7 @@ pub struct ItemDef {
 #[serde(default, deny_unknown_fields)]
 pub struct OwnerDef {
     pub npc: Option<Id>,
+    pub npcs: Option<Vec<Id>>,
     pub home: Option<Id>,
     pub work: Option<Id>,
 }

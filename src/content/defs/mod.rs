@@ -41,6 +41,7 @@ pub struct Definitions {
     #[serde(rename = "$schema", skip_serializing)]
     pub _schema: Option<String>,
     pub format: Option<u32>,
+    pub edition: Option<u32>,
     pub calendar: Option<CalendarDef>,
     pub units_per_metre: Option<f64>,
     pub vocabulary: Option<VocabularyDef>,
@@ -58,6 +59,7 @@ pub struct Definitions {
 /// The sections that say how a town works, as against who and what is in it. They are small enough to hold at once.
 #[derive(Debug, Default)]
 pub struct RuleDefs {
+    pub edition: Option<u32>,
     pub calendar: Option<CalendarDef>,
     pub units_per_metre: Option<f64>,
     pub vocabulary: Option<VocabularyDef>,

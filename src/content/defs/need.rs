@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 
-use super::Meta;
+use super::{Choose, Meta};
 use crate::content::Id;
 
 #[skip_serializing_none]
@@ -23,6 +23,8 @@ pub struct NeedDef {
 pub struct WayDef {
     pub activity: Option<Id>,
     pub location: Option<Id>,
+    pub location_choices: Option<Vec<Id>>,
+    pub choose: Option<Choose>,
     pub interaction_tag: Option<Id>,
     pub animation_tag: Option<String>,
     pub chain: Option<Id>,

@@ -49,12 +49,14 @@ pub struct BlockDef {
     pub activity: Id,
     pub location: Option<Id>,
     pub location_choices: Option<Vec<Id>>,
+    pub choose: Option<Choose>,
     pub interaction_tag: Option<Id>,
     pub animation_tag: Option<String>,
     pub priority: Option<i32>,
     pub when: Option<WhenDef>,
     pub arrive_by: Option<bool>,
     pub chain: Option<Id>,
+    pub once: Option<bool>,
     pub with: Option<Vec<Id>>,
     pub yields_to_needs: Option<YieldsToNeeds>,
     pub position: Option<Point>,
@@ -74,6 +76,15 @@ impl BlockDef {
             .or_else(|| self.start.as_ref().filter(|_| !self.activity.is_empty()).map(derived))
             .unwrap_or_default()
     }
+}
+
+/// Which of its `location_choices` an NPC goes to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Choose {
+    #[default]
+    Random,
+    Nearest,
 }
 
 /// Which needs may take an NPC away from a block.
@@ -121,5 +132,6 @@ pub struct ChainDef {
     pub actions: Vec<Action>,
     pub when: Option<WhenDef>,
     pub otherwise: Option<Id>,
+    pub finally: Option<Id>,
     pub meta: Option<Meta>,
 }

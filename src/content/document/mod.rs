@@ -68,6 +68,7 @@ impl Document {
 
     pub fn rules(&self) -> RuleDefs {
         RuleDefs {
+            edition: self.sections[Section::Edition].parsed().next(),
             calendar: self.sections[Section::Calendar].parsed().next(),
             units_per_metre: self.sections[Section::UnitsPerMetre].parsed().next(),
             vocabulary: self.sections[Section::Vocabulary].parsed().next(),

@@ -11,6 +11,7 @@ use strum::{EnumString, IntoStaticStr};
 )]
 #[strum(serialize_all = "snake_case")]
 pub enum Section {
+    Edition,
     Calendar,
     UnitsPerMetre,
     Vocabulary,
@@ -27,7 +28,8 @@ pub enum Section {
 
 impl Section {
     /// In the order of a document.
-    pub const ALL: [Self; 12] = [
+    pub const ALL: [Self; 13] = [
+        Self::Edition,
         Self::Calendar,
         Self::UnitsPerMetre,
         Self::Vocabulary,
@@ -69,7 +71,7 @@ impl Section {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Deserialize, Serialize)]
-pub struct BySection<T>([T; 12]);
+pub struct BySection<T>([T; Section::ALL.len()]);
 
 impl<T> Index<Section> for BySection<T> {
     type Output = T;

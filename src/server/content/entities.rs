@@ -43,6 +43,7 @@ impl Kind {
             EntityKind::Need => (Section::Needs, "need"),
             EntityKind::Calendar => (Section::Calendar, "setting"),
             EntityKind::UnitsPerMetre => (Section::UnitsPerMetre, "setting"),
+            EntityKind::Edition => (Section::Edition, "setting"),
             EntityKind::Vocabulary => (Section::Vocabulary, "setting"),
         };
         Ok(Self { kind, section, noun })

@@ -89,6 +89,8 @@ pub const MORE_FOR_BLOCKS: &[Heading] = &[
     ("end_hhmm", "end", Hhmm, ""),
     ("activity", "", Text, "action actiontype actionid activityname task doing what"),
     ("interaction_tag", "", Text, "uses itemtag"),
+    ("choose", "", Text, ""),
+    ("once", "", Flag, "onlyonce"),
     (
         "location",
         "",
@@ -182,6 +184,7 @@ const ITEMS: &[Heading] = &[
     ("portable", "", Flag, ""),
     ("facing", "", Number, "facingdegrees"),
     ("owner:npc", "owner/npc", Text, "owner"),
+    ("owner:npcs", "owner/npcs", List, "owners"),
     ("owner:home", "owner/home", Text, ""),
     ("owner:work", "owner/work", Text, ""),
     ("points_of_interest", "", Json, ""),
@@ -211,6 +214,7 @@ const ACTIVITIES: &[Heading] = &[
 const CHAINS: &[Heading] = &[
     ("chain", "../id", Text, "id chainid"),
     ("otherwise", "../otherwise", Text, ""),
+    ("finally", "../finally", Text, ""),
     ("action", "", Text, ""),
     ("location", "", Text, "place where"),
     ("item:tag", "item/tag", Text, "tag"),
@@ -224,6 +228,7 @@ const CHAINS: &[Heading] = &[
     ("endpoint:action", "endpoint/action", Text, ""),
     ("endpoint:animation_tag", "endpoint/animation_tag", Text, "animationtag animation"),
     ("endpoint:duration_seconds", "endpoint/duration_seconds", Number, "durationseconds seconds"),
+    ("endpoint:keeps_progress", "endpoint/keeps_progress", Flag, "keepsprogress"),
     ("consumes:name", "consumes/name", Text, "consumes usesup"),
     ("consumes:type", "consumes/type", Text, ""),
     ("consumes:tag", "consumes/tag", Text, ""),
@@ -266,6 +271,8 @@ const NEEDS: &[Heading] = &[
     ("satisfied", "../satisfied", Number, ""),
     ("activity", "", Text, ""),
     ("location", "", Text, "place where"),
+    ("location_choices", "", List, "locations choices"),
+    ("choose", "", Text, ""),
     ("interaction_tag", "", Text, "tag interaction"),
     ("animation_tag", "", Text, "animation"),
     ("chain", "", Text, ""),
@@ -288,6 +295,7 @@ const SETTINGS: &[Heading] = &[("setting", "", Text, "key"), ("value", "", Text,
 
 /// What the `setting` column may name. Their places start at the document.
 pub const EACH_SETTING: &[Heading] = &[
+    ("edition", "", Number, ""),
     ("weekdays", "calendar/weekdays", List, ""),
     ("start_date", "calendar/start_date", Text, ""),
     ("time_scale", "calendar/time_scale", Number, ""),

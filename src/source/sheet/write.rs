@@ -99,7 +99,7 @@ fn rows_of(kind: Kind, entity: &Value) -> Vec<Cells> {
 
 fn settings(document: &Value) -> Vec<Cells> {
     let mut all = Cells::new();
-    for section in ["calendar", "units_per_metre", "vocabulary"] {
+    for section in ["edition", "calendar", "units_per_metre", "vocabulary"] {
         let Some(mut value) = document.get(section).cloned() else { continue };
         let mut take = |key| value.as_object_mut().and_then(|keys| keys.shift_remove(key)).is_some();
         let has_times = document[section]["times"].as_object().is_some_and(|times| !times.is_empty());

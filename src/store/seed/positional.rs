@@ -2,7 +2,7 @@
 
 use super::sandbox::Failure;
 
-const FIRST_COLUMNS: [(&str, &str); 6] = [
+const FIRST_COLUMNS: [(&str, &str); 7] = [
     ("facts", "id, default_value, allowed_values, meta, seq"),
     ("links", "from_id, to_id, minutes, one_way, conditions, hours, meta, seq"),
     (
@@ -11,6 +11,11 @@ const FIRST_COLUMNS: [(&str, &str); 6] = [
     ),
     ("chains", "id, actions, otherwise_id, meta, seq"),
     ("schedules", "id, extend_id, jitter_minutes, allow, meta, seq"),
+    (
+        "blocks",
+        "schedule_id, id, start_time, end_time, activity, location_id, location_choices, interaction_tag, animation_tag, \
+         priority, conditions, arrive_by, chain_id, with_npcs, yields_to_needs, x, y, z, radius, allow, meta, seq",
+    ),
     ("npcs", "id, name, schedule_id, home_id, work_id, places, speed, needs, count, facts, meta, seq"),
 ];
 

@@ -4,13 +4,14 @@ use crate::content::Chain;
 use crate::content::defs::{Action, Endpoint, ItemFilter, Output, Point, Selector, Target, Waypoint};
 use crate::wire;
 
-pub fn chain(Chain { id, actions, when_json, is_ruled_out, otherwise, meta }: Chain) -> wire::Chain {
+pub fn chain(Chain { id, actions, when_json, is_ruled_out, otherwise, finally, meta }: Chain) -> wire::Chain {
     wire::Chain {
         id: text(id),
         actions: each(actions, action),
         when_json: when_json.unwrap_or_default(),
         ruled_out: is_ruled_out,
         otherwise: text_or_empty(otherwise),
+        finally: text_or_empty(finally),
         meta,
     }
 }
@@ -97,11 +98,12 @@ fn requirement(wanted: Option<bool>) -> wire::Requirement {
     }
 }
 
-fn endpoint(Endpoint { action, animation_tag, duration_seconds }: Endpoint) -> wire::Endpoint {
+fn endpoint(Endpoint { action, animation_tag, duration_seconds, keeps_progress }: Endpoint) -> wire::Endpoint {
     wire::Endpoint {
         action: text_or_empty(action),
         animation_tag: animation_tag.unwrap_or_default(),
         duration_seconds: duration_seconds.unwrap_or_default().into(),
+        keeps_progress,
     }
 }
 

@@ -63,7 +63,7 @@ pub fn block(block: ActiveBlock) -> wire::Block {
     #[rustfmt::skip]
     let ActiveBlock {
         id, schedule_id, activity, base_activity, location_id, interaction_tag, start_time, end_time, active_from,
-        active_until, position, radius, with_npc_ids, yields_to_needs, meta,
+        active_until, position, radius, with_npc_ids, yields_to_needs, is_once, meta,
     } = block;
     wire::Block {
         id: text(id),
@@ -80,6 +80,7 @@ pub fn block(block: ActiveBlock) -> wire::Block {
         radius,
         with_npc_ids: each(with_npc_ids, text),
         yields_to_needs: word(yields_to_needs),
+        once: is_once,
         meta,
     }
 }
@@ -131,6 +132,8 @@ pub fn block_evidence(
         Verdict::Active => (wire::Verdict::Active, None, None),
         Verdict::NotNow => (wire::Verdict::NotNow, None, None),
         Verdict::PlaceGone => (wire::Verdict::PlaceGone, None, None),
+        Verdict::Done => (wire::Verdict::Done, None, None),
+        Verdict::TooLate => (wire::Verdict::TooLate, None, None),
         Verdict::Unlucky => (wire::Verdict::Unlucky, None, None),
         Verdict::WrongDay => (wire::Verdict::WrongDay, None, None),
         Verdict::FactMismatch(fact) => (wire::Verdict::FactMismatch, Some(fact), None),

@@ -27,7 +27,8 @@ mod wander;
 
 use crate::content::Content;
 use crate::content::defs::{Action, ActionKind};
-use behaviour::Behaviour;
+use crate::world::queries::scene::Scene;
+use behaviour::{Behaviour, Reach};
 
 #[inline]
 pub fn behaviour_of(action: &Action) -> &'static dyn Behaviour {
@@ -61,4 +62,16 @@ pub fn behaviour_of(action: &Action) -> &'static dyn Behaviour {
 pub fn are_holders_watched(content: &Content) -> bool {
     let asks_for_use = |action: &Action| action.item.as_ref().is_some_and(|filter| filter.in_use.is_some());
     content.actions().any(|action| asks_for_use(action) || behaviour_of(action).traits(action).watches_holders)
+}
+
+/// What the action can affect or depend on, with the keys that any action may have.
+#[inline]
+pub fn reach(scene: &Scene) -> Reach {
+    match behaviour_of(scene.action).reach(scene) {
+        _ if scene.action.output.is_some() || scene.action.update_each_loop => Reach::Shared,
+        _ if scene.action.consumes.is_some() || scene.action.location.is_some() => Reach::Shared,
+        _ if scene.action.keeps_progress() => Reach::Shared,
+        Reach::SureAtItsClaim if scene.actor.tables.are_holders_watched => Reach::Shared,
+        reach => reach,
+    }
 }

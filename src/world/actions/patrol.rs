@@ -65,8 +65,6 @@ fn patrol(scene: &Scene) -> motion::Patrol {
         Waypoint::Name(name) => named?.get(name).copied(),
     };
     let waypoints: Vec<Point> = scene.action.waypoints.iter().flatten().flatten().filter_map(position).collect();
-    let progress = npc.patrols().iter().find(|it| it.cursor == scene.cursor.identity());
-    let progress = progress.filter(|it| [Occasion::Any, npc.occasion()].contains(&it.occasion));
-    let index = progress.map(|it| usize::from(it.next)).filter(|next| *next < waypoints.len());
+    let index = npc.under_way().next_point(scene.cursor, npc.occasion()).filter(|next| *next < waypoints.len());
     motion::Patrol::of(scene.action, waypoints, index.unwrap_or(0))
 }

@@ -9,4 +9,5 @@ pub mod input_kind;
 pub mod outcome;
 pub mod settings;
 pub mod view;
+pub mod waste;
 pub mod written;

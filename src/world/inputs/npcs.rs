@@ -16,8 +16,8 @@ use crate::world::game::link::Link;
 use crate::world::game::reports;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::scene::{PlanError, Scene};
-use crate::world::rules::{deferral, goods, holds, interrupts, report, schedule, state, stop, travel};
-use crate::world::tables::{BodyChange, Purpose, Stage, State, Tables};
+use crate::world::rules::{deferral, goods, holds, interrupts, placing, report, state, stop, travel};
+use crate::world::tables::{BodyChange, Purpose, Stage, State, Tables, UnderWay};
 
 /// A body that a viewer gave the client is from now on the client's to release.
 pub fn embody(tables: &mut Tables, link: &mut Link, client: &Id, name: &str) -> Applied {
@@ -59,12 +59,12 @@ pub fn report(tables: &mut Tables, link: &mut Link, client: &Id, Report { npc, s
 pub fn reset_patrol(tables: &mut Tables, name: &str) -> Applied {
     let id = lookup::living_npc(tables, name)?;
     deferral::catch_up(tables, id);
-    require(!tables.npcs[id].patrols().is_empty(), Ignored::NoPatrolProgress)?;
+    require(!tables.npcs[id].under_way().patrols().is_empty(), Ignored::NoPatrolProgress)?;
     let scene = Scene::current(Actor::of(tables, id));
     if scene.is_some_and(|scene| behaviour_of(scene.action).progress(&scene).is_some()) {
         stop::cancel_action(tables, id, "the patrol was reset");
     }
-    tables.npcs.edit(id).forget_patrols(|_| true);
+    tables.npcs.edit(id).forget(|it| it.forget_patrols(|_| true));
     if tables.npcs[id].stage() == Some(Stage::Begin) {
         state::begin_soon(tables, id);
     }
@@ -122,6 +122,7 @@ pub fn take_out_of_the_world(
     for item in tables.items.carried_by(id).to_vec() {
         goods::put_down(tables, id, item);
     }
+    tables.npcs.edit(id).forget(|it| drop(it.take_laps()));
     if link.bodies.get(id).is_some_and(|body| Some(&body.client) != knowing || link.bodies.viewed().contains(&id)) {
         link.take_away(tables, id, reason);
     } else {
@@ -139,7 +140,7 @@ pub fn spawn(tables: &mut Tables, name: &str, location: Option<Id>, position: Op
         stop::drop_everything(tables, id, "it was spawned");
         report::body(tables, id, BodyChange::NeedsPlacing);
     }
-    schedule::place(tables, id);
+    placing::place(tables, id);
     if let Some(location) = location {
         travel::put_at(tables, id, location);
         let npc = tables.npcs.edit(id);
@@ -154,6 +155,7 @@ fn withdraw(tables: &mut Tables, id: NpcId, state: State, reason: &'static str) 
     holds::end(tables, id);
     let npc = tables.npcs.edit(id);
     npc.set_purpose(Purpose::None);
+    npc.forget(UnderWay::break_off_closing);
     npc.set_beside(None);
     npc.set_being_placed(false);
     tables.clock.set_review(id, NEVER);

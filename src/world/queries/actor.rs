@@ -5,7 +5,9 @@ use crate::content::defs::MarkDef;
 use crate::content::{self, Activity, Block, Content, ItemId, NpcId, Places, Schedule};
 use crate::motion::Gait;
 use crate::time::{NEVER, Time};
-use crate::world::tables::{Duty, Hold, Interrupt, InterruptTarget, Journey, Npc, Posture, Slot, Source, Tables};
+use crate::world::tables::{
+    Duty, Hold, Interrupt, InterruptTarget, Journey, Npc, OpenLap, Posture, Slot, Source, Tables,
+};
 
 /// All that an NPC's own actions can change without affecting anybody else.
 #[derive(Debug)]
@@ -29,6 +31,8 @@ pub fn blocks_of(tables: &Tables, source: Source) -> &Schedule {
     match source {
         Source::Schedule(schedule) => &tables.schedules[schedule],
         Source::Need(need) => &tables.content.needs[need].ways,
+        #[expect(clippy::expect_used, reason = "such a source is made only of a chain that has the block")]
+        Source::Finally(chain) => tables.content.closing_block(chain).expect("a `finally` has its block"),
     }
 }
 
@@ -119,6 +123,12 @@ impl<'a> Actor<'a> {
     #[inline]
     pub fn activity(self) -> Option<&'a Activity> {
         self.block().map(|block| &self.content().activities[block.activity])
+    }
+
+    /// The one whose `finally` it runs.
+    #[inline]
+    pub fn lap_being_closed(self) -> Option<&'a OpenLap> {
+        self.npc.is_closing_a_lap().then(|| self.npc.under_way().closing())?.map(|(lap, _)| lap)
     }
 
     /// The one that it is following.

@@ -100,12 +100,19 @@ pub fn has_a_requirement(actor: Actor, chain: Option<ChainId>) -> bool {
     chain.is_some_and(|chain| actor.content().requirement(chain).is_some())
 }
 
+/// Whether its block gives way after one lap, as one with `once` and a `finally` do.
+#[inline]
+pub fn runs_once(actor: Actor) -> bool {
+    actor.block().is_some_and(|block| block.is_once && block.chain.is_some())
+}
+
 /// Whether the innermost branch is done after one lap: if something follows its action, or that is in a fallback,
-/// or in a chain whose requirement must be tested again.
+/// in a block that runs once, or in a chain whose requirement must be tested again.
 pub fn is_branch_done_once(actor: Actor) -> bool {
     let branches = &actor.npc.variables().branches;
     branches.last().is_some_and(|frame| {
         has_sequel(actor, frame.cursor)
+            || runs_once(actor)
             || branches.iter().any(|it| has_a_requirement(actor, it.cursor.chain))
             || fallback_depth(actor).is_some_and(|depth| depth < branches.len())
     })

@@ -2,21 +2,14 @@
 
 use super::actor::Actor;
 use super::cursor::{has_a_requirement, main_chain};
-use super::schedule::{dice, situation};
+use super::schedule::{day_of_a_duty, situation};
 use crate::activity::{self, DutyEvidence};
 use crate::content::{ChainId, Condition, Content};
-use crate::schedule::shift_in;
 use crate::time::day_of;
-use crate::world::tables::Source;
 
 /// The day that requirements are tested on: that which its block is written for, on which its need took it, or today.
 pub fn day(actor: Actor) -> i64 {
-    match actor.npc.duty().zip(actor.block()) {
-        Some((duty, block)) if let Source::Schedule(schedule) = duty.source => {
-            day_of(duty.start - shift_in(&actor.tables.schedules[schedule], dice(actor)) - block.span.start)
-        }
-        other => day_of(other.map_or(actor.now(), |(duty, _)| duty.start)),
-    }
+    actor.npc.duty().map_or(day_of(actor.now()), |duty| day_of_a_duty(actor, duty))
 }
 
 pub fn first_possible(actor: Actor, first: ChainId) -> Option<ChainId> {

@@ -15,5 +15,6 @@ pub mod schedule;
 pub mod search;
 pub mod shop;
 pub mod sight;
+pub mod under_way;
 pub mod walk;
 pub mod way;

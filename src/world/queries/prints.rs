@@ -1,9 +1,11 @@
 //! Fingerprints of what an NPC depends on, as this world has it. By them a load or an edit tells what has changed.
 
+use std::collections::BTreeSet;
+
 use super::actor::Actor;
 use super::schedule::traveller;
 use crate::content::defs::OwnerDef;
-use crate::content::{Fingerprints, Fnv, Item, LocationId, Owner, item_shape};
+use crate::content::{Fingerprints, Fnv, Id, Item, LocationId, Owner, item_shape};
 use crate::time::{NEVER, Time};
 use crate::world::tables::Tables;
 
@@ -29,8 +31,16 @@ pub fn have_roads_changed(actor: Actor, before: Option<u32>) -> bool {
     }
 }
 
+/// In the order of their names, which no edit of the content changes.
+pub fn owning_npcs<'a>(tables: &'a Tables, item: &Item) -> impl Iterator<Item = &'a str> + use<'a> {
+    BTreeSet::from_iter(item.owning_npcs().map(|npc| tables.npcs.name(npc))).into_iter()
+}
+
 pub fn owner_by_name(tables: &Tables, item: &Item) -> Option<OwnerDef> {
     item.owner().map(|owner| match owner {
+        Owner::Npc(_) if item.owners().count() > 1 => {
+            OwnerDef { npcs: Some(owning_npcs(tables, item).map(Id::from).collect()), ..OwnerDef::default() }
+        }
         Owner::Npc(npc) => OwnerDef { npc: Some(tables.npcs.name(npc).into()), ..OwnerDef::default() },
         Owner::Home(home) => OwnerDef { home: Some(tables.map.name(home).into()), ..OwnerDef::default() },
         Owner::Work(work) => OwnerDef { work: Some(tables.map.name(work).into()), ..OwnerDef::default() },

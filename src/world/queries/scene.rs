@@ -90,9 +90,12 @@ impl<'a> Scene<'a> {
     /// Where the action happens: at its own `location`, else where the block or interrupt does.
     #[inline]
     pub fn site(&self) -> Result<LocationId, PlanError> {
-        if let Some(name) = &self.action.location {
-            return self.location_named(name);
-        }
+        self.action.location.as_ref().map_or_else(|| self.usual_site(), |name| self.location_named(name))
+    }
+
+    /// Where the block or interrupt happens.
+    #[inline]
+    pub fn usual_site(&self) -> Result<LocationId, PlanError> {
         let of_the_interrupt = || match *self.actor.interrupt()?.target.as_ref()? {
             InterruptTarget::Marks(location, _) => Some(location),
             InterruptTarget::Item(item) => self.actor.tables.items.lies_at(item),
@@ -187,7 +190,7 @@ impl<'a> Scene<'a> {
 
     #[inline]
     pub fn blocks_tag(&self) -> Option<&'a Id> {
-        self.actor.block()?.interaction_tag.as_ref()
+        self.actor.lap_being_closed().map_or(&self.actor.block()?.interaction_tag, |lap| &lap.interaction_tag).as_ref()
     }
 
     /// The step's claim, for an action that asks for nothing else.

@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use super::actor::{Actor, block_of};
+use super::actor::{Actor, block_of, blocks_of};
 use crate::activity::binding_hours;
-use crate::content::{ActivityKind, Hours, NpcId, Participants, Place, Schedule, ScheduleId, SharedIds, Situation};
+use crate::content::{
+    ActivityKind, Hours, LocationId, NpcId, Participants, Place, Schedule, ScheduleId, SharedIds, Situation,
+};
 use crate::route::Traveller;
-use crate::schedule::{Agenda, Dice, Stretch};
-use crate::time::Time;
+use crate::schedule::{Agenda, Dice, Occurrence, OccurrenceName, Stretch, shift_in};
+use crate::time::{Time, day_of};
 use crate::world::tables::{Duty, Source, Tables};
 
 #[inline(always)]
@@ -112,6 +114,7 @@ pub fn agenda(actor: Actor) -> Option<Agenda> {
     let blocks = own.map_or_else(|| &*NO_BLOCKS, |own| &tables.schedules[own]);
     let mut agenda = Agenda::of(actor.definition(), blocks, traveller(actor), dice(actor));
     agenda.set_company(tables.npcs.definitions(), rescaling(tables));
+    agenda.set_passed(actor.npc.under_way().passed(), actor.now());
     shared.into_iter().for_each(|id| agenda.add_shared(id, &tables.schedules[id]));
     Some(agenda)
 }
@@ -122,9 +125,41 @@ pub fn look_up(actor: Actor) -> Option<(Stretch, Option<Duty>)> {
     let stretch = agenda.stretch_at(actor.now());
     let duty = stretch.occurrence.and_then(|it| {
         let (source, block) = (Source::Schedule(it.shared_id.or_else(|| schedule_of(actor))?), it.block.listed as u32);
-        Some(Duty { source, block, start: it.start, location: agenda.location(it)? })
+        Some(Duty { source, block, start: it.start, location: location_of(actor, &agenda, it)? })
     });
     Some((stretch, duty))
+}
+
+/// For the occurrence that is active. A choice stands once it is made, and the nearest is that from where the NPC is.
+pub fn location_of(actor: Actor, agenda: &Agenda, occurrence: Occurrence) -> Option<LocationId> {
+    let Occurrence { block, day, .. } = occurrence;
+    if !block.weighs_its_choices(actor.content().edition) {
+        return agenda.location(occurrence);
+    }
+    let schedule = &agenda.schedule_of(occurrence).id;
+    let chosen = actor.npc.under_way().chosen().filter(|it| it.occurrence.is(schedule, block, day));
+    let chosen = chosen.and_then(|it| actor.tables.map.find(&it.location));
+    let here = actor.npc.journey().map(|journey| journey.road(actor.now()).0).or(actor.npc.inside());
+    match chosen {
+        Some(chosen) if agenda.choices(occurrence).any(|it| it == chosen) => Some(chosen),
+        _ if occurrence.block.is_at_the_nearest() && here.is_some() => agenda.nearest(occurrence, here),
+        _ => agenda.location(occurrence),
+    }
+}
+
+/// The day that its block is written for, or on which its need or `finally` began.
+pub fn day_of_a_duty(actor: Actor, duty: Duty) -> i64 {
+    let Source::Schedule(schedule) = duty.source else { return day_of(duty.start) };
+    let shift = shift_in(&actor.tables.schedules[schedule], dice(actor));
+    day_of(duty.start - shift - block_of(actor.tables, duty).span.start)
+}
+
+pub fn name_of_a_duty(actor: Actor, duty: Duty) -> OccurrenceName {
+    OccurrenceName {
+        schedule: blocks_of(actor.tables, duty.source).id.clone(),
+        block: block_of(actor.tables, duty).id.clone(),
+        day: day_of_a_duty(actor, duty),
+    }
 }
 
 /// Whether the NPC is where an `away` block has it: the scheduled one, or in a gap, the last.
@@ -137,7 +172,7 @@ pub fn is_where_it_goes_away(actor: Actor, scheduled: Option<Duty>) -> bool {
     let agenda = schedules.any(|it| actor.tables.schedules[it].has_an_away_block).then(|| agenda(actor)).flatten();
     agenda.is_some_and(|agenda| {
         let last = agenda.occurrence_before(actor.now()).filter(|it| it.block.kind == ActivityKind::Away);
-        last.and_then(|it| agenda.location(it)).is_some_and(|location| actor.npc.is_at(location))
+        last.and_then(|it| location_of(actor, &agenda, it)).is_some_and(|location| actor.npc.is_at(location))
     })
 }
 
@@ -157,7 +192,9 @@ fn hours(actor: Actor<'_>, duty: Duty) -> Option<&Hours> {
 
 #[inline(never)]
 fn hours_that_bind(actor: Actor<'_>, duty: Duty) -> Option<&Hours> {
+    // Closing time is when things are put away.
     binding_hours(actor.tables.map.roads(), actor.places(), block_of(actor.tables, duty), duty.location)
+        .filter(|_| !matches!(duty.source, Source::Finally(_)))
 }
 
 /// For an NPC who is at the block's location: whether the block has begun, and the location is open.

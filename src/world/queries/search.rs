@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::actor::{Actor, block_of};
 use crate::content::defs::{ItemFilter, Ownership, Point, ZoneDef, describe_keys};
-use crate::content::{ActivityKind, CROWDED_FROM, Id, ItemId, LocationId, Owner};
+use crate::content::{ActivityKind, CROWDED_FROM, Id, Item, ItemId, LocationId, Owner};
 use crate::problem::quoted;
 use crate::world::api::failure::Cause;
 use crate::world::geometry;
@@ -12,10 +12,19 @@ use crate::world::tables::{Duty, Holders, ItemQuery, ItemRequirement, Shelves, S
 #[cfg(test)]
 use crate::world::tests::audit;
 
+/// How much an item is the NPC's own.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Kinship {
+    Personal,
+    /// Its home's or its work's, in an edition that prefers those.
+    Household,
+    None,
+}
+
 /// Of two slots, the lower is the better. The fields are in the order that they count.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Rank {
-    is_not_its_own: bool,
+    kinship: Kinship,
     is_not_held_yet: bool,
     is_no_control_point: bool,
     /// Distances are never negative, so their bits sort as they do.
@@ -35,10 +44,11 @@ pub struct Search<'a> {
     pub room: usize,
 }
 
-/// In a work block, that block's location; else the NPC's `work`.
+/// In a work block or its `finally`, that block's location; else the NPC's `work`.
 pub fn workplace(actor: Actor) -> Option<LocationId> {
     let at_work = actor.npc.duty().filter(|_| actor.activity().is_some_and(|it| it.kind == ActivityKind::Work));
-    at_work.map(|duty| duty.location).or(actor.places().work)
+    let closes_work = actor.npc.duty().filter(|_| actor.lap_being_closed().is_some_and(|lap| lap.is_work));
+    at_work.or(closes_work).map(|duty| duty.location).or(actor.places().work)
 }
 
 /// Whether the item would do for the steps of the NPC's block.
@@ -242,7 +252,7 @@ impl<'a> Search<'a> {
         if !self.zone.is_none_or(|zone| items.position(id).is_some_and(|point| geometry::contains(zone, point))) {
             return Err(Cause::WrongZone);
         }
-        if !self.may_have(item.owner()) {
+        if !self.may_have(item.owner()) && !item.owners().skip(1).any(|owner| self.may_have(Some(owner))) {
             return Err(Cause::Ownership);
         }
         let holders = self.holders(id);
@@ -304,11 +314,22 @@ impl<'a> Search<'a> {
             && filter.in_use.is_none_or(|wanted| wanted == is_in_use())
     }
 
+    /// For an item that it may have.
+    fn kinship(&self, item: &Item) -> Kinship {
+        match item.owner() {
+            Some(Owner::Npc(_)) if item.owning_npcs().any(|owner| owner == self.actor.id) => Kinship::Personal,
+            Some(Owner::Home(_) | Owner::Work(_)) if self.actor.content().edition.prefers_household_items => {
+                Kinship::Household
+            }
+            _ => Kinship::None,
+        }
+    }
+
     fn rank(&self, slot: Slot) -> Rank {
         let items = &self.actor.tables.items;
         let distance = self.from.zip(items.mount_position(slot)).map_or(0.0, |(from, to)| from.distance(to));
         Rank {
-            is_not_its_own: items.get(slot.item).owner() != Some(Owner::Npc(self.actor.id)),
+            kinship: self.kinship(items.get(slot.item)),
             is_not_held_yet: self.holders(slot.item).get(slot.index) != self.actor.id.into(),
             is_no_control_point: !items.is_control_point(slot),
             distance_bits: distance.to_bits(),

@@ -12,10 +12,10 @@ use crate::world::tables::{Leg, Pacing, Stage};
 pub fn points(actor: Actor<'_>) -> impl Iterator<Item = Point> + Clone {
     let aim = actor.npc.aim();
     let route_at = |index| actor.tables.map.interior(actor.npc.location()?)?.routes.as_ref()?.get(usize::from(index));
-    let points = aim.via.and_then(|(index, _)| route_at(index)).map_or(aim.goal.as_slice(), |route| &route.points);
-    let is_reversed = aim.via.is_some_and(|(_, is_reversed)| is_reversed);
-    let in_order =
-        (0..points.len()).map(move |index| points[if is_reversed { points.len() - 1 - index } else { index }]);
+    let points = aim.via.and_then(|via| route_at(via.route)).map_or(aim.goal.as_slice(), |route| &route.points);
+    let (is_reversed, done) = aim.via.map_or((false, 0), |via| (via.is_reversed, usize::from(via.points_done)));
+    let in_order = (done.min(points.len().saturating_sub(1))..points.len())
+        .map(move |index| points[if is_reversed { points.len() - 1 - index } else { index }]);
     actor.npc.position().into_iter().chain(in_order)
 }
 

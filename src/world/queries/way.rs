@@ -9,7 +9,7 @@ use crate::content::defs::Point;
 use crate::content::{Ends, Length, LocationId};
 use crate::route::Traveller;
 use crate::time::{HOUR, Time};
-use crate::world::tables::{Journey, Stops};
+use crate::world::tables::{Journey, Source, Stops};
 
 /// How long after it sets out to meet a need an NPC may arrive, if it must wait for a link.
 pub const LONGEST_WAIT_FOR_A_NEED: Time = HOUR;
@@ -25,7 +25,7 @@ pub enum Way {
 pub fn latest_arrival(actor: Actor) -> Time {
     match (actor.interrupt(), actor.npc.duty()) {
         (Some(interrupt), _) => interrupt.deadline,
-        (_, Some(duty)) if actor.npc.need().is_some() => duty.start + LONGEST_WAIT_FOR_A_NEED,
+        (_, Some(duty)) if !matches!(duty.source, Source::Schedule(_)) => duty.start + LONGEST_WAIT_FOR_A_NEED,
         _ => look_up(actor).map_or(actor.now(), |(stretch, _)| stretch.until),
     }
 }
@@ -42,7 +42,8 @@ pub fn to(actor: Actor, there: LocationId) -> Option<Way> {
     let (traveller, now) = (traveller(actor), actor.now());
     let latest = if may_have_to_wait(actor) { latest_arrival(actor) } else { now };
     if let Some(road) = actor.npc.journey() {
-        return from_outdoors(traveller, road, there, now, latest);
+        let (outlook, stops) = from_outdoors(traveller, road, there, now, latest)?;
+        return outlook.way(stops);
     }
     let mut stops = Stops::new();
     stops.push((actor.npc.location()?, now));
@@ -50,12 +51,28 @@ pub fn to(actor: Actor, there: LocationId) -> Option<Way> {
     outlook.way(stops)
 }
 
+/// When it would be there if it set out now, from wherever it is. It waits for a link only to arrive by `latest`.
+pub fn arrival(actor: Actor, there: LocationId, latest: Time) -> Option<Time> {
+    let (halted, now) = (actor.npc.journey_under_way().map(|journey| actor.halted(journey)), actor.now());
+    let npc = halted.as_ref().map_or(actor.npc, |copy| &copy.npc);
+    let outlook = match npc.journey() {
+        Some(road) => from_outdoors(traveller(actor), road, there, now, latest)?.0,
+        None => onward(&traveller(actor), &mut smallvec![(npc.location()?, now)], there, latest)?,
+    };
+    Some(outlook.arrival)
+}
+
 /// It goes on or turns back, whichever gets it there sooner.
-fn from_outdoors(traveller: Traveller, road: &Journey, there: LocationId, now: Time, latest: Time) -> Option<Way> {
+fn from_outdoors(
+    traveller: Traveller,
+    road: &Journey,
+    there: LocationId,
+    now: Time,
+    latest: Time,
+) -> Option<(Outlook, Stops)> {
     let go_on = |mut stops| Some((onward(&traveller, &mut stops, there, latest)?, stops));
     let ways = off_the_road(traveller, road, there, now)?.into_iter().filter_map(go_on);
-    let (outlook, stops) = ways.min_by_key(|(outlook, _)| outlook.arrival)?;
-    outlook.way(stops)
+    ways.min_by_key(|(outlook, _)| outlook.arrival)
 }
 
 /// The first leg of each way that is open to one who has halted.

@@ -3,6 +3,7 @@
 use super::presence;
 use crate::content::{ItemId, NpcId};
 use crate::world::fast_forward;
+use crate::world::queries::actor::NpcCopy;
 use crate::world::tables::{Audience, Npcs, State, Tables};
 
 /// For an NPC at the start of an action.
@@ -19,12 +20,17 @@ pub fn catch_up(tables: &mut Tables, id: NpcId) {
     if tables.npcs[id].is_deferred()
         && let Some(copy) = fast_forward::caught_up(tables, id)
     {
-        tables.npcs.replace(id, copy.npc);
-        tables.claims.set_posture(&tables.items, id, copy.posture);
-        tables.clock.set_end(id, copy.ends_at);
-        if tables.npcs[id].is_about_to_act() {
-            tables.clock.give_turn(id);
-        }
+        take_over(tables, id, copy);
+    }
+}
+
+/// The NPC becomes what its copy has been worked out to be.
+pub fn take_over(tables: &mut Tables, id: NpcId, copy: NpcCopy) {
+    tables.npcs.replace(id, copy.npc);
+    tables.claims.set_posture(&tables.items, id, copy.posture);
+    tables.clock.set_end(id, copy.ends_at);
+    if tables.npcs[id].is_about_to_act() {
+        tables.clock.give_turn(id);
     }
 }
 

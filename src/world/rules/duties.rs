@@ -1,6 +1,6 @@
 //! A chain's requirement. Before each lap the NPC takes the first alternative whose `when` holds, or stands by.
 
-use super::{counts, report, state, stop};
+use super::{counts, laps, report, state, stop};
 use crate::content::{ChainId, Condition, NpcId};
 use crate::time::{DAY, NEVER, Time, day_of};
 use crate::world::queries::actor::Actor;
@@ -50,6 +50,9 @@ pub fn choose(tables: &mut Tables, id: NpcId, may_wait: bool) -> Chosen {
         None => enter(tables, id, Stage::Standby, if changes_at_midnight { (day_of(now) + 1) * DAY } else { NEVER }),
     }
     register(tables, id);
+    if chain.is_none() {
+        laps::give_up_closing(tables, id);
+    }
     if last.is_none_or(|it| it.duty != outermost) {
         report::activity(tables, id);
     }

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::upsets::{EDITED, follows_the_interior, leave_the_edited_block, look_again, same_block};
-use super::{deferral, facts, items, outdoors, own_items, presence, queues, ruins, schedule, state, stop, travel};
+use super::{deferral, facts, items, outdoors, own_items, placing, presence, queues, ruins, state, stop, travel};
 use crate::content::compile::edit::{Edit, Swap};
 use crate::content::{
     self, Edited, Ends, Fingerprints, ItemId, Location, LocationId, NpcId, OwnLeg, Rows, Schedule, ScheduleId,
@@ -133,7 +133,7 @@ pub fn apply(tables: &mut Tables, mut edit: Edit, removed_items: Vec<ItemId>) {
         forget(tables, id);
     }
     for id in newcomers {
-        schedule::place(tables, id);
+        placing::place(tables, id);
         let now = tables.now();
         tables.npcs.edit(id).set_added_at(now);
     }

@@ -1,9 +1,9 @@
 //! Actions that fail. No failure is silent, and none leaves a claim behind.
 
-use super::{claims, goods, queues, report, state, stop};
+use super::{claims, goods, laps, queues, report, state, stop};
 use crate::content::{ChainId, NpcId};
 use crate::time::{HOUR, MINUTE, Time};
-use crate::world::api::failure::Failure;
+use crate::world::api::failure::{Cause, Failure};
 use crate::world::queries::actor::Actor;
 use crate::world::queries::cursor::steps;
 use crate::world::queries::duties::first_possible;
@@ -21,6 +21,9 @@ pub fn fail(tables: &mut Tables, id: NpcId, error: PlanError) {
     }
     let failure = failure_of(Actor::of(tables, id), error);
     stop::cancel_action(tables, id, "it failed");
+    if let Some(cursor) = cursor.filter(|_| failure.cause == Cause::NoMatch) {
+        laps::make_goods_again(tables, id, cursor);
+    }
     tables.npcs.edit(id).set_last_failure(failure.clone());
 
     if let Some((chain, depth)) = fallback(Actor::of(tables, id)) {
@@ -68,6 +71,7 @@ pub fn retry_later(tables: &mut Tables, id: NpcId) {
     tables.npcs.edit(id).edit_task(|task| variables = task.variables.take());
     tables.clock.set_end(id, retry_at);
     state::enter(tables, id, State::Retrying(variables));
+    laps::give_up_closing(tables, id);
 }
 
 /// When to try again. If an action lacked an item, one that comes free ends the wait sooner.

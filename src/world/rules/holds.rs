@@ -42,6 +42,9 @@ pub fn end(tables: &mut Tables, id: NpcId) {
     if let Some(need) = tables.npcs[id].need() {
         tables.needs.give_up_at(id, need, tables.needs.gauge(id, need).gives_up_at.saturating_add(waited));
     }
+    if let Some((lap, until)) = tables.npcs[id].under_way().closing().map(|(lap, until)| (lap.clone(), until)) {
+        tables.npcs.edit(id).under_way_mut().begin_closing(lap, until + waited);
+    }
     if tables.npcs[id].is_about_to_act() {
         tables.clock.give_turn(id);
     }

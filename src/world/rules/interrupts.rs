@@ -61,7 +61,7 @@ pub fn leave(tables: &mut Tables, id: NpcId, name: &Id) {
         stop::drop_everything(tables, id, "the interrupt ended");
         let npc = tables.npcs.edit(id);
         npc.set_purpose(Purpose::None);
-        npc.forget_patrols(|it| it.occasion == Occasion::Interrupt);
+        npc.forget(|it| it.forget_patrols(|patrol| patrol.occasion == Occasion::Interrupt));
         state::review_soon(&mut tables.clock, &tables.npcs, id);
     }
     if let Some(mark) = tables.interrupts.leave(name, id) {

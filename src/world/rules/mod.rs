@@ -23,7 +23,18 @@ pub mod queues;
 pub mod holds;
 pub mod items;
 
+pub mod moves;
+
+pub mod placing;
+
+// How a need could be met.
+pub mod ways;
+
+pub mod foresight;
+
 // Running a task.
+pub mod laps;
+
 pub mod duties;
 pub mod failure;
 pub mod following;
@@ -33,10 +44,11 @@ pub mod runner;
 
 // Deciding what to do.
 pub mod away;
-pub mod moves;
 pub mod needs;
 pub mod parties;
 pub mod scheduled;
+
+pub mod decision;
 
 pub mod schedule;
 

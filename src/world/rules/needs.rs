@@ -3,25 +3,24 @@
 use smallvec::SmallVec;
 
 use super::failure;
-use crate::content::defs::YieldsToNeeds;
-use crate::content::{NeedId, NpcId};
-use crate::problem::quoted;
-use crate::time::{HOUR, NEVER, Time};
+use super::ways::{self, Outing};
+use crate::content::{Level, NeedId, NpcId};
+use crate::time::{HOUR, MINUTE, NEVER, Time};
 use crate::world::api::failure::{Cause, Failure};
 use crate::world::api::view::NpcState;
-use crate::world::queries::actor::{Actor, block_of};
+use crate::world::queries::actor::Actor;
 use crate::world::queries::cursor::has_fallen_back;
-use crate::world::queries::needs::{is_at_its_activity, is_getting_nowhere, needs_of, restoring_rate, satisfied_at};
+use crate::world::queries::needs::{
+    due_at, emptiness, is_at_its_activity, is_getting_nowhere, needs_of, restoring_rate, satisfied_at,
+};
 use crate::world::queries::scene::PlanError;
-use crate::world::queries::schedule::{is_gate_open, traveller};
-use crate::world::queries::search::Search;
-use crate::world::queries::way::LONGEST_WAIT_FOR_A_NEED;
-use crate::world::tables::{Duty, Source, Stage, State, Tables};
-use crate::world::views::placement::last_location;
+use crate::world::tables::{Duty, Stage, State, Tables};
 use crate::world::views::why::why;
 
 /// How long an NPC waits where it came to meet a need, and how long before it looks for a way again.
 const PATIENCE: Time = HOUR;
+/// For a critical need that waits until another can be left.
+const BETWEEN_LOOKS: Time = 5 * MINUTE;
 
 /// Sets each need's rate by what the NPC is doing, and wakes it when one will be due or met.
 #[inline]
@@ -36,8 +35,11 @@ pub fn react(tables: &mut Tables, id: NpcId) {
         return;
     }
     let time = match actor.npc.need() {
-        Some(need) if is_at_its_activity(actor) || satisfied_at(actor, need) == now => satisfied_at(actor, need),
-        Some(need) => gives_up_at(actor, need),
+        Some(need) => {
+            let is_being_met = is_at_its_activity(actor) || satisfied_at(actor, need) == now;
+            let end = if is_being_met { satisfied_at(actor, need) } else { gives_up_at(actor, need) };
+            needs_of(actor).map(|other| breaks_off_at(actor, need, other)).fold(end, Time::min)
+        }
         None => needs_of(actor).map(|need| due_at(actor, need, actor.npc.duty())).min().unwrap_or(NEVER),
     };
     if time < tables.clock.review_at(id) {
@@ -54,71 +56,108 @@ fn update_rates(tables: &mut Tables, id: NpcId) {
             None if actor.npc.is_away() => 0,
             None => -tables.content.needs[need].drain,
         };
+        if tables.waste.is_on() && rate != tables.needs.gauge(id, need).rate {
+            tables.waste.add(emptiness(actor, need));
+        }
         tables.needs.set_rate(id, need, tables.clock.now(), rate);
     }
 }
 
-/// The way of meeting a need that it should follow now, if any. The scheduled block, or the gap, lasts until `until`.
+/// The way of meeting a need that it had settled on: the one that it is at, one that breaks that off, or one that it has
+/// decided to see to next. The scheduled block, or the gap, lasts until `until`.
 #[inline]
-pub fn choose(tables: &mut Tables, id: NpcId, scheduled: Option<Duty>, until: Time) -> Option<Duty> {
+pub fn go_on(tables: &mut Tables, id: NpcId, scheduled: Option<Duty>, until: Time) -> Option<Duty> {
     if tables.content.needs.rows.is_empty() {
         return None;
     }
+    if let Some(duty) = take_the_next(tables, id, until) {
+        return Some(duty);
+    }
     let (actor, now) = (Actor::of(tables, id), tables.now());
-    if let Some((need, duty)) = actor.npc.need().zip(actor.npc.duty()).filter(|(it, _)| satisfied_at(actor, *it) > now)
-    {
-        if is_at_its_activity(actor) || gives_up_at(actor, need) > now {
-            return Some(duty);
-        }
-        // A queue may be gone in an hour. What failed would fail again, so that waits for the next block.
-        let retry_at = if actor.npc.phase() == NpcState::Queued || scheduled.is_none() { now } else { until };
-        let obstacle = obstacle(actor);
-        match take_a_way(tables, id, need, duty.block as usize + 1, until) {
-            Ok(duty) => return Some(duty),
-            Err(_) => put_off(tables, id, need, retry_at, obstacle),
-        }
+    let (need, duty) = actor.npc.need().zip(actor.npc.duty()).filter(|(it, _)| satisfied_at(actor, *it) > now)?;
+    if let Some(duty) = break_off(tables, id, need, until) {
+        return Some(duty);
     }
     let actor = Actor::of(tables, id);
-    let mut due: SmallVec<[NeedId; 4]> =
-        needs_of(actor).filter(|need| due_at(actor, *need, scheduled) <= now).collect();
-    due.sort_by_key(|need| urgency(actor, *need));
-    for need in due {
-        match take_a_way(tables, id, need, 0, until) {
-            Ok(duty) => return Some(duty),
-            Err(error) => put_off(tables, id, need, now, error),
+    if is_at_its_activity(actor) || gives_up_at(actor, need) > now {
+        return Some(duty);
+    }
+    // A queue may be gone in an hour. What failed would fail again, so that waits for the next block.
+    let retry_at = if actor.npc.phase() == NpcState::Queued || scheduled.is_none() { now } else { until };
+    let obstacle = obstacle(actor);
+    let outing = ways::first_available(actor, need, duty.block as usize + 1);
+    outing.map(|it| take(tables, id, it, until)).map_err(|_| put_off(tables, id, need, retry_at, obstacle)).ok()
+}
+
+/// A decision does not outlast an interrupt or a suspension.
+fn take_the_next(tables: &mut Tables, id: NpcId, until: Time) -> Option<Duty> {
+    let need = tables.npcs[id].under_way().next_need()?;
+    tables.npcs.edit(id).under_way_mut().set_next_need(None);
+    let stands = tables.npcs[id].duty().is_some() && tables.npcs.definition(id).has_need(need);
+    let outing = stands.then(|| find_a_way(tables, id, need))??;
+    Some(take(tables, id, outing, until))
+}
+
+/// A critical need breaks the current one off only once that can wait until the other is satisfied. So neither ever
+/// breaks off the one that broke it off.
+fn break_off(tables: &mut Tables, id: NpcId, current: NeedId, until: Time) -> Option<Duty> {
+    let (actor, now) = (Actor::of(tables, id), tables.now());
+    for need in most_urgent_first(actor, |need| breaks_off_at(actor, current, need) <= now) {
+        let Some(outing) = find_a_way(tables, id, need) else { continue };
+        let actor = Actor::of(tables, id);
+        if ways::drained(actor, current, outing.seconds_in_all(actor)) > actor.content().needs[current].critical {
+            return Some(take(tables, id, outing, until));
         }
+        tables.needs.put_off(id, need, satisfied_at(actor, current).min(now + BETWEEN_LOOKS));
     }
     None
+}
+
+/// When that need is critical and the current one is not, as things stand.
+fn breaks_off_at(actor: Actor, current: NeedId, need: NeedId) -> Time {
+    let (time, gauge) = (due_at(actor, need, actor.npc.duty()), actor.tables.needs.gauge(actor.id, current));
+    let Level(critical) = actor.content().needs[current].critical;
+    match time {
+        NEVER => NEVER,
+        _ if gauge.rate > 0 => time.max(gauge.rises_to(actor.now(), Level(critical + 1), gauge.rate)),
+        _ if gauge.level(time).0 > critical => time,
+        _ => NEVER,
+    }
+}
+
+/// The most urgent of those that take it from the scheduled block or gap, and can be met.
+#[inline]
+pub fn take_one_that_is_due(tables: &mut Tables, id: NpcId, scheduled: Option<Duty>, until: Time) -> Option<Duty> {
+    if tables.content.needs.rows.is_empty() {
+        return None;
+    }
+    let actor = Actor::of(tables, id);
+    let due = most_urgent_first(actor, |need| due_at(actor, need, scheduled) <= actor.now());
+    let outing = due.into_iter().find_map(|need| find_a_way(tables, id, need))?;
+    Some(take(tables, id, outing, until))
+}
+
+/// A need that has none is put off.
+fn find_a_way(tables: &mut Tables, id: NpcId, need: NeedId) -> Option<Outing> {
+    let outing = ways::first_available(Actor::of(tables, id), need, 0);
+    outing.map_err(|error| put_off(tables, id, need, tables.now(), error)).ok()
+}
+
+pub fn take(tables: &mut Tables, id: NpcId, outing: Outing, until: Time) -> Duty {
+    tables.needs.give_up_at(id, outing.need, until.min(outing.arrival + PATIENCE));
+    outing.duty
+}
+
+fn most_urgent_first(actor: Actor, is_due: impl Fn(NeedId) -> bool) -> SmallVec<[NeedId; 4]> {
+    let mut due: SmallVec<_> = needs_of(actor).filter(|need| is_due(*need)).collect();
+    due.sort_by_key(|need| urgency(actor, *need));
+    due
 }
 
 /// Lower goes first: the critical, then the lowest share of its threshold.
 fn urgency(actor: Actor, need: NeedId) -> (bool, i64) {
     let (level, row) = (actor.tables.needs.gauge(actor.id, need).level(actor.now()), &actor.content().needs[need]);
     (level > row.critical, (i64::from(level.0) << 20) / i64::from(row.threshold.0.max(1)))
-}
-
-/// When the need will take the NPC from that block or gap, as things stand.
-fn due_at(actor: Actor, need: NeedId, scheduled: Option<Duty>) -> Time {
-    let (row, block) = (&actor.content().needs[need], scheduled.map(|duty| block_of(actor.tables, duty)));
-    let is_seen_to = || {
-        block.is_some_and(|block| row.restored_by(block).is_some())
-            && !(actor.npc.duty() == scheduled && is_held_up(actor))
-    };
-    let level = match block.map_or(YieldsToNeeds::Always, |block| block.yields_to_needs) {
-        YieldsToNeeds::Always if !is_seen_to() => row.threshold,
-        YieldsToNeeds::Critical if !is_seen_to() => row.critical,
-        _ => return NEVER,
-    };
-    let gauge = actor.tables.needs.gauge(actor.id, need);
-    gauge.falls_to(actor.now(), level).max(gauge.put_off_until)
-}
-
-fn is_held_up(actor: Actor) -> bool {
-    match actor.npc.state() {
-        State::Queued | State::NoRoute | State::Retrying(_) | State::GaveUp => true,
-        State::Waiting => actor.npc.duty().is_some_and(|duty| duty.start <= actor.now()),
-        _ => actor.npc.stage() == Some(Stage::Meet) || is_getting_nowhere(actor),
-    }
 }
 
 /// For one who is seeing to a need that is not being restored. Journeys and steps have deadlines of their own.
@@ -157,44 +196,4 @@ fn put_off(tables: &mut Tables, id: NpcId, need: NeedId, until: Time, PlanError 
     let (time, action) = (tables.now(), tables.content.needs.names[need].to_string());
     tables.needs.put_off(id, need, until.max(time + PATIENCE));
     failure::record(tables, id, Failure { cause, action, detail, time });
-}
-
-/// The first way from `first` on that is open to the NPC, or what is wrong with the first that it has a place for.
-fn take_a_way(tables: &mut Tables, id: NpcId, need: NeedId, first: usize, until: Time) -> Result<Duty, PlanError> {
-    let (actor, mut first_error) = (Actor::of(tables, id), None);
-    for way in actor.content().needs[need].ways.blocks.iter().skip(first) {
-        let Some(location) = actor.places().get(&way.places[0]) else { continue };
-        let duty = Duty { source: Source::Need(need), block: way.listed as u32, start: actor.now(), location };
-        match arrival_for(actor, duty) {
-            Ok(arrival) => {
-                tables.needs.give_up_at(id, need, until.min(arrival + PATIENCE));
-                return Ok(duty);
-            }
-            Err(error) => _ = first_error.get_or_insert(error),
-        }
-    }
-    Err(first_error.unwrap_or_else(|| PlanError::new(Cause::NoMatch, "the NPC has no place for it")))
-}
-
-/// Nobody leaves their block for a place that they cannot reach, that is closed, or that is full.
-fn arrival_for(actor: Actor, duty: Duty) -> Result<Time, PlanError> {
-    let (tables, now) = (actor.tables, actor.now());
-    let unreachable =
-        |fault| PlanError::new(Cause::Unreachable, format!("{} {fault}", quoted(tables.map.name(duty.location))));
-    if tables.map.is_gone(duty.location) {
-        return Err(unreachable("is gone"));
-    }
-    let from = last_location(actor.npc, now).unwrap_or(duty.location);
-    let path = traveller(actor)
-        .path(from, duty.location, now, now + LONGEST_WAIT_FOR_A_NEED)
-        .ok_or_else(|| unreachable("cannot be reached now"))?;
-    if !is_gate_open(actor, duty, now + path.seconds) {
-        return Err(unreachable("is closed"));
-    }
-    match Search::for_duty(actor, duty).map(|search| (search.best(), search)) {
-        Some((Err(cause), search)) if cause != Cause::NoMatch || !tables.items.has_no_authored_items(duty.location) => {
-            Err(PlanError::of_search(&search, cause))
-        }
-        _ => Ok(now + path.seconds),
-    }
 }

@@ -49,10 +49,12 @@ fn send_holders_to_it_again(tables: &mut Tables, item: ItemId) {
     }
 }
 
-/// What the NPC owned becomes the heir's, or else anybody's.
+/// What the NPC owned becomes the heir's, or else that of its other owners, or anybody's.
 pub fn pass_on(tables: &mut Tables, owner: NpcId, heir: Option<NpcId>) {
     for item in tables.items.owned_by(owner) {
-        tables.items.set_owner(item, heir);
+        let others = tables.items.get(item).owning_npcs().filter(|npc| *npc != owner);
+        let owners = others.chain(heir).collect();
+        tables.items.set_owners(item, owners);
         tables.claims.note_item_change(&tables.items, item, None);
         tables.queues.note_freed(item);
     }

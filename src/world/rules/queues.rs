@@ -90,7 +90,7 @@ fn takers(tables: &Tables, location: LocationId, item: ItemId) -> Vec<NpcId> {
         !tables.npcs[npc].is_held()
             && wanted(Actor::of(tables, npc)).is_some_and(|search| search.try_item(item).is_ok())
     };
-    if let Some(Owner::Npc(owner)) = row.owner() {
+    if let Some(Owner::Npc(owner)) = row.owner().filter(|_| row.owners().count() == 1) {
         let is_waiting = tables.queues.ticket(owner).is_some_and(|ticket| ticket.location == location);
         return (is_waiting && free_slots > 0 && would_take(owner)).then_some(owner).into_iter().collect();
     }

@@ -2,7 +2,11 @@
 
 use super::duties::Chosen;
 use super::meetings::Guests;
-use super::{claims, deferral, duties, failure, following, goods, items, meetings, queues, report, state, travel};
+use super::placing::Along;
+use super::{
+    claims, deferral, duties, failure, following, foresight, goods, items, laps, meetings, placing, queues, report,
+    state, stop, travel,
+};
 use crate::content::{LocationId, NpcId};
 use crate::problem::quoted;
 use crate::time::NEVER;
@@ -38,6 +42,9 @@ pub fn take_turn(tables: &mut Tables, id: NpcId) {
     let mut turn =
         if matches!(tables.npcs[id].state(), State::Claiming) { begin_steps(tables, id) } else { Turn::GoesOn };
     while turn == Turn::GoesOn {
+        if tables.npcs[id].is_being_placed() && matches!(placing::take_along(tables, id), Along::ItsLoop) {
+            break;
+        }
         if may_defer_loop(Actor::of(tables, id)) {
             return deferral::defer_loop(&mut tables.npcs, id);
         }
@@ -132,6 +139,10 @@ fn run_then_wait_for_a_turn(tables: &mut Tables, id: NpcId, interpret: fn(&mut L
 fn run(tables: &mut Tables, id: NpcId, interpret: fn(&mut Live) -> Next) -> Turn {
     match interpret(&mut Live { tables, id }) {
         Next::Begin => return Turn::GoesOn,
+        Next::Travel(location) if let Some(need) = foresight::before_an_errand(Actor::of(tables, id), location) => {
+            tables.npcs.edit(id).under_way_mut().set_next_need(Some(need));
+            stop::choose_again(tables, id, "the block changed");
+        }
         Next::Travel(location) => return travel_for_the_action(tables, id, location),
         Next::Escort => {
             return following::begin(tables, id)
@@ -146,6 +157,7 @@ fn run(tables: &mut Tables, id: NpcId, interpret: fn(&mut Live) -> Next) -> Turn
             Chosen::Nothing => {}
         },
         Next::Wait => {}
+        Next::Done => laps::finish_the_only_one(tables, id),
         Next::NewLap => tables.clock.give_turn(id),
         Next::Follow => take_aim(tables, id),
         Next::Fail(error) => failure::fail(tables, id, error),

@@ -2,20 +2,18 @@
 
 use super::parties::Company;
 use super::{
-    away, claims, deferral, duties, interrupts, moves, needs, parties, report, runner, scheduled, state, stop, travel,
+    away, claims, decision, deferral, duties, interrupts, moves, parties, report, runner, state, stop, travel,
 };
-use crate::content::{ActivityKind, Gate, Id, LocationId, NpcId};
+use crate::content::{ActivityKind, Id, LocationId, NpcId};
 use crate::time::{DAY, NEVER, Time};
 use crate::world::api::view::NpcState;
 use crate::world::fast_forward::may_forget;
 use crate::world::queries::actor::{Actor, block_of};
 use crate::world::queries::parties::may_have_company;
-use crate::world::queries::schedule::{
-    agenda, is_gate_open, is_where_it_goes_away, look_up, next_gate_change, traveller,
-};
+use crate::world::queries::schedule::{is_gate_open, is_where_it_goes_away, next_gate_change, traveller};
 use crate::world::queries::search::suits_step;
 use crate::world::queries::way::{self, Way};
-use crate::world::tables::{BodyChange, Duty, Posture, Purpose, Stage, State, Stops, Tables, Target};
+use crate::world::tables::{BodyChange, Duty, Posture, Purpose, Stage, State, Stops, Tables, Target, UnderWay};
 
 /// Looks at the NPC's interrupts, needs and schedule. A running activity is left alone unless one of those has
 /// something else for it, or its location has closed.
@@ -46,10 +44,7 @@ pub fn review(tables: &mut Tables, id: NpcId) {
         tables.clock.set_review(id, next_look);
         return follow_interrupt(tables, id, interrupt);
     }
-    let (scheduled, until) = scheduled::duty(tables, id);
-    // A need outlasts the block, and has its own end.
-    let (duty, until) =
-        needs::choose(tables, id, scheduled, until).map_or((scheduled, until), |way| (Some(way), tables.now() + DAY));
+    let (duty, until) = decision::next_duty(tables, id);
     let until = until.min(next_look);
     tables.clock.set_review(id, duty.map_or(until, |duty| next_gate_change(Actor::of(tables, id), duty, until)));
 
@@ -74,6 +69,7 @@ fn follow_interrupt(tables: &mut Tables, id: NpcId, name: Id) {
         npc.set_purpose(Purpose::Interrupt(Box::new(name)));
         npc.forget_setbacks();
         npc.set_being_placed(false);
+        npc.forget(UnderWay::break_off_closing);
     }
     if tables.npcs[id].phase() == NpcState::Undecided { pursue(tables, id) } else { go_on_after_journey(tables, id) }
 }
@@ -259,35 +255,4 @@ pub fn finish_stage(tables: &mut Tables, id: NpcId) {
         State::Running(_) => runner::finish_stage(tables, id),
         _ => {}
     }
-}
-
-/// Puts an NPC that holds nothing where its schedule has it: at the active block, else where the last one was. If the
-/// facts cut that off from its home, it is put at home.
-pub fn place(tables: &mut Tables, id: NpcId) {
-    moves::follow(tables, id);
-    let actor = Actor::of(tables, id);
-    let location = match look_up(actor) {
-        Some((_, Some(duty))) => Some(duty.location),
-        _ => agenda(actor).and_then(|agenda| agenda.location_before(actor.now())),
-    };
-    let home = actor.places().home.filter(|home| !tables.map.is_gone(*home));
-    let location = location.filter(|there| home.is_none_or(|home| !is_locked_out(actor, home, *there)));
-    if let Some(location) = location.or(home).or(actor.npc.location()) {
-        travel::put_at(tables, id, location);
-    }
-    state::enter(tables, id, State::Undecided);
-    let npc = tables.npcs.edit(id);
-    npc.set_purpose(Purpose::None);
-    npc.set_being_placed(true);
-    npc.forget_patrols(|_| true);
-    state::review_soon(&mut tables.clock, &tables.npcs, id);
-}
-
-/// Whether links lead there, but the facts keep every way shut at any hour.
-fn is_locked_out(actor: Actor, from: LocationId, to: LocationId) -> bool {
-    let traveller = traveller(actor);
-    let is_locked = |gate: &Gate| gate.is_locked(traveller.situation);
-    traveller.roads().gates().any(is_locked)
-        && traveller.path_over(from, to, |gate| !is_locked(gate)).is_none()
-        && traveller.path_over(from, to, |_| true).is_some()
 }

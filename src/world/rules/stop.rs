@@ -6,8 +6,8 @@ use crate::time::NEVER;
 use crate::world::actions::behaviour_of;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::scene::Scene;
-use crate::world::queries::walk;
-use crate::world::tables::{Aim, BodyChange, Stage, State, Tables};
+use crate::world::queries::{under_way, walk};
+use crate::world::tables::{Aim, BodyChange, Bookmark, Stage, State, Tables};
 
 /// Stops the journey or the action under way. The task stays, at the start of that action.
 pub fn cancel_action(tables: &mut Tables, id: NpcId, reason: &'static str) {
@@ -36,10 +36,14 @@ fn leave_the_stage(tables: &mut Tables, id: NpcId) {
         // A walk that ends in this very second has reached its goal.
         let has_arrived = stage == Some(Stage::Approach) && !actor.npc.is_embodied() && actor.ends_at() <= actor.now();
         let (position, progress) = (walk::position(actor), behaviour.progress(&scene).filter(|_| has_arrived));
+        let bookmark = under_way::bookmark(actor);
         let npc = tables.npcs.edit(id);
         npc.move_to(position);
         if let Some(progress) = progress {
-            npc.note_patrol(progress);
+            npc.under_way_mut().note_patrol(progress);
+        }
+        if bookmark != Bookmark::default() {
+            npc.under_way_mut().note(bookmark);
         }
         if let Some(item) = target {
             claims::release_chain_claims_on(tables, id, item);
@@ -61,6 +65,9 @@ pub fn undo_lap(tables: &mut Tables, id: NpcId) {
 pub fn stop_task(tables: &mut Tables, id: NpcId, reason: &'static str) {
     if tables.npcs[id].is_absent() {
         return;
+    }
+    if tables.waste.is_on() {
+        tables.waste.add(under_way::work_at_stake(Actor::of(tables, id)));
     }
     cancel_action(tables, id, reason);
     tables.queues.leave(id);

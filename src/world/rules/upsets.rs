@@ -8,7 +8,7 @@ use crate::world::api::view::NpcState;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::schedule::{look_up, unbound_place};
 use crate::world::queries::search::suits_step;
-use crate::world::tables::{BodyChange, Leg, Purpose, Stage, Tables, Target, Task};
+use crate::world::tables::{BodyChange, Leg, Purpose, Stage, Tables, Target, Task, UnderWay};
 
 pub const EDITED: &str = "the content changed";
 
@@ -41,7 +41,9 @@ pub fn leave_the_edited_block(tables: &mut Tables, id: NpcId) {
         tables.npcs.edit(id).put_inside(None, None);
     }
     if tables.npcs[id].duty().is_some() {
-        tables.npcs.edit(id).set_purpose(Purpose::None);
+        let npc = tables.npcs.edit(id);
+        npc.set_purpose(Purpose::None);
+        npc.forget(UnderWay::break_off_closing);
     }
 }
 
@@ -60,6 +62,7 @@ pub fn look_again(tables: &mut Tables, id: NpcId) {
     let has_nothing_to_do = npc.phase() == NpcState::Undecided
         && !npc.is_held()
         && npc.need().is_none()
+        && !npc.is_closing_a_lap()
         && look_up(actor).is_none_or(|(_, duty)| duty.is_none());
     // The location's objects were the game's, and are now the content's.
     let has_items_to_claim = npc.stage() == Some(Stage::Hold)

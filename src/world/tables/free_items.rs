@@ -54,7 +54,8 @@ struct Spots {
 
 #[derive(PartialEq)]
 struct Entry {
-    owner: Option<Owner>,
+    /// It is on the shelf of each.
+    owners: SmallVec<[Option<Owner>; 1]>,
     order: Order,
     /// Each with whether it is a control point.
     free_spots: SmallVec<[(bool, Spot); 1]>,
@@ -171,16 +172,17 @@ impl Shelves {
         if self.entries.get(&item) == entry.as_ref() {
             return;
         }
-        if let Some(old) = self.entries.remove(&item)
-            && let Some(shelf) = self.by_owner.get_mut(&old.owner)
-        {
-            shelf.remove(&old);
-            if shelf.all.is_empty() && entry.as_ref().is_none_or(|new| new.owner != old.owner) {
-                self.by_owner.remove(&old.owner);
+        if let Some(old) = self.entries.remove(&item) {
+            for owner in &old.owners {
+                let Some(shelf) = self.by_owner.get_mut(owner) else { continue };
+                shelf.remove(&old);
+                if shelf.all.is_empty() && entry.as_ref().is_none_or(|new| new.owners != old.owners) {
+                    self.by_owner.remove(owner);
+                }
             }
         }
         if let Some(entry) = entry {
-            self.by_owner.entry(entry.owner).or_default().insert(&entry);
+            entry.owners.iter().for_each(|owner| self.by_owner.entry(*owner).or_default().insert(&entry));
             self.entries.insert(item, entry);
         }
     }
@@ -199,7 +201,8 @@ impl Entry {
                 items.mount_position(slot).map(|it| [it.x, it.y].map(|n| (n + 0.0).to_bits())),
             )
         };
-        Self { owner: row.owner(), order: (items.is_moved(item), item), free_spots: free.map(spot).collect() }
+        let owners = [row.owner()].into_iter().chain(row.owners().skip(1).map(Some)).collect();
+        Self { owners, order: (items.is_moved(item), item), free_spots: free.map(spot).collect() }
     }
 }
 

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use crate::content::defs::{Output, Point};
-use crate::content::{Content, Counted, Fnv, Id, Item, ItemId, ItemKind, LocationId, NpcId, Owner, Rows, normalised};
+use crate::content::{Content, Counted, Fnv, Id, Item, ItemId, ItemKind, LocationId, NpcId, Rows, normalised};
 use crate::fetch::fetch;
 
 /// Of the added items that were removed, so many of the latest are known by name.
@@ -263,7 +263,7 @@ impl Items {
         let Some(row) = self.rows.get(item) else { return };
         let origin = (row.location, item);
         _ = if is_there { self.by_origin.insert(origin) } else { self.by_origin.remove(&origin) };
-        if let Some(Owner::Npc(owner)) = row.owner() {
+        for owner in row.owning_npcs() {
             _ = if is_there { self.by_owner.insert((owner, item)) } else { self.by_owner.remove(&(owner, item)) };
         }
     }
@@ -284,9 +284,8 @@ impl Items {
         self.file(item, true);
     }
 
-    pub fn set_owner(&mut self, item: ItemId, owner: Option<NpcId>) {
-        let row = self.get(item);
-        self.replace(item, Item::new(row.kind.clone(), row.location, row.position(), owner.map(Owner::Npc)));
+    pub fn set_owners(&mut self, item: ItemId, owners: Vec<NpcId>) {
+        self.replace(item, self.get(item).clone().with_owners(owners));
         if !self.is_edited(item) && self.rows.number_among_added(item).is_none() {
             self.passed_on.insert(item);
         }
@@ -324,7 +323,7 @@ impl Items {
         let own = self.by_owner.range((npc, ItemId(0))..=(npc, ItemId(u32::MAX))).map(|(_, item)| *item);
         let all = self.content.lookups().belongings.get(npc.0).iter().copied().chain(own);
         all.filter(|item| {
-            self.whereabouts(*item) != Whereabouts::Removed && self.get(*item).owner() == Some(Owner::Npc(npc))
+            self.whereabouts(*item) != Whereabouts::Removed && self.get(*item).owning_npcs().any(|it| it == npc)
         })
         .collect()
     }

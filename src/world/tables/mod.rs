@@ -30,6 +30,8 @@ mod stretches;
 mod subscriptions;
 mod task;
 mod timers;
+mod under_way;
+mod waste;
 mod watchers;
 
 use std::sync::Arc;
@@ -57,9 +59,9 @@ pub use queues::{Queues, Ticket, Waiter};
 pub use state::{Gathering, State};
 pub use stretches::{Scheduled, Stretches};
 pub use subscriptions::{Audience, Clients, Subscriptions};
-pub use task::{
-    Aim, BranchFrame, Choice, Cursor, Leg, Occasion, Pacing, PatrolProgress, Purchase, Stage, Target, Task, Variables,
-};
+pub use task::{Aim, BranchFrame, Choice, Cursor, Leg, Pacing, Purchase, Stage, Target, Task, Variables, Via};
+pub use under_way::{ActionList, Bookmark, ChosenLocation, KeptStay, Occasion, OpenLap, PatrolProgress, UnderWay};
+pub use waste::WasteLog;
 pub use watchers::{Subject, Watchers};
 
 use crate::content::compile::edit::{Own, Swap};
@@ -112,6 +114,7 @@ pub struct Tables {
     pub station_subscriptions: Subscriptions,
     pub changes: Changes,
     pub counters: Counters,
+    pub waste: WasteLog,
 }
 
 impl Tables {
@@ -149,6 +152,7 @@ impl Tables {
             station_subscriptions: Subscriptions::default(),
             changes: Changes::default(),
             counters: Counters::default(),
+            waste: WasteLog::default(),
             content,
         }
     }

@@ -2,9 +2,10 @@
 
 use super::journey::Journey;
 use super::state::State;
-use super::task::{Aim, Cursor, Occasion, PatrolProgress, Stage, Target, Task, Variables};
+use super::task::{Aim, Cursor, Stage, Target, Task, Variables};
+use super::under_way::{Occasion, UnderWay};
 use crate::content::defs::Point;
-use crate::content::{Id, LocationId, MaybePoint, NeedId, ScheduleId};
+use crate::content::{ChainId, Id, LocationId, MaybePoint, NeedId, ScheduleId};
 use crate::fetch::fetch;
 use crate::time::Time;
 use crate::world::api::failure::Failure;
@@ -94,7 +95,7 @@ pub enum Purpose {
     Interrupt(Box<Id>),
 }
 
-/// One day's occurrence of a block, or one go at a way of meeting a need.
+/// One day's occurrence of a block, one go at a way of meeting a need, or one run of a `finally`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Duty {
     pub source: Source,
@@ -107,13 +108,15 @@ pub struct Duty {
 pub enum Source {
     Schedule(ScheduleId),
     Need(NeedId),
+    /// This chain runs as another's `finally`.
+    Finally(ChainId),
 }
 
 /// What outlasts a task. Most NPCs never have any of it.
 #[derive(Clone, Debug, Default)]
 struct Memory {
     last_failure: Option<Failure>,
-    patrols: Vec<PatrolProgress>,
+    under_way: UnderWay,
     /// The last second in which the game reported an order done early, and how often it did.
     early_reports: Option<(Time, u32)>,
     /// When an edit added it.
@@ -217,6 +220,12 @@ impl Npc {
     #[inline]
     pub fn need(&self) -> Option<NeedId> {
         if let Source::Need(need) = self.duty()?.source { Some(need) } else { None }
+    }
+
+    /// Whether it runs a `finally`, or is on its way to.
+    #[inline]
+    pub fn is_closing_a_lap(&self) -> bool {
+        self.duty().is_some_and(|duty| matches!(duty.source, Source::Finally(_)))
     }
 
     #[inline]
@@ -443,21 +452,21 @@ impl Npc {
         }
     }
 
-    pub fn patrols(&self) -> &[PatrolProgress] {
-        self.memory.as_ref().map_or(&[], |memory| &memory.patrols)
+    #[inline]
+    pub fn under_way(&self) -> &UnderWay {
+        static NOTHING: UnderWay = UnderWay::NOTHING;
+        self.memory.as_ref().map_or(&NOTHING, |memory| &memory.under_way)
     }
 
-    /// A patrol that is back at its first waypoint is forgotten.
-    pub fn note_patrol(&mut self, progress: PatrolProgress) {
-        self.forget_patrols(|it| it.cursor == progress.cursor);
-        if progress.next > 0 {
-            self.memory.get_or_insert_default().patrols.push(progress);
-        }
+    pub fn under_way_mut(&mut self) -> &mut UnderWay {
+        &mut self.memory.get_or_insert_default().under_way
     }
 
-    pub fn forget_patrols(&mut self, is_meant: impl Fn(&PatrolProgress) -> bool) {
+    /// For a change that only takes away, and so need not give the NPC a memory.
+    #[inline]
+    pub fn forget(&mut self, forget: impl FnOnce(&mut UnderWay)) {
         if let Some(memory) = &mut self.memory {
-            memory.patrols.retain(|it| !is_meant(it));
+            forget(&mut memory.under_way);
         }
     }
 }

@@ -9,6 +9,7 @@ use super::state::State;
 use crate::content::compile::edit::NewPlaces;
 use crate::content::{self, Content, NpcId, Rows};
 use crate::problem::Problem;
+use crate::schedule::Passed;
 use crate::time::Time;
 use crate::work::count_a_row;
 
@@ -21,6 +22,8 @@ pub struct Npcs {
     stranded: BTreeSet<NpcId>,
     /// Those who have set out toward a gate. Some may have passed it.
     bound_for_gates: BTreeSet<NpcId>,
+    /// Those who have passed a block over. For some that is long ago.
+    passing: BTreeSet<NpcId>,
     /// Those who have changed since `Presence` filed them.
     unfiled: Vec<NpcId>,
     /// Those who have changed since `Counts` looked at them.
@@ -41,6 +44,7 @@ impl Npcs {
             own_places: BTreeMap::new(),
             stranded: BTreeSet::new(),
             bound_for_gates: BTreeSet::new(),
+            passing: BTreeSet::new(),
             unfiled: Vec::new(),
             uncounted: Vec::new(),
             has_guests: false,
@@ -160,6 +164,15 @@ impl Npcs {
         self.stranded.iter().copied()
     }
 
+    pub fn pass_over(&mut self, id: NpcId, passed: Passed) {
+        self.edit(id).under_way_mut().pass(passed);
+        self.passing.insert(id);
+    }
+
+    pub fn passing_blocks_over(&self, now: Time) -> impl Iterator<Item = NpcId> {
+        self.passing.iter().copied().filter(move |id| self[*id].under_way().passed().iter().any(|it| it.until > now))
+    }
+
     pub fn note_bound_for_a_gate(&mut self, id: NpcId) {
         self.bound_for_gates.insert(id);
     }
@@ -230,6 +243,7 @@ impl Npcs {
         let state = row.replace_state(State::Undecided);
         self.set_state(id, State::Undecided);
         row.marks = self[id].marks;
+        self.passing.extend((!row.under_way().passed().is_empty()).then_some(id));
         self.rows[id.0 as usize] = row;
         self.set_state(id, state);
     }

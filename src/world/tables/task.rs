@@ -69,11 +69,19 @@ pub struct Aim {
     pub goal: Option<Point>,
     pub target: Option<Target>,
     pub slot: Option<u16>,
-    /// A route of the location by index, and whether against its order.
-    pub via: Option<(u16, bool)>,
+    pub via: Option<Via>,
     pub sits: bool,
     pub leg: Leg,
     pub pacing: Pacing,
+}
+
+/// A walk along one of the location's routes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Via {
+    pub route: u16,
+    pub is_reversed: bool,
+    /// How many of its points are left out, having been walked before.
+    pub points_done: u16,
 }
 
 /// Which of an action's walks this is.
@@ -146,23 +154,6 @@ pub struct Purchase {
     pub trading_table: Option<Id>,
     /// How many branches were running.
     pub depth: usize,
-}
-
-/// How far one action has got, if past its first waypoint. It outlasts the task.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct PatrolProgress {
-    pub cursor: Cursor,
-    pub next: u16,
-    pub occasion: Occasion,
-}
-
-/// What progress holds for. A patrol with an end starts over on another occasion.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Occasion {
-    Any,
-    /// By its start.
-    Block(Time),
-    Interrupt,
 }
 
 impl Task {

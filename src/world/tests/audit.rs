@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::Dice;
 use super::towns::map_point;
 use crate::content::{ItemId, LocationId};
-use crate::time::{NEVER, Time};
+use crate::time::{MINUTE, NEVER, Time};
 use crate::world::actions::distance_check::is_target_near;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::outdoors::map_position;
@@ -154,7 +154,9 @@ fn is_on_time(actor: Actor, has_an_order: bool) {
         Some(interrupt) => assert!(interrupt.deadline > actor.now()),
         None => {
             assert!(
-                npc.need().is_some() || npc.duty() == schedule::look_up(actor).and_then(|(_, duty)| duty),
+                npc.need().is_some()
+                    || npc.is_closing_a_lap()
+                    || npc.duty() == schedule::look_up(actor).and_then(|(_, duty)| duty),
                 "off its schedule: {npc:?}"
             );
             let review_at = actor.tables.clock.review_at(actor.id);
@@ -164,6 +166,11 @@ fn is_on_time(actor: Actor, has_an_order: bool) {
             );
         }
     }
+    let closing_until = npc.under_way().closing().map(|(_, until)| until);
+    assert_eq!(closing_until.is_some(), npc.is_closing_a_lap(), "{npc:?}");
+    assert!(closing_until.is_none_or(|until| (future.start..=actor.now() + 70 * MINUTE).contains(&until)), "{npc:?}");
+    let has_nothing_to_do = npc.duty().is_none() && npc.interrupt().is_none();
+    assert!(!has_nothing_to_do || npc.under_way().laps().is_empty(), "a lap is left open: {npc:?}");
     let is_open = npc.duty().map(|duty| schedule::is_gate_open(actor, duty, actor.now()));
     match npc.phase() {
         NpcState::Active => assert_ne!(is_open, Some(false), "in a closed place: {npc:?}"),

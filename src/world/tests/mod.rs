@@ -2,6 +2,7 @@
 
 pub mod audit;
 mod chains;
+mod common_sense;
 #[cfg(feature = "service")]
 mod contracts;
 mod cost;
@@ -11,6 +12,7 @@ mod fake_game;
 mod forecasts;
 mod growth;
 mod growth_cases;
+mod needs;
 mod play;
 mod promised_values;
 mod promises;

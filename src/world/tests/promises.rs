@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use super::play::{Play, audited, script, start};
 use super::{Dice, audit, for_each_seed, towns};
 use crate::activity::DutyVerdict;
+use crate::schedule::PassReason;
 use crate::time::{DAY, HOUR, Time};
 use crate::world::queries::actor::Actor;
 use crate::world::queries::{schedule, walk, way};
@@ -138,7 +139,7 @@ fn skipping_equals_ticking() {
 #[test]
 fn deferred_npcs_do_exactly_what_stepped_ones_do() {
     let events_saved = AtomicU64::new(0);
-    for_each_seed(24, |seed| {
+    for_each_seed(33, |seed| {
         let mut play = Play::new(seed);
         play.twin = Some(start(&towns::stepped_town(seed), seed));
         play.twin.iter_mut().chain([&mut play.world]).for_each(World::watch_everyone);
@@ -206,6 +207,7 @@ fn the_random_towns_do_all_that_the_promises_are_about() {
             for actor @ Actor { id, npc, tables, .. } in world.npc_ids().map(|id| Actor::of(&world.tables, id)) {
                 let (is_in_a_loop, branches) =
                     (matches!(npc.state(), State::DeferredLoop(_)), &npc.variables().branches);
+                let has_passed = |reason| npc.under_way().passed().iter().any(|it| it.reason == reason);
                 let happenings = [
                     ("a need", npc.need().is_some()),
                     ("a second duty", world.view(id).duties.iter().skip(1).any(|it| it.verdict == DutyVerdict::Chosen)),
@@ -221,6 +223,16 @@ fn the_random_towns_do_all_that_the_promises_are_about() {
                     ("being away", npc.is_away()),
                     ("a gathering", matches!(npc.state(), State::Gathering(_))),
                     ("a facing", world.view(id).placement.facing_degrees.is_some()),
+                    ("a `finally`", npc.is_closing_a_lap() && npc.task().is_some()),
+                    ("a way back for a `finally`", npc.is_closing_a_lap() && npc.task().is_none()),
+                    ("a kept stay", npc.under_way().stays().iter().any(|it| it.seconds > 0)),
+                    ("a kept stay that is done", npc.under_way().stays().iter().any(|it| it.is_done)),
+                    ("a resumed route", npc.aim().via.is_some_and(|via| via.points_done > 0)),
+                    ("a block done once", has_passed(PassReason::Done)),
+                    ("a lost block", has_passed(PassReason::TooLate)),
+                    ("a nearest location", actor.block().is_some_and(|it| it.is_at_the_nearest())),
+                    ("a need after a `finally`", npc.under_way().next_need().is_some()),
+                    ("a shared item", tables.claims.of(id).any(|it| tables.items.get(it.item).owners().count() > 1)),
                     ("a partner", world.view(id).company.faces_id.is_some()),
                     ("a kept place", npc.stage() == Some(Stage::Meet) && !tables.claims.for_chain(id).is_empty()),
                     ("a switch", branches.iter().any(|frame| frame.switched_at.is_some())),

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::towns::{block, item, link, location, maybe, without_nulls};
-use super::{Dice, stories};
+use super::{Dice, common_sense, stories};
 
 /// The towns' own, and some more.
 const LOCATIONS: [&str; 8] = ["a", "b", "c", "d", "games", "e", "f", "g"];
@@ -22,6 +22,9 @@ pub fn entries(dice: &mut Dice) -> Value {
             schedule["for"] = stories::participants(dice);
         }
     }
+    let blocks = entries.pointer_mut("/schedules/0/blocks").filter(|_| dice.chance(50)).and_then(Value::as_array_mut);
+    blocks.into_iter().flatten().for_each(|block| common_sense::vary_a_block(block, dice));
+    entries.pointer_mut("/items/0").into_iter().for_each(|item| common_sense::vary_an_item(item, dice));
     entries
 }
 

@@ -22,7 +22,7 @@ fn when(dice: &mut Dice) -> Value {
     }
 }
 
-fn entries<'a>(owner: &'a mut Value, key: &str) -> &'a mut Vec<Value> {
+pub fn entries<'a>(owner: &'a mut Value, key: &str) -> &'a mut Vec<Value> {
     owner[key].as_array_mut().unwrap()
 }
 

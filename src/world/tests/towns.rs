@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::chains::{chain, moving_chain};
-use super::{Dice, random_edits, stories};
+use super::{Dice, common_sense, random_edits, stories};
 use crate::content::CROWDED_FROM;
 use crate::time::{HOUR, Time};
 use crate::town::Town;
@@ -163,6 +163,9 @@ pub fn content(seed: u64, edit: u64) -> Value {
     }
     if stories::has_stories(seed) {
         stories::add(&mut content, &mut dice);
+    }
+    if common_sense::has_common_sense(seed) {
+        common_sense::add(&mut content, &mut dice);
     }
     for (section, spared) in
         [("npcs", NAMED), ("items", 17), ("locations", 5), ("chains", CHAINS as usize), ("schedules", 3), ("needs", 0)]

@@ -4,11 +4,11 @@ use super::placement::last_location;
 use super::why::{DESPAWNED, why};
 use crate::activity::{self, ActiveBlock, Circumstances, Step};
 use crate::schedule::{Occurrence, Stretch};
-use crate::time::day_of;
+use crate::time::{Time, day_of};
 use crate::world::api::view::{Doing, NpcState};
-use crate::world::queries::actor::{Actor, blocks_of};
+use crate::world::queries::actor::{Actor, block_of, blocks_of};
 use crate::world::queries::{cursor, duties, meetings, needs, parties, schedule};
-use crate::world::tables::{Npc, Stage};
+use crate::world::tables::{Npc, Source, Stage};
 
 /// A host who waits for its guests counts as waiting.
 pub fn phase(npc: &Npc) -> NpcState {
@@ -56,24 +56,29 @@ pub fn despawned() -> Doing {
 
 pub fn active_block(actor: Actor) -> Option<ActiveBlock> {
     let duty = actor.npc.duty()?;
-    let stretch = match actor.npc.need() {
-        Some(need) => {
-            let end = needs::satisfied_at(actor, need).max(actor.now() + 1);
-            let occurrence =
-                Occurrence { block: actor.block()?, shared_id: None, day: day_of(duty.start), start: duty.start, end };
-            Stretch { occurrence: Some(occurrence), from: duty.start, until: end }
-        }
-        None => schedule::look_up(actor).filter(|(_, active)| *active == Some(duty))?.0,
+    let lasting_until = |end: Time| {
+        let (block, start, end) = (block_of(actor.tables, duty), duty.start, end.max(actor.now() + 1));
+        let occurrence = Occurrence { block, shared_id: None, day: day_of(start), start, end, stint_start: start };
+        Stretch { occurrence: Some(occurrence), from: start, until: end }
+    };
+    let stretch = match duty.source {
+        Source::Need(need) => lasting_until(needs::satisfied_at(actor, need)),
+        Source::Finally(_) => lasting_until(actor.npc.under_way().closing().map_or(duty.start, |(_, until)| until)),
+        Source::Schedule(_) => schedule::look_up(actor).filter(|(_, active)| *active == Some(duty))?.0,
     };
     let (content, location) = (actor.content(), actor.tables.map.name(duty.location).into());
-    Some(ActiveBlock::of(
+    let mut active = ActiveBlock::of(
         stretch.occurrence?,
         &stretch,
         blocks_of(actor.tables, duty.source),
         location,
         content,
         |npc| actor.tables.npcs.name(npc),
-    ))
+    );
+    if let Some(lap) = actor.lap_being_closed() {
+        active.interaction_tag = lap.interaction_tag.clone();
+    }
+    Some(active)
 }
 
 /// Its active block and the steps of that, whether it has arrived or not.

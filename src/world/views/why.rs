@@ -2,6 +2,7 @@
 
 use crate::activity::{DutyEvidence, DutyVerdict};
 use crate::problem::{listed, quoted};
+use crate::schedule::PassReason;
 use crate::time::Clock;
 use crate::world::actions::behaviour_of;
 use crate::world::api::failure::Cause;
@@ -41,6 +42,9 @@ fn of_its_state(actor: Actor) -> String {
     let cause = match (npc.interrupt(), npc.need(), actor.block()) {
         (Some(interrupt), ..) => format!("interrupt {}", quoted(interrupt)),
         (_, Some(need), _) => format!("need {}", quoted(&tables.content.needs.names[need])),
+        _ if let Some(lap) = actor.lap_being_closed() => {
+            format!("the `finally` of {}", quoted(&tables.content.chains.names[lap.chain]))
+        }
         (_, _, Some(block)) => format!("block {}", quoted(&block.id)),
         _ => "the last block".to_owned(),
     };
@@ -115,6 +119,11 @@ fn of_its_state(actor: Actor) -> String {
         }
         (State::Claiming | State::Running(_) | State::DeferredSteps { .. } | State::DeferredLoop(_), _) => {
             remark(actor).map_or_else(|| format!("{cause} is active"), |remark| format!("{cause} is active; {remark}"))
+        }
+        _ if let Some(passed) =
+            npc.under_way().passed().iter().rfind(|it| it.until > actor.now() && it.reason == PassReason::TooLate) =>
+        {
+            format!("block {} would be over before it got there", quoted(&passed.occurrence.block))
         }
         _ if schedule::schedule_of(actor).is_none() => "it has no schedule".to_owned(),
         _ => "no block is active".to_owned(),

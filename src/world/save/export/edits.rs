@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::content::defs::ItemDef;
-use crate::content::{Edited, Key, OwnLeg, Owner, Rows, json_text};
-use crate::world::queries::prints::owner_by_name;
+use crate::content::{Edited, Key, OwnLeg, Rows, json_text};
+use crate::world::queries::prints::{owner_by_name, owning_npcs};
 use crate::world::save::format::Edit;
 use crate::world::save::numbers::{EditKind, Numbered};
 use crate::world::tables::Tables;
@@ -43,12 +43,12 @@ pub fn write(tables: &Tables, write: &mut dyn FnMut(Edit)) {
         });
     }
     for item in items.passed_on() {
-        let heir = if let Some(Owner::Npc(heir)) = items.get(item).owner() {
-            Some(tables.npcs.name(heir).to_owned())
-        } else {
-            None
-        };
-        write(Edit { heir, ..record(EditKind::Owner, &items.name(item), None) });
+        let mut owners = owning_npcs(tables, items.get(item)).map(str::to_owned);
+        write(Edit {
+            heir: owners.next(),
+            co_heirs: owners.collect(),
+            ..record(EditKind::Owner, &items.name(item), None)
+        });
     }
     for (npc, places) in tables.npcs.own_places() {
         write(record(EditKind::Places, tables.npcs.name(npc), Some(json_text(places))));

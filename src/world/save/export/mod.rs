@@ -4,6 +4,7 @@ mod edits;
 mod link;
 mod npc;
 mod refs;
+mod under_way;
 
 use super::format::{self, Record};
 use super::numbers::Numbered;

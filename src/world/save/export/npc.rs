@@ -2,13 +2,15 @@
 
 use super::link::{dismount, unless_never};
 use super::refs::Refs;
+use super::under_way;
 use crate::content::Id;
 use crate::time::Time;
 use crate::world::queries::actor::Actor;
+use crate::world::queries::under_way::bookmark;
 use crate::world::queries::{parties, prints, walk};
 use crate::world::save::format;
 use crate::world::save::numbers::{LegKind, Numbered};
-use crate::world::tables::{Gauge, Journey, Leg, Occasion, Posture, Task};
+use crate::world::tables::{Bookmark, Gauge, Journey, Leg, Posture, Task};
 use crate::world::views::placement;
 
 pub fn record(actor: Actor, body: Option<format::Body>, describes_content: bool, refs: &mut Refs) -> format::Npc {
@@ -65,14 +67,16 @@ pub fn record(actor: Actor, body: Option<format::Body>, describes_content: bool,
     add_side_tables(&mut record, actor, refs);
     add_variables_and_memory(&mut record, actor, refs);
     if describes_content {
-        add_what_needs_this_content(&mut record, actor);
+        add_what_needs_this_content(&mut record, actor, refs);
     }
     record
 }
 
 /// What the NPC would need in order to stop now, if a load finds that its task, seat or road was edited.
-fn add_what_needs_this_content(record: &mut format::Npc, actor: Actor) {
-    let (tables, npc) = (actor.tables, actor.npc);
+fn add_what_needs_this_content(record: &mut format::Npc, actor: Actor, refs: &mut Refs) {
+    let (tables, npc, Bookmark { route, stay }) = (actor.tables, actor.npc, bookmark(actor));
+    record.route_if_stopped = route.map(|it| under_way::patrol(&it, refs));
+    record.stay_if_stopped = stay.map(|it| under_way::stay(&it, &tables.content, refs).into());
     record.walked_to = walk::position(actor).filter(|point| Some(*point) != npc.position()).map(Into::into);
     if let Some(journey) = npc.journey_under_way()
         && let (behind, None) = journey.stopped(actor.now(), record.body.is_some())
@@ -100,8 +104,9 @@ fn task(Task { cursor, stage, aim, lap_since, .. }: &Task, refs: &mut Refs) -> f
         target: refs.target(aim.target),
         slot: aim.slot.map(Into::into),
         sits: aim.sits,
-        route: aim.via.map(|(route, _)| route.into()),
-        is_reversed: aim.via.is_some_and(|(_, is_reversed)| is_reversed),
+        route: aim.via.map(|via| via.route.into()),
+        is_reversed: aim.via.is_some_and(|via| via.is_reversed),
+        points_done: aim.via.map_or(0, |via| via.points_done.into()),
         pacing: Some(aim.pacing.number()),
         ..Default::default()
     };
@@ -172,11 +177,6 @@ fn add_variables_and_memory(record: &mut format::Npc, Actor { tables, id, npc, .
         detail: failure.detail.clone(),
         time: failure.time,
     });
-    let patrols = npc.patrols().iter().map(|progress| format::PatrolProgress {
-        cursor: refs.cursor(progress.cursor),
-        next_waypoint: progress.next.into(),
-        block_start: if let Occasion::Block(start) = progress.occasion { Some(start) } else { None },
-        is_for_an_interrupt: progress.occasion == Occasion::Interrupt,
-    });
-    record.patrols = patrols.collect();
+    record.patrols = npc.under_way().patrols().iter().map(|it| under_way::patrol(it, refs)).collect();
+    record.under_way = under_way::record(npc.under_way(), &tables.content, refs);
 }

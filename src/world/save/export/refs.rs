@@ -7,7 +7,7 @@ use crate::content::{
     ChainId, FactId, FactValue, Fingerprints, Id, ItemId, LocationId, NpcId, Owner, ScheduleId, json_text,
 };
 use crate::world::queries::actor::block_of;
-use crate::world::queries::prints::ItemPrints;
+use crate::world::queries::prints::{ItemPrints, owning_npcs};
 use crate::world::save::format::{self, Record, Ref};
 use crate::world::tables::{Cursor, Duty, Journey, Layers, Slot, Source, Stop, Tables, Target, Whereabouts};
 
@@ -162,6 +162,7 @@ impl<'a> Refs<'a> {
         match duty.source {
             Source::Schedule(schedule) => record.schedule = self.schedule(Some(schedule)),
             Source::Need(need) => record.need = need.0 + 1,
+            Source::Finally(_) => {}
         }
         if self.describes_content {
             record.fingerprint = PRINTS.block(&self.tables.content, block);
@@ -241,7 +242,11 @@ impl<'a> Refs<'a> {
             ..Default::default()
         };
         match item.owner() {
-            Some(Owner::Npc(npc)) => record.owner_npc = self.tables.npcs.name(npc).to_string(),
+            Some(Owner::Npc(_)) => {
+                let mut owners = owning_npcs(self.tables, item).map(str::to_owned);
+                record.owner_npc = owners.next().unwrap_or_default();
+                record.co_owners = owners.collect();
+            }
             Some(Owner::Home(home)) => record.owner_home = self.location(home),
             Some(Owner::Work(work)) => record.owner_work = self.location(work),
             None => {}

@@ -9,11 +9,13 @@
 mod link;
 mod npc;
 mod things;
+mod under_way;
 
 pub use link::*;
 pub use npc::*;
 use prost::{Message, Oneof};
 pub use things::*;
+pub use under_way::*;
 
 /// The format that is written.
 pub const SAVE_FORMAT: u32 = 2;
@@ -92,6 +94,9 @@ pub struct Edit {
     /// Of an item whose owner was removed.
     #[prost(string, optional, tag = "6")]
     pub heir: Option<String>,
+    /// Its other owners, if it has several.
+    #[prost(string, repeated, tag = "7")]
+    pub co_heirs: Vec<String>,
 }
 
 /// Added items that have been removed, the oldest first, each as the 64-bit FNV-1a hash of its id.

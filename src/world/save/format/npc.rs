@@ -4,6 +4,7 @@ use prost::Message;
 
 use super::link::{Body, Dismount};
 use super::things::{Journey, Point, Ref, Setting, Slot};
+use super::under_way::{KeptStay, UnderWay};
 
 /// A time that is absent is never.
 #[derive(Clone, Message)]
@@ -99,6 +100,14 @@ pub struct Npc {
     /// An index among its `moves`.
     #[prost(uint32, optional, tag = "40")]
     pub move_in_force: Option<u32>,
+    /// Absent if it has nothing but `patrols`.
+    #[prost(message, optional, boxed, tag = "41")]
+    pub under_way: Option<Box<UnderWay>>,
+    /// Where its route or stay would go on, if a load had to stop it.
+    #[prost(message, optional, tag = "42")]
+    pub route_if_stopped: Option<PatrolProgress>,
+    #[prost(message, optional, boxed, tag = "43")]
+    pub stay_if_stopped: Option<Box<KeptStay>>,
 }
 
 /// What came of testing a chain's requirement.
@@ -203,6 +212,9 @@ pub struct Task {
     /// Without it, the pace follows from `leg`.
     #[prost(uint32, optional, tag = "16")]
     pub pacing: Option<u32>,
+    /// Of its route, before this walk began.
+    #[prost(uint32, tag = "17")]
+    pub points_done: u32,
 }
 
 #[derive(Clone, Copy, Message)]

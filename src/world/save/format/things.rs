@@ -91,9 +91,12 @@ pub struct AddedItem {
     /// The content had an item with its id, which the game removed.
     #[prost(bool, tag = "8")]
     pub replaces_an_authored_item: bool,
+    /// Beside `owner_npc`, if it has several.
+    #[prost(string, repeated, tag = "9")]
+    pub co_owners: Vec<String>,
 }
 
-/// A block of a schedule, or a way of meeting a need.
+/// A block of a schedule, or a way of meeting a need. With neither of those, the block that runs the chain `id` as a `finally`.
 #[derive(Clone, Message)]
 pub struct Block {
     #[prost(string, tag = "1")]

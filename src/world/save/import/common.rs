@@ -78,14 +78,16 @@ fn add_item(
         matches.note(Kind::Item, name, Fate::Removed);
         return Ok(ItemMatch::Gone);
     }
-    let owner = tables.npcs.definitions().find_present(&record.owner_npc).map(Owner::Npc);
-    let owner = owner.or(kept_location(matches, record.owner_home)?.map(Owner::Home));
+    let npcs = [&record.owner_npc].into_iter().chain(&record.co_owners);
+    let npcs: Vec<NpcId> = npcs.filter_map(|name| tables.npcs.definitions().find_present(name)).collect();
+    let owner = kept_location(matches, record.owner_home)?.map(Owner::Home);
     let owner = owner.or(kept_location(matches, record.owner_work)?.map(Owner::Work));
     let def: ItemDef = serde_json::from_str(&record.json).map_err(|_| Unreadable::Senseless)?;
     let (position, rows) = (def.position, tables.items.rows());
     require(record.number < rows.ever_added() && rows.get(rows.added_key(record.number)).is_none())?;
     require(position.is_none_or(Point::is_sound))?;
     let row = Item::new(Arc::new(def.into()), home.id, position, owner);
+    let row = if npcs.is_empty() { row } else { row.with_owners(npcs) };
     let item = tables.items.add(name.into(), row, record.is_output, Some(record.number));
     tables.items.move_to(item, Whereabouts::At(home.id, position));
     Ok(ItemMatch::Same(item))

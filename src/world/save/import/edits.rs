@@ -88,8 +88,10 @@ fn take_items(tables: &mut Tables, records: &[Edit], items: Vec<(Id, Item)>) -> 
         }
     }
     for record in of_kind(records, EditKind::Owner) {
-        let heir = record.heir.as_ref().and_then(|name| tables.npcs.definitions().find_present(name));
-        tables.items.find(&record.id).into_iter().for_each(|item| tables.items.set_owner(item, heir));
+        let heirs = record.heir.iter().chain(&record.co_heirs);
+        if let Some(item) = tables.items.find(&record.id) {
+            tables.items.set_owners(item, heirs.filter_map(|it| tables.npcs.definitions().find_present(it)).collect());
+        }
     }
     for location in of_kind(records, EditKind::Furnished).filter_map(|it| tables.map.find(&it.id)).collect::<Vec<_>>() {
         tables.items.set_furnished(location, true);

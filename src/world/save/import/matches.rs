@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use super::changes::{Change, Fate, Kind};
-use crate::content::{ChainId, Content, FactId, Fingerprints, Id, ItemId, LocationId, NeedId, ScheduleId};
+use crate::content::{
+    ChainId, Content, FINALLY_SCHEDULE, FactId, Fingerprints, Id, ItemId, LocationId, NeedId, ScheduleId,
+};
 use crate::world::queries::prints::{ItemChange, ItemPrints};
 use crate::world::rules::upsets::same_block;
 use crate::world::save::error::Unreadable;
@@ -89,7 +91,7 @@ impl<T> List<T> {
 }
 
 pub struct Matches {
-    content: Arc<Content>,
+    pub content: Arc<Content>,
     pub prints: Fingerprints,
     pub locations: List<LocationMatch>,
     pub items: List<ItemMatch>,
@@ -187,6 +189,11 @@ impl Matches {
         let content = self.content.clone();
         let owner = match self.needs.optional(record.need)? {
             Some(need) => need.map(|it| (Source::Need(it), &content.needs[it].ways, &content.needs.names[it])),
+            None if record.schedule == 0 => content
+                .chains
+                .names
+                .find(&record.id)
+                .and_then(|chain| Some((Source::Finally(chain), content.closing_block(chain)?, FINALLY_SCHEDULE))),
             None => {
                 let schedule = self.schedules.required(record.schedule)?;
                 schedule.map(|it| (Source::Schedule(it), &tables.schedules[it], tables.schedules.name(it)))

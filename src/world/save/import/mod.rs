@@ -18,6 +18,7 @@ mod npc;
 mod reader;
 mod resume;
 mod soundness;
+mod under_way;
 mod values;
 
 use std::sync::Arc;

@@ -15,7 +15,7 @@ use crate::world::queries::actor::Actor;
 use crate::world::queries::walk;
 use crate::world::save::error::{Unreadable, require};
 use crate::world::save::format::{self, steady_share};
-use crate::world::tables::{Gathering, Gauge, Npc, Posture, State, Tables, Task, Variables, Whereabouts};
+use crate::world::tables::{Bookmark, Gathering, Gauge, Npc, Posture, State, Tables, Task, Variables, Whereabouts};
 
 pub fn take(imported: &mut Imported, mut record: format::Npc) -> Result<(), Unreadable> {
     let Imported { tables, link, matches, pending, .. } = imported;
@@ -165,6 +165,9 @@ fn place_on_its_route(actor: Actor, matches: &Matches) -> Option<Point> {
 fn cut_the_task_short(tables: &mut Tables, id: NpcId, position: Option<Point>, draft: &Draft) {
     let npc = tables.npcs.edit(id);
     npc.move_to(position);
+    if draft.bookmark != Bookmark::default() {
+        npc.under_way_mut().note(draft.bookmark);
+    }
     npc.edit_task(|task| *task = Task::default());
     npc.edit_variables(|variables| *variables = Variables { purchase: draft.purchase.clone(), ..Variables::default() });
 }

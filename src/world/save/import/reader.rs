@@ -1,8 +1,8 @@
 //! Turns one NPC's record into a draft. What the content no longer has is left out, and what was edited is noted.
 
 use super::matches::{ChainMatch, ItemMatch, Matches};
-use super::values;
 use super::values::{is_a_time, small};
+use super::{under_way, values};
 use crate::content::defs::Point;
 use crate::content::{ItemId, LocationId};
 use crate::time::{NEVER, Time};
@@ -13,8 +13,8 @@ use crate::world::save::error::Unreadable;
 use crate::world::save::format::{self, Ref};
 use crate::world::save::numbers::{LegKind, Numbered, WANDERING_TO_THE_STORE};
 use crate::world::tables::{
-    Aim, BranchFrame, Choice, Cursor, Duty, Journey, Leg, Npc, Occasion, Pacing, PatrolProgress, Posture, Purchase,
-    Purpose, Slot, Stage, State, Target, Task, Ticket, Variables,
+    Aim, Bookmark, BranchFrame, Choice, Cursor, Duty, Journey, Leg, Npc, Pacing, Posture, Purchase, Purpose, Slot,
+    Stage, State, Target, Task, Ticket, Variables, Via,
 };
 
 /// What changed content does to one NPC.
@@ -42,6 +42,8 @@ pub struct Draft {
     pub npc: Npc,
     pub state: State,
     pub purchase: Option<Purchase>,
+    /// For when its task is cut short.
+    pub bookmark: Bookmark,
     pub posture: Posture,
     pub step_claim: Option<Slot>,
     /// Each with the number of branches that were running when it was taken.
@@ -126,6 +128,7 @@ impl Reader<'_> {
             ticket: record.wait.map(|wait| self.ticket(wait)).transpose()?,
             review_at: record.review_at.map_or(NEVER, |time| self.time(time)),
             ends_at: record.ends_at.map_or(NEVER, |time| self.time(time)),
+            bookmark: under_way::bookmark(self.matches, record)?,
             upset: Upset::default(),
             has_sound_numbers: true,
             npc,
@@ -173,9 +176,8 @@ impl Reader<'_> {
         if let Some(format::Failure { cause, action, detail, time }) = record.last_failure.take() {
             npc.set_last_failure(Failure { cause: Cause::numbered(cause)?, action, detail, time: self.time(time) });
         }
-        for patrol in &record.patrols {
-            self.patrol(patrol)?.into_iter().for_each(|progress| npc.note_patrol(progress));
-        }
+        self.has_sound_numbers &= under_way::has_sound_times(record);
+        under_way::take(self.matches, record, &mut npc)?;
         Ok(npc)
     }
 
@@ -269,7 +271,16 @@ impl Reader<'_> {
             goal: self.point(record.goal),
             target: self.target(record.target)?,
             slot: record.slot.map(small).transpose()?,
-            via: record.route.map(small).transpose()?.map(|route| (route, record.is_reversed)),
+            via: record
+                .route
+                .map(|route| {
+                    Ok(Via {
+                        route: small(route)?,
+                        is_reversed: record.is_reversed,
+                        points_done: small(record.points_done)?,
+                    })
+                })
+                .transpose()?,
             sits: record.sits,
             leg,
             pacing: record.pacing.map_or(Ok(usual_pacing), Pacing::numbered)?,
@@ -327,17 +338,5 @@ impl Reader<'_> {
     ) -> Result<Choice, Unreadable> {
         let chain = |chain| self.matches.chains.optional(chain).map(|found| found.and_then(|it| it.id));
         Ok(Choice { duty: chain(duty)?, failed: chain(failed)?, is_current, made_at: self.time(made_at) })
-    }
-
-    /// None in a chain that was edited.
-    fn patrol(&mut self, patrol: &format::PatrolProgress) -> Result<Option<PatrolProgress>, Unreadable> {
-        let occasion = match patrol.block_start {
-            Some(start) => Occasion::Block(self.time(start)),
-            None if patrol.is_for_an_interrupt => Occasion::Interrupt,
-            None => Occasion::Any,
-        };
-        let progress =
-            PatrolProgress { cursor: self.cursor(patrol.cursor, false)?, next: small(patrol.next_waypoint)?, occasion };
-        Ok(self.matches.chains.optional(patrol.cursor.chain)?.is_none_or(|chain| chain.is_same).then_some(progress))
     }
 }

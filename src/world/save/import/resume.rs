@@ -13,7 +13,7 @@ use crate::world::queries::actor::Actor;
 use crate::world::queries::prints;
 use crate::world::rules::upsets::{EDITED, leave_the_edited_block, look_again};
 use crate::world::rules::{
-    claims, duties, facts, goods, holds, interrupts, outdoors, queues, reactions, report, ruins, schedule, stop, travel,
+    claims, duties, facts, goods, holds, interrupts, outdoors, placing, queues, reactions, report, ruins, stop, travel,
 };
 use crate::world::step;
 use crate::world::tables::{BodyChange, Tables, Waiter};
@@ -135,7 +135,7 @@ fn go_on_under_new_content(tables: &mut Tables, link: &mut Link, to_place: impl 
     step::rebuild_timers(tables, link);
     for id in to_place {
         if !tables.npcs[id].is_absent() {
-            schedule::place(tables, id);
+            placing::place(tables, id);
         }
     }
     for location in tables.queues.locations().collect::<Vec<_>>() {
