@@ -119,6 +119,8 @@ export interface Chain<Long = string> {
   whenJson?: string;
   /** Its requirement does not hold now, so pass on to `otherwise`. */
   ruledOut?: boolean;
+  /** The chain to run once if this one is cut short in mid-lap, and will not go on next. */
+  finally?: string;
 }
 
 /** Why one chain of a job is being done or not. */
@@ -161,6 +163,8 @@ export interface Endpoint<Long = string> {
   animationTag?: string;
   /** In game time. 0 if the content gives none. */
   durationSeconds?: Long;
+  /** A stay that is broken off goes on from where it was. A world's order has only the rest in `expected_seconds`. */
+  keepsProgress?: boolean;
 }
 
 /** An item that an action produces or hands over. */
@@ -245,6 +249,8 @@ export interface Block<Long = string> {
   withNpcIds?: string[];
   /** Which needs may take the NPC away: never, critical or always. */
   yieldsToNeeds?: string;
+  /** In a world it gives way once its chain has done one lap. An answer without a world cannot know whether it has. */
+  once?: boolean;
 }
 
 /** A way through the town. */
@@ -1668,7 +1674,9 @@ export type Verdict =
   | "VERDICT_FACT_MISMATCH"
   | "VERDICT_OUTRANKED"
   | "VERDICT_PLACE_GONE"
-  | "VERDICT_UNLUCKY";
+  | "VERDICT_UNLUCKY"
+  | "VERDICT_DONE"
+  | "VERDICT_TOO_LATE";
 
 /** An action has a walk, then a stay. A part with nothing to do is left out. */
 export type PerformPart =

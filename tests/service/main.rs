@@ -8,6 +8,7 @@ mod caches;
 mod changed_content;
 mod checking;
 mod command_line;
+mod common_sense;
 mod console;
 mod content_service;
 mod contracts;

@@ -118,7 +118,8 @@ fn simulate_logs_a_day_and_sums_up_lateness_waits_and_failures() {
 fn the_sample_town_lives_a_year_without_trouble() {
     for weather in ["sun", "rain"] {
         let run = Project::new(&[]).run(&format!("simulate --demo --days 112 --quiet --fact weather={weather}"));
-        assert_eq!(run.stdout, "0 late arrivals\n0 missed blocks\n0 waits\n0 failures\n");
+        let counts: Vec<&str> = run.stdout.lines().filter_map(|line| line.split(' ').next()).collect();
+        assert_eq!(counts, ["0"; 8], "{}", run.stdout);
     }
 }
 

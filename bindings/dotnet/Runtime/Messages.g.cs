@@ -211,6 +211,8 @@ namespace Townclock
         public string WhenJson { get; set; } = "";
         /// <summary>Its requirement does not hold now, so pass on to `otherwise`.</summary>
         public bool RuledOut { get; set; }
+        /// <summary>The chain to run once if this one is cut short in mid-lap, and will not go on next.</summary>
+        public string Finally { get; set; } = "";
 
         internal override void Write(ProtoWriter writer)
         {
@@ -220,6 +222,7 @@ namespace Townclock
             foreach (var it in Meta) { var start = writer.Begin(4); writer.WriteString(1, it.Key); writer.WriteString(2, it.Value); writer.End(start); }
             if (WhenJson?.Length > 0) writer.WriteString(5, WhenJson);
             if (RuledOut != default) writer.WriteBool(6, RuledOut);
+            if (Finally?.Length > 0) writer.WriteString(7, Finally);
         }
 
         internal override void Read(int field, ProtoReader reader)
@@ -232,6 +235,7 @@ namespace Townclock
                 case 4: reader.ReadEntry(Meta); break;
                 case 5: WhenJson = reader.ReadString(); break;
                 case 6: RuledOut = reader.ReadBool(); break;
+                case 7: Finally = reader.ReadString(); break;
                 default: reader.Skip(); break;
             }
         }
@@ -328,12 +332,15 @@ namespace Townclock
         public string AnimationTag { get; set; } = "";
         /// <summary>In game time. 0 if the content gives none.</summary>
         public long DurationSeconds { get; set; }
+        /// <summary>A stay that is broken off goes on from where it was. A world's order has only the rest in `expected_seconds`.</summary>
+        public bool KeepsProgress { get; set; }
 
         internal override void Write(ProtoWriter writer)
         {
             if (Action?.Length > 0) writer.WriteString(1, Action);
             if (AnimationTag?.Length > 0) writer.WriteString(2, AnimationTag);
             if (DurationSeconds != default) writer.WriteInt64(3, DurationSeconds);
+            if (KeepsProgress != default) writer.WriteBool(4, KeepsProgress);
         }
 
         internal override void Read(int field, ProtoReader reader)
@@ -343,6 +350,7 @@ namespace Townclock
                 case 1: Action = reader.ReadString(); break;
                 case 2: AnimationTag = reader.ReadString(); break;
                 case 3: DurationSeconds = reader.ReadInt64(); break;
+                case 4: KeepsProgress = reader.ReadBool(); break;
                 default: reader.Skip(); break;
             }
         }
@@ -526,6 +534,8 @@ namespace Townclock
         public List<string> WithNpcIds { get; } = new List<string>();
         /// <summary>Which needs may take the NPC away: never, critical or always.</summary>
         public string YieldsToNeeds { get; set; } = "";
+        /// <summary>In a world it gives way once its chain has done one lap. An answer without a world cannot know whether it has.</summary>
+        public bool Once { get; set; }
 
         internal override void Write(ProtoWriter writer)
         {
@@ -544,6 +554,7 @@ namespace Townclock
             if (Radius != default) writer.WriteDouble(13, Radius);
             foreach (var it in WithNpcIds) writer.WriteString(14, it);
             if (YieldsToNeeds?.Length > 0) writer.WriteString(15, YieldsToNeeds);
+            if (Once != default) writer.WriteBool(16, Once);
         }
 
         internal override void Read(int field, ProtoReader reader)
@@ -565,6 +576,7 @@ namespace Townclock
                 case 13: Radius = reader.ReadDouble(); break;
                 case 14: WithNpcIds.Add(reader.ReadString()); break;
                 case 15: YieldsToNeeds = reader.ReadString(); break;
+                case 16: Once = reader.ReadBool(); break;
                 default: reader.Skip(); break;
             }
         }
@@ -4343,6 +4355,10 @@ namespace Townclock
         PlaceGone = 6,
         /// <summary>Its `chance` did not come up that day.</summary>
         Unlucky = 7,
+        /// <summary>In a world: it has `once`, and its chain has done its lap.</summary>
+        Done = 8,
+        /// <summary>In a world: it would be over before the NPC got back to it.</summary>
+        TooLate = 9,
     }
 
     /// <summary>An action has a walk, then a stay. A part with nothing to do is left out.</summary>

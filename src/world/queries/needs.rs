@@ -63,6 +63,8 @@ pub fn level_to_leave_at(actor: Actor, need: NeedId, duty: Option<Duty>) -> Opti
     };
     let yields = match duty.map(|duty| duty.source) {
         Some(Source::Need(other)) if other == need || !actor.content().edition.ranks_needs => YieldsToNeeds::Never,
+        // Or the needs could take turns for ever, with none ever satisfied.
+        Some(Source::Need(_)) if actor.npc.under_way().needs_broken_off().contains(&need) => YieldsToNeeds::Never,
         Some(Source::Need(_)) => YieldsToNeeds::Critical,
         _ => block.map_or(YieldsToNeeds::Always, |block| block.yields_to_needs),
     };

@@ -10,6 +10,8 @@ use crate::time::{MINUTE, Time};
 use crate::world::api::waste::{Waste, WasteKind};
 use crate::world::tables::{ActionList, Bookmark, Cursor, KeptStay, OpenLap, PatrolProgress, Stage};
 
+/// For a `finally`, from when the NPC is due at the lap's location.
+pub const LONGEST_CLOSING: Time = 10 * MINUTE;
 /// Less than this is not worth telling of.
 const LEAST_WASTE: Time = MINUTE;
 
@@ -65,6 +67,11 @@ pub fn lap_opened_by(scene: &Scene) -> Option<OpenLap> {
         interaction_tag: scene.blocks_tag().cloned(),
         is_work: actor.block().is_some_and(|block| block.kind == ActivityKind::Work),
     })
+}
+
+/// How long it may take to close its open laps, before it can begin anything else.
+pub fn seconds_to_close(actor: Actor) -> Time {
+    actor.npc.under_way().laps().len() as Time * LONGEST_CLOSING
 }
 
 /// Of the stay that it is at. Neither a hold counts, nor the time by which a game's report is late.

@@ -5,7 +5,7 @@ use crate::content::NpcId;
 use crate::time::{DAY, Time};
 use crate::world::queries::actor::Actor;
 use crate::world::queries::way::LONGEST_WAIT_FOR_A_NEED;
-use crate::world::tables::{Duty, Source, Tables};
+use crate::world::tables::{Duty, Source, Tables, UnderWay};
 
 /// With the time until which that holds. None is a gap.
 #[inline]
@@ -14,6 +14,10 @@ pub fn next_duty(tables: &mut Tables, id: NpcId) -> (Option<Duty>, Time) {
         return (Some(closing), until);
     }
     let (duty, until) = need_or_block(tables, id);
+    let is_for_a_need = duty.is_some_and(|duty| matches!(duty.source, Source::Need(_)));
+    if !is_for_a_need && !tables.npcs[id].under_way().needs_broken_off().is_empty() {
+        tables.npcs.edit(id).forget(UnderWay::forget_needs_broken_off);
+    }
     let Some((closing, until)) = laps::close_before(tables, id, duty) else {
         scheduled::keep_to_its_choice(tables, id, duty);
         return (duty, until);

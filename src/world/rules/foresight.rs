@@ -7,6 +7,7 @@ use crate::content::{Level, LocationId, NeedId};
 use crate::time::Time;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::needs::{level_to_leave_at, needs_of};
+use crate::world::queries::under_way::seconds_to_close;
 use crate::world::queries::way;
 use crate::world::tables::{Duty, Source};
 
@@ -31,7 +32,7 @@ pub fn before_a_journey(actor: Actor, duty: Duty, there: LocationId, latest: imp
         return None;
     }
     let journey = way::arrival(actor, there, if way::may_have_to_wait(actor) { latest(actor) } else { now })? - now;
-    let (mut outings, mut seconds) = (SmallVec::<[(Outing, Level); 2]>::new(), journey);
+    let (mut outings, mut seconds) = (SmallVec::<[(Outing, Level); 2]>::new(), seconds_to_close(actor) + journey);
     while let Some(index) = limits.iter().position(|(need, limit)| drained(actor, *need, seconds) <= *limit) {
         let (need, limit) = limits.remove(index);
         // One that is met at the journey's end turns nobody back.
@@ -42,7 +43,7 @@ pub fn before_a_journey(actor: Actor, duty: Duty, there: LocationId, latest: imp
     }
     let needs = &actor.content().needs;
     let would_last = |(outing, limit): &(Outing, Level)| {
-        let afterwards = seconds - outing.seconds_in_all(actor) + outing.seconds_away();
+        let afterwards = seconds - outing.seconds_in_all(actor) + outing.seconds_back(actor);
         needs[outing.need].drained(needs[outing.need].satisfied, afterwards) > *limit
     };
     let can_wait = match duty.source {

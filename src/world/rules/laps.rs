@@ -6,15 +6,14 @@ use super::{goods, state, stop};
 use crate::content::defs::ActionKind;
 use crate::content::{ChainId, ItemId, NpcId};
 use crate::schedule::{PassReason, Passed};
-use crate::time::{DAY, HOUR, MINUTE, Time};
+use crate::time::{DAY, HOUR, Time};
 use crate::world::queries::actor::{Actor, block_of};
 use crate::world::queries::cursor::actions_at;
 use crate::world::queries::schedule::{is_gate_open, name_of_a_duty};
-use crate::world::queries::{under_way, way};
+use crate::world::queries::under_way::{self, LONGEST_CLOSING};
+use crate::world::queries::way;
 use crate::world::tables::{Cursor, Duty, OpenLap, Source, Tables, UnderWay, Whereabouts};
 
-/// From when the NPC is due at the lap's location.
-const LONGEST_CLOSING: Time = 10 * MINUTE;
 /// One who has been led further off than this leaves the lap as it is.
 const LONGEST_WAY_BACK: Time = HOUR;
 

@@ -14,7 +14,8 @@ use crate::world::queries::needs::{
     due_at, emptiness, is_at_its_activity, is_getting_nowhere, needs_of, restoring_rate, satisfied_at,
 };
 use crate::world::queries::scene::PlanError;
-use crate::world::tables::{Duty, Stage, State, Tables};
+use crate::world::queries::under_way::seconds_to_close;
+use crate::world::tables::{Duty, Stage, State, Tables, UnderWay};
 use crate::world::views::why::why;
 
 /// How long an NPC waits where it came to meet a need, and how long before it looks for a way again.
@@ -74,7 +75,11 @@ pub fn go_on(tables: &mut Tables, id: NpcId, scheduled: Option<Duty>, until: Tim
         return Some(duty);
     }
     let (actor, now) = (Actor::of(tables, id), tables.now());
-    let (need, duty) = actor.npc.need().zip(actor.npc.duty()).filter(|(it, _)| satisfied_at(actor, *it) > now)?;
+    let (need, duty) = actor.npc.need().zip(actor.npc.duty())?;
+    if satisfied_at(actor, need) <= now {
+        tables.npcs.edit(id).forget(UnderWay::forget_needs_broken_off);
+        return None;
+    }
     if let Some(duty) = break_off(tables, id, need, until) {
         return Some(duty);
     }
@@ -95,18 +100,20 @@ fn take_the_next(tables: &mut Tables, id: NpcId, until: Time) -> Option<Duty> {
     tables.npcs.edit(id).under_way_mut().set_next_need(None);
     let stands = tables.npcs[id].duty().is_some() && tables.npcs.definition(id).has_need(need);
     let outing = stands.then(|| find_a_way(tables, id, need))??;
-    Some(take(tables, id, outing, until))
+    Some(take_instead(tables, id, outing, until))
 }
 
-/// A critical need breaks the current one off only once that can wait until the other is satisfied. So neither ever
-/// breaks off the one that broke it off.
+/// A critical need breaks the current one off only once that can wait until the other is satisfied. Or else a meal
+/// would be left after one bite.
 fn break_off(tables: &mut Tables, id: NpcId, current: NeedId, until: Time) -> Option<Duty> {
     let (actor, now) = (Actor::of(tables, id), tables.now());
     for need in most_urgent_first(actor, |need| breaks_off_at(actor, current, need) <= now) {
         let Some(outing) = find_a_way(tables, id, need) else { continue };
         let actor = Actor::of(tables, id);
-        if ways::drained(actor, current, outing.seconds_in_all(actor)) > actor.content().needs[current].critical {
-            return Some(take(tables, id, outing, until));
+        if ways::drained(actor, current, seconds_to_close(actor) + outing.seconds_in_all(actor))
+            > actor.content().needs[current].critical
+        {
+            return Some(take_instead(tables, id, outing, until));
         }
         tables.needs.put_off(id, need, satisfied_at(actor, current).min(now + BETWEEN_LOOKS));
     }
@@ -141,6 +148,13 @@ pub fn take_one_that_is_due(tables: &mut Tables, id: NpcId, scheduled: Option<Du
 fn find_a_way(tables: &mut Tables, id: NpcId, need: NeedId) -> Option<Outing> {
     let outing = ways::first_available(Actor::of(tables, id), need, 0);
     outing.map_err(|error| put_off(tables, id, need, tables.now(), error)).ok()
+}
+
+fn take_instead(tables: &mut Tables, id: NpcId, outing: Outing, until: Time) -> Duty {
+    if let Some(current) = tables.npcs[id].need() {
+        tables.npcs.edit(id).under_way_mut().note_need_broken_off(current);
+    }
+    take(tables, id, outing, until)
 }
 
 pub fn take(tables: &mut Tables, id: NpcId, outing: Outing, until: Time) -> Duty {

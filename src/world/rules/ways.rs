@@ -5,10 +5,11 @@ use crate::content::{Block, Level, NeedId};
 use crate::problem::quoted;
 use crate::time::{Time, day_of};
 use crate::world::api::failure::Cause;
-use crate::world::queries::actor::Actor;
+use crate::world::queries::actor::{Actor, block_of};
 use crate::world::queries::scene::PlanError;
 use crate::world::queries::schedule::{dice, is_gate_open, traveller};
 use crate::world::queries::search::Search;
+use crate::world::queries::under_way::{LONGEST_CLOSING, seconds_to_close};
 use crate::world::queries::way::LONGEST_WAIT_FOR_A_NEED;
 use crate::world::tables::{Duty, Source};
 use crate::world::views::placement::last_location;
@@ -25,16 +26,25 @@ pub struct Outing {
 
 impl Outing {
     /// Of the way there.
-    pub fn seconds_away(&self) -> Time {
+    fn seconds_away(&self) -> Time {
         self.arrival - self.duty.start
+    }
+
+    /// From when the need is satisfied until the NPC is back where it is now.
+    pub fn seconds_back(&self, actor: Actor) -> Time {
+        let chain = block_of(actor.tables, self.duty).chain;
+        self.seconds_away() + chain.and_then(|it| actor.content().finally(it)).map_or(0, |_| LONGEST_CLOSING)
     }
 
     /// Until the need is satisfied, and the NPC is back where it is now.
     pub fn seconds_in_all(&self, actor: Actor) -> Time {
         let row = &actor.content().needs[self.need];
-        let Level(level) = drained(actor, self.need, self.seconds_away()).max(Level(0));
+        let Level(level) = drained(actor, self.need, seconds_to_close(actor) + self.seconds_away()).max(Level(0));
         let lacking = Time::from((row.satisfied.0 - level).max(0));
-        2 * self.seconds_away() + lacking / Time::from(row.restores[self.duty.block as usize].max(1)) + 1
+        self.seconds_away()
+            + lacking / Time::from(row.restores[self.duty.block as usize].max(1))
+            + 1
+            + self.seconds_back(actor)
     }
 }
 

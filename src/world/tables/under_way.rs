@@ -21,6 +21,8 @@ pub struct UnderWay {
     chosen: Option<Box<ChosenLocation>>,
     /// The need that it has decided to see to next.
     next_need: Option<NeedId>,
+    /// Those that it has left for another, since it last satisfied one or kept to its schedule.
+    needs_broken_off: Vec<NeedId>,
 }
 
 /// How far a patrol or route has got, if past its first point.
@@ -94,6 +96,7 @@ impl UnderWay {
         passed: Vec::new(),
         chosen: None,
         next_need: None,
+        needs_broken_off: Vec::new(),
     };
 
     pub fn note(&mut self, Bookmark { route, stay }: Bookmark) {
@@ -215,6 +218,19 @@ impl UnderWay {
 
     pub fn set_next_need(&mut self, need: Option<NeedId>) {
         self.next_need = need;
+    }
+
+    #[inline]
+    pub fn needs_broken_off(&self) -> &[NeedId] {
+        &self.needs_broken_off
+    }
+
+    pub fn note_need_broken_off(&mut self, need: NeedId) {
+        self.needs_broken_off.extend((!self.needs_broken_off.contains(&need)).then_some(need));
+    }
+
+    pub fn forget_needs_broken_off(&mut self) {
+        self.needs_broken_off.clear();
     }
 
     /// For one who is placed at that time. Only work that has been done by then stays.

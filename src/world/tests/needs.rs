@@ -79,16 +79,11 @@ fn watch(mut world: World, until: Time, check: impl Fn(&Watched)) -> [usize; 2] 
 }
 
 #[test]
-fn a_need_never_breaks_off_the_one_that_broke_it_off_and_none_is_met_early_twice_in_a_row() {
+fn a_need_that_was_broken_off_breaks_off_no_other_and_early_meals_come_to_an_end() {
     let counts = [const { AtomicUsize::new(0) }; 2];
     for_each_seed(60, |seed| {
         let seen = watch(start(&strained_town(seed), seed), 4 * DAY, |it| {
-            assert!(
-                it.broken_off.iter().rev().nth(1).is_none_or(|before| Some(*before) != it.need),
-                "{:?}",
-                it.broken_off
-            );
-            assert!(it.broken_off.len() <= 6, "{:?}", it.broken_off);
+            assert!(it.need.is_none_or(|need| !it.broken_off.contains(&need)), "{:?}", it.broken_off);
             assert!(it.met_early.len() <= 3, "{:?}", it.met_early);
         });
         counts.iter().zip(seen).for_each(|(count, more)| _ = count.fetch_add(more, Ordering::Relaxed));
@@ -96,7 +91,7 @@ fn a_need_never_breaks_off_the_one_that_broke_it_off_and_none_is_met_early_twice
     assert!(counts.iter().all(|count| count.load(Ordering::Relaxed) > 20), "too few to show anything: {counts:?}");
 }
 
-/// Here queues and chains make a way take longer than was thought, so a need may be broken off again.
+/// Here ways fail, and queues and chains make them take longer than was thought.
 #[test]
 fn in_the_random_towns_no_two_needs_take_turns_for_long() {
     let breaks = AtomicUsize::new(0);

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::play::{Play, audited, let_everyone_go, script, send};
 use super::{Dice, audit, for_each_seed, towns};
 use crate::time::{DAY, HOUR};
+use crate::town::Town;
 use crate::world::{Advance, Fate, InputKind, Loaded, NpcState, Outcome, Saved, World, save};
 
 fn load(bytes: &[u8], seed: u64, edition: u64) -> Loaded {
@@ -186,4 +187,23 @@ fn a_paused_game_that_keeps_talking_piles_up_no_timers() {
     }
     assert!(applied > 1000);
     audit::at_rest(&world);
+}
+
+#[test]
+fn a_save_loads_across_a_change_of_edition_with_nothing_lost() {
+    for_each_seed(12, |seed| {
+        let mut play = Play::under_way(seed);
+        let mut content = towns::content(seed, 0);
+        content["edition"] = if content["edition"] == 2 { 1 } else { 2 }.into();
+        let town = Town::from_json("other.json", content.to_string()).unwrap();
+        let_everyone_go(&mut play.world);
+        let mut loaded = town.load_world(Saved::of_this_release(&play.world.save())).unwrap();
+        assert_eq!(loaded.changes, []);
+        for npc in play.world.npc_ids() {
+            let [was, is] = [&play.world, &loaded.world].map(|world| world.view(npc));
+            assert_eq!((was.needs, was.doing.location_id), (is.needs, is.doing.location_id));
+        }
+        loaded.world.live_until(play.world.now() + DAY).unwrap();
+        audit::at_rest(&loaded.world);
+    });
 }

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 use serde_json::Value;
 use townclock::{Query, Status, Subject, Town};
 
-use super::towns::{DAYS, FACTS, NPCS, old_and_new};
+use super::towns::{DAYS, FACTS, NPCS, old_and_new, old_and_new_with_choices};
 use crate::support::*;
 
 const MINUTE: i64 = 60;
@@ -170,6 +170,42 @@ fn compare(documents: &[Value; 2], diff: &Value, npc: usize) -> Result<(), TestC
     Ok(())
 }
 
+/// A change may give all of a block's choices, so this asks less: that each side's location is among those given, and
+/// that nobody who differs is left out.
+fn compare_choices(documents: &[Value; 2], diff: &Value, npc: usize) -> Result<(), TestCaseError> {
+    let towns = documents.each_ref().map(|it| Town::from_json("town.json", it.to_string()).unwrap());
+    let location = |side: usize, facts: &Facts, time| {
+        let mut query = Query::new(Subject::Npc(NPCS[npc].to_owned()), time);
+        (query.facts, query.seed) = facts.clone();
+        towns[side].resolve(&query).unwrap().block.map(|it| Value::from(it.location_id.as_str()))
+    };
+    let groups = diff["changed"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|it| column(&it["npcs"], "id").contains(&NPCS[npc].to_owned()));
+    let changes: Vec<&Value> = groups.flat_map(|group| group["changes"].as_array().unwrap()).collect();
+    for (change, told) in changes.iter().zip(reported(diff, NPCS[npc])) {
+        for (side, key) in ["old", "new"].into_iter().enumerate() {
+            let (found, given) = (location(side, &told.facts, told.times.start), change[key]["locations"].as_array());
+            prop_assert!(found.map_or(given.is_none(), |it| given.is_some_and(|all| all.contains(&it))), "{change}");
+        }
+    }
+    for facts in every_set_of_facts().into_iter().filter(|_| changes.is_empty()) {
+        for time in (0..DAYS * DAY).step_by(HOUR as usize) {
+            prop_assert_eq!(
+                location(0, &facts, time),
+                location(1, &facts, time),
+                "{} at {} with {:?}",
+                NPCS[npc],
+                time,
+                facts
+            );
+        }
+    }
+    Ok(())
+}
+
 fn config() -> ProptestConfig {
     let cases = std::env::var("PROPTEST_CASES").map_or(60, |it| it.parse().unwrap());
     ProptestConfig {
@@ -183,6 +219,17 @@ fn config() -> ProptestConfig {
 
 proptest! {
     #![proptest_config(config())]
+
+    #[test]
+    fn a_diff_follows_editions_and_choices(documents in old_and_new_with_choices()) {
+        let project = Project::new(&[]);
+        project.write("old.json", documents[0].to_string());
+        project.write("new.json", documents[1].to_string());
+        let diff = project.run("diff old.json new.json --format json").expect(0, "").json();
+        for npc in 0..NPCS.len() {
+            compare_choices(&documents, &diff, npc).map_err(|fault| TestCaseError::fail(format!("{fault}\n{}\n{}", documents[0], documents[1])))?;
+        }
+    }
 
     #[test]
     fn a_diff_is_true_and_leaves_nothing_out(documents in old_and_new()) {

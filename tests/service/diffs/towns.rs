@@ -152,3 +152,24 @@ pub fn old_and_new() -> impl Strategy<Value = [Value; 2]> {
         [old, new]
     })
 }
+
+/// The same, with some blocks at one of several locations, and with an edition for each town.
+pub fn old_and_new_with_choices() -> impl Strategy<Value = [Value; 2]> {
+    let choices = (0..2_usize, 0..5_usize, vec(location(), 2..4), select(vec!["random", "nearest"]));
+    (old_and_new(), vec(choices, 1..5), [1..3_u32, 1..3_u32], any::<bool>()).prop_map(
+        |(mut towns, choices, editions, is_edited)| {
+            if !is_edited {
+                towns[1] = towns[0].clone();
+            }
+            for (town, edition) in towns.iter_mut().zip(editions) {
+                town["edition"] = edition.into();
+                for (schedule, index, locations, choose) in &choices {
+                    let block = &mut town["schedules"][schedule]["blocks"][index];
+                    block.as_object_mut().unwrap().remove("location");
+                    (block["location_choices"], block["choose"]) = (json!(locations), json!(choose));
+                }
+            }
+            towns
+        },
+    )
+}

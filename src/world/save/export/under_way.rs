@@ -15,6 +15,7 @@ pub fn record(under_way: &UnderWay, content: &Content, refs: &mut Refs) -> Optio
         chosen_for: under_way.chosen().map(|it| occurrence(&it.occurrence)),
         chosen_location: under_way.chosen().map(|it| it.location.to_string()).unwrap_or_default(),
         next_need: under_way.next_need().map_or(0, |need| need.0 + 1),
+        needs_broken_off: under_way.needs_broken_off().iter().map(|need| need.0 + 1).collect(),
     };
     (prost::Message::encoded_len(&record) > 0).then(|| record.into())
 }

@@ -19,9 +19,11 @@ pub struct UnderWay {
     pub chosen_for: Option<Occurrence>,
     #[prost(string, tag = "6")]
     pub chosen_location: String,
-    /// Among the header's.
+    /// These two are among the header's.
     #[prost(uint32, tag = "7")]
     pub next_need: Ref,
+    #[prost(uint32, repeated, tag = "8")]
+    pub needs_broken_off: Vec<Ref>,
 }
 
 /// Of a chain, or without one, of a step of an activity.

@@ -41,6 +41,9 @@ pub fn take(matches: &Matches, record: &mut format::Npc, npc: &mut Npc) -> Resul
     let location = record.chosen_location.into();
     under_way.set_chosen(record.chosen_for.map(|name| ChosenLocation { occurrence: occurrence(name), location }));
     under_way.set_next_need(matches.needs.optional(record.next_need)?.copied().flatten());
+    for saved in record.needs_broken_off {
+        matches.needs.required(saved)?.iter().for_each(|need| under_way.note_need_broken_off(*need));
+    }
     Ok(())
 }
 
