@@ -144,7 +144,8 @@ fn describe_block(block: &ActiveBlock) -> String {
     let span = DailySpan::describe;
     let (authored, stint) = (span(block.start_time, block.end_time), span(block.active_from, block.active_until));
     let stint = if stint == authored { String::new() } else { format!(" (this stint {stint})") };
-    format!("{}/{}: {} at {}, {authored}{stint}", block.schedule_id, block.id, block.activity, block.location_id)
+    let once = if block.is_once { ", unless its one lap is done, which only a world knows" } else { "" };
+    format!("{}/{}: {} at {}, {authored}{stint}{once}", block.schedule_id, block.id, block.activity, block.location_id)
 }
 
 fn describe_step(step: &Step) -> String {

@@ -88,6 +88,29 @@ fn a_choice_that_is_never_the_nearest_gets_no_warning() {
 }
 
 #[test]
+fn check_knows_which_is_the_nearest_for_staff_and_guests() {
+    let codes_with = |more: Value| {
+        let go = |activity, times, keys| {
+            among("b", times, &["west", "twin"], merged(merged(json!({"activity": activity}), keys), more.clone()))
+        };
+        let mut town = street("00:00-24:00", 2);
+        town["locations"][4] = json!({"id": "west", "staffed_by": "Bar"});
+        town["items"] =
+            json!(["west", "twin"].map(|it| json!({"id": it, "location": it, "tags": ["Bar"], "seats": 9})));
+        let days = [
+            ("keeper", go("work", "17:00-23:00", json!({"interaction_tag": "Bar"}))),
+            ("una", go("social", "19:00-21:00", json!({"interaction_tag": "Bar", "with": ["vic"]}))),
+            ("vic", go("social", "19:00-21:00", json!({"interaction_tag": "Bar"}))),
+        ];
+        town["schedules"] = days.iter().map(|(id, block)| json!({"id": id, "blocks": [rest(), block]})).collect();
+        town["npcs"] = days.iter().map(|(id, _)| json!({"id": id, "schedule": id, "home": "home"})).collect();
+        BTreeSet::from_iter(codes(&Town::from_json("street.json", town.to_string()).unwrap()))
+    };
+    assert_eq!(codes_with(json!({})), BTreeSet::from(["one_sided_meeting", "unstaffed"]));
+    assert_eq!(codes_with(nearest()), BTreeSet::new());
+}
+
+#[test]
 fn an_answer_says_that_it_cannot_know_whether_a_block_has_been_done() {
     let chains =
         json!({"chains": [{"id": "pray", "actions": [{"action": "idle", "endpoint": {"duration_seconds": 60}}]}]});

@@ -38,7 +38,7 @@ fn the_summary_points_at_journeys_turned_back_and_work_thrown_away() {
 
     let mut mended = quarry(2);
     mended["chains"][0]["actions"][0]["endpoint"]["keeps_progress"] = true.into();
-    simulate(&mended, "").expect(0, "0 journeys turned back\n0 pieces of work thrown away\n");
+    simulate(&mended, "--days 1").expect(0, "0 journeys turned back\n0 pieces of work thrown away\n");
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn the_summary_points_at_going_to_and_fro_but_not_at_errands_or_real_stays() {
     // A meal does not last the way to work.
     town["needs"][0]["satisfied"] = 20.into();
     town["needs"][0]["threshold"] = 15.into();
-    simulate(&town, "").expect(0, "1 bout of going to and fro\n  need hunger and s/dig (1 time");
+    simulate(&town, "--days 1").expect(0, "1 bout of going to and fro\n  need hunger and s/dig (1 time");
 
     let errand = |there| json!({"action": "location_entrance", "location": there});
     town["chains"][0]["actions"] = json!([errand("home"), errand("quarry")]);

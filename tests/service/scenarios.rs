@@ -116,10 +116,12 @@ fn simulate_logs_a_day_and_sums_up_lateness_waits_and_failures() {
 
 #[test]
 fn the_sample_town_lives_a_year_without_trouble() {
-    for weather in ["sun", "rain"] {
+    // The smith's last errand of the day is under way when the rain sends him home, until the shop has its stock.
+    for (weather, turned_back) in [("sun", "0"), ("rain", "2")] {
         let run = Project::new(&[]).run(&format!("simulate --demo --days 112 --quiet --fact weather={weather}"));
-        let counts: Vec<&str> = run.stdout.lines().filter_map(|line| line.split(' ').next()).collect();
-        assert_eq!(counts, ["0"; 8], "{}", run.stdout);
+        let counts: Vec<&str> =
+            run.stdout.lines().filter_map(|line| line.split(' ').next()).filter(|it| !it.is_empty()).collect();
+        assert_eq!(counts, ["0", "0", "0", "0", turned_back, "0", "0", "0"], "{}", run.stdout);
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use super::matches::may_use;
 use super::occasions::{are_off_around, dates_of};
 use super::ranking::Survey;
-use super::visits::{cases, variations};
+use super::visits::{cases, possible_locations, variations};
 use super::{Warnings, is_allowed, staffing};
 use crate::check::reasoning::cases::{Facts, add_once, merged, settable, stretches};
 use crate::check::reasoning::days::DayClasses;
@@ -87,7 +87,7 @@ pub fn check(
             } else if !are_off_around(left_out, day, Situation::new(content, facts)) {
                 continue;
             }
-            let stays = stays(content, comers, day, facts);
+            let stays = stays(content, comers, day, facts, &routes);
             let warned = staff_tag.take_if(|tag| staffing::check(tag, comers, &stays, day, facts, &routes, warnings));
             unstaffed.extend(warned.map(|_| location));
             let overfull = scarce.extract_if(.., |tag, room| peak(&stays, tag) > *room);
@@ -147,7 +147,13 @@ fn scarce_tags<'a>(content: &Content, comers: &[Comer<'a>]) -> BTreeMap<&'a Id, 
     with_room.filter(|(tag, room)| (1..most(tag)).contains(room)).collect()
 }
 
-fn stays<'a>(content: &Content, comers: &'a [Comer<'a>], day: i64, facts: &Facts) -> Vec<Stay<'a>> {
+fn stays<'a>(
+    content: &Content,
+    comers: &'a [Comer<'a>],
+    day: i64,
+    facts: &Facts,
+    routes: &RouteCache,
+) -> Vec<Stay<'a>> {
     let (midnight, mut stays) = (day * DAY, Vec::new());
     let own_facts = |it: &Comer| content.npcs[it.npc].facts();
     for alike in comers.chunk_by(|a, b| std::ptr::eq(a.survey, b.survey) && own_facts(a) == own_facts(b)) {
@@ -157,7 +163,10 @@ fn stays<'a>(content: &Content, comers: &'a [Comer<'a>], day: i64, facts: &Facts
             let here = alike.iter().filter(|it| {
                 let npc = &content.npcs[it.npc];
                 let places = || npc.places_after(Move::in_force(npc.moves(), active.day, situation));
-                active.block.listed == it.block.listed && places().get(it.place) == Some(it.location)
+                let choices = || possible_locations((npc, it.survey.schedule), active, situation, routes);
+                active.block.listed == it.block.listed
+                    && places().get(it.place) == Some(it.location)
+                    && (!it.block.weighs_its_choices(content.edition) || choices().any(|there| there == it.location))
             });
             stays.extend(here.map(|comer| (comer, stretch.from, stretch.until)));
         }

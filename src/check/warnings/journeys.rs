@@ -60,7 +60,7 @@ pub fn check(survey: &Survey, routines: Option<&Routines>, day_classes: &mut Day
                 Agenda::of(npc, schedule, Traveller::new(situation, npc.speed, Some(&routes)), Dice::default());
             for (choice, place) in visit.occurrence.block.places.iter().enumerate() {
                 let Some(there) = agenda.places_on(visit.occurrence.day).get(place) else { continue };
-                let call = Call { content, agenda: &agenda, visit, id, own_facts, place, there };
+                let call = Call { content, agenda: &agenda, visit, id, own_facts, place, there, routes: &routes };
                 let may_come = |from| agenda.possible_locations(visit.occurrence, from).contains(&there);
                 let origins: Vec<LocationId> = call.origins(choice).filter(|from| may_come(Some(*from))).collect();
                 if origins.is_empty() && !may_come(None) {
@@ -107,6 +107,7 @@ pub struct Call<'c, 'a> {
     own_facts: &'a Facts,
     place: &'a Place,
     pub there: LocationId,
+    pub routes: &'a RouteCache,
 }
 
 impl Call<'_, '_> {

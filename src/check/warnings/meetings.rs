@@ -2,9 +2,9 @@
 
 use super::Warnings;
 use super::journeys::Call;
-use super::visits::Visit;
+use super::visits::{Visit, possible_locations};
 use crate::check::reasoning::cases::{Facts, stretches};
-use crate::content::{ActivityKind, Block, Move, NpcId, Routines, Schedule, Situation};
+use crate::content::{ActivityKind, Block, NpcId, Routines, Schedule, Situation};
 use crate::problem::{Code, quoted};
 use crate::time::{Clock, Time, describe_duration};
 use crate::world::LONGEST_WAIT_FOR_COMPANY;
@@ -38,8 +38,9 @@ struct Part<'a> {
     from: Time,
     until: Time,
     jitter: Time,
-    /// How many of its places are the one in question.
-    choices_here: usize,
+    /// To the location in question.
+    may_come: bool,
+    is_sure_to_come: bool,
 }
 
 impl<'a> Guest<'a> {
@@ -50,15 +51,16 @@ impl<'a> Guest<'a> {
         let situation = Situation { first_facts: npc.facts(), ..Situation::new(content, &facts) };
         let parts_of = |schedule: &'a Schedule| {
             stretches(schedule, situation, *from, *until).filter_map(move |stretch| {
-                let (block, day) = stretch.occurrence.map(|it| (&schedule.blocks[it.block.listed], it.day))?;
-                let places = npc.places_after(Move::in_force(npc.moves(), day, situation));
-                let choices_here = block.places.iter().filter(|place| places.get(place) == Some(call.there)).count();
+                let block = &schedule.blocks[stretch.occurrence?.block.listed];
+                let mut choices = possible_locations((npc, schedule), stretch.occurrence?, situation, call.routes);
+                let may_come = choices.clone().any(|it| it == call.there);
                 Some(Part {
                     block,
                     from: stretch.from,
                     until: stretch.until,
                     jitter: content.jitter_of(schedule, block),
-                    choices_here,
+                    may_come,
+                    is_sure_to_come: may_come && choices.all(|it| it == call.there),
                 })
             })
         };
@@ -85,7 +87,7 @@ impl<'a> Guest<'a> {
             true => LONGEST_WAIT_FOR_COMPANY + 1 - (it.from - from).abs(),
             false => (until - it.from).min(it.until - arrival),
         };
-        let together = parts().filter(|it| kinds.contains(&it.block.kind) && it.choices_here == it.block.places.len());
+        let together = parts().filter(|it| kinds.contains(&it.block.kind) && it.is_sure_to_come);
         if let Some(best) = together.max_by_key(|it| slack(it)) {
             let apart = call.content.jitter_of(call.agenda.schedule(), occurrence.block) + best.jitter;
             let fault =
@@ -103,9 +105,9 @@ impl<'a> Guest<'a> {
             };
             return (apart > 0 && apart >= slack(best)).then(|| (fault(), cure));
         }
-        Some(match parts().min_by_key(|it| it.choices_here == 0) {
+        Some(match parts().min_by_key(|it| !it.may_come) {
             None => ("who has no block then".to_owned(), match_it),
-            Some(it) if it.choices_here == 0 => (format!("who has block {} then", quoted(&it.block.id)), match_it),
+            Some(it) if !it.may_come => (format!("who has block {} then", quoted(&it.block.id)), match_it),
             Some(it) if kinds.contains(&it.block.kind) => {
                 ("who picks from `location_choices` separately".to_owned(), "give the meeting one `location`")
             }

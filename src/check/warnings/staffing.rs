@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use super::crowds::{Comer, Stay};
+use super::visits::possible_locations;
 use super::{Warnings, is_allowed, occasions};
 use crate::check::reasoning::cases::{Facts, describe, stretches};
-use crate::content::{Content, Id, LocationId, Move, ScheduleId, Situation};
+use crate::content::{Content, Id, LocationId, ScheduleId, Situation};
 use crate::problem::{Code, Problem, quoted};
 use crate::route::{RouteCache, Traveller};
 use crate::time::{Clock, DAY, HOUR, MINUTE, Time};
@@ -55,8 +56,9 @@ pub fn check<'a>(
     warnings: &mut Warnings,
 ) -> bool {
     let (content, situation) = (warnings.content, Situation::new(warnings.content, facts));
-    let is_staff =
-        |it: &Comer| it.block.is_work_at(tag) && (it.block.places.len() == 1 || it.count >= SMALLEST_SURE_CROWD);
+    let is_sure =
+        |it: &Comer| it.block.places.len() == 1 || it.block.is_at_the_nearest() || it.count >= SMALLEST_SURE_CROWD;
+    let is_staff = |it: &Comer| it.block.is_work_at(tag) && is_sure(it);
     let presence = |&(comer, from, until): &Stay| {
         (arrival(comer, from, content, facts, routes).max(day * DAY), until.min((day + 1) * DAY))
     };
@@ -148,9 +150,8 @@ fn arrival(comer: &Comer, from: Time, content: &Content, facts: &Facts, routes: 
     let before = || stretches(comer.survey.schedule, situation, from - 1, from).next()?.occurrence;
     let traveller = Traveller::new(situation, npc.speed, Some(routes));
     let seconds = || {
-        let last = before()?;
-        let places = npc.places_after(Move::in_force(npc.moves(), last.day, situation));
-        Some(traveller.path(places.get(last.block.places.first()?)?, comer.location, from, from + DAY)?.seconds)
+        let origin = possible_locations((npc, comer.survey.schedule), before()?, situation, routes).next()?;
+        Some(traveller.path(origin, comer.location, from, from + DAY)?.seconds)
     };
     from + if comer.block.arrive_by { 0 } else { seconds().unwrap_or(0) }
 }

@@ -8,8 +8,9 @@ use crate::check::reasoning::cases::{Facts, add_once, merged, stretches};
 use crate::check::reasoning::days::DayClasses;
 use crate::check::reasoning::requirement::Requirement;
 use crate::check::reasoning::solver::Solver;
-use crate::content::{Condition, Content, Days, FactId, Situation};
-use crate::schedule::Occurrence;
+use crate::content::{Condition, Content, Days, FactId, LocationId, Npc, Schedule, Situation};
+use crate::route::{RouteCache, Traveller};
+use crate::schedule::{Agenda, Dice, Occurrence};
 use crate::time::{DAY, Time};
 
 /// Pairs of a day and facts, for one schedule or location.
@@ -125,4 +126,15 @@ pub fn of<'a>(
         }
     }
     visits
+}
+
+/// Where some seed would have the NPC be for that block.
+pub fn possible_locations(
+    (npc, schedule): (&Npc, &Schedule),
+    occurrence: Occurrence,
+    situation: Situation,
+    routes: &RouteCache,
+) -> impl Iterator<Item = LocationId> + Clone + use<> {
+    let agenda = Agenda::of(npc, schedule, Traveller::new(situation, npc.speed, Some(routes)), Dice::default());
+    agenda.possible_locations(occurrence, None).into_iter()
 }
