@@ -18,7 +18,7 @@ use tempfile::TempDir;
 const RUNS: usize = 7;
 const COPIED: [&str; 7] = ["facts", "locations", "links", "items", "chains", "schedules", "npcs"];
 /// Keys whose values name something that is copied.
-const REFERENCES: [&str; 19] = [
+const REFERENCES: [&str; 20] = [
     "location",
     "location_choices",
     "from",
@@ -33,6 +33,7 @@ const REFERENCES: [&str; 19] = [
     "extend",
     "chain",
     "otherwise",
+    "finally",
     "near",
     "far",
     "table",

@@ -158,7 +158,11 @@ impl Broken<'_> {
         let expected = match (self.error.kind(), title) {
             (Kind::Enum { .. }, _) if self.pointer() == "/edition" => {
                 let is_later = value.as_u64().is_some_and(|number| number > 2);
-                let hint = if is_later { "upgrade townclock to use a later edition" } else { "new towns use 2" };
+                let hint = match value {
+                    _ if is_later => "upgrade townclock to use a later edition",
+                    Value::String(_) => "write the number without quotes",
+                    _ => "new towns use 2",
+                };
                 return ("1 or 2".to_owned(), hint.to_owned());
             }
             (Kind::Enum { options }, _) => {

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::{Agenda, GAP_HORIZON, Occurrence};
 use crate::content::LocationId;
-use crate::time::{DAY, NEVER, Time};
+use crate::time::{DAY, Time};
 
 type Locations = SmallVec<[LocationId; 4]>;
 
@@ -71,13 +71,18 @@ impl<'a> Agenda<'a> {
         Some(open.get(self.dice.throw(SECOND_DRAW, day, open.len())).copied().unwrap_or(first))
     }
 
-    /// By the time that the way takes. Of equals, and for one who is nowhere, the first listed.
+    /// Of those that are open now and on arrival, by the time that the way takes. If there is none, the one that lets
+    /// the NPC in first. Of equals, and for one who is nowhere, the first listed.
     pub fn nearest(&self, occurrence: Occurrence, origin: Option<LocationId>) -> Option<LocationId> {
         let (traveller, time) = (self.traveller_to(occurrence.block), occurrence.chosen_at());
         let seconds = |there| Some(traveller.path(origin?, there, time, time + DAY)?.seconds);
         let rank = |there: &LocationId| {
             let seconds = seconds(*there);
-            (seconds.is_none(), !self.is_open(occurrence, *there), seconds.unwrap_or(NEVER))
+            let (arrival, situation) = (time + seconds.unwrap_or(0), self.traveller.situation);
+            let shut = self.hours(occurrence, *there).filter(|it| !it.is_open(arrival, situation));
+            let entry = shut.map_or(arrival, |it| it.next_change(arrival, occurrence.end, situation));
+            let is_open = shut.is_none() && self.is_open(occurrence, *there);
+            (seconds.is_none(), !is_open, entry.max(arrival), arrival)
         };
         self.choices(occurrence).min_by_key(rank)
     }

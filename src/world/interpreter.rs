@@ -300,10 +300,15 @@ fn seconds_at_the_target(scene: &Scene) -> Time {
 fn reach_endpoint(performer: &mut impl Performer) -> Next {
     let actor = performer.actor();
     let Some(scene) = Scene::current(actor) else { return Next::Wait };
-    let kept = under_way::kept_stay(&scene);
+    let (kept, has_stays) = (under_way::kept_stay(&scene), !actor.npc.under_way().stays().is_empty());
+    let list = has_stays.then(|| under_way::list_at(actor, scene.cursor)).flatten();
     match seconds_at_the_target(&scene) {
         seconds if seconds == 0 || kept.is_some_and(|stay| stay.is_done) => finish_action(performer),
         NEVER => exchange_goods(performer).unwrap_or_else(|| {
+            // Nothing comes after a stay without end, so the piece of work is over.
+            if let Some(list) = list {
+                performer.npc_mut().forget(|it| it.forget_stays(|stay| stay.list == list));
+            }
             performer.npc_mut().forget_setbacks();
             wait(performer, Stage::Hold, NEVER)
         }),
@@ -336,7 +341,7 @@ pub fn finish_action(performer: &mut impl Performer) -> Next {
     let Some(scene @ Scene { actor, mut cursor, action }) = Scene::current(performer.actor()) else {
         return Next::Wait;
     };
-    let kept = under_way::kept_stay(&scene).map(|stay| (stay, under_way::has_a_later_kept_stay(&scene)));
+    let kept = under_way::kept_stay(&scene).map(|stay| (stay, under_way::has_a_later_part(&scene)));
     let leg = actor.npc.aim().leg;
     let is_cut_short =
         matches!(leg, Leg::Numbered { is_endless: true, .. }) && cursor::fallback_ends_at(actor) <= actor.now();
@@ -350,7 +355,7 @@ pub fn finish_action(performer: &mut impl Performer) -> Next {
     }
     if is_cut_short && behaviour_of(action).traits(action).is_needed_by_the_rest {
         cursor.action = cursor::actions_at(actor, cursor).len() as u32 - 1;
-    } else if (action.output.is_some() || action.consumes.is_some())
+    } else if action.exchanges_goods()
         && kept.is_none_or(|(stay, _)| !stay.is_done)
         && let Some(next) = exchange_goods(performer)
     {
@@ -365,7 +370,7 @@ pub fn finish_action(performer: &mut impl Performer) -> Next {
     go_on_after_action(performer)
 }
 
-/// The kept stays of one list are one piece of work, so each counts as done until the last is.
+/// Each part of a piece of work counts as done until the last is.
 #[inline]
 fn finish_stay(npc: &mut Npc, kept: Option<(KeptStay, bool)>, is_the_actions_last: bool) {
     match kept {

@@ -121,6 +121,16 @@ fn an_answer_says_that_it_cannot_know_whether_a_block_has_been_done() {
 }
 
 #[test]
+fn a_block_beneath_one_with_once_is_no_mistake() {
+    let codes_with = |once: bool| {
+        let chains = json!({"chains": [{"id": "pray", "actions": [{"action": "idle"}]}]});
+        let pray = block("pray", "08:00-12:00", json!({"chain": "pray", "once": once, "priority": 5}));
+        codes(&town(&[rest(), pray, block("after", "08:00-12:00", json!({}))], chains))
+    };
+    assert_eq!([false, true].map(codes_with), [vec!["never_active"], vec![]]);
+}
+
+#[test]
 fn keys_that_do_nothing_where_they_are_get_a_warning() {
     let said = |block_keys, action| {
         let town = town(
@@ -186,7 +196,14 @@ fn one_who_would_carry_off_what_another_needs_is_warned_of_once() {
         town["npcs"] = json!([{"id": "hand", "count": 2, "schedule": "early", "home": "home"}]);
     });
     assert!(crowd[0].contains("`hand-1` carries off `the_axe`, which `hand-2` needs"), "{crowd:?}");
-    let cures: [fn(&mut Value); 4] = [
+    let in_vain = woodcutters(|town| {
+        town["chains"][0]["finally"] = "put_back".into();
+        town["chains"][1]["actions"][0] = json!({"action": "idle", "endpoint": {"duration_seconds": 60}});
+    });
+    assert_eq!(in_vain.len(), 1);
+    assert!(in_vain[0].contains("carries off"), "{in_vain:?}");
+    let cures: [fn(&mut Value); 5] = [
+        |town| (0..2).for_each(|index| town["schedules"][index]["blocks"][1]["once"] = true.into()),
         |town| town["chains"][0]["finally"] = "put_back".into(),
         |town| town["items"] = json!(["a", "b"].map(|id| merged(town["items"][0].clone(), json!({"id": id})))),
         |town| town["schedules"][1]["blocks"] = json!([rest()]),
@@ -203,6 +220,7 @@ fn faulty_keys_get_a_message() {
     for (content, words) in [
         (json!({"edition": 3}), "upgrade townclock"),
         (json!({"edition": 0}), "1 or 2"),
+        (json!({"edition": "2"}), "without quotes"),
         (json!({"chains": [chain("fell", "fel")]}), "did you mean `fell`?"),
         (json!({"chains": [chain("a", "b"), chain("b", "a")]}), "leads back to itself"),
         (with_a_block(nearest()), "location_choices"),

@@ -9,16 +9,18 @@ use crate::content::{Block, Content};
 use crate::problem::{Code, quoted};
 use crate::time::{DAY, Time, describe_duration};
 
-/// Each output of the block's actions, with the time that the endpoints up to it take, but for those that keep their progress.
+/// Each output of the block's actions, with the time that the endpoints up to it take, but for those that need not be done again.
 fn outputs<'a>(block: &Block, content: &'a Content) -> impl Iterator<Item = (&'a str, Time)> + use<'a> {
     let actions: Vec<&Action> = match block.chain {
         Some(chain) => content.chains[chain].actions.iter().collect(),
         None => content.activities[block.activity].steps.iter().flat_map(|step| &*step.actions).collect(),
     };
-    let timed = actions.into_iter().scan(0, |total: &mut Time, action| {
+    let is_kept = actions.iter().any(|action| action.keeps_progress());
+    let timed = actions.into_iter().scan(0, move |redone: &mut Time, action| {
         let endpoint = action.endpoint.as_ref().filter(|_| !action.keeps_progress());
-        *total += Time::from(endpoint.and_then(|it| it.duration_seconds).unwrap_or(0));
-        Some((action, *total))
+        let total = *redone + Time::from(endpoint.and_then(|it| it.duration_seconds).unwrap_or(0));
+        *redone = if is_kept && action.exchanges_goods() { *redone } else { total };
+        Some((action, total))
     });
     timed.filter_map(|(action, total)| Some((action.output.as_ref()?.name.as_str(), total)))
 }

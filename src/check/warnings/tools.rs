@@ -80,8 +80,14 @@ fn can_carry_off(content: &Content, user: &User) -> bool {
     let actions = &content.chains[user.chain].actions;
     let is_put_down_at_once = actions[user.action].endpoint.is_none()
         && actions.get(user.action + 1).is_some_and(|it| it.action == ActionKind::DropOff && it.location.is_none());
-    let has_a_finally = |chain| content.chains[chain].finally.is_some();
+    let puts_down = |chain: ChainId| {
+        let mut actions = content.chains[chain].actions.iter();
+        actions.any(|it| it.action == ActionKind::DropOff || it.branches().next().is_some())
+    };
+    let has_a_finally = |chain| content.finally(chain).is_some_and(|it| content.alternatives(it).any(puts_down));
     !is_put_down_at_once
+        // Its lap ends the block, rather than the other way round.
+        && !user.block.is_once
         && !has_a_finally(user.chain)
         && !user.block.chain.is_some_and(has_a_finally)
         && content.closing_block(user.chain).is_none()

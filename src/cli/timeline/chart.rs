@@ -96,5 +96,6 @@ fn describe(stint: &Stint) -> String {
         Some(_) => format!(", still on the way from {}", it.from_location_id),
         None => format!(", with no route from {}", it.from_location_id),
     });
-    format!("{:17}  {what}{}\n", format!("{}-{end}", Clock::of(stint.start_time)), journey.unwrap_or_default())
+    let once = if stint.block.as_ref().is_some_and(|it| it.is_once) { ", until its one lap is done" } else { "" };
+    format!("{:17}  {what}{}{once}\n", format!("{}-{end}", Clock::of(stint.start_time)), journey.unwrap_or_default())
 }

@@ -81,6 +81,10 @@ impl Action {
         self.endpoint.as_ref().is_some_and(|endpoint| endpoint.keeps_progress && endpoint.duration_seconds > Some(0))
     }
 
+    pub(crate) fn exchanges_goods(&self) -> bool {
+        self.output.is_some() || self.consumes.is_some()
+    }
+
     /// The chains that this action can switch to.
     pub(crate) fn branches(&self) -> impl Iterator<Item = &Id> {
         self.near.iter().chain(&self.far)

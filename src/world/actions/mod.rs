@@ -68,9 +68,8 @@ pub fn are_holders_watched(content: &Content) -> bool {
 #[inline]
 pub fn reach(scene: &Scene) -> Reach {
     match behaviour_of(scene.action).reach(scene) {
-        _ if scene.action.output.is_some() || scene.action.update_each_loop => Reach::Shared,
-        _ if scene.action.consumes.is_some() || scene.action.location.is_some() => Reach::Shared,
-        _ if scene.action.keeps_progress() => Reach::Shared,
+        _ if scene.action.exchanges_goods() || scene.action.update_each_loop => Reach::Shared,
+        _ if scene.action.keeps_progress() || scene.action.location.is_some() => Reach::Shared,
         Reach::SureAtItsClaim if scene.actor.tables.are_holders_watched => Reach::Shared,
         reach => reach,
     }

@@ -20,7 +20,7 @@ pub enum Cause {
     NoFreeSlot,
     /// There is no route, or the item is out of reach.
     Unreachable,
-    /// The game did not report by the deadline.
+    /// The game did not report by the deadline, or a `finally` ran out of time.
     TimedOut,
     /// The game reported it as failed.
     Reported,

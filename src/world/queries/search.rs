@@ -16,6 +16,8 @@ use crate::world::tests::audit;
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Kinship {
     Personal,
+    /// It is one of several owners.
+    Shared,
     /// Its home's or its work's, in an edition that prefers those.
     Household,
     None,
@@ -317,7 +319,9 @@ impl<'a> Search<'a> {
     /// For an item that it may have.
     fn kinship(&self, item: &Item) -> Kinship {
         match item.owner() {
-            Some(Owner::Npc(_)) if item.owning_npcs().any(|owner| owner == self.actor.id) => Kinship::Personal,
+            Some(Owner::Npc(_)) if item.owning_npcs().any(|owner| owner == self.actor.id) => {
+                if item.owners().nth(1).is_some() { Kinship::Shared } else { Kinship::Personal }
+            }
             Some(Owner::Home(_) | Owner::Work(_)) if self.actor.content().edition.prefers_household_items => {
                 Kinship::Household
             }

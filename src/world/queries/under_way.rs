@@ -20,10 +20,13 @@ pub fn list_at(actor: Actor, cursor: Cursor) -> Option<ActionList> {
     cursor.chain.map(ActionList::Chain).or_else(|| Some(ActionList::Step(actor.block()?.activity, cursor.step)))
 }
 
-/// With no seconds if it has not been begun. None unless the action keeps its progress.
+/// With no seconds if it has not been begun. None unless the action keeps its progress, or exchanges goods beside one
+/// that does: those are parts of one piece of work.
 #[inline]
 pub fn kept_stay(scene: &Scene) -> Option<KeptStay> {
-    let list = scene.action.keeps_progress().then(|| list_at(scene.actor, scene.cursor))??;
+    let is_beside_one = || actions_at(scene.actor, scene.cursor).iter().any(Action::keeps_progress);
+    let is_a_part = scene.action.keeps_progress() || (scene.action.exchanges_goods() && is_beside_one());
+    let list = is_a_part.then(|| list_at(scene.actor, scene.cursor))??;
     let (stays, action) = (scene.actor.npc.under_way().stays(), scene.cursor.action);
     let known = stays.iter().find(|it| (it.list, it.action) == (list, action));
     Some(known.copied().unwrap_or(KeptStay { list, action, seconds: 0, is_done: false }))
@@ -48,9 +51,10 @@ fn later_scenes<'a>(scene: &Scene<'a>) -> impl Iterator<Item = Scene<'a>> + use<
     (cursor.action + 1..).map_while(move |action| Scene::at(actor, Cursor { action, ..cursor }))
 }
 
-/// Whether its list has another stay to come that keeps its progress. The last action of all the steps has no end.
-pub fn has_a_later_kept_stay(scene: &Scene) -> bool {
-    later_scenes(scene).any(|it| it.action.keeps_progress() && (it.cursor.chain.is_some() || !it.is_last_action()))
+/// Whether the piece of work goes on after this part: to another stay that keeps its progress, or to its output.
+pub fn has_a_later_part(scene: &Scene) -> bool {
+    let awaits_its_output = scene.action.output.is_none();
+    later_scenes(scene).any(|it| it.action.keeps_progress() || (awaits_its_output && it.action.output.is_some()))
 }
 
 /// The lap that the action opens, if its chain has a `finally` and none is open.
@@ -66,6 +70,7 @@ pub fn lap_opened_by(scene: &Scene) -> Option<OpenLap> {
         location: actor.tables.map.name(site).into(),
         interaction_tag: scene.blocks_tag().cloned(),
         is_work: actor.block().is_some_and(|block| block.kind == ActivityKind::Work),
+        is_given_up: false,
     })
 }
 
@@ -84,7 +89,10 @@ fn seconds_stayed(actor: Actor) -> Time {
 pub fn bookmark(actor: Actor) -> Bookmark {
     let Some(scene) = Scene::current(actor) else { return Bookmark::default() };
     let stay = kept_stay(&scene).map(|stay| KeptStay { seconds: stay.seconds + seconds_stayed(actor), ..stay });
-    Bookmark { route: point_ahead(&scene), stay: stay.filter(|_| seconds_stayed(actor) > 0) }
+    Bookmark {
+        route: point_ahead(&scene),
+        stay: stay.filter(|_| seconds_stayed(actor) > 0 && scene.action.keeps_progress()),
+    }
 }
 
 /// At the end of its route, the last point.
@@ -106,10 +114,13 @@ pub fn work_at_stake(actor: Actor) -> Option<Waste> {
     let (done, to_come) = actions_at(actor, scene.cursor).split_at(scene.cursor.action as usize);
     let output = to_come.iter().find_map(|action| action.output.as_ref())?;
     let length = |action: &Action| action.endpoint.as_ref().and_then(|it| it.duration_seconds).map_or(0, Time::from);
-    let earlier = done.iter().rev().take_while(|action| action.output.is_none()).filter(|it| !it.keeps_progress());
+    let (list, stays) = (list_at(actor, scene.cursor)?, actor.npc.under_way().stays());
+    let is_kept = |index| stays.iter().any(|it| it.is_done && (it.list, it.action as usize) == (list, index));
+    let earlier = done.iter().enumerate().rev().take_while(|(_, action)| action.output.is_none());
+    let earlier = earlier.filter(|(index, _)| !is_kept(*index)).map(|(_, action)| action);
     let seconds =
         earlier.map(length).sum::<Time>() + if scene.action.keeps_progress() { 0 } else { seconds_stayed(actor) };
-    let chain_or_activity = match list_at(actor, scene.cursor)? {
+    let chain_or_activity = match list {
         ActionList::Chain(chain) => content.chains.names[chain].into(),
         ActionList::Step(activity, _) => content.activities.names[activity].into(),
     };

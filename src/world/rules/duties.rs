@@ -24,8 +24,12 @@ pub fn choose(tables: &mut Tables, id: NpcId, may_wait: bool) -> Chosen {
         return Chosen::Nothing;
     }
 
+    let chain = first_possible(Actor::of(tables, id), first);
+    if laps::give_up_for(tables, id, first, chain) {
+        return Chosen::Nothing;
+    }
     let (actor, variables) = (Actor::of(tables, id), tables.npcs[id].variables());
-    let (chain, last) = (first_possible(actor, first), variables.choice);
+    let last = variables.choice;
     // One whose last errand has led elsewhere goes back to wait, and chooses afresh when it is there.
     let is_elsewhere = actor.npc.duty().is_some_and(|duty| !actor.npc.is_at(duty.location));
     if chain.is_none() && is_elsewhere && variables.branches.is_empty() {

@@ -157,7 +157,9 @@ fn readers(tables: &Tables, fact: FactId, before: FactValue) -> Vec<NpcId> {
     // One who passes a block over follows the one beneath, which may be another now.
     let reads_it =
         |npc: &NpcId| schedule_of(Actor::of(tables, *npc)).is_some_and(|it| schedules.binary_search(&it).is_ok());
-    npcs.extend(tables.npcs.passing_blocks_over(tables.now()).take_while(|_| !schedules.is_empty()).filter(reads_it));
+    if !schedules.is_empty() {
+        npcs.extend(tables.npcs.passing_blocks_over(tables.now()).filter(reads_it));
+    }
     npcs.extend(indexes.visitors_reading.get(fact.0));
     npcs.extend(tables.assignments.range(..).take_while(|_| indexes.read_by_hours.contains(&fact)).map(|(npc, _)| npc));
     npcs.retain(|npc| !tables.facts.of(*npc).iter().any(|(own, _)| *own == fact));

@@ -2,13 +2,16 @@
 //!
 //! A `finally` is a duty like any other, with one lap. It is taken up when the NPC is about to begin something else.
 
-use super::{goods, state, stop};
+use super::{failure, goods, state, stop};
 use crate::content::defs::ActionKind;
-use crate::content::{ChainId, ItemId, NpcId};
+use crate::content::{ChainId, ItemId, LocationId, NpcId};
 use crate::schedule::{PassReason, Passed};
 use crate::time::{DAY, HOUR, Time};
+use crate::world::api::failure::Cause;
 use crate::world::queries::actor::{Actor, block_of};
 use crate::world::queries::cursor::actions_at;
+use crate::world::queries::duties::first_possible;
+use crate::world::queries::scene::PlanError;
 use crate::world::queries::schedule::{is_gate_open, name_of_a_duty};
 use crate::world::queries::under_way::{self, LONGEST_CLOSING};
 use crate::world::queries::way;
@@ -56,13 +59,34 @@ pub fn make_goods_again(tables: &mut Tables, id: NpcId, cursor: Cursor) {
         .forget_stays(|stay| stay.is_done && Some(stay.list) == list && makes.get(stay.action as usize) == Some(&true));
 }
 
+/// The job that begins with `first` has come to `chosen`. True if a lap of another of its duties must be closed first.
+#[inline]
+pub fn give_up_for(tables: &mut Tables, id: NpcId, first: ChainId, chosen: Option<ChainId>) -> bool {
+    let npc = &tables.npcs[id];
+    let is_of_the_job = |chain: &ChainId| tables.content.alternatives(first).any(|it| it == *chain);
+    let open = npc.under_way().laps().iter().filter(|lap| !lap.is_given_up).map(|lap| lap.chain);
+    let others: Vec<ChainId> = open.filter(|chain| Some(*chain) != chosen).filter(is_of_the_job).collect();
+    // An interrupt does not wait, and a `finally` is not broken off for another.
+    if others.is_empty() || npc.duty().is_none() || npc.is_closing_a_lap() {
+        return false;
+    }
+    tables.npcs.edit(id).under_way_mut().give_up_laps(&others);
+    stop::choose_again(tables, id, "the duty changed");
+    true
+}
+
 /// The `finally` that it is at, and when its time is up. One that is over is ended.
 #[inline]
 pub fn go_on_closing(tables: &mut Tables, id: NpcId) -> Option<(Duty, Time)> {
     let npc = &tables.npcs[id];
     let duty = npc.duty().filter(|_| npc.is_closing_a_lap())?;
-    let until = npc.under_way().closing().map(|(_, until)| until).filter(|until| *until > tables.now());
+    let deadline = npc.under_way().closing().map(|(_, until)| until);
+    let until = deadline.filter(|until| *until > tables.now());
     if until.is_none() {
+        if deadline.is_some() {
+            let error = PlanError::new(Cause::TimedOut, "a `finally` has only ten minutes");
+            failure::record(tables, id, failure::failure_of(Actor::of(tables, id), error));
+        }
         tables.npcs.edit(id).forget(UnderWay::end_closing);
         // The next lap may have the same `finally`, which must not be taken for this one.
         stop::stop_task(tables, id, "the block changed");
@@ -92,26 +116,40 @@ fn goes_on(actor: Actor, lap: &OpenLap, next: Duty) -> bool {
     let has_the_chain = lap.main_chain.is_some()
         && block_of(actor.tables, next).chain == lap.main_chain
         && lap.location.as_str() == actor.tables.map.name(next.location);
-    actor.npc.need().is_some_and(|need| next.source == Source::Need(need))
-        || ((has_the_chain || actor.npc.duty() == Some(next)) && is_gate_open(actor, next, actor.now()))
+    let is_for_the_same_need = actor.npc.need().is_some_and(|need| next.source == Source::Need(need));
+    let is_the_same_work =
+        || (has_the_chain || actor.npc.duty() == Some(next)) && is_gate_open(actor, next, actor.now());
+    !lap.is_given_up && (is_for_the_same_need || is_the_same_work())
 }
 
 fn closing_of(actor: Actor, lap: &OpenLap) -> Option<(Duty, Time)> {
     let (content, map, now) = (actor.content(), &actor.tables.map, actor.now());
     let chain = content.finally(lap.chain).filter(|chain| content.closing_block(*chain).is_some())?;
     let location = map.find(&lap.location).filter(|it| !map.is_gone(*it))?;
+    let duty = first_possible(actor, chain)?;
+    if !actor.npc.is_at(location) && has_nothing_to_put_back(actor, duty) {
+        return None;
+    }
     let arrival = way::arrival(actor, location, now + LONGEST_WAY_BACK).filter(|it| *it <= now + LONGEST_WAY_BACK)?;
     Some((Duty { source: Source::Finally(chain), block: 0, start: now, location }, arrival + LONGEST_CLOSING))
 }
 
-/// A jump has no time for a `finally`, so whatever that would `drop_off` is simply left behind.
+fn has_nothing_to_put_back(actor: Actor, chain: ChainId) -> bool {
+    let actions = || actor.content().chains[chain].actions.iter();
+    actions().any(|it| it.action == ActionKind::DropOff)
+        && !actions().any(|it| it.action == ActionKind::PickUp || it.exchanges_goods())
+        && dropped_by(actor, chain).is_empty()
+}
+
+/// A jump has no time for a `finally`, so whatever that would `drop_off` is simply left at that location.
 pub fn close_at_once(tables: &mut Tables, id: NpcId) {
     let mut laps = Vec::new();
     tables.npcs.edit(id).forget(|it| laps = it.take_laps());
     for lap in laps {
         let location = tables.map.find(&lap.location).filter(|it| !tables.map.is_gone(*it));
         let Some((location, finally)) = location.zip(tables.content.finally(lap.chain)) else { continue };
-        for item in dropped_by(Actor::of(tables, id), finally) {
+        for (item, elsewhere) in dropped_by(Actor::of(tables, id), finally) {
+            let location = elsewhere.filter(|it| !tables.map.is_gone(*it)).unwrap_or(location);
             let row = tables.items.get(item);
             let position = row.position().filter(|_| row.location == location).or(tables.map.entrance(location));
             goods::move_item(tables, item, Whereabouts::At(location, position));
@@ -119,11 +157,18 @@ pub fn close_at_once(tables: &mut Tables, id: NpcId) {
     }
 }
 
-fn dropped_by(actor: Actor, chain: ChainId) -> Vec<ItemId> {
-    let (mut carried, mut dropped) = (actor.carried().to_vec(), Vec::new());
-    for action in actor.content().chains[chain].actions.iter().filter(|it| it.action == ActionKind::DropOff) {
+/// Each with where, if that is not the location of the lap.
+fn dropped_by(actor: Actor, chain: ChainId) -> Vec<(ItemId, Option<LocationId>)> {
+    let (mut carried, mut dropped, mut location) = (actor.carried().to_vec(), Vec::new(), None);
+    for action in actor.content().chains[chain].actions.iter() {
+        let named = action.location.as_ref().and_then(|it| actor.places().get(&actor.content().place_named(it)?));
+        // Only a `drop_off` is done wherever the NPC is.
+        location = named.or(location.filter(|_| action.action == ActionKind::DropOff));
+        if action.action != ActionKind::DropOff {
+            continue;
+        }
         let fits = |item: &ItemId| action.item.as_ref().is_none_or(|it| actor.tables.items.get(*item).kind.passes(it));
-        dropped.extend(carried.iter().rposition(fits).map(|index| carried.remove(index)));
+        dropped.extend(carried.iter().rposition(fits).map(|index| (carried.remove(index), location)));
     }
     dropped
 }

@@ -49,13 +49,13 @@ pub enum ActionList {
     Step(ActivityId, u32),
 }
 
-/// How much of a stay with `keeps_progress` has been done.
+/// How much of a part of a piece of work has been done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct KeptStay {
     pub list: ActionList,
     pub action: u32,
     pub seconds: Time,
-    /// It is over and its goods are made, but a later such stay of the list is not.
+    /// It is over and its goods are made, but a later part is not.
     pub is_done: bool,
 }
 
@@ -70,6 +70,8 @@ pub struct OpenLap {
     /// Those of its block, which hold for the `finally` too.
     pub interaction_tag: Option<Id>,
     pub is_work: bool,
+    /// Its job has come to another duty, so it does not go on even if its block does.
+    pub is_given_up: bool,
 }
 
 /// Where a stint of a block with choices is, once the NPC has taken it up.
@@ -157,6 +159,10 @@ impl UnderWay {
         if self.closing_until.is_none() {
             self.forget_lap(chain);
         }
+    }
+
+    pub fn give_up_laps(&mut self, chains: &[ChainId]) {
+        self.laps.iter_mut().for_each(|lap| lap.is_given_up |= chains.contains(&lap.chain));
     }
 
     pub fn forget_lap(&mut self, chain: ChainId) {

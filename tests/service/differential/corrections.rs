@@ -301,7 +301,7 @@ fn codes_but_for(reply: &Value, is_left_out: impl Fn(&Value) -> bool) -> Vec<Val
 }
 
 fn is_of_a_later_check(issue: &Value) -> bool {
-    ["accidental_override", "no_schedule", "never_finishes", "long_wrap"].contains(&text(&issue["code"]))
+    ["accidental_override", "no_schedule", "never_finishes", "long_wrap", "carried_off"].contains(&text(&issue["code"]))
         || ["has no items at all", "nobody ever works", "next to block"]
             .iter()
             .any(|it| text(&issue["message"]).contains(it))

@@ -59,7 +59,12 @@ impl<'a> Judge<'a> {
             if let Some(facts) = answer.facts() {
                 found.push(facts);
                 for loser in &contest.0[rank + 1..] {
-                    self.note_defeat(entrant.occurrence, loser, &mut requirements, time, warnings.content);
+                    if entrant.occurrence.block.is_once {
+                        let covers = self.solver.solve(&Vec::from_iter(loser.covers()));
+                        self.may_win[loser.occurrence.block.listed] |= !matches!(covers, Answer::Impossible);
+                    } else {
+                        self.note_defeat(entrant.occurrence, loser, &mut requirements, time, warnings.content);
+                    }
                 }
             }
             if entrant.always_covers() {

@@ -3,6 +3,7 @@
 use super::refs::Refs;
 use crate::content::{Content, Id};
 use crate::schedule::{OccurrenceName, PassReason, Passed};
+use crate::world::queries::prints;
 use crate::world::save::format;
 use crate::world::tables::{ActionList, KeptStay, Occasion, OpenLap, PatrolProgress, UnderWay};
 
@@ -35,7 +36,8 @@ pub fn stay(stay: &KeptStay, content: &Content, refs: &mut Refs) -> format::Kept
     match stay.list {
         ActionList::Chain(chain) => format::KeptStay { chain: refs.chain(Some(chain)), ..record },
         ActionList::Step(activity, step) => {
-            format::KeptStay { activity: content.activities.names[activity].to_owned(), step, ..record }
+            let step_print = prints::step(content, activity, step);
+            format::KeptStay { activity: content.activities.names[activity].to_owned(), step, step_print, ..record }
         }
     }
 }
@@ -47,6 +49,7 @@ fn lap(lap: &OpenLap, refs: &mut Refs) -> format::OpenLap {
         location: lap.location.to_string(),
         interaction_tag: lap.interaction_tag.as_ref().map(Id::to_string),
         is_work: lap.is_work,
+        is_given_up: lap.is_given_up,
     }
 }
 

@@ -41,6 +41,9 @@ pub struct KeptStay {
     pub seconds: u32,
     #[prost(bool, tag = "6")]
     pub is_done: bool,
+    /// The fingerprint of the step's actions.
+    #[prost(fixed32, tag = "7")]
+    pub step_print: u32,
 }
 
 #[derive(Clone, Message)]
@@ -55,6 +58,8 @@ pub struct OpenLap {
     pub interaction_tag: Option<String>,
     #[prost(bool, tag = "5")]
     pub is_work: bool,
+    #[prost(bool, tag = "6")]
+    pub is_given_up: bool,
 }
 
 #[derive(Clone, Message)]

@@ -4,6 +4,7 @@ use super::matches::Matches;
 use super::values::{is_a_time, small};
 use crate::content::ChainId;
 use crate::schedule::{OccurrenceName, PassReason, Passed};
+use crate::world::queries::prints;
 use crate::world::save::error::Unreadable;
 use crate::world::save::format::{self, Ref};
 use crate::world::tables::{
@@ -75,7 +76,11 @@ fn patrol(matches: &Matches, record: &format::PatrolProgress) -> Result<Option<P
 }
 
 fn stay(matches: &Matches, record: &format::KeptStay) -> Result<Option<KeptStay>, Unreadable> {
-    let step = || Some(ActionList::Step(matches.content.activities.names.find(&record.activity)?, record.step));
+    let step = || {
+        let activity = matches.content.activities.names.find(&record.activity)?;
+        let is_same = prints::step(&matches.content, activity, record.step) == record.step_print;
+        is_same.then_some(ActionList::Step(activity, record.step))
+    };
     let list = chain(matches, record.chain)?.map(ActionList::Chain).or_else(step);
     let stay = |list| KeptStay { list, action: record.action, seconds: record.seconds.into(), is_done: record.is_done };
     Ok(is_unedited(matches, record.chain)?.then(|| list.map(stay)).flatten())
@@ -89,6 +94,7 @@ fn lap(matches: &Matches, record: format::OpenLap) -> Result<Option<OpenLap>, Un
         location: record.location.into(),
         interaction_tag: record.interaction_tag.map(Into::into),
         is_work: record.is_work,
+        is_given_up: record.is_given_up,
     }))
 }
 
