@@ -51,7 +51,7 @@ fn every_object_has_the_same_keys_in_rust_and_in_the_schema() {
 fn the_sections_are_those_of_the_schema_in_the_order_in_which_definitions_are_written() {
     let keys = content_schema()["properties"].as_object().unwrap();
     let sections =
-        keys.iter().skip_while(|(key, _)| *key != "calendar").map(|(key, it)| (key.as_str(), it["type"] == "array"));
+        keys.iter().skip_while(|(key, _)| *key != "edition").map(|(key, it)| (key.as_str(), it["type"] == "array"));
     assert!(sections.eq(Section::ALL.map(|section| (section.name(), section.is_a_list()))));
     assert_eq!(keys["needs"]["maxItems"], MOST_NEEDS);
     assert_eq!(Document::default().json(), serde_json::to_string(&Definitions::default()).unwrap());

@@ -80,7 +80,8 @@ impl<'a> Agenda<'a> {
             let seconds = seconds(*there);
             let (arrival, situation) = (time + seconds.unwrap_or(0), self.traveller.situation);
             let shut = self.hours(occurrence, *there).filter(|it| !it.is_open(arrival, situation));
-            let entry = shut.map_or(arrival, |it| it.next_change(arrival, occurrence.end, situation));
+            let entry =
+                shut.map_or(arrival, |it| it.next_change(arrival, occurrence.end.min(arrival + DAY), situation));
             let is_open = shut.is_none() && self.is_open(occurrence, *there);
             (seconds.is_none(), !is_open, entry.max(arrival), arrival)
         };

@@ -100,5 +100,5 @@ fn the_reference_examples_load() {
     for (index, (_, language, body)) in fenced(&page).into_iter().enumerate() {
         project.seed(&format!("{}_example.{language}", index + 1), body);
     }
-    project.migrate().expect(0, "applied 3_example.sql");
+    project.migrate().expect(0, "applied 4_example.sql");
 }
