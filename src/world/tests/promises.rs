@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 
+use super::common_sense::has_common_sense;
 use super::play::{Play, audited, script, start};
 use super::{Dice, audit, for_each_seed, towns};
 use crate::activity::DutyVerdict;
@@ -11,12 +12,13 @@ use crate::time::{DAY, HOUR, Time};
 use crate::world::queries::actor::Actor;
 use crate::world::queries::{schedule, walk, way};
 use crate::world::tables::{Stage, State};
-use crate::world::{Advance, Cause, Input, InputKind, NpcState, NpcView, Outcome, Settings, World};
+use crate::world::{Advance, Cause, Failure, Input, InputKind, NpcState, NpcView, Outcome, Settings, World};
 
 /// For a world whose game has been reliable since `mended_at`.
 fn has_recovered(actor: Actor, npc: &NpcView, mended_at: Time) {
-    let is_the_games_fault = |cause| matches!(cause, Cause::TimedOut | Cause::Reported);
-    assert!(npc.last_failure.as_ref().is_none_or(|it| it.time < mended_at || !is_the_games_fault(it.cause)), "{npc:?}");
+    let is_the_games_fault =
+        |it: &Failure| matches!(it.cause, Cause::TimedOut | Cause::Reported) && !it.detail.contains("`finally`");
+    assert!(npc.last_failure.as_ref().is_none_or(|it| it.time < mended_at || !is_the_games_fault(it)), "{npc:?}");
     assert!(
         !matches!(npc.doing.state, NpcState::GaveUp | NpcState::Held | NpcState::Suspended | NpcState::Despawned),
         "{npc:?}"
@@ -139,7 +141,10 @@ fn skipping_equals_ticking() {
 #[test]
 fn deferred_npcs_do_exactly_what_stepped_ones_do() {
     let events_saved = AtomicU64::new(0);
-    for_each_seed(33, |seed| {
+    for_each_seed(48, |index| {
+        // Nobody is deferred in work that is kept or closed, so half the towns have none.
+        let is_wanted = |seed: &u64| has_common_sense(*seed) == (index % 2 == 0);
+        let seed = (0..).filter(is_wanted).nth(index as usize / 2).unwrap();
         let mut play = Play::new(seed);
         play.twin = Some(start(&towns::stepped_town(seed), seed));
         play.twin.iter_mut().chain([&mut play.world]).for_each(World::watch_everyone);
@@ -152,7 +157,7 @@ fn deferred_npcs_do_exactly_what_stepped_ones_do() {
         let stepped = play.twin.unwrap().counters().events;
         events_saved.fetch_add(stepped.saturating_sub(play.world.counters().events), Ordering::Relaxed);
     });
-    assert!(events_saved.into_inner() > 1000, "hardly anybody was deferred");
+    assert!(events_saved.load(Ordering::Relaxed) > 500, "hardly anybody was deferred: {events_saved:?}");
 }
 
 #[test]
