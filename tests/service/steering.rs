@@ -57,7 +57,7 @@ fn defaults_are_in_the_contents_units_and_a_bad_frame_fails_alone() {
 #[test]
 fn a_game_with_no_movement_code_steers_the_sentry_with_his_orders() {
     let server = Server::start(Project::new(&[]).command(&["serve", "--demo"]));
-    server.call("CreateWorld", json!({"worldId": "w", "time": 9 * HOUR})).unwrap();
+    server.call("CreateWorld", json!({"worldId": "w", "time": 7 * HOUR})).unwrap();
     let order_after = |inputs: Value| {
         let reply = server.call("Advance", json!({"worldId": "w", "inputs": inputs})).unwrap();
         reply["commands"].as_array().unwrap().last().unwrap().clone()

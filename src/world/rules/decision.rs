@@ -1,15 +1,22 @@
 //! What an NPC does next, when no interrupt says: a `finally`, a way of meeting a need, or its scheduled block.
 
-use super::{foresight, laps, needs, scheduled};
+use super::{failure, foresight, laps, needs, scheduled};
 use crate::content::NpcId;
 use crate::time::{DAY, Time};
+use crate::world::api::failure::Cause;
 use crate::world::queries::actor::Actor;
+use crate::world::queries::scene::PlanError;
 use crate::world::queries::way::LONGEST_WAIT_FOR_A_NEED;
 use crate::world::tables::{Duty, Source, Tables, UnderWay};
 
 /// With the time until which that holds. None is a gap.
 #[inline]
 pub fn next_duty(tables: &mut Tables, id: NpcId) -> (Option<Duty>, Time) {
+    let npc = &tables.npcs[id];
+    if npc.is_closing_a_lap() && npc.under_way().closing().is_some_and(|(_, until)| until <= tables.now()) {
+        let error = PlanError::new(Cause::TimedOut, "a `finally` has only ten minutes");
+        failure::record(tables, id, failure::failure_of(Actor::of(tables, id), error));
+    }
     if let Some((closing, until)) = laps::go_on_closing(tables, id) {
         return (Some(closing), until);
     }

@@ -2,16 +2,14 @@
 //!
 //! A `finally` is a duty like any other, with one lap. It is taken up when the NPC is about to begin something else.
 
-use super::{failure, goods, state, stop};
+use super::{goods, state, stop};
 use crate::content::defs::ActionKind;
 use crate::content::{ChainId, ItemId, LocationId, NpcId};
 use crate::schedule::{PassReason, Passed};
 use crate::time::{DAY, HOUR, Time};
-use crate::world::api::failure::Cause;
 use crate::world::queries::actor::{Actor, block_of};
 use crate::world::queries::cursor::actions_at;
 use crate::world::queries::duties::first_possible;
-use crate::world::queries::scene::PlanError;
 use crate::world::queries::schedule::{is_gate_open, name_of_a_duty};
 use crate::world::queries::under_way::{self, LONGEST_CLOSING};
 use crate::world::queries::way;
@@ -80,13 +78,8 @@ pub fn give_up_for(tables: &mut Tables, id: NpcId, first: ChainId, chosen: Optio
 pub fn go_on_closing(tables: &mut Tables, id: NpcId) -> Option<(Duty, Time)> {
     let npc = &tables.npcs[id];
     let duty = npc.duty().filter(|_| npc.is_closing_a_lap())?;
-    let deadline = npc.under_way().closing().map(|(_, until)| until);
-    let until = deadline.filter(|until| *until > tables.now());
+    let until = npc.under_way().closing().map(|(_, until)| until).filter(|until| *until > tables.now());
     if until.is_none() {
-        if deadline.is_some() {
-            let error = PlanError::new(Cause::TimedOut, "a `finally` has only ten minutes");
-            failure::record(tables, id, failure::failure_of(Actor::of(tables, id), error));
-        }
         tables.npcs.edit(id).forget(UnderWay::end_closing);
         // The next lap may have the same `finally`, which must not be taken for this one.
         stop::stop_task(tables, id, "the block changed");
