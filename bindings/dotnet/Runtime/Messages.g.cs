@@ -4311,7 +4311,7 @@ namespace Townclock
         NoFreeSlot = 4,
         /// <summary>There is no route, or the item is out of reach.</summary>
         Unreachable = 5,
-        /// <summary>The game did not report by the deadline.</summary>
+        /// <summary>The game did not report by the deadline, or a `finally` ran out of time.</summary>
         TimedOut = 6,
         /// <summary>The game reported the order as failed.</summary>
         Reported = 7,
