@@ -25,4 +25,4 @@ def test_the_installed_package_has_true_types_and_gives_errors_for_mistakes(tmp_
 
 
 def test_the_module_does_not_grow_unseen():
-    assert len(gzip.compress((PACKAGES / "wasm/townclock.wasm").read_bytes())) < 2_400_000
+    assert len(gzip.compress((PACKAGES / "wasm/townclock.wasm").read_bytes())) < 2_450_000

@@ -259,13 +259,11 @@ pub const CORRECTIONS: &[Correction] = &[
         name: "a check warns of more",
         reason: "the release passed over these mistakes, and took a long block for one even where it only fills the day",
         applies: |case| {
-            let others = |reply| codes_but_for(reply, is_of_a_later_check);
-            case.difference.path.starts_with("/issues")
-                && others(&case.call.reply) == others(case.reply)
-                && [&case.call.reply, case.reply]
-                    .into_iter()
-                    .flat_map(|reply| list(&reply["issues"]))
-                    .any(is_of_a_later_check)
+            // In a batch, each response has its own.
+            let Some((response, _)) = case.difference.path.split_once("/issues") else { return false };
+            let [was, is] = [&case.call.reply, case.reply].map(|reply| reply.pointer(response).unwrap_or(&Value::Null));
+            codes_but_for(was, is_of_a_later_check) == codes_but_for(is, is_of_a_later_check)
+                && [was, is].into_iter().flat_map(|reply| list(&reply["issues"])).any(is_of_a_later_check)
         },
         effect: Effect::PassOver,
     },
