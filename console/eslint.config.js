@@ -16,5 +16,5 @@ export default [
       ],
     },
   },
-  { files: ["tests/**"], languageOptions: { globals: globals.node } },
+  { files: ["tests/**", "bench.js"], languageOptions: { globals: globals.node } },
 ];

@@ -1,27 +1,26 @@
-// What the server's console module sends. NPCs, locations and activities are named by their index in the town's lists.
+// What the page and the server's console module tell each other. NPCs, locations and activities are named by their index in the town's lists.
 
 type Point = [x: number, y: number, z?: number];
 interface Named {
   id: string;
-  name: string | null;
+  name?: string;
 }
 interface Fact {
   id: string;
   kind: "flag" | "number" | "text";
   values: string[];
   default: string;
-  is_counted: boolean;
+  count: { location: string; what: string } | null;
 }
 
 interface Town {
   revision: number;
   stamp: string;
-  time_scale: number;
   units_per_metre: number;
   locations: (Named & { position: Point | null })[];
-  links: { from: number; to: number; is_gated: boolean }[];
+  links: { from: number; to: number; is_gated: boolean; bends?: Point[] }[];
   npcs: Named[];
-  activities: { id: string; kind: string }[];
+  activities: string[];
   facts: Fact[];
 }
 
@@ -29,10 +28,9 @@ interface Problem {
   code: string;
   severity: string;
   message: string;
-  file: string;
-  line: number;
-  column: number;
+  place: string;
   hint: string;
+  source: [before: string, fault: string, after: string] | null;
 }
 
 interface Status {
@@ -41,23 +39,65 @@ interface Status {
   is_watching: boolean;
   refusal: string | null;
   problem_count: number;
-  problems: { problem: Problem; source: [before: string, fault: string, after: string] | null }[];
+  problems: Problem[];
   worlds: string[];
 }
 
-interface Scene {
-  revision: number;
+interface ChangeGroup {
+  names: string;
+  first: { id: string; count?: number };
+  rows: {
+    days: string;
+    times?: string;
+    was: string;
+    now: string;
+    example?: Pick<Choice, "time" | "facts" | "seed"> | null;
+  }[];
+  more_rows: number;
+}
+
+interface Changes {
+  /** That of the newer revision. */
   stamp: string;
+  revisions: [number, number];
+  summary: string[];
+  groups: ChangeGroup[];
+  more_groups: number;
+  warnings: { title: string; problems: Problem[] }[];
+}
+
+/** A game's world, or the page's scratch one. */
+type Source = { world: string } | { page: string; facts: Record<string, string>; seed: string; content?: string };
+type SceneQuestion = Source & { time: number | null; npc: string | null; location: string | null };
+type TimelineQuestion = Source & { time: number; is_week: boolean; npcs: string[] };
+
+/** An activity's index or name, or below zero something that comes before one. */
+type Pursuit = number | string;
+
+interface Viewer {
+  client: string;
+  id: string;
+  location: string | null;
+  centre: Point | null;
+  radius: number;
+}
+
+interface Scene {
   time: number;
   date: string;
-  first_day: number;
-  weekdays: string[];
+  time_scale: number;
   seed: string;
   facts: Record<string, string>;
   locations: number[];
   aheads: number[];
   thousandths: number[];
   pursuits: number[];
+  off_road: Record<number, Point>;
+  viewers: Viewer[];
+  embodied_count: number;
+  misfits: string[];
+  is_pinned: boolean;
+  pause_milliseconds: number;
   person: Person | null;
   inside: Inside | null;
 }
@@ -75,8 +115,8 @@ interface Item {
 
 interface Inside {
   id: string;
+  entrance: Point | null;
   plan: {
-    entrance?: Point;
     zones?: { id?: string; polygon?: Point[]; rectangle?: [Point, Point] }[];
     routes?: { points: Point[] }[];
     waypoints?: Record<string, Point>;
@@ -86,12 +126,24 @@ interface Inside {
   more_items: number;
 }
 
-interface Span {
-  from: number;
-  pursuit: number;
-  location: string | null;
-  block: string | null;
-  why: string | null;
+/** It lasts until the next one. */
+type Bar = { from: number } & (
+  | { gap: "unrecorded" | "jumped_over" | "pending" | "unforeseen" | "too_many_bars" }
+  | {
+      pursuit: Pursuit;
+      state: string;
+      location: string | null;
+      motive: { kind: string; id: string } | null;
+      is_forecast: boolean;
+    }
+);
+
+interface Timeline {
+  days: { day: number; weekday: string; date: string }[];
+  /** In the order asked. Null for an NPC that the world does not have. */
+  rows: (Bar[] | null)[];
+  is_whole: boolean;
+  forecast_time: number | null;
 }
 
 // These are the API's own messages, in proto3 JSON.
@@ -114,28 +166,63 @@ interface Block {
   endTime?: string;
 }
 
+interface Npc {
+  id: string;
+  name?: string;
+  scheduleId?: string;
+  embodied?: boolean;
+  clientId?: string;
+  places?: Record<string, string>;
+  doing: { state: string; why: string; block?: Block; needId?: string; interruptId?: string; dutyId?: string };
+  placement: { locationId?: string; road?: { toLocationId: string }; carriedItemIds?: string[]; away?: boolean };
+  trip?: { stops: { locationId: string; time?: string }[] };
+  stepId?: string;
+  chainId?: string;
+  action?: Action;
+  targetItemId?: string;
+  claims?: { itemId: string; number: number }[];
+  needs?: Record<string, number>;
+  facts?: Record<string, string>;
+  meta?: Record<string, string>;
+  company?: { partnerNpcIds?: string[] };
+  lastFailure?: { action: string; detail: string; time?: string };
+  duties?: { chainId: string; verdict: string; reason: string }[];
+}
+
 interface Person {
-  npc: {
-    id: string;
-    name?: string;
-    embodied?: boolean;
-    doing: { why: string; block?: Block; needId?: string };
-    placement: { locationId?: string; road?: { toLocationId: string }; carriedItemIds?: string[] };
-    trip?: { stops: { locationId: string; time?: string }[] };
-    stepId?: string;
-    chainId?: string;
-    action?: Action;
-    targetItemId?: string;
-    claims?: { itemId: string; number: number }[];
-    needs?: Record<string, number>;
-    facts?: Record<string, string>;
-    meta?: Record<string, string>;
-    company?: { partnerNpcIds?: string[] };
-    lastFailure?: { action: string; detail: string; time?: string };
-    duties?: { chainId: string; verdict: string; reason: string }[];
-  };
+  npc: Npc;
   steps: Step[];
   evidence: { blockId: string; sharedScheduleId?: string; verdict: string; reason: string }[];
+}
+
+// These are the page's own.
+
+/** All that the address holds. */
+interface Choice {
+  view: "map" | "timeline" | "problems" | "changes";
+  /** A game's world, or null for the scratch one. */
+  world: string | null;
+  /** The scratch world's. In a game's world it only points into the timeline, and null follows the game's clock. */
+  time: number | null;
+  seed: string;
+  /** Only those that were switched. */
+  facts: Record<string, string>;
+  person: string | null;
+  place: string | null;
+  search: string;
+  isWeek: boolean;
+}
+
+/** Why a question has no answer yet. */
+interface Trouble {
+  kind: "late" | "silent" | "no world" | "refused";
+  message: string;
+}
+
+/** What is under the pointer. */
+interface Target {
+  title: string;
+  choose?: () => void;
 }
 
 /** A point on a canvas, or on the ground. */

@@ -1,13 +1,20 @@
 //! The table of `docs/performance.md`: `cargo bench --bench scale`. Words after `--` choose rows, out of `day`, `hard`,
-//! `editions`, `city`, `jobs`, `million`, `growth`, `local`, `resident`, `resolve`, `durable`, `cores` and `quiet`.
+//! `editions`, `city`, `jobs`, `million`, `growth`, `local`, `resident`, `resolve`, `durable`, `cores`,
+//! `quiet` and `console`.
 
 #![allow(clippy::print_stdout, clippy::unwrap_used, reason = "a benchmark reports, and stops if it is wrong")]
 
 #[cfg(feature = "service")]
 mod bare_server;
+#[cfg(feature = "service")]
+mod console;
 mod growth;
 mod heap;
-#[allow(dead_code, reason = "only its source is needed")]
+#[cfg(feature = "service")]
+#[allow(dead_code, reason = "only its game is needed")]
+#[path = "../support/load.rs"]
+mod load;
+#[allow(dead_code, reason = "without the service, only its source is needed")]
 #[path = "../../tests/service/differential/release.rs"]
 mod release;
 mod rivals;
@@ -55,4 +62,9 @@ fn main() {
     }
     #[cfg(feature = "service")]
     service::print_rows(&is_wanted);
+    // It needs a browser, so it must be asked for.
+    #[cfg(feature = "service")]
+    if words.iter().any(|word| word == "console") {
+        console::print_rows();
+    }
 }

@@ -1,15 +1,22 @@
 // Starts every part of the page, and draws its frames.
 
-import { runClock, startControls } from "./controls.js";
-import { startDetails } from "./details.js";
-import { startDirectory } from "./directory.js";
-import { startFacts } from "./facts.js";
-import { drawInside, startInside } from "./inside.js";
-import { drawMap, startMap } from "./map.js";
-import { startProblems } from "./problems.js";
-import { state } from "./state.js";
-import { startSyncing } from "./sync.js";
-import { startTimeline } from "./timeline.js";
+import { startChanges } from "./content/changes.js";
+import { startProblems } from "./content/problems.js";
+import { startDetails } from "./details/details.js";
+import { runClock, startControls } from "./frame/controls.js";
+import { startDirectory } from "./frame/directory.js";
+import { startFacts } from "./frame/facts.js";
+import { startHeader } from "./frame/header.js";
+import { startKeys } from "./frame/keys.js";
+import { startLegend } from "./frame/legend.js";
+import { startNotices } from "./frame/notices.js";
+import { startTokenDialog } from "./frame/token.js";
+import { drawMapView, startMapView } from "./map/view.js";
+import { startHistory } from "./model/history.js";
+import { startSyncing } from "./model/sync.js";
+import { startKeepingFocus } from "./parts/focus.js";
+import { startLinks } from "./parts/links.js";
+import { startTimeline } from "./timeline/timeline.js";
 
 /** A tab that was hidden goes on from where it was. */
 const LONGEST_FRAME = 0.5;
@@ -22,18 +29,26 @@ function drawFrame(milliseconds) {
   const seconds = Math.max(0, Math.min(LONGEST_FRAME, (milliseconds - lastFrame) / 1000));
   lastFrame = milliseconds;
   runClock(seconds);
-  if (state.view === "map") (state.location === null ? drawMap : drawInside)(seconds);
+  drawMapView(seconds);
 }
 
 for (const start of [
+  startHistory,
+  startHeader,
+  startNotices,
+  startTokenDialog,
   startControls,
   startFacts,
   startDirectory,
-  startMap,
-  startInside,
+  startMapView,
   startTimeline,
+  startLegend,
   startDetails,
   startProblems,
+  startChanges,
+  startLinks,
+  startKeys,
+  startKeepingFocus,
   startSyncing,
 ])
   start();

@@ -37,7 +37,7 @@ impl Fnv {
     }
 
     /// A definition, or each of a list, without its notes. Its JSON stays the same when the format gains keys.
-    fn definition(self, definition: &impl Serialize) -> Self {
+    pub fn definition(self, definition: &impl Serialize) -> Self {
         let mut json = as_json(definition, |it| serde_json::to_value(it));
         let each = if let Value::Array(list) = &mut json { &mut list[..] } else { std::slice::from_mut(&mut json) };
         for keys in each.iter_mut().filter_map(Value::as_object_mut) {

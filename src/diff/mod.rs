@@ -15,6 +15,7 @@ mod questions;
 mod search;
 mod spells;
 mod unfollowed;
+pub mod wording;
 
 use std::collections::HashMap;
 

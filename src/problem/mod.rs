@@ -63,6 +63,8 @@ pub struct Snippet {
     pub span: Range<usize>,
     /// The index of its tab, in a workbook.
     pub tab: usize,
+    /// In a workbook, the tab and the cell in words. The problem's message begins with them.
+    pub cell: Option<String>,
 }
 
 /// A warning apart from where it is written, which may later add a cell or a row to its message.

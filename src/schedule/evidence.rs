@@ -107,9 +107,14 @@ impl<'a> Agenda<'a> {
 
     fn why_not(&self, layer: &Layer, block: &'a Block, time: Time, active: Option<Occurrence>) -> (Verdict, String) {
         let (situation, span) = (self.traveller.situation, layer.span(block));
-        let Some(day) = span.day_covering(time) else {
+        let Some(last_day) = span.day_covering(time) else {
             return (Verdict::NotNow, format!("it covers {span}, not {}", Clock::of(time)));
         };
+        // One with an open end may last a day. Once yesterday's is over, only today's is of interest.
+        let is_yet_to_start = block.has_open_end
+            && day_of(span.start_on(last_day + 1)) == day_of(time)
+            && self.occurrence(layer, block, last_day).is_none_or(|it| it.end <= time);
+        let day = last_day + i64::from(is_yet_to_start);
         if let Some(failure) = block.when.failure(day, situation) {
             return (
                 Verdict::of(failure, day, situation),
@@ -118,6 +123,9 @@ impl<'a> Agenda<'a> {
         }
         if self.has_nowhere_for(layer, block, day) {
             return (Verdict::PlaceGone, format!("it is skipped: {}", self.why_nowhere(block, day)));
+        }
+        if is_yet_to_start {
+            return (Verdict::NotNow, format!("it does not start until {}", Clock::of(span.start)));
         }
         if let Some(passed) = self.passed(layer, block, day) {
             let since = Clock::of(passed.since);

@@ -105,6 +105,9 @@ pub async fn serve<E: From<ServerError>>(
         }
     };
     let (revisions, host) = (host.revisions.clone(), Arc::new(host));
+    if watch.is_some() {
+        revisions.keep_the_first();
+    }
     let report_the_content =
         || report(if revisions.require_content().is_ok() { ServingStatus::Serving } else { ServingStatus::NotServing });
     report_the_content().await;
@@ -113,7 +116,7 @@ pub async fn serve<E: From<ServerError>>(
     let front = Front {
         services: services(&host)?.add_service(health_service.accept_compressed(Gzip)).prepare(),
         metrics: Metrics::new(transcoder.rpcs.paths(), listener.connections.clone()),
-        console: Console::new(host.clone(), watch.is_some()),
+        console: Console::new(host.clone()),
         host: host.clone(),
         peers: Peers::default(),
         tap: is_tapped.then(|| Arc::new(Tap { verifies_contracts, recorder, transcoder: transcoder.clone() })),

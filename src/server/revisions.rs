@@ -32,6 +32,8 @@ pub struct Revisions {
     /// Those that may still be in memory, so that worlds share them.
     known: std::sync::Mutex<BTreeMap<i64, Weak<Revision>>>,
     findings: RwLock<Option<Arc<Findings>>>,
+    /// With `--watch`, the first that had content, to compare the newest with.
+    first_watched: RwLock<Option<Arc<Revision>>>,
     database: Database,
     /// None once the server has stopped.
     store: Mutex<Option<Store>>,
@@ -50,6 +52,7 @@ impl Revisions {
             newest: watch::Sender::new(first),
             known,
             findings: RwLock::default(),
+            first_watched: RwLock::default(),
             database: store.database().clone(),
             store: Mutex::new(Some(store)),
             writing: Arc::default(),
@@ -72,6 +75,15 @@ impl Revisions {
 
     pub async fn first_content(&self) {
         _ = self.newest.subscribe().wait_for(|revision| revision.number > 0).await;
+    }
+
+    pub fn keep_the_first(&self) {
+        *self.first_watched.write().unwrap_or_else(PoisonError::into_inner) = Some(self.newest());
+    }
+
+    /// None unless the seeds are watched.
+    pub fn first_watched(&self) -> Option<Arc<Revision>> {
+        self.first_watched.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     /// None if the newest revision's own warnings are fresher.
@@ -147,6 +159,9 @@ impl Revisions {
             }
             is_newer
         });
+        if self.first_watched().is_some_and(|first| first.number == 0) {
+            self.keep_the_first();
+        }
     }
 
     /// Checking content takes a while, so it has a thread of its own, and runs to its end even if the caller hangs up.

@@ -145,7 +145,7 @@ impl Source {
         let shown = &self.text[first..self.text.floor_char_boundary(span.start + SNIPPET_REACH)];
         let text = shown.split('\n').next().unwrap_or_default();
         let end = text.ceil_char_boundary(span.end.max(span.start) - first);
-        Snippet { text: text.to_owned(), span: span.start - first..end, tab: 0 }
+        Snippet { text: text.to_owned(), span: span.start - first..end, tab: 0, cell: None }
     }
 }
 

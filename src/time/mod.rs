@@ -3,6 +3,7 @@
 mod calendar;
 mod clock;
 mod spoken;
+mod typed;
 
 pub use calendar::{Calendar, GREGORIAN_WEEKDAYS, NamedTime};
 pub use clock::{Clock, DailySpan, SpanError, split_offset};

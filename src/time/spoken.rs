@@ -36,7 +36,7 @@ impl Calendar {
     }
 
     /// Removes a named time, with its offset, from the end of the words.
-    fn take_named_time(&self, words: &mut Vec<&str>) -> Option<(&NamedTime, Time)> {
+    pub(super) fn take_named_time(&self, words: &mut Vec<&str>) -> Option<(&NamedTime, Time)> {
         let starting_at = |first: usize| {
             let spoken = words[first..].join(" ");
             let (name, offset) = split_offset(&spoken);
@@ -76,7 +76,7 @@ impl Calendar {
         within_limit(text, Some(now + (time - now).rem_euclid(period)))
     }
 
-    fn parse_day(&self, words: &[&str]) -> Option<i64> {
+    pub(super) fn parse_day(&self, words: &[&str]) -> Option<i64> {
         match words {
             [] => Some(0),
             ["day", number] => number.parse().ok(),
@@ -96,14 +96,14 @@ impl Calendar {
         }
     }
 
-    fn parse_date(&self, year: i64, words: &[&str]) -> Option<i64> {
+    pub(super) fn parse_date(&self, year: i64, words: &[&str]) -> Option<i64> {
         let read = |(date, season): (&&str, &[&str])| {
             self.day(Date { year, season: self.find_name(self.seasons(), season)?, date: date.parse().ok()? })
         };
         words.split_last().and_then(read).or_else(|| words.split_first().and_then(read))
     }
 
-    fn find_name(&self, names: &[String], words: &[&str]) -> Option<usize> {
+    pub(super) fn find_name(&self, names: &[String], words: &[&str]) -> Option<usize> {
         let spoken = words.join(" ");
         let in_full = match (spoken.parse::<chrono::Weekday>(), spoken.parse::<chrono::Month>()) {
             (Ok(weekday), _) => Some(weekday.to_string().to_lowercase()),
@@ -126,7 +126,7 @@ fn iso_date(word: &str) -> Option<NaiveDate> {
     word.parse().ok()
 }
 
-fn within_limit(text: &str, time: Option<Time>) -> Result<Time, String> {
+pub(super) fn within_limit(text: &str, time: Option<Time>) -> Result<Time, String> {
     time.filter(|time| (-TIME_LIMIT..=TIME_LIMIT).contains(time))
         .ok_or_else(|| format!("{} is more than {TIME_LIMIT} seconds from day 0", quoted(text)))
 }

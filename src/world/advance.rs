@@ -11,7 +11,7 @@ use crate::world::api::input::Input;
 use crate::world::api::outcome::{Outcome, Rejection};
 use crate::world::game::link::Link;
 use crate::world::rules::facts::Recounted;
-use crate::world::rules::{claims, facts, interrupts, laps, placing, report, stop};
+use crate::world::rules::{claims, facts, interrupts, laps, placing, report, stints, stop};
 use crate::world::tables::{BodyChange, Tables};
 use crate::world::{inputs, step};
 
@@ -139,11 +139,13 @@ pub fn jump(tables: &mut Tables, link: &mut Link, time: Time) {
     for slot in tables.claims.players().map(|(slot, _)| slot).collect::<Vec<_>>() {
         claims::release_for_player(&mut tables.claims, &mut tables.queues, &tables.items, slot);
     }
+    stints::note_a_jump(tables, time);
     tables.needs.carry_levels(tables.clock.now(), time);
     tables.clock.set(time);
     tables.clock.drop_stale_timers();
     facts::expire_due(tables);
     place_everyone(tables, link);
+    stints::record_everyone(tables);
 }
 
 /// By their schedules.

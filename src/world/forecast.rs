@@ -25,12 +25,17 @@ pub struct Foreseen {
     pub stints: BTreeMap<Id, Vec<LivedStint>>,
 }
 
+/// Nobody is embodied any more, and no client hears of anyone.
+pub fn cut_off_the_game(tables: &mut Tables, link: &mut Link) {
+    link.embodied().into_iter().for_each(|npc| link.release(tables, npc));
+    step::settle(tables, link, &mut Vec::new());
+    (tables.subscriptions, tables.station_subscriptions) = (Subscriptions::default(), Subscriptions::default());
+    link.outbox.take();
+}
+
 impl Forecast {
     pub(super) fn of(mut tables: Tables, mut link: Link) -> Self {
-        link.embodied().into_iter().for_each(|npc| link.release(&mut tables, npc));
-        step::settle(&mut tables, &mut link, &mut Vec::new());
-        (tables.subscriptions, tables.station_subscriptions) = (Subscriptions::default(), Subscriptions::default());
-        link.outbox.take();
+        cut_off_the_game(&mut tables, &mut link);
         Self { tables, link }
     }
 

@@ -34,6 +34,7 @@ mod save;
 mod tests;
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::Arc;
 
 pub use api::advance::{Advance, Advanced, Counters};
@@ -42,9 +43,12 @@ pub use api::error::Error;
 use api::error::require_time;
 pub use api::failure::{Cause, Failure};
 pub use api::input::Input;
-pub use api::input_kind::{InputKind, Interrupt, InterruptTarget, Movable, OrderResult, Report, SetFact, Subscription};
+pub use api::input_kind::{
+    InputKind, Interrupt, InterruptTarget, Movable, OrderResult, Report, SetFact, Subscription, Viewer,
+};
 pub use api::outcome::Outcome;
 pub use api::settings::{Settings, StuckPolicy};
+pub use api::stint::{Motive, MotiveKind, Occupation, RecordedStint};
 pub use api::view::*;
 pub use api::waste::{Waste, WasteKind};
 pub use api::written;
@@ -58,14 +62,14 @@ use queries::needs;
 pub use queries::parties::LONGEST_WAIT_FOR_COMPANY;
 pub use queries::scene::NOTHING_TO_USE_UP;
 pub use save::{Change, Deflated, Envelope, Fate, Handover, HasRoom, SAVE_FORMAT, Saved, Unopened, Unreadable};
-use tables::{Stage, Tables};
+use tables::{Stage, StintLog, Tables};
 pub use views::why::STANDS_BY;
 
-use self::rules::presence;
+use self::rules::{presence, stints};
 use self::tables::Audience;
 use crate::activity::Step;
 use crate::content::defs::Point;
-use crate::content::{Content, Id, LocationId, NpcId, Roads, Situation};
+use crate::content::{self, Content, Id, LocationId, NpcId, Roads, Situation};
 use crate::problem::Problem;
 use crate::schedule::BlockEvidence;
 use crate::time::Time;
@@ -75,6 +79,8 @@ pub struct World {
     tables: Tables,
     link: Link,
     checks: Checks,
+    /// Inputs and jumps, since it was made or loaded.
+    intervention_count: u64,
 }
 
 pub struct Loaded {
@@ -90,7 +96,7 @@ impl World {
         let are_holders_watched = actions::are_holders_watched(&content);
         let (mut tables, mut link) = (Tables::new(content, settings, time, are_holders_watched), Link::default());
         advance::place_everyone(&mut tables, &mut link);
-        Ok(Self { tables, link, checks })
+        Ok(Self { tables, link, checks, intervention_count: 0 })
     }
 
     /// About what a new world takes.
@@ -102,12 +108,16 @@ impl World {
     pub fn advance(&mut self, advance: Advance) -> Result<Advanced, Error> {
         require_time(advance.to_time.max(self.now()))?;
         self.link.outbox.numbering.admit(&advance.client, !advance.inputs.is_empty())?;
+        self.intervention_count += advance.inputs.len() as u64;
         Ok(advance::advance(&mut self.tables, &mut self.link, self.checks, advance))
     }
 
     /// Sets the clock without living through the time. Interrupts, holds and claims end; facts and items stay.
     pub fn jump(&mut self, time: Time) -> Result<(), Error> {
-        require_time(time).map(|()| advance::jump(&mut self.tables, &mut self.link, time))
+        require_time(time)?;
+        self.intervention_count += 1;
+        advance::jump(&mut self.tables, &mut self.link, time);
+        Ok(())
     }
 
     /// A jump to the present.
@@ -134,11 +144,23 @@ impl World {
 
     /// Lives through the time with no call of any client's, however much work that is.
     pub fn live_until(&mut self, time: Time) -> Result<(), Error> {
+        self.live_toward(time, u64::MAX)
+    }
+
+    /// The same, but it stops at the end of the second in which it has had so many events.
+    pub fn live_toward(&mut self, time: Time, most_events: u64) -> Result<(), Error> {
         require_time(time.max(self.now()))?;
-        while self.now() < time {
-            advance::live_toward(&mut self.tables, &mut self.link, time, u64::MAX);
+        let last_event = self.counters().events.saturating_add(most_events);
+        while self.now() < time && self.counters().events < last_event {
+            let events_left = last_event - self.counters().events;
+            advance::live_toward(&mut self.tables, &mut self.link, time, events_left);
         }
         Ok(())
+    }
+
+    /// From here on it lives as its forecast would.
+    pub fn cut_off_the_game(&mut self) {
+        forecast::cut_off_the_game(&mut self.tables, &mut self.link);
     }
 
     /// From now on it notes what goes to waste.
@@ -172,6 +194,30 @@ impl World {
     }
 }
 
+/// The record of stints. It is no part of the state, so a save or a copy of the world has none.
+impl World {
+    pub const BYTES_A_RECORDED_CHANGE: usize = StintLog::BYTES_AN_ENTRY;
+
+    /// From now on it keeps so many changes of what its NPCs do, and forgets the oldest.
+    pub fn start_recording_stints(&mut self, most_changes: usize) {
+        self.tables.stints = Some(Box::new(StintLog::new(most_changes)));
+        stints::record_everyone(&mut self.tables);
+    }
+
+    pub fn stop_recording_stints(&mut self) {
+        self.tables.stints = None;
+    }
+
+    pub fn is_recording_stints(&self) -> bool {
+        self.tables.stints.is_some()
+    }
+
+    /// Those that touch the times, in order. Before the first, nothing is known.
+    pub fn recorded_stints(&self, id: NpcId, times: Range<Time>) -> Vec<RecordedStint> {
+        views::stints::recorded(&self.tables, id, times)
+    }
+}
+
 /// Saving and loading.
 impl World {
     /// The game state alone.
@@ -187,7 +233,7 @@ impl World {
     /// Takes a save or a snapshot. After a save, nobody is embodied.
     pub fn load(saved: Saved, content: Arc<Content>, checks: Checks, has_room: HasRoom) -> Result<Loaded, Unreadable> {
         let (tables, link, changes) = save::load(saved, content, checks, has_room)?;
-        Ok(Loaded { world: Self { tables, link, checks }, changes })
+        Ok(Loaded { world: Self { tables, link, checks, intervention_count: 0 }, changes })
     }
 
     /// Moves on to other content, exactly as a snapshot would load under it. After an error the world is as it was.
@@ -265,6 +311,21 @@ impl World {
         !self.link.viewers.is_empty()
     }
 
+    /// Each with its client and its id.
+    pub fn viewers(&self) -> impl ExactSizeIterator<Item = (&(Id, Id), &Viewer)> {
+        self.link.viewers.iter()
+    }
+
+    /// While it stays the same, the world has only lived on.
+    pub fn intervention_count(&self) -> u64 {
+        self.intervention_count
+    }
+
+    /// While it and the content stay the same, so do the world's people, locations and links.
+    pub fn edit_count(&self) -> u64 {
+        self.tables.edit_count + u64::from(self.tables.map.locations().ever_added())
+    }
+
     pub fn time_scale(&self) -> f64 {
         self.tables.time_scale()
     }
@@ -288,6 +349,15 @@ impl World {
 
     pub fn npc_name(&self, id: NpcId) -> &str {
         self.tables.npcs.name(id)
+    }
+
+    /// None for one that is gone.
+    pub fn npc_named(&self, name: &str) -> Option<NpcId> {
+        self.tables.npcs.definitions().find_present(name)
+    }
+
+    pub fn npc_definition(&self, id: NpcId) -> &content::Npc {
+        self.tables.npcs.definition(id)
     }
 
     pub fn location_name(&self, id: LocationId) -> &str {

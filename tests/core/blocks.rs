@@ -196,3 +196,24 @@ fn evidence_says_why_each_block_won_or_lost() {
         ]
     );
 }
+
+#[test]
+fn a_block_without_an_end_that_starts_later_today_is_judged_by_today() {
+    let on = |day: &str| json!({"when": {"days": [day]}});
+    let blocks = [
+        block("dawn", "06:00-", json!({})),
+        block("noon", "12:00-", json!({})),
+        block("today", "14:00-", on("tue")),
+        block("yesterday", "16:00-", on("mon")),
+    ];
+    let evidence = ask(&town(&blocks, json!({})), at(1, "10:00"), "home").evidence.unwrap().blocks;
+    let found: Vec<_> = evidence[1..].iter().map(|block| (block.verdict.clone(), block.reason.as_str())).collect();
+    assert_eq!(
+        found,
+        [
+            (Verdict::NotNow, "it does not start until 12:00"),
+            (Verdict::NotNow, "it does not start until 14:00"),
+            (Verdict::WrongDay, "it is for mon, not day 1 (tue, 2001-01-02)"),
+        ]
+    );
+}

@@ -56,7 +56,7 @@ fn every_rpc_is_refused_without_its_role() {
     }
     for (token, status) in [(None, 401), (Some("read-0123456789abc".to_owned()), 200)] {
         server.token = token;
-        assert_eq!([server.get("/metrics").status, server.post("/console/api/town", json!({})).status], [status; 2]);
+        assert_eq!([server.get("/metrics").status, server.post("/console/api/scene", json!({})).status], [status; 2]);
         assert_eq!(["/", "/livez", "/readyz"].map(|path| server.get(path).status), [200; 3]);
     }
     server.token = None;

@@ -10,6 +10,27 @@ fn ask(server: &Server, what: &str, question: Value) -> Value {
     page.json()
 }
 
+fn demo() -> Server {
+    Server::start(Project::new(&[]).command(&["serve", "--demo"]))
+}
+
+fn advance(server: &Server, time: i64, inputs: Value) {
+    let reply = server.call("Advance", json!({"worldId": "w", "toTime": time, "inputs": inputs})).unwrap();
+    let mut results = reply["results"].as_array().into_iter().flatten();
+    assert!(results.all(|it| it["outcome"] == "INPUT_OUTCOME_APPLIED"), "{reply}");
+}
+
+fn bar_at(row: &Value, time: i64) -> &Value {
+    row.as_array().unwrap().iter().rfind(|bar| bar["from"].as_i64().unwrap() <= time).unwrap()
+}
+
+/// A world is copied for its forecast only so often.
+fn live_row(server: &Server, npc: &str, now: i64, is_week: bool) -> Value {
+    let question = json!({"world": "w", "npcs": [npc], "is_week": is_week});
+    let mut answers = std::iter::repeat_with(|| ask(server, "timeline", question.clone())).take(10_000);
+    answers.find(|it| it["forecast_time"] == now && it["is_whole"] == true).unwrap()["rows"][0].take()
+}
+
 #[test]
 fn a_scratch_moment_is_the_same_however_it_was_reached_and_is_what_a_game_would_see() {
     let project = Project::new(&[]);
@@ -29,41 +50,130 @@ fn a_scratch_moment_is_the_same_however_it_was_reached_and_is_what_a_game_would_
     server.call("CreateWorld", json!({"worldId": "w"})).unwrap();
     server.call("Advance", json!({"worldId": "w", "toTime": moment})).unwrap();
     let before = server.call("GetWorld", json!({"worldId": "w"})).unwrap();
-    assert_eq!(
-        ask(&server, "scene", json!({"world": "w", "time": 9 * DAY, "npc": "tilda", "location": "tavern"})),
-        direct
-    );
+    let mut live = ask(&server, "scene", json!({"world": "w", "time": 9 * DAY, "npc": "tilda", "location": "tavern"}));
+    assert_ne!(live["town"]["stamp"], direct["town"]["stamp"]);
+    (live["town"]["stamp"], live["pause_milliseconds"]) = (direct["town"]["stamp"].clone(), 0.into());
+    assert_eq!(live, direct);
     assert_eq!(server.call("GetWorld", json!({"worldId": "w"})).unwrap(), before);
 }
 
 #[test]
 fn the_timeline_agrees_with_the_map() {
-    let server = Server::start(Project::new(&[]).command(&["serve", "--demo"]));
-    let (npcs, facts) = (Vec::from_iter(0..21), json!({"weather": "rain"}));
+    let (server, facts) = (demo(), json!({"weather": "rain"}));
+    let town = ask(&server, "scene", json!({}))["town"].take();
+    let npcs = Value::from_iter(town["npcs"].as_array().unwrap().iter().map(|npc| npc["id"].clone()));
     let rows = ask(&server, "timeline", json!({"npcs": npcs, "is_week": true, "facts": facts}))["rows"].take();
     assert_ne!(rows, ask(&server, "timeline", json!({"npcs": npcs, "is_week": true}))["rows"]);
+    let named = |pursuit: &Value| pursuit.as_u64().map_or(pursuit, |index| &town["activities"][index as usize]).clone();
     for time in (0..7 * DAY).step_by(2503) {
-        let at_that_time = |row: &Value| {
-            row.as_array().unwrap().iter().rfind(|span| span["from"].as_i64().unwrap() <= time).unwrap()["pursuit"]
-                .clone()
-        };
-        let expected: Value = rows.as_array().unwrap().iter().map(at_that_time).collect();
-        assert_eq!(ask(&server, "scene", json!({"time": time, "facts": facts}))["pursuits"], expected, "at {time}");
+        let scene = ask(&server, "scene", json!({"time": time, "facts": facts, "stamp": town["stamp"]}));
+        let expected = rows.as_array().unwrap().iter().map(|row| bar_at(row, time)["pursuit"].clone());
+        assert!(scene["pursuits"].as_array().unwrap().iter().map(named).eq(expected), "at {time}");
+        assert_eq!(scene.get("town"), None);
     }
 }
 
 #[test]
+fn a_live_timeline_is_unknown_then_what_happened_then_the_forecast() {
+    let server = demo();
+    server.call("CreateWorld", json!({"worldId": "w", "time": 9 * HOUR})).unwrap();
+    ask(&server, "scene", json!({"world": "w"}));
+    advance(&server, 15 * HOUR, json!([{"setFact": {"factId": "weather", "value": "rain"}}]));
+    advance(&server, 15 * HOUR + 60, json!([{"suspend": {"npcId": "brann"}}]));
+    let now = 16 * HOUR;
+    advance(&server, now, json!([]));
+
+    let brann = live_row(&server, "brann", now, false);
+    assert_eq!(bar_at(&brann, 9 * HOUR - 1)["gap"], "unrecorded");
+    let states = [10 * HOUR, 15 * HOUR + 60, 23 * HOUR].map(|time| bar_at(&brann, time));
+    assert_eq!(
+        states.map(|bar| (bar["state"].as_str().unwrap(), bar["is_forecast"] == true)),
+        [("active", false), ("suspended", false), ("suspended", true)]
+    );
+    let farmer = live_row(&server, "hobb", now, true);
+    assert_ne!(bar_at(&farmer, 10 * HOUR)["motive"], bar_at(&farmer, DAY + 10 * HOUR)["motive"]);
+    let request = json!({"worldId": "w", "npcIds": ["hobb"], "endTime": 7 * DAY});
+    let stints = server.call("Forecast", request).unwrap()["npcs"][0]["stints"].take();
+    assert!(stints.as_array().unwrap().len() > 50);
+    for stint in &stints.as_array().unwrap()[1..] {
+        let bar = bar_at(&farmer, number(&stint["startTime"]));
+        let state = format!("NPC_STATE_{}", bar["state"].as_str().unwrap().to_uppercase());
+        assert_eq!((&stint["doing"]["state"], &bar["is_forecast"]), (&state.into(), &true.into()), "{stint}");
+    }
+    let far = ask(&server, "timeline", json!({"world": "w", "npcs": ["hobb", "nobody"], "time": 9 * DAY}));
+    assert_eq!(far["rows"], json!([[{"from": 9 * DAY, "gap": "unforeseen"}], null]));
+}
+
+#[test]
+fn a_record_outlives_new_content_but_not_a_load() {
+    let server = demo();
+    server.call("CreateWorld", json!({"worldId": "w", "time": 9 * HOUR})).unwrap();
+    let stamp = || ask(&server, "scene", json!({"world": "w"}))["town"]["stamp"].take();
+    let first_stamp = stamp();
+    advance(&server, 13 * HOUR, json!([]));
+    let before = live_row(&server, "brann", 13 * HOUR, false);
+
+    let npc = json!({"id": "aaron", "schedule": "smith", "home": "forge", "work": "forge"}).to_string();
+    server.call("PutEntity", json!({"kind": "ENTITY_KIND_NPC", "json": npc})).unwrap();
+    advance(&server, 14 * HOUR, json!([]));
+    let after = live_row(&server, "brann", 14 * HOUR, false);
+    for time in (8 * HOUR..13 * HOUR).step_by(600) {
+        assert_eq!(bar_at(&after, time), bar_at(&before, time));
+    }
+    assert_eq!(bar_at(&live_row(&server, "aaron", 14 * HOUR, false), 10 * HOUR)["gap"], "unrecorded");
+    let second_stamp = stamp();
+
+    let save = server.call("SaveWorld", json!({"worldId": "w"})).unwrap();
+    server.call("LoadWorld", json!({"worldId": "w", "data": save["data"]})).unwrap();
+    assert_eq!(bar_at(&live_row(&server, "brann", 14 * HOUR, false), 10 * HOUR)["gap"], "unrecorded");
+    assert!(first_stamp != second_stamp && second_stamp != stamp());
+}
+
+#[test]
+fn only_the_worlds_that_were_looked_at_last_are_recorded() {
+    let server = demo();
+    for id in ["w", "1", "2", "3", "4", "5", "6", "7", "8"] {
+        server.call("CreateWorld", json!({"worldId": id})).unwrap();
+        ask(&server, "scene", json!({"world": id}));
+    }
+    // The first one's record ends in its turn, which may come after this call's.
+    let is_forgotten = |hour: i64| {
+        advance(&server, hour * HOUR, json!([]));
+        let row = &ask(&server, "timeline", json!({"world": "w", "npcs": ["brann"], "time": 0}))["rows"][0];
+        bar_at(row, 0)["gap"] == "unrecorded"
+    };
+    assert!((1..1000).any(is_forgotten));
+}
+
+#[test]
+fn a_large_scratch_week_comes_in_parts_and_is_lived_once_for_all_rows() {
+    let block = |hour: usize| json!({"start": format!("{hour:02}:00"), "activity": "idle", "location": "yard"});
+    let content = json!({
+        "schedules": [{"id": "day", "blocks": Value::from_iter((0..24).map(block))}],
+        "npcs": [{"id": "hand", "count": 2000, "schedule": "day"}],
+    });
+    let project = Project::new(&[("town.json", &content.to_string())]);
+    let server = Server::start(project.command(&["serve", "--seeds", "seeds"]));
+    let week = |npc: &str| ask(&server, "timeline", json!({"npcs": [npc], "is_week": true}));
+    let first = week("hand-1");
+    assert_eq!((&first["is_whole"], &bar_at(&first["rows"][0], 6 * DAY)["gap"]), (&false.into(), &"pending".into()));
+    assert_eq!(week("hand-1")["is_whole"], true);
+    let last = week("hand-2000");
+    assert_eq!((&last["is_whole"], last["rows"][0].as_array().unwrap().len()), (&true.into(), 7 * 24));
+}
+
+#[test]
 fn a_bad_question_is_refused_in_words() {
-    let server = Server::start(Project::new(&[]).command(&["serve", "--demo"]));
+    let server = demo();
     for (what, question, status, words) in [
         ("scene", json!({"time": i64::MAX}), 400, "time"),
         ("timeline", json!({"time": -1_000_000_000_000_i64}), 400, "time"),
         ("status", json!({"text": "x".repeat(300_000)}), 400, "may have"),
-        ("scene", json!({"facts": {"weather": "rian"}}), 400, "rain"),
+        ("scene", json!({"facts": {"weather": "rian"}}), 200, "did you mean `rain`"),
         ("scene", json!({"seed": "-1"}), 400, "whole number"),
         ("scene", json!({"world": "none"}), 404, "no world"),
-        ("timeline", json!({"npcs": [21]}), 400, "the town's NPCs"),
-        ("town", json!({"revision": 9}), 404, "revision 9"),
+        ("timeline", json!({"npcs": vec!["brann"; 201]}), 400, "200 NPCs at most"),
+        ("changes", json!({}), 400, "--watch"),
         ("time", json!({"text": "teatime"}), 400, "teatime"),
     ] {
         let page = server.post(&format!("/console/api/{what}"), question);

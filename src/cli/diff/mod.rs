@@ -6,11 +6,11 @@ mod report;
 use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
-use report::Report;
 
 use super::{Failure, load, output};
 use crate::check::Depth;
 use crate::diff::Diff;
+use crate::diff::wording::Wording;
 use crate::problem::counted;
 use crate::store::{Revision, StoreError};
 
@@ -52,10 +52,10 @@ pub async fn run(arguments: Arguments) -> Result<(), Failure> {
         }
     };
     let diff = Diff::between([&old.town, &new.town], [&old.project.document, &new.project.document]);
-    let calendars = [&old, &new].map(|it| &it.town.content.calendar);
+    let wording = Wording { diff: &diff, calendars: [&old, &new].map(|it| &it.town.content.calendar) };
     match arguments.format {
-        Format::Text => output::to_stdout(&Report::new(&diff, calendars).as_text())?,
-        Format::Markdown => output::to_stdout(&Report::new(&diff, calendars).as_markdown())?,
+        Format::Text => output::to_stdout(&report::as_text(&wording))?,
+        Format::Markdown => output::to_stdout(&report::as_markdown(&wording))?,
         Format::Json => output::json_to_stdout(&json::of(&diff))?,
     }
     if arguments.exit_code && !diff.is_empty() { Err(Failure::Shown) } else { Ok(()) }

@@ -1,31 +1,21 @@
 //! Worlds that only the console sees. One starts with its week and lives up to the time asked, so a moment looks the same
 //! however the page came to it, and agrees with the timeline.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use serde::Deserialize;
 use tonic::{Code, Status};
 
 use super::invalid;
+use super::recent::lock;
+use crate::content::Content;
 use crate::server::errors::status;
 use crate::store::Revision;
 use crate::time::{Calendar, DAY, Time, day_of};
 use crate::world::{Saved, Settings, World};
 
-const MOST_KEPT: usize = 8;
 pub const LONGEST_WEEK: i64 = 14;
-
-#[derive(Default, Deserialize, PartialEq)]
-#[serde(default)]
-pub struct Setup {
-    /// Two pages at different times would otherwise rewind each other.
-    page: String,
-    /// As text, since JavaScript's numbers are too short.
-    seed: String,
-    facts: BTreeMap<String, String>,
-}
 
 /// The days around that time.
 pub fn week_of(calendar: &Calendar, time: Time) -> Range<i64> {
@@ -35,62 +25,77 @@ pub fn week_of(calendar: &Calendar, time: Time) -> Range<i64> {
     day - into..day - into + length
 }
 
+/// All that a scratch world follows from.
+#[derive(Clone, PartialEq)]
+pub struct Setup {
+    revision: i64,
+    week: Range<i64>,
+    seed: u64,
+    facts: BTreeMap<String, String>,
+}
+
+impl Setup {
+    /// A link may be older than the content, so facts that do not fit are left out. Gives why, for each of those.
+    pub fn new(
+        revision: &Revision,
+        time: Time,
+        seed: &str,
+        mut facts: BTreeMap<String, String>,
+    ) -> Result<(Self, Vec<String>), Status> {
+        let seed = if seed.is_empty() { Ok(0) } else { seed.parse() };
+        let seed = seed.map_err(|_| invalid(format!("the seed is a whole number from 0 to {}", u64::MAX)))?;
+        let (content, mut misfits) = (&revision.town.content, Vec::new());
+        facts.retain(|fact, value| require_a_fit(content, fact, value).map_err(|why| misfits.push(why)).is_ok());
+        Ok((Self { revision: revision.number, week: week_of(&content.calendar, time), seed, facts }, misfits))
+    }
+}
+
+fn require_a_fit(content: &Content, id: &str, value: &str) -> Result<(), String> {
+    let fact = content.facts.names.require(id, "").map(|it| &content.facts[it]);
+    let fit = fact.and_then(|fact| fact.require_settable("").and(fact.read(value, "")));
+    fit.map(drop).map_err(|problem| problem.to_string())
+}
+
 pub struct Scratch {
     pub revision: Arc<Revision>,
-    pub week: Range<i64>,
-    setup: Setup,
+    pub setup: Setup,
     /// The state at the start of each day that has been reached, to rewind to.
     mornings: Mutex<Vec<Vec<u8>>>,
     shown: Mutex<Option<World>>,
 }
 
-/// The one last used is at the front.
-#[derive(Default)]
-pub struct Scratches(Mutex<VecDeque<Arc<Scratch>>>);
-
-impl Scratches {
-    pub fn of(&self, revision: Arc<Revision>, setup: Setup, time: Time) -> Arc<Scratch> {
-        let mut all = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let week = week_of(&revision.town.content.calendar, time);
-        let known = all.iter().position(|it| it.setup.page == setup.page).and_then(|index| all.remove(index));
-        let scratch = known
-            .filter(|it| it.revision.number == revision.number && it.setup == setup && it.week == week)
-            .unwrap_or_else(|| {
-                Arc::new(Scratch { revision, week, setup, mornings: Mutex::default(), shown: Mutex::default() })
-            });
-        all.truncate(MOST_KEPT - 1);
-        all.push_front(scratch.clone());
-        scratch
-    }
+/// For a snapshot that this server has just made.
+pub fn load_a_copy(revision: &Revision, snapshot: &[u8]) -> Result<World, Status> {
+    let loaded = revision.town.load_world(Saved::of_this_release(snapshot));
+    loaded.map(|it| it.world).map_err(|_| status(Code::Internal, "INTERNAL", "a copy of the world cannot be read"))
 }
 
 impl Scratch {
-    pub fn at<T>(&self, time: Time, look: impl FnOnce(&World, &Revision) -> T) -> Result<T, Status> {
-        let mut shown = self.shown.lock().unwrap_or_else(PoisonError::into_inner);
+    pub fn new(revision: Arc<Revision>, setup: Setup) -> Self {
+        Self { revision, setup, mornings: Mutex::default(), shown: Mutex::default() }
+    }
+
+    pub fn at<T>(&self, time: Time, look: impl FnOnce(&World) -> T) -> Result<T, Status> {
+        let mut shown = lock(&self.shown);
         let is_on_the_way = |world: &World| world.now() <= time && day_of(world.now()) == day_of(time);
         let mut world = shown.take().filter(is_on_the_way).map_or_else(|| self.morning_of(day_of(time)), Ok)?;
         world.live_until(time)?;
-        Ok(look(shown.insert(world), &self.revision))
+        Ok(look(shown.insert(world)))
     }
 
     pub fn morning_of(&self, day: i64) -> Result<World, Status> {
-        let mut mornings = self.mornings.lock().unwrap_or_else(PoisonError::into_inner);
-        let (town, wanted) = (&self.revision.town, (day - self.week.start) as usize);
-        let mut world = match mornings.get(wanted).or(mornings.last()) {
-            Some(bytes) => {
-                town.load_world(Saved::of_this_release(bytes))
-                    .map_err(|_| status(Code::Internal, "INTERNAL", "a scratch world cannot be read"))?
-                    .world
-            }
-            None => {
-                let seed = if self.setup.seed.is_empty() { Ok(0) } else { self.setup.seed.trim().parse() };
-                let seed = seed.map_err(|_| invalid("the seed is a whole number from 0"))?;
-                let settings = Settings { seed, ..Settings::default() };
-                town.start_world_under(self.setup.facts.clone(), settings, self.week.start * DAY).map_err(invalid)?
-            }
+        let Setup { week, seed, facts, .. } = &self.setup;
+        let start = || {
+            let settings = Settings { seed: *seed, ..Settings::default() };
+            self.revision.town.start_world_under(facts.clone(), settings, week.start * DAY).map_err(invalid)
         };
+        // Starting is quicker than loading, so the first morning is not kept.
+        let Some(wanted) = ((day - week.start) as usize).checked_sub(1) else { return start() };
+        let mut mornings = lock(&self.mornings);
+        let known = mornings.get(wanted).or(mornings.last());
+        let mut world = known.map_or_else(start, |snapshot| load_a_copy(&self.revision, snapshot))?;
         while mornings.len() <= wanted {
-            world.live_until((self.week.start + mornings.len() as i64) * DAY)?;
+            world.live_until((week.start + 1 + mornings.len() as i64) * DAY)?;
             mornings.push(world.snapshot());
         }
         Ok(world)

@@ -1,79 +1,151 @@
-//! What some NPCs do over a day or a week, heard from a scratch world in which everyone lives.
+//! Some NPCs' day or week as rows of bars, read from the record of a world that has lived through it.
 
-use std::collections::BTreeMap;
+use std::ops::Range;
 
 use serde::Serialize;
 use serde_json::{Value, json};
 use tonic::Status;
 
-use super::invalid;
-use super::scene::pursuit;
-use super::scratch::Scratch;
-use crate::content::{Content, Id, NpcId};
-use crate::time::{DAY, Time, day_of};
-use crate::world::{Advance, CommandKind, Doing, InputKind, NpcState, Subscription};
+use super::pursuit::Pursuit;
+use super::scratch::week_of;
+use crate::content::Id;
+use crate::server::tasks::at_leisure;
+use crate::time::{Calendar, DAY, Time, day_of};
+use crate::world::{Motive, MotiveKind, Occupation, RecordedStint, World};
 
-const MOST_ROWS: usize = 500;
+pub const MOST_ROWS: usize = 200;
 /// An NPC that fails and tries again all day would otherwise fill the reply.
-const MOST_SPANS_A_ROW: usize = 2000;
+const MOST_BARS_A_ROW: usize = 2000;
+/// In the record of a scratch world or a forecast.
+pub const MOST_CHANGES_RUN_AHEAD: usize = 8_000_000;
+/// Of the work for one question.
+pub const MOST_EVENTS: u64 = 4_000_000;
+
+/// Why a stretch of a row has no stint.
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Gap {
+    /// Before the record begins.
+    Unrecorded,
+    JumpedOver,
+    /// A later answer will have it.
+    Pending,
+    /// Past the end of a forecast.
+    Unforeseen,
+    TooManyBars,
+}
 
 /// It lasts until the next one.
 #[derive(Serialize)]
-struct Span {
+struct Bar {
     from: Time,
-    pursuit: i64,
-    /// Where it is, or is going.
-    location: Option<Id>,
-    block: Option<Id>,
-    /// For a wait or a failure.
-    why: Option<String>,
+    #[serde(flatten)]
+    content: BarContent,
 }
 
-fn add(row: &mut Vec<Span>, from: Time, doing: Doing, content: &Content) {
-    let activity = doing.block.as_ref().and_then(|block| content.activities.names.find(&block.activity));
-    let (block, location) = doing.block.map(|block| (block.id, block.location_id)).unzip();
-    let span = Span {
-        from,
-        pursuit: pursuit(doing.state, activity, doing.interrupt_id.is_some()),
-        location: location.or(doing.location_id),
-        block: doing.need_id.or(block),
-        why: (!matches!(doing.state, NpcState::Active | NpcState::Travelling)).then_some(doing.why),
-    };
-    row.pop_if(|last| last.from == from);
-    let goes_on =
-        |last: &Span| (last.pursuit, &last.location, &last.block) == (span.pursuit, &span.location, &span.block);
-    if row.len() == MOST_SPANS_A_ROW {
-        let why = Some("it changes too often for the rest to be shown".to_owned());
-        row.push(Span { from, pursuit: pursuit(NpcState::Despawned, None, false), location: None, block: None, why });
-    } else if row.len() < MOST_SPANS_A_ROW && !row.last().is_some_and(goes_on) {
-        row.push(span);
+#[derive(Serialize)]
+#[serde(untagged)]
+enum BarContent {
+    Gap { gap: Gap },
+    Stint { pursuit: Pursuit<Id>, state: &'static str, location: Option<Id>, motive: Option<Motive>, is_forecast: bool },
+}
+
+/// The day or the week around a time.
+#[derive(Clone, PartialEq)]
+pub struct Period(pub Range<Time>);
+
+impl Period {
+    pub fn around(calendar: &Calendar, time: Time, is_week: bool) -> Self {
+        let days = if is_week { week_of(calendar, time) } else { day_of(time)..day_of(time) + 1 };
+        Self(days.start * DAY..days.end * DAY)
+    }
+
+    pub fn last_second(&self) -> Time {
+        self.0.end - 1
+    }
+
+    fn days(&self, calendar: &Calendar) -> Vec<Value> {
+        let describe = |day| json!({"day": day, "weekday": calendar.weekdays()[calendar.weekday(day)], "date": calendar.describe_day(day)});
+        (day_of(self.0.start)..day_of(self.0.end)).map(describe).collect()
     }
 }
 
-pub fn draw(scratch: &Scratch, time: Time, is_week: bool, npcs: &[u32]) -> Result<Value, Status> {
-    let content = &scratch.revision.town.content;
-    let names: Option<Vec<&str>> = npcs.iter().map(|npc| content.npcs.names.get(NpcId(*npc))).collect();
-    let names = names
-        .filter(|it| it.len() <= MOST_ROWS)
-        .ok_or_else(|| invalid(format!("ask for up to {MOST_ROWS} of the town's NPCs")))?;
-    let days = if is_week { scratch.week.clone() } else { day_of(time)..day_of(time) + 1 };
-    let (mut world, last_second) = (scratch.morning_of(days.start)?, days.end * DAY - 1);
+/// It is written in the order of time, and takes only what lies in its period.
+#[derive(Serialize)]
+#[serde(transparent)]
+pub struct Row {
+    bars: Vec<Bar>,
+    #[serde(skip)]
+    period: Period,
+}
 
-    let mut rows: BTreeMap<&str, Vec<Span>> = BTreeMap::new();
-    for (npc, name) in npcs.iter().zip(&names) {
-        add(rows.entry(name).or_default(), world.now(), world.view(NpcId(*npc)).doing, content);
+impl Row {
+    pub fn new(period: &Period) -> Self {
+        let unknown = Bar { from: period.0.start, content: BarContent::Gap { gap: Gap::Unrecorded } };
+        Self { bars: vec![unknown], period: period.clone() }
     }
-    let subscribe = Subscription { npcs: names.iter().map(|name| Id::from(&**name)).collect(), ..Default::default() };
-    world.advance(Advance { inputs: vec![InputKind::Subscribe(subscribe).into()], ..Advance::to(world.now()) })?;
-    while world.now() < last_second {
-        world.advance(Advance::to(last_second))?;
-        for command in world.take_commands() {
-            if let (CommandKind::ActivityChanged(doing), Some(row)) =
-                (command.kind, rows.get_mut(command.npc_id.as_str()))
-            {
-                add(row, command.time, *doing, content);
-            }
+
+    pub fn add_gap(&mut self, from: Time, gap: Gap) {
+        self.add(from, BarContent::Gap { gap });
+    }
+
+    pub fn add_lived(&mut self, stints: Vec<RecordedStint>) {
+        stints.into_iter().for_each(|it| self.add_stint(it.start_time, it.occupation, false));
+    }
+
+    pub fn add_forecast(&mut self, stints: Vec<RecordedStint>, from: Time) {
+        stints.into_iter().for_each(|it| self.add_stint(it.start_time.max(from), it.occupation, true));
+    }
+
+    fn add_stint(&mut self, from: Time, occupation: Option<Occupation>, is_forecast: bool) {
+        let Some(Occupation { state, location_id: location, motive }) = occupation else {
+            return self.add_gap(from, Gap::JumpedOver);
+        };
+        let is_interrupted = motive.as_ref().is_some_and(|it| it.kind == MotiveKind::Interrupt);
+        let pursuit = Pursuit::of(state, motive.as_ref().and_then(|it| it.activity.clone()), is_interrupted);
+        self.add(from, BarContent::Stint { pursuit, state: state.into(), location, motive, is_forecast });
+    }
+
+    fn add(&mut self, from: Time, content: BarContent) {
+        let from = from.max(self.period.0.start);
+        if from >= self.period.0.end || self.bars.len() > MOST_BARS_A_ROW {
+            return;
         }
+        self.bars.pop_if(|last| last.from == from);
+        let is_full = self.bars.len() == MOST_BARS_A_ROW;
+        self.bars
+            .push(Bar { from, content: if is_full { BarContent::Gap { gap: Gap::TooManyBars } } else { content } });
     }
-    Ok(json!({"rows": Vec::from_iter(names.iter().map(|name| rows.get(name)))}))
+}
+
+#[derive(Serialize)]
+pub struct Timeline {
+    days: Vec<Value>,
+    /// None for an NPC that the world does not have.
+    rows: Vec<Option<Row>>,
+    /// Otherwise the page should ask again at once.
+    is_whole: bool,
+    /// The time at which a live world was copied for its forecast.
+    pub forecast_time: Option<Time>,
+}
+
+impl Timeline {
+    pub fn new(calendar: &Calendar, period: &Period, rows: Vec<Option<Row>>, is_whole: bool) -> Self {
+        Self { days: period.days(calendar), rows, is_whole, forecast_time: None }
+    }
+
+    /// For a world that records its stints. Each call lets it live as long again, so the first bars come soon.
+    pub fn of_a_scratch_world(world: &mut World, period: &Period, npcs: &[String]) -> Result<Self, Status> {
+        const FEWEST_EVENTS: u64 = 200_000;
+        let most_events = world.counters().events.clamp(FEWEST_EVENTS, MOST_EVENTS);
+        at_leisure(|| world.live_toward(period.last_second(), most_events))??;
+        let row = |name: &String| {
+            let mut row = Row::new(period);
+            row.add_lived(world.recorded_stints(world.npc_named(name)?, period.0.clone()));
+            row.add_gap(world.now() + 1, Gap::Pending);
+            Some(row)
+        };
+        let is_whole = world.now() == period.last_second();
+        Ok(Self::new(&world.content().calendar, period, npcs.iter().map(row).collect(), is_whole))
+    }
 }

@@ -1,69 +1,147 @@
-//! What the page needs to know of a content revision. Elsewhere things are named by their place in these lists.
+//! Who and what is in one world. A scene names these by their place in the lists here.
 
+use std::collections::{BTreeSet, HashMap};
+
+use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::stamp;
-use crate::content::FactValue;
-use crate::content::defs::{LinkDef, LocationDef};
+use crate::content::defs::{LocationDef, Point};
 use crate::content::document::Section;
-use crate::problem::Problem;
+use crate::content::{Content, Count, Counted, Edited, Fact, FactValue, Id, LocationId};
+use crate::problem::quoted;
 use crate::store::Revision;
+use crate::world::World;
 
-const MOST_PROBLEMS: usize = 200;
+/// The locations that are not gone, in order.
+pub struct Places(Vec<Option<u32>>);
 
-pub fn describe(revision: &Revision) -> Value {
-    let content = &revision.town.content;
-    let sections = &revision.project.document.sections;
-    let mut declared = sections[Section::Locations].parsed::<LocationDef>();
-    let locations = content.locations.names.ids().map(|id| {
-        let LocationDef { name, position, .. } = declared.next().unwrap_or_default();
-        json!({"id": id, "name": name, "position": position})
-    });
-    let links = sections[Section::Links].parsed().filter_map(|link: LinkDef| {
-        let [from, to] = [&link.from, &link.to].map(|end| content.locations.names.find(end));
-        Some(json!({"from": from?, "to": to?, "is_gated": link.when.is_some() || link.hours.is_some()}))
-    });
-    let npcs = content.npcs.iter().map(|(id, npc)| {
-        // A crowd shares its name, so each has its number too.
-        let (number, id) = (content.npcs.names[id].strip_prefix(content.id_of_entry(id)), &content.npcs.names[id]);
-        let numbered = |name| format!("{name}{}", number.unwrap_or_default().replace('-', " "));
-        json!({"id": id, "name": npc.traits().name.as_ref().map(numbered)})
-    });
-    let activities = content
-        .activities
-        .iter()
-        .map(|(id, activity)| json!({"id": &content.activities.names[id], "kind": <&str>::from(activity.kind)}));
-    let facts = content.facts.rows.iter().map(|fact| {
-        let kind = match fact.default {
-            Some(FactValue::Flag(_)) => "flag",
-            Some(FactValue::Number(_)) => "number",
-            _ => "text",
-        };
-        let default = fact.default.as_ref().map(FactValue::as_request_text);
-        json!({"id": fact.id, "kind": kind, "values": fact.values, "default": default, "is_counted": fact.count.is_some()})
-    });
-    json!({
-        "revision": revision.number,
-        "stamp": stamp(revision),
-        "time_scale": content.time_scale,
-        "units_per_metre": content.units_per_metre,
-        "locations": Value::from_iter(locations),
-        "links": Value::from_iter(links),
-        "npcs": Value::from_iter(npcs),
-        "activities": Value::from_iter(activities),
-        "facts": Value::from_iter(facts),
-    })
+impl Places {
+    pub fn of(world: &World) -> Self {
+        let (roads, mut indexes) = (world.roads(), Vec::new());
+        let present = world.location_ids_from(LocationId(0)).filter(|it| !roads.is_gone(*it));
+        for (index, location) in (0..).zip(present) {
+            indexes.resize(location.0 as usize, None);
+            indexes.push(Some(index));
+        }
+        Self(indexes)
+    }
+
+    pub fn index(&self, location: LocationId) -> Option<u32> {
+        *self.0.get(location.0 as usize)?
+    }
+
+    fn all(&self) -> impl Iterator<Item = LocationId> {
+        (0..).map(LocationId).zip(&self.0).filter_map(|(location, index)| index.and(Some(location)))
+    }
 }
 
-/// The errors first, each with its line cut around the part at fault.
-pub fn problems(problems: &[Problem]) -> Value {
-    let (errors, warnings): (Vec<_>, Vec<_>) = problems.iter().partition(|problem| problem.is_error());
-    let with_source = |problem: &Problem| {
-        let source = problem.snippet.as_ref().map(|line| {
-            [line.text.get(..line.span.start), line.text.get(line.span.clone()), line.text.get(line.span.end..)]
-                .map(Option::unwrap_or_default)
-        });
-        json!({"problem": problem, "source": source})
+#[derive(Serialize)]
+pub struct Town {
+    stamp: String,
+    revision: i64,
+    units_per_metre: f64,
+    locations: Vec<Place>,
+    links: Vec<Link>,
+    npcs: Vec<Person>,
+    activities: Vec<Id>,
+    facts: Vec<Value>,
+}
+
+#[derive(Serialize)]
+struct Place {
+    id: Id,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
+    position: Option<Point>,
+    /// The JSON of the world's own edit.
+    #[serde(skip)]
+    definition: Option<std::sync::Arc<str>>,
+}
+
+#[derive(Serialize)]
+struct Link {
+    from: u32,
+    to: u32,
+    is_gated: bool,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    bends: Vec<Point>,
+}
+
+#[derive(Serialize)]
+struct Person {
+    id: Id,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    name: Option<String>,
+}
+
+impl Town {
+    /// Its places have no names yet, since a game's world should not wait for those to be read.
+    pub fn of(world: &World, places: &Places, revision: i64, stamp: String) -> Self {
+        let (content, roads) = (world.content(), world.roads());
+        let place = |location| Place {
+            id: world.location_name(location).into(),
+            name: None,
+            position: roads.position(location),
+            definition: match roads.own.and_then(|own| own.locations.edited(location)) {
+                Some(Edited::Defined(json)) => Some(json.clone()),
+                _ => None,
+            },
+        };
+        let link = |ends @ (from, to)| {
+            let link =
+                roads.link(ends).filter(|link| link.is_one_way || from < to || roads.leg((to, from)).is_none())?;
+            let (is_gated, bends) = (link.gate.is_some(), link.bends_from(from));
+            Some(Link { from: places.index(from)?, to: places.index(to)?, is_gated, bends })
+        };
+        let person = |npc| {
+            // A crowd shares its name, so each has its number too.
+            let (id, definition) = (world.npc_name(npc), world.npc_definition(npc));
+            let number = definition.crowd().and_then(|crowd| id.strip_prefix(crowd.as_str())).unwrap_or_default();
+            let name = definition.traits().name.as_ref().map(|name| format!("{name}{}", number.replace('-', " ")));
+            Person { id: id.into(), name }
+        };
+        Self {
+            stamp,
+            revision,
+            units_per_metre: content.units_per_metre,
+            locations: places.all().map(place).collect(),
+            links: BTreeSet::from_iter(roads.all_legs()).into_iter().filter_map(link).collect(),
+            npcs: world.npc_ids().map(person).collect(),
+            activities: content.activities.names.ids().map(Id::from).collect(),
+            facts: content.facts.rows.iter().map(|it| fact(it, content)).collect(),
+        }
+    }
+
+    pub fn name_the_places(&mut self, revision: &Revision) {
+        let declared = revision.project.document.sections[Section::Locations].parsed::<LocationDef>();
+        let ids = revision.town.content.locations.names.ids();
+        let mut names: HashMap<&str, String> = ids.zip(declared).filter_map(|(id, it)| Some((id, it.name?))).collect();
+        for place in &mut self.locations {
+            place.name = match &place.definition {
+                Some(json) => serde_json::from_str::<LocationDef>(json).ok().and_then(|it| it.name),
+                None => names.remove(place.id.as_str()),
+            };
+        }
+    }
+}
+
+fn fact(fact: &Fact, content: &Content) -> Value {
+    let kind = match fact.default {
+        Some(FactValue::Flag(_)) => "flag",
+        Some(FactValue::Number(_)) => "number",
+        _ => "text",
     };
-    errors.into_iter().chain(warnings).take(MOST_PROBLEMS).map(with_source).collect()
+    let count = |Count { location, of }: &Count| {
+        let what = match of {
+            Counted::Items(filter) => match filter.name.as_ref().or(filter.r#type.as_ref()).or(filter.tag.as_ref()) {
+                Some(word) => format!("{} items", quoted(word)),
+                None => "items".to_owned(),
+            },
+            Counted::Workers(tag) => format!("people at work on {}", quoted(tag)),
+            Counted::Npcs(_) => "certain people".to_owned(),
+        };
+        json!({"location": &content.locations.names[*location], "what": what})
+    };
+    let default = fact.default.as_ref().map(FactValue::as_request_text);
+    json!({"id": fact.id, "kind": kind, "values": fact.values, "default": default, "count": fact.count.as_ref().map(count)})
 }

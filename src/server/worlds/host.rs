@@ -9,6 +9,7 @@ use std::time::Duration;
 use tokio::sync::{Semaphore, oneshot, watch};
 use tonic::{Code, Status};
 
+use super::Hosted;
 use super::held_leases::HeldLeases;
 use super::session::{Session, Slot};
 use super::spill::Spill;
@@ -18,13 +19,12 @@ use crate::server::errors::{limit_reached, moving, status, stopping};
 use crate::server::memory::{Memory, Pressure};
 use crate::server::revisions::Revisions;
 use crate::server::tasks;
+use crate::store::StoreError;
 use crate::store::journal::Journal;
-use crate::store::{Revision, StoreError};
 use crate::wire::Refusal;
 use crate::wire::worlds::epochs::is_a_fit_id;
 use crate::wire::worlds::log::Log;
 use crate::wire::worlds::transfers::Transfers;
-use crate::world::World;
 
 const MOST_CALLS_WAITING: usize = 1000;
 
@@ -164,12 +164,13 @@ impl Host {
         Load { worlds: self.entries().len(), streams, events: self.events.load(Ordering::Relaxed) }
     }
 
+    /// It may keep an index or a record, but changes nothing of the world's state.
     pub async fn look_at<T: Send + 'static>(
         self: &Arc<Self>,
         id: &str,
-        look: impl FnOnce(&World, &Revision) -> Result<T, Status> + Send + 'static,
+        look: impl FnOnce(&mut Hosted) -> Result<T, Status> + Send + 'static,
     ) -> Result<T, Status> {
-        self.with_world(id, async |mut session| session.run(|it| look(&it.world, &it.revision)).await).await
+        self.with_world(id, async |mut session| session.run_unstored(look).await).await
     }
 
     pub(super) fn not_found(&self, id: &str) -> Status {

@@ -25,7 +25,6 @@ pub use held_leases::HeldLeases;
 pub use host::{Host, Limits};
 use tonic::{Request, Response, Status};
 
-use self::session::Session;
 use super::stubs::world_service_server::WorldService;
 use super::tasks::off_the_executor;
 use crate::store::Revision;
@@ -33,7 +32,7 @@ use crate::wire::paging::page_size;
 use crate::wire::worlds::log::Reading;
 use crate::wire::{self, Refusal};
 
-type Hosted = wire::worlds::hosted::Hosted<Revision>;
+pub type Hosted = wire::worlds::hosted::Hosted<Revision>;
 
 pub struct WorldHandler(pub Arc<Host>);
 
@@ -120,12 +119,7 @@ impl WorldService for WorldHandler {
     async fn list_positions(&self, request: Request<wire::ListPositionsRequest>) -> Reply<wire::ListPositionsResponse> {
         let request = request.into_inner();
         let id = request.world_id.clone();
-        let list = async move |mut session: Session| {
-            let (reply, hosted) = session.work_on(move |hosted| hosted.list_positions(&request)).await?;
-            session.hosted = Some(hosted);
-            Ok(Response::new(reply?))
-        };
-        self.0.with_world(&id, list).await
+        self.0.look_at(&id, move |hosted| Ok(hosted.list_positions(&request)?)).await.map(Response::new)
     }
 
     async fn list_locations(&self, request: Request<wire::ListLocationsRequest>) -> Reply<wire::ListLocationsResponse> {

@@ -112,7 +112,15 @@ impl Session {
         &mut self,
         work: impl FnOnce(&Hosted) -> Result<T, Status> + Send + 'static,
     ) -> Result<T, Status> {
-        let (result, hosted) = self.work_on(|hosted| work(hosted)).await?;
+        self.run_unstored(|hosted| work(hosted)).await
+    }
+
+    /// For work that changes nothing that is stored, such as an index.
+    pub async fn run_unstored<T: Send + 'static>(
+        &mut self,
+        work: impl FnOnce(&mut Hosted) -> Result<T, Status> + Send + 'static,
+    ) -> Result<T, Status> {
+        let (result, hosted) = self.work_on(work).await?;
         self.hosted = Some(hosted);
         result
     }

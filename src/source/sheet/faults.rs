@@ -56,8 +56,7 @@ impl Fault<'_> {
     fn place(&self) -> String {
         let tab = self.tab.is_of_a_workbook.then(|| format!("tab {}", quoted(self.tab.name)));
         let cell = self.cell.map(|(row, column)| format!("cell {}", address(row, column)));
-        let place = tab.into_iter().chain(cell).collect::<Vec<_>>().join(", ");
-        if place.is_empty() { place } else { place + ": " }
+        tab.into_iter().chain(cell).collect::<Vec<_>>().join(", ")
     }
 }
 
@@ -94,12 +93,14 @@ pub fn placed(source: &Source, mut faults: Vec<Fault>) -> Vec<Problem> {
     }
     let (mut in_text, mut in_tabs) = (Vec::new(), Vec::new());
     for (first, others) in groups {
-        let message = first.place() + &first.problem.message + &elsewhere(&first, &others, &source.text);
+        let (place, more) = (first.place(), elsewhere(&first, &others, &source.text));
+        let message = format!("{place}{}{}{more}", if place.is_empty() { "" } else { ": " }, first.problem.message);
         let Fault { problem, tab, cell, span, .. } = first;
         if tab.is_of_a_workbook {
             let (row, column) = cell.unwrap_or((1, 0));
             let mut snippet = source.snippet(span);
             snippet.tab = tab.index;
+            snippet.cell = Some(place);
             let (line, column, snippet) = (row as u32, column as u32 + 1, Some(Box::new(snippet)));
             in_tabs.push(Problem { message, line, column, snippet, ..problem.in_file(&source.name) });
         } else {

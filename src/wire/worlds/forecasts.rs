@@ -15,9 +15,13 @@ const MOST_NPCS: usize = 1000;
 const BYTES_A_STINT: usize = 30;
 
 impl<R: NumberedTown> Hosted<R> {
+    /// Whether its next `Advance` would move on to that revision.
+    pub fn would_adopt(&self, newest: &R) -> bool {
+        !self.is_pinned && newest.number() > self.revision.number()
+    }
+
     pub fn outlook(&self, newest: &R) -> Result<Outlook, Refusal> {
-        // The next `Advance` would move on to the newest content.
-        let revision = if self.is_pinned || newest.number() < self.revision.number() { &self.revision } else { newest };
+        let revision = if self.would_adopt(newest) { newest } else { &self.revision };
         let copy = self.world.forecast(revision.town().content.clone()).map_err(Refusal::uncopied)?;
         Ok(Outlook { copy, start_time: self.world.now() })
     }

@@ -31,8 +31,7 @@ impl<R: NumberedTown> Hosted<R> {
     }
 
     pub fn only_moves_the_clock(&self, advance: &Advance, newest: &R) -> bool {
-        let keeps_its_content = self.is_pinned || newest.number() <= self.revision.number();
-        keeps_its_content
+        !self.would_adopt(newest)
             && advance.inputs.is_empty()
             && !advance.skip
             && !self.world.has_viewers()

@@ -8,6 +8,7 @@ pub mod input;
 pub mod input_kind;
 pub mod outcome;
 pub mod settings;
+pub mod stint;
 pub mod view;
 pub mod waste;
 pub mod written;

@@ -212,6 +212,8 @@ pub struct Glance {
     pub location: Option<LocationId>,
     /// The location ahead, and the share of the way there.
     pub road: Option<(LocationId, f64)>,
+    /// The game put it down beside the roads, so only its `Position` says where it is.
+    pub is_off_road: bool,
     pub activity: Option<ActivityId>,
     pub is_interrupted: bool,
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::actor::Actor;
 use super::schedule::traveller;
 use crate::content::defs::OwnerDef;
-use crate::content::{ActivityId, Content, Fingerprints, Fnv, Id, Item, LocationId, Owner, item_shape, json_text};
+use crate::content::{ActivityId, Content, Fingerprints, Fnv, Id, Item, LocationId, Owner, item_shape};
 use crate::time::{NEVER, Time};
 use crate::world::tables::Tables;
 
@@ -31,12 +31,12 @@ pub fn have_roads_changed(actor: Actor, before: Option<u32>) -> bool {
     }
 }
 
-/// In the order of their names, which no edit of the content changes.
 /// Of the actions of a step of an activity.
 pub fn step(content: &Content, activity: ActivityId, step: u32) -> u32 {
-    Fnv::START.text(&json_text(&content.activities[activity].steps.get(step as usize).map(|it| &*it.actions))).short()
+    Fnv::START.definition(&content.activities[activity].steps.get(step as usize).map(|it| &*it.actions)).short()
 }
 
+/// In the order of their names, which no edit of the content changes.
 pub fn owning_npcs<'a>(tables: &'a Tables, item: &Item) -> impl Iterator<Item = &'a str> + use<'a> {
     BTreeSet::from_iter(item.owning_npcs().map(|npc| tables.npcs.name(npc))).into_iter()
 }

@@ -1,6 +1,8 @@
 //! What changes the tables. A rule calls only the rules above it in this list, and never the game link.
 
-// What is written down for the game link.
+// What is written down for the console, and for the game link.
+pub mod stints;
+
 pub mod report;
 
 // Single changes to an NPC or an item.

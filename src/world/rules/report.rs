@@ -1,5 +1,6 @@
 //! Writes down what the game may need to hear of. Nothing is written for an NPC that is neither embodied nor watched.
 
+use super::stints;
 use crate::content::{ItemId, NpcId};
 use crate::world::api::command::{CommandKind, Station};
 use crate::world::api::failure::Failure;
@@ -69,6 +70,7 @@ pub fn station(tables: &mut Tables, id: NpcId) {
 
 #[inline]
 pub fn activity(tables: &mut Tables, id: NpcId) {
+    stints::record(tables, id);
     notice(tables, id, |actor| Some(CommandKind::ActivityChanged(Box::new(doing(actor)))));
 }
 

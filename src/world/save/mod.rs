@@ -28,6 +28,7 @@ use crate::content::{Content, Fingerprints, Fnv};
 use crate::world::api::view::NpcState;
 use crate::world::game::link::Link;
 use crate::world::inputs::Checks;
+use crate::world::rules::stints;
 use crate::world::tables::Tables;
 
 /// The bytes of a save or snapshot, out of their envelope.
@@ -96,7 +97,9 @@ pub fn load(
 pub fn adopt(tables: &mut Tables, link: &mut Link, content: Arc<Content>, checks: Checks) -> Result<(), Unreadable> {
     let mut imported = copy_under(tables, Purpose::Snapshot(link), content, checks)?;
     imported.link.outbox = std::mem::take(&mut link.outbox);
-    (*tables, *link, _) = import::resume(imported);
+    let (new_tables, new_link, _) = import::resume(imported);
+    *link = new_link;
+    stints::carry_over(std::mem::replace(tables, new_tables), tables);
     Ok(())
 }
 

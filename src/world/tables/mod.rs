@@ -26,6 +26,7 @@ mod queues;
 mod road_finder;
 
 mod state;
+mod stints;
 mod stretches;
 mod subscriptions;
 mod task;
@@ -57,6 +58,7 @@ pub use overrides::{Layers, Overrides};
 pub use presence::{Presence, Spot, Tie};
 pub use queues::{Queues, Ticket, Waiter};
 pub use state::{Gathering, State};
+pub use stints::{StintEntry, StintLog};
 pub use stretches::{Scheduled, Stretches};
 pub use subscriptions::{Audience, Clients, Subscriptions};
 pub use task::{Aim, BranchFrame, Choice, Cursor, Leg, Pacing, Purchase, Stage, Target, Task, Variables, Via};
@@ -114,7 +116,12 @@ pub struct Tables {
     pub station_subscriptions: Subscriptions,
     pub changes: Changes,
     pub counters: Counters,
+
+    // These are for whoever looks on.
     pub waste: WasteLog,
+    pub stints: Option<Box<StintLog>>,
+    /// How often its people, locations, links or schedules have been edited since it was made or loaded.
+    pub edit_count: u64,
 }
 
 impl Tables {
@@ -153,6 +160,8 @@ impl Tables {
             changes: Changes::default(),
             counters: Counters::default(),
             waste: WasteLog::default(),
+            stints: None,
+            edit_count: 0,
             content,
         }
     }
@@ -177,6 +186,7 @@ impl Tables {
     /// Makes room for new NPCs, and forgets the answers that these changes may have made wrong.
     pub fn fit_to_edits(&mut self, swaps: &[Swap]) {
         self.is_edited = true;
+        self.edit_count += 1;
         self.has_chances = true;
         let count = self.npcs.grow();
         self.clock.grow_to(count);
@@ -204,6 +214,7 @@ impl Tables {
             }
         }
         if are_stretches_stale {
+            self.stints.iter_mut().for_each(|log| log.forget_blocks());
             self.stretches = Stretches::new(self.schedules.next_key().0 as usize);
         }
     }

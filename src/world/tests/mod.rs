@@ -18,6 +18,7 @@ mod promised_values;
 mod promises;
 mod random_edits;
 mod saves;
+mod stints;
 mod stories;
 mod towns;
 

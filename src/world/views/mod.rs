@@ -5,4 +5,5 @@ pub mod doing;
 pub mod items;
 pub mod npc;
 pub mod placement;
+pub mod stints;
 pub mod why;

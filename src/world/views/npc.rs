@@ -72,6 +72,7 @@ pub fn glance(actor: Actor) -> Glance {
         phase: phase(actor.npc),
         location: last_location(actor.npc, actor.now()),
         road: actor.npc.journey().map(|journey| journey.road(actor.now())).map(|(_, to, share)| (to, share)),
+        is_off_road: actor.npc.journey().is_some_and(|journey| journey.off_road_at(actor.now()).is_some()),
         activity: actor.block().map(|block| block.activity),
         is_interrupted: actor.npc.interrupt().is_some(),
     }

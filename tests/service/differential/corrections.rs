@@ -256,6 +256,19 @@ pub const CORRECTIONS: &[Correction] = &[
         effect: Effect::PassOver,
     },
     Correction {
+        name: "a later block is judged by today",
+        reason: "the release judged a block without an end by yesterday, until it started",
+        applies: |case| {
+            let Some((block, field)) = case.difference.path.rsplit_once('/') else { return false };
+            let [was, is] = [&case.call.reply, case.reply].map(|reply| reply.pointer(block).unwrap_or(&Value::Null));
+            let is_a_loser = |it: &Value| {
+                ["NOT_NOW", "WRONG_DAY", "FACT_MISMATCH"].iter().any(|end| text(&it["verdict"]).ends_with(end))
+            };
+            block.contains("/evidence/blocks/") && field != "blockId" && is_a_loser(was) && is_a_loser(is)
+        },
+        effect: Effect::PassOver,
+    },
+    Correction {
         name: "a check warns of more",
         reason: "the release passed over these mistakes, and took a long block for one even where it only fills the day",
         applies: |case| {

@@ -1,0 +1,54 @@
+// Keeps the server's status and the scene up to date, and says how far to trust them.
+
+import { startFeed } from "./feed.js";
+import { areAlike, state, update } from "./state.js";
+
+const PAGE = crypto.getRandomValues(new Uint32Array(2)).join("-");
+const STATUS_PAUSE = 700;
+const SHORTEST_LIVE_PAUSE = 250;
+const SHORTEST_PLAYING_PAUSE = 60;
+
+/** All that says which world is meant. A scratch one changes with the content. @returns {Source} */
+export function source() {
+  const { world, facts, seed, status } = state;
+  return world === null ? { page: PAGE, facts, seed, content: status?.stamp } : { world };
+}
+
+/** @returns {SceneQuestion | null} */
+function sceneQuestion() {
+  const { status, world, time, person, place } = state;
+  return status && { ...source(), time: world === null ? Math.floor(time ?? 0) : null, npc: person, location: place };
+}
+
+/** Whether the scene is the answer to all that the user has chosen. */
+export function isSceneAsChosen() {
+  return areAlike(state.scene?.asked, sceneQuestion());
+}
+
+/** Whether the scene may not be how the chosen world is at the time that it names. */
+export function isSceneStale() {
+  const { scene, statusTrouble, sceneTrouble } = state;
+  return Boolean(statusTrouble || sceneTrouble || (scene && !areAlike(scene.asked, { ...scene.asked, ...source() })));
+}
+
+export function startSyncing() {
+  startFeed({
+    what: "status",
+    question: () => ({}),
+    take(/** @type {Status} */ status) {
+      if (!areAlike(status, state.status)) update({ status });
+      return STATUS_PAUSE;
+    },
+  });
+  startFeed({
+    what: "scene",
+    question: sceneQuestion,
+    hints: () => ({ stamp: state.town.stamp }),
+    take(/** @type {Scene & {town?: Town}} */ { town = state.town, ...scene }, asked) {
+      update({ town, scene: { ...scene, asked } });
+      return state.world === null ? Infinity : Math.max(SHORTEST_LIVE_PAUSE, scene.pause_milliseconds);
+    },
+    // A large town is asked about less often, so that the page stays quick.
+    rest: (took) => (state.isPlaying ? Math.max(SHORTEST_PLAYING_PAUSE, Math.min(500, took)) : 0),
+  });
+}

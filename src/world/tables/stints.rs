@@ -1,0 +1,130 @@
+//! What each NPC has been doing, for whoever has asked to be told. It is no part of the state.
+//!
+//! All NPCs share one ring of entries, so that writing stays in the processor's cache. Each entry points to its NPC's
+//! previous one, so that reading passes over no other NPC's.
+
+use std::collections::{HashMap, VecDeque};
+
+use rustc_hash::FxHashMap;
+
+use super::npc::Source;
+use crate::content::{LocationId, NpcId};
+use crate::time::Time;
+use crate::world::api::stint::Motive;
+use crate::world::api::view::NpcState;
+
+/// A game may give each interrupt a new id. Past this many motives, a new one is not named.
+const MOST_MOTIVES: usize = 1 << 16;
+
+/// A motive's number in one log.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct MotiveId(u16);
+
+/// It lasts until the NPC's next one.
+#[derive(Clone, Copy)]
+pub struct StintEntry {
+    pub time: Time,
+    /// None for time that the clock jumped over.
+    pub state: Option<NpcState>,
+    pub location: Option<LocationId>,
+    pub motive: Option<MotiveId>,
+}
+
+pub struct StintLog {
+    /// Each with how many entries back its NPC's previous one is, or 0.
+    ring: VecDeque<(StintEntry, u32)>,
+    most_entries: usize,
+    /// With those that have left the ring.
+    entries_written: u64,
+    /// For each NPC, what `entries_written` was after its last entry, or 0.
+    latest: Vec<u64>,
+    motives: Vec<Motive>,
+    motive_ids: HashMap<Motive, MotiveId>,
+    motives_of_blocks: FxHashMap<(Source, u32), Option<MotiveId>>,
+}
+
+impl StintLog {
+    pub const BYTES_AN_ENTRY: usize = size_of::<(StintEntry, u32)>();
+
+    pub fn new(most_entries: usize) -> Self {
+        Self {
+            // Pages that are not yet written take no memory, and no call of the game's has to wait for a move.
+            ring: VecDeque::with_capacity(most_entries),
+            most_entries,
+            entries_written: 0,
+            latest: Vec::new(),
+            motives: Vec::new(),
+            motive_ids: HashMap::new(),
+            motives_of_blocks: FxHashMap::default(),
+        }
+    }
+
+    #[inline]
+    pub fn add(&mut self, npc: NpcId, entry: StintEntry) {
+        let npc = npc.0 as usize;
+        if self.latest.len() <= npc {
+            self.latest.resize(npc + 1, 0);
+        }
+        if self.ring.len() == self.most_entries {
+            self.ring.pop_front();
+        }
+        self.entries_written += 1;
+        let previous = std::mem::replace(&mut self.latest[npc], self.entries_written);
+        let distance = if previous == 0 { 0 } else { u32::try_from(self.entries_written - previous).unwrap_or(0) };
+        self.ring.push_back((entry, distance));
+    }
+
+    /// The latest first.
+    pub fn entries_of(&self, npc: NpcId) -> impl Iterator<Item = StintEntry> {
+        let forgotten = self.entries_written - self.ring.len() as u64;
+        let latest = self.latest.get(npc.0 as usize).and_then(|count| count.checked_sub(forgotten + 1));
+        let previous = |index: &usize| index.checked_sub(self.ring[*index].1 as usize).filter(|it| it != index);
+        std::iter::successors(latest.map(|index| index as usize), previous).map(|index| self.ring[index].0)
+    }
+
+    /// No change after this time has been forgotten.
+    pub fn oldest_time(&self) -> Option<Time> {
+        self.ring.front().map(|(entry, _)| entry.time)
+    }
+
+    pub fn clear(&mut self) {
+        *self = Self::new(self.most_entries);
+    }
+
+    pub fn motive(&self, id: MotiveId) -> &Motive {
+        &self.motives[usize::from(id.0)]
+    }
+
+    pub fn motive_id(&mut self, motive: Motive) -> Option<MotiveId> {
+        if self.motives.len() < MOST_MOTIVES && !self.motive_ids.contains_key(&motive) {
+            self.motive_ids.insert(motive.clone(), MotiveId(self.motives.len() as u16));
+            self.motives.push(motive.clone());
+        }
+        self.motive_ids.get(&motive).copied()
+    }
+
+    /// Names are looked at only the first time.
+    #[inline]
+    pub fn motive_id_of_a_block(&mut self, block: (Source, u32), motive: impl FnOnce() -> Motive) -> Option<MotiveId> {
+        if let Some(known) = self.motives_of_blocks.get(&block) {
+            return *known;
+        }
+        let id = self.motive_id(motive());
+        self.motives_of_blocks.insert(block, id);
+        id
+    }
+
+    /// For when a schedule's key may stand for other blocks.
+    pub fn forget_blocks(&mut self) {
+        self.motives_of_blocks.clear();
+    }
+
+    /// For other content. `npcs` has the old key of each new one, and `locations` the new key of each old one.
+    pub fn renumber(&mut self, npcs: impl Iterator<Item = Option<NpcId>>, locations: &[Option<LocationId>]) {
+        self.latest = npcs.map(|old| old.and_then(|it| self.latest.get(it.0 as usize).copied()).unwrap_or(0)).collect();
+        for (entry, _) in &mut self.ring {
+            entry.location = entry.location.and_then(|old| *locations.get(old.0 as usize)?);
+        }
+        self.forget_blocks();
+    }
+}
