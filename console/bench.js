@@ -20,7 +20,9 @@ async function timeTheWeek() {
   byId("show-week").click();
   byId("show-timeline").click();
   const first = await secondsUntil(began, () => hasBars(byId("rows-0")));
-  const whole = byId("rows").querySelector(".pending") ? await secondsUntil(began, () => !byId("rows").querySelector(".pending")) : first;
+  const whole = byId("rows").querySelector(".pending")
+    ? await secondsUntil(began, () => !byId("rows").querySelector(".pending"))
+    : first;
   const [scrolled, last] = [performance.now(), Number(byId("rows-0").ariaSetSize) - 1];
   byId("rows").scrollTop = byId("rows").scrollHeight;
   return [first, whole, await secondsUntil(scrolled, () => hasBars(byId(`rows-${last}`)))];

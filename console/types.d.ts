@@ -143,6 +143,8 @@ interface Timeline {
   /** In the order asked. Null for an NPC that the world does not have. */
   rows: (Bar[] | null)[];
   is_whole: boolean;
+  /** A live world's time. */
+  present: number | null;
   forecast_time: number | null;
 }
 

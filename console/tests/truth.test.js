@@ -22,7 +22,7 @@ test("a live timeline is unknown, then what happened, then a forecast, and the w
   const brann = await titles("Brann the smith");
   assert.match(brann[0], /^until 09:00 unknown/);
   assert.match(brann[1], /^09:00–12:00 work at The Forge/);
-  assert.match(brann.at(-2), /^15:01–16:00 suspended/);
+  assert.match(brann.at(-2), /^since 15:01 suspended/);
   assert.match(brann.at(-1), /^Forecast: from 16:00 suspended/);
   const farmer = await titles("Farmer Hobb");
   assert.match(farmer[1], /^09:00.* work at The Long Field/);

@@ -4,7 +4,8 @@ import { clamp } from "./camera.js";
 
 /**
  * @typedef {"below" | "above" | "right" | "left"} Side
- * @typedef {{left: number, top: number, right: number, bottom: number}} Box
+ * @typedef {{left: number, top: number, right: number, bottom: number, weight?: number}} Box
+ * @typedef {{spot: Spot, radius: number, weight?: number}} Thing Its weight is how bad it is to cover it.
  * @typedef {object} Label
  * @property {string} text
  * @property {string} [count] A figure after the text.
@@ -47,17 +48,18 @@ class Boxes {
     for (const cell of this.#cellsOf(box)) if (!this.#cells.get(cell)?.push(box)) this.#cells.set(cell, [box]);
   }
 
-  /** @param {Box} box */
-  touches(box) {
+  /** That of all the boxes that it touches. @param {Box} box */
+  weightUnder(box) {
     /** @param {Box} it */
     const overlaps = (it) => it.left < box.right && box.left < it.right && it.top < box.bottom && box.top < it.bottom;
-    return [...this.#cellsOf(box)].some((cell) => this.#cells.get(cell)?.some(overlaps));
+    const under = new Set([...this.#cellsOf(box)].flatMap((cell) => this.#cells.get(cell)?.filter(overlaps) ?? []));
+    return [...under].reduce((sum, { weight = 1 }) => sum + weight, 0);
   }
 }
 
-/** @param {{spot: Spot, radius: number}} thing */
-function boxAround({ spot: { x, y }, radius }) {
-  return { left: x - radius, top: y - radius, right: x + radius, bottom: y + radius };
+/** @param {Thing} thing */
+function boxAround({ spot: { x, y }, radius, weight }) {
+  return { left: x - radius, top: y - radius, right: x + radius, bottom: y + radius, weight };
 }
 
 /** @param {Box} box @param {number} by */
@@ -89,7 +91,7 @@ function choicesFor({ spot: { x, y }, radius, sides }, width, canvasWidth) {
 
 /**
  * @param {Label[]} labels The most wanted first.
- * @param {{spot: Spot, radius: number}[]} things What they should keep off.
+ * @param {Thing[]} things What they should keep off.
  * @param {{width: number, height: number}} canvas
  * @param {(text: string) => number} measure
  */
@@ -101,7 +103,7 @@ export function placeLabels(labels, things, { width, height }, measure) {
   const placed = [];
   for (const label of labels) {
     const { x, y } = label.spot;
-    const isHidden = tags.touches(boxAround({ ...label, radius: label.radius / 2 }));
+    const isHidden = tags.weightUnder(boxAround({ ...label, radius: label.radius / 2 })) > 0;
     if (isHidden || x < PADDING || x > width - PADDING) continue;
     const countWidth = label.count ? measure(label.count) + PADDING : 0;
     /** @param {number} longestText */
@@ -109,16 +111,19 @@ export function placeLabels(labels, things, { width, height }, measure) {
       const ownWidth = Math.ceil(Math.min(longestText, measure(label.text)) + countWidth) + 2 * PADDING + 2;
       return choicesFor(label, ownWidth, width)
         .filter(({ box }) => box.left >= 0 && box.right <= width && box.top >= 0 && box.bottom <= height)
-        .filter(({ box }) => !taken.touches(grown(box, 2)));
+        .filter(({ box }) => taken.weightUnder(grown(box, 2)) === 0)
+        .map((choice) => ({ ...choice, harm: occupied.weightUnder(choice.box) }))
+        .sort((one, other) => one.harm - other.harm);
     };
-    const whole = choicesUpTo(TEXT_WIDTHS[0]);
-    const free = whole.find(({ box }) => !occupied.touches(box));
-    const choice = free ?? (label.isInsistent ? (whole[0] ?? choicesUpTo(TEXT_WIDTHS[1])[0]) : undefined);
-    if (!choice) continue;
+    const [whole] = choicesUpTo(TEXT_WIDTHS[0]);
+    const choice = whole ?? (label.isInsistent ? choicesUpTo(TEXT_WIDTHS[1])[0] : undefined);
+    if (!choice || (choice.harm > 0 && !label.isInsistent)) continue;
     placed.push({ ...label, ...choice });
-    tags.add(choice.box);
     taken.add(choice.box);
-    if (label.look !== "chosen") taken.add(boxAround({ spot: { x, y }, radius: label.radius * 0.7 }));
+    // The chosen person stands on a place or a seat, which needs its own label too.
+    if (label.look === "chosen") continue;
+    tags.add(choice.box);
+    taken.add(boxAround({ spot: { x, y }, radius: label.radius * 0.7 }));
   }
   return placed;
 }

@@ -52,7 +52,7 @@ export class Stage {
 
   /**
    * Gives those that had room.
-   * @param {import("./labels.js").Label[]} labels @param {{spot: Spot, radius: number}[]} things
+   * @param {import("./labels.js").Label[]} labels @param {import("./labels.js").Thing[]} things
    */
   showLabels(labels, things) {
     this.#labels = placeLabels(labels, things, this.camera, (text) => this.pen.measureText(text).width);

@@ -132,7 +132,7 @@ function drawViewers(scene, plateRadius) {
     discs(pen, rings, `${VIEWER}14`);
     discs(pen, rings, null, VIEWER, 1.5);
     return rings
-      .slice(0, 1)
+      .slice(-1)
       .map((ring) => ({ ...ring, text: `viewer ${id}`, look: "viewer", sides: ["above", "below"], isInsistent: true }));
   });
 }
@@ -184,7 +184,12 @@ export function drawTown(seconds) {
   const chosenDot =
     dots.find(({ npc }) => npc === chosen) ?? (ground && { npc: chosen, spot: project(ground), radius });
   const labels = [...(chosenDot ? [markTheChosen(pen, chosenDot)] : []), ...placeLabels(plates), ...ofViewers];
-  const named = stage.showLabels(labels, plates).filter(({ look }) => look === "busy");
+  const named = stage
+    .showLabels(
+      labels,
+      plates.map((it) => ({ ...it, weight: 1 + 10 * it.people.length })),
+    )
+    .filter(({ look }) => look === "busy");
   discs(pen, named, null, "#d9dee8", 1.5);
 }
 

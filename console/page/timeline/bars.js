@@ -46,13 +46,14 @@ function spread(edges) {
   return edges.map((_, at) => (pushedOn[at] + pushedBack[at]) / 2);
 }
 
-/** A bar that the period cuts off has no start or no end here. @param {number} from @param {number} until @param {Timeline} timeline */
+/** A bar that the period cuts off has no start or no end here. @param {number} from @param {number | null} until Null if it is still going on. @param {Timeline} timeline */
 function timesOf(from, until, timeline) {
   const [{ start, end }, { days }] = [periodOf(timeline), timeline];
   /** @param {number} time */
   const weekday = (time) => (days.length > 1 ? `${days[dayOf(time) - days[0].day].weekday} ` : "");
   /** @param {number} time */
   const moment = (time) => weekday(time) + clock(time);
+  if (until === null) return from === start ? "so far" : `since ${moment(from)}`;
   if (from === start && until === end) return days.length > 1 ? "all week" : "all day";
   if (from === start) return `until ${moment(until)}`;
   if (until === end) return `from ${moment(from)}`;
@@ -62,7 +63,8 @@ function timesOf(from, until, timeline) {
 
 /** @param {Bar[]} bars @param {number} index @param {Timeline} timeline */
 export function describeBar(bars, index, timeline) {
-  const [bar, times] = [bars[index], timesOf(bars[index].from, endOf(bars, index, timeline), timeline)];
+  const [bar, until] = [bars[index], endOf(bars, index, timeline)];
+  const times = timesOf(bar.from, until === (timeline.present ?? NaN) + 1 ? null : until, timeline);
   if ("gap" in bar) return `${times} ${GAPS[bar.gap]}`;
   const { pursuit, state, location, motive, is_forecast } = bar;
   const preposition = ["travelling", "no_route"].includes(state) ? "to" : state === "active" || !motive ? "at" : "for";

@@ -212,6 +212,7 @@ impl Reading {
         };
         let rows = npcs.iter().zip(pasts).map(row).collect();
         let mut timeline = Timeline::new(&revision.town.content.calendar, &period, rows, is_whole);
+        timeline.present = Some(version.time);
         timeline.forecast_time = forecast.map(|it| it.version.time);
         Ok(timeline)
     }

@@ -125,13 +125,15 @@ pub struct Timeline {
     rows: Vec<Option<Row>>,
     /// Otherwise the page should ask again at once.
     is_whole: bool,
+    /// A live world's time.
+    pub present: Option<Time>,
     /// The time at which a live world was copied for its forecast.
     pub forecast_time: Option<Time>,
 }
 
 impl Timeline {
     pub fn new(calendar: &Calendar, period: &Period, rows: Vec<Option<Row>>, is_whole: bool) -> Self {
-        Self { days: period.days(calendar), rows, is_whole, forecast_time: None }
+        Self { days: period.days(calendar), rows, is_whole, present: None, forecast_time: None }
     }
 
     /// For a world that records its stints. Each call lets it live as long again, so the first bars come soon.
