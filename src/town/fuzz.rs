@@ -1,4 +1,4 @@
-//! What `fuzz/` and the seeded tests feed with bytes. Each panics on a fault. It is no part of the public interface.
+//! What `.ci/fuzz/` and the seeded tests feed with bytes. Each panics on a fault. It is no part of the public interface.
 
 #![allow(clippy::unwrap_used, missing_docs, reason = "a fuzz target fails by panicking")]
 

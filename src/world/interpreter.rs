@@ -325,8 +325,7 @@ fn reach_endpoint(performer: &mut impl Performer) -> Next {
 /// Uses up what the action `consumes`, and makes its `output`. Gives what comes next, if the action cannot go on.
 #[inline]
 fn exchange_goods(performer: &mut impl Performer) -> Option<Next> {
-    let scene =
-        Scene::current(performer.actor()).filter(|it| it.action.output.is_some() || it.action.consumes.is_some())?;
+    let scene = Scene::current(performer.actor()).filter(|it| it.action.exchanges_goods())?;
     let (output, consumed) = (scene.action.output.clone(), scene.item_to_consume());
     match consumed {
         Ok(item) => apply(performer, item.map(Effect::Consume).into_iter().chain(output.map(Effect::Make)).collect()),
