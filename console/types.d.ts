@@ -17,6 +17,7 @@ interface Town {
   revision: number;
   stamp: string;
   units_per_metre: number;
+  days_a_week: number;
   locations: (Named & { position: Point | null })[];
   links: { from: number; to: number; is_gated: boolean; bends?: Point[] }[];
   npcs: Named[];
@@ -69,7 +70,7 @@ interface Changes {
 /** A game's world, or the page's scratch one. */
 type Source = { world: string } | { page: string; facts: Record<string, string>; seed: string; content?: string };
 type SceneQuestion = Source & { time: number | null; npc: string | null; location: string | null };
-type TimelineQuestion = Source & { time: number; is_week: boolean; npcs: string[] };
+type TimelineQuestion = Source & { time: number; is_week: boolean; npcs: string[]; epoch?: number };
 
 /** An activity's index or name, or below zero something that comes before one. */
 type Pursuit = number | string;
@@ -95,9 +96,8 @@ interface Scene {
   off_road: Record<number, Point>;
   viewers: Viewer[];
   embodied_count: number;
-  misfits: string[];
-  is_pinned: boolean;
-  pause_milliseconds: number;
+  misfits: { fact: string; why: string }[];
+  live: { epoch: number; is_pinned: boolean; pause_milliseconds: number } | null;
   person: Person | null;
   inside: Inside | null;
 }
@@ -143,8 +143,9 @@ interface Timeline {
   /** In the order asked. Null for an NPC that the world does not have. */
   rows: (Bar[] | null)[];
   is_whole: boolean;
-  /** A live world's time. */
+  /** A live world's time and epoch. */
   present: number | null;
+  epoch: number | null;
   forecast_time: number | null;
 }
 

@@ -65,16 +65,21 @@ test("without a time the clock runs, and the address keeps up without filling th
   await shows("#found [role=option]", /Brann the smith\s*sleep/);
   await page.waitForURL(/time=03:00$/);
   assert.equal(await page.evaluate(() => history.length), length + 1);
+  await page.locator("#scrubber").click();
+  await page.goBack();
+  await shows("#clock", "03:00");
 });
 
 test("what is wrong in an address is named, and the rest of it is shown", async (t) => {
-  const at = "view=mpa&day=1e99&time=09:00&seed=abc&fact.weather=rian&fact.river_high=true&fact.gone=1&person=nobody";
+  const at = "view=mpa&day=1e99&time=09:00&seed=abc&fact.weather=rian&fact.river_high=TRUE&fact.gone=1&person=nobody";
   const { page, shows } = await open(t, { at });
   for (const words of ["view=mpa", "day=1e99", "seed=abc", "did you mean rain", "no fact gone"])
     await shows("#notice", words);
   await shows("#details", "This world has no such person");
   await shows("#clock", "09:00");
   assert.ok(await page.getByLabel("river_high").isChecked());
+  await page.locator("#notice p", { hasText: "no fact gone" }).getByRole("button").click();
+  await page.waitForURL((url) => !url.hash.includes("gone") && url.hash.includes("rian"));
 });
 
 test("a token is taken as people paste it, and stays out of the address", async (t) => {

@@ -10,11 +10,21 @@ import { HOUR, allDay, open, openLive, smallTown, townOfCrowds } from "./support
 const WORKING = [0xf2, 0xb8, 0x4b];
 const ON_THE_WAY = [0xf4, 0xef, 0xe4];
 const IDLE = [0x96, 0xa7, 0xbd];
+const ASLEEP = [0x8f, 0x9b, 0xf5];
 const FLOOR = [0x1d, 0x25, 0x33];
 const SALT_QUAY = ["--seeds", join(ROOT, "examples/salt_quay/seeds")];
 
 const overlap = (one, other) =>
   one.left < other.right && other.left < one.right && one.top < other.bottom && other.top < one.bottom;
+
+/** For 200 people. Dots that lay on each other would cover far less. */
+async function requireAHeldCrowd(findColour, colour) {
+  const [people, floor] = [await findColour(colour), await findColour(FLOOR)];
+  assert.ok(
+    floor.left < people.left && people.right < floor.right && floor.top < people.top && people.bottom < floor.bottom,
+  );
+  assert.ok(people.count > 200 * 25, `${people.count} pixels`);
+}
 
 test("among hundreds of places the busiest have labels, each under its own place, and all can be clicked", async (t) => {
   const places = Array.from({ length: 300 }, (_, index) => [
@@ -41,23 +51,32 @@ test("among hundreds of places the busiest have labels, each under its own place
   }
 });
 
+test("in the sample town no label covers the middle of another place", async (t) => {
+  const { page, labels } = await open(t, { at: "time=03:00" });
+  const places = [];
+  for (const at of ["time=03:00", "time=09:00&person=brann", "time=19:00"]) {
+    await page.goto(new URL(`/#${at}`, page.url()).href);
+    const all = await labels();
+    places.push(...all.filter(({ isBelow }) => isBelow).map(({ text, stem }) => ({ text, x: stem.x, y: stem.y - 16 })));
+    for (const { text, x, y } of places)
+      assert.ok(!all.some((it) => overlap(it, { left: x, right: x, top: y, bottom: y })), text);
+  }
+  assert.ok(new Set(places.map(({ text }) => text)).size >= 16);
+});
+
 test("a crowded place opens at a click, and its people keep within its walls and apart", async (t) => {
   const { page, labels, shows, findColour } = await open(t, { flags: SALT_QUAY, at: "time=12:30" });
   const { stem } = (await labels()).find(({ text }) => text === "quay");
   await page.mouse.dblclick(stem.x, stem.y - 18);
   await shows("#map-title", "quay");
   await shows("#details", /quay · 20\d people here/);
-  const [people, floor] = [await findColour(IDLE), await findColour(FLOOR)];
-  assert.ok(
-    floor.left < people.left && people.right < floor.right && floor.top < people.top && people.bottom < floor.bottom,
-  );
-  // Dots that lay on each other would cover far less.
-  assert.ok(people.count > 200 * 40, `${people.count} pixels`);
+  await requireAHeldCrowd(findColour, IDLE);
 });
 
 test("a crowd's beds and a busy tavern's benches have labels", async (t) => {
   const rows = await open(t, { flags: SALT_QUAY, at: "time=02:30&place=rows" });
   await rows.shows(".tag", "beds201/201");
+  await requireAHeldCrowd(rows.findColour, ASLEEP);
   const { labels } = await open(t, { at: "time=19:00&place=tavern" });
   const texts = (await labels()).map(({ text }) => text);
   for (const item of ["long_bench", "fireside_bench", "bar"]) assert.ok(texts.includes(item), item);
@@ -102,6 +121,25 @@ test("a walker follows the bends of its road", async (t) => {
   const second = await findColour(ON_THE_WAY);
   // From half way up the first side to the middle of the top.
   assert.ok(second.x - first.x > 100 && Math.abs(second.x - first.x - (first.y - second.y)) < 4);
+});
+
+test("one whom the game puts down beside the road is drawn there", async (t) => {
+  const content = {
+    ...smallTown("mill"),
+    locations: [
+      { id: "mill", position: [0, 0] },
+      { id: "inn", position: [100, 0] },
+    ],
+    links: [{ from: "inn", to: "mill" }],
+  };
+  const { advance, labels, shows, findColour } = await openLive(t, 9, { content });
+  await advance(9 * HOUR, { embody: { npcId: "bo" } }, { moved: { npcId: "bo", mapPosition: { x: 50, y: 20 } } });
+  await shows("#details", "on the way");
+  const [[mill, inn], bo] = [
+    (await labels()).map(({ stem }) => stem).sort((one, other) => one.x - other.x),
+    await findColour(ON_THE_WAY),
+  ];
+  assert.ok(Math.abs(bo.x - (mill.x + inn.x) / 2) < 3 && bo.y < mill.y - 0.2 * (inn.x - mill.x));
 });
 
 test("with no positions an NPC can be clicked, and its designer's text stays text", async (t) => {

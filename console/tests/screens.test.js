@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import axe from "axe-core";
 
-import { DESK, HOUR, PHONE, TABLET, allDay, open, openLive, smallTown } from "./support.js";
+import { DESK, HOUR, PHONE, TABLET, WIDE, allDay, open, openLive, smallTown } from "./support.js";
 
 /** Each finger goes from its first point to its second. */
 async function swipe(page, ...fingers) {
@@ -30,16 +30,18 @@ test("on a phone the map pinches, cannot be lost and fits again, and the answer 
   await swipe(
     page,
     [
-      [180, 300],
-      [80, 300],
+      [165, 300],
+      [135, 300],
     ],
     [
-      [210, 300],
-      [310, 300],
+      [225, 300],
+      [255, 300],
     ],
   );
-  const zoomed = await labels();
-  assert.notDeepEqual(zoomed, fitted);
+  const [before, after] = [fitted, await labels()].map((all) => new Map(all.map(({ text, stem }) => [text, stem])));
+  const [one, other] = [...before.keys()].filter((text) => after.has(text));
+  const gapIn = (stems) => Math.hypot(stems.get(one).x - stems.get(other).x, stems.get(one).y - stems.get(other).y);
+  assert.ok(Math.abs(gapIn(after) / gapIn(before) - 2) < 0.2);
   await page.getByRole("button", { name: "Fit" }).tap();
   assert.deepEqual(await labels(), fitted);
   for (let count = 0; count < 4; count++)
@@ -48,6 +50,18 @@ test("on a phone the map pinches, cannot be lost and fits again, and the answer 
       [370, 450],
     ]);
   assert.ok((await labels()).length > 2);
+  for (let count = 0; count < 4; count++) await page.locator("#map-in").tap();
+  for (let count = 0; count < 6; count++)
+    await swipe(page, [
+      [40, 200],
+      [370, 450],
+    ]);
+  const [signpost] = await labels();
+  await page.touchscreen.tap(signpost.left + 20, signpost.top + 9);
+  assert.ok(
+    (await labels()).some(({ text }) => `Back to ${text}` === signpost.text),
+    signpost.text,
+  );
   await page.getByRole("button", { name: "Fit" }).tap();
   const [{ text, stem }] = await labels();
   await page.touchscreen.tap(stem.x, stem.y);
@@ -83,7 +97,7 @@ test("long ids leave names their room, and what is cut has a tooltip", async (t)
   assert.deepEqual(cut, [activity, `${name} (bart)`, activity, name]);
 });
 
-for (const [name, screen] of Object.entries({ phone: PHONE, tablet: TABLET, desk: DESK })) {
+for (const [name, screen] of Object.entries({ phone: PHONE, tablet: TABLET, desk: DESK, "wide screen": WIDE })) {
   test(`on a ${name} every view fits, its ruler can be read, and axe-core finds nothing serious`, async (t) => {
     const check = async ({ page, settled }, what) => {
       await settled();
@@ -140,5 +154,8 @@ for (const [name, screen] of Object.entries({ phone: PHONE, tablet: TABLET, desk
     await watched.server.stop();
     await watched.shows("#notice", "does not answer");
     await check(watched, "without a server");
+
+    const guarded = await open(t, { screen, environment: { TOWNCLOCK_TOKENS: "read 0123456789abcdef" } });
+    await check({ ...guarded, settled: () => guarded.shows("#token-fault", "Any role") }, "the token's dialog");
   });
 }

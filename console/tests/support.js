@@ -10,6 +10,7 @@ import { launchBrowser, launchServer } from "./launch.js";
 
 export const HOUR = 3600;
 export const DESK = { viewport: { width: 1280, height: 720 } };
+export const WIDE = { viewport: { width: 1920, height: 1080 } };
 export const TABLET = { viewport: { width: 820, height: 1180 }, hasTouch: true, isMobile: true };
 export const PHONE = { viewport: { width: 390, height: 844 }, hasTouch: true, isMobile: true };
 

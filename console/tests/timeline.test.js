@@ -11,6 +11,9 @@ test("every bar of a week can be reached by key and by click, and leads to a tim
   const bars = row("Brann the smith").locator(".bar");
   const titles = await bars.evaluateAll((all) => all.map((bar) => bar.title));
   assert.ok(titles.filter((title) => title.includes("on the way")).length > 20);
+  await page.locator("#bar-after").click({ clickCount: 3 });
+  assert.equal(await page.locator("#readout").textContent(), `Brann the smith: ${titles[2]}`);
+  await page.goto(page.url().replace(/#.*/, "#time=00:00&view=timeline&span=week"));
   await page.keyboard.press("t");
   for (const title of titles) {
     await page.keyboard.press("ArrowRight");

@@ -38,6 +38,17 @@ test("a live timeline is unknown, then what happened, then a forecast, and the w
   assert.deepEqual(await call("GetWorld", { worldId: "game" }), before);
 });
 
+test("after a jump back, the old timeline is not shown under the new clock", async (t) => {
+  const { page, call, advance, shows } = await openLive(t, 9, { at: "view=timeline" });
+  await shows("#clock", "09:00");
+  await advance(15 * HOUR);
+  await shows("#period", "forecast as of 15:00");
+  await page.route("**/api/timeline", () => {});
+  await call("Jump", { worldId: "game", time: 10 * HOUR });
+  await shows("#clock", "10:00");
+  assert.equal(await page.locator(".bar").count(), 0);
+});
+
 test("a world that is deleted or lost in a restart is missed, and shown again once it is back", async (t) => {
   const { page, server, restart, call, shows } = await openLive(t, 10);
   const loseIt = [() => call("DeleteWorld", { worldId: "game" }), () => server.stop().then(restart)];
@@ -75,8 +86,24 @@ test("while the server is stopped or hung, nothing takes the name of what was as
   await shows("#date", "day 1");
   server.child.kill("SIGSTOP");
   await shows("#notice", "does not answer");
+  await isGreyed(page);
   server.child.kill("SIGCONT");
   await page.locator("#notice").waitFor({ state: "hidden" });
+});
+
+test("a timeline that alone fails or hangs says so, and comes once it can", async (t) => {
+  const { page, shows, settled } = await open(t);
+  const held = [];
+  await page.route("**/api/timeline", (route) => held.push(route));
+  await page.keyboard.press("t");
+  await shows("#readout", "the server is slow");
+  await page.route("**/api/timeline", (route) => route.abort());
+  await held[0].abort();
+  await shows("#rows", "no answer");
+  await shows("#readout", "does not answer");
+  await page.unroute("**/api/timeline");
+  await settled();
+  await shows("#readout", "Pick a bar");
 });
 
 test("an answer that comes late is not shown under another world's name", async (t) => {

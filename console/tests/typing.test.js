@@ -64,6 +64,20 @@ test("Go to means the day and the week on show, and says what it cannot read", a
   await shows("#facts-fault", "alarm is a number");
 });
 
+test("a late answer to Go to does not undo what was chosen since", async (t) => {
+  const { page, shows, type, settled } = await open(t);
+  await settled();
+  const asked = new Promise((resolve) => page.route("**/api/time", resolve));
+  await type("g", "19");
+  const route = await asked;
+  await page.locator("#later").click();
+  const answered = page.waitForEvent("requestfinished", (request) => request === route.request());
+  await route.continue();
+  await answered;
+  await page.locator("#later").click();
+  await shows(".now", /^day 2 .*09:00$/);
+});
+
 test("Space plays after a click on a button, and presses a button that Tab has reached", async (t) => {
   const { page, shows, settled } = await open(t);
   await page.locator("#later").click();
@@ -76,6 +90,9 @@ test("Space plays after a click on a button, and presses a button that Tab has r
   await shows("#date", "day 1");
   for (const key of ["Tab", "Shift+Tab", "Space"]) await page.keyboard.press(key);
   await shows("#date", "day 2");
+  await page.locator("#speed").click();
+  for (const key of ["ArrowDown", "Enter", "Space"]) await page.keyboard.press(key);
+  await shows("#play", "Pause");
 });
 
 test("the keyboard alone reaches a person, a place and every view, and Esc leaves the focus somewhere", async (t) => {

@@ -15,7 +15,7 @@ use crate::traffic::{Payload, START_OF_A_LINE};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Content files, sheets, seed folders or databases. Each is checked as a whole town of its own
+    /// Content files, sheets, workbooks, seed folders, databases or packs. Each is checked as a whole town of its own
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// How to print the problems

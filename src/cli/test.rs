@@ -14,7 +14,7 @@ use crate::store::StoreError;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A content file, seed folder, database or pack
+    /// A content file, sheet, workbook, seed folder, database or pack
     content: PathBuf,
     /// Scenario files, or folders to search for .json files
     #[arg(required = true, value_name = "SCENARIO")]

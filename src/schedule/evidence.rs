@@ -108,7 +108,10 @@ impl<'a> Agenda<'a> {
     fn why_not(&self, layer: &Layer, block: &'a Block, time: Time, active: Option<Occurrence>) -> (Verdict, String) {
         let (situation, span) = (self.traveller.situation, layer.span(block));
         let Some(last_day) = span.day_covering(time) else {
-            return (Verdict::NotNow, format!("it covers {span}, not {}", Clock::of(time)));
+            let (today, reason) = (day_of(time), format!("it covers {span}, not {}", Clock::of(time)));
+            let wrong_day = block.when.failure(today, situation).filter(|it| matches!(it, Failure::Day(_)));
+            let besides = wrong_day.map(|it| format!(", and it {}", block.when.describe(it, today, situation)));
+            return (Verdict::NotNow, reason + &besides.unwrap_or_default());
         };
         // One with an open end may last a day. Once yesterday's is over, only today's is of interest.
         let is_yet_to_start = block.has_open_end

@@ -113,10 +113,11 @@ pub async fn serve<E: From<ServerError>>(
     report_the_content().await;
     let transcoder = Arc::new(Transcoder::new(&DESCRIPTOR_SETS).map_err(ServerError::from)?);
     let is_tapped = verifies_contracts || recorder.is_some();
+    let console = Arc::new(Console::new(host.clone()));
     let front = Front {
         services: services(&host)?.add_service(health_service.accept_compressed(Gzip)).prepare(),
         metrics: Metrics::new(transcoder.rpcs.paths(), listener.connections.clone()),
-        console: Console::new(host.clone()),
+        console: console.clone(),
         host: host.clone(),
         peers: Peers::default(),
         tap: is_tapped.then(|| Arc::new(Tap { verifies_contracts, recorder, transcoder: transcoder.clone() })),
@@ -148,6 +149,7 @@ pub async fn serve<E: From<ServerError>>(
         let revisions = revisions.clone();
         async move { revisions.keep_images().await }
     });
+    tokio::spawn(console.keep_tidy());
     let leasing = tokio::spawn(host.clone().keep_leases());
     tokio::select! {
         () = watching => {}

@@ -1,17 +1,22 @@
 //! Times as people type them while they look at another: `19`, `1230`, `fri 14:30`, `tomorrow at 9`, `-2h`.
 
 use super::spoken::within_limit;
-use super::{Calendar, DAY, HOUR, MINUTE, Time, day_of, parse_clock};
+use super::{Calendar, Clock, DAY, HOUR, MINUTE, Time, day_of, parse_clock};
 use crate::problem::{listed, quoted};
 
 /// A bare number with more digits is game seconds.
 const MOST_DIGITS_OF_A_CLOCK: usize = 4;
+/// Its words are tried in many splits.
+const LONGEST_TEXT: usize = 200;
 
 impl Calendar {
     /// Whatever the text leaves out is that of the time on show: its day, its week or its year.
     pub fn parse_time_near(&self, text: &str, shown: Time) -> Result<Time, String> {
-        let spelt = text.to_lowercase().replace(',', " ");
-        if let Some(span) = parse_span(&spelt.replace(char::is_whitespace, "")) {
+        if text.len() > LONGEST_TEXT {
+            return Err(format!("a time has {LONGEST_TEXT} bytes at most, and this has {}", text.len()));
+        }
+        let spelt = spelt_plainly(text);
+        if let Some(span) = parse_span(&spelt.replace(char::is_whitespace, ""), self.weekdays().len() as Time * DAY) {
             return within_limit(text, shown.checked_add(span));
         }
         let all: Vec<&str> = spelt.split_whitespace().collect();
@@ -50,6 +55,10 @@ impl Calendar {
         }
         match words {
             [] | ["today"] => Some(today),
+            [which @ ("next" | "last"), name @ ..] if let Some(weekday) = self.find_name(self.weekdays(), name) => {
+                let step = if *which == "next" { 1 } else { -1 };
+                (1..).map(|count| today + count * step).find(|day| self.weekday(*day) == weekday)
+            }
             ["tomorrow"] => Some(today + 1),
             ["yesterday"] => Some(today - 1),
             [word] if let Some(Ok(day)) = word.strip_prefix("day").map(str::parse) => Some(day),
@@ -67,6 +76,18 @@ impl Calendar {
     }
 }
 
+/// In lower case, without full-width letters, and without the remark in `day 3 (thu, spring 4) 14:30`.
+fn spelt_plainly(text: &str) -> String {
+    let remark = text.split_once('(').and_then(|(before, rest)| Some((before, rest.rsplit_once(')')?.1)));
+    let text = remark
+        .filter(|_| text.starts_with("day"))
+        .map_or(text.to_owned(), |(before, after)| format!("{before} {after}"));
+    let narrow = |letter: char| {
+        if ('！'..='～').contains(&letter) { char::from((letter as u32 - 0xfee0) as u8) } else { letter }
+    };
+    text.chars().map(narrow).collect::<String>().to_lowercase().replace(',', " ")
+}
+
 /// `19`, `930`, `14.30`, `14h30` and `2.30 p.m.`.
 fn parse_loose_clock(words: &[&str]) -> Option<Time> {
     let spelt = words.join(" ").replace("a.m.", "am").replace("p.m.", "pm");
@@ -79,21 +100,31 @@ fn parse_loose_clock(words: &[&str]) -> Option<Time> {
     parse_clock(&format!("{hours}:{minutes}{half}")).filter(|time| *time <= DAY)
 }
 
-/// Without spaces: `+10m`, `-2hours`, `+1h30m`.
-fn parse_span(text: &str) -> Option<Time> {
-    const UNITS: [(&str, Time); 4] = [("seconds", 1), ("minutes", MINUTE), ("hours", HOUR), ("days", DAY)];
+/// Without spaces: `+10m`, `-1.5hours`, `+1h30m`, `+1:30`.
+fn parse_span(text: &str, week: Time) -> Option<Time> {
+    let units = [
+        ("seconds", 1),
+        ("secs", 1),
+        ("minutes", MINUTE),
+        ("mins", MINUTE),
+        ("hours", HOUR),
+        ("hrs", HOUR),
+        ("days", DAY),
+        ("weeks", week),
+    ];
     let (sign, mut rest) = text.strip_prefix('+').map(|it| (1, it)).or_else(|| Some((-1, text.strip_prefix('-')?)))?;
-    let mut total: Time = 0;
+    if let Some(clock) = Clock::parse(rest) {
+        return Some(sign * clock.seconds());
+    }
+    let (mut total, is_of_a_number) = (0.0, |letter: char| letter.is_ascii_digit() || letter == '.');
     loop {
-        let (count, after) = rest.split_at(rest.find(|it: char| !it.is_ascii_digit())?);
-        let (unit, after) = after.split_at(after.find(|it: char| it.is_ascii_digit()).unwrap_or(after.len()));
-        let (_, seconds) = UNITS
-            .iter()
-            .find(|(name, _)| name.starts_with(unit.strip_suffix('s').filter(|it| !it.is_empty()).unwrap_or(unit)))?;
-        total = total.checked_add(count.parse::<Time>().ok()?.checked_mul(*seconds)?)?;
+        let (count, after) = rest.split_at(rest.find(|it| !is_of_a_number(it))?);
+        let (unit, after) = after.split_at(after.find(is_of_a_number).unwrap_or(after.len()));
+        let (_, seconds) = units.iter().find(|(name, _)| name.starts_with(unit))?;
+        total += count.parse::<f64>().ok()? * *seconds as f64;
         rest = after;
         if rest.is_empty() {
-            return Some(sign * total);
+            return Some(sign * total.round() as Time);
         }
     }
 }
@@ -138,6 +169,13 @@ mod tests {
             ("+ 5 mins", at(10, 8, 5)),
             ("-1h30m", at(10, 6, 30)),
             ("+2 days", at(12, 8, 0)),
+            ("+1 week", at(17, 8, 0)),
+            ("+1.5h", at(10, 9, 30)),
+            ("-1:30", at(10, 6, 30)),
+            ("next monday 9", at(14, 9, 0)),
+            ("last thu", at(3, 0, 0)),
+            ("１９：００", at(10, 19, 0)),
+            ("day 4 (fri, 2001-01-05) 09:30", at(4, 9, 30)),
             ("36000", at(0, 10, 0)),
         ] {
             assert_eq!(Calendar::default().parse_time_near(text, SHOWN), time, "{text}");

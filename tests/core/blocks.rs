@@ -205,6 +205,7 @@ fn a_block_without_an_end_that_starts_later_today_is_judged_by_today() {
         block("noon", "12:00-", json!({})),
         block("today", "14:00-", on("tue")),
         block("yesterday", "16:00-", on("mon")),
+        block("mass", "08:00-09:00", on("sun")),
     ];
     let evidence = ask(&town(&blocks, json!({})), at(1, "10:00"), "home").evidence.unwrap().blocks;
     let found: Vec<_> = evidence[1..].iter().map(|block| (block.verdict.clone(), block.reason.as_str())).collect();
@@ -214,6 +215,7 @@ fn a_block_without_an_end_that_starts_later_today_is_judged_by_today() {
             (Verdict::NotNow, "it does not start until 12:00"),
             (Verdict::NotNow, "it does not start until 14:00"),
             (Verdict::WrongDay, "it is for mon, not day 1 (tue, 2001-01-02)"),
+            (Verdict::NotNow, "it covers 08:00-09:00, not 10:00, and it is for sun, not day 1 (tue, 2001-01-02)"),
         ]
     );
 }

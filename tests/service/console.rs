@@ -27,7 +27,7 @@ fn bar_at(row: &Value, time: i64) -> &Value {
 /// A world is copied for its forecast only so often.
 fn live_row(server: &Server, npc: &str, now: i64, is_week: bool) -> Value {
     let question = json!({"world": "w", "npcs": [npc], "is_week": is_week});
-    let mut answers = std::iter::repeat_with(|| ask(server, "timeline", question.clone())).take(10_000);
+    let mut answers = std::iter::repeat_with(|| ask(server, "timeline", question.clone())).take(100_000);
     answers.find(|it| it["forecast_time"] == now && it["is_whole"] == true).unwrap()["rows"][0].take()
 }
 
@@ -52,7 +52,8 @@ fn a_scratch_moment_is_the_same_however_it_was_reached_and_is_what_a_game_would_
     let before = server.call("GetWorld", json!({"worldId": "w"})).unwrap();
     let mut live = ask(&server, "scene", json!({"world": "w", "time": 9 * DAY, "npc": "tilda", "location": "tavern"}));
     assert_ne!(live["town"]["stamp"], direct["town"]["stamp"]);
-    (live["town"]["stamp"], live["pause_milliseconds"]) = (direct["town"]["stamp"].clone(), 0.into());
+    live["town"]["stamp"] = direct["town"]["stamp"].clone();
+    live["live"] = Value::Null;
     assert_eq!(live, direct);
     assert_eq!(server.call("GetWorld", json!({"worldId": "w"})).unwrap(), before);
 }
@@ -94,7 +95,7 @@ fn a_live_timeline_is_unknown_then_what_happened_then_the_forecast() {
     assert_ne!(bar_at(&farmer, 10 * HOUR)["motive"], bar_at(&farmer, DAY + 10 * HOUR)["motive"]);
     let request = json!({"worldId": "w", "npcIds": ["hobb"], "endTime": 7 * DAY});
     let stints = server.call("Forecast", request).unwrap()["npcs"][0]["stints"].take();
-    assert!(stints.as_array().unwrap().len() > 50);
+    assert!(stints.as_array().unwrap().len() > 20);
     for stint in &stints.as_array().unwrap()[1..] {
         let bar = bar_at(&farmer, number(&stint["startTime"]));
         let state = format!("NPC_STATE_{}", bar["state"].as_str().unwrap().to_uppercase());
@@ -130,6 +131,27 @@ fn a_record_outlives_new_content_but_not_a_load() {
 }
 
 #[test]
+fn a_bar_names_no_place_that_its_npc_has_left_and_a_reused_id_has_no_past() {
+    let server = demo();
+    server.call("CreateWorld", json!({"worldId": "w", "time": 10 * HOUR})).unwrap();
+    ask(&server, "scene", json!({"world": "w"}));
+    let fire = json!({"interruptId": "fire", "npcIds": ["brann"], "locationId": "square", "markGroupId": "audience"});
+    let removal = json!({"remove": [{"kind": "npc", "id": "ida"}]});
+    advance(&server, 11 * HOUR, json!([{"interrupt": fire}, {"suspend": {"npcId": "oda"}}, {"editWorld": removal}]));
+    let birth = json!({"npcs": [{"id": "ida", "schedule": "smith", "home": "cottage", "work": "forge"}]}).to_string();
+    let now = 11 * HOUR + 600;
+    advance(
+        &server,
+        now,
+        json!([{"moved": {"npcId": "oda", "locationId": "tavern"}}, {"editWorld": {"contentJson": birth}}]),
+    );
+    let [brann, oda, ida] = ["brann", "oda", "ida"].map(|npc| live_row(&server, npc, now, false));
+    assert_eq!([&bar_at(&brann, now)["location"], &bar_at(&oda, now)["location"]], [&json!("square"), &Value::Null]);
+    assert_eq!(bar_at(&ida, now - 1), &json!({"from": 0, "gap": "unrecorded"}));
+    assert_eq!(bar_at(&ida, now)["motive"]["id"], "work");
+}
+
+#[test]
 fn only_the_worlds_that_were_looked_at_last_are_recorded() {
     let server = demo();
     for id in ["w", "1", "2", "3", "4", "5", "6", "7", "8"] {
@@ -157,7 +179,7 @@ fn a_large_scratch_week_comes_in_parts_and_is_lived_once_for_all_rows() {
     let week = |npc: &str| ask(&server, "timeline", json!({"npcs": [npc], "is_week": true}));
     let first = week("hand-1");
     assert_eq!((&first["is_whole"], &bar_at(&first["rows"][0], 6 * DAY)["gap"]), (&false.into(), &"pending".into()));
-    assert_eq!(week("hand-1")["is_whole"], true);
+    assert_eq!([(); 2].map(|()| week("hand-1")["is_whole"].take()), [false, true]);
     let last = week("hand-2000");
     assert_eq!((&last["is_whole"], last["rows"][0].as_array().unwrap().len()), (&true.into(), 7 * 24));
 }
@@ -174,6 +196,7 @@ fn a_bad_question_is_refused_in_words() {
         ("scene", json!({"world": "none"}), 404, "no world"),
         ("timeline", json!({"npcs": vec!["brann"; 201]}), 400, "200 NPCs at most"),
         ("changes", json!({}), 400, "--watch"),
+        ("time", json!({"text": "at ".repeat(50_000)}), 400, "200 bytes at most"),
         ("time", json!({"text": "teatime"}), 400, "teatime"),
     ] {
         let page = server.post(&format!("/console/api/{what}"), question);

@@ -43,6 +43,8 @@ function describeChanges() {
   if (changes?.stamp !== status.stamp)
     return [paragraph(changesTrouble ? `Not compared yet: ${changesTrouble.message}.` : "Comparing…", "faint")];
   const [first, newest] = changes.revisions;
+  if (first === newest && status.refusal)
+    return [paragraph("The saved files are compared once their errors are mended.")];
   if (first === newest)
     return [paragraph("Nothing has been edited. Save a file, and this shows whose day it changes.")];
   return [

@@ -28,7 +28,7 @@ function whichRevision({ revision, refusal }) {
   const subject = refusal ? `The last sound content is revision ${revision}` : `This is about revision ${revision}`;
   if (world === null || !scene) return `${subject}${world === null ? ", which the scratch world runs on" : ""}.`;
   if (town.revision === revision) return `${subject}, which world \`${world}\` runs on.`;
-  const until = scene.is_pinned ? "and is pinned to it" : "until its next `Advance`";
+  const until = scene.live?.is_pinned ? "and is pinned to it" : "until its next `Advance`";
   return `${subject}. World \`${world}\` runs on revision ${town.revision}, ${until}.`;
 }
 

@@ -38,14 +38,18 @@ function startGoTo() {
   field.oninput = field.onblur = () => fill(fault);
   byId("go-to-form").onsubmit = async (event) => {
     event.preventDefault();
+    const text = field.value;
+    // By the time of a late answer, the user may have gone on to something else.
+    const isStillWanted = () => document.activeElement === field && field.value === text;
     try {
       /** @type {{time: number}} */
-      const { time } = await ask("time", { text: field.value, time: Math.floor(state.time ?? 0) });
-      if (state.world === null) choose({ time: withinLimits(time), isPlaying: false });
+      const { time } = await ask("time", { text, time: Math.floor(state.time ?? 0) });
+      if (!isStillWanted()) return;
+      choose({ time: withinLimits(time), isPlaying: false });
       field.value = "";
-      if (document.activeElement === field) focusTheView();
+      focusTheView();
     } catch (error) {
-      fill(fault, ...sentence(troubleOf(error).message));
+      if (isStillWanted()) fill(fault, ...sentence(troubleOf(error).message));
     }
   };
 }

@@ -3,6 +3,7 @@
 import { SEED_RULE, readSeed } from "../model/address.js";
 import { choose } from "../model/history.js";
 import { state, watch } from "../model/state.js";
+import { isSceneOfTheChosenWorld } from "../model/sync.js";
 import { byId, clipped, element, fill, keyed, sentence } from "../parts/dom.js";
 
 /** @typedef {HTMLInputElement | HTMLSelectElement} Control */
@@ -39,7 +40,9 @@ function take(control) {
 
 /** The control that is being typed into keeps its text. @param {boolean} evenTheFocused */
 function showValues(evenTheFocused) {
-  const { facts, seed: shownSeed } = state.world === null ? state : (state.scene ?? { facts: {}, seed: "" });
+  // The world has the values as they count: `TRUE` as `true`, and the default in place of one that does not fit.
+  const unheard = state.world === null ? state : { facts: {}, seed: "" };
+  const { facts, seed: shownSeed } = isSceneOfTheChosenWorld() && state.scene ? state.scene : unheard;
   const values = new Map([
     ...state.town.facts.map((it) => /** @type {const} */ ([it.id, it.default])),
     ...Object.entries(facts),
@@ -47,7 +50,7 @@ function showValues(evenTheFocused) {
   for (const control of /** @type {Control[]} */ ([...panel.elements])) {
     const value = control === seed ? shownSeed : (values.get(control.name) ?? "");
     if (isCheckbox(control)) control.checked = value === "true";
-    else if (evenTheFocused || control !== document.activeElement) control.value = value;
+    else if (control.value !== value && (evenTheFocused || control !== document.activeElement)) control.value = value;
   }
 }
 
@@ -64,5 +67,5 @@ export function startFacts() {
     fill(byId("facts-fault"));
     showValues(true);
   });
-  watch(["scene"], () => state.world !== null && showValues(true));
+  watch(["scene"], () => showValues(false));
 }

@@ -79,7 +79,8 @@ export function startKeys() {
   // A button takes Space as it is let go.
   addEventListener("keyup", (event) => event.key === " " && event.target === clicked && event.preventDefault());
   addEventListener("pointerdown", ({ target }) => {
-    const control = target instanceof Element && !target.closest("dialog") ? target.closest("button, label") : null;
+    const control =
+      target instanceof Element && !target.closest("dialog") ? target.closest("button, select, label") : null;
     clicked = control instanceof HTMLLabelElement ? control.control : control;
   });
   addEventListener("keydown", ({ key }) => key === "Tab" && (clicked = null));

@@ -4,6 +4,7 @@ import { clock } from "../model/clock.js";
 import { state, watch } from "../model/state.js";
 import { isSceneAsChosen, isSceneStale } from "../model/sync.js";
 import { byId, element, fill, sentence } from "../parts/dom.js";
+import { choiceLink } from "../parts/links.js";
 
 /** Only the first cause, since the others follow from it. */
 function aboutTheServer() {
@@ -25,16 +26,22 @@ function aboutTheFiles() {
   return status?.refusal && view !== "problems" ? `The saved files have errors, so ${shown}. See Problems.` : "";
 }
 
+/** @param {Scene["misfits"][number]} misfit */
+function aboutAMisfit({ fact, why }) {
+  const facts = Object.fromEntries(Object.entries(state.facts).filter(([id]) => id !== fact));
+  return element(
+    "p",
+    {},
+    ...sentence(`A fact in the address is left out: ${why} `),
+    choiceLink("Remove it", { facts }),
+  );
+}
+
 export function startNotices() {
   watch(["status", "scene", "view", "statusTrouble", "sceneTrouble", "addressFaults"], () => {
+    const texts = [aboutTheServer(), aboutTheFiles(), ...state.addressFaults].filter(Boolean);
     const misfits = (state.town.revision > 0 && state.scene?.misfits) || [];
-    const notices = [
-      aboutTheServer(),
-      aboutTheFiles(),
-      ...state.addressFaults,
-      ...misfits.map((why) => `A fact in the address is left out: ${why}`),
-    ];
-    fill(byId("notice"), ...notices.filter(Boolean).map((text) => element("p", {}, ...sentence(text))));
+    fill(byId("notice"), ...texts.map((text) => element("p", {}, ...sentence(text))), ...misfits.map(aboutAMisfit));
   });
   watch("all", () => {
     document.body.classList.toggle("stale", isSceneStale());

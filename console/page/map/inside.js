@@ -84,7 +84,7 @@ function drawFurniture({ furniture }) {
           text: `${holder} (a player)`,
           look: "chosen",
           sides: ["above", "right", "left"],
-          isInsistent: true,
+          mayCover: "anything",
         });
     });
     const target = { title: `${item.id}: ${item.held_count} of ${item.slot_count} held` };
@@ -99,9 +99,9 @@ function drawFurniture({ furniture }) {
       sides: ["below", "above"],
       target,
     };
-    return { ...label, isInsistent: item.held_count > 0 };
+    return item.held_count > 0 ? { ...label, mayCover: /** @type {const} */ ("edges") } : label;
   });
-  return { items: items.sort((one, other) => Number(other.isInsistent) - Number(one.isInsistent)), players };
+  return { items: items.sort((one, other) => Number(!one.mayCover) - Number(!other.mayCover)), players };
 }
 
 /** A name goes on the side away from the nearest item. @param {Dot} dot @param {Label[]} items @returns {Label} */

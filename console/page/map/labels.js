@@ -13,7 +13,7 @@ import { clamp } from "./camera.js";
  * @property {Spot} spot On the canvas.
  * @property {number} radius That of what it names.
  * @property {Side[]} sides The first that is free is taken.
- * @property {boolean} [isInsistent] If none is free, it covers things that have no label.
+ * @property {"edges" | "anything"} [mayCover] Of things that have no label, if no side is free.
  * @property {Target} [target]
  * @typedef {Label & {box: Box, side: Side}} PlacedLabel
  */
@@ -21,7 +21,7 @@ import { clamp } from "./camera.js";
 // These agree with `.tag` in the style sheet.
 export const FONT = "500 12px system-ui, sans-serif";
 const [HEIGHT, PADDING, STEM, CORNER] = [18, 6, 4, 11];
-/** In pixels. An insistent label is cut to the shorter if it has no room otherwise. */
+/** In pixels. One that may cover things is cut to the shorter if it has no room otherwise. */
 const TEXT_WIDTHS = [190, 56];
 const CELL = 48;
 
@@ -97,13 +97,16 @@ function choicesFor({ spot: { x, y }, radius, sides }, width, canvasWidth) {
  */
 export function placeLabels(labels, things, { width, height }, measure) {
   const [taken, occupied] = [new Boxes(width, height), new Boxes(width, height)];
-  const tags = new Boxes(width, height);
-  for (const thing of things) occupied.add(boxAround({ ...thing, radius: thing.radius * 0.85 }));
+  const [tags, middles] = [new Boxes(width, height), new Boxes(width, height)];
+  for (const thing of things) {
+    occupied.add(boxAround({ ...thing, radius: thing.radius * 0.85 }));
+    middles.add(boxAround({ ...thing, radius: thing.radius * 0.4 }));
+  }
   /** @type {PlacedLabel[]} */
   const placed = [];
   for (const label of labels) {
     const { x, y } = label.spot;
-    const isHidden = tags.weightUnder(boxAround({ ...label, radius: label.radius / 2 })) > 0;
+    const isHidden = tags.weightUnder(boxAround({ ...label, radius: label.radius * 0.4 })) > 0;
     if (isHidden || x < PADDING || x > width - PADDING) continue;
     const countWidth = label.count ? measure(label.count) + PADDING : 0;
     /** @param {number} longestText */
@@ -115,9 +118,10 @@ export function placeLabels(labels, things, { width, height }, measure) {
         .map((choice) => ({ ...choice, harm: occupied.weightUnder(choice.box) }))
         .sort((one, other) => one.harm - other.harm);
     };
-    const [whole] = choicesUpTo(TEXT_WIDTHS[0]);
-    const choice = whole ?? (label.isInsistent ? choicesUpTo(TEXT_WIDTHS[1])[0] : undefined);
-    if (!choice || (choice.harm > 0 && !label.isInsistent)) continue;
+    const choices = TEXT_WIDTHS.slice(0, label.mayCover ? undefined : 1).flatMap(choicesUpTo);
+    const harmless = choices.find(({ harm, box }) => harm === 0 || (label.mayCover && middles.weightUnder(box) === 0));
+    const choice = harmless ?? (label.mayCover === "anything" && choices[0]);
+    if (!choice) continue;
     placed.push({ ...label, ...choice });
     taken.add(choice.box);
     // The chosen person stands on a place or a seat, which needs its own label too.

@@ -22,7 +22,8 @@ const SMALLEST_DOT = 1.1;
 /** A click on a smaller dot or a larger crowd opens the place. */
 const [SMALLEST_DOT_TO_PICK, LARGEST_CROWD_TO_PICK_FROM] = [5, 8];
 const MOST_LABELS_TRIED = 400;
-/** Each of the busiest places has a label, for so many square pixels of map. */
+const [ALWAYS_LABELLED, SMALLEST_PLATE_TO_SPARE] = [1, 5];
+/** Among smaller places, one of the busiest has a label for so many square pixels of map. */
 const ROOM_FOR_A_BUSY_LABEL = 12_000;
 const MOST_GLIDING = 3000;
 const VIEWER = "#8fdcf0";
@@ -60,14 +61,14 @@ function pick(spot, reach) {
   return isNearer ? personTarget(person.npc) : plate && placeTarget(plate);
 }
 
-/** On the ground. Walkers keep a little apart, so that a crowd on a road looks like one. @param {Scene} scene @param {number} npc @param {number} spread */
-function walkerSpot(scene, npc, spread) {
+/** On the ground. Walkers keep a little apart, so that a crowd on a road looks like one. @param {Scene} scene @param {number} npc @param {number} plate A place's radius. */
+function walkerSpot(scene, npc, plate) {
   if (npc in scene.off_road) return spotOf(scene.off_road[npc]);
   const [{ x, y }, aside] = [
-    roads.along(scene.locations[npc], scene.aheads[npc], scene.thousandths[npc] / 1000),
+    roads.along(scene.locations[npc], scene.aheads[npc], scene.thousandths[npc] / 1000, plate * 1.25),
     seedSpot(npc % 7),
   ];
-  return { x: x + aside.x * spread, y: y + aside.y * spread };
+  return { x: x + aside.x * plate * 0.07, y: y + aside.y * plate * 0.07 };
 }
 
 /** Gives the dots. @param {Scene} scene @param {Plate[]} plates @param {number} radius @param {number} seconds */
@@ -108,7 +109,7 @@ function drawPeople(scene, plates, radius, seconds) {
     Math.max(Math.max(0.6, Math.min(2.5, 12 / Math.sqrt(whereabouts.walkers.length))), radius * 0.24),
   );
   const walkers = whereabouts.walkers
-    .map((npc) => dotAt(npc, walkerSpot(scene, npc, (radius * 0.07) / scale), walkerSize))
+    .map((npc) => dotAt(npc, walkerSpot(scene, npc, radius / scale), walkerSize))
     .filter(({ spot }) => camera.shows(spot, walkerSize));
   drawDots(pen, [...inPlaces, ...walkers], scene, tint("plate", scene.time));
   const canBePicked = (/** @type {Dot} */ dot) =>
@@ -133,7 +134,7 @@ function drawViewers(scene, plateRadius) {
     discs(pen, rings, null, VIEWER, 1.5);
     return rings
       .slice(-1)
-      .map((ring) => ({ ...ring, text: `viewer ${id}`, look: "viewer", sides: ["above", "below"], isInsistent: true }));
+      .map((ring) => ({ ...ring, text: `viewer ${id}`, look: "viewer", sides: ["above", "below"], mayCover: "edges" }));
   });
 }
 
@@ -141,6 +142,11 @@ function drawViewers(scene, plateRadius) {
 function placeLabels(plates) {
   const { width, height } = stage.camera;
   const busiest = plates.toSorted((one, other) => other.people.length - one.people.length).slice(0, MOST_LABELS_TRIED);
+  /** A place that is large enough to be hit is hidden only for the few busiest. @param {Plate} plate @param {number} rank */
+  const mayCover = ({ radius }, rank) =>
+    rank < (radius < SMALLEST_PLATE_TO_SPARE ? (width * height) / ROOM_FOR_A_BUSY_LABEL : ALWAYS_LABELLED)
+      ? "anything"
+      : "edges";
   return busiest.map((plate, rank) => ({
     spot: plate.spot,
     radius: Math.max(plate.radius, 3),
@@ -148,9 +154,26 @@ function placeLabels(plates) {
     count: plate.people.length > 0 ? plate.people.length.toLocaleString("en") : "",
     look: plate.people.length > 0 ? "busy" : "empty",
     sides: ["below"],
-    isInsistent: plate.people.length > 0 && rank < (width * height) / ROOM_FOR_A_BUSY_LABEL,
+    mayCover: plate.people.length > 0 ? mayCover(plate, rank) : undefined,
     target: placeTarget(plate),
   }));
+}
+
+/** With no place in sight, it leads to the nearest. @param {Plate[]} plates @returns {Label[]} */
+function signpost(plates) {
+  const { camera } = stage;
+  if (plates.some(({ spot }) => camera.shows(spot, 0))) return [];
+  const place = nearest(
+    layout.spots.map((spot, index) => ({ spot, index, radius: 0 })),
+    camera.centre,
+    Infinity,
+  );
+  if (!place) return [];
+  const text = `Back to ${placeName(place.index)}`;
+  const target = { title: text, choose: () => stage.move(() => camera.lookAt(place.spot)) };
+  return [
+    { text, target, spot: camera.middle, radius: 0, look: "chosen signpost", sides: ["below"], mayCover: "anything" },
+  ];
 }
 
 /** On the ground. None for one who is away. @param {Scene} scene @param {number} npc */
@@ -183,7 +206,12 @@ export function drawTown(seconds) {
   const ofViewers = drawViewers(scene, radius);
   const chosenDot =
     dots.find(({ npc }) => npc === chosen) ?? (ground && { npc: chosen, spot: project(ground), radius });
-  const labels = [...(chosenDot ? [markTheChosen(pen, chosenDot)] : []), ...placeLabels(plates), ...ofViewers];
+  const labels = [
+    ...(chosenDot ? [markTheChosen(pen, chosenDot)] : []),
+    ...placeLabels(plates),
+    ...ofViewers,
+    ...signpost(plates),
+  ];
   const named = stage
     .showLabels(
       labels,

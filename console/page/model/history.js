@@ -63,6 +63,7 @@ function followAddress() {
 export function startHistory() {
   followAddress();
   addEventListener("popstate", followAddress);
+  for (const type of ["pointerdown", "focusin"]) addEventListener(type, () => (lastGesture = ""));
   // The user may be about to copy the address.
   addEventListener("blur", rewriteAddress);
   watch(/** @type {(keyof Choice)[]} */ (Object.keys(NO_CHOICE)), () => {

@@ -20,6 +20,7 @@ const NO_TOWN = {
   revision: 0,
   stamp: "",
   units_per_metre: 1,
+  days_a_week: 7,
   locations: [],
   links: [],
   npcs: [],
@@ -75,6 +76,19 @@ export function watch(keys, react) {
   react();
 }
 
+/**
+ * Runs `react` only when the values that `read` gives are others than before.
+ * @param {() => unknown[]} read @param {() => void} react
+ */
+export function watchValues(read, react) {
+  /** @type {unknown[]} */
+  let last = [];
+  watch("all", () => {
+    const [before, now] = [last, (last = read())];
+    if (now.some((value, index) => value !== before[index])) react();
+  });
+}
+
 /** What the user chooses goes through `choose` instead, which leaves a way back. @param {Partial<State>} given */
 export function update(given) {
   const isAnotherWorld = given.world !== undefined && given.world !== state.world;
@@ -82,7 +96,12 @@ export function update(given) {
   const changed = /** @type {(keyof State)[]} */ (Object.keys(changes)).filter((key) => changes[key] !== state[key]);
   Object.assign(state, changes);
   for (const [keys, react] of watchers) {
-    if (changed.some((key) => keys === "all" || keys.includes(key))) react();
+    try {
+      if (changed.some((key) => keys === "all" || keys.includes(key))) react();
+    } catch (error) {
+      // One view's fault must not freeze the others, nor the feed that brought the change.
+      reportError(error);
+    }
   }
 }
 

@@ -25,10 +25,14 @@ export function isSceneAsChosen() {
   return areAlike(state.scene?.asked, sceneQuestion());
 }
 
+/** With the chosen facts and seed, and the newest content. */
+export function isSceneOfTheChosenWorld() {
+  return areAlike(state.scene?.asked, { ...state.scene?.asked, ...source() });
+}
+
 /** Whether the scene may not be how the chosen world is at the time that it names. */
 export function isSceneStale() {
-  const { scene, statusTrouble, sceneTrouble } = state;
-  return Boolean(statusTrouble || sceneTrouble || (scene && !areAlike(scene.asked, { ...scene.asked, ...source() })));
+  return Boolean(state.statusTrouble || state.sceneTrouble || (state.scene && !isSceneOfTheChosenWorld()));
 }
 
 export function startSyncing() {
@@ -46,7 +50,7 @@ export function startSyncing() {
     hints: () => ({ stamp: state.town.stamp }),
     take(/** @type {Scene & {town?: Town}} */ { town = state.town, ...scene }, asked) {
       update({ town, scene: { ...scene, asked } });
-      return state.world === null ? Infinity : Math.max(SHORTEST_LIVE_PAUSE, scene.pause_milliseconds);
+      return scene.live ? Math.max(SHORTEST_LIVE_PAUSE, scene.live.pause_milliseconds) : Infinity;
     },
     // A large town is asked about less often, so that the page stays quick.
     rest: (took) => (state.isPlaying ? Math.max(SHORTEST_PLAYING_PAUSE, Math.min(500, took)) : 0),

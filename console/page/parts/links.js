@@ -39,11 +39,13 @@ function follow({ target }) {
 /** The first click may have put something else under the pointer, which the second must not choose. */
 function ignoreSecondClicks() {
   const shown = () => JSON.stringify([state.view, state.person, state.place]);
-  let shownAtFirst = "";
+  let first = { shown: "", target: /** @type {EventTarget | null} */ (null) };
   /** @param {MouseEvent} event */
   const screen = (event) => {
-    if (event.detail <= 1) shownAtFirst = shown();
-    else if (shownAtFirst !== shown()) event.stopPropagation();
+    const { detail, target } = event;
+    const isTheSameButton = target === first.target && target instanceof HTMLButtonElement;
+    if (detail <= 1) first = { shown: shown(), target };
+    else if (first.shown !== shown() && !isTheSameButton) event.stopPropagation();
   };
   addEventListener("click", screen, { capture: true });
 }

@@ -67,15 +67,12 @@ export function describeBar(bars, index, timeline) {
   const times = timesOf(bar.from, until === (timeline.present ?? NaN) + 1 ? null : until, timeline);
   if ("gap" in bar) return `${times} ${GAPS[bar.gap]}`;
   const { pursuit, state, location, motive, is_forecast } = bar;
-  const preposition = ["travelling", "no_route"].includes(state) ? "to" : state === "active" || !motive ? "at" : "for";
-  const hasAPlace = location !== null && state !== "away" && state !== "despawned";
-  return [
-    is_forecast && "Forecast:",
-    times,
-    STATES.get(state) ?? pursuitName(pursuit),
-    hasAPlace && `${state === "queued" ? "at" : preposition} ${placeName(location)}`,
-    motive && `(${motive.kind} ${motive.id})`,
-  ]
+  const place = location !== null && state !== "away" ? placeName(location) : null;
+  // Otherwise the place is only where it is meant to be.
+  const isBound = state === "travelling" || state === "no_route";
+  const whereItIs = place && (isBound ? `to ${place}` : typeof pursuit === "string" && `at ${place}`);
+  const why = motive && `(${motive.kind} ${motive.id}${place && !whereItIs ? `, at ${place}` : ""})`;
+  return [is_forecast && "Forecast:", times, STATES.get(state) ?? pursuitName(pursuit), whereItIs, why]
     .filter(Boolean)
     .join(" ");
 }

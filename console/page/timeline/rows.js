@@ -20,6 +20,8 @@ export const periodOf = ({ days }) => ({ start: days[0].day * DAY, end: (days[0]
 export function timelineAsChosen() {
   const { timeline, isWeek } = state;
   if (!timeline || !areAlike(timeline.asked, { ...timeline.asked, ...source(), is_week: isWeek })) return null;
+  // After a jump or a load, one of the two may still be of the world as it was.
+  if (timeline.epoch !== (state.scene?.live?.epoch ?? null)) return null;
   const { start, end } = periodOf(timeline);
   return start <= pointedTime() && pointedTime() < end ? timeline : null;
 }
@@ -44,12 +46,14 @@ export function startFetchingRows(sight) {
       const from = Math.max(0, Math.floor(first / BLOCK - 1) * BLOCK);
       const near = people.slice(from, Math.min(from + MOST_ROWS - 1, Math.ceil(end / BLOCK + 1) * BLOCK));
       const npcs = person === null || near.includes(person) ? near : [...near, person];
-      return { ...source(), time: dayOf(pointedTime()) * DAY, is_week: isWeek, npcs };
+      return { ...source(), time: dayOf(pointedTime()) * DAY, is_week: isWeek, npcs, epoch: scene.live?.epoch };
     },
     take(/** @type {Timeline} */ timeline, asked) {
       update({ timeline: { ...timeline, asked } });
       if (!timeline.is_whole) return 0;
-      return state.world === null ? Infinity : Math.max(SHORTEST_LIVE_PAUSE, state.scene?.pause_milliseconds ?? 0);
+      return state.world === null
+        ? Infinity
+        : Math.max(SHORTEST_LIVE_PAUSE, state.scene?.live?.pause_milliseconds ?? 0);
     },
   });
 }

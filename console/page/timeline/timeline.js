@@ -4,7 +4,7 @@ import { DAY, MINUTE, clock, dayOf } from "../model/clock.js";
 import { choose, personChoice, withinLimits } from "../model/history.js";
 import { personName } from "../model/names.js";
 import { find } from "../model/search.js";
-import { state, watch } from "../model/state.js";
+import { state, watch, watchValues } from "../model/state.js";
 import { byId, clipped, div, fill } from "../parts/dom.js";
 import { choiceLink } from "../parts/links.js";
 import { Listbox } from "../parts/listbox.js";
@@ -105,7 +105,7 @@ function caption(timeline) {
   const { days, forecast_time: time } = timeline;
   const forecast = time !== null && `forecast as of ${clock(time)} on day ${dayOf(time)}`;
   const period = days.length > 1 ? `days ${days[0].day} to ${days[0].day + days.length - 1}` : days[0].date;
-  return [period, forecast, state.search && `matching “${state.search}”`].filter(Boolean).join(" · ");
+  return [forecast, period, state.search && `matching “${state.search}”`].filter(Boolean).join(" · ");
 }
 
 /** It is at the moment that the clock names. */
@@ -134,7 +134,7 @@ function draw() {
 function startButtons() {
   const [chosenOrCurrent, days] = [
     () => state.person ?? people[list.current],
-    () => timelineAsChosen()?.days.length ?? 1,
+    () => (state.isWeek ? state.town.days_a_week : 1),
   ];
   byId("show-day").onclick = () => choose({ isWeek: false });
   byId("show-week").onclick = () => choose({ isWeek: true });
@@ -182,18 +182,15 @@ export function startTimeline() {
     draw,
   );
   // A live world's edits bring new towns, and must not scroll the list.
-  let [shownRow, shownTime] = ["", ""];
-  watch(["town", "search", "view", "person"], () => {
-    const [row, wanted] = [
-      people.indexOf(state.person ?? ""),
-      JSON.stringify([state.view, state.search, state.person, people.length > 0]),
-    ];
-    if (state.view === "timeline" && wanted !== shownRow && (row >= 0 || state.search)) list.moveTo(row);
-    shownRow = wanted;
-  });
-  watch(["time", "timeline", "view"], () => {
-    const wanted = JSON.stringify([state.view, state.time, timelineAsChosen()?.days.length]);
-    if (state.view === "timeline" && wanted !== shownTime) scrollToThePointedTime();
-    shownTime = wanted;
-  });
+  watchValues(
+    () => [state.view, state.search, state.person, people.length > 0],
+    () => {
+      const row = people.indexOf(state.person ?? "");
+      if (state.view === "timeline" && (row >= 0 || state.search)) list.moveTo(row);
+    },
+  );
+  watchValues(
+    () => [state.view, state.time, timelineAsChosen()?.days.length],
+    () => state.view === "timeline" && scrollToThePointedTime(),
+  );
 }

@@ -19,7 +19,7 @@ use crate::store::{Revision, StoreError};
     after_help = "Exit codes: 0 compared, 1 they differ under --exit-code, 2 a side has errors or cannot be read."
 )]
 pub struct Arguments {
-    /// The town before the edit: a content file, sheet, seed folder, database or pack
+    /// The town before the edit: a content file, sheet, workbook, seed folder, database or pack
     old: PathBuf,
     /// The town after it
     new: PathBuf,

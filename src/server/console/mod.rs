@@ -2,16 +2,17 @@
 
 mod content;
 mod files;
-mod live;
+mod forecast;
+mod live_worlds;
 mod pursuit;
 mod recent;
 mod scene;
 mod scratch;
+mod scratch_worlds;
 mod timeline;
 mod town;
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
@@ -23,22 +24,20 @@ use super::tasks::{at_leisure, off_the_executor};
 use super::worlds::{Host, Hosted};
 use crate::problem::quoted;
 use crate::store::Revision;
-use crate::time::{DAY, Time, day_of};
+use crate::time::{DAY, Time};
 use crate::town::require_time;
-use crate::wire::worlds::hosted::bytes_to_make;
-use crate::world::World;
 pub use files::file;
-use live::LiveWorlds;
-use recent::{Recent, lock};
+use live_worlds::LiveWorlds;
+use recent::Recent;
 use scene::{Focus, Scene};
-use scratch::{LONGEST_WEEK, Scratch, Setup};
-use timeline::{MOST_CHANGES_RUN_AHEAD, MOST_ROWS, Period, Timeline};
+use scratch::{LONGEST_WEEK, Misfit};
+use scratch_worlds::{ScratchWorlds, Wish};
+use timeline::{MOST_ROWS, Period};
 
 pub const API: &str = "/console/api/";
 const MOST_NPCS: usize = 100_000;
 const MOST_WORLDS_LISTED: usize = 1000;
-const MOST_SCRATCH_WORLDS: usize = 8;
-const MOST_SCRATCH_TIMELINES: usize = 2;
+const KEPT_UNUSED_FOR: Duration = Duration::from_secs(300);
 /// The page leaves a live world alone for so many times as long as its look took.
 const PAUSE_FOR_EACH_LOOK: u32 = 400;
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
@@ -46,10 +45,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 pub struct Console {
     host: Arc<Host>,
     live_worlds: Arc<LiveWorlds>,
-    /// By page, since two pages at different times would otherwise rewind each other.
-    scratch_worlds: Recent<String, Scratch, MOST_SCRATCH_WORLDS>,
-    /// Each has lived through some of its period, and recorded everyone's stints.
-    scratch_timelines: Recent<(Setup, Period), Mutex<Option<World>>, MOST_SCRATCH_TIMELINES>,
+    scratch_worlds: ScratchWorlds,
     /// By the number of the newer revision.
     diffs: Recent<i64, OnceLock<Value>, 1>,
     /// However many pages are open, one of each runs at a time. A timeline may take seconds, and scenes do not wait for it.
@@ -63,11 +59,9 @@ pub struct Console {
 struct Question {
     /// A game's world, instead of a scratch one.
     world: Option<String>,
-    page: String,
     time: Option<Time>,
-    /// As text, since JavaScript's numbers are too short.
-    seed: String,
-    facts: BTreeMap<String, String>,
+    #[serde(flatten)]
+    wish: Wish,
     #[serde(flatten)]
     focus: Focus,
     /// For a timeline.
@@ -81,9 +75,15 @@ struct Question {
 struct SceneAnswer {
     #[serde(flatten)]
     scene: Scene,
-    /// Why some facts of a scratch world were left out.
-    misfits: Vec<String>,
-    /// For a live world.
+    /// For a scratch world.
+    misfits: Vec<Misfit>,
+    live: Option<Live>,
+}
+
+/// What only a game's world has.
+#[derive(Serialize)]
+struct Live {
+    epoch: i64,
     is_pinned: bool,
     pause_milliseconds: u128,
 }
@@ -94,7 +94,11 @@ struct Turn(Arc<tokio::sync::Mutex<()>>);
 impl Turn {
     async fn answer<T: Serialize>(&self, work: impl FnOnce() -> Result<T, Status> + Send + 'static) -> Answer {
         let turn = self.0.clone().lock_owned().await;
-        off_the_executor(move || (work().and_then(|it| encode(&it)), drop(turn)).0).await
+        off_the_executor(move || {
+            let _turn = turn;
+            encode(&work()?)
+        })
+        .await
     }
 }
 
@@ -147,13 +151,24 @@ impl Console {
     pub fn new(host: Arc<Host>) -> Self {
         Self {
             live_worlds: Arc::new(LiveWorlds::new(host.clone())),
+            scratch_worlds: ScratchWorlds::new(host.clone()),
             host,
-            scratch_worlds: Recent::default(),
-            scratch_timelines: Recent::default(),
             diffs: Recent::default(),
             scene_turn: Turn::default(),
             timeline_turn: Turn::default(),
             diff_turn: Turn::default(),
+        }
+    }
+
+    /// Never ends. It frees the worlds of pages that have been closed.
+    pub async fn keep_tidy(self: Arc<Self>) {
+        loop {
+            tokio::time::sleep(KEPT_UNUSED_FOR / 10).await;
+            let console = self.clone();
+            tokio::task::spawn_blocking(move || {
+                console.scratch_worlds.forget_those_unused_for(KEPT_UNUSED_FOR);
+                console.live_worlds.forget_forecasts_unused_for(KEPT_UNUSED_FOR);
+            });
         }
     }
 
@@ -194,60 +209,34 @@ impl Console {
     }
 
     async fn live_scene(&self, world: &str, focus: Focus) -> Answer {
-        let look = move |Hosted { world, revision, is_pinned, .. }: &Hosted, record: u64| {
+        let look = move |&Hosted { ref world, ref revision, epoch, is_pinned, .. }: &Hosted, record: u64| {
             let (began, stamp) = (Instant::now(), format!("{}-{record:x}-{}", stamp(revision), world.edit_count()));
             let scene = Scene::of(world, revision, stamp, &focus);
-            Ok((scene, revision.clone(), *is_pinned, began.elapsed()))
+            let pause_milliseconds = (began.elapsed() * PAUSE_FOR_EACH_LOOK).min(LONGEST_PAUSE).as_millis();
+            Ok((scene, revision.clone(), Live { epoch, is_pinned, pause_milliseconds }))
         };
-        let (scene, revision, is_pinned, took) = self.live_worlds.look_at(world, look).await?;
-        let pause_milliseconds = (took * PAUSE_FOR_EACH_LOOK).min(LONGEST_PAUSE).as_millis();
-        let answer = move || SceneAnswer {
-            scene: scene.finished(&revision),
-            misfits: Vec::new(),
-            is_pinned,
-            pause_milliseconds,
-        };
+        let (scene, revision, live) = self.live_worlds.look_at(world, look).await?;
+        let answer = move || SceneAnswer { scene: scene.finished(&revision), misfits: Vec::new(), live: Some(live) };
         off_the_executor(move || at_leisure(|| encode(&answer()))?).await
     }
 
-    /// The page's own, under the newest content; and why some of its facts were left out.
-    fn scratch_world(&self, question: &Question) -> Result<(Arc<Scratch>, Vec<String>), Status> {
-        let revision = self.host.revisions.newest();
-        require_a_drawable_size(revision.town.content.npcs.rows.len())?;
-        let (setup, misfits) =
-            Setup::new(&revision, question.time.unwrap_or(0), &question.seed, question.facts.clone())?;
-        let make = || Scratch::new(revision, setup.clone());
-        Ok((self.scratch_worlds.get(question.page.clone(), |it| it.setup == setup, make).0, misfits))
-    }
-
-    async fn scratch_scene(&self, question: Question) -> Answer {
-        let (scratch, misfits) = self.scratch_world(&question)?;
+    async fn scratch_scene(&self, Question { wish, time, focus, .. }: Question) -> Answer {
+        let time = time.unwrap_or(0);
+        let (scratch, misfits) = self.scratch_worlds.get(wish, time)?;
         let work = move || {
             let revision = &scratch.revision;
-            let look = |world: &World| Scene::of(world, revision, stamp(revision), &question.focus);
-            let scene = scratch.at(question.time.unwrap_or(0), look)?.finished(revision);
-            Ok(SceneAnswer { scene, misfits, is_pinned: false, pause_milliseconds: 0 })
+            let scene =
+                scratch.at(time, |world| Scene::of(world, revision, stamp(revision), &focus))?.finished(revision);
+            Ok(SceneAnswer { scene, misfits, live: None })
         };
         self.scene_turn.answer(work).await
     }
 
-    async fn scratch_timeline(&self, question: Question) -> Answer {
-        let ((scratch, _), memory) = (self.scratch_world(&question)?, self.host.memory.clone());
-        let calendar = &scratch.revision.town.content.calendar;
-        let period = Period::around(calendar, question.time.unwrap_or(0), question.is_week);
-        let (kept, _) = self.scratch_timelines.get((scratch.setup.clone(), period.clone()), |_| true, Mutex::default);
-        let work = move || {
-            let begin = || {
-                memory.require_room_for(bytes_to_make(&*scratch.revision), "the console's timeline")?;
-                let mut world = scratch.morning_of(day_of(period.0.start))?;
-                world.start_recording_stints(MOST_CHANGES_RUN_AHEAD);
-                Ok::<_, Status>(world)
-            };
-            let mut kept = lock(&kept);
-            let world = kept.take().map_or_else(begin, Ok)?;
-            Timeline::of_a_scratch_world(kept.insert(world), &period, &question.npcs)
-        };
-        self.timeline_turn.answer(work).await
+    async fn scratch_timeline(&self, Question { wish, time, is_week, npcs, .. }: Question) -> Answer {
+        let time = time.unwrap_or(0);
+        let (scratch, _) = self.scratch_worlds.get(wish, time)?;
+        let period = Period::around(&scratch.revision.town.content.calendar, time, is_week);
+        self.timeline_turn.answer(self.scratch_worlds.timeline(scratch, period, npcs)?).await
     }
 
     async fn changes(&self) -> Answer {

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::world::NpcState;
 
-/// `console/page/pursuits.js` lists these in the same order.
+/// `console/page/model/pursuits.js` lists these in the same order.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Besides {
     Unscheduled = -1,

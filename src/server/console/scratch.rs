@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
+use serde::Serialize;
 use tonic::{Code, Status};
 
 use super::invalid;
@@ -34,18 +35,27 @@ pub struct Setup {
     facts: BTreeMap<String, String>,
 }
 
+/// A fact that was asked for, and left out.
+#[derive(Serialize)]
+pub struct Misfit {
+    fact: String,
+    why: String,
+}
+
 impl Setup {
-    /// A link may be older than the content, so facts that do not fit are left out. Gives why, for each of those.
+    /// A link may be older than the content, so facts that do not fit are left out.
     pub fn new(
         revision: &Revision,
         time: Time,
         seed: &str,
         mut facts: BTreeMap<String, String>,
-    ) -> Result<(Self, Vec<String>), Status> {
+    ) -> Result<(Self, Vec<Misfit>), Status> {
         let seed = if seed.is_empty() { Ok(0) } else { seed.parse() };
         let seed = seed.map_err(|_| invalid(format!("the seed is a whole number from 0 to {}", u64::MAX)))?;
         let (content, mut misfits) = (&revision.town.content, Vec::new());
-        facts.retain(|fact, value| require_a_fit(content, fact, value).map_err(|why| misfits.push(why)).is_ok());
+        facts.retain(|fact, value| {
+            require_a_fit(content, fact, value).map_err(|why| misfits.push(Misfit { fact: fact.clone(), why })).is_ok()
+        });
         Ok((Self { revision: revision.number, week: week_of(&content.calendar, time), seed, facts }, misfits))
     }
 }

@@ -4,22 +4,36 @@ use std::ops::Range;
 
 use serde::Serialize;
 use serde_json::{Value, json};
-use tonic::Status;
 
 use super::pursuit::Pursuit;
 use super::scratch::week_of;
 use crate::content::Id;
-use crate::server::tasks::at_leisure;
+use crate::store::Revision;
 use crate::time::{Calendar, DAY, Time, day_of};
+use crate::wire::worlds::hosted::bytes_to_make;
 use crate::world::{Motive, MotiveKind, Occupation, RecordedStint, World};
 
 pub const MOST_ROWS: usize = 200;
 /// An NPC that fails and tries again all day would otherwise fill the reply.
 const MOST_BARS_A_ROW: usize = 2000;
-/// In the record of a scratch world or a forecast.
-pub const MOST_CHANGES_RUN_AHEAD: usize = 8_000_000;
 /// Of the work for one question.
 pub const MOST_EVENTS: u64 = 4_000_000;
+
+fn most_changes(npc_count: usize, day_count: i64) -> usize {
+    const CHANGES_AN_NPC_DAY: usize = 30;
+    const FEWEST_CHANGES: usize = 1_000_000;
+    (npc_count * day_count as usize * CHANGES_AN_NPC_DAY).max(FEWEST_CHANGES)
+}
+
+/// For a scratch world or a forecast.
+pub fn record_while_running_ahead(world: &mut World, day_count: i64) {
+    world.start_recording_stints(most_changes(world.npc_count(), day_count));
+}
+
+pub fn bytes_to_run_ahead(revision: &Revision, day_count: i64) -> u64 {
+    let changes = most_changes(revision.town.content.npcs.rows.len(), day_count);
+    bytes_to_make(revision) + (changes * World::BYTES_A_RECORDED_CHANGE) as u64
+}
 
 /// Why a stretch of a row has no stint.
 #[derive(Clone, Copy, PartialEq, Serialize)]
@@ -62,6 +76,10 @@ impl Period {
 
     pub fn last_second(&self) -> Time {
         self.0.end - 1
+    }
+
+    pub fn day_count(&self) -> i64 {
+        (self.0.end - self.0.start) / DAY
     }
 
     fn days(&self, calendar: &Calendar) -> Vec<Value> {
@@ -125,29 +143,15 @@ pub struct Timeline {
     rows: Vec<Option<Row>>,
     /// Otherwise the page should ask again at once.
     is_whole: bool,
-    /// A live world's time.
+    /// A live world's time and epoch.
     pub present: Option<Time>,
+    pub epoch: Option<i64>,
     /// The time at which a live world was copied for its forecast.
     pub forecast_time: Option<Time>,
 }
 
 impl Timeline {
     pub fn new(calendar: &Calendar, period: &Period, rows: Vec<Option<Row>>, is_whole: bool) -> Self {
-        Self { days: period.days(calendar), rows, is_whole, present: None, forecast_time: None }
-    }
-
-    /// For a world that records its stints. Each call lets it live as long again, so the first bars come soon.
-    pub fn of_a_scratch_world(world: &mut World, period: &Period, npcs: &[String]) -> Result<Self, Status> {
-        const FEWEST_EVENTS: u64 = 200_000;
-        let most_events = world.counters().events.clamp(FEWEST_EVENTS, MOST_EVENTS);
-        at_leisure(|| world.live_toward(period.last_second(), most_events))??;
-        let row = |name: &String| {
-            let mut row = Row::new(period);
-            row.add_lived(world.recorded_stints(world.npc_named(name)?, period.0.clone()));
-            row.add_gap(world.now() + 1, Gap::Pending);
-            Some(row)
-        };
-        let is_whole = world.now() == period.last_second();
-        Ok(Self::new(&world.content().calendar, period, npcs.iter().map(row).collect(), is_whole))
+        Self { days: period.days(calendar), rows, is_whole, present: None, epoch: None, forecast_time: None }
     }
 }

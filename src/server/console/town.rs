@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::scratch::week_of;
 use crate::content::defs::{LocationDef, Point};
 use crate::content::document::Section;
 use crate::content::{Content, Count, Counted, Edited, Fact, FactValue, Id, LocationId};
@@ -40,6 +41,7 @@ pub struct Town {
     stamp: String,
     revision: i64,
     units_per_metre: f64,
+    days_a_week: usize,
     locations: Vec<Place>,
     links: Vec<Link>,
     npcs: Vec<Person>,
@@ -104,6 +106,7 @@ impl Town {
             stamp,
             revision,
             units_per_metre: content.units_per_metre,
+            days_a_week: week_of(&content.calendar, 0).count(),
             locations: places.all().map(place).collect(),
             links: BTreeSet::from_iter(roads.all_legs()).into_iter().filter_map(link).collect(),
             npcs: world.npc_ids().map(person).collect(),

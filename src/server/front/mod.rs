@@ -44,7 +44,7 @@ pub struct Front {
     pub tokens: Tokens,
     pub browsers: Browsers,
     pub metrics: Metrics,
-    pub console: Console,
+    pub console: Arc<Console>,
     pub host: Arc<Host>,
     pub peers: Peers,
 }

@@ -18,7 +18,7 @@ pub struct RecordedStint {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Occupation {
     pub state: NpcState,
-    /// That of its block. Without a block, where the stint began.
+    /// That of its block or its interrupt, wherever the NPC is meanwhile.
     pub location_id: Option<Id>,
     pub motive: Option<Motive>,
 }

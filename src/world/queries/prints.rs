@@ -92,22 +92,3 @@ impl ItemPrints {
 fn terms(tables: &Tables, format: Fingerprints, item: &Item) -> u32 {
     format.item_terms(item, tables.map.name(item.location), owner_by_name(tables, item))
 }
-
-#[cfg(test)]
-mod tests {
-    use serde_json::{Value, json};
-
-    use crate::town::Town;
-
-    #[test]
-    fn the_notes_of_a_steps_action_are_no_part_of_its_print() {
-        let print = |action: Value| {
-            let town = json!({"activities": [{"id": "idle", "steps": [{"action_type": "Loaf", "actions": [action]}]}]});
-            let content = Town::from_json("town.json", town.to_string()).unwrap().content;
-            super::step(&content, content.activities.names.find("idle").unwrap(), 0)
-        };
-        let plain = print(json!({"action": "idle"}));
-        assert_eq!(print(json!({"action": "idle", "meta": {"mood": "glum"}})), plain);
-        assert_ne!(print(json!({"action": "dismount"})), plain);
-    }
-}

@@ -23,7 +23,7 @@ fn write_down(tables: &mut Tables, id: NpcId) {
         Some(duty) => log.motive_id_of_a_block((duty.source, duty.block), || motive_of_a_duty(tables, duty)),
         None => actor.npc.interrupt().and_then(|it| log.motive_id(motive_of_an_interrupt(it))),
     };
-    log.add(id, StintEntry { time: actor.now(), state: Some(phase(actor.npc)), location: location(actor), motive });
+    log.add(id, StintEntry::new(actor.now(), Some(phase(actor.npc)), location(actor), motive));
     tables.stints = Some(log);
 }
 
@@ -38,7 +38,7 @@ pub fn note_a_jump(tables: &mut Tables, to_time: Time) {
     let (time, npcs) = (tables.now(), tables.npcs.ids());
     match &mut tables.stints {
         Some(log) if to_time < time => log.clear(),
-        Some(log) => npcs.for_each(|id| log.add(id, StintEntry { time, state: None, location: None, motive: None })),
+        Some(log) => npcs.for_each(|id| log.add(id, StintEntry::new(time, None, None, None))),
         None => {}
     }
 }

@@ -67,7 +67,7 @@ pub use waste::WasteLog;
 pub use watchers::{Subject, Watchers};
 
 use crate::content::compile::edit::{Own, Swap};
-use crate::content::{Content, NpcId, References, Rows, Schedule, ScheduleId, SharedSchedules};
+use crate::content::{Content, Edited, NpcId, References, Rows, Schedule, ScheduleId, SharedSchedules};
 use crate::time::Time;
 use crate::world::api::advance::Counters;
 use crate::world::api::settings::Settings;
@@ -195,7 +195,10 @@ impl Tables {
         let mut are_stretches_stale = false;
         for swap in swaps {
             match *swap {
-                Swap::Npc(id, _) => {
+                Swap::Npc(id, ref before) => {
+                    if let (Some(log), Some(Edited::Removed)) = (&mut self.stints, &before.edited) {
+                        log.forget(id);
+                    }
                     self.references.add_npc(id, self.npcs.definition(id));
                     self.npcs.note_definition(id, &self.content);
                 }

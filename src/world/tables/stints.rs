@@ -4,6 +4,7 @@
 //! previous one, so that reading passes over no other NPC's.
 
 use std::collections::{HashMap, VecDeque};
+use std::num::NonZeroU16;
 
 use rustc_hash::FxHashMap;
 
@@ -13,12 +14,9 @@ use crate::time::Time;
 use crate::world::api::stint::Motive;
 use crate::world::api::view::NpcState;
 
-/// A game may give each interrupt a new id. Past this many motives, a new one is not named.
-const MOST_MOTIVES: usize = 1 << 16;
-
-/// A motive's number in one log.
+/// A motive's number in one log, from 1. A game may give each interrupt a new id, and those that get no number go unnamed.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub struct MotiveId(u16);
+pub struct MotiveId(NonZeroU16);
 
 /// It lasts until the NPC's next one.
 #[derive(Clone, Copy)]
@@ -28,11 +26,18 @@ pub struct StintEntry {
     pub state: Option<NpcState>,
     pub location: Option<LocationId>,
     pub motive: Option<MotiveId>,
+    /// How many entries back its NPC's previous one is, or 0.
+    distance: u32,
+}
+
+impl StintEntry {
+    pub fn new(time: Time, state: Option<NpcState>, location: Option<LocationId>, motive: Option<MotiveId>) -> Self {
+        Self { time, state, location, motive, distance: 0 }
+    }
 }
 
 pub struct StintLog {
-    /// Each with how many entries back its NPC's previous one is, or 0.
-    ring: VecDeque<(StintEntry, u32)>,
+    ring: VecDeque<StintEntry>,
     most_entries: usize,
     /// With those that have left the ring.
     entries_written: u64,
@@ -44,7 +49,7 @@ pub struct StintLog {
 }
 
 impl StintLog {
-    pub const BYTES_AN_ENTRY: usize = size_of::<(StintEntry, u32)>();
+    pub const BYTES_AN_ENTRY: usize = size_of::<StintEntry>();
 
     pub fn new(most_entries: usize) -> Self {
         Self {
@@ -71,20 +76,25 @@ impl StintLog {
         self.entries_written += 1;
         let previous = std::mem::replace(&mut self.latest[npc], self.entries_written);
         let distance = if previous == 0 { 0 } else { u32::try_from(self.entries_written - previous).unwrap_or(0) };
-        self.ring.push_back((entry, distance));
+        self.ring.push_back(StintEntry { distance, ..entry });
     }
 
     /// The latest first.
     pub fn entries_of(&self, npc: NpcId) -> impl Iterator<Item = StintEntry> {
         let forgotten = self.entries_written - self.ring.len() as u64;
         let latest = self.latest.get(npc.0 as usize).and_then(|count| count.checked_sub(forgotten + 1));
-        let previous = |index: &usize| index.checked_sub(self.ring[*index].1 as usize).filter(|it| it != index);
-        std::iter::successors(latest.map(|index| index as usize), previous).map(|index| self.ring[index].0)
+        let previous = |index: &usize| index.checked_sub(self.ring[*index].distance as usize).filter(|it| it != index);
+        std::iter::successors(latest.map(|index| index as usize), previous).map(|index| self.ring[index])
     }
 
     /// No change after this time has been forgotten.
     pub fn oldest_time(&self) -> Option<Time> {
-        self.ring.front().map(|(entry, _)| entry.time)
+        self.ring.front().map(|entry| entry.time)
+    }
+
+    /// For when its key stands for somebody new.
+    pub fn forget(&mut self, npc: NpcId) {
+        self.latest.get_mut(npc.0 as usize).into_iter().for_each(|latest| *latest = 0);
     }
 
     pub fn clear(&mut self) {
@@ -92,15 +102,17 @@ impl StintLog {
     }
 
     pub fn motive(&self, id: MotiveId) -> &Motive {
-        &self.motives[usize::from(id.0)]
+        &self.motives[usize::from(id.0.get()) - 1]
     }
 
     pub fn motive_id(&mut self, motive: Motive) -> Option<MotiveId> {
-        if self.motives.len() < MOST_MOTIVES && !self.motive_ids.contains_key(&motive) {
-            self.motive_ids.insert(motive.clone(), MotiveId(self.motives.len() as u16));
-            self.motives.push(motive.clone());
+        if let Some(known) = self.motive_ids.get(&motive) {
+            return Some(*known);
         }
-        self.motive_ids.get(&motive).copied()
+        let id = MotiveId(NonZeroU16::new(u16::try_from(self.motives.len() + 1).ok()?)?);
+        self.motive_ids.insert(motive.clone(), id);
+        self.motives.push(motive);
+        Some(id)
     }
 
     /// Names are looked at only the first time.
@@ -122,7 +134,7 @@ impl StintLog {
     /// For other content. `npcs` has the old key of each new one, and `locations` the new key of each old one.
     pub fn renumber(&mut self, npcs: impl Iterator<Item = Option<NpcId>>, locations: &[Option<LocationId>]) {
         self.latest = npcs.map(|old| old.and_then(|it| self.latest.get(it.0 as usize).copied()).unwrap_or(0)).collect();
-        for (entry, _) in &mut self.ring {
+        for entry in &mut self.ring {
             entry.location = entry.location.and_then(|old| *locations.get(old.0 as usize)?);
         }
         self.forget_blocks();

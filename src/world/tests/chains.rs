@@ -94,3 +94,15 @@ pub fn moving_chain(dice: &mut Dice, index: i64) -> Value {
         json!({"id": format!("c{index}"), "actions": actions, "otherwise": dice.chance(30).then(|| earlier(dice))}),
     )
 }
+
+#[test]
+fn the_notes_of_a_steps_action_are_no_part_of_its_print() {
+    let print = |action: serde_json::Value| {
+        let town = json!({"activities": [{"id": "idle", "steps": [{"action_type": "Loaf", "actions": [action]}]}]});
+        let content = Town::from_json("town.json", town.to_string()).unwrap().content;
+        crate::world::queries::prints::step(&content, content.activities.names.find("idle").unwrap(), 0)
+    };
+    let plain = print(json!({"action": "idle"}));
+    assert_eq!(print(json!({"action": "idle", "meta": {"mood": "glum"}})), plain);
+    assert_ne!(print(json!({"action": "dismount"})), plain);
+}

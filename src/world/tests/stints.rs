@@ -11,11 +11,9 @@ use crate::world::queries::actor::Actor;
 use crate::world::views::stints::occupation;
 use crate::world::{NpcState, Occupation, World};
 
-/// A hold is one stint, whatever ends meanwhile. Without a block, the location is where the stint began.
-fn gist(occupation: Occupation) -> Option<impl PartialEq + std::fmt::Debug> {
-    let Occupation { state, location_id, motive } = occupation;
-    let has_a_block = motive.as_ref().is_some_and(|it| it.activity.is_some());
-    (state != NpcState::Held).then_some((state, motive, location_id.filter(|_| has_a_block)))
+/// A hold is one stint, whatever ends meanwhile.
+fn gist(occupation: Occupation) -> Option<Occupation> {
+    Some(occupation).filter(|it| it.state != NpcState::Held)
 }
 
 fn recorded_at(world: &World, npc: NpcId, time: Time) -> Option<Occupation> {

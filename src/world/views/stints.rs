@@ -3,12 +3,11 @@
 use std::ops::Range;
 
 use super::doing::phase;
-use super::placement::last_location;
 use crate::content::{Id, LocationId, NpcId};
 use crate::time::Time;
 use crate::world::api::stint::{Motive, MotiveKind, Occupation, RecordedStint};
 use crate::world::queries::actor::{Actor, block_of};
-use crate::world::tables::{Duty, Source, StintEntry, Tables};
+use crate::world::tables::{Duty, InterruptTarget, Source, StintEntry, Tables};
 
 pub fn motive_of_a_duty(tables: &Tables, duty: Duty) -> Motive {
     let (content, block) = (&tables.content, block_of(tables, duty));
@@ -26,7 +25,11 @@ pub fn motive_of_an_interrupt(id: &Id) -> Motive {
 
 #[inline]
 pub fn location(actor: Actor) -> Option<LocationId> {
-    actor.npc.duty().map(|duty| duty.location).or_else(|| last_location(actor.npc, actor.now()))
+    actor.npc.duty().map(|duty| duty.location).or_else(|| match actor.interrupt()?.target {
+        Some(InterruptTarget::Marks(location, _)) => Some(location),
+        // An item may be carried off, which begins no stint.
+        Some(InterruptTarget::Item(_)) | None => None,
+    })
 }
 
 pub fn occupation(actor: Actor) -> Occupation {
@@ -41,7 +44,7 @@ pub fn occupation(actor: Actor) -> Occupation {
 /// Those that touch the times, in order. Before the first, nothing is known.
 pub fn recorded(tables: &Tables, npc: NpcId, times: Range<Time>) -> Vec<RecordedStint> {
     let Some(log) = &tables.stints else { return Vec::new() };
-    let named = |StintEntry { time, state, location, motive }| {
+    let named = |StintEntry { time, state, location, motive, .. }| {
         let location_id = location.map(|it| tables.map.name(it).into());
         let motive = motive.map(|id| log.motive(id).clone());
         RecordedStint { start_time: time, occupation: state.map(|state| Occupation { state, location_id, motive }) }
