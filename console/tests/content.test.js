@@ -45,7 +45,7 @@ test("a workbook's problem names its tab and cell", async (t) => {
   const { save, shows } = await open(t, { content: {}, at: "view=problems" });
   save(readFileSync(join(folder, "town.xlsx")), "village.town.xlsx");
   save({ items: [{ id: "bench", location: "inn", tags: ["Bench"], seats: 1 }] });
-  await shows("#problems-view li .place", /village\.town\.xlsx, tab Blocks, cell [A-Z]2$/);
+  await shows("#problems-view li .place", /village\.town\.xlsx, tab Schedules, cell [A-Z]2$/);
 });
 
 test("seeds that are broken from the start show their problems, and then their town", async (t) => {

@@ -9,9 +9,16 @@ import { DESK, HOUR, PHONE, TABLET, WIDE, allDay, open, openLive, smallTown } fr
 /** Each finger goes from its first point to its second. */
 async function swipe(page, ...fingers) {
   const browser = await page.context().newCDPSession(page);
+  let timestamp = Date.now() / 1000 - 10;
   const send = (type, share) => {
+    // A second lies between two points, since a browser swallows the tap after a fling.
+    timestamp += 1;
     const at = ([[x0, y0], [x1, y1]], id) => ({ id, x: x0 + (x1 - x0) * share, y: y0 + (y1 - y0) * share });
-    return browser.send("Input.dispatchTouchEvent", { type, touchPoints: type === "touchEnd" ? [] : fingers.map(at) });
+    return browser.send("Input.dispatchTouchEvent", {
+      type,
+      timestamp,
+      touchPoints: type === "touchEnd" ? [] : fingers.map(at),
+    });
   };
   await send("touchStart", 0);
   for (const share of [0.25, 0.5, 0.75, 1]) await send("touchMove", share);

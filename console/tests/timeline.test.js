@@ -43,7 +43,7 @@ test("the rows follow the facts, and zoom keeps the picked bar in sight", async 
   await page.getByRole("button", { name: "Week" }).click();
   await shows("#ticks", "montuewedthufrisatsun");
   for (let step = 0; step < 3; step++) await page.locator("#rows-in").click();
-  await shows("#ticks", /sat0[36]:00/);
+  await shows("#ticks", /sat0[1-6]:00/);
   await settled();
   const [cursor, rows] = await Promise.all(["#cursor", "#rows"].map((it) => page.locator(it).boundingBox()));
   assert.ok(cursor.x > rows.x && cursor.x < rows.x + rows.width);

@@ -84,7 +84,7 @@ function drawFurniture({ furniture }) {
           text: `${holder} (a player)`,
           look: "chosen",
           sides: ["above", "right", "left"],
-          mayCover: "anything",
+          mayCover: Infinity,
         });
     });
     const target = { title: `${item.id}: ${item.held_count} of ${item.slot_count} held` };
@@ -99,9 +99,9 @@ function drawFurniture({ furniture }) {
       sides: ["below", "above"],
       target,
     };
-    return item.held_count > 0 ? { ...label, mayCover: /** @type {const} */ ("edges") } : label;
+    return item.held_count > 0 ? { ...label, mayCover: 0 } : label;
   });
-  return { items: items.sort((one, other) => Number(!one.mayCover) - Number(!other.mayCover)), players };
+  return { items: items.sort((one, other) => (other.mayCover ?? -1) - (one.mayCover ?? -1)), players };
 }
 
 /** A name goes on the side away from the nearest item. @param {Dot} dot @param {Label[]} items @returns {Label} */

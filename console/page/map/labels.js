@@ -13,7 +13,7 @@ import { clamp } from "./camera.js";
  * @property {Spot} spot On the canvas.
  * @property {number} radius That of what it names.
  * @property {Side[]} sides The first that is free is taken.
- * @property {"edges" | "anything"} [mayCover] Of things that have no label, if no side is free.
+ * @property {number} [mayCover] If no side is free, it covers the edges of things, and their middles up to this weight.
  * @property {Target} [target]
  * @typedef {Label & {box: Box, side: Side}} PlacedLabel
  */
@@ -118,9 +118,11 @@ export function placeLabels(labels, things, { width, height }, measure) {
         .map((choice) => ({ ...choice, harm: occupied.weightUnder(choice.box) }))
         .sort((one, other) => one.harm - other.harm);
     };
-    const choices = TEXT_WIDTHS.slice(0, label.mayCover ? undefined : 1).flatMap(choicesUpTo);
-    const harmless = choices.find(({ harm, box }) => harm === 0 || (label.mayCover && middles.weightUnder(box) === 0));
-    const choice = harmless ?? (label.mayCover === "anything" && choices[0]);
+    const choices = TEXT_WIDTHS.slice(0, label.mayCover === undefined ? 1 : undefined).flatMap(choicesUpTo);
+    /** @param {number} weight */
+    const covering = (weight) => choices.find(({ box }) => middles.weightUnder(box) <= weight);
+    const choice =
+      label.mayCover === undefined ? choices.find(({ harm }) => harm === 0) : (covering(0) ?? covering(label.mayCover));
     if (!choice) continue;
     placed.push({ ...label, ...choice });
     taken.add(choice.box);

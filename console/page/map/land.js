@@ -11,6 +11,7 @@ const NOON = { ground: [24, 45, 47], land: [36, 63, 57], plate: [22, 33, 39], ro
 const LAMPLIGHT = "255 190 100";
 /** With more in sight, soft shapes would be slow and say nothing. */
 const MOST_WITH_LAND = 250;
+const CLEAR_ROADS = 50;
 
 /** @param {keyof typeof NOON} part @param {number} time */
 export function tint(part, time) {
@@ -51,11 +52,14 @@ export function drawLand({ pen, camera }, roads, plates, radius, time) {
     for (const { spot } of plates.filter(({ people }) => people.length > 0 && darkness > 0))
       glow(pen, spot, radius * 2.4, LAMPLIGHT, 0.45 * darkness);
   }
-  const width = Math.max(0.25, Math.min(5, radius / 5));
+  const width = Math.max(0.6, Math.min(5, radius / 5));
+  // Many roads would drown the places.
+  pen.globalAlpha = Math.max(0.3, Math.min(1, CLEAR_ROADS / inSight.length));
   for (const isGated of [false, true]) {
     const paths = inSight.filter((road) => road.isGated === isGated).map(({ path }) => path);
     lines(pen, paths, tint("road", time), width * (isGated ? 0.7 : 1), isGated ? [1, Math.max(3, width * 1.6)] : []);
   }
+  pen.globalAlpha = 1;
   discs(
     pen,
     plates,

@@ -37,7 +37,7 @@ export function markTheChosen(pen, { npc, spot, radius }) {
     text: personName(npc),
     look: "chosen",
     sides: ["above", "right", "left", "below"],
-    mayCover: "anything",
+    mayCover: Infinity,
     target,
   };
 }

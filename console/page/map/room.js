@@ -89,7 +89,7 @@ function stand(people, furniture, { left, right, bottom, top }, gap) {
     const origin = position ? spotOf(position) : middle;
     let [spot, rank] = [origin, tried.get(cellOf(origin)) ?? 0];
     const isExact = position && !taken.has(cellOf(origin));
-    while (!isExact && (rank === 0 || !isFree(spot)) && rank < mostTries) {
+    while (!isExact && (spot === origin || !isFree(spot)) && rank < mostTries) {
       const { x, y } = seedSpot(rank++);
       spot = { x: origin.x + (x * spacing) / 1.8, y: origin.y + (y * spacing) / 1.8 };
     }

@@ -22,9 +22,10 @@ const SMALLEST_DOT = 1.1;
 /** A click on a smaller dot or a larger crowd opens the place. */
 const [SMALLEST_DOT_TO_PICK, LARGEST_CROWD_TO_PICK_FROM] = [5, 8];
 const MOST_LABELS_TRIED = 400;
-const [ALWAYS_LABELLED, SMALLEST_PLATE_TO_SPARE] = [1, 5];
-/** Among smaller places, one of the busiest has a label for so many square pixels of map. */
+const SMALLEST_PLATE_TO_SPARE = 5;
+/** One label may hide other places for each so many square pixels of map. */
 const ROOM_FOR_A_BUSY_LABEL = 12_000;
+const MOST_THAT_HIDE = 20;
 const MOST_GLIDING = 3000;
 const VIEWER = "#8fdcf0";
 
@@ -134,7 +135,7 @@ function drawViewers(scene, plateRadius) {
     discs(pen, rings, null, VIEWER, 1.5);
     return rings
       .slice(-1)
-      .map((ring) => ({ ...ring, text: `viewer ${id}`, look: "viewer", sides: ["above", "below"], mayCover: "edges" }));
+      .map((ring) => ({ ...ring, text: `viewer ${id}`, look: "viewer", sides: ["above", "below"], mayCover: 0 }));
   });
 }
 
@@ -142,11 +143,11 @@ function drawViewers(scene, plateRadius) {
 function placeLabels(plates) {
   const { width, height } = stage.camera;
   const busiest = plates.toSorted((one, other) => other.people.length - one.people.length).slice(0, MOST_LABELS_TRIED);
-  /** A place that is large enough to be hit is hidden only for the few busiest. @param {Plate} plate @param {number} rank */
-  const mayCover = ({ radius }, rank) =>
-    rank < (radius < SMALLEST_PLATE_TO_SPARE ? (width * height) / ROOM_FOR_A_BUSY_LABEL : ALWAYS_LABELLED)
-      ? "anything"
-      : "edges";
+  /** A place that is large enough to be hit is hidden only for a far busier one. @param {Plate} plate @param {number} rank */
+  const mayCover = ({ radius, people }, rank) => {
+    if (rank >= Math.min(MOST_THAT_HIDE, (width * height) / ROOM_FOR_A_BUSY_LABEL)) return 0;
+    return radius < SMALLEST_PLATE_TO_SPARE ? Infinity : people.length / 3;
+  };
   return busiest.map((plate, rank) => ({
     spot: plate.spot,
     radius: Math.max(plate.radius, 3),
@@ -172,7 +173,7 @@ function signpost(plates) {
   const text = `Back to ${placeName(place.index)}`;
   const target = { title: text, choose: () => stage.move(() => camera.lookAt(place.spot)) };
   return [
-    { text, target, spot: camera.middle, radius: 0, look: "chosen signpost", sides: ["below"], mayCover: "anything" },
+    { text, target, spot: camera.middle, radius: 0, look: "chosen signpost", sides: ["below"], mayCover: Infinity },
   ];
 }
 
@@ -215,7 +216,7 @@ export function drawTown(seconds) {
   const named = stage
     .showLabels(
       labels,
-      plates.map((it) => ({ ...it, weight: 1 + 10 * it.people.length })),
+      plates.map((it) => ({ ...it, weight: 1 + it.people.length })),
     )
     .filter(({ look }) => look === "busy");
   discs(pen, named, null, "#d9dee8", 1.5);
