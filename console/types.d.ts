@@ -70,7 +70,13 @@ interface Changes {
 /** A game's world, or the page's scratch one. */
 type Source = { world: string } | { page: string; facts: Record<string, string>; seed: string; content?: string };
 type SceneQuestion = Source & { time: number | null; npc: string | null; location: string | null };
-type TimelineQuestion = Source & { time: number; is_week: boolean; npcs: string[]; epoch?: number };
+type TimelineQuestion = Source & {
+  time: number;
+  is_week: boolean;
+  npcs: string[];
+  epoch?: number;
+  is_in_advance?: boolean;
+};
 
 /** An activity's index or name, or below zero something that comes before one. */
 type Pursuit = number | string;

@@ -68,3 +68,14 @@ test("of 10,000 NPCs only the rows in sight are asked for and drawn, and the cho
   assert.ok((await page.locator("[role=option]").count()) < 60);
   assert.ok(Math.max(...counts) < 60);
 });
+
+test("a week is lived through before it is wanted, so its first answer is whole", async (t) => {
+  const hours = Array.from({ length: 24 }, (_, hour) => ({ start: `${hour}:00`, activity: "idle", location: "yard" }));
+  const content = { schedules: [{ id: "day", blocks: hours }], npcs: [{ id: "hand", count: 1000, schedule: "day" }] };
+  const { page } = await open(t, { content, at: "view=changes&span=week&world=none" });
+  const answer = (isWanted) =>
+    page.waitForResponse(async (it) => it.url().endsWith("/timeline") && isWanted(await it.json()));
+  await Promise.all([answer((it) => it.is_whole), page.locator("#source").selectOption("")]);
+  const [first] = await Promise.all([answer((it) => it.rows.length > 0), page.locator("#show-timeline").click()]);
+  assert.equal((await first.json()).is_whole, true);
+});

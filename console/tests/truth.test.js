@@ -92,7 +92,7 @@ test("while the server is stopped or hung, nothing takes the name of what was as
 });
 
 test("a timeline that alone fails or hangs says so, and comes once it can", async (t) => {
-  const { page, shows, settled } = await open(t);
+  const { page, shows, settled } = await openLive(t, 9);
   const held = [];
   await page.route("**/api/timeline", (route) => held.push(route));
   await page.keyboard.press("t");

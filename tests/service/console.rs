@@ -180,6 +180,8 @@ fn a_large_scratch_week_comes_in_parts_and_is_lived_once_for_all_rows() {
     let first = week("hand-1");
     assert_eq!((&first["is_whole"], &bar_at(&first["rows"][0], 6 * DAY)["gap"]), (&false.into(), &"pending".into()));
     assert_eq!([(); 2].map(|()| week("hand-1")["is_whole"].take()), [false, true]);
+    let sunday = ask(&server, "timeline", json!({"npcs": ["hand-7"], "time": 6 * DAY}));
+    assert_eq!((&sunday["is_whole"], sunday["rows"][0].as_array().unwrap().len()), (&true.into(), 24));
     let last = week("hand-2000");
     assert_eq!((&last["is_whole"], last["rows"][0].as_array().unwrap().len()), (&true.into(), 7 * 24));
 }

@@ -33,6 +33,15 @@ export function barsOf(id) {
 }
 
 /**
+ * A large town's week takes seconds, so the server lives through it before it is wanted, unless it has games to serve.
+ * @returns {TimelineQuestion | null}
+ */
+function questionInAdvance() {
+  if (state.world !== null || state.status?.worlds.length !== 0) return null;
+  return { ...source(), time: dayOf(pointedTime()) * DAY, is_week: true, npcs: [], is_in_advance: true };
+}
+
+/**
  * Gives a function to call when other rows have come into sight.
  * @param {() => {people: string[], first: number, end: number}} sight
  */
@@ -42,14 +51,15 @@ export function startFetchingRows(sight) {
     /** @returns {TimelineQuestion | null} */
     question() {
       const [{ view, scene, isWeek, person }, { people, first, end }] = [state, sight()];
-      if (view !== "timeline" || !scene) return null;
+      if (!scene) return null;
+      if (view !== "timeline") return questionInAdvance();
       const from = Math.max(0, Math.floor(first / BLOCK - 1) * BLOCK);
       const near = people.slice(from, Math.min(from + MOST_ROWS - 1, Math.ceil(end / BLOCK + 1) * BLOCK));
       const npcs = person === null || near.includes(person) ? near : [...near, person];
       return { ...source(), time: dayOf(pointedTime()) * DAY, is_week: isWeek, npcs, epoch: scene.live?.epoch };
     },
     take(/** @type {Timeline} */ timeline, asked) {
-      update({ timeline: { ...timeline, asked } });
+      if (!asked.is_in_advance) update({ timeline: { ...timeline, asked } });
       if (!timeline.is_whole) return 0;
       return state.world === null
         ? Infinity

@@ -6,13 +6,15 @@ use std::time::{Duration, Instant};
 use tonic::Status;
 
 use super::scratch::load_a_copy;
-use super::timeline::{Gap, MOST_EVENTS, Period, Row, record_while_running_ahead};
+use super::timeline::{Gap, Period, Row, record_while_running_ahead};
 use crate::store::Revision;
 use crate::time::{DAY, Time};
 use crate::wire::Refusal;
 use crate::world::{FARTHEST_FORECAST, Occupation, World};
 
 pub const DAYS_FORESEEN: i64 = FARTHEST_FORECAST / DAY;
+/// Of the work for one question.
+const MOST_EVENTS: u64 = 4_000_000;
 /// Between two copies of one world. The larger it is, the longer its game waits for each.
 const REST_AN_NPC: Duration = Duration::from_micros(500);
 /// Nor does a forecast keep a core busy: it rests for so many times as long as it has run.

@@ -30,7 +30,7 @@ pub fn week_of(calendar: &Calendar, time: Time) -> Range<i64> {
 #[derive(Clone, PartialEq)]
 pub struct Setup {
     revision: i64,
-    week: Range<i64>,
+    pub week: Range<i64>,
     seed: u64,
     facts: BTreeMap<String, String>,
 }

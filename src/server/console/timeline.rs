@@ -16,8 +16,6 @@ use crate::world::{Motive, MotiveKind, Occupation, RecordedStint, World};
 pub const MOST_ROWS: usize = 200;
 /// An NPC that fails and tries again all day would otherwise fill the reply.
 const MOST_BARS_A_ROW: usize = 2000;
-/// Of the work for one question.
-pub const MOST_EVENTS: u64 = 4_000_000;
 
 fn most_changes(npc_count: usize, day_count: i64) -> usize {
     const CHANGES_AN_NPC_DAY: usize = 30;
@@ -76,10 +74,6 @@ impl Period {
 
     pub fn last_second(&self) -> Time {
         self.0.end - 1
-    }
-
-    pub fn day_count(&self) -> i64 {
-        (self.0.end - self.0.start) / DAY
     }
 
     fn days(&self, calendar: &Calendar) -> Vec<Value> {

@@ -3,13 +3,14 @@
 //! All NPCs share one ring of entries, so that writing stays in the processor's cache. Each entry points to its NPC's
 //! previous one, so that reading passes over no other NPC's.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::HashMap;
 use std::num::NonZeroU16;
 
 use rustc_hash::FxHashMap;
 
 use super::npc::Source;
 use crate::content::{LocationId, NpcId};
+use crate::fetch::fetch;
 use crate::time::Time;
 use crate::world::api::stint::Motive;
 use crate::world::api::view::NpcState;
@@ -37,7 +38,9 @@ impl StintEntry {
 }
 
 pub struct StintLog {
-    ring: VecDeque<StintEntry>,
+    ring: Vec<StintEntry>,
+    /// Where in the ring the next entry goes.
+    next: usize,
     most_entries: usize,
     /// With those that have left the ring.
     entries_written: u64,
@@ -54,7 +57,8 @@ impl StintLog {
     pub fn new(most_entries: usize) -> Self {
         Self {
             // Pages that are not yet written take no memory, and no call of the game's has to wait for a move.
-            ring: VecDeque::with_capacity(most_entries),
+            ring: Vec::with_capacity(most_entries),
+            next: 0,
             most_entries,
             entries_written: 0,
             latest: Vec::new(),
@@ -70,26 +74,42 @@ impl StintLog {
         if self.latest.len() <= npc {
             self.latest.resize(npc + 1, 0);
         }
-        if self.ring.len() == self.most_entries {
-            self.ring.pop_front();
-        }
         self.entries_written += 1;
         let previous = std::mem::replace(&mut self.latest[npc], self.entries_written);
         let distance = if previous == 0 { 0 } else { u32::try_from(self.entries_written - previous).unwrap_or(0) };
-        self.ring.push_back(StintEntry { distance, ..entry });
+        match self.ring.get_mut(self.next) {
+            Some(oldest) => *oldest = StintEntry { distance, ..entry },
+            None => self.ring.push(StintEntry { distance, ..entry }),
+        }
+        self.next = if self.next + 1 == self.most_entries { 0 } else { self.next + 1 };
+        self.fetch_ahead();
+    }
+
+    /// Entries come too slowly for the processor to see that they are in a row.
+    #[inline]
+    fn fetch_ahead(&mut self) {
+        const ENTRIES_AHEAD: usize = 8;
+        if let Some(entry) = self.ring.get(self.next + ENTRIES_AHEAD) {
+            fetch(entry);
+        } else if let Some(room) = self.ring.spare_capacity_mut().get(ENTRIES_AHEAD) {
+            fetch(room);
+        }
     }
 
     /// The latest first.
     pub fn entries_of(&self, npc: NpcId) -> impl Iterator<Item = StintEntry> {
         let forgotten = self.entries_written - self.ring.len() as u64;
-        let latest = self.latest.get(npc.0 as usize).and_then(|count| count.checked_sub(forgotten + 1));
-        let previous = |index: &usize| index.checked_sub(self.ring[*index].distance as usize).filter(|it| it != index);
-        std::iter::successors(latest.map(|index| index as usize), previous).map(|index| self.ring[index])
+        let entry = |number: u64| self.ring[((number - 1) % self.most_entries as u64) as usize];
+        let is_kept = move |number: &u64| *number > forgotten;
+        let previous = move |number: &u64| {
+            Some(number - u64::from(entry(*number).distance)).filter(|it| it != number && is_kept(it))
+        };
+        std::iter::successors(self.latest.get(npc.0 as usize).copied().filter(is_kept), previous).map(entry)
     }
 
     /// No change after this time has been forgotten.
     pub fn oldest_time(&self) -> Option<Time> {
-        self.ring.front().map(|entry| entry.time)
+        self.ring.get(self.next).or(self.ring.first()).map(|entry| entry.time)
     }
 
     /// For when its key stands for somebody new.
