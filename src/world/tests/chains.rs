@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::Dice;
 use super::towns::{NAMED, NPCS, maybe, point, without_nulls};
+use crate::town::Town;
 
 fn action(dice: &mut Dice, kinds: &[&str]) -> Value {
     let kind = dice.pick(kinds);
