@@ -72,6 +72,9 @@ fn searched(tables: &Tables, id: NpcId) -> &[ItemId] {
 fn what_the_rows_name(tables: &Tables, id: NpcId) {
     let (npc, indexes) = (&tables.npcs[id], tables.content.indexes());
     npc.task().into_iter().for_each(fetch);
+    if let Some(log) = &tables.stints {
+        log.prefetch(id, npc.duty());
+    }
     if let Some(claim) = tables.claims.step_claim(id) {
         indexes.first_slots.get(claim.item.0 as usize).into_iter().for_each(fetch);
         npc.task().and_then(|_| tables.items.rows().get(claim.item)).into_iter().for_each(fetch);

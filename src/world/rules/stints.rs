@@ -20,7 +20,7 @@ fn write_down(tables: &mut Tables, id: NpcId) {
     let Some(mut log) = tables.stints.take() else { return };
     let actor = Actor::of(tables, id);
     let motive = match actor.npc.duty() {
-        Some(duty) => log.motive_id_of_a_block((duty.source, duty.block), || motive_of_a_duty(tables, duty)),
+        Some(duty) => log.motive_id_of_a_duty(duty, || motive_of_a_duty(tables, duty)),
         None => actor.npc.interrupt().and_then(|it| log.motive_id(motive_of_an_interrupt(it))),
     };
     log.add(id, StintEntry::new(actor.now(), Some(phase(actor.npc)), location(actor), motive));

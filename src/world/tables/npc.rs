@@ -104,7 +104,7 @@ pub struct Duty {
     pub location: LocationId,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Source {
     Schedule(ScheduleId),
     Need(NeedId),

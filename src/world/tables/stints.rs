@@ -6,9 +6,9 @@
 use std::collections::HashMap;
 use std::num::NonZeroU16;
 
-use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
-use super::npc::Source;
+use super::npc::{Duty, Source};
 use crate::content::{LocationId, NpcId};
 use crate::fetch::fetch;
 use crate::time::Time;
@@ -27,7 +27,7 @@ pub struct StintEntry {
     pub state: Option<NpcState>,
     pub location: Option<LocationId>,
     pub motive: Option<MotiveId>,
-    /// How many entries back its NPC's previous one is, or 0.
+    /// How many entries back its NPC's previous one is. If there is none, this leads out of the ring.
     distance: u32,
 }
 
@@ -48,7 +48,43 @@ pub struct StintLog {
     latest: Vec<u64>,
     motives: Vec<Motive>,
     motive_ids: HashMap<Motive, MotiveId>,
-    motives_of_blocks: FxHashMap<(Source, u32), Option<MotiveId>>,
+    motives_of_blocks: MotivesOfBlocks,
+}
+
+/// By the kind of source, its key and the block. Hashing these would take half of the time that an entry does.
+#[derive(Default)]
+struct MotivesOfBlocks([Vec<MotivesOfASource>; 3]);
+type MotivesOfASource = SmallVec<[Option<MotiveId>; 8]>;
+
+impl MotivesOfBlocks {
+    #[inline]
+    fn indexes_of(source: Source) -> (usize, usize) {
+        match source {
+            Source::Schedule(key) => (0, key.0 as usize),
+            Source::Need(key) => (1, key.0 as usize),
+            Source::Finally(key) => (2, key.0 as usize),
+        }
+    }
+
+    #[inline]
+    fn row(&self, source: Source) -> Option<&MotivesOfASource> {
+        let (kind, key) = Self::indexes_of(source);
+        self.0[kind].get(key)
+    }
+
+    #[inline]
+    fn get(&self, source: Source, block: u32) -> Option<MotiveId> {
+        *self.row(source)?.get(block as usize)?
+    }
+
+    fn set(&mut self, source: Source, block: u32, id: Option<MotiveId>) {
+        let ((kind, key), block) = (Self::indexes_of(source), block as usize);
+        let sources = &mut self.0[kind];
+        sources.resize_with(sources.len().max(key + 1), SmallVec::new);
+        let blocks = &mut sources[key];
+        blocks.resize(blocks.len().max(block + 1), None);
+        blocks[block] = id;
+    }
 }
 
 impl StintLog {
@@ -64,11 +100,17 @@ impl StintLog {
             latest: Vec::new(),
             motives: Vec::new(),
             motive_ids: HashMap::new(),
-            motives_of_blocks: FxHashMap::default(),
+            motives_of_blocks: MotivesOfBlocks::default(),
         }
     }
 
     #[inline]
+    pub fn prefetch(&self, npc: NpcId, duty: Option<Duty>) {
+        self.latest.get(npc.0 as usize).into_iter().for_each(fetch);
+        duty.and_then(|it| self.motives_of_blocks.row(it.source)).into_iter().for_each(fetch);
+    }
+
+    #[inline(always)]
     pub fn add(&mut self, npc: NpcId, entry: StintEntry) {
         let npc = npc.0 as usize;
         if self.latest.len() <= npc {
@@ -76,7 +118,7 @@ impl StintLog {
         }
         self.entries_written += 1;
         let previous = std::mem::replace(&mut self.latest[npc], self.entries_written);
-        let distance = if previous == 0 { 0 } else { u32::try_from(self.entries_written - previous).unwrap_or(0) };
+        let distance = u32::try_from(self.entries_written - previous).unwrap_or(u32::MAX);
         match self.ring.get_mut(self.next) {
             Some(oldest) => *oldest = StintEntry { distance, ..entry },
             None => self.ring.push(StintEntry { distance, ..entry }),
@@ -101,9 +143,7 @@ impl StintLog {
         let forgotten = self.entries_written - self.ring.len() as u64;
         let entry = |number: u64| self.ring[((number - 1) % self.most_entries as u64) as usize];
         let is_kept = move |number: &u64| *number > forgotten;
-        let previous = move |number: &u64| {
-            Some(number - u64::from(entry(*number).distance)).filter(|it| it != number && is_kept(it))
-        };
+        let previous = move |number: &u64| Some(number - u64::from(entry(*number).distance)).filter(is_kept);
         std::iter::successors(self.latest.get(npc.0 as usize).copied().filter(is_kept), previous).map(entry)
     }
 
@@ -137,18 +177,20 @@ impl StintLog {
 
     /// Names are looked at only the first time.
     #[inline]
-    pub fn motive_id_of_a_block(&mut self, block: (Source, u32), motive: impl FnOnce() -> Motive) -> Option<MotiveId> {
-        if let Some(known) = self.motives_of_blocks.get(&block) {
-            return *known;
-        }
+    pub fn motive_id_of_a_duty(&mut self, duty: Duty, motive: impl FnOnce() -> Motive) -> Option<MotiveId> {
+        self.motives_of_blocks.get(duty.source, duty.block).or_else(|| self.number_a_block(duty, motive))
+    }
+
+    #[cold]
+    fn number_a_block(&mut self, duty: Duty, motive: impl FnOnce() -> Motive) -> Option<MotiveId> {
         let id = self.motive_id(motive());
-        self.motives_of_blocks.insert(block, id);
+        self.motives_of_blocks.set(duty.source, duty.block, id);
         id
     }
 
     /// For when a schedule's key may stand for other blocks.
     pub fn forget_blocks(&mut self) {
-        self.motives_of_blocks.clear();
+        self.motives_of_blocks = MotivesOfBlocks::default();
     }
 
     /// For other content. `npcs` has the old key of each new one, and `locations` the new key of each old one.
