@@ -1,5 +1,7 @@
 //! A copy of a server's content, kept up to date from the writes that it has accepted.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 use super::protocol::{list, text};
@@ -12,7 +14,7 @@ pub struct Content {
 }
 
 /// What some content has, or has had.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub struct Features {
     /// A link with `hours` or `when`.
     pub gates: bool,
@@ -20,6 +22,8 @@ pub struct Features {
     pub locks: bool,
     /// A `seek` that follows an NPC.
     pub followers: bool,
+    /// The ids of blocks without an `end`, in any schedule.
+    pub open_ended_blocks: BTreeSet<String>,
 }
 
 /// A write that made a revision.
@@ -81,6 +85,8 @@ impl Content {
         }
         let mut actions = list(&self.town["chains"]).iter().flat_map(|chain| list(&chain["actions"]));
         features.followers |= actions.any(|it| it["follow"] == true && it["target"]["npc"].is_string());
+        let blocks = list(&self.town["schedules"]).iter().flat_map(|schedule| list(&schedule["blocks"]));
+        features.open_ended_blocks.extend(blocks.filter(|it| it["end"].is_null()).map(|it| text(&it["id"]).to_owned()));
     }
 
     /// Null if there is none.

@@ -28,7 +28,7 @@ pub struct Case<'a> {
     /// Of the call's world, with this call in it.
     pub past: &'a Past,
     /// Of the content, up to this call.
-    pub features: Features,
+    pub features: &'a Features,
 }
 
 impl Case<'_> {
@@ -264,7 +264,11 @@ pub const CORRECTIONS: &[Correction] = &[
             let is_a_loser = |it: &Value| {
                 ["NOT_NOW", "WRONG_DAY", "FACT_MISMATCH"].iter().any(|end| text(&it["verdict"]).ends_with(end))
             };
-            block.contains("/evidence/blocks/") && field != "blockId" && is_a_loser(was) && is_a_loser(is)
+            block.contains("/evidence/blocks/")
+                && field != "blockId"
+                && is_a_loser(was)
+                && is_a_loser(is)
+                && case.features.open_ended_blocks.contains(text(&is["blockId"]))
         },
         effect: Effect::PassOver,
     },

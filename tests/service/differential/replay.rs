@@ -40,7 +40,7 @@ pub fn replay(recording: &Recording, binary: &Path, corrections: &[Correction]) 
         tally.count_call(call, &past);
         for difference in differences(&call.method, &call.reply, &reply, replay.history.content.units_per_metre()) {
             let case =
-                Case { call, reply: &reply, difference: &difference, past: &past, features: replay.history.features };
+                Case { call, reply: &reply, difference: &difference, past: &past, features: &replay.history.features };
             let Some(correction) = corrections.iter().find(|it| !has_broken_down(&reply) && (it.applies)(&case)) else {
                 return Err(describe(recording, index, &reply, &difference));
             };
