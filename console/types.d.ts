@@ -134,7 +134,7 @@ interface Inside {
 
 /** It lasts until the next one. */
 type Bar = { from: number } & (
-  | { gap: "unrecorded" | "jumped_over" | "pending" | "unforeseen" | "too_many_bars" }
+  | { gap: "unrecorded" | "jumped_over" | "pending" | "no_room" | "unforeseen" | "too_many_bars" }
   | {
       pursuit: Pursuit;
       state: string;

@@ -149,12 +149,12 @@ pub async fn serve<E: From<ServerError>>(
         let revisions = revisions.clone();
         async move { revisions.keep_images().await }
     });
-    tokio::spawn(console.keep_tidy());
     let leasing = tokio::spawn(host.clone().keep_leases());
     tokio::select! {
         () = watching => {}
         () = first_content => {}
         () = revisions.follow() => {}
+        () = console.keep_tidy() => {}
         () = stop => {}
     }
     report(ServingStatus::NotServing).await;

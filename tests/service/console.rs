@@ -106,6 +106,31 @@ fn a_live_timeline_is_unknown_then_what_happened_then_the_forecast() {
 }
 
 #[test]
+fn no_forecast_from_before_a_jump_goes_on_after_it() {
+    let server = demo();
+    server.call("CreateWorld", json!({"worldId": "w", "time": 10 * HOUR})).unwrap();
+    live_row(&server, "brann", 10 * HOUR, true);
+    let now = 10 * HOUR + 60;
+    server.call("Jump", json!({"worldId": "w", "time": now})).unwrap();
+    let first = ask(&server, "timeline", json!({"world": "w", "npcs": ["brann"], "is_week": true}));
+    let is_pending = first["forecast_time"].is_null() && bar_at(&first["rows"][0], DAY)["gap"] == "pending";
+    assert!(is_pending || first["forecast_time"] == now, "{first}");
+    assert_eq!(bar_at(&live_row(&server, "brann", now, true), DAY)["is_forecast"], true);
+}
+
+#[test]
+fn a_world_with_no_room_for_its_forecast_says_so() {
+    let server = demo();
+    let gap = |id: &str| {
+        let _ = server.call("CreateWorld", json!({"worldId": id}));
+        bar_at(&ask(&server, "timeline", json!({"world": id, "npcs": ["brann"]}))["rows"][0], HOUR)["gap"].clone()
+    };
+    // On a slow machine, the first may have lost its place by the time that the fifth asks.
+    let mut rounds = std::iter::repeat_with(|| ["1", "2", "3", "4", "5"].map(gap)).take(100);
+    assert!(rounds.any(|gaps| gaps.iter().filter(|it| **it == "no_room").count() == 1));
+}
+
+#[test]
 fn a_record_outlives_new_content_but_not_a_load() {
     let server = demo();
     server.call("CreateWorld", json!({"worldId": "w", "time": 9 * HOUR})).unwrap();

@@ -16,6 +16,7 @@ const GAPS = {
   unrecorded: "unknown: the record begins later",
   jumped_over: "not lived: the clock jumped",
   pending: "being worked out",
+  no_room: "unknown: too many other worlds' forecasts are on show",
   unforeseen: "unknown: past the end of the forecast",
   too_many_bars: "it changes too often for the rest to be shown",
 };

@@ -7,6 +7,7 @@ use tonic::Status;
 
 use super::scratch::load_a_copy;
 use super::timeline::{Gap, Period, Row, record_while_running_ahead};
+use crate::server::tasks::at_leisure;
 use crate::store::Revision;
 use crate::time::{DAY, Time};
 use crate::wire::Refusal;
@@ -20,9 +21,18 @@ const REST_AN_NPC: Duration = Duration::from_micros(500);
 /// Nor does a forecast keep a core busy: it rests for so many times as long as it has run.
 const REST_FOR_EACH_RUN: u32 = 10;
 
+/// While a world has the same, it has neither jumped nor been replaced, so its past is the same.
+#[derive(Clone, Copy, PartialEq)]
+pub struct History {
+    /// The number of its record of stints.
+    pub record: u64,
+    pub epoch: i64,
+}
+
 /// While a world has the same, it would give the same forecast.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Version {
+    pub history: History,
     pub time: Time,
     pub intervention_count: u64,
     /// The one that it would go on under.
@@ -67,17 +77,31 @@ impl Forecast {
         }
     }
 
+    /// None if it goes on from another past.
+    pub fn run_after(&self, history: History) -> Option<&Run> {
+        match self {
+            Self::Running(run) if run.version.history == history => Some(run),
+            _ => None,
+        }
+    }
+
     /// Gives whether it has got there, or as far as a forecast goes.
     pub fn run_toward(&mut self, time: Time) -> Result<bool, Status> {
+        match self {
+            Self::Running(run) if run.rests_until.is_some() && run.has_reached(time) => Ok(true),
+            _ => at_leisure(|| self.work_toward(time))?,
+        }
+    }
+
+    fn work_toward(&mut self, time: Time) -> Result<bool, Status> {
         let began = Instant::now();
         let mut run = match std::mem::take(self) {
             Self::None => return Ok(true),
             Self::Taken(snapshot) => Box::new(Run::of(&snapshot)?),
             Self::Running(run) => run,
         };
-        let end_time = time.min(run.end_time());
-        run.world.live_toward(end_time, MOST_EVENTS)?;
-        let has_got_there = run.world.now() >= end_time;
+        run.world.live_toward(time.min(run.end_time()), MOST_EVENTS)?;
+        let has_got_there = run.has_reached(time);
         if run.rests_until.is_none() {
             run.has_taken += began.elapsed();
             let rest = (REST_AN_NPC * run.world.npc_count() as u32).max(run.has_taken * REST_FOR_EACH_RUN);
@@ -99,6 +123,10 @@ impl Run {
 
     fn end_time(&self) -> Time {
         self.version.time + FARTHEST_FORECAST
+    }
+
+    fn has_reached(&self, time: Time) -> bool {
+        self.world.now() >= time.min(self.end_time())
     }
 
     /// One that is older than the world counts only for an NPC who still does what it foresaw.

@@ -8,11 +8,10 @@ use std::time::Duration;
 
 use tonic::Status;
 
-use super::forecast::{DAYS_FORESEEN, Forecast, Snapshot, Version, occupation_at};
+use super::forecast::{DAYS_FORESEEN, Forecast, History, Snapshot, Version, occupation_at};
 use super::recent::{Recent, lock, try_lock};
 use super::require_a_drawable_size;
 use super::timeline::{Gap, Period, Row, Timeline, bytes_to_run_ahead};
-use crate::server::tasks::at_leisure;
 use crate::server::worlds::{Host, Hosted};
 use crate::store::Revision;
 use crate::time::Time;
@@ -30,8 +29,8 @@ pub struct LiveWorlds {
     host: Arc<Host>,
     /// By the world's id. The number tells its record from any other, such as that from before a load or a restart.
     recorded: Recent<String, u64, MOST_WORLDS_RECORDED>,
-    /// By the world's id, with the number of the record that it goes on from.
-    forecasts: Recent<String, Mutex<(u64, Forecast)>, MOST_FORECASTS>,
+    /// By the world's id.
+    forecasts: Recent<String, Mutex<Forecast>, MOST_FORECASTS>,
 }
 
 /// What a timeline needs of the world itself.
@@ -40,10 +39,8 @@ struct Reading {
     revision: Arc<Revision>,
     period: Period,
     pasts: Vec<Option<Past>>,
-    record: u64,
-    epoch: i64,
     /// None if the period is over, or too many other worlds have one.
-    forecast: Option<Arc<Mutex<(u64, Forecast)>>>,
+    forecast: Option<Arc<Mutex<Forecast>>>,
 }
 
 struct Past {
@@ -117,18 +114,17 @@ impl LiveWorlds {
         }
         let next_revision = if hosted.would_adopt(&newest) { newest } else { revision.clone() };
         let (time, intervention_count) = (world.now(), world.intervention_count());
-        let version = Version { time, intervention_count, revision: next_revision.number };
+        let history = History { record, epoch: hosted.epoch };
+        let version = Version { history, time, intervention_count, revision: next_revision.number };
         let has_a_future = time < period.last_second();
         let forecast = has_a_future
             .then(|| self.forecasts.get_if_there_is_room(id.clone(), |_, unused| unused > PATIENCE))
             .flatten();
         // Another page's question may be running it, and the game must not wait for that.
-        if let Some(mut kept) =
-            forecast.as_deref().and_then(try_lock).filter(|it| it.0 != record || it.1.is_due(version))
-        {
+        if let Some(mut kept) = forecast.as_deref().and_then(try_lock).filter(|it| it.is_due(version)) {
             self.host.memory.require_room_for(bytes_to_run_ahead(&next_revision, DAYS_FORESEEN), "a forecast")?;
             let snapshot = Snapshot { bytes: world.snapshot(), version, revision: revision.clone(), next_revision };
-            let old = std::mem::replace(&mut *kept, (record, Forecast::Taken(snapshot)));
+            let old = std::mem::replace(&mut *kept, Forecast::Taken(snapshot));
             tokio::task::spawn_blocking(move || drop(old));
         }
         let past = |npc: String| {
@@ -136,7 +132,7 @@ impl LiveWorlds {
             Some(Past { stints, present: occupation_at(world, &npc, time), npc })
         };
         let pasts = npcs.into_iter().map(past).collect();
-        Ok(Reading { version, revision: revision.clone(), pasts, period, record, epoch: hosted.epoch, forecast })
+        Ok(Reading { version, revision: revision.clone(), pasts, period, forecast })
     }
 
     pub fn forget_forecasts_unused_for(&self, time: Duration) {
@@ -146,25 +142,24 @@ impl LiveWorlds {
 
 impl Reading {
     fn into_a_timeline(self) -> Result<Timeline, Status> {
-        let Self { version, revision, period, pasts, record, epoch, forecast } = self;
-        let mut kept = forecast.as_deref().map(lock).filter(|it| it.0 == record);
-        let mut none = Forecast::None;
-        let forecast = kept.as_mut().map_or(&mut none, |it| &mut it.1);
-        let is_whole = at_leisure(|| forecast.run_toward(period.last_second()))??;
-        let run = if let Forecast::Running(run) = &*forecast { Some(run) } else { None };
+        let Self { version, revision, period, pasts, forecast } = self;
+        let mut forecast = forecast.as_deref().map(lock);
+        let is_whole = forecast.as_mut().map_or(Ok(true), |it| it.run_toward(period.last_second()))?;
+        let run = forecast.as_ref().and_then(|it| it.run_after(version.history));
+        let lack = if forecast.is_some() { Gap::Pending } else { Gap::NoRoom };
         let row = |Past { npc, stints, present }| {
             let mut row = Row::new(&period);
             row.add_lived(stints);
             match run {
                 Some(run) => run.continue_row(&mut row, &npc, present, version, &period),
-                None => row.add_gap(version.time + 1, Gap::Pending),
+                None => row.add_gap(version.time + 1, lack),
             }
             row
         };
         let rows = pasts.into_iter().map(|past| past.map(row)).collect();
         let mut timeline = Timeline::new(&revision.town.content.calendar, &period, rows, is_whole);
         timeline.present = Some(version.time);
-        timeline.epoch = Some(epoch);
+        timeline.epoch = Some(version.history.epoch);
         timeline.forecast_time = run.map(|it| it.version.time);
         Ok(timeline)
     }

@@ -93,17 +93,20 @@ impl Scratch {
         Ok(look(shown.insert(world)))
     }
 
-    pub fn morning_of(&self, day: i64) -> Result<World, Status> {
+    /// At the first second of its week.
+    pub fn start(&self) -> Result<World, Status> {
         let Setup { week, seed, facts, .. } = &self.setup;
-        let start = || {
-            let settings = Settings { seed: *seed, ..Settings::default() };
-            self.revision.town.start_world_under(facts.clone(), settings, week.start * DAY).map_err(invalid)
-        };
+        let settings = Settings { seed: *seed, ..Settings::default() };
+        self.revision.town.start_world_under(facts.clone(), settings, week.start * DAY).map_err(invalid)
+    }
+
+    fn morning_of(&self, day: i64) -> Result<World, Status> {
+        let week = &self.setup.week;
         // Starting is quicker than loading, so the first morning is not kept.
-        let Some(wanted) = ((day - week.start) as usize).checked_sub(1) else { return start() };
+        let Some(wanted) = ((day - week.start) as usize).checked_sub(1) else { return self.start() };
         let mut mornings = lock(&self.mornings);
         let known = mornings.get(wanted).or(mornings.last());
-        let mut world = known.map_or_else(start, |snapshot| load_a_copy(&self.revision, snapshot))?;
+        let mut world = known.map_or_else(|| self.start(), |snapshot| load_a_copy(&self.revision, snapshot))?;
         while mornings.len() <= wanted {
             world.live_until((week.start + 1 + mornings.len() as i64) * DAY)?;
             mornings.push(world.snapshot());

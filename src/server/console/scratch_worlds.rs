@@ -82,7 +82,7 @@ impl ScratchWorlds {
                     bytes_to_run_ahead(&scratch.revision, week.end - week.start),
                     "the console's timeline",
                 )?;
-                let mut world = scratch.morning_of(week.start)?;
+                let mut world = scratch.start()?;
                 record_while_running_ahead(&mut world, week.end - week.start);
                 Ok::<_, Status>(world)
             };

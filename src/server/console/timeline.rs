@@ -42,6 +42,8 @@ pub enum Gap {
     JumpedOver,
     /// A later answer will have it.
     Pending,
+    /// Too many other worlds have a forecast on show.
+    NoRoom,
     /// Past the end of a forecast.
     Unforeseen,
     TooManyBars,
