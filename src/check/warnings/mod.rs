@@ -62,7 +62,9 @@ pub fn in_content(content: &Arc<Content>, subject: Subject, sound: &Soundness, h
         if is_sound {
             let has_followers = alone.is_some_and(|id| !content.indexes().followers.get(id.0).is_empty());
             let is_a_part = extended.contains(&schedule.id) || schedule.participants.is_some() || has_followers;
-            let followers = Followers::new(&routine.npcs, left_out, is_a_part, content);
+            // An NPC with an error may only seem to have no schedule of its own.
+            let may_have_gaps = if routine.npcs.is_empty() { is_a_part } else { key.own.is_none() && !sound.rest };
+            let followers = Followers::new(&routine.npcs, left_out, may_have_gaps, content);
             let at = key.own.or(key.shared.first().copied()).map(pointer_of).unwrap_or_default();
             let survey = Survey::of(schedule, &at, followers, &mut losers, &mut day_classes, &mut warnings);
             // What is only a part of some NPCs' days is judged as such.

@@ -26,21 +26,26 @@ pub struct Followers<'a> {
     npcs: &'a [(NpcId, usize)],
     /// The occasions that they have too, but that it is judged without.
     left_out: &'a [ScheduleId],
-    /// Nobody has it without other blocks, so it need not fill the day.
-    is_template: bool,
+    /// Nobody is known to have it without other blocks.
+    may_have_gaps: bool,
     /// Each different set that they start with.
     own_facts: Vec<&'a [(FactId, FactValue)]>,
 }
 
 impl<'a> Followers<'a> {
-    pub fn new(npcs: &'a [(NpcId, usize)], left_out: &'a [ScheduleId], is_a_part: bool, content: &'a Content) -> Self {
+    pub fn new(
+        npcs: &'a [(NpcId, usize)],
+        left_out: &'a [ScheduleId],
+        may_have_gaps: bool,
+        content: &'a Content,
+    ) -> Self {
         const MOST_SETS: usize = 32;
         let mut own_facts = Vec::new();
         for facts in npcs.iter().map(|(npc, _)| content.npcs[*npc].facts()) {
             own_facts.extend((own_facts.len() < MOST_SETS && !own_facts.contains(&facts)).then_some(facts));
         }
         own_facts.extend(npcs.is_empty().then_some(&[][..]));
-        Self { npcs, left_out, is_template: is_a_part && npcs.is_empty(), own_facts }
+        Self { npcs, left_out, may_have_gaps, own_facts }
     }
 }
 

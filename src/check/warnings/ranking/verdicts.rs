@@ -126,7 +126,7 @@ impl<'a> Judge<'a> {
 
     fn note_gap(&mut self, time: Time, facts: &Facts, warnings: &mut Warnings) {
         let (content, schedule, of_day) = (warnings.content, self.schedule, time.rem_euclid(DAY));
-        if self.followers.is_template
+        if self.followers.may_have_gaps
             || self.gaps.iter().any(|gap| gap.contains(&of_day) || gap.contains(&(of_day + DAY)))
         {
             return;
