@@ -548,12 +548,13 @@ fn an_npc_whose_schedule_is_misspelt_is_not_said_to_have_only_shared_ones() {
     let found = |npc: Value| {
         let day = json!({"id": "day", "blocks": [block("rest", "00:00-24:00", json!({}))]});
         let feast = json!({"id": "feast", "for": "everyone", "blocks": [block("fair", "10:00-22:00", json!({}))]});
-        let content = json!({"schedules": [day, feast], "npcs": [npc, {"id": "bo", "schedule": "day"}]});
+        let content =
+            json!({"schedules": [day, feast], "npcs": [npc, {"id": "bo", "schedule": "day", "home": "home"}]});
         match Town::from_json("t", content.to_string()) {
             Ok(town) => codes(&town),
             Err(refusal) => refusal.problems.iter().map(|it| it.code.as_str()).collect(),
         }
     };
-    assert_eq!(found(json!({"id": "ada"})), ["gap"]);
-    assert_eq!(found(json!({"id": "ada", "schedule": "dya"})), ["unknown_reference"]);
+    assert_eq!(found(json!({"id": "ada", "home": "home"})), ["gap"]);
+    assert_eq!(found(json!({"id": "ada", "schedule": "dya", "home": "home"})), ["unknown_reference"]);
 }
