@@ -50,6 +50,7 @@ mod time;
 mod town;
 #[cfg(feature = "service")]
 mod traffic;
+mod uncopied;
 #[cfg(feature = "host")]
 mod wire;
 mod work;

@@ -8,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::link::Branch;
 use super::{Content, CoreGraph, Ends, Gate, Leg, Link, Links, LocationId, strong_components};
+use crate::uncopied::Uncopied;
 
 const FIRST: LocationId = LocationId(0);
 const LAST: LocationId = LocationId(u32::MAX);
@@ -20,7 +21,7 @@ pub enum OwnLeg {
     Removed,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct OwnLinks {
     edits: BTreeMap<Ends, OwnLeg>,
     legs: BTreeMap<Ends, Leg>,
@@ -31,7 +32,7 @@ pub struct OwnLinks {
     /// How many of the content's legs are replaced or removed.
     hidden_count: usize,
     reshaping: BTreeSet<Ends>,
-    streets: OnceLock<Streets>,
+    streets: Uncopied<OnceLock<Streets>>,
     version: u64,
 }
 

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use super::{Content, FactId, Key, Location, LocationId, Npc, NpcId, Schedule, ScheduleId};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct References {
     followers: BTreeSet<(ScheduleId, NpcId)>,
     heirs: BTreeSet<(ScheduleId, ScheduleId)>,

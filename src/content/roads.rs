@@ -7,6 +7,7 @@ use super::{Content, CoreGraph, Edited, Ends, Gate, Leg, Link, Location, Locatio
 use crate::work::count_a_row;
 
 /// One world's locations and links.
+#[derive(Clone)]
 pub struct OwnMap {
     pub locations: Rows<LocationId, Location>,
     pub links: OwnLinks,

@@ -16,6 +16,7 @@ use crate::work::count_a_row;
 /// A wrong name is compared with no more added names than this, the latest first.
 const MOST_SUGGESTED_FROM: usize = 2000;
 
+#[derive(Clone)]
 pub struct Rows<K, T> {
     authored: Arc<Table<K, T>>,
     /// In place of authored rows, by index.

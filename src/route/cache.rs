@@ -6,14 +6,15 @@ use std::sync::{Mutex, PoisonError};
 use rustc_hash::FxHashMap;
 
 use crate::content::LocationId;
+use crate::uncopied::Uncopied;
 
 /// The ends, the speed's bits, and one bit for each open gate.
 pub(super) type Question = (LocationId, LocationId, u64, [u64; 2]);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct RouteCache {
     most_routes: usize,
-    known: Mutex<Known>,
+    known: Uncopied<Mutex<Known>>,
 }
 
 #[derive(Debug, Default)]
@@ -31,12 +32,12 @@ impl Default for RouteCache {
 
 impl RouteCache {
     pub fn for_travellers(count: usize) -> Self {
-        Self { most_routes: (count / 2).clamp(20_000, 100_000), known: Mutex::default() }
+        Self { most_routes: (count / 2).clamp(20_000, 100_000), known: Uncopied::default() }
     }
 
     /// For when the streets or their gates have changed.
     pub fn clear(&mut self) {
-        self.known = Mutex::default();
+        self.known = Uncopied::default();
     }
 
     /// Gives `read` the indexes of the route's legs. Once it is full, the cache starts afresh.

@@ -74,7 +74,9 @@ use crate::problem::Problem;
 use crate::schedule::BlockEvidence;
 use crate::time::Time;
 
-/// Content, plus a clock, facts, claims and each NPC's place in its day.
+/// Content, plus a clock, facts, claims and each NPC's place in its day. A clone goes on as a loaded snapshot would, and is
+/// much quicker to make.
+#[derive(Clone)]
 pub struct World {
     tables: Tables,
     link: Link,
@@ -200,12 +202,12 @@ impl World {
 
     /// From now on it keeps so many changes of what its NPCs do, and forgets the oldest.
     pub fn start_recording_stints(&mut self, most_changes: usize) {
-        self.tables.stints = Some(Box::new(StintLog::new(most_changes)));
+        *self.tables.stints = Some(Box::new(StintLog::new(most_changes)));
         stints::record_everyone(&mut self.tables);
     }
 
     pub fn stop_recording_stints(&mut self) {
-        self.tables.stints = None;
+        *self.tables.stints = None;
     }
 
     pub fn is_recording_stints(&self) -> bool {

@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-const CORE: [&str; 17] = [
-    "work", "fetch", "problem", "random", "time", "content", "route", "schedule", "activity", "motion", "world",
-    "check", "source", "project", "town", "diff", "scenario",
+const CORE: [&str; 18] = [
+    "work", "fetch", "uncopied", "problem", "random", "time", "content", "route", "schedule", "activity", "motion",
+    "world", "check", "source", "project", "town", "diff", "scenario",
 ];
 const EDGE: [&str; 5] = ["wire", "store", "traffic", "server", "cli"];
 const NOT_IN_THE_CORE: [&str; 12] = [

@@ -5,7 +5,6 @@ use std::time::{Duration, Instant};
 
 use tonic::Status;
 
-use super::scratch::load_a_copy;
 use super::timeline::{Gap, Period, Row, record_while_running_ahead};
 use crate::server::tasks::at_leisure;
 use crate::store::Revision;
@@ -40,10 +39,9 @@ pub struct Version {
 }
 
 /// A world as it was taken, while its game waited.
-pub struct Snapshot {
-    pub bytes: Vec<u8>,
+pub struct Taken {
+    pub world: World,
     pub version: Version,
-    pub revision: Arc<Revision>,
     pub next_revision: Arc<Revision>,
 }
 
@@ -51,7 +49,7 @@ pub struct Snapshot {
 pub enum Forecast {
     #[default]
     None,
-    Taken(Snapshot),
+    Taken(Box<Taken>),
     Running(Box<Run>),
 }
 
@@ -97,7 +95,7 @@ impl Forecast {
         let began = Instant::now();
         let mut run = match std::mem::take(self) {
             Self::None => return Ok(true),
-            Self::Taken(snapshot) => Box::new(Run::of(&snapshot)?),
+            Self::Taken(taken) => Box::new(Run::of(*taken)?),
             Self::Running(run) => run,
         };
         run.world.live_toward(time.min(run.end_time()), MOST_EVENTS)?;
@@ -113,12 +111,11 @@ impl Forecast {
 }
 
 impl Run {
-    fn of(Snapshot { bytes, version, revision, next_revision }: &Snapshot) -> Result<Self, Status> {
-        let mut world = load_a_copy(revision, bytes)?;
+    fn of(Taken { mut world, version, next_revision }: Taken) -> Result<Self, Status> {
         world.adopt(next_revision.town.content.clone()).map_err(Refusal::uncopied)?;
         world.cut_off_the_game();
         record_while_running_ahead(&mut world, DAYS_FORESEEN);
-        Ok(Self { world, version: *version, has_taken: Duration::ZERO, rests_until: None })
+        Ok(Self { world, version, has_taken: Duration::ZERO, rests_until: None })
     }
 
     fn end_time(&self) -> Time {

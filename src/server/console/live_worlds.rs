@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use tonic::Status;
 
-use super::forecast::{DAYS_FORESEEN, Forecast, History, Snapshot, Version, occupation_at};
+use super::forecast::{DAYS_FORESEEN, Forecast, History, Taken, Version, occupation_at};
 use super::recent::{Recent, lock, try_lock};
 use super::require_a_drawable_size;
 use super::timeline::{Gap, Period, Row, Timeline, bytes_to_run_ahead};
@@ -123,8 +123,8 @@ impl LiveWorlds {
         // Another page's question may be running it, and the game must not wait for that.
         if let Some(mut kept) = forecast.as_deref().and_then(try_lock).filter(|it| it.is_due(version)) {
             self.host.memory.require_room_for(bytes_to_run_ahead(&next_revision, DAYS_FORESEEN), "a forecast")?;
-            let snapshot = Snapshot { bytes: world.snapshot(), version, revision: revision.clone(), next_revision };
-            let old = std::mem::replace(&mut *kept, Forecast::Taken(snapshot));
+            let taken = Box::new(Taken { world: world.clone(), version, next_revision });
+            let old = std::mem::replace(&mut *kept, Forecast::Taken(taken));
             tokio::task::spawn_blocking(move || drop(old));
         }
         let past = |npc: String| {

@@ -75,7 +75,7 @@ pub struct Scratch {
 }
 
 /// For a snapshot that this server has just made.
-pub fn load_a_copy(revision: &Revision, snapshot: &[u8]) -> Result<World, Status> {
+fn load_a_copy(revision: &Revision, snapshot: &[u8]) -> Result<World, Status> {
     let loaded = revision.town.load_world(Saved::of_this_release(snapshot));
     loaded.map(|it| it.world).map_err(|_| status(Code::Internal, "INTERNAL", "a copy of the world cannot be read"))
 }

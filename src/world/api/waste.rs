@@ -3,6 +3,7 @@
 use crate::content::Id;
 use crate::time::Time;
 
+#[derive(Clone)]
 pub struct Waste {
     pub npc_id: Id,
     /// When work was broken off, or a need reached 0.
@@ -11,6 +12,7 @@ pub struct Waste {
     pub kind: WasteKind,
 }
 
+#[derive(Clone)]
 pub enum WasteKind {
     /// Stays that led up to an output were broken off, and will be done again.
     Work {

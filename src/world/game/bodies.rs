@@ -50,7 +50,7 @@ impl Body {
 /// Where a body eats or socialises, and the item of its steps.
 type Venue = (LocationId, Option<ItemId>);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Bodies {
     bodies: BTreeMap<NpcId, Body>,
     /// Those that have changed since they were last sent anything.

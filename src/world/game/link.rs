@@ -13,7 +13,7 @@ use crate::world::api::view::NpcState;
 use crate::world::rules::{deferral, stop};
 use crate::world::tables::{BodyChange, Change, Tables};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Link {
     pub bodies: Bodies,
     pub outbox: Outbox,

@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 
 use crate::content::Id;
 use crate::time::Time;
+use crate::uncopied::Uncopied;
 use crate::world::api::command::{Command, CommandKind};
 use crate::world::api::error::{Error, MOST_CLIENTS};
 
@@ -78,11 +79,11 @@ impl Numbering {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Outbox {
     pub numbering: Numbering,
     kept: Vec<Command>,
-    sink: Option<Sink>,
+    sink: Uncopied<Option<Sink>>,
     /// Since the list was last taken, or a sink was last set.
     count: usize,
     has_the_sink_enough: bool,
@@ -101,7 +102,7 @@ impl Outbox {
 
     fn push(&mut self, command: Command) {
         self.count += 1;
-        match &mut self.sink {
+        match &mut *self.sink {
             Some(sink) => self.has_the_sink_enough = sink(command).is_break(),
             None => self.kept.push(command),
         }
@@ -120,7 +121,7 @@ impl Outbox {
     /// A sink is first handed the commands that wait.
     pub fn set_sink(&mut self, sink: Option<Sink>) {
         let waiting = self.take();
-        self.sink = sink;
+        *self.sink = sink;
         waiting.into_iter().for_each(|command| self.push(command));
     }
 }

@@ -72,7 +72,7 @@ fn searched(tables: &Tables, id: NpcId) -> &[ItemId] {
 fn what_the_rows_name(tables: &Tables, id: NpcId) {
     let (npc, indexes) = (&tables.npcs[id], tables.content.indexes());
     npc.task().into_iter().for_each(fetch);
-    if let Some(log) = &tables.stints {
+    if let Some(log) = &*tables.stints {
         log.prefetch(id, npc.duty());
     }
     if let Some(claim) = tables.claims.step_claim(id) {

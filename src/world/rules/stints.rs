@@ -24,7 +24,7 @@ fn write_down(tables: &mut Tables, id: NpcId) {
         None => actor.npc.interrupt().and_then(|it| log.motive_id(motive_of_an_interrupt(it))),
     };
     log.add(id, StintEntry::new(actor.now(), Some(phase(actor.npc)), location(actor), motive));
-    tables.stints = Some(log);
+    *tables.stints = Some(log);
 }
 
 pub fn record_everyone(tables: &mut Tables) {
@@ -36,7 +36,7 @@ pub fn record_everyone(tables: &mut Tables) {
 /// Just before the clock is set. After a jump back, what was recorded is no longer the world's past.
 pub fn note_a_jump(tables: &mut Tables, to_time: Time) {
     let (time, npcs) = (tables.now(), tables.npcs.ids());
-    match &mut tables.stints {
+    match &mut *tables.stints {
         Some(log) if to_time < time => log.clear(),
         Some(log) => npcs.for_each(|id| log.add(id, StintEntry::new(time, None, None, None))),
         None => {}
@@ -49,6 +49,6 @@ pub fn carry_over(mut old: Tables, new: &mut Tables) {
     let location_keys = (0..old.map.locations().next_key().0).map(LocationId);
     let locations: Vec<_> = location_keys.map(|it| new.map.find(old.map.name(it))).collect();
     log.renumber(new.npcs.ids().map(|it| old.npcs.find(new.npcs.name(it))), &locations);
-    new.stints = Some(log);
+    *new.stints = Some(log);
     record_everyone(new);
 }

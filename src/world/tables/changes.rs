@@ -5,6 +5,7 @@ use crate::content::defs::Point;
 use crate::content::{Id, ItemId, LocationId, NpcId};
 use crate::world::api::command::CommandKind;
 
+#[derive(Clone)]
 pub enum Change {
     /// For subscribers. It is made at once, since the NPC may change again within the second.
     Notice(NpcId, Clients, CommandKind),
@@ -15,6 +16,7 @@ pub enum Change {
 }
 
 /// What has happened to an embodied NPC.
+#[derive(Clone)]
 pub enum BodyChange {
     StateChanged,
     /// Its stage has changed for this reason, so its open order no longer fits.
@@ -30,6 +32,7 @@ pub enum BodyChange {
 }
 
 /// Where somebody's partners may have changed.
+#[derive(Clone)]
 pub enum CompanyChange {
     AtItem(LocationId, ItemId),
     Anywhere(LocationId),
@@ -46,7 +49,7 @@ pub struct Dismount {
     pub carried_item_ids: Vec<Id>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Changes(Vec<Change>);
 
 impl Changes {

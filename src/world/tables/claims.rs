@@ -16,6 +16,7 @@ use super::items::{Items, Slot};
 use crate::content::defs::ZoneDef;
 use crate::content::{Content, Id, ItemId, LocationId, NpcId};
 use crate::fetch::fetch;
+use crate::uncopied::Uncopied;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Posture {
@@ -30,6 +31,7 @@ impl Posture {
     }
 }
 
+#[derive(Clone)]
 pub struct Claims {
     holders: HolderTable,
     by_npc: Vec<Held>,
@@ -39,7 +41,7 @@ pub struct Claims {
     for_chains: FxHashMap<NpcId, VecDeque<(Slot, usize)>>,
     players: BTreeMap<Slot, Id>,
     by_player: BTreeSet<(Id, Slot)>,
-    free_items: FreeItems,
+    free_items: Uncopied<FreeItems>,
 }
 
 /// What nearly every NPC has, in eight bytes.
@@ -70,7 +72,7 @@ impl Claims {
             for_chains: FxHashMap::default(),
             players: BTreeMap::new(),
             by_player: BTreeSet::new(),
-            free_items: FreeItems::default(),
+            free_items: Uncopied::default(),
         }
     }
 

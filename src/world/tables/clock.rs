@@ -6,6 +6,7 @@ use crate::content::NpcId;
 use crate::fetch::fetch;
 use crate::time::{NEVER, Time};
 
+#[derive(Clone)]
 pub struct Clock {
     now: Time,
     /// The last second whose timers have all gone off. It is behind `now` only as a new second begins.

@@ -26,6 +26,7 @@ struct Row {
     shown: Option<u32>,
 }
 
+#[derive(Clone)]
 pub struct Counts {
     /// By fact. Empty if the content has no counts.
     rows: Vec<Row>,

@@ -9,7 +9,7 @@ use crate::time::Time;
 /// Whose fact it is, which without an NPC is the world's.
 type Key = (Option<NpcId>, FactId);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Facts {
     overrides: Overrides<Key, FactValue>,
     /// The top layers, sorted by fact, as conditions read them.

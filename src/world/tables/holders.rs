@@ -32,6 +32,7 @@ impl From<NpcId> for Holder {
     }
 }
 
+#[derive(Clone)]
 pub struct HolderTable {
     content: Arc<Content>,
     /// Every slot of the items that `Indexes::small_slots` has a place for, end to end.

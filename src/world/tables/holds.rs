@@ -15,7 +15,7 @@ pub struct Hold {
     pub stage_ends_at: Time,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Holds {
     rows: BTreeMap<NpcId, Hold>,
     deadlines: BTreeSet<(Time, NpcId)>,

@@ -25,6 +25,7 @@ pub enum InterruptTarget {
     Item(ItemId),
 }
 
+#[derive(Clone)]
 struct Row {
     interrupt: Interrupt,
     /// Each with its mark, if it has one.
@@ -36,7 +37,7 @@ struct Row {
     excused: BTreeSet<NpcId>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Interrupts {
     rows: BTreeMap<Id, Row>,
     by_npc: BTreeMap<NpcId, BTreeSet<(Rank, Id)>>,
@@ -48,7 +49,7 @@ pub struct Interrupts {
 }
 
 /// Runs of taken marks, each from its first to the first that is free again. No two runs touch.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct TakenMarks(BTreeMap<usize, usize>);
 
 impl TakenMarks {

@@ -27,6 +27,7 @@ pub enum Whereabouts {
     Removed,
 }
 
+#[derive(Clone)]
 pub struct Items {
     content: Arc<Content>,
     rows: Rows<ItemId, Item>,
@@ -58,7 +59,7 @@ pub struct Items {
 }
 
 /// How a location's items differ from the content's list.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Difference {
     put_here: BTreeSet<ItemId>,
     moved_away: BTreeSet<ItemId>,

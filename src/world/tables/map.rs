@@ -9,7 +9,9 @@ use crate::content::defs::{MarkDef, Point, entries};
 use crate::content::{Content, Edited, Ends, Id, Interior, Location, LocationId, OwnMap, Roads, Rows};
 use crate::problem::Problem;
 use crate::route::RouteCache;
+use crate::uncopied::Uncopied;
 
+#[derive(Clone)]
 pub struct Map {
     content: Arc<Content>,
     /// Beside its edits, the locations that the game has named. Content that lists none takes them as they come.
@@ -18,7 +20,7 @@ pub struct Map {
     routes: RouteCache,
     /// That of the links for which the routes were found.
     routes_version: u64,
-    road_finder: RoadFinder,
+    road_finder: Uncopied<RoadFinder>,
 }
 
 /// Where one of the game's objects is.
@@ -38,7 +40,7 @@ impl Object {
 impl Map {
     pub fn new(content: Arc<Content>) -> Self {
         let routes = RouteCache::for_travellers(content.npcs.rows.len());
-        let (own, road_finder) = (OwnMap::of(&content), RoadFinder::default());
+        let (own, road_finder) = (OwnMap::of(&content), Uncopied::default());
         Self { own, objects: BTreeMap::new(), routes, routes_version: 0, road_finder, content }
     }
 

@@ -52,7 +52,7 @@ impl Attendance {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Meeting {
     hosts: BTreeSet<NpcId>,
     guests: BTreeMap<NpcId, Attendance>,
@@ -61,7 +61,7 @@ struct Meeting {
     present: BTreeSet<NpcId>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Meetings {
     meetings: BTreeMap<MeetingId, Meeting>,
     by_host: FxHashMap<NpcId, MeetingId>,

@@ -69,9 +69,11 @@ pub use watchers::{Subject, Watchers};
 use crate::content::compile::edit::{Own, Swap};
 use crate::content::{Content, Edited, NpcId, References, Rows, Schedule, ScheduleId, SharedSchedules};
 use crate::time::Time;
+use crate::uncopied::Uncopied;
 use crate::world::api::advance::Counters;
 use crate::world::api::settings::Settings;
 
+#[derive(Clone)]
 pub struct Tables {
     pub content: Arc<Content>,
     pub settings: Settings,
@@ -119,7 +121,7 @@ pub struct Tables {
 
     // These are for whoever looks on.
     pub waste: WasteLog,
-    pub stints: Option<Box<StintLog>>,
+    pub stints: Uncopied<Option<Box<StintLog>>>,
     /// How often its people, locations, links or schedules have been edited since it was made or loaded.
     pub edit_count: u64,
 }
@@ -160,7 +162,7 @@ impl Tables {
             changes: Changes::default(),
             counters: Counters::default(),
             waste: WasteLog::default(),
-            stints: None,
+            stints: Uncopied::default(),
             edit_count: 0,
             content,
         }
@@ -196,7 +198,7 @@ impl Tables {
         for swap in swaps {
             match *swap {
                 Swap::Npc(id, ref before) => {
-                    if let (Some(log), Some(Edited::Removed)) = (&mut self.stints, &before.edited) {
+                    if let (Some(log), Some(Edited::Removed)) = (&mut *self.stints, &before.edited) {
                         log.forget(id);
                     }
                     self.references.add_npc(id, self.npcs.definition(id));

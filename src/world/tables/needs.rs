@@ -4,6 +4,7 @@ use super::growth::grow;
 use crate::content::{Level, NeedId, NpcId};
 use crate::time::{NEVER, TIME_LIMIT, Time};
 
+#[derive(Clone)]
 pub struct Needs {
     /// For each NPC, one for each need of the content.
     gauges: Vec<Gauge>,

@@ -13,6 +13,7 @@ use crate::schedule::Passed;
 use crate::time::Time;
 use crate::work::count_a_row;
 
+#[derive(Clone)]
 pub struct Npcs {
     definitions: Rows<NpcId, content::Npc>,
     rows: Vec<Npc>,

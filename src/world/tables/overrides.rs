@@ -38,6 +38,7 @@ impl<V> Layers<V> {
     }
 }
 
+#[derive(Clone)]
 pub struct Overrides<K, V> {
     layers: BTreeMap<K, Layers<V>>,
     /// When the top layer of each ends.

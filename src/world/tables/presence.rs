@@ -29,6 +29,7 @@ pub enum Tie {
 type Keys<K> = SmallVec<[K; 2]>;
 type Area = GeomWithData<Rectangle<[f64; 2]>, Spot>;
 
+#[derive(Clone)]
 struct Index<K> {
     members: BTreeSet<(K, NpcId)>,
     by_npc: Vec<Keys<K>>,
@@ -56,7 +57,7 @@ impl<K: Copy + Ord> Index<K> {
 }
 
 /// The spots that somebody is at, on the map.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Areas {
     tree: RTree<Area>,
     by_spot: BTreeMap<Spot, Area>,
@@ -64,7 +65,7 @@ struct Areas {
     stale: BTreeSet<Spot>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Presence {
     spots: Option<Index<Spot>>,
     ties: Option<Index<Tie>>,

@@ -26,6 +26,7 @@ pub enum Waiter {
     Retrying,
 }
 
+#[derive(Clone)]
 pub struct Line {
     pub waiter: Waiter,
     /// None if no item would do.
@@ -34,7 +35,7 @@ pub struct Line {
     pub npcs: VecDeque<(u64, NpcId)>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Queues {
     lines: BTreeMap<LocationId, Vec<Line>>,
     /// Each with the index of its line.

@@ -17,6 +17,7 @@ pub struct Scheduled {
     pub active: Range<Time>,
 }
 
+#[derive(Clone)]
 pub struct Stretches {
     /// Each at its schedule's index modulo their number, with the version of the facts.
     entries: Vec<Option<(ScheduleId, u64, Scheduled)>>,

@@ -39,7 +39,7 @@ impl Audience {
 }
 
 /// For one kind of notice.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Subscriptions {
     by_client: BTreeMap<Id, Audience>,
     location_count: usize,

@@ -20,6 +20,7 @@ struct Chunk {
 }
 
 /// Nothing is ever taken out early. Whoever wakes an NPC checks that something is still due.
+#[derive(Clone)]
 pub struct Timers {
     /// The chunk that is being filled for each second.
     by_second: BTreeMap<Time, u32>,
@@ -122,7 +123,7 @@ impl Timers {
 }
 
 /// A queue in NPC order. Most join it before the first is served, and are sorted in one go.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Turns {
     new: Vec<NpcId>,
     /// The next one last.

@@ -2,7 +2,7 @@
 
 use crate::world::api::waste::Waste;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct WasteLog(Option<Vec<Waste>>);
 
 impl WasteLog {

@@ -15,7 +15,7 @@ pub enum Subject {
     Object(Id, Option<LocationId>),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Watchers {
     by_subject: BTreeSet<(Subject, NpcId)>,
     by_npc: FxHashMap<NpcId, Vec<Subject>>,

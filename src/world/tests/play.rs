@@ -92,7 +92,7 @@ impl Play {
         self.hear()
     }
 
-    /// Faults, inputs, a frozen clock, jumps, edits of the content, and twins that are loaded at any moment.
+    /// Faults, inputs, a frozen clock, jumps, edits of the content, and twins that are loaded or copied at any moment.
     pub fn misbehave_until(&mut self, time: Time) -> Vec<Command> {
         let (mut commands, mut edition) = (Vec::new(), 0);
         while self.world.now() < time {
@@ -109,7 +109,8 @@ impl Play {
                     self.promised.forget_items();
                 }
                 3..=5 => self.game.frozen_for = 30,
-                6..=13 => self.load_a_twin(),
+                6..=11 => self.load_a_twin(),
+                12 | 13 => self.copy_a_twin(),
                 _ => continue,
             }
             commands.extend(self.hear());
@@ -124,6 +125,11 @@ impl Play {
         assert_eq!(loaded.changes, []);
         self.twin = Some(loaded.world);
         self.compare_states();
+    }
+
+    fn copy_a_twin(&mut self) {
+        self.compare_states();
+        assert!(!self.twin.insert(self.world.clone()).is_recording_stints());
     }
 
     pub fn compare_states(&self) {

@@ -43,7 +43,7 @@ pub fn occupation(actor: Actor) -> Occupation {
 
 /// Those that touch the times, in order. Before the first, nothing is known.
 pub fn recorded(tables: &Tables, npc: NpcId, times: Range<Time>) -> Vec<RecordedStint> {
-    let Some(log) = &tables.stints else { return Vec::new() };
+    let Some(log) = &*tables.stints else { return Vec::new() };
     let named = |StintEntry { time, state, location, motive, .. }| {
         let location_id = location.map(|it| tables.map.name(it).into());
         let motive = motive.map(|id| log.motive(id).clone());
