@@ -82,3 +82,9 @@ pub fn kept_places(host: Actor) -> usize {
     let item = host.step_claim().map(|claim| claim.item).filter(|_| is_early && is_host(host));
     host.tables.claims.for_chain(host.id).partition_point(|(slot, _)| Some(slot.item) == item)
 }
+
+/// The table may still list one whose block ended in this second.
+pub fn companions_who_keep_places(actor: Actor<'_>) -> impl Iterator<Item = Actor<'_>> {
+    let listed = actor.tables.meetings.keepers(actor.npc.inside()).map(move |keeper| actor.other(keeper));
+    listed.filter(move |keeper| are_companions(actor, *keeper) && kept_places(*keeper) > 0)
+}

@@ -5,7 +5,7 @@ use crate::content::NpcId;
 use crate::world::api::failure::Cause;
 use crate::world::queries::actor::Actor;
 use crate::world::queries::meetings::{
-    are_companions, attendance, companions, is_host, is_host_of, kept_places, meeting_of,
+    attendance, companions, companions_who_keep_places, is_host, is_host_of, kept_places, meeting_of,
 };
 use crate::world::queries::search::{Search, suits_step};
 use crate::world::tables::{Attendance, Change, CompanyChange, Slot, Stage, State, Tables};
@@ -75,7 +75,7 @@ pub fn claim_with_company(tables: &mut Tables, id: NpcId) {
         }
         return keep_places_at(tables, id, slot);
     }
-    let keepers = tables.meetings.keepers(actor.npc.inside()).filter(|it| are_companions(actor, actor.other(*it)));
+    let keepers = companions_who_keep_places(actor).map(|keeper| keeper.id);
     let mut in_turn = companions(actor).take(MOST_ASKED_BEFORE_KEEPERS).chain(keepers).chain(companions(actor));
     let beside_one = in_turn.find_map(|companion| place_beside(search, actor.other(companion)));
     drop(in_turn);
@@ -117,9 +117,7 @@ fn place_beside(search: Search, companion: Actor) -> Option<(Slot, Option<NpcId>
 /// For each guest that is still to come, and for whom no companion keeps one.
 fn keep_places_at(tables: &mut Tables, id: NpcId, own: Slot) {
     count_guests(tables);
-    let actor = Actor::of(tables, id);
-    let keepers = tables.meetings.keepers(actor.npc.inside()).map(|keeper| actor.other(keeper));
-    let kept: usize = keepers.filter(|keeper| are_companions(actor, *keeper)).map(kept_places).sum();
+    let kept: usize = companions_who_keep_places(Actor::of(tables, id)).map(kept_places).sum();
     let wanted = tables.meetings.count_guests_of(id, Attendance::needs_a_place).saturating_sub(kept);
     for index in tables.claims.holders(&tables.items, own.item).free().take(wanted).collect::<Vec<_>>() {
         claims::take_for_chain(tables, id, Slot { index, ..own });
