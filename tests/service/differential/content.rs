@@ -85,8 +85,8 @@ impl Content {
         }
         let mut actions = list(&self.town["chains"]).iter().flat_map(|chain| list(&chain["actions"]));
         features.followers |= actions.any(|it| it["follow"] == true && it["target"]["npc"].is_string());
-        let blocks = list(&self.town["schedules"]).iter().flat_map(|schedule| list(&schedule["blocks"]));
-        features.open_ended_blocks.extend(blocks.filter(|it| it["end"].is_null()).map(|it| text(&it["id"]).to_owned()));
+        let schedules = list(&self.town["schedules"]).iter();
+        features.open_ended_blocks.extend(schedules.flat_map(open_ended_blocks).map(str::to_owned));
     }
 
     /// Null if there is none.
@@ -140,4 +140,8 @@ fn without_notes(value: &Value) -> Value {
         }
         other => other.clone(),
     }
+}
+
+pub fn open_ended_blocks(schedule: &Value) -> impl Iterator<Item = &str> {
+    list(&schedule["blocks"]).iter().filter(|it| it["end"].is_null()).map(|it| text(&it["id"]))
 }

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::compare::Difference;
-use super::content::{Edit, Features};
+use super::content::{Edit, Features, open_ended_blocks};
 use super::history::{Load, Past};
 use super::incidents::moment_of;
 use super::protocol::{list, text};
@@ -55,6 +55,14 @@ impl Case<'_> {
             "changeCount",
         ];
         follows_from_it.contains(&part) || self.difference.path.ends_with("/cursor/sequence")
+    }
+
+    /// A block of the content, or of the schedule that the request brings along.
+    fn is_open_ended(&self, block: &str) -> bool {
+        let request = &self.call.request;
+        let request = self.index_in("responses").map_or(request, |index| &request["requests"][index]);
+        let inline = serde_json::from_str(text(&request["scheduleJson"])).unwrap_or_default();
+        open_ended_blocks(&inline).any(|id| id == block) || self.features.open_ended_blocks.contains(block)
     }
 
     fn index_in(&self, list: &str) -> Option<usize> {
@@ -132,6 +140,22 @@ pub const CORRECTIONS: &[Correction] = &[
         effect: Effect::PassOver,
     },
     Correction {
+        name: "a block may say more",
+        reason: "the release refused `with` on a travel block, and an open end at any priority but 0",
+        applies: |case| {
+            let was = violations(&case.call.reply["refusal"]);
+            let is_lifted = |violation: &Value| {
+                let description = text(&violation["description"]);
+                ["may leave out `end`", "this one is `travel`; remove `with`"].iter().any(|it| description.contains(it))
+            };
+            case.call.method == "PutEntity"
+                && case.reply["refusal"].is_null()
+                && !was.is_empty()
+                && was.iter().all(is_lifted)
+        },
+        effect: Effect::Part,
+    },
+    Correction {
         name: "a removed added item is ignored",
         reason: "the release rejected an input that named one, though it ignored the same for an authored item",
         applies: |case| {
@@ -172,6 +196,17 @@ pub const CORRECTIONS: &[Correction] = &[
             ((is_an_order || is_a_switch) && incidents.reports_at_once.contains(&moment_of(command)))
                 || (is_a_switch && incidents.moves_at_once.contains(&number(&command["time"])))
                 || (case.difference.path.ends_with("/chainId") && incidents.last_move == Some(incidents.now))
+        },
+        effect: Effect::Part,
+    },
+    Correction {
+        name: "a removed target is far at once",
+        reason: "the release switched a branch only once in a second, so an NPC at the threshold left later",
+        applies: |case| {
+            let [_, is] = case.entries("npcs");
+            case.difference.path.ends_with("/placement/position")
+                && case.past.incidents.has_just_removed_an_object
+                && text(&is["doing"]["why"]).ends_with("so it counts as far")
         },
         effect: Effect::Part,
     },
@@ -264,11 +299,11 @@ pub const CORRECTIONS: &[Correction] = &[
             let is_a_loser = |it: &Value| {
                 ["NOT_NOW", "WRONG_DAY", "FACT_MISMATCH"].iter().any(|end| text(&it["verdict"]).ends_with(end))
             };
-            block.contains("/evidence/blocks/")
+            block.contains("/evidence/")
                 && field != "blockId"
                 && is_a_loser(was)
                 && is_a_loser(is)
-                && case.features.open_ended_blocks.contains(text(&is["blockId"]))
+                && case.is_open_ended(text(&is["blockId"]))
         },
         effect: Effect::PassOver,
     },

@@ -29,6 +29,8 @@ pub struct Incidents {
     /// The seconds in which a call ended, and the next one moved something.
     pub moves_at_once: BTreeSet<i64>,
     pub last_move: Option<i64>,
+    /// In the last call that could move the clock.
+    pub has_just_removed_an_object: bool,
     /// A value with an `until` has ended on top of one that lasts longer.
     pub has_uncovered_a_value: bool,
     /// For each fact or schedule, and whose it is: when its temporary values end, the top one last.
@@ -67,6 +69,7 @@ impl Incidents {
         let mut timed: Vec<_> =
             applied.map(|(it, _)| (it["at"].as_i64().unwrap_or(reached).max(self.now), it)).collect();
         timed.sort_by_key(|(time, _)| *time);
+        self.has_just_removed_an_object = timed.iter().any(|(_, input)| input["removeObject"].is_object());
         timed.into_iter().for_each(|(time, input)| self.apply(time, input));
         self.end_values_by(reached);
         self.now = reached;
